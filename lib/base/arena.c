@@ -1,0 +1,42 @@
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+/* Chunks start small, for tiny fragments, and stay small enough for malloc to reuse them. */
+enum { MIN_CHUNK = 8 * 1024, MAX_CHUNK = 96 * 1024 };
+
+struct ph_arena_chunk {
+    struct ph_arena_chunk *next;
+    char data[];
+};
+
+void *ph_arena_alloc_chunk(ph_arena *arena, size_t size)
+{
+    size_t capacity = arena->bytes + MIN_CHUNK < MAX_CHUNK ? arena->bytes + MIN_CHUNK : MAX_CHUNK;
+    bool alone = size > capacity / 4;
+    if (alone)
+        capacity = size;
+
+    struct ph_arena_chunk *chunk = malloc(sizeof *chunk + capacity);
+    if (!chunk)
+        return NULL;
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->bytes += capacity;
+    if (!alone) {
+        arena->next = chunk->data + size;
+        arena->room = capacity - size;
+    }
+    return chunk->data;
+}
+
+void ph_arena_clear(ph_arena *arena)
+{
+    while (arena->chunks) {
+        struct ph_arena_chunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    *arena = (ph_arena){0};
+}

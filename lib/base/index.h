@@ -1,0 +1,55 @@
+/* index.h: a hash index over items that live in an array elsewhere. A zeroed index is empty. */
+#ifndef PH_BASE_INDEX_H
+#define PH_BASE_INDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The id of no item. */
+#define PH_NONE UINT32_MAX
+
+typedef struct {
+    uint32_t hash;
+    uint32_t id;
+} ph_slot;
+
+typedef struct {
+    ph_slot *slots;
+    uint32_t capacity; /* 0 or a power of two, at least twice the count */
+    uint32_t count;
+} ph_index;
+
+/* A search for one hash; start it as {.hash = hash}. */
+typedef struct {
+    uint32_t hash;
+    uint32_t step;
+} ph_probe;
+
+/* Returns the next id filed under the probe's hash, for the caller to compare, or PH_NONE. */
+static inline uint32_t ph_index_next(const ph_index *index, ph_probe *probe)
+{
+    if (!index->count)
+        return PH_NONE;
+    for (;;) {
+        ph_slot slot = index->slots[(probe->hash + probe->step++) & (index->capacity - 1)];
+        if (slot.id == PH_NONE || slot.hash == probe->hash)
+            return slot.id;
+    }
+}
+
+/* Both are false when out of memory. */
+bool ph_index_reserve(ph_index *index, size_t count);
+bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id);
+
+void ph_index_clear(ph_index *index);
+
+static inline size_t ph_index_bytes(const ph_index *index)
+{
+    return index->capacity * sizeof(ph_slot);
+}
+
+uint32_t ph_hash_bytes(const void *data, size_t size);
+uint32_t ph_hash_pair(uint64_t a, uint64_t b);
+
+#endif

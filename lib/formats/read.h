@@ -1,0 +1,41 @@
+/* read.h: reading one file into a profile of its own. */
+#ifndef PH_FORMATS_READ_H
+#define PH_FORMATS_READ_H
+
+#include "base/error.h"
+#include "model/profile.h"
+
+/* One file as it was read. Its spelled names have no GUIDs, so it is only good for merging. */
+typedef struct {
+    ph_profile *profile;
+    size_t skipped_sections; /* of a type that we do not know, and not empty */
+} ph_fragment;
+
+/* Chooses the reader by content. The caller frees out->profile, which is NULL on failure. */
+ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
+                           ph_error *err);
+
+/* Fills in the defaults of `limits`, which may be NULL. */
+ph_limits ph_limits_resolve(const ph_limits *limits);
+
+bool ph_is_gzip(const void *data, size_t size);
+
+/* What the readers of each format share. `err` is never NULL. */
+typedef struct {
+    ph_profile *profile;
+    ph_limits limits;
+    ph_error *err;
+    size_t skipped_sections;
+} ph_reader;
+
+ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);
+
+/* Reads raw binary and extbinary. */
+bool ph_is_binary(const void *data, size_t size);
+ph_status ph_read_binary(ph_reader *reader, const void *data, size_t size);
+
+/* Checks and interns a name. A failure has a message but no place. */
+ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,
+                           uint32_t *id);
+
+#endif

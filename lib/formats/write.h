@@ -1,0 +1,61 @@
+/* write.h: what the writers of each format share: LLVM's order, and the way out. */
+#ifndef PH_FORMATS_WRITE_H
+#define PH_FORMATS_WRITE_H
+
+#include "base/error.h"
+#include "model/merge.h"
+
+/* The ways in which a name is used. */
+enum { PH_AS_FRAME = 1, PH_AS_COUNTED = 2, PH_AS_INLINEE = 4, PH_AS_ROOT = 8 };
+
+typedef struct {
+    const ph_profile *profile;
+    unsigned options;
+    ph_error *err;
+    ph_sink sink;
+    void *closure;
+
+    uint8_t *roles;                    /* by name id; 0 if unused */
+    uint32_t *name_ranks;              /* by name id: its place in `names` */
+    ph_id_list names;                  /* the used ones, sorted */
+    uint32_t *context_ranks;           /* by context id: its place in `contexts` */
+    ph_id_list contexts;               /* those with a record, sorted frame by frame */
+    PH_ARRAY(const ph_node *) records; /* by total descending, then context */
+    bool has_hashed_names;
+    bool has_vtables; /* to be written */
+    bool dropped_vtables;
+    bool has_attributes;
+    bool has_distant_inlinee; /* at an offset that text does not allow */
+
+    PH_ARRAY(const ph_entry *) picked; /* a stack, for ph_writer_pick() */
+    bool failed;                       /* out of memory */
+} ph_writer;
+
+/* Surveys the profile and puts it in order. Release the writer whatever this returns. */
+ph_status ph_writer_prepare(ph_writer *writer);
+void ph_writer_release(ph_writer *writer);
+
+/* Pushes the entries of one kind in [first, end) on `picked`, in the order in which LLVM writes
+ * them: by location; then targets by count descending; then by name. Returns the stack's height
+ * before, to which the caller pops. */
+size_t ph_writer_pick(ph_writer *writer, const ph_entry *first, const ph_entry *end,
+                      ph_entry_kind kind);
+
+/* Passes the buffer's content to the sink, and empties it. */
+ph_status ph_writer_flush(ph_writer *writer, ph_buffer *buffer);
+
+/* Whether a record belongs in the second, flat half of a split layout. */
+bool ph_record_is_flat(const ph_node *record);
+
+ph_status ph_write_text(ph_writer *writer);
+ph_status ph_write_raw(ph_writer *writer);
+ph_status ph_write_extbinary(ph_writer *writer);
+
+/* What a file was written without, as bits. */
+enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4 };
+
+/* ph_profile_write() that also sets *lost, before the first piece goes to the sink. */
+ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, unsigned options,
+                                  ph_sink sink, void *closure, unsigned *lost, ph_error *err);
+
+#endif

@@ -1,0 +1,53 @@
+#include "model/contexts.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+
+static uint32_t hash_of(const ph_context *key)
+{
+    return ph_hash_pair((uint64_t)key->parent << 32 | key->name, key->site);
+}
+
+static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_t hash)
+{
+    ph_probe probe = {.hash = hash};
+    uint32_t id;
+    while ((id = ph_index_next(&contexts->index, &probe)) != PH_NONE) {
+        const ph_context *context = &contexts->items[id];
+        if (context->parent == key->parent && context->name == key->name &&
+            context->site == key->site)
+            break;
+    }
+    return id;
+}
+
+uint32_t ph_contexts_find(const ph_contexts *contexts, uint32_t parent, ph_location site,
+                          uint32_t name)
+{
+    ph_context key = {.parent = parent, .name = name, .site = site};
+    return find(contexts, &key, hash_of(&key));
+}
+
+uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location site, uint32_t name)
+{
+    ph_context key = {.parent = parent, .name = name, .site = site};
+    uint32_t hash = hash_of(&key);
+    uint32_t id = find(contexts, &key, hash);
+    if (id != PH_NONE)
+        return id;
+    id = (uint32_t)contexts->count;
+    return PH_PUSH(contexts, key) && ph_index_add(&contexts->index, hash, id) ? id : PH_NONE;
+}
+
+size_t ph_contexts_bytes(const ph_contexts *contexts)
+{
+    return contexts->capacity * sizeof(ph_context) + ph_index_bytes(&contexts->index);
+}
+
+void ph_contexts_clear(ph_contexts *contexts)
+{
+    free(contexts->items);
+    ph_index_clear(&contexts->index);
+    *contexts = (ph_contexts){0};
+}

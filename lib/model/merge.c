@@ -1,0 +1,107 @@
+#include "model/merge.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from)
+{
+    if (!PH_RESERVE(&map->names, from->names.count) ||
+        !PH_RESERVE(&map->contexts, from->contexts.count))
+        return false;
+    map->names.count = from->names.count;
+    map->contexts.count = from->contexts.count;
+
+    for (uint32_t i = 0; i < from->names.count; i++) {
+        map->names.items[i] = ph_names_import(&into->names, &from->names, i);
+        if (map->names.items[i] == PH_NONE)
+            return false;
+    }
+    for (size_t i = 0; i < from->contexts.count; i++) {
+        const ph_context *context = &from->contexts.items[i];
+        uint32_t parent =
+            context->parent == PH_NONE ? PH_NONE : map->contexts.items[context->parent];
+        map->contexts.items[i] = ph_contexts_intern(&into->contexts, parent, context->site,
+                                                    map->names.items[context->name]);
+        if (map->contexts.items[i] == PH_NONE)
+            return false;
+    }
+    return true;
+}
+
+void ph_id_map_clear(ph_id_map *map)
+{
+    free(map->names.items);
+    free(map->contexts.items);
+    *map = (ph_id_map){0};
+}
+
+/* `into` may be the NULL of a failed allocation. */
+static bool merge_node(ph_profile *profile, ph_node *into, const ph_node *from,
+                       const uint32_t *names)
+{
+    if (!into || !ph_node_reserve(profile, into, from->count))
+        return false;
+    ph_profile_accumulate(profile, &into->total, from->total);
+    ph_profile_accumulate(profile, &into->head, from->head);
+    into->attributes |= from->attributes;
+
+    uint32_t hint = 0;
+    PH_EACH_ENTRY (source, from) {
+        ph_entry key = {.location = source->location,
+                        .name = source->kind == PH_LINE ? 0 : names[source->name],
+                        .kind = source->kind};
+        ph_entry *entry = ph_node_upsert(profile, into, key, &hint);
+        if (!entry)
+            return false;
+        if (source->kind != PH_INLINEE) {
+            ph_profile_accumulate(profile, &entry->count, source->count);
+            continue;
+        }
+        for (const ph_node *version = source->inlinee; version; version = version->rival) {
+            ph_node *inlinee = ph_inlinee_version(profile, into, entry, version->checksum);
+            if (!merge_node(profile, inlinee, version, names))
+                return false;
+        }
+        ph_node_elect(&entry->inlinee);
+    }
+    return ph_node_settle(profile, into) == PH_OK;
+}
+
+static bool merge_records(ph_profile *into, const ph_profile *from, const ph_id_map *map)
+{
+    for (size_t i = 0; i < from->contexts.count; i++) {
+        uint32_t context = map->contexts.items[i];
+        for (const ph_node *node = from->contexts.items[i].record; node; node = node->rival) {
+            ph_node *record = ph_record_version(into, context, node->checksum);
+            if (!merge_node(into, record, node, map->names.items))
+                return false;
+        }
+        ph_node_elect(&into->contexts.items[context].record);
+    }
+    return true;
+}
+
+ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
+{
+    if (into->records && from->records && (into->flags ^ from->flags) & PH_KIND_FLAGS)
+        return ph_fail(err, PH_EKIND, "a profile that is %s cannot be merged into one that is %s",
+                       ph_kind_description(from->flags), ph_kind_description(into->flags));
+
+    ph_id_map map = {0};
+    bool merged = ph_id_map_import(&map, into, from) && merge_records(into, from, &map);
+    ph_id_map_clear(&map);
+    for (uint32_t i = 0; merged && i < from->symbols.count; i++)
+        merged = ph_names_import(&into->symbols, &from->symbols, i) != PH_NONE;
+    into->flags |= from->flags;
+    return merged ? PH_OK : ph_fail_memory(err);
+}
+
+ph_profile *ph_profile_copy(const ph_profile *profile)
+{
+    ph_profile *copy = ph_profile_new();
+    if (copy && ph_profile_merge(copy, profile, NULL) == PH_OK)
+        return copy;
+    ph_profile_free(copy);
+    return NULL;
+}

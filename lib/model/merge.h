@@ -1,0 +1,24 @@
+/* merge.h: carrying ids and samples from one profile to another. */
+#ifndef PH_MODEL_MERGE_H
+#define PH_MODEL_MERGE_H
+
+#include "model/profile.h"
+
+typedef PH_ARRAY(uint32_t) ph_id_list;
+
+/* What the names and contexts of one numbering are called in another. A zeroed map is empty. */
+typedef struct {
+    ph_id_list names;
+    ph_id_list contexts;
+} ph_id_map;
+
+/* Interns all names and contexts of `from` in `into`, and replaces the map's content with their
+ * ids there. False when out of memory. */
+bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from);
+
+void ph_id_map_clear(ph_id_map *map);
+
+/* Returns a copy with the same ids, or NULL. The profile's names must have their GUIDs. */
+ph_profile *ph_profile_copy(const ph_profile *profile);
+
+#endif

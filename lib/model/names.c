@@ -1,0 +1,158 @@
+#include "model/names.h"
+
+#include "base/count.h"
+
+#include <md5.h>
+#include <stdlib.h>
+
+uint64_t ph_guid_of(const char *text, size_t length)
+{
+    MD5_CTX md5;
+    uint8_t digest[MD5_DIGEST_LENGTH];
+    MD5Init(&md5);
+    MD5Update(&md5, (const uint8_t *)text, length);
+    MD5Final(digest, &md5);
+    ph_cursor first_half = ph_cursor_over(digest, sizeof digest);
+    return ph_get_u64(&first_half);
+}
+
+static uint32_t find_text(const ph_names *names, const ph_name *key)
+{
+    ph_probe probe = {.hash = key->hash};
+    uint32_t id;
+    while ((id = ph_index_next(&names->by_text, &probe)) != PH_NONE) {
+        const ph_name *name = &names->items[id];
+        if (name->length == key->length && memcmp(name->text, key->text, key->length) == 0)
+            break;
+    }
+    return id;
+}
+
+uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid)
+{
+    ph_probe probe = {.hash = ph_hash_pair(guid, 0)};
+    uint32_t id;
+    do
+        id = ph_index_next(&names->by_guid, &probe);
+    while (id != PH_NONE && names->items[id].guid != guid);
+    return id;
+}
+
+static bool spell(ph_names *names, uint32_t id, const ph_name *key)
+{
+    char *copy = ph_arena_alloc(&names->spellings, (size_t)key->length + 1);
+    if (!copy)
+        return false;
+    memcpy(copy, key->text, key->length);
+    copy[key->length] = '\0';
+    ph_name *name = &names->items[id];
+    name->text = copy;
+    name->length = key->length;
+    name->hash = key->hash;
+    return ph_index_add(&names->by_text, key->hash, id);
+}
+
+static uint32_t append(ph_names *names, const ph_name *key)
+{
+    uint32_t id = (uint32_t)names->count;
+    bool added = PH_PUSH(names, (ph_name){.guid = key->guid});
+    return added && (!key->text || spell(names, id, key)) ? id : PH_NONE;
+}
+
+static uint32_t intern_by_guid(ph_names *names, const ph_name *key)
+{
+    uint32_t id = ph_names_find_guid(names, key->guid);
+    if (id == PH_NONE) {
+        id = append(names, key);
+        bool added = id != PH_NONE && ph_index_add(&names->by_guid, ph_hash_pair(key->guid, 0), id);
+        return added ? id : PH_NONE;
+    }
+    /* Should two spellings collide, the smaller wins, whichever came first. */
+    const ph_name *known = &names->items[id];
+    if (!key->text || (known->text && ph_name_compare(known, key) <= 0))
+        return id;
+    names->respelled++;
+    return spell(names, id, key) ? id : PH_NONE;
+}
+
+static uint32_t intern_by_text(ph_names *names, ph_name key, bool has_guid)
+{
+    uint32_t id = find_text(names, &key);
+    if (id != PH_NONE)
+        return id;
+    if (names->skip_guids)
+        return append(names, &key);
+    if (!has_guid)
+        key.guid = ph_guid_of(key.text, key.length);
+    return intern_by_guid(names, &key);
+}
+
+static ph_name key_of(const char *text, size_t length, uint64_t guid)
+{
+    return (ph_name){.text = text,
+                     .guid = guid,
+                     .length = (uint32_t)length,
+                     .hash = text ? ph_hash_bytes(text, length) : 0};
+}
+
+uint32_t ph_names_intern(ph_names *names, const char *text, size_t length)
+{
+    return intern_by_text(names, key_of(text, length, 0), false);
+}
+
+uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, size_t length)
+{
+    ph_name key = key_of(text, length, guid);
+    return intern_by_guid(names, &key);
+}
+
+uint32_t ph_names_import(ph_names *names, const ph_names *from, uint32_t id)
+{
+    const ph_name *name = &from->items[id];
+    return name->text ? intern_by_text(names, *name, !from->skip_guids)
+                      : intern_by_guid(names, name);
+}
+
+bool ph_names_reserve(ph_names *names, size_t count)
+{
+    return PH_RESERVE(names, count) && ph_index_reserve(&names->by_text, count);
+}
+
+size_t ph_names_bytes(const ph_names *names)
+{
+    return names->capacity * sizeof(ph_name) + ph_index_bytes(&names->by_text) +
+           ph_index_bytes(&names->by_guid) + names->spellings.bytes;
+}
+
+void ph_names_clear(ph_names *names)
+{
+    free(names->items);
+    ph_index_clear(&names->by_text);
+    ph_index_clear(&names->by_guid);
+    ph_arena_clear(&names->spellings);
+    *names = (ph_names){0};
+}
+
+int ph_name_compare(const ph_name *a, const ph_name *b)
+{
+    if (a->text && b->text)
+        return strcmp(a->text, b->text);
+    if (a->text || b->text)
+        return a->text ? 1 : -1;
+    return ph_compare(a->guid, b->guid);
+}
+
+void ph_put_name(ph_buffer *out, const ph_name *name)
+{
+    if (name->text)
+        ph_put_bytes(out, name->text, name->length);
+    else
+        ph_put_decimal(out, name->guid);
+}
+
+char *ph_name_text(const ph_name *name)
+{
+    ph_buffer text = {0};
+    ph_put_name(&text, name);
+    return ph_buffer_take_string(&text);
+}

@@ -1,0 +1,287 @@
+#include "model/node.h"
+
+#include "model/profile.h"
+
+#include <stdlib.h>
+
+/* Up to this many unsorted entries are put in order without qsort or malloc. */
+enum { SHORT_TAIL = 32 };
+
+static ph_node *new_node(ph_profile *profile, uint32_t name)
+{
+    ph_node *node = ph_arena_alloc(&profile->arena, sizeof *node);
+    if (node) {
+        ph_node **instances = &profile->names.items[name].instances;
+        *node = (ph_node){.name = name, .next_instance = *instances};
+        *instances = node;
+    }
+    return node;
+}
+
+ph_node *ph_node_new_record(ph_profile *profile, uint32_t context)
+{
+    ph_node *node = new_node(profile, profile->contexts.items[context].name);
+    if (node)
+        node->context = context;
+    return node;
+}
+
+ph_node *ph_node_new_inlinee(ph_profile *profile, ph_node *parent, ph_location site, uint32_t name)
+{
+    ph_node *node = new_node(profile, name);
+    if (node) {
+        node->parent = parent;
+        node->site = site;
+    }
+    return node;
+}
+
+static unsigned floor_log2(size_t value)
+{
+    return 63U - (unsigned)__builtin_clzll(value);
+}
+
+bool ph_node_reserve(ph_profile *profile, ph_node *node, size_t capacity)
+{
+    if (capacity <= node->capacity)
+        return true;
+    if (capacity > UINT32_MAX / 2)
+        return false;
+
+    ph_spare **spares = &profile->spares[floor_log2(capacity * 2 - 1)];
+    ph_entry *entries = (ph_entry *)*spares;
+    if (entries) {
+        capacity = (*spares)->capacity;
+        *spares = (*spares)->next;
+    } else if (!(entries = ph_arena_alloc(&profile->arena, capacity * sizeof *entries))) {
+        return false;
+    }
+    if (node->capacity) {
+        memcpy(entries, node->entries, node->count * sizeof *entries);
+        const ph_spare outgrown = {profile->spares[floor_log2(node->capacity)], node->capacity};
+        profile->spares[floor_log2(node->capacity)] =
+            memcpy(node->entries, &outgrown, sizeof outgrown);
+    }
+    node->entries = entries;
+    node->capacity = (uint32_t)capacity;
+    return true;
+}
+
+static uint32_t lower_bound(const ph_entry *entries, uint32_t count, const ph_entry *key)
+{
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (ph_entry_compare(&entries[middle], key) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+uint32_t ph_node_lower_bound(const ph_node *node, const ph_entry *key)
+{
+    return lower_bound(node->entries, node->sorted, key);
+}
+
+const ph_entry *ph_node_find(const ph_node *node, ph_location location, ph_entry_kind kind,
+                             uint32_t name)
+{
+    const ph_entry key = {.location = location, .name = name, .kind = kind};
+    uint32_t at = ph_node_lower_bound(node, &key);
+    bool found = at < node->sorted && ph_entry_compare(&node->entries[at], &key) == 0;
+    return found ? &node->entries[at] : NULL;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return ph_entry_compare(a, b);
+}
+
+static void sort_entries(ph_entry *entries, uint32_t count)
+{
+    if (count > SHORT_TAIL) {
+        qsort(entries, count, sizeof *entries, compare_entries);
+        return;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        ph_entry entry = entries[i];
+        uint32_t at = i;
+        for (; at > 0 && ph_entry_compare(&entries[at - 1], &entry) > 0; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+}
+
+/* Sorts the unsorted tail into the rest. *unmoved is how many entries stayed where they were. */
+static bool sort_in_tail(ph_node *node, uint32_t *unmoved)
+{
+    uint32_t left = node->count - node->sorted;
+    ph_entry short_tail[SHORT_TAIL];
+    ph_entry *tail = left <= SHORT_TAIL ? short_tail : malloc(left * sizeof *tail);
+    if (!tail)
+        return false;
+    ph_entry *entries = node->entries;
+    memcpy(tail, entries + node->sorted, left * sizeof *tail);
+    sort_entries(tail, left);
+
+    uint32_t at = node->sorted;
+    while (left > 0) {
+        if (at > 0 && ph_entry_compare(&entries[at - 1], &tail[left - 1]) > 0) {
+            entries[at + left - 1] = entries[at - 1];
+            at--;
+        } else {
+            entries[at + left - 1] = tail[left - 1];
+            left--;
+        }
+    }
+    if (tail != short_tail)
+        free(tail);
+    *unmoved = at;
+    return true;
+}
+
+/* Adds up a run of entries with equal keys into the first. */
+static ph_status combine(ph_profile *profile, ph_entry *run, uint32_t length)
+{
+    for (uint32_t i = 1; i < length; i++) {
+        if (run->kind != PH_INLINEE) {
+            ph_profile_accumulate(profile, &run->count, run[i].count);
+            continue;
+        }
+        ph_status status = ph_node_absorb(profile, &run->inlinee, run[i].inlinee);
+        if (status != PH_OK)
+            return status;
+    }
+    return run->kind == PH_INLINEE ? ph_node_settle_versions(profile, run->inlinee) : PH_OK;
+}
+
+ph_status ph_node_settle(ph_profile *profile, ph_node *node)
+{
+    if (node->sorted == node->count)
+        return PH_OK;
+    uint32_t unmoved;
+    if (!sort_in_tail(node, &unmoved))
+        return PH_ENOMEM;
+
+    ph_entry *entries = node->entries;
+    uint32_t kept = unmoved ? unmoved - 1 : 0;
+    for (uint32_t at = kept, end; at < node->count; at = end) {
+        for (end = at + 1; end < node->count; end++) {
+            if (ph_entry_compare(&entries[at], &entries[end]) != 0)
+                break;
+        }
+        ph_status status = end - at > 1 ? combine(profile, &entries[at], end - at) : PH_OK;
+        if (status != PH_OK)
+            return status;
+        entries[kept++] = entries[at];
+    }
+    node->count = node->sorted = kept;
+    return PH_OK;
+}
+
+ph_status ph_node_settle_versions(ph_profile *profile, ph_node *first)
+{
+    ph_status status = PH_OK;
+    for (ph_node *version = first; version && status == PH_OK; version = version->rival)
+        status = ph_node_settle(profile, version);
+    return status;
+}
+
+static bool join(ph_profile *profile, ph_node *into, ph_node *repeat)
+{
+    ph_profile_accumulate(profile, &into->total, repeat->total);
+    ph_profile_accumulate(profile, &into->head, repeat->head);
+    into->attributes |= repeat->attributes;
+    repeat->absorbed = true;
+    PH_EACH_ENTRY (entry, repeat) {
+        if (!ph_node_append(profile, into, *entry))
+            return false;
+        if (entry->kind != PH_INLINEE)
+            continue;
+        for (ph_node *version = entry->inlinee; version; version = version->rival)
+            version->parent = into;
+    }
+    return true;
+}
+
+/* The link to the version with this checksum, or to the end of the versions. */
+static ph_node **find_version(ph_node **slot, uint64_t checksum, size_t *passed)
+{
+    for (*passed = 0; *slot && (*slot)->checksum != checksum; ++*passed)
+        slot = &(*slot)->rival;
+    return slot;
+}
+
+ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
+{
+    for (ph_node *next; node; node = next) {
+        next = node->rival;
+        node->rival = NULL;
+        size_t passed;
+        ph_node **link = find_version(slot, node->checksum, &passed);
+        if (profile->max_versions && passed >= profile->max_versions)
+            return PH_ELIMIT;
+        profile->has_rivals |= passed > 0;
+        if (!*link)
+            *link = node;
+        else if (!join(profile, *link, node))
+            return PH_ENOMEM;
+    }
+    ph_node_elect(slot);
+    return PH_OK;
+}
+
+ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t checksum)
+{
+    size_t passed;
+    ph_node **link = find_version(&profile->contexts.items[context].record, checksum, &passed);
+    if (!*link && (*link = ph_node_new_record(profile, context))) {
+        (*link)->checksum = checksum;
+        profile->records += passed == 0;
+        profile->has_rivals |= passed > 0;
+    }
+    return *link;
+}
+
+ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entry,
+                            uint64_t checksum)
+{
+    size_t passed;
+    ph_node **link = find_version(&entry->inlinee, checksum, &passed);
+    if (!*link && (*link = ph_node_new_inlinee(profile, parent, entry->location, entry->name))) {
+        (*link)->checksum = checksum;
+        profile->has_rivals |= passed > 0;
+    }
+    return *link;
+}
+
+void ph_node_elect(ph_node **slot)
+{
+    ph_node **best = slot;
+    for (ph_node **link = slot; *link; link = &(*link)->rival) {
+        ph_node *version = *link;
+        version->outvoted = true;
+        if (version->total > (*best)->total ||
+            (version->total == (*best)->total && version->checksum > (*best)->checksum))
+            best = link;
+    }
+    ph_node *winner = *best;
+    if (!winner)
+        return;
+    winner->outvoted = false;
+    if (best != slot) {
+        *best = winner->rival;
+        winner->rival = *slot;
+        *slot = winner;
+    }
+}
+
+size_t ph_node_count_kind(const ph_node *node, ph_entry_kind kind)
+{
+    size_t count = 0;
+    PH_EACH_ENTRY (entry, node)
+        count += entry->kind == kind;
+    return count;
+}

@@ -1,0 +1,143 @@
+/* node.h: the samples of one instance of a function, which is a record or an inlinee.
+ *
+ * Invariants:
+ * - A node's lines, call targets, vtable counts and inlinees are entries of one array.
+ * - Entries are appended in any order, with repeats. ph_node_settle() sorts them by (location,
+ *   kind, name id) and adds up the repeats, so that no input order is quadratic. Outside code
+ *   that is building a profile, every node is settled.
+ * - A call target has a line at its location.
+ * - Versions of an instance with different probe checksums hang off one slot, linked by `rival`.
+ *   The first is the one in use, so only merging and storing ever see the rest.
+ * - Nodes live until their profile's records are cleared. Functions that return a pointer or a bool
+ *   return NULL or false when out of memory. */
+#ifndef PH_MODEL_NODE_H
+#define PH_MODEL_NODE_H
+
+#include "base/count.h"
+#include "model/location.h"
+
+#include <profhub/profile.h>
+
+typedef enum { PH_LINE, PH_TARGET, PH_VTABLE, PH_INLINEE } ph_entry_kind;
+
+/* LLVM's context attributes. */
+enum { PH_WAS_INLINED = 1, PH_SHOULD_INLINE = 2, PH_DUPLICATED_INTO_BASE = 4 };
+
+typedef struct ph_node ph_node;
+
+typedef struct {
+    ph_location location;
+    uint32_t name; /* 0 for a line */
+    ph_entry_kind kind;
+    union {
+        uint64_t count;
+        ph_node *inlinee;
+    };
+} ph_entry;
+
+struct ph_node {
+    ph_entry *entries;
+    uint32_t count;
+    uint32_t sorted; /* entries before this are in order and distinct */
+    uint32_t capacity;
+    uint32_t name;
+    uint64_t total;
+    uint64_t head;
+    uint64_t checksum;
+    ph_node *rival;
+    ph_node *parent; /* what it is inlined into; NULL for a record */
+    union {
+        ph_location site; /* of an inlinee */
+        uint32_t context; /* of a record */
+    };
+    ph_node *next_instance;
+    uint32_t attributes;
+    bool outvoted; /* a rival is in use instead */
+    bool absorbed; /* a repeat, whose samples went to another node */
+};
+
+#define PH_EACH_ENTRY(entry, node)                                                                 \
+    for (const ph_entry *entry = (node)->entries, *entry##_end = ph_node_end(node);                \
+         (entry) != entry##_end; (entry)++)
+
+static inline const ph_entry *ph_node_end(const ph_node *node)
+{
+    return node->count ? node->entries + node->count : node->entries;
+}
+
+static inline int ph_entry_compare(const ph_entry *a, const ph_entry *b)
+{
+    if (a->location != b->location)
+        return a->location < b->location ? -1 : 1;
+    return ph_compare((uint64_t)a->kind << 32 | a->name, (uint64_t)b->kind << 32 | b->name);
+}
+
+/* A new node that nothing points to yet. */
+ph_node *ph_node_new_record(ph_profile *profile, uint32_t context);
+ph_node *ph_node_new_inlinee(ph_profile *profile, ph_node *parent, ph_location site, uint32_t name);
+
+bool ph_node_reserve(ph_profile *profile, ph_node *node, size_t capacity);
+
+/* Returns the stored entry, which moves with the node's next append. */
+static inline ph_entry *ph_node_append(ph_profile *profile, ph_node *node, ph_entry entry)
+{
+    uint32_t at = node->count;
+    if (at == node->capacity && !ph_node_reserve(profile, node, at ? (size_t)at * 2 : 4))
+        return NULL;
+    if (node->sorted == at && (at == 0 || ph_entry_compare(&node->entries[at - 1], &entry) < 0))
+        node->sorted++;
+    node->count++;
+    node->entries[at] = entry;
+    return &node->entries[at];
+}
+
+/* The position of the first sorted entry that is not below the key. */
+uint32_t ph_node_lower_bound(const ph_node *node, const ph_entry *key);
+
+/* Returns the sorted entry that matches, or NULL. */
+const ph_entry *ph_node_find(const ph_node *node, ph_location location, ph_entry_kind kind,
+                             uint32_t name);
+
+/* Returns the sorted entry that matches `key`, or else appends the key. Start *hint at 0 and keep
+ * it between calls: keys in ascending order then take constant time. */
+static inline ph_entry *ph_node_upsert(ph_profile *profile, ph_node *node, ph_entry key,
+                                       uint32_t *hint)
+{
+    enum { NEARBY = 8 };
+    uint32_t at = *hint;
+    int order = 1;
+    for (uint32_t far = at + NEARBY; at < node->sorted; at++) {
+        order = ph_entry_compare(&node->entries[at], &key);
+        if (order >= 0 || at == far)
+            break;
+    }
+    if (order != 0 && ((at < node->sorted && order < 0) ||
+                       (at > 0 && ph_entry_compare(&node->entries[at - 1], &key) >= 0))) {
+        at = ph_node_lower_bound(node, &key);
+        order = at < node->sorted ? ph_entry_compare(&node->entries[at], &key) : 1;
+    }
+    *hint = at + (order == 0);
+    return order == 0 ? &node->entries[at] : ph_node_append(profile, node, key);
+}
+
+/* Settles a node whose inlinees are settled. Fails with PH_ENOMEM, or with PH_ELIMIT past the
+ * profile's max_versions; neither has a message. */
+ph_status ph_node_settle(ph_profile *profile, ph_node *node);
+
+/* Moves `node` and its rivals into the slot, joining versions of equal checksum. The slot's
+ * versions then need ph_node_settle_versions(). Fails as ph_node_settle() does. */
+ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node);
+ph_status ph_node_settle_versions(ph_profile *profile, ph_node *first);
+
+/* The version with this checksum in a context's record, or in an inlinee entry of `parent`,
+ * created if need be. Call ph_node_elect() on the slot once its total has changed. */
+ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t checksum);
+ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entry,
+                            uint64_t checksum);
+
+/* Puts first the version with the most samples, or of those the larger checksum. */
+void ph_node_elect(ph_node **slot);
+
+size_t ph_node_count_kind(const ph_node *node, ph_entry_kind kind);
+
+#endif

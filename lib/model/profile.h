@@ -1,0 +1,71 @@
+/* profile.h: the inside of a ph_profile. */
+#ifndef PH_MODEL_PROFILE_H
+#define PH_MODEL_PROFILE_H
+
+#include "model/contexts.h"
+#include "model/names.h"
+#include "model/node.h"
+
+enum { PH_KIND_FLAGS = PH_CONTEXTS | PH_PROBES };
+
+/* No limit may allow deeper nesting, which makes it safe to recurse over inlinees. */
+enum { PH_DEPTH_CEILING = 4096 };
+
+/* An entry array that its node outgrew. */
+typedef struct ph_spare {
+    struct ph_spare *next;
+    size_t capacity;
+} ph_spare;
+
+/* Names and contexts may include some that no record uses. With PH_CONTEXTS there are no
+ * inlinees; without it no context has a parent. A profile without records has no kind. */
+struct ph_profile {
+    ph_names names;
+    ph_contexts contexts;
+    ph_names symbols; /* the symbol list */
+    unsigned flags;
+    size_t records;
+    bool saturated;
+    bool has_rivals;
+    size_t max_versions; /* for ph_node_absorb(); 0 is no limit */
+    ph_arena arena;
+    ph_spare *spares[32]; /* by log2 of their capacity */
+};
+
+static inline void ph_profile_accumulate(ph_profile *profile, uint64_t *sum, uint64_t count)
+{
+    *sum = ph_count_add(*sum, count);
+    if (*sum == UINT64_MAX)
+        profile->saturated = true;
+}
+
+/* Drops all samples, and keeps names and contexts under their ids. */
+void ph_profile_clear_records(ph_profile *profile);
+
+/* Gives a finished record to its context; settle with ph_profile_settle() after the last.
+ * Both fail as ph_node_settle() does. */
+ph_status ph_profile_adopt(ph_profile *profile, ph_node *record);
+ph_status ph_profile_settle(ph_profile *profile);
+
+/* The function's own record, or NULL. */
+const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name);
+
+/* Iterate over the instances of a function that are in use; NULL ends it. */
+const ph_node *ph_instance_first(const ph_profile *profile, uint32_t name);
+const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instance);
+
+/* The sum of the totals of all records, in every version. */
+uint64_t ph_profile_samples(const ph_profile *profile);
+
+/* Multiplies every count. */
+void ph_profile_scale(ph_profile *profile, ph_weight weight);
+
+size_t ph_profile_bytes(const ph_profile *profile);
+
+/* "line", "probe", "cs-line" or "cs-probe". */
+const char *ph_kind_name(unsigned flags);
+
+/* The same in words, for messages. */
+const char *ph_kind_description(unsigned flags);
+
+#endif

@@ -1,0 +1,11 @@
+/* demangle.h: C++ and Rust names as people write them. */
+#ifndef PH_PROTO_DEMANGLE_H
+#define PH_PROTO_DEMANGLE_H
+
+#include <stdbool.h>
+
+/* Returns a string to free(), or NULL for a name that is not mangled or expands past 64 KiB.
+ * A .__uniq. suffix is left out. */
+char *ph_demangle(const char *name, bool with_parameters);
+
+#endif

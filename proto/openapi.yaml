@@ -1,0 +1,400 @@
+openapi: 3.0.3
+info:
+  title: profhub
+  version: "1"
+  description: >
+    HTTP/1.1 on the daemon's Unix socket. Counts are exact unsigned 64-bit integers, GUIDs are
+    strings, and times in replies are RFC 3339 in UTC. Names are as the profile spells them; one
+    known only by its hash is its GUID in decimal. An unknown parameter is refused. A switch is
+    on with 1, true, yes, on or no value, and off with 0, false, no or off.
+paths:
+  /healthz:
+    get:
+      summary: Whether the daemon answers
+      responses:
+        "200": {description: '{"status": "ok"}'}
+  /v1/stats:
+    get:
+      summary: Counters since the start, and recent latencies
+      parameters:
+        - {name: follow, in: query, schema: {type: boolean},
+           description: "Send one object a line, now and every second, until either end leaves"}
+      responses:
+        "200":
+          description: The figures
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+  /v1/profiles:
+    get:
+      summary: All profiles, by name
+      responses:
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profiles: {type: array, items: {$ref: "#/components/schemas/Extent"}}
+  /v1/profiles/{profile}:
+    get:
+      summary: One profile's builds and workloads, by name
+      parameters:
+        - $ref: "#/components/parameters/profile"
+      responses:
+        "200":
+          description: The builds
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  builds:
+                    type: array
+                    items:
+                      allOf:
+                        - $ref: "#/components/schemas/Extent"
+                        - properties:
+                            kind: {$ref: "#/components/schemas/Kind"}
+                            flags: {$ref: "#/components/schemas/Flags"}
+                            workloads: {type: array, items: {$ref: "#/components/schemas/Extent"}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/fragments:
+    post:
+      summary: Merge one file, whole or not at all
+      description: The reply comes after the commit has been synced to disk.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: build, in: query, schema: {type: string, default: default}}
+        - {name: workload, in: query, schema: {type: string, default: default}}
+        - {name: time, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: "When the samples were collected; now by default, and at most a day ahead"}
+        - {name: weight, in: query, schema: {type: integer, minimum: 1, default: 1},
+           description: Multiplies every count}
+        - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 1024},
+           description: "A key that this profile has seen gets its first reply again, or 409"}
+        - {name: Content-Digest, in: header, schema: {type: string},
+           description: "sha-256=:BASE64: of the body as sent"}
+      requestBody:
+        description: A text, raw binary or extbinary sample profile, gzip-compressed or not
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  build: {type: string}
+                  workload: {type: string}
+                  window: {type: string, description: The start of its hour}
+                  kind: {$ref: "#/components/schemas/Kind"}
+                  records: {type: integer}
+                  samples: {type: integer, description: The sum of the records' totals}
+                  warnings: {type: array, items: {type: string}}
+                  duplicate: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/head:
+    get:
+      summary: Head samples and their estimate
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true,
+           schema: {type: array, items: {$ref: "#/components/schemas/Subject"}}}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: One item for each function asked, in that order
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      functions:
+                        type: array
+                        items:
+                          description: Without a record of its own, the nullable fields are null
+                          properties:
+                            context: {type: string}
+                            guid: {type: string}
+                            head_samples: {type: integer, nullable: true}
+                            head_estimate: {type: integer, nullable: true}
+                            basis: {enum: [head, body, inlinees, floor, none], nullable: true}
+                            total_samples: {type: integer, nullable: true}
+                            max_count: {type: integer, nullable: true}
+                            all_contexts:
+                              properties:
+                                instances: {type: integer}
+                                head_estimate: {type: integer}
+                                total_samples: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/inline:
+    get:
+      summary: Inline candidates, best first
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: caller, in: query, schema: {$ref: "#/components/schemas/Subject"}}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The ranking
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      hot_threshold: {type: integer}
+                      candidates:
+                        type: array
+                        items:
+                          properties:
+                            caller: {type: string, example: "[main:3 @ foo]"}
+                            location: {type: string, example: "2.1"}
+                            callee: {type: string}
+                            count: {type: integer}
+                            head_estimate: {type: integer}
+                            target_count: {type: integer}
+                            size: {type: integer}
+                            hot: {type: boolean}
+                            inlined: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/callees:
+    get:
+      summary: What a function calls, summed over its instances, or what one context calls
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The call sites by location; with `top`, only that many of the busiest
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      function: {type: string}
+                      sites:
+                        type: array
+                        items:
+                          properties:
+                            location: {type: string}
+                            count: {type: integer}
+                            indirect: {type: boolean, description: More than one callee was seen}
+                            callees:
+                              type: array
+                              items:
+                                properties:
+                                  callee: {type: string}
+                                  guid: {type: string}
+                                  count: {type: integer}
+                                  share: {type: number, description: "Of the site's count, 0 to 1"}
+                                  head_estimate: {type: integer}
+                                  target_count: {type: integer}
+                                  inlined: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/hot:
+    get:
+      summary: LLVM's hot function list
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: Hot records, largest total first
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      hot_threshold: {type: integer}
+                      hot_functions: {type: integer, description: "How many, before `top`"}
+                      total_samples: {type: integer, description: "Of all records, hot or not"}
+                      functions:
+                        type: array
+                        items:
+                          properties:
+                            context: {type: string}
+                            total_samples: {type: integer}
+                            max_count: {type: integer}
+                            head_estimate: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/summary:
+    get:
+      summary: LLVM's profile summary
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: Totals, cutoffs and thresholds
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      functions: {type: integer}
+                      max_function_count: {type: integer}
+                      num_counts: {type: integer}
+                      max_count: {type: integer}
+                      total_count: {type: integer}
+                      hot_threshold: {type: integer}
+                      cold_threshold: {type: integer}
+                      cutoffs:
+                        type: array
+                        items:
+                          properties:
+                            cutoff: {type: integer, description: Per million of total_count}
+                            min_count: {type: integer}
+                            num_counts: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/export:
+    get:
+      summary: The merged profile, for a compiler
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: format, in: query, schema: {enum: [extbinary, text, binary], default: extbinary}}
+        - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
+        - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
+        - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
+        - {name: split_layout, in: query, schema: {type: boolean},
+           description: "Mark functions without inlinees, for ThinLTO to skip"}
+        - {name: no_vtables, in: query, schema: {type: boolean},
+           description: "Leave out vtable counts, which LLVM 19 and older cannot read"}
+        - {name: allow_empty, in: query, schema: {type: boolean},
+           description: "Write a profile without functions if the selection has none"}
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The file, in chunks. A transfer that ends without its last chunk has failed
+          headers:
+            Profhub-Answer:
+              description: "An Answer, as JSON on one line"
+              schema: {type: string}
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  parameters:
+    profile: {name: profile, in: path, required: true, schema: {type: string}}
+    top:
+      {name: top, in: query, schema: {type: integer, minimum: 0},
+       description: "At most this many rows; 0 is all. By default 20 for inline and hot, else all"}
+    build:
+      {name: build, in: query, schema: {type: array, items: {type: string}},
+       description: "A build, or `all`. By default the newest that has a fifth of the busiest one's samples"}
+    workload:
+      {name: workload, in: query, schema: {type: array, items: {type: string}},
+       description: "NAME, or NAME=WEIGHT such as batch=0.5. By default all, with weight 1"}
+    since:
+      {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
+       description: Windows that end after this}
+    until:
+      {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
+       description: Windows that start before this}
+  responses:
+    Error:
+      description: |
+        | Status | `code` |
+        |---|---|
+        | 400 | `bad_parameter`, `bad_fragment`, `wrong_kind`, `digest_mismatch`, `unsupported` |
+        | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `empty_selection` |
+        | 405 | `method_not_allowed` |
+        | 409 | `key_conflict` |
+        | 413 | `too_large` |
+        | 415 | `unsupported_encoding` |
+        | 500 | `internal` |
+        | 503 | `busy`, with Retry-After |
+        | 507 | `disk_full` |
+      content:
+        application/json:
+          schema:
+            properties:
+              error:
+                properties:
+                  code: {type: string}
+                  message: {type: string, description: "The cause, without the place"}
+                  line: {type: integer, description: In a text fragment}
+                  offset: {type: integer, description: In a binary fragment}
+                  nearest: {type: array, items: {type: string}, description: For unknown_function}
+  schemas:
+    Time: {type: string, description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
+    Subject: {type: string, description: "A name, mangled or demangled; a GUID; or a context"}
+    Kind: {enum: [line, probe, cs-line, cs-probe], nullable: true, description: Null without functions}
+    Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
+    Extent:
+      properties:
+        name: {type: string}
+        fragments: {type: integer}
+        samples: {type: integer}
+        since: {type: string, description: The start of the first window}
+        until: {type: string, description: The end of the last window}
+        last_push: {type: string}
+    Answer:
+      properties:
+        seq: {type: integer, description: The last commit that the answer includes}
+        selection:
+          properties:
+            profile: {type: string}
+            builds: {type: array, items: {type: string}}
+            workloads: {type: array, items: {type: string}, description: "NAME, or NAME=WEIGHT"}
+            since: {type: string, nullable: true}
+            until: {type: string, nullable: true}
+            kind: {$ref: "#/components/schemas/Kind"}
+            flags: {$ref: "#/components/schemas/Flags"}
+            fragments: {type: integer}
+            samples: {type: integer, description: "As pushed, before workload weights"}
+            left_out_samples: {type: integer, description: In versions with another probe checksum}
+        warnings: {type: array, items: {type: string}}
+    Latency:
+      description: In microseconds, over the last 1,024 or fewer; 0 before the first
+      properties:
+        p50: {type: integer}
+        p99: {type: integer}
+    Stats:
+      properties:
+        time: {type: string}
+        seq: {type: integer}
+        uptime_seconds: {type: integer}
+        fragments: {type: integer}
+        bytes: {type: integer}
+        duplicates: {type: integer}
+        refusals: {type: integer}
+        commits: {type: integer}
+        queries: {type: integer}
+        queue: {type: integer, description: Pushes that are received and not yet answered}
+        bytes_in_flight: {type: integer}
+        commit_latency_us: {$ref: "#/components/schemas/Latency"}
+        query_latency_us: {$ref: "#/components/schemas/Latency"}
+        memory_bytes: {type: integer, description: Resident}
+        store_bytes: {type: integer}
+        unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
