@@ -1,0 +1,119 @@
+#include "support/daemon.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+test_daemon *daemon_start(const char *yaml)
+{
+    static unsigned started;
+    const char *name = format("daemon%u", ++started);
+    test_daemon *daemon = keep_new(sizeof *daemon);
+    daemon->socket = temp_path(format("%s.sock", name));
+    daemon->database = temp_path(format("%s.db", name));
+    daemon->argv = args_join(
+        ARGS(program_path("profhubd"), "--socket", daemon->socket, "--db", daemon->database),
+        yaml ? ARGS("--config", temp_text(format("%s.yaml", name), yaml)) : NULL);
+    daemon_launch(daemon);
+    return daemon;
+}
+
+void daemon_launch(test_daemon *daemon)
+{
+    daemon->process = process_start(daemon->argv, (blob){0});
+    for (unsigned tries = 0; daemon_get(daemon, "/healthz").status != 200;) {
+        if (!process_is_running(daemon->process))
+            fail_test("profhubd did not start: %s", process_wait(daemon->process).err);
+        wait_a_little(&tries, "profhubd to answer");
+    }
+}
+
+static void end_with(test_daemon *daemon, int signal_number, int status)
+{
+    process_signal(daemon->process, signal_number);
+    run_result result = process_wait(daemon->process);
+    if (result.status != status)
+        fail_test("profhubd ended with %d, not %d:\n%s", result.status, status, result.err);
+}
+
+void daemon_stop(test_daemon *daemon)
+{
+    end_with(daemon, SIGTERM, 0);
+}
+
+void daemon_kill(test_daemon *daemon)
+{
+    end_with(daemon, SIGKILL, 128 + SIGKILL);
+}
+
+void daemon_restart(test_daemon *daemon)
+{
+    daemon_stop(daemon);
+    daemon_launch(daemon);
+}
+
+http_reply daemon_get(const test_daemon *daemon, const char *path)
+{
+    return http_send(daemon->socket, (http_request){.path = path});
+}
+
+http_reply daemon_try_push(const test_daemon *daemon, const char *target, blob fragment,
+                           const char *const *headers)
+{
+    int name = (int)strcspn(target, "?");
+    const char *path = format("/v1/profiles/%.*s/fragments%s", name, target, target + name);
+    return http_send(daemon->socket,
+                     (http_request){.path = path, .body = fragment, .headers = headers});
+}
+
+static http_reply succeeded(const test_daemon *daemon, const char *what, http_reply reply)
+{
+    if (reply.status != 200)
+        fail_test("%s: %ld %s\nprofhubd wrote: %s", what, reply.status, reply.body.data,
+                  process_err(daemon->process).data);
+    return reply;
+}
+
+json_object *daemon_push_blob(const test_daemon *daemon, const char *target, blob fragment)
+{
+    return succeeded(daemon, target, daemon_try_push(daemon, target, fragment, NULL)).json;
+}
+
+json_object *daemon_push(const test_daemon *daemon, const char *target, const char *text)
+{
+    return daemon_push_blob(daemon, target, blob_of(text));
+}
+
+json_object *daemon_query(const test_daemon *daemon, const char *query)
+{
+    return succeeded(daemon, query, daemon_get(daemon, format("/v1/profiles/%s", query))).json;
+}
+
+blob daemon_fetch(const test_daemon *daemon, const char *query)
+{
+    return succeeded(daemon, query, daemon_get(daemon, format("/v1/profiles/%s", query))).body;
+}
+
+const char *daemon_text(const test_daemon *daemon, const char *target)
+{
+    int name = (int)strcspn(target, "?");
+    const char *parameters = target[name] ? format("&%s", target + name + 1) : "";
+    return daemon_fetch(daemon, format("%.*s/export?format=text%s", name, target, parameters)).data;
+}
+
+uint64_t daemon_stat(const test_daemon *daemon, const char *pointer)
+{
+    return field_count(succeeded(daemon, "stats", daemon_get(daemon, "/v1/stats")).json, pointer);
+}
+
+void daemon_await_stat(const test_daemon *daemon, const char *pointer, uint64_t value)
+{
+    const char *awaited = format("%s to be %" PRIu64, pointer, value);
+    for (unsigned tries = 0; daemon_stat(daemon, pointer) != value;)
+        wait_a_little(&tries, awaited);
+}
+
+const char *const *cli_args(const test_daemon *daemon, const char *const *args)
+{
+    return args_join(ARGS(program_path("profhub"), "--socket", daemon->socket), args);
+}
