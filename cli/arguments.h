@@ -1,0 +1,25 @@
+/* arguments.h: from the command line to a ph_invocation. */
+#ifndef PH_CLI_ARGUMENTS_H
+#define PH_CLI_ARGUMENTS_H
+
+#include "cli/command.h"
+
+#include <stdint.h>
+
+/* Reports wrong usage. Either way, the caller releases *out with ph_invocation_clear(). */
+ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out);
+
+void ph_invocation_clear(ph_invocation *call);
+
+/* The option's last value, or NULL if it was not given. */
+const char *ph_option_value(const ph_invocation *call, const char *name);
+
+/* Leaves *value alone if the option was not given; reports one that is not a number in range. */
+ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,
+                         uint64_t *value);
+
+/* Prints the message and where to find help; returns PH_EXIT_USAGE. */
+ph_exit ph_wrong_usage(const ph_invocation *call, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,240 @@
+#include "cli/client.h"
+
+#include "cli/arguments.h"
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/reply.h"
+#include "proto/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    MAX_SOCKET_PATH = sizeof((struct sockaddr_un){0}.sun_path) - 1,
+    MAX_SILENCE_SECONDS = 300,
+    DOWNLOAD_BUFFER = 256 * 1024
+};
+
+static void put_escaped(ph_buffer *url, const char *text)
+{
+    char *escaped = ph_must(curl_easy_escape(NULL, text, 0));
+    ph_put_string(url, escaped);
+    curl_free(escaped);
+}
+
+ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
+                        const char *resource)
+{
+    const char *chosen = ph_option_value(call, "socket");
+    *request = (ph_request){.call = call};
+    request->socket = chosen ? ph_must(strdup(chosen)) : ph_default_socket();
+    if (!request->socket || !*request->socket)
+        return ph_wrong_usage(call, "name the daemon's socket with --socket or $PROFHUB_SOCKET");
+    if (strlen(request->socket) > MAX_SOCKET_PATH) {
+        ph_complain("the socket path is too long (%zu bytes, and the limit is %d): %s",
+                    strlen(request->socket), MAX_SOCKET_PATH, request->socket);
+        return PH_EXIT_FAILED;
+    }
+
+    ph_put_string(&request->url, "http://localhost/v1");
+    if (profile) {
+        ph_put_string(&request->url, "/profiles/");
+        put_escaped(&request->url, profile);
+    }
+    if (resource) {
+        ph_put_string(&request->url, "/");
+        ph_put_string(&request->url, resource);
+    }
+    return PH_EXIT_DONE;
+}
+
+void ph_request_clear(ph_request *request)
+{
+    free(request->socket);
+    ph_buffer_clear(&request->url);
+}
+
+void ph_request_add(ph_request *request, const char *name, const char *value)
+{
+    ph_put_string(&request->url, request->has_parameters ? "&" : "?");
+    for (; *name; name++)
+        ph_put_bytes(&request->url, *name == '-' ? "_" : name, 1);
+    ph_put_string(&request->url, "=");
+    put_escaped(&request->url, value);
+    request->has_parameters = true;
+}
+
+void ph_request_forward_options(ph_request *request, const char *except)
+{
+    for (size_t i = 0; i < request->call->settings.count; i++) {
+        ph_setting setting = request->call->settings.items[i];
+        if (!setting.option->local && (!except || strcmp(setting.option->name, except) != 0))
+            ph_request_add(request, setting.option->name, setting.value);
+    }
+}
+
+static size_t append_to_buffer(char *data, size_t size, size_t count, void *buffer)
+{
+    ph_put_bytes(buffer, data, size * count);
+    return size * count;
+}
+
+CURL *ph_request_handle(ph_request *request, ph_buffer *body)
+{
+    CURL *handle = ph_must(curl_easy_init());
+    curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->socket);
+    ph_need(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
+    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
+    curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)MAX_SILENCE_SECONDS);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to_buffer);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, body);
+    return handle;
+}
+
+long ph_http_status(CURL *handle)
+{
+    long status = 0;
+    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static char *why_unreachable(const ph_request *request)
+{
+    const char *socket = request->socket;
+    struct stat info;
+    if (access(socket, W_OK) != 0 && errno != ENOENT)
+        return ph_sprintf("cannot use the socket %s: %s", socket, strerror(errno));
+    if (stat(socket, &info) == 0 && !S_ISSOCK(info.st_mode))
+        return ph_sprintf("%s is not a socket", socket);
+    if (ph_option_value(request->call, "socket"))
+        return ph_sprintf("no daemon is listening on %s; start one with 'profhubd --socket %s'",
+                          socket, socket);
+    return ph_sprintf("no daemon is listening on %s; start one with 'profhubd', or name another "
+                      "socket with --socket",
+                      socket);
+}
+
+char *ph_request_failure(const ph_request *request, CURLcode result)
+{
+    switch (result) {
+    case CURLE_COULDNT_CONNECT:
+        return why_unreachable(request);
+    case CURLE_OPERATION_TIMEDOUT:
+        return ph_sprintf("the daemon on %s has been silent for %d seconds", request->socket,
+                          MAX_SILENCE_SECONDS);
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+        return ph_sprintf("lost the connection to the daemon on %s", request->socket);
+    default:
+        return ph_sprintf("cannot talk to the daemon on %s: %s", request->socket,
+                          curl_easy_strerror(result));
+    }
+}
+
+typedef struct {
+    CURL *handle;
+    ph_receiver receive;
+    void *closure;
+    ph_buffer refusal;
+} download;
+
+static size_t route_body(char *data, size_t size, size_t count, void *closure)
+{
+    download *transfer = closure;
+    if (ph_http_status(transfer->handle) != PH_HTTP_OK)
+        return append_to_buffer(data, size, count, &transfer->refusal);
+    return transfer->receive(transfer->closure, data, size * count) ? size * count : 0;
+}
+
+static size_t keep_answer_header(char *line, size_t size, size_t count, void *answer)
+{
+    static const char name[] = "Profhub-Answer:";
+    size_t length = size * count;
+    if (length >= sizeof name && strncasecmp(line, name, sizeof name - 1) == 0)
+        ph_put_bytes(answer, line + sizeof name - 1, length - (sizeof name - 1));
+    return length;
+}
+
+static ph_exit report_refusal(const ph_request *request, long http_status, const char *body)
+{
+    json_object *refusal = ph_refusal_parse(http_status, body);
+    if (ph_option_value(request->call, "json"))
+        puts(ph_json_text(refusal));
+    ph_exit status = ph_refusal_report(refusal, NULL);
+    json_object_put(refusal);
+    return status;
+}
+
+ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
+                          ph_buffer *answer)
+{
+    download transfer = {ph_request_handle(request, NULL), receive, closure, {0}};
+    curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);
+    curl_easy_setopt(transfer.handle, CURLOPT_WRITEDATA, &transfer);
+    curl_easy_setopt(transfer.handle, CURLOPT_BUFFERSIZE, (long)DOWNLOAD_BUFFER);
+    if (answer) {
+        curl_easy_setopt(transfer.handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
+        curl_easy_setopt(transfer.handle, CURLOPT_HEADERDATA, answer);
+    }
+
+    CURLcode result = curl_easy_perform(transfer.handle);
+    long http_status = ph_http_status(transfer.handle);
+    ph_exit status = result == CURLE_OK ? PH_EXIT_DONE : PH_EXIT_FAILED;
+    if (http_status > PH_HTTP_OK) {
+        status = report_refusal(request, http_status, ph_buffer_text(&transfer.refusal));
+    } else if (result != CURLE_OK && result != CURLE_WRITE_ERROR) {
+        char *cause = ph_request_failure(request, result);
+        ph_complain("%s", cause);
+        free(cause);
+    }
+    ph_buffer_clear(&transfer.refusal);
+    curl_easy_cleanup(transfer.handle);
+    return status;
+}
+
+static bool collect(void *buffer, const char *data, size_t size)
+{
+    ph_put_bytes(buffer, data, size);
+    return true;
+}
+
+static ph_exit accept_reply(const ph_request *request, const char *body, json_object **reply)
+{
+    bool verbatim = ph_option_value(request->call, "json");
+    /* Parsing a long ranking only to find no warnings would take longer than fetching it. */
+    bool needs_parsing = !verbatim || *body != '{' || ph_reply_has_warnings(body);
+    json_object *parsed = needs_parsing ? ph_json_parse_object(body) : NULL;
+    if (needs_parsing && !parsed) {
+        ph_complain("the reply from %s is not JSON; is that profhubd's socket?", request->socket);
+        return PH_EXIT_FAILED;
+    }
+    ph_reply_show_warnings(parsed);
+    if (verbatim) {
+        ph_reply_print(body);
+        json_object_put(parsed);
+    } else {
+        *reply = parsed;
+    }
+    return PH_EXIT_DONE;
+}
+
+ph_exit ph_request_fetch(ph_request *request, json_object **reply)
+{
+    ph_buffer body = {0};
+    *reply = NULL;
+    ph_exit status = ph_request_stream(request, collect, &body, NULL);
+    if (status == PH_EXIT_DONE)
+        status = accept_reply(request, ph_buffer_text(&body), reply);
+    ph_buffer_clear(&body);
+    return status;
+}

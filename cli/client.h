@@ -1,0 +1,52 @@
+/* client.h: requests to the daemon, over its Unix socket. */
+#ifndef PH_CLI_CLIENT_H
+#define PH_CLI_CLIENT_H
+
+#include "base/bytes.h"
+#include "cli/command.h"
+
+#include <curl/curl.h>
+#include <json.h>
+
+typedef struct {
+    const ph_invocation *call;
+    char *socket;
+    ph_buffer url;
+    bool has_parameters;
+} ph_request;
+
+/* Addresses /v1/RESOURCE, or /v1/profiles/PROFILE[/RESOURCE] if `profile` is not NULL. Reports a
+ * socket that cannot be used. Either way, the caller ends with ph_request_clear(). */
+ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
+                        const char *resource);
+void ph_request_clear(ph_request *request);
+
+void ph_request_add(ph_request *request, const char *name, const char *value);
+
+/* Adds the options given that are not local, but for the one named `except`, which may be NULL. */
+void ph_request_forward_options(ph_request *request, const char *except);
+
+/* A handle for the request that appends the reply to `body`; curl_easy_cleanup() frees it. */
+CURL *ph_request_handle(ph_request *request, ph_buffer *body);
+
+/* The reply's status, or 0 if none came. */
+long ph_http_status(CURL *handle);
+
+/* Why a transfer failed and what to do about it, as a string to free(). */
+char *ph_request_failure(const ph_request *request, CURLcode result);
+
+/* Takes the next bytes of a successful reply; returns false to give up. */
+typedef bool (*ph_receiver)(void *closure, const char *data, size_t size);
+
+/* These two send a GET and report any failure but the receiver's own. With --json they also print
+ * a refusal as the daemon sent it. */
+
+/* Hands over the body as it comes, and appends the Profhub-Answer header to a non-NULL `answer`. */
+ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
+                          ph_buffer *answer);
+
+/* Shows the reply's warnings. With --json it prints the reply and leaves *reply NULL; otherwise
+ * the caller releases *reply with json_object_put(). */
+ph_exit ph_request_fetch(ph_request *request, json_object **reply);
+
+#endif

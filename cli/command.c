@@ -1,0 +1,41 @@
+#include "cli/command.h"
+
+/* Each is defined in its file under commands/. */
+extern const ph_command ph_push_command, ph_list_command, ph_head_command, ph_inline_command,
+    ph_callees_command, ph_hot_command, ph_summary_command, ph_export_command, ph_stats_command;
+
+const ph_command *const ph_commands[] = {
+    &ph_push_command,    &ph_list_command,
+    &ph_head_command,    &ph_inline_command,
+    &ph_callees_command, &ph_hot_command,
+    &ph_summary_command, &ph_export_command,
+    &ph_stats_command,   NULL,
+};
+
+const ph_option ph_global_options[] = {
+    {"socket", "PATH", "The daemon's socket (default: $PROFHUB_SOCKET, else the per-user one)",
+     .local = true},
+    {"help", .help = "Show this help", .letter = 'h', .local = true},
+    {"version", .help = "Show the version", .local = true},
+    {0},
+};
+
+const ph_option ph_selection_options[] = {
+    {"build", "BUILD|all", "Merge this build (default: the newest with enough samples)",
+     .repeatable = true},
+    {"workload", "NAME[=WEIGHT]", "Merge this workload, as in batch=0.5 (default: all)",
+     .repeatable = true},
+    {"since", "TIME", .help = "From this time: RFC 3339, a date, Unix seconds, or an age like 7d"},
+    {"until", "TIME", .help = "Up to this time"},
+    {0},
+};
+
+const ph_option ph_top_option[] = {
+    {"top", "N", .help = "Show at most N rows; 0 shows all"},
+    {0},
+};
+
+const ph_option ph_json_option[] = {
+    {"json", .help = "Print the daemon's reply as JSON", .local = true},
+    {0},
+};

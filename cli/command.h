@@ -1,0 +1,59 @@
+/* command.h: a command, its options, and one use of it. Parsing, help and the request's query
+ * string all follow from these tables. */
+#ifndef PH_CLI_COMMAND_H
+#define PH_CLI_COMMAND_H
+
+#include "base/array.h"
+
+typedef enum { PH_EXIT_DONE, PH_EXIT_FAILED, PH_EXIT_USAGE } ph_exit;
+
+/* A table of options ends with a zeroed row. */
+typedef struct {
+    const char *name;
+    const char *placeholder; /* for its value; NULL makes it a switch */
+    const char *help;
+    char letter;
+    bool repeatable; /* otherwise the last use counts */
+    bool local;      /* otherwise it goes to the daemon as a query parameter, with _ for - */
+} ph_option;
+
+enum { PH_MAX_OPTION_TABLES = 6 };
+
+typedef struct ph_invocation ph_invocation;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    size_t min_operands;
+    size_t max_operands;
+    const char *summary;
+    const char *details;
+    const ph_option *options[PH_MAX_OPTION_TABLES]; /* up to the first NULL */
+    ph_exit (*run)(const ph_invocation *call);
+} ph_command;
+
+typedef struct {
+    const ph_option *option;
+    const char *value; /* "1" for a switch */
+} ph_setting;
+
+/* Its strings belong to argv. */
+struct ph_invocation {
+    const ph_command *command; /* NULL if none was named */
+    PH_ARRAY(const char *) operands;
+    PH_ARRAY(ph_setting) settings;
+};
+
+/* Ends with NULL. */
+extern const ph_command *const ph_commands[];
+
+/* Accepted by every command, before or after its name. */
+extern const ph_option ph_global_options[];
+
+extern const ph_option ph_selection_options[];
+extern const ph_option ph_top_option[];
+extern const ph_option ph_json_option[];
+
+#define PH_QUERY_OPTIONS ph_selection_options, ph_top_option, ph_json_option
+
+#endif

@@ -1,0 +1,91 @@
+#include "cli/client.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+#include "cli/output/table.h"
+#include "cli/output/units.h"
+
+#include <stdlib.h>
+
+/* clang-format off */
+#define EXTENT_COLUMNS \
+    {"FRAGMENTS", PH_RIGHT}, {"SAMPLES", PH_RIGHT}, \
+    {"SINCE (UTC)", PH_LEFT}, {"UNTIL", PH_LEFT}, {"LAST PUSH", PH_LEFT}
+/* clang-format on */
+
+static void add_extent(ph_table *table, json_object *extent)
+{
+    ph_cell_member(table, extent, "fragments");
+    ph_cell_member(table, extent, "samples");
+    ph_cell(table, ph_minute_label(ph_member_text(extent, "since")).text);
+    ph_cell(table, ph_minute_label(ph_member_text(extent, "until")).text);
+    ph_cell(table, ph_minute_label(ph_member_text(extent, "last_push")).text);
+}
+
+static void print_profiles(json_object *reply)
+{
+    static const ph_column columns[] = {{"PROFILE", PH_LEFT}, EXTENT_COLUMNS};
+    size_t count = ph_member_length(reply, "profiles");
+    if (!count) {
+        ph_say("No profiles yet. Add one with 'profhub push PROFILE FILE'.");
+        return;
+    }
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < count; i++) {
+        json_object *profile = ph_member_item(reply, "profiles", i);
+        ph_cell_member(&table, profile, "name");
+        add_extent(&table, profile);
+    }
+    ph_table_finish(&table);
+}
+
+static void add_build(ph_table *table, json_object *build)
+{
+    char *flags = ph_member_joined(build, "flags");
+    for (size_t i = 0; i < ph_member_length(build, "workloads"); i++) {
+        json_object *workload = ph_member_item(build, "workloads", i);
+        ph_cell_member(table, build, "name");
+        ph_cell_member(table, workload, "name");
+        add_extent(table, workload);
+        ph_cell_member(table, build, "kind");
+        ph_cell(table, *flags ? flags : "-");
+    }
+    free(flags);
+}
+
+static void print_builds(json_object *reply)
+{
+    static const ph_column columns[] = {
+        {"BUILD", PH_LEFT}, {"WORKLOAD", PH_LEFT}, EXTENT_COLUMNS,
+        {"KIND", PH_LEFT},  {"FLAGS", PH_LEFT},
+    };
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < ph_member_length(reply, "builds"); i++)
+        add_build(&table, ph_member_item(reply, "builds", i));
+    ph_table_finish(&table);
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    const char *profile = call->operands.count ? call->operands.items[0] : NULL;
+    json_object *reply = NULL;
+    ph_request request;
+    ph_exit status = ph_request_init(&request, call, profile, profile ? NULL : "profiles");
+    if (status == PH_EXIT_DONE)
+        status = ph_request_fetch(&request, &reply);
+    if (reply && profile)
+        print_builds(reply);
+    else if (reply)
+        print_profiles(reply);
+    json_object_put(reply);
+    ph_request_clear(&request);
+    return status;
+}
+
+const ph_command ph_list_command = {
+    .name = "list",
+    .operands = "[PROFILE]",
+    .max_operands = 1,
+    .summary = "List the profiles, or one profile's builds and workloads",
+    .options = {ph_json_option},
+    .run = run,
+};

@@ -1,0 +1,178 @@
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/output/table.h"
+#include "cli/output/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LINES_PER_HEADING = 20 };
+
+typedef enum { COUNT, SIZE, SECONDS, LATENCY } unit;
+
+static const struct {
+    const char *label;
+    const char *key;
+    unit unit;
+} figures[] = {
+    {"Uptime", "uptime_seconds", SECONDS},
+    {"Last commit (seq)", "seq", COUNT},
+    {"Fragments", "fragments", COUNT},
+    {"Bytes", "bytes", SIZE},
+    {"Duplicates", "duplicates", COUNT},
+    {"Refusals", "refusals", COUNT},
+    {"Commits", "commits", COUNT},
+    {"Queries", "queries", COUNT},
+    {"Queue", "queue", COUNT},
+    {"Bytes in flight", "bytes_in_flight", SIZE},
+    {"Commit latency p50/p99", "commit_latency_us", LATENCY},
+    {"Query latency p50/p99", "query_latency_us", LATENCY},
+    {"Memory", "memory_bytes", SIZE},
+    {"Store", "store_bytes", SIZE},
+    {"Journal to fold", "unfolded_bytes", SIZE},
+};
+
+static ph_label latency_label(json_object *latency)
+{
+    ph_label label = {"-"};
+    double p50 = (double)ph_member_count(latency, "p50") / 1e3;
+    double p99 = (double)ph_member_count(latency, "p99") / 1e3;
+    if (p99 > 0)
+        snprintf(label.text, sizeof label.text, "%.*f/%.*f ms", p50 < 10 ? 2 : 0, p50,
+                 p99 < 10 ? 2 : 0, p99);
+    return label;
+}
+
+static ph_label figure_label(json_object *stats, const char *key, unit kind)
+{
+    ph_label label;
+    uint64_t value = ph_member_count(stats, key);
+    if (kind == SIZE)
+        return ph_size_label(value);
+    if (kind == LATENCY)
+        return latency_label(ph_member(stats, key));
+    if (kind == SECONDS && value)
+        return ph_duration_label(value * 1000000);
+    snprintf(label.text, sizeof label.text, "%" PRIu64 "%s", value, kind == SECONDS ? " s" : "");
+    return label;
+}
+
+static ph_exit show_once(ph_request *request)
+{
+    static const ph_column columns[] = {{NULL, PH_LEFT}, {NULL, PH_RIGHT}};
+    json_object *stats;
+    ph_exit status = ph_request_fetch(request, &stats);
+    if (!stats)
+        return status;
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < PH_LENGTH(figures); i++) {
+        ph_cell(&table, figures[i].label);
+        ph_cell(&table, figure_label(stats, figures[i].key, figures[i].unit).text);
+    }
+    ph_table_finish(&table);
+    json_object_put(stats);
+    return status;
+}
+
+typedef struct {
+    bool verbatim;
+    ph_buffer line; /* so far */
+    json_object *previous;
+    size_t lines_shown;
+} tail;
+
+/* Lines come a second apart, so the growth since the last one is a rate. */
+static uint64_t growth(const tail *state, json_object *stats, const char *key)
+{
+    return state->previous ? ph_member_count(stats, key) - ph_member_count(state->previous, key)
+                           : 0;
+}
+
+static void show_line(tail *state, json_object *stats)
+{
+#define TAIL_FORMAT "%-8.8s  %9s  %6s  %9s  %9s  %7s  %5s  %14s  %13s  %9s  %9s"
+    if (state->lines_shown % LINES_PER_HEADING == 0 &&
+        (!state->lines_shown || isatty(STDOUT_FILENO)))
+        ph_say(TAIL_FORMAT, "UTC", "FRAGMENTS", "FRAG/S", "BYTES", "BYTES/S", "REFUSED", "QUEUE",
+               "COMMIT p50/p99", "QUERY p50/p99", "MEMORY", "STORE");
+    const char *clock = strchr(ph_member_text(stats, "time"), 'T');
+    char fragment_rate[24];
+    snprintf(fragment_rate, sizeof fragment_rate, "%" PRIu64, growth(state, stats, "fragments"));
+    ph_say(TAIL_FORMAT, clock ? clock + 1 : "-", ph_member_text(stats, "fragments"),
+           state->previous ? fragment_rate : "-", figure_label(stats, "bytes", SIZE).text,
+           state->previous ? ph_size_label(growth(state, stats, "bytes")).text : "-",
+           ph_member_text(stats, "refusals"), ph_member_text(stats, "queue"),
+           figure_label(stats, "commit_latency_us", LATENCY).text,
+           figure_label(stats, "query_latency_us", LATENCY).text,
+           figure_label(stats, "memory_bytes", SIZE).text,
+           figure_label(stats, "store_bytes", SIZE).text);
+    state->lines_shown++;
+}
+
+static void take_line(tail *state, const char *line)
+{
+    json_object *stats = ph_json_parse_object(line);
+    if (!stats)
+        return;
+    if (state->verbatim)
+        puts(line);
+    else
+        show_line(state, stats);
+    json_object_put(state->previous);
+    state->previous = stats;
+}
+
+static bool receive_lines(void *closure, const char *data, size_t size)
+{
+    tail *state = closure;
+    const char *end = data + size;
+    for (const char *stop; (stop = memchr(data, '\n', (size_t)(end - data))); data = stop + 1) {
+        ph_put_bytes(&state->line, data, (size_t)(stop - data));
+        take_line(state, ph_buffer_text(&state->line));
+        state->line.size = 0;
+    }
+    ph_put_bytes(&state->line, data, (size_t)(end - data));
+    return ph_stdout_flush();
+}
+
+static ph_exit follow(ph_request *request)
+{
+    tail state = {.verbatim = ph_option_value(request->call, "json")};
+    ph_exit status = ph_request_stream(request, receive_lines, &state, NULL);
+    if (status == PH_EXIT_DONE)
+        ph_complain("the daemon has stopped");
+    json_object_put(state.previous);
+    ph_buffer_clear(&state.line);
+    return status;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    ph_request request;
+    ph_exit status = ph_request_init(&request, call, NULL, "stats");
+    if (status == PH_EXIT_DONE) {
+        ph_request_forward_options(&request, NULL);
+        status = ph_option_value(call, "follow") ? follow(&request) : show_once(&request);
+    }
+    ph_request_clear(&request);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"follow", .help = "Print a line every second, until interrupted", .letter = 'f'},
+    {0},
+};
+
+const ph_command ph_stats_command = {
+    .name = "stats",
+    .operands = "",
+    .summary = "Show the daemon's counters, latencies, memory and store size",
+    .details =
+        "Counters run from the daemon's start. Latencies cover the last 1,024 commits or queries.",
+    .options = {options, ph_json_option},
+    .run = run,
+};

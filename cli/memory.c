@@ -1,0 +1,35 @@
+#include "cli/memory.h"
+
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void ph_out_of_memory(void)
+{
+    fputs("profhub: out of memory\n", stderr);
+    exit(PH_EXIT_FAILED);
+}
+
+char *ph_vsprintf(const char *format, va_list args)
+{
+    char *text;
+    ph_need(vasprintf(&text, format, args) >= 0);
+    return text;
+}
+
+char *ph_sprintf(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = ph_vsprintf(format, args);
+    va_end(args);
+    return text;
+}
+
+const char *ph_buffer_text(ph_buffer *buffer)
+{
+    ph_need(ph_buffer_reserve(buffer, 1) && !buffer->failed);
+    buffer->data[buffer->size] = '\0';
+    return (const char *)buffer->data;
+}

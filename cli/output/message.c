@@ -1,0 +1,75 @@
+#include "cli/output/message.h"
+
+#include "base/error.h"
+#include "cli/memory.h"
+#include "cli/output/progress.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistr.h>
+
+/* A stream remembers that it failed, but not why. */
+static int stdout_errno;
+
+char *ph_printable(const char *text)
+{
+    size_t left = strlen(text);
+    if (ph_text_is_printable(text, left))
+        return ph_must(strdup(text));
+    ph_buffer out = {0};
+    while (left) {
+        int character = u8_mblen((const uint8_t *)text, left);
+        size_t size = character > 0 ? (size_t)character : 1;
+        ph_excerpt shown = ph_excerpt_of(text, size);
+        ph_put_string(&out, shown.text);
+        text += size;
+        left -= size;
+    }
+    return ph_must(ph_buffer_take_string(&out));
+}
+
+__attribute__((format(printf, 3, 0))) static void print_line(FILE *out, const char *prefix,
+                                                             const char *format, va_list args)
+{
+    char *raw = ph_vsprintf(format, args);
+    char *line = ph_printable(raw);
+    ph_progress_erase();
+    fprintf(out, "%s%s\n", prefix, line);
+    free(line);
+    free(raw);
+}
+
+void ph_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(stdout, "", format, args);
+    va_end(args);
+}
+
+void ph_complain(const char *format, ...)
+{
+    /* Keeps the order when both streams go to one file. */
+    ph_stdout_flush();
+    va_list args;
+    va_start(args, format);
+    print_line(stderr, "profhub: ", format, args);
+    va_end(args);
+}
+
+bool ph_stdout_flush(void)
+{
+    if (fflush(stdout) != 0)
+        stdout_errno = errno;
+    return !ferror(stdout);
+}
+
+bool ph_stdout_finish(void)
+{
+    if (ph_stdout_flush())
+        return true;
+    ph_complain("cannot write to standard output%s%s", stdout_errno ? ": " : "",
+                stdout_errno ? strerror(stdout_errno) : "");
+    return false;
+}

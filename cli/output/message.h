@@ -1,0 +1,23 @@
+/* message.h: lines for people. File names and replies come from outside, so whatever is not
+ * printable UTF-8 is written as \xNN. */
+#ifndef PH_CLI_OUTPUT_MESSAGE_H
+#define PH_CLI_OUTPUT_MESSAGE_H
+
+#include <stdbool.h>
+
+/* Returns a string to free(). */
+char *ph_printable(const char *text);
+
+/* One line on standard output. */
+void ph_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* One line on standard error, after "profhub: ". */
+void ph_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* False once a write to standard output has failed. */
+bool ph_stdout_flush(void);
+
+/* The same, and reports the failure. */
+bool ph_stdout_finish(void);
+
+#endif

@@ -1,0 +1,92 @@
+#include "cli/output/table.h"
+
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/output/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <uniwidth.h>
+
+/* A cell wider than MAX_WIDTH sticks out, rather than widening its column for every row. */
+enum { GAP = 2, MAX_WIDTH = 48 };
+
+ph_table ph_table_with(const ph_column *columns, size_t count)
+{
+    ph_table table = {.columns = columns, .column_count = count};
+    for (size_t i = 0; i < count && columns[i].title; i++)
+        ph_cell(&table, columns[i].title);
+    return table;
+}
+
+void ph_cell(ph_table *table, const char *text)
+{
+    ph_need(PH_PUSH(&table->cells, ph_printable(text)));
+}
+
+void ph_cell_member(ph_table *table, json_object *object, const char *key)
+{
+    json_object *value = ph_member(object, key);
+    if (json_object_is_type(value, json_type_boolean))
+        ph_cell(table, json_object_get_boolean(value) ? "yes" : "no");
+    else
+        ph_cell(table, value ? json_object_get_string(value) : "-");
+}
+
+void ph_cell_name(ph_table *table, json_object *object, const char *key)
+{
+    char *name = ph_readable_name(ph_member_text(object, key));
+    ph_cell(table, name);
+    free(name);
+}
+
+static int width_of(const char *text)
+{
+    return u8_strwidth((const uint8_t *)text, "UTF-8");
+}
+
+/* After a cell that sticks out, a terminal gets the rest of the row on a new line, in its columns.
+ * A pipe gets one line a row. */
+static void print_row(const ph_table *table, char *const *cells, const int *widths, bool may_fold)
+{
+    int printed = 0;
+    int column_start = 0;
+    for (size_t i = 0; i < table->column_count; column_start += widths[i++] + GAP) {
+        int width = width_of(cells[i]);
+        if (!*cells[i])
+            continue;
+        int start = column_start;
+        if (table->columns[i].alignment == PH_RIGHT && width < widths[i])
+            start += widths[i] - width;
+        if (printed && start < printed + GAP) {
+            if (may_fold)
+                putchar('\n');
+            printed = may_fold ? 0 : start - GAP;
+        }
+        printf("%*s%s", start - printed, "", cells[i]);
+        printed = start + width;
+    }
+    putchar('\n');
+}
+
+void ph_table_finish(ph_table *table)
+{
+    size_t columns = table->column_count;
+    int *widths = ph_must(calloc(columns, sizeof *widths));
+    for (size_t i = 0; i < table->cells.count; i++) {
+        int width = width_of(table->cells.items[i]);
+        if (width > widths[i % columns] && width <= MAX_WIDTH)
+            widths[i % columns] = width;
+    }
+    bool may_fold = isatty(STDOUT_FILENO);
+    for (size_t i = 0; i + columns <= table->cells.count; i += columns)
+        print_row(table, table->cells.items + i, widths, may_fold);
+
+    for (size_t i = 0; i < table->cells.count; i++)
+        free(table->cells.items[i]);
+    free((void *)table->cells.items);
+    free(widths);
+    *table = (ph_table){0};
+}

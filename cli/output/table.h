@@ -1,0 +1,37 @@
+/* table.h: aligned columns on standard output. Put names last: one may be a screen wide. */
+#ifndef PH_CLI_OUTPUT_TABLE_H
+#define PH_CLI_OUTPUT_TABLE_H
+
+#include "base/array.h"
+
+#include <json.h>
+
+typedef enum { PH_LEFT, PH_RIGHT } ph_alignment;
+
+typedef struct {
+    const char *title; /* NULL in every column, for a table without a heading */
+    ph_alignment alignment;
+} ph_column;
+
+/* Cells fill it row by row. */
+typedef struct {
+    const ph_column *columns;
+    size_t column_count;
+    PH_ARRAY(char *) cells;
+} ph_table;
+
+#define PH_TABLE(column_array) ph_table_with(column_array, PH_LENGTH(column_array))
+ph_table ph_table_with(const ph_column *columns, size_t count);
+
+void ph_cell(ph_table *table, const char *text);
+
+/* A member of a reply: a number or string as it is, a boolean as yes or no, and null as "-". */
+void ph_cell_member(ph_table *table, json_object *object, const char *key);
+
+/* A member that names a function or context, demangled. */
+void ph_cell_name(ph_table *table, json_object *object, const char *key);
+
+/* Prints the table and frees its cells. */
+void ph_table_finish(ph_table *table);
+
+#endif

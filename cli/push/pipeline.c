@@ -1,0 +1,251 @@
+/* An upload is idle, in libcurl's hands, or waiting to be retried. Many small files go at once, so
+ * that they share the daemon's commits; few large ones, so that neither end holds much memory.
+ *
+ * Patience is shared by all files. It runs from the first failure since the daemon last gave a
+ * verdict, and when it ends, so does the push. */
+#include "cli/push/pipeline.h"
+
+#include "cli/clock.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/push/upload.h"
+#include "cli/reply.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    BYTES_IN_FLIGHT = 4 << 20,
+    MIN_FILES_IN_FLIGHT = 3,
+    HUGE_FILE = 64 << 20,
+    FIRST_BACKOFF_MS = 20,
+    MAX_DOUBLINGS = 5,
+    STARTUP_PATIENCE_MS = 1500,
+    NOTICE_AFTER_MS = 2000,
+    MAX_POLL_MS = 250
+};
+
+typedef struct {
+    const ph_push_plan *plan;
+    ph_tally *tally;
+    CURLM *multi;
+    size_t next_source;
+    PH_ARRAY(ph_upload *) idle;
+    PH_ARRAY(ph_upload *) waiting;
+    size_t loaded; /* uploads that are not idle */
+    uint64_t loaded_bytes;
+    bool daemon_was_there;
+    int64_t failing_since_ms; /* 0 while all is well */
+    bool delay_explained;
+    char *given_up; /* why, once patience has ended */
+} pipeline;
+
+static bool has_room(const pipeline *line)
+{
+    /* Files go one by one until one is in. So the first file sets the build's kind, and a wrong
+     * option or a missing daemon is met once. */
+    if (!line->tally->pushed && !line->tally->duplicates)
+        return !line->loaded;
+    if (line->loaded >= line->plan->jobs)
+        return false;
+    return line->loaded_bytes < BYTES_IN_FLIGHT ||
+           (line->loaded < MIN_FILES_IN_FLIGHT && line->loaded_bytes <= line->loaded * HUGE_FILE);
+}
+
+static void make_idle(pipeline *line, ph_upload *upload)
+{
+    ph_upload_unload(upload);
+    ph_need(PH_PUSH(&line->idle, upload));
+}
+
+static void release(pipeline *line, ph_upload *upload)
+{
+    line->loaded--;
+    line->loaded_bytes -= upload->body.size;
+    make_idle(line, upload);
+}
+
+static void start(pipeline *line, const ph_source *source)
+{
+    /* The upload used last has the warmest memory. */
+    ph_upload *upload = line->idle.count ? line->idle.items[--line->idle.count]
+                                         : ph_upload_new(line->plan->request);
+    const char *problem = ph_upload_load(upload, source, line->plan->recipe);
+    if (problem) {
+        ph_tally_unreadable(line->tally, source->path, problem);
+        make_idle(line, upload);
+        return;
+    }
+    line->loaded++;
+    line->loaded_bytes += upload->body.size;
+    ph_upload_send(upload, line->multi);
+}
+
+static bool has_sources_left(const pipeline *line)
+{
+    return line->next_source < line->plan->sources->files.count && !line->tally->wrong_usage;
+}
+
+static void start_what_fits(pipeline *line)
+{
+    while (has_sources_left(line) && has_room(line)) {
+        const ph_source *source = &line->plan->sources->files.items[line->next_source++];
+        if (source->problem)
+            ph_tally_unreadable(line->tally, source->path, source->problem);
+        else if (line->given_up)
+            ph_tally_abandoned(line->tally, source->path, line->given_up);
+        else
+            start(line, source);
+    }
+}
+
+static void abandon(pipeline *line, ph_upload *upload)
+{
+    ph_tally_abandoned(line->tally, upload->source->path, line->given_up);
+    release(line, upload);
+}
+
+/* Returns how long the remaining ones leave us to sleep. */
+static int resend_what_is_due(pipeline *line)
+{
+    int64_t now = ph_now_ms();
+    int64_t sleep_ms = MAX_POLL_MS;
+    for (size_t i = line->waiting.count; i-- > 0;) {
+        ph_upload *upload = line->waiting.items[i];
+        if (upload->retry_at_ms > now && !line->given_up) {
+            sleep_ms = MIN(sleep_ms, upload->retry_at_ms - now);
+            continue;
+        }
+        line->waiting.items[i] = line->waiting.items[--line->waiting.count];
+        if (line->given_up)
+            abandon(line, upload);
+        else
+            ph_upload_send(upload, line->multi);
+    }
+    return (int)sleep_ms;
+}
+
+static int64_t patience_ms(const pipeline *line)
+{
+    /* Without a socket to use, a daemon is at best just starting; more likely there is none. */
+    if (!line->daemon_was_there && access(line->plan->request->socket, W_OK) != 0)
+        return MIN(line->plan->retry_for_ms, STARTUP_PATIENCE_MS);
+    return line->plan->retry_for_ms;
+}
+
+static int64_t backoff_ms(ph_upload *upload)
+{
+    curl_off_t asked_seconds = 0;
+    if (ph_http_status(upload->handle) == PH_HTTP_BUSY)
+        curl_easy_getinfo(upload->handle, CURLINFO_RETRY_AFTER, &asked_seconds);
+    int64_t backoff = (int64_t)FIRST_BACKOFF_MS << MIN(upload->retries, MAX_DOUBLINGS);
+    upload->retries++;
+    return MAX(backoff, MIN(asked_seconds, INT32_MAX) * 1000);
+}
+
+static char *cause_of_delay(const pipeline *line, const ph_upload *upload, CURLcode result)
+{
+    if (ph_http_status(upload->handle) == PH_HTTP_BUSY)
+        return ph_sprintf("the daemon on %s is too busy", line->plan->request->socket);
+    return ph_request_failure(line->plan->request, result);
+}
+
+static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
+{
+    int64_t now = ph_now_ms();
+    if (!line->failing_since_ms)
+        line->failing_since_ms = now;
+    int64_t deadline = line->failing_since_ms + patience_ms(line);
+    if (!line->given_up && now >= deadline)
+        line->given_up = cause_of_delay(line, upload, result);
+    if (line->given_up) {
+        abandon(line, upload);
+        return;
+    }
+    if (!line->delay_explained && now - line->failing_since_ms >= NOTICE_AFTER_MS) {
+        char *cause = cause_of_delay(line, upload, result);
+        ph_complain("%s (retrying for another %d s)", cause, (int)((deadline - now + 999) / 1000));
+        free(cause);
+        line->delay_explained = true;
+    }
+    int64_t due = now + backoff_ms(upload);
+    upload->retry_at_ms = MIN(due, deadline);
+    ph_need(PH_PUSH(&line->waiting, upload));
+}
+
+static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)
+{
+    const char *path = upload->source->path;
+    const char *reply = ph_buffer_text(&upload->reply);
+    long status = ph_http_status(upload->handle);
+    line->daemon_was_there |= result != CURLE_COULDNT_CONNECT;
+
+    if (status == PH_HTTP_OK && result == CURLE_OK && *reply == '{') {
+        ph_tally_accepted(line->tally, path, upload->body.size, reply);
+    } else if (status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK)) {
+        ph_tally_refused(line->tally, path, status, reply);
+    } else if (result == CURLE_ABORTED_BY_CALLBACK) {
+        ph_tally_unreadable(line->tally, path, PH_BODY_READ_FAILURE);
+    } else if (!status && result != CURLE_COULDNT_CONNECT && !upload->asks_first) {
+        /* A daemon that refuses in mid-body hangs up, and the failed send hides its reason. */
+        upload->asks_first = true;
+        ph_upload_send(upload, line->multi);
+        return;
+    } else {
+        retry_later(line, upload, result);
+        return;
+    }
+    line->failing_since_ms = 0;
+    release(line, upload);
+}
+
+/* Returns whether any attempt has ended. */
+static bool advance_transfers(pipeline *line)
+{
+    int count;
+    bool ended = false;
+    ph_need(curl_multi_perform(line->multi, &count) == CURLM_OK);
+    for (const CURLMsg *done; (done = curl_multi_info_read(line->multi, &count)); ended = true) {
+        CURLcode result = done->data.result;
+        char *upload;
+        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &upload);
+        curl_multi_remove_handle(line->multi, done->easy_handle);
+        conclude_attempt(line, (void *)upload, result);
+    }
+    return ended;
+}
+
+/* libcurl allocates its buffers anew for each transfer. Left alone, malloc would hand them back to
+ * the kernel in between, and every page would fault again. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
+{
+    keep_freed_memory();
+    ph_need(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+    pipeline line = {.plan = plan, .tally = tally, .multi = ph_must(curl_multi_init())};
+    curl_multi_setopt(line.multi, CURLMOPT_MAXCONNECTS, (long)plan->jobs);
+    curl_multi_setopt(line.multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
+
+    while (line.loaded || has_sources_left(&line)) {
+        start_what_fits(&line);
+        int sleep_ms = resend_what_is_due(&line);
+        if (!advance_transfers(&line) && line.loaded)
+            curl_multi_poll(line.multi, NULL, 0, sleep_ms, NULL);
+        ph_tally_show_progress(tally);
+    }
+
+    for (size_t i = 0; i < line.idle.count; i++)
+        ph_upload_free(line.idle.items[i]);
+    free((void *)line.idle.items);
+    free((void *)line.waiting.items);
+    free(line.given_up);
+    curl_multi_cleanup(line.multi);
+    curl_global_cleanup();
+}

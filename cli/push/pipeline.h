@@ -1,0 +1,20 @@
+/* pipeline.h: keeping the daemon fed with files, and retrying while it is busy or away. */
+#ifndef PH_CLI_PUSH_PIPELINE_H
+#define PH_CLI_PUSH_PIPELINE_H
+
+#include "cli/client.h"
+#include "cli/push/key.h"
+#include "cli/push/tally.h"
+
+typedef struct {
+    ph_request *request;
+    const ph_sources *sources;
+    const ph_key_recipe *recipe;
+    size_t jobs;
+    int64_t retry_for_ms;
+} ph_push_plan;
+
+/* Accounts for every file in the tally, unless the daemon finds the options wrong. */
+void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally);
+
+#endif

@@ -1,0 +1,105 @@
+#include "cli/push/upload.h"
+
+#include "cli/memory.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+
+enum {
+    ASK_FIRST_ABOVE = 16 << 20,
+    CONSENT_TIMEOUT_MS = 30000,
+    UPLOAD_BUFFER = 256 << 10,
+    SOCKET_BUFFER = 1 << 20
+};
+
+static size_t read_from_disk(char *out, size_t size, size_t count, void *closure)
+{
+    ph_upload *upload = closure;
+    ssize_t got = ph_body_read(&upload->body, upload->read_offset, out, size * count);
+    if (got < 0)
+        return CURL_READFUNC_ABORT;
+    upload->read_offset += (size_t)got;
+    return (size_t)got;
+}
+
+/* The more of a file the socket takes at once, the less often the two ends wake each other. */
+static int widen_socket(void *closure, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)closure;
+    (void)purpose;
+    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int));
+    return CURL_SOCKOPT_OK;
+}
+
+ph_upload *ph_upload_new(ph_request *request)
+{
+    ph_upload *upload = ph_must(calloc(1, sizeof *upload));
+    CURL *handle = ph_request_handle(request, &upload->reply);
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, upload);
+    curl_easy_setopt(handle, CURLOPT_POST, 1L);
+    curl_easy_setopt(handle, CURLOPT_READFUNCTION, read_from_disk);
+    curl_easy_setopt(handle, CURLOPT_READDATA, upload);
+    curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, widen_socket);
+    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER);
+    curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, (long)CONSENT_TIMEOUT_MS);
+    upload->handle = handle;
+    return upload;
+}
+
+void ph_upload_free(ph_upload *upload)
+{
+    curl_easy_cleanup(upload->handle);
+    curl_slist_free_all(upload->headers);
+    free(upload->key_header);
+    ph_body_clear(&upload->body);
+    ph_buffer_clear(&upload->reply);
+    free(upload);
+}
+
+const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe)
+{
+    upload->source = source;
+    const char *problem = ph_body_load(&upload->body, source->path);
+    if (problem)
+        return problem;
+    char *key = ph_key_of(recipe, source, &upload->body);
+    if (!key)
+        return PH_BODY_READ_FAILURE;
+    upload->key_header = ph_sprintf("Idempotency-Key: %s", key);
+    upload->asks_first = upload->body.size > ASK_FIRST_ABOVE;
+    upload->retries = 0;
+    free(key);
+    return NULL;
+}
+
+void ph_upload_unload(ph_upload *upload)
+{
+    ph_body_unload(&upload->body);
+    free(upload->key_header);
+    upload->key_header = NULL;
+    upload->source = NULL;
+}
+
+static void set_headers(ph_upload *upload)
+{
+    /* A header without a value keeps libcurl from sending its own. */
+    const char *lines[] = {upload->key_header, "Content-Type: application/octet-stream",
+                           "Accept:", upload->asks_first ? "Expect: 100-continue" : "Expect:"};
+    curl_slist_free_all(upload->headers);
+    upload->headers = NULL;
+    for (size_t i = 0; i < PH_LENGTH(lines); i++)
+        upload->headers = ph_must(curl_slist_append(upload->headers, lines[i]));
+    curl_easy_setopt(upload->handle, CURLOPT_HTTPHEADER, upload->headers);
+}
+
+void ph_upload_send(ph_upload *upload, CURLM *multi)
+{
+    const ph_body *body = &upload->body;
+    const char *in_memory = body->on_disk ? NULL : (const char *)body->memory.data;
+    set_headers(upload);
+    curl_easy_setopt(upload->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
+    curl_easy_setopt(upload->handle, CURLOPT_POSTFIELDS, in_memory);
+    upload->read_offset = 0;
+    upload->reply.size = 0;
+    ph_need(curl_multi_add_handle(multi, upload->handle) == CURLM_OK);
+}

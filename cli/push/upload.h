@@ -1,0 +1,31 @@
+/* upload.h: a libcurl handle that posts one file after another. */
+#ifndef PH_CLI_PUSH_UPLOAD_H
+#define PH_CLI_PUSH_UPLOAD_H
+
+#include "cli/client.h"
+#include "cli/push/key.h"
+
+typedef struct {
+    CURL *handle; /* its CURLINFO_PRIVATE is this upload */
+    const ph_source *source;
+    ph_body body;
+    char *key_header;
+    struct curl_slist *headers;
+    uint64_t read_offset;
+    ph_buffer reply;
+    bool asks_first; /* with Expect: 100-continue, so that a refusal comes before the body goes */
+    unsigned retries;
+    int64_t retry_at_ms;
+} ph_upload;
+
+ph_upload *ph_upload_new(ph_request *request);
+void ph_upload_free(ph_upload *upload);
+
+/* Reads the file and derives its key. Returns NULL, or the cause of the failure. */
+const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe);
+void ph_upload_unload(ph_upload *upload);
+
+/* Starts an attempt to send the loaded file. */
+void ph_upload_send(ph_upload *upload, CURLM *multi);
+
+#endif
