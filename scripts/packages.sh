@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Installs the Debian or Ubuntu packages that a task lacks. Sourced by ./dev.
+
+# Each entry is PACKAGE=PROOF. The proof is a command, a pkg-config module or a header, so that
+# whatever provides it will do, on any distribution.
+build_packages=(
+    build-essential=command:cc cmake=command:cmake ninja-build=command:ninja
+    pkg-config=command:pkg-config libuv1-dev=module:libuv libsqlite3-dev=module:sqlite3
+    libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
+    libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
+    libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
+    libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
+)
+test_packages=(libcriterion-dev=module:criterion curl=command:curl)
+oracle_packages=(
+    llvm-22=command:llvm-profdata-22 clang-22=command:clang-22
+    llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
+)
+lint_packages=(
+    clang-format-22=command:clang-format-22 clang-tidy-22=command:clang-tidy-22
+    shellcheck=command:shellcheck
+)
+python_lint_packages=(flake8=command:flake8 mypy=command:mypy)
+
+is_present() {
+    local name=${1#*:}
+    case $1 in
+    command:*) command -v "$name" ;;
+    module:*) pkg-config --exists "$name" ;;
+    header:*) cc -E -include "$name" -x c /dev/null ;;
+    esac >/dev/null 2>&1
+}
+
+missing_among() {
+    local entry
+    for entry; do
+        is_present "${entry#*=}" || echo "${entry%%=*}"
+    done
+}
+
+apt_get() {
+    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+    ((EUID == 0)) || command=(sudo "${command[@]}")
+    "${command[@]}"
+}
+
+can_install() {
+    is_present command:apt-get && { ((EUID == 0)) || is_present command:sudo; }
+}
+
+update_lists_once() {
+    # One broken source fails the update, while the others may well have what we need.
+    [[ -v lists_updated ]] || apt_get update || echo "dev: apt-get update failed; going on" >&2
+    lists_updated=yes
+}
+
+install_packages() {
+    echo "Installing $*"
+    update_lists_once
+    apt_get install -y --no-install-recommends "$@"
+}
+
+require_packages() {
+    local missing
+    mapfile -t missing < <(missing_among "$@")
+    ((${#missing[@]})) || return 0
+    can_install || die "cannot install packages without apt-get and either root or sudo." \
+        "Install these, or your system's equivalents: ${missing[*]}"
+    install_packages "${missing[@]}"
+}
+
+is_offered() {
+    [[ $(LC_ALL=C apt-cache policy "$1") == *"Candidate: "[0-9]* ]]
+}
+
+# Installs those that the distribution has, and names the others.
+want_packages() {
+    local package offered=()
+    for package in $(missing_among "$@"); do
+        if can_install && { is_offered "$package" || { update_lists_once && is_offered "$package"; }; }; then
+            offered+=("$package")
+        else
+            echo "dev: cannot install $package here; the tests that need it are skipped" >&2
+        fi
+    done
+    ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
+}
+
+require_for_build() { require_packages "${build_packages[@]}"; }
+
+require_for_tests() {
+    require_packages "${build_packages[@]}" "${test_packages[@]}"
+    want_packages "${oracle_packages[@]}"
+}
+
+require_for_lint() {
+    require_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+}
+
+require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
