@@ -24,8 +24,8 @@ static void add_options(grammar *syntax, const ph_option *table)
     for (const ph_option *option = table; option->name; option++) {
         int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)syntax->options.count;
         int argument = option->placeholder ? required_argument : no_argument;
-        ph_need(PH_PUSH(&syntax->options, option));
-        ph_need(PH_PUSH(&syntax->long_options, (struct option){option->name, argument, 0, code}));
+        PH_APPEND(&syntax->options, option);
+        PH_APPEND(&syntax->long_options, (struct option){option->name, argument, 0, code});
         if (option->letter) {
             ph_put_bytes(&syntax->letters, &option->letter, 1);
             ph_put_string(&syntax->letters, option->placeholder ? ":" : "");
@@ -41,7 +41,7 @@ static grammar grammar_of(const ph_command *command)
     add_options(&syntax, ph_global_options);
     for (size_t i = 0; command && i < PH_MAX_OPTION_TABLES && command->options[i]; i++)
         add_options(&syntax, command->options[i]);
-    ph_need(PH_PUSH(&syntax.long_options, (struct option){0}));
+    PH_APPEND(&syntax.long_options, (struct option){0});
     return syntax;
 }
 
@@ -62,7 +62,7 @@ static void record(ph_invocation *call, ph_setting setting)
             return;
         }
     }
-    ph_need(PH_PUSH(&call->settings, setting));
+    PH_APPEND(&call->settings, setting);
 }
 
 static ph_exit refuse_option(const ph_invocation *call, const grammar *syntax, const char *word)
@@ -93,7 +93,7 @@ static ph_exit parse_options(int argc, char **argv, ph_invocation *call)
         if (option)
             record(call, (ph_setting){option, option->placeholder ? optarg : "1"});
         else if (code == OPERAND)
-            ph_need(PH_PUSH(&call->operands, optarg));
+            PH_APPEND(&call->operands, optarg);
         else
             status = refuse_option(call, &syntax, argv[optind - 1]);
     }
@@ -142,7 +142,7 @@ ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out)
     if (status != PH_EXIT_DONE || ph_option_value(out, "help") || ph_option_value(out, "version"))
         return status;
     for (int after_dashes = optind; after_dashes < argc; after_dashes++)
-        ph_need(PH_PUSH(&out->operands, argv[after_dashes]));
+        PH_APPEND(&out->operands, argv[after_dashes]);
     return check_operands(out);
 }
 

@@ -1,9 +1,5 @@
 #include "cli/command.h"
 
-/* Each is defined in its file under commands/. */
-extern const ph_command ph_push_command, ph_list_command, ph_head_command, ph_inline_command,
-    ph_callees_command, ph_hot_command, ph_summary_command, ph_export_command, ph_stats_command;
-
 const ph_command *const ph_commands[] = {
     &ph_push_command,    &ph_list_command,
     &ph_head_command,    &ph_inline_command,

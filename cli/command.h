@@ -44,7 +44,11 @@ struct ph_invocation {
     PH_ARRAY(ph_setting) settings;
 };
 
-/* Ends with NULL. */
+/* Each is defined in its file under commands/. */
+extern const ph_command ph_push_command, ph_list_command, ph_head_command, ph_inline_command,
+    ph_callees_command, ph_hot_command, ph_summary_command, ph_export_command, ph_stats_command;
+
+/* In the order of the help; ends with NULL. */
 extern const ph_command *const ph_commands[];
 
 /* Accepted by every command, before or after its name. */

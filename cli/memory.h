@@ -2,6 +2,7 @@
 #ifndef PH_CLI_MEMORY_H
 #define PH_CLI_MEMORY_H
 
+#include "base/array.h"
 #include "base/bytes.h"
 
 #include <stdarg.h>
@@ -19,6 +20,13 @@ static inline void *ph_must(void *memory)
     ph_need(memory);
     return memory;
 }
+
+/* PH_PUSH() that cannot fail. */
+#define PH_APPEND(array, ...)                                                                      \
+    do {                                                                                           \
+        ph_need(PH_RESERVE(array, (array)->count + 1));                                            \
+        (array)->items[(array)->count++] = (__VA_ARGS__);                                          \
+    } while (0)
 
 /* Each returns a string to free(). */
 char *ph_sprintf(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -23,7 +23,7 @@ ph_table ph_table_with(const ph_column *columns, size_t count)
 
 void ph_cell(ph_table *table, const char *text)
 {
-    ph_need(PH_PUSH(&table->cells, ph_printable(text)));
+    PH_APPEND(&table->cells, ph_printable(text));
 }
 
 void ph_cell_member(ph_table *table, json_object *object, const char *key)

@@ -57,7 +57,7 @@ static bool has_room(const pipeline *line)
 static void make_idle(pipeline *line, ph_upload *upload)
 {
     ph_upload_unload(upload);
-    ph_need(PH_PUSH(&line->idle, upload));
+    PH_APPEND(&line->idle, upload);
 }
 
 static void release(pipeline *line, ph_upload *upload)
@@ -172,7 +172,7 @@ static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
     }
     int64_t due = now + backoff_ms(upload);
     upload->retry_at_ms = MIN(due, deadline);
-    ph_need(PH_PUSH(&line->waiting, upload));
+    PH_APPEND(&line->waiting, upload);
 }
 
 static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)

@@ -18,7 +18,7 @@ static void add_directory(ph_sources *sources, const walk *directory);
 
 static void add_file(ph_sources *sources, const char *path, char *real_path)
 {
-    ph_need(PH_PUSH(&sources->files, (ph_source){ph_must(strdup(path)), real_path, NULL}));
+    PH_APPEND(&sources->files, (ph_source){ph_must(strdup(path)), real_path, NULL});
 }
 
 static void add_problem(ph_sources *sources, const char *path, const char *problem)
