@@ -27,7 +27,7 @@ void *ph_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_si
 
 #define PH_PUSH(array, ...)                                                                        \
     (PH_RESERVE(array, (array)->count + 1) &&                                                      \
-     ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+     ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count += 1, true))
 
 /* qsort_r() that also accepts the NULL of an empty array. */
 void ph_sort(void *items, size_t count, size_t item_size,

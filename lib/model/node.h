@@ -56,9 +56,12 @@ struct ph_node {
     bool absorbed; /* a repeat, whose samples went to another node */
 };
 
+/* `entry` is declared here, and so cannot be in parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define PH_EACH_ENTRY(entry, node)                                                                 \
     for (const ph_entry *entry = (node)->entries, *entry##_end = ph_node_end(node);                \
          (entry) != entry##_end; (entry)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const ph_entry *ph_node_end(const ph_node *node)
 {
