@@ -7,6 +7,9 @@
 
 enum { TABLE_ROW_BYTES = 4 * sizeof(uint64_t) };
 
+/* Far more than any layout has, and few enough that work per section need not be counted. */
+enum { MAX_SECTIONS = 64 };
+
 static void read_summary(ph_binary_parser *p, uint32_t flags)
 {
     if (p->profile->records)
@@ -135,10 +138,16 @@ static const section_kind section_kinds[] = {
 };
 
 typedef struct {
+    size_t start;
+    size_t end;
+} extent;
+
+typedef struct {
     ph_binary_parser *parser;
     size_t file_size;
-    size_t claimed;  /* bytes of all sections so far */
-    size_t inflated; /* likewise, once decompressed */
+    extent claimed[MAX_SECTIONS + 1]; /* by the header and the sections so far */
+    size_t claims;
+    size_t inflated; /* bytes of all sections so far, once decompressed */
     bool saw_profiles;
     bool saw_metadata;
 } table_reader;
@@ -190,6 +199,19 @@ static void read_section(table_reader *table, const section_kind *kind, uint64_t
     p->in = rest_of_table;
 }
 
+/* False if some of the bytes are taken: reading them again would count their samples twice. */
+static bool claim(table_reader *table, extent bytes)
+{
+    if (bytes.start == bytes.end)
+        return true;
+    for (size_t i = 0; i < table->claims; i++) {
+        if (bytes.start < table->claimed[i].end && table->claimed[i].start < bytes.end)
+            return false;
+    }
+    table->claimed[table->claims++] = bytes;
+    return true;
+}
+
 static void read_table_row(table_reader *table)
 {
     ph_binary_parser *p = table->parser;
@@ -209,9 +231,8 @@ static void read_table_row(table_reader *table)
                        name, size, offset);
         return;
     }
-    table->claimed += size;
-    if (table->claimed > table->file_size)
-        ph_binary_fail(p, PH_EFORMAT, "the %s overlaps another", name);
+    if (!claim(table, (extent){offset, offset + size}))
+        ph_binary_fail(p, PH_EFORMAT, "the %s overlaps another part of the file", name);
     if (!kind) {
         p->reader->skipped_sections += size > 0;
         return;
@@ -230,8 +251,6 @@ static void read_table_row(table_reader *table)
 
 void ph_extbinary_sections(ph_binary_parser *p)
 {
-    /* Far more than any layout has, and few enough that work per section need not be counted. */
-    enum { MAX_SECTIONS = 64 };
     table_reader table = {.parser = p, .file_size = (size_t)(p->in.end - p->file)};
     p->part = "section table";
     uint64_t rows = ph_get_u64(&p->in);
@@ -240,6 +259,8 @@ void ph_extbinary_sections(ph_binary_parser *p)
                        rows, MAX_SECTIONS);
     else if (rows * TABLE_ROW_BYTES > ph_cursor_left(&p->in))
         ph_binary_fail(p, PH_EFORMAT, "the section table is truncated");
+    else
+        claim(&table, (extent){0, (size_t)(p->in.at - p->file) + rows * TABLE_ROW_BYTES});
     for (; rows > 0 && ph_binary_ok(p); rows--)
         read_table_row(&table);
     if (ph_binary_ok(p) && !table.saw_profiles)

@@ -60,7 +60,9 @@ static const struct {
     {MAGIC("adcg\x02"), "a GCC AutoFDO (gcov) profile, which cannot be read"},
     {MAGIC("\xfflprofi\x81"), "an instrumentation profile, not a sample profile"},
     {MAGIC("\x81rforpl\xff"), "a raw instrumentation profile, not a sample profile"},
-    {MAGIC("PERFILE2"), "a perf.data file: convert it with llvm-profgen"},
+    /* With the size of its header, in a file and in a pipe: the letters alone could be a name. */
+    {MAGIC("PERFILE2\x68\0"), "a perf.data file: convert it with llvm-profgen"},
+    {MAGIC("PERFILE2\x10\0"), "a perf.data file: convert it with llvm-profgen"},
     {MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"),
      "a legacy gperftools profile, which cannot be read"},
     {MAGIC("\x0a\x04\x08\x01\x10\x02"), "a pprof profile, which cannot be read"},

@@ -26,8 +26,10 @@ static ph_status fail_damaged(const source *in, const z_stream *stream, int code
         ph_error_set(err, "the %s data is truncated", what);
     else
         ph_error_set(err, "the %s data is damaged: %s", what, stream->msg ? stream->msg : "");
-    err->offset = (size_t)(stream->next_in - in->data);
-    err->has_offset = true;
+    if (err) {
+        err->offset = (size_t)(stream->next_in - in->data);
+        err->has_offset = true;
+    }
     return PH_EFORMAT;
 }
 
