@@ -1,0 +1,46 @@
+# Settings of profhubd: profhubd --config profhub.yaml [--check-config]
+#
+# Every key is optional, and the values shown are the defaults.
+# Sizes take KiB, MiB, GiB, KB, MB or GB. Durations take ms, s, m, h, d or w.
+
+# The Unix socket, open to the daemon's user alone. By default $PROFHUB_SOCKET, else
+# $XDG_RUNTIME_DIR/profhub.sock, else beside the default database.
+# A relative path starts from this file's folder. --socket and --db override these two.
+#socket: /run/profhub/profhub.sock
+
+# The SQLite store, on a local disk. By default profhub/profhub.db under $XDG_DATA_HOME or
+# ~/.local/share.
+#database: /var/lib/profhub/profhub.db
+
+# Threads that parse fragments; as many again answer queries. By default one for each core, up
+# to 16.
+#workers: 4
+
+# Memory for merged selections and name tables. The least recently used are dropped and read from
+# the store again when needed. One selection that is larger than this is still answered.
+memory_budget: 1GiB
+
+limits:
+  # One fragment as sent, and once decompressed. Beyond either: 413.
+  body: 256MiB
+  decompressed: 1GiB
+  # One function name, and the frames of a context or levels of inlining (at most 4096): 413.
+  name: 64KiB
+  depth: 1024
+  # All bodies that are being received or waiting for their commit. Beyond it: 503 with
+  # Retry-After. A fragment that is alone is always let in.
+  in_flight: 512MiB
+  # Exports that run at once; more wait their turn.
+  exports: 2
+  # A connection that neither sends nor reads for this long is closed.
+  idle_time: 60s
+
+# A push is durable once its delta is in the journal. Folding later adds deltas to the rows of
+# their contexts. These settings trade speed for space, and never change an answer.
+journal:
+  # Fold when no push has come for this long,
+  fold_after: 2s
+  # or between pushes when this much is waiting.
+  max_unfolded: 64MiB
+  # Folded deltas to keep, from which cached selections catch up without being read anew.
+  keep: 32MiB

@@ -1,0 +1,72 @@
+#include "daemon/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    unsigned http_status;
+    const char *name;
+} failures[] = {
+    [FAIL_NONE] = {200, "ok"},
+    [FAIL_BAD_PARAMETER] = {400, "bad_parameter"},
+    [FAIL_BAD_FRAGMENT] = {400, "bad_fragment"},
+    [FAIL_WRONG_KIND] = {400, "wrong_kind"},
+    [FAIL_DIGEST_MISMATCH] = {400, "digest_mismatch"},
+    [FAIL_UNSUPPORTED] = {400, "unsupported"},
+    [FAIL_UNKNOWN_ROUTE] = {404, "unknown_route"},
+    [FAIL_UNKNOWN_PROFILE] = {404, "unknown_profile"},
+    [FAIL_UNKNOWN_FUNCTION] = {404, "unknown_function"},
+    [FAIL_EMPTY_SELECTION] = {404, "empty_selection"},
+    [FAIL_METHOD] = {405, "method_not_allowed"},
+    [FAIL_KEY_CONFLICT] = {409, "key_conflict"},
+    [FAIL_TOO_LARGE] = {413, "too_large"},
+    [FAIL_ENCODING] = {415, "unsupported_encoding"},
+    [FAIL_INTERNAL] = {500, "internal"},
+    [FAIL_BUSY] = {503, "busy"},
+    [FAIL_DISK_FULL] = {507, "disk_full"},
+};
+
+unsigned failure_http_status(failure_code code)
+{
+    return failures[code].http_status;
+}
+
+const char *failure_name(failure_code code)
+{
+    return failures[code].name;
+}
+
+bool succeeded(failure *why, ph_status status, failure_code malformed)
+{
+    const failure_code codes[] = {
+        [PH_OK] = FAIL_NONE,
+        [PH_ENOMEM] = FAIL_BUSY,
+        [PH_EFORMAT] = malformed,
+        [PH_ELIMIT] = FAIL_TOO_LARGE,
+        [PH_EKIND] = FAIL_WRONG_KIND,
+        [PH_EUNSUPPORTED] = FAIL_UNSUPPORTED,
+        [PH_ENOTFOUND] = FAIL_UNKNOWN_FUNCTION,
+        [PH_EIO] = FAIL_INTERNAL,
+    };
+    why->code = codes[status];
+    return status == PH_OK;
+}
+
+void log_line(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    flockfile(stderr);
+    fputs("profhubd: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+    va_end(args);
+}
+
+void out_of_memory(void)
+{
+    log_line("out of memory");
+    abort();
+}

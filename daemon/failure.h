@@ -1,0 +1,68 @@
+/* failure.h: why the daemon turns a request down, and what it says on stderr. */
+#ifndef PROFHUBD_FAILURE_H
+#define PROFHUBD_FAILURE_H
+
+#include "base/error.h"
+
+typedef enum {
+    FAIL_NONE,
+    FAIL_BAD_PARAMETER,
+    FAIL_BAD_FRAGMENT,
+    FAIL_WRONG_KIND,
+    FAIL_DIGEST_MISMATCH,
+    FAIL_UNSUPPORTED,
+    FAIL_UNKNOWN_ROUTE,
+    FAIL_UNKNOWN_PROFILE,
+    FAIL_UNKNOWN_FUNCTION,
+    FAIL_EMPTY_SELECTION,
+    FAIL_METHOD,
+    FAIL_KEY_CONFLICT,
+    FAIL_TOO_LARGE,
+    FAIL_ENCODING,
+    FAIL_INTERNAL,
+    FAIL_BUSY,
+    FAIL_DISK_FULL
+} failure_code;
+
+/* A zeroed failure is none. */
+typedef struct {
+    failure_code code;
+    ph_error error;
+} failure;
+
+/* Evaluates to false, for `return fail(...)`. */
+#define fail(why, failure_code, ...)                                                               \
+    ((why)->code = (failure_code), ph_error_set(&(why)->error, __VA_ARGS__), failed())
+
+static inline bool failed(void)
+{
+    return false;
+}
+
+/* Whether a library call that was given &why->error succeeded. `malformed` is what PH_EFORMAT
+ * means here. */
+bool succeeded(failure *why, ph_status status, failure_code malformed);
+
+unsigned failure_http_status(failure_code code);
+const char *failure_name(failure_code code);
+
+void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Memory whose size users control is refused gracefully. Without memory for the daemon's own small
+ * needs it stops, which the store survives like any crash. */
+_Noreturn void out_of_memory(void);
+
+static inline void *must_have(void *allocation)
+{
+    if (!allocation)
+        out_of_memory();
+    return allocation;
+}
+
+static inline void must(bool allocated)
+{
+    if (!allocated)
+        out_of_memory();
+}
+
+#endif

@@ -1,0 +1,254 @@
+#include "daemon/http/exchange.h"
+
+#include "daemon/http/routes.h"
+#include "daemon/http/upload.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static void free_if_done(request *req)
+{
+    if (req->connection || req->working)
+        return;
+    LIST_REMOVE(req, link);
+    upload_release(req);
+    if (req->state)
+        req->free_state(req->state);
+    stream_free(req->stream);
+    json_object_put(req->nearest);
+    free(req->stream_answer);
+    free(req->reply);
+    free(req->parameters.items);
+    free(req->profile);
+    free(req);
+}
+
+static void suspend(request *req)
+{
+    req->suspended = true;
+    MHD_suspend_connection(req->connection);
+}
+
+static void resume(request *req)
+{
+    if (req->suspended)
+        MHD_resume_connection(req->connection);
+    req->suspended = false;
+}
+
+static void wake(job *self, void *unused)
+{
+    (void)unused;
+    request *req = CONTAINER_OF(self, request, wake);
+    req->streaming = true;
+    resume(req);
+}
+
+void request_finish(job *self, void *unused)
+{
+    (void)unused;
+    request *req = CONTAINER_OF(self, request, job);
+    req->working = false;
+    req->service->pushes_waiting -= req->route->lane == LANE_PUSH;
+    upload_release(req);
+    resume(req);
+    free_if_done(req);
+}
+
+/* Through the mailbox even from the loop, so that it comes after any wake-up. */
+static void post_finish(request *req)
+{
+    req->job.run = request_finish;
+    mailbox_post(&req->service->finished, &req->job);
+}
+
+void exchange_stop_ticking(request *req)
+{
+    if (req->tick)
+        post_finish(req);
+    req->tick = NULL;
+}
+
+static void run_route(job *self, void *db)
+{
+    request *req = CONTAINER_OF(self, request, job);
+    if (req->route->handle(req, db))
+        post_finish(req);
+}
+
+/* False if the reply is ready at once. */
+static bool dispatch(request *req)
+{
+    service *daemon = req->service;
+    lane chosen = req->route->lane;
+    if (chosen == LANE_LOOP && req->route->handle(req, NULL) && !req->tick)
+        return false;
+    if (chosen == LANE_EXPORT || req->tick)
+        req->stream = stream_new(&daemon->finished, &req->wake);
+    req->working = true;
+    suspend(req);
+    if (chosen == LANE_LOOP) {
+        req->tick(req);
+    } else {
+        daemon->pushes_waiting += chosen == LANE_PUSH;
+        req->job.run = run_route;
+        queue_push(&daemon->pools[chosen].queue, &req->job);
+    }
+    return true;
+}
+
+static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t capacity)
+{
+    (void)position;
+    request *req = closure;
+    size_t size = stream_read(req->stream, out, capacity);
+    if (size)
+        return (ssize_t)size;
+    if (!req->working)
+        return req->why.code ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
+    suspend(req);
+    return 0;
+}
+
+static void reply_with_failure(request *req)
+{
+    const ph_error *cause = &req->why.error;
+    json_object *reply = new_object();
+    json_object *error = put_object(reply, "error");
+    put_text(error, "code", failure_name(req->why.code));
+    put_text(error, "message", cause->message);
+    if (cause->line)
+        put_count(error, "line", cause->line);
+    if (cause->has_offset)
+        put_count(error, "offset", cause->offset);
+    if (req->nearest)
+        put_value(error, "nearest", json_object_get(req->nearest));
+    request_reply(req, reply);
+    if (req->why.code == FAIL_INTERNAL || req->why.code == FAIL_DISK_FULL)
+        log_line("%s", cause->message);
+}
+
+static struct MHD_Response *stream_response(request *req)
+{
+    enum { BLOCK_SIZE = 4096 };
+    struct MHD_Response *response = must_have(
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, req, NULL));
+    MHD_add_response_header(response, "Content-Type", req->stream_type);
+    if (req->stream_answer)
+        MHD_add_response_header(response, "Profhub-Answer", req->stream_answer);
+    return response;
+}
+
+static struct MHD_Response *json_response(request *req)
+{
+    if (req->why.code)
+        reply_with_failure(req);
+    char *text = req->reply;
+    req->reply = NULL;
+    struct MHD_Response *response = must_have(
+        MHD_create_response_from_buffer(text ? strlen(text) : 0, text, MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(response, "Content-Type", "application/json");
+    if (req->why.code == FAIL_BUSY)
+        MHD_add_response_header(response, "Retry-After", "1");
+    if (req->why.code == FAIL_METHOD)
+        MHD_add_response_header(response, "Allow", req->route->method);
+    return response;
+}
+
+static enum MHD_Result respond(request *req)
+{
+    failure_code code = req->streaming ? FAIL_NONE : req->why.code;
+    lane chosen = req->route ? req->route->lane : LANE_LOOP;
+    if (chosen == LANE_PUSH && code)
+        stats_note_refusal(&req->service->stats);
+    else if (chosen == LANE_QUERY || chosen == LANE_EXPORT)
+        stats_note_query(&req->service->stats, req->started);
+
+    struct MHD_Response *response = req->streaming ? stream_response(req) : json_response(req);
+    if (req->server->draining)
+        MHD_add_response_header(response, "Connection", "close");
+    enum MHD_Result queued =
+        MHD_queue_response(req->connection, failure_http_status(code), response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static enum MHD_Result add_parameter(void *closure, enum MHD_ValueKind kind, const char *name,
+                                     size_t name_size, const char *value, size_t value_size)
+{
+    (void)kind;
+    request *req = closure;
+    /* Without a value, point at the name's end: each parameter needs an address of its own. */
+    parameter given = {name, value ? value : name + name_size};
+    if (strlen(given.name) != name_size || strlen(given.value) != value_size)
+        fail(&req->why, FAIL_BAD_PARAMETER, "the parameter '%s' holds a NUL", PH_SHOW(name));
+    if (name_size)
+        must(PH_PUSH(&req->parameters, given));
+    return MHD_YES;
+}
+
+static request *begin(server *owner, struct MHD_Connection *connection, const char *method,
+                      const char *path)
+{
+    request *req = must_have(calloc(1, sizeof *req));
+    req->service = owner->service;
+    req->server = owner;
+    req->connection = connection;
+    req->received = time(NULL);
+    req->started = uv_hrtime();
+    req->wake.run = wake;
+    LIST_INSERT_HEAD(&owner->requests, req, link);
+
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, req);
+    route_request(req, method, path);
+    if (owner->draining)
+        fail(&req->why, FAIL_BUSY, "the daemon is shutting down");
+    if (!req->why.code && req->route->prepare)
+        req->route->prepare(req);
+    return req;
+}
+
+enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *data,
+                              size_t *size, void **slot)
+{
+    (void)version;
+    request *req = *slot;
+    if (!req) {
+        *slot = req = begin(owner, connection, method, path);
+        return upload_begin(req) ? respond(req) : MHD_YES;
+    }
+    if (*size) {
+        bool going_on = upload_take(req, data, *size);
+        *size = 0;
+        return going_on ? MHD_YES : MHD_NO;
+    }
+    if (req->suspended)
+        return MHD_YES;
+    if (!req->dispatched) {
+        req->dispatched = true;
+        if (!req->why.code && req->server->out_of_time)
+            fail(&req->why, FAIL_BUSY, "the daemon is shutting down");
+        if (!req->why.code && dispatch(req))
+            return MHD_YES;
+    }
+    return respond(req);
+}
+
+void exchange_closed(void *owner, struct MHD_Connection *connection, void **slot,
+                     enum MHD_RequestTerminationCode reason)
+{
+    (void)owner;
+    (void)connection;
+    (void)reason;
+    request *req = *slot;
+    if (!req)
+        return;
+    *slot = NULL;
+    req->connection = NULL;
+    req->suspended = false;
+    if (req->stream)
+        stream_abandon(req->stream);
+    exchange_stop_ticking(req);
+    free_if_done(req);
+}

@@ -1,0 +1,69 @@
+#include "daemon/http/request.h"
+
+#include "proto/values.h"
+
+#include <microhttpd.h>
+#include <stdlib.h>
+
+const char *request_parameter(const request *req, const char *name)
+{
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        if (strcmp(req->parameters.items[i].name, name) == 0)
+            return req->parameters.items[i].value;
+    }
+    return NULL;
+}
+
+const char *request_header(const request *req, const char *name)
+{
+    return MHD_lookup_connection_value(req->connection, MHD_HEADER_KIND, name);
+}
+
+bool request_accept(request *req, const char *name, const char *value, const char *expected)
+{
+    return !expected || fail(&req->why, FAIL_BAD_PARAMETER, "%s must be %s, not '%s'", name,
+                             expected, PH_SHOW(value));
+}
+
+bool request_number(request *req, const char *name, uint64_t *out)
+{
+    const char *value = request_parameter(req, name);
+    return !value || request_accept(req, name, value, ph_parse_number(value, out));
+}
+
+bool request_switch(request *req, const char *name, bool *out)
+{
+    const char *value = request_parameter(req, name);
+    return !value || request_accept(req, name, value, ph_parse_switch(value, out));
+}
+
+bool request_time(request *req, const char *name, int64_t *out)
+{
+    const char *value = request_parameter(req, name);
+    return !value || request_accept(req, name, value, ph_parse_time(value, req->received, out));
+}
+
+bool request_label(request *req, const char *what, const char *label)
+{
+    enum { MAX_LABEL = 255 };
+    size_t length = strlen(label);
+    bool valid = length && length <= MAX_LABEL && ph_text_is_printable(label, length);
+    return request_accept(req, what, label,
+                          valid ? NULL : "1 to 255 bytes of UTF-8 without control characters");
+}
+
+void request_reply(request *req, json_object *reply)
+{
+    free(req->reply);
+    const char *text = json_text(reply);
+    size_t length = strlen(text);
+    req->reply = must_have(malloc(length + 2));
+    memcpy(mempcpy(req->reply, text, length), "\n", 2);
+    json_object_put(reply);
+}
+
+void request_describe_stream(request *req, const char *content_type, json_object *answer)
+{
+    req->stream_type = content_type;
+    req->stream_answer = answer ? must_have(strdup(json_text(answer))) : NULL;
+}

@@ -1,0 +1,17 @@
+/* upload.h: taking in a request's body, within the limits. For the loop thread. */
+#ifndef PROFHUBD_HTTP_UPLOAD_H
+#define PROFHUBD_HTTP_UPLOAD_H
+
+#include "daemon/http/request.h"
+
+/* Makes room for the declared body, or sets req->why. Returns whether a refusal should go out
+ * without waiting for the body. */
+bool upload_begin(request *req);
+
+/* Keeps the bytes or, once the request is refused, drops them. False to hang up. */
+bool upload_take(request *req, const char *data, size_t size);
+
+/* Gives back the request's share of the bytes in flight. May be repeated. */
+void upload_release(request *req);
+
+#endif

@@ -1,0 +1,66 @@
+/* commit.c: the writer's part of a push: its key, its samples and its reply. */
+#include "daemon/ingest/push.h"
+
+#include <stdlib.h>
+
+static json_object *describe(const push *self, const append_outcome *outcome)
+{
+    const parsed_fragment *fragment = &self->fragment;
+    json_object *reply = new_object();
+    put_count(reply, "seq", outcome->seq);
+    put_text(reply, "profile", fragment->to.profile);
+    put_text(reply, "build", fragment->to.build);
+    put_text(reply, "workload", fragment->to.workload);
+    put_time(reply, "window", fragment->to.window_start);
+    put_text(reply, "kind",
+             fragment->contexts.count ? ph_kind_name(fragment->tables->flags) : NULL);
+    put_count(reply, "records", fragment->contexts.count);
+    put_count(reply, "samples", fragment->total);
+
+    json_object *warnings = put_array(reply, "warnings");
+    if (outcome->mixes_discriminators)
+        append_text(warnings, "the build mixes fragments with and without FS discriminators; "
+                              "exports keep the FS flag");
+    if (outcome->saturates || self->saturated)
+        append_text(warnings, "counts saturate at 18446744073709551615");
+    if (self->skipped_sections)
+        append_text(warnings, "the file has a section of an unknown type, which was skipped");
+    put_bool(reply, "duplicate", false);
+    return reply;
+}
+
+static void repeat_reply(request *req, store *target, const char *first_reply)
+{
+    json_object *reply = json_tokener_parse(first_reply);
+    if (json_object_set_boolean(json_object_object_get(reply, "duplicate"), true)) {
+        request_reply(req, reply);
+        return;
+    }
+    json_object_put(reply);
+    db_check_decoded(&target->db, PH_EFORMAT, "a receipt");
+}
+
+void commit_push(request *req, store *target, appender *run, ingested *batch)
+{
+    push *self = req->state;
+    bool same_body = false;
+    char *first_reply =
+        self->key ? store_find_receipt(target, req->profile, self->key, &self->digest, &same_body)
+                  : NULL;
+    append_outcome outcome;
+    if (first_reply && same_body) {
+        repeat_reply(req, target, first_reply);
+        batch->duplicates++;
+    } else if (first_reply) {
+        fail(&req->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
+             PH_SHOW(self->key));
+    } else if (store_append(target, run, &self->fragment, &outcome, &req->why)) {
+        request_reply(req, describe(self, &outcome));
+        if (self->key)
+            store_add_receipt(target, req->profile, self->key, &self->digest, req->received,
+                              req->reply);
+        batch->fragments++;
+        batch->bytes += self->bytes;
+    }
+    free(first_reply);
+}

@@ -1,0 +1,32 @@
+/* push.h: a fragment's way: checked on the loop, parsed on a worker, committed by the writer. */
+#ifndef PROFHUBD_INGEST_PUSH_H
+#define PROFHUBD_INGEST_PUSH_H
+
+#include "daemon/http/request.h"
+#include "daemon/store/append.h"
+
+enum { SHA256_BYTES = 32 };
+
+/* The state of a push request. */
+typedef struct {
+    uint64_t weight;
+    const char *key; /* or NULL */
+    bool declares_gzip;
+    bool has_sha256;
+    uint8_t sha256[SHA256_BYTES];
+
+    parsed_fragment fragment;
+    ph_buffer digest; /* of the body, to tell a retry from another use of the key */
+    size_t bytes;
+    size_t skipped_sections;
+    bool saturated;
+} push;
+
+void prepare_push(request *req);
+bool handle_push(request *req, database *db);
+
+/* For the writer, inside its transaction: stores the push unless it is a repeat, and sets the
+ * request's reply or failure, which hold if the transaction commits. */
+void commit_push(request *req, store *target, appender *run, ingested *batch);
+
+#endif

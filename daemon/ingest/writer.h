@@ -1,0 +1,33 @@
+/* writer.h: the one thread that writes to the store.
+ *
+ * It commits whatever pushes are queued as one transaction, publishes the new seq, and only then
+ * lets the replies go. Between commits it checkpoints and folds. */
+#ifndef PROFHUBD_INGEST_WRITER_H
+#define PROFHUBD_INGEST_WRITER_H
+
+#include "daemon/config.h"
+#include "daemon/queue.h"
+#include "daemon/stats.h"
+#include "daemon/store/store.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    job_queue queue; /* of parsed push requests */
+    _Atomic uint64_t seq;
+    _Atomic uint64_t unfolded_bytes;
+
+    store store;
+    const config *settings;
+    stats *stats;
+    mailbox *replies;
+    uv_thread_t thread;
+} writer;
+
+/* Open self->store first. */
+void writer_start(writer *self, const config *settings, stats *counters, mailbox *replies);
+
+/* Commits what is queued. */
+void writer_stop(writer *self);
+
+#endif

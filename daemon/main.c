@@ -1,0 +1,164 @@
+/* main.c: profhubd's arguments, signals, start and end. */
+#include "daemon/http/server.h"
+
+#include <getopt.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXIT_USAGE = 2 };
+
+static const char usage[] =
+    "usage: profhubd [--config FILE] [--socket PATH] [--db PATH] [--check-config]\n"
+    "\n"
+    "Merges the sample profiles that are pushed to its socket, and answers questions about them.\n"
+    "\n"
+    "  --config FILE   read settings from a YAML file\n"
+    "  --socket PATH   listen here (default: $PROFHUB_SOCKET, or profhub.sock in\n"
+    "                  $XDG_RUNTIME_DIR or beside the default store)\n"
+    "  --db PATH       keep the store here (default: ~/.local/share/profhub/profhub.db)\n"
+    "  --check-config  check the settings and exit\n"
+    "  --version       print the version\n"
+    "  --help          print this text\n";
+
+typedef struct {
+    const char *config;
+    const char *socket;
+    const char *database;
+    bool check_only;
+} arguments;
+
+static arguments parse_arguments(int argc, char **argv)
+{
+    static const struct option options[] = {{"config", required_argument, NULL, 'c'},
+                                            {"socket", required_argument, NULL, 's'},
+                                            {"db", required_argument, NULL, 'd'},
+                                            {"check-config", no_argument, NULL, 'k'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    arguments given = {0};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'c') {
+            given.config = optarg;
+        } else if (option == 's') {
+            given.socket = optarg;
+        } else if (option == 'd') {
+            given.database = optarg;
+        } else if (option == 'k') {
+            given.check_only = true;
+        } else if (option == 'v' || option == 'h') {
+            fputs(option == 'v' ? "profhubd " PROFHUB_VERSION "\n" : usage, stdout);
+            exit(EXIT_SUCCESS);
+        } else {
+            log_line("see 'profhubd --help'");
+            exit(EXIT_USAGE);
+        }
+    }
+    if (optind < argc) {
+        log_line("unexpected argument '%s'; see 'profhubd --help'", PH_SHOW(argv[optind]));
+        exit(EXIT_USAGE);
+    }
+    return given;
+}
+
+static void override(char **setting, const char *value)
+{
+    if (value) {
+        free(*setting);
+        *setting = must_have(strdup(value));
+    }
+}
+
+static bool settle_config(config *settings, const arguments *given)
+{
+    config_set_defaults(settings);
+    if (given->config && !config_read(settings, given->config))
+        return false;
+    override(&settings->socket, given->socket);
+    override(&settings->database, given->database);
+    failure why = {0};
+    if (!settings->socket || !settings->database)
+        fail(&why, FAIL_BAD_PARAMETER, "there is no home directory: give --socket and --db");
+    else
+        listener_check_path(settings->socket, &why);
+    if (why.code)
+        log_line("%s", why.error.message);
+    return !why.code;
+}
+
+typedef struct {
+    uv_signal_t signals[2];
+    listener listener;
+    service service;
+    server server;
+} process;
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    server_drain(handle->data);
+}
+
+static bool serve(process *self, const config *settings, uv_loop_t *loop, failure *why)
+{
+    if (!listener_open(&self->listener, settings->socket, why))
+        return false;
+    bool started = service_start(&self->service, settings, loop, why);
+    if (started) {
+        started = server_start(&self->server, &self->service, &self->listener, loop, why);
+        if (started) {
+            log_line("listening on %s, storing in %s", settings->socket, settings->database);
+            uv_run(loop, UV_RUN_DEFAULT);
+            server_stop(&self->server);
+        }
+        service_stop(&self->service);
+    }
+    listener_close(&self->listener);
+    return started;
+}
+
+static bool run(const config *settings)
+{
+    /* Bodies and fragments come and go by the megabyte. Left to itself, malloc would hand each
+     * back to the kernel and fault it in again. */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    uv_loop_t loop;
+    must(uv_loop_init(&loop) == 0);
+    process *self = must_have(calloc(1, sizeof *self));
+    const int stop_signals[PH_LENGTH(self->signals)] = {SIGTERM, SIGINT};
+    for (size_t i = 0; i < PH_LENGTH(self->signals); i++) {
+        uv_signal_init(&loop, &self->signals[i]);
+        self->signals[i].data = &self->server;
+        uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
+    }
+
+    failure why;
+    bool served = serve(self, settings, &loop, &why);
+    if (!served)
+        log_line("%s", why.error.message);
+    for (size_t i = 0; i < PH_LENGTH(self->signals); i++)
+        uv_close((uv_handle_t *)&self->signals[i], NULL);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+    free(self);
+    return served;
+}
+
+int main(int argc, char **argv)
+{
+    arguments given = parse_arguments(argc, argv);
+    config settings;
+    bool good = settle_config(&settings, &given);
+    if (good && given.check_only)
+        printf("The settings are valid.\n  socket:   %s\n  database: %s\n", settings.socket,
+               settings.database);
+    else if (good)
+        good = run(&settings);
+    config_free(&settings);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,104 @@
+/* export.c: a selection as a file for the compiler, streamed as it is written. */
+#include "daemon/query/handlers.h"
+#include "daemon/query/query.h"
+#include "formats/write.h"
+
+#include <strings.h>
+
+typedef struct {
+    query query;
+    ph_format format;
+    unsigned options;
+    bool allow_empty;
+    unsigned lost;
+    bool started;
+} exporter;
+
+static bool read_format(request *req, ph_format *out)
+{
+    static const char *const names[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
+                                        [PH_FORMAT_TEXT] = "text",
+                                        [PH_FORMAT_BINARY] = "binary"};
+    const char *given = request_parameter(req, "format");
+    for (size_t i = 0; i < PH_LENGTH(names); i++) {
+        *out = (ph_format)i;
+        if (!given || strcasecmp(given, names[i]) == 0)
+            return true;
+    }
+    return request_accept(req, "format", given, "extbinary, text or binary");
+}
+
+static bool read_options(request *req, exporter *self)
+{
+    static const struct {
+        const char *name;
+        unsigned option;
+    } switches[] = {{"md5", PH_WRITE_MD5},
+                    {"compress", PH_WRITE_COMPRESSED},
+                    {"symbol_list", PH_WRITE_SYMBOL_LIST},
+                    {"split_layout", PH_WRITE_SPLIT},
+                    {"no_vtables", PH_WRITE_NO_VTABLES}};
+    for (size_t i = 0; i < PH_LENGTH(switches); i++) {
+        bool on = false;
+        if (!request_switch(req, switches[i].name, &on))
+            return false;
+        self->options |= on ? switches[i].option : 0;
+    }
+    return read_format(req, &self->format) &&
+           request_switch(req, "allow_empty", &self->allow_empty);
+}
+
+static void start_reply(exporter *self)
+{
+    query *q = &self->query;
+    if (self->lost & PH_LOST_FLAGS)
+        append_text(q->warnings, "this format cannot hold the profile's flags; extbinary can");
+    if (self->lost & PH_LOST_ATTRIBUTES)
+        append_text(q->warnings, "this format cannot hold attributes; extbinary can");
+    if (self->lost & PH_LOST_VTABLES)
+        append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
+    if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
+        append_text(q->warnings, "no fragment of the selected builds had a symbol list");
+    bool text = self->format == PH_FORMAT_TEXT;
+    request_describe_stream(q->req, text ? "text/plain; charset=utf-8" : "application/octet-stream",
+                            q->reply);
+    self->started = true;
+}
+
+static bool send_piece(void *closure, const void *data, size_t size)
+{
+    exporter *self = closure;
+    if (!self->started)
+        start_reply(self);
+    return stream_write(self->query.req->stream, data, size);
+}
+
+static void write_profile(exporter *self)
+{
+    query *q = &self->query;
+    failure *why = &q->req->why;
+    if (!q->profile->records && !self->allow_empty)
+        fail(why, FAIL_EMPTY_SELECTION,
+             "the selection has no functions; allow_empty exports it all the same");
+    else if (!q->profile->records && self->format == PH_FORMAT_TEXT)
+        fail(why, FAIL_UNSUPPORTED,
+             "a profile without functions is an empty file as text, which compilers refuse: "
+             "use extbinary");
+    else
+        query_check(q, ph_profile_write_noting(q->profile, self->format, self->options, send_piece,
+                                               self, &self->lost, query_error(q)));
+}
+
+bool handle_export(request *req, database *db)
+{
+    exporter self = {0};
+    if (!read_options(req, &self))
+        return true;
+    unsigned needs = (self.options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
+                     (self.allow_empty ? EVEN_IF_EMPTY : 0U);
+    if (query_open(&self.query, req, db, ALL_ROWS, needs)) {
+        write_profile(&self);
+        query_close(&self.query);
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+/* handlers.h: the routes that read the store. proto/openapi.yaml describes their replies. */
+#ifndef PROFHUBD_QUERY_HANDLERS_H
+#define PROFHUBD_QUERY_HANDLERS_H
+
+#include "daemon/http/request.h"
+
+/* list.c */
+bool handle_profiles(request *req, database *db);
+bool handle_builds(request *req, database *db);
+
+/* functions.c */
+bool handle_head(request *req, database *db);
+bool handle_hot(request *req, database *db);
+bool handle_summary(request *req, database *db);
+
+/* calls.c */
+bool handle_inline(request *req, database *db);
+bool handle_callees(request *req, database *db);
+
+/* export.c */
+bool handle_export(request *req, database *db);
+
+#endif

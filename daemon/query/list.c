@@ -1,0 +1,82 @@
+/* list.c: what profiles, builds and workloads there are. */
+#include "daemon/query/handlers.h"
+
+static json_object *append_extent(json_object *array, const char *name, const window_info *first,
+                                  const window_info *end, extent *total)
+{
+    *total = (extent){0};
+    for (const window_info *window = first; window != end; window++)
+        extent_add(total, window);
+    json_object *out = append_object(array);
+    put_text(out, "name", name);
+    put_count(out, "fragments", total->fragments);
+    put_count(out, "samples", total->samples);
+    put_time(out, "since", total->since);
+    put_time(out, "until", total->until);
+    put_time(out, "last_push", total->last_push);
+    return out;
+}
+
+static json_object *begin_listing(database *db)
+{
+    db_begin_reading(db);
+    json_object *reply = new_object();
+    put_count(reply, "seq", catalog_seq(db));
+    return reply;
+}
+
+static bool finish_listing(request *req, database *db, json_object *reply)
+{
+    if (db_finish(db, &req->why) && !req->why.code)
+        request_reply(req, reply);
+    else
+        json_object_put(reply);
+    return true;
+}
+
+bool handle_profiles(request *req, database *db)
+{
+    json_object *reply = begin_listing(db);
+    json_object *profiles = put_array(reply, "profiles");
+    for (sqlite3_stmt *row = catalog_profiles(db); db_row(db, row);) {
+        catalog known = {0};
+        extent total;
+        catalog_read(db, column_text(row, 0), &known);
+        if (known.windows.count)
+            append_extent(profiles, column_text(row, 0), known.windows.items,
+                          known.windows.items + known.windows.count, &total);
+        catalog_clear(&known);
+    }
+    return finish_listing(req, db, reply);
+}
+
+static void append_build(json_object *builds, const window_info *first, const window_info *end)
+{
+    extent total;
+    json_object *build = append_extent(builds, first->build->name, first, end, &total);
+    put_kind_and_flags(build, first->build->has_kind, total.flags);
+    json_object *workloads = put_array(build, "workloads");
+    for (const window_info *next = first; first != end; first = next) {
+        while (next != end && next->workload == first->workload)
+            next++;
+        append_extent(workloads, first->workload, first, next, &total);
+    }
+}
+
+bool handle_builds(request *req, database *db)
+{
+    json_object *reply = begin_listing(db);
+    put_text(reply, "profile", req->profile);
+    json_object *builds = put_array(reply, "builds");
+    catalog known = {0};
+    catalog_read(db, req->profile, &known);
+    if (!known.windows.count)
+        fail_unknown_profile(db, req->profile, &req->why);
+    for (size_t i = 0; i < known.windows.count;) {
+        const window_info *end = end_of_build(&known, &known.windows.items[i]);
+        append_build(builds, &known.windows.items[i], end);
+        i = (size_t)(end - known.windows.items);
+    }
+    catalog_clear(&known);
+    return finish_listing(req, db, reply);
+}

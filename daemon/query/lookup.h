@@ -1,0 +1,12 @@
+/* lookup.h: from a function or context as a person writes it to one that the library knows. */
+#ifndef PROFHUBD_QUERY_LOOKUP_H
+#define PROFHUBD_QUERY_LOOKUP_H
+
+#include "daemon/query/query.h"
+
+/* Returns the subject as a string to free(). A name may be demangled, with or without parameters,
+ * and may lack a suffix such as .llvm.123. For one that fits no function, or several, the request
+ * fails with the nearest names and this returns NULL. */
+char *lookup_subject(query *q, const char *text);
+
+#endif

@@ -1,0 +1,195 @@
+#include "daemon/query/merged.h"
+
+#include "daemon/store/load.h"
+
+#include <stdlib.h>
+
+static merged *around(ph_profile *profile)
+{
+    merged *self = must_have(calloc(1, sizeof *self));
+    self->profile = profile;
+    must(uv_mutex_init(&self->summary_lock) == 0);
+    return self;
+}
+
+merged *merged_new(void)
+{
+    return around(must_have(ph_profile_new()));
+}
+
+void merged_free(merged *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->builds.count; i++)
+        ph_id_map_clear(&self->builds.items[i].ids);
+    free(self->builds.items);
+    plan_clear(&self->plan);
+    ph_profile_free(self->profile);
+    uv_mutex_destroy(&self->summary_lock);
+    free(self);
+}
+
+static ph_id_list copy_ids(const ph_id_list *ids)
+{
+    ph_id_list copy = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        must(PH_PUSH(&copy, ids->items[i]));
+    return copy;
+}
+
+merged *merged_copy(const merged *self)
+{
+    ph_profile *profile = ph_profile_copy(self->profile);
+    if (!profile)
+        return NULL;
+    merged *copy = around(profile);
+    copy->has_symbols = self->has_symbols;
+    for (size_t i = 0; i < self->builds.count; i++) {
+        loaded_build build = self->builds.items[i];
+        build.ids = (ph_id_map){copy_ids(&build.ids.names), copy_ids(&build.ids.contexts)};
+        must(PH_PUSH(&copy->builds, build));
+    }
+    return copy;
+}
+
+static bool is_weighted(const planned_window *planned)
+{
+    return planned->weight.numerator != planned->weight.denominator;
+}
+
+/* The last delta of the window that a plan includes; 0 if it lacks the window. */
+static uint64_t seq_in(const plan *current, const window_info *window)
+{
+    const planned_window *had = plan_find(current, window->id);
+    return had ? had->window->last_seq : 0;
+}
+
+bool can_advance(const plan *current, const plan *next)
+{
+    size_t still_there = 0;
+    for (size_t i = 0; i < next->windows.count; i++) {
+        const planned_window *planned = &next->windows.items[i];
+        uint64_t seq = seq_in(current, planned->window);
+        still_there += seq != 0;
+        if (seq == planned->window->last_seq)
+            continue;
+        /* A weight rounds the whole sum, so its parts cannot be added later. */
+        if (is_weighted(planned) || (seq && seq < planned->window->trimmed_seq))
+            return false;
+    }
+    return still_there == current->windows.count;
+}
+
+static loaded_build *loaded(merged *self, int64_t build)
+{
+    for (size_t i = 0; i < self->builds.count; i++) {
+        if (self->builds.items[i].build == build)
+            return &self->builds.items[i];
+    }
+    must(PH_PUSH(&self->builds, (loaded_build){.build = build}));
+    return &self->builds.items[self->builds.count - 1];
+}
+
+static void load_tables(merged *self, database *db, const build_info *build)
+{
+    loaded_build *have = loaded(self, build->id);
+    load_ids(db, build->id, have->respelled_seq != build->respelled_seq, self->profile, &have->ids);
+    have->respelled_seq = build->respelled_seq;
+    if (self->has_symbols && have->symbols_seq != build->symbols_seq) {
+        load_symbols(db, build->id, self->profile);
+        have->symbols_seq = build->symbols_seq;
+    }
+}
+
+/* Merges the window's samples after `seq` into a profile that has self's ids. */
+static void load_window(merged *self, database *db, const window_info *window, uint64_t seq,
+                        ph_profile *into)
+{
+    if (seq == window->last_seq)
+        return;
+    const ph_id_map *ids = &loaded(self, window->build->id)->ids;
+    if (seq == 0) {
+        load_records(db, window->id, into, ids);
+        seq = window->folded_seq;
+    }
+    load_deltas(db, window->id, &seq, UINT64_MAX, into, ids);
+}
+
+static bool same_weight(const planned_window *a, const planned_window *b)
+{
+    return a->weight.numerator == b->weight.numerator &&
+           a->weight.denominator == b->weight.denominator;
+}
+
+/* Sums all windows with the weight of `first` before scaling, so that a count is rounded once. */
+static void load_weighted(merged *self, database *db, const plan *next, const planned_window *first)
+{
+    ph_profile *sum = ph_profile_new();
+    ph_id_map same_ids = {0};
+    if (!sum || !ph_id_map_import(&same_ids, sum, self->profile))
+        db_check_decoded(db, PH_ENOMEM, "a window");
+    for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
+        if (same_weight(&next->windows.items[i], first))
+            load_window(self, db, next->windows.items[i].window, 0, sum);
+    }
+    if (db_ok(db)) {
+        sum->flags = self->profile->flags;
+        ph_profile_scale(sum, first->weight);
+        db_check_decoded(db, ph_profile_merge(self->profile, sum, NULL), "a window");
+    }
+    ph_id_map_clear(&same_ids);
+    ph_profile_free(sum);
+}
+
+static bool is_first_of_its_weight(const plan *next, const planned_window *planned)
+{
+    const planned_window *first = next->windows.items;
+    while (!same_weight(first, planned))
+        first++;
+    return first == planned;
+}
+
+void merged_advance(merged *self, database *db, const plan *current, plan *next, bool with_symbols)
+{
+    self->has_symbols |= with_symbols;
+    self->profile->flags = next->extent.flags;
+    for (size_t i = 0; i < next->builds.count; i++)
+        load_tables(self, db, next->builds.items[i]);
+    for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
+        const planned_window *planned = &next->windows.items[i];
+        uint64_t seq = seq_in(current, planned->window);
+        if (!is_weighted(planned))
+            load_window(self, db, planned->window, seq, self->profile);
+        else if (seq == 0 && is_first_of_its_weight(next, planned))
+            load_weighted(self, db, next, planned);
+    }
+    self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
+    self->has_summary = false;
+    plan_clear(&self->plan);
+    self->plan = *next;
+    *next = (plan){0};
+}
+
+bool merged_summary(merged *self, ph_summary *out, failure *why)
+{
+    uv_mutex_lock(&self->summary_lock);
+    if (!self->has_summary)
+        self->has_summary = succeeded(
+            why, ph_summary_compute(self->profile, &self->summary, &why->error), FAIL_INTERNAL);
+    bool computed = self->has_summary;
+    *out = self->summary;
+    uv_mutex_unlock(&self->summary_lock);
+    return computed;
+}
+
+size_t merged_bytes(const merged *self)
+{
+    size_t bytes = ph_profile_bytes(self->profile) + self->plan.catalog.strings.bytes +
+                   self->plan.catalog.windows.capacity * sizeof(window_info);
+    for (size_t i = 0; i < self->builds.count; i++) {
+        const ph_id_map *ids = &self->builds.items[i].ids;
+        bytes += (ids->names.capacity + ids->contexts.capacity) * sizeof(uint32_t);
+    }
+    return bytes;
+}

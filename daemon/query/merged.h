@@ -1,0 +1,53 @@
+/* merged.h: the samples of a plan as one profile, and how that follows the store. */
+#ifndef PROFHUBD_QUERY_MERGED_H
+#define PROFHUBD_QUERY_MERGED_H
+
+#include "daemon/query/plan.h"
+#include "model/merge.h"
+
+#include <profhub/analysis.h>
+
+#include <uv.h>
+
+typedef struct {
+    int64_t build;
+    uint64_t respelled_seq;
+    uint64_t symbols_seq;
+    ph_id_map ids;
+} loaded_build;
+
+typedef struct {
+    plan plan;
+    ph_profile *profile;
+    uint64_t left_out;
+    PH_ARRAY(loaded_build) builds;
+    bool has_symbols;
+    size_t readers; /* under its view's lock */
+
+    uv_mutex_t summary_lock;
+    bool has_summary;
+    ph_summary summary;
+} merged;
+
+/* Covers no windows. */
+merged *merged_new(void);
+
+/* Accepts NULL. */
+void merged_free(merged *self);
+
+/* A copy that is only good for merged_advance() from the original's plan; or NULL. */
+merged *merged_copy(const merged *self);
+
+/* Whether `next` is `current` plus samples that can still be told apart in the store. */
+bool can_advance(const plan *current, const plan *next);
+
+/* Adds what `next` has beyond `current`, and takes `next` over. `current` may be self's own plan.
+ * Runs inside the transaction that made `next`; if that fails, self may only be freed. */
+void merged_advance(merged *self, database *db, const plan *current, plan *next, bool with_symbols);
+
+/* Computed once for all readers. */
+bool merged_summary(merged *self, ph_summary *out, failure *why);
+
+size_t merged_bytes(const merged *self);
+
+#endif

@@ -1,0 +1,42 @@
+/* plan.h: the windows that a selection comes to, at one moment of the store. */
+#ifndef PROFHUBD_QUERY_PLAN_H
+#define PROFHUBD_QUERY_PLAN_H
+
+#include "daemon/json.h"
+#include "daemon/store/catalog.h"
+#include "proto/selection.h"
+
+typedef struct {
+    const window_info *window;
+    ph_weight weight;
+} planned_window;
+
+/* A zeroed plan is empty. */
+typedef struct {
+    catalog catalog;
+    PH_ARRAY(planned_window) windows;    /* by id */
+    PH_ARRAY(const build_info *) builds; /* by name */
+    PH_ARRAY(const char *) workloads;    /* NAME or NAME=WEIGHT, sorted */
+    extent extent;
+    bool has_kind;
+} plan;
+
+/* Fills an empty plan inside a transaction, whose own failure comes before any that is set here.
+ * Clear the plan whatever this returns. */
+bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why);
+
+void plan_clear(plan *self);
+
+/* Whether both have the same windows and names, with nothing pushed in between. */
+bool plan_equal(const plan *a, const plan *b);
+
+/* The plan's entry for a window id, or NULL. */
+const planned_window *plan_find(const plan *self, int64_t window);
+
+/* Adds the fields of a reply's "selection". */
+void plan_put(const plan *self, json_object *out);
+
+/* Fails with a message that lists the profiles there are. */
+bool fail_unknown_profile(database *db, const char *profile, failure *why);
+
+#endif

@@ -1,0 +1,44 @@
+/* query.h: what every question about a selection starts and ends with. */
+#ifndef PROFHUBD_QUERY_QUERY_H
+#define PROFHUBD_QUERY_QUERY_H
+
+#include "daemon/http/request.h"
+
+typedef struct {
+    request *req;
+    lease lease;
+    const ph_profile *profile;
+    json_object *reply;    /* has "seq", "selection" and "warnings" */
+    json_object *warnings; /* its member */
+    size_t top;
+} query;
+
+enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };
+
+/* Bits for query_open(). */
+enum { WITH_SYMBOLS = 1, EVEN_IF_EMPTY = 2 };
+
+/* Reads the selection and `top`, and leases the merged profile. After a failure, which sets the
+ * request's `why`, there is nothing to close. */
+bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options);
+
+/* Makes q->reply the request's reply, unless it has failed. */
+void query_close(query *q);
+
+/* Opens, lets `answer` add to the reply, and closes. Returns true, as a route's handler does. */
+bool query_run(request *req, database *db, size_t default_top, void (*answer)(query *q));
+
+/* Takes the result of a library call that was given query_error(). */
+bool query_check(query *q, ph_status status);
+
+static inline ph_error *query_error(query *q)
+{
+    return &q->req->why.error;
+}
+
+bool query_summary(query *q, ph_summary *out);
+
+/* A parameter's value; fails without one. */
+const char *query_require(query *q, const char *name);
+
+#endif

@@ -1,0 +1,188 @@
+#include "daemon/query/views.h"
+
+#include <stdlib.h>
+
+enum { MAX_VIEWS = 1024, READER_PATIENCE_NANOSECONDS = 3 * 1000 * 1000 };
+
+struct view {
+    /* Under the cache's lock. */
+    TAILQ_ENTRY(view) link;
+    ph_buffer key;
+    size_t users;
+    uint64_t bytes;
+
+    uv_mutex_t lock;
+    uv_cond_t changed;
+    merged *current; /* NULL until loaded, and after a failure */
+    uint64_t seq;
+    bool refreshing;
+};
+
+void view_cache_init(view_cache *cache, uint64_t budget, const _Atomic uint64_t *committed_seq)
+{
+    *cache = (view_cache){.budget = budget, .committed_seq = committed_seq};
+    TAILQ_INIT(&cache->by_recency);
+    must(uv_mutex_init(&cache->lock) == 0);
+}
+
+static void free_views(struct view_list *list)
+{
+    for (view *self = TAILQ_FIRST(list), *next; self; self = next) {
+        next = TAILQ_NEXT(self, link);
+        merged_free(self->current);
+        ph_buffer_clear(&self->key);
+        uv_cond_destroy(&self->changed);
+        uv_mutex_destroy(&self->lock);
+        free(self);
+    }
+}
+
+void view_cache_destroy(view_cache *cache)
+{
+    free_views(&cache->by_recency);
+    uv_mutex_destroy(&cache->lock);
+}
+
+static view *enter(view_cache *cache, const ph_selection *selection)
+{
+    ph_buffer key = {0};
+    ph_put_selection_key(&key, selection);
+    must(!key.failed);
+
+    uv_mutex_lock(&cache->lock);
+    view *self = TAILQ_FIRST(&cache->by_recency);
+    while (self && (self->key.size != key.size || memcmp(self->key.data, key.data, key.size) != 0))
+        self = TAILQ_NEXT(self, link);
+    if (self) {
+        TAILQ_REMOVE(&cache->by_recency, self, link);
+        ph_buffer_clear(&key);
+    } else {
+        self = must_have(calloc(1, sizeof *self));
+        self->key = key;
+        must(uv_mutex_init(&self->lock) == 0 && uv_cond_init(&self->changed) == 0);
+        cache->count++;
+    }
+    TAILQ_INSERT_HEAD(&cache->by_recency, self, link);
+    self->users++;
+    uv_mutex_unlock(&cache->lock);
+    return self;
+}
+
+/* Evicts from the least recently used on, but keeps `self` if it holds anything. */
+static void leave(view_cache *cache, view *self)
+{
+    struct view_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
+    uv_mutex_lock(&cache->lock);
+    self->users--;
+    view *candidate = self->bytes ? TAILQ_LAST(&cache->by_recency, view_list) : self;
+    for (view *newer; candidate; candidate = newer) {
+        newer = TAILQ_PREV(candidate, view_list, link);
+        if (candidate->bytes && cache->bytes <= cache->budget && cache->count <= MAX_VIEWS)
+            break;
+        if (candidate->users || (candidate == self && self->bytes))
+            continue;
+        TAILQ_REMOVE(&cache->by_recency, candidate, link);
+        TAILQ_INSERT_TAIL(&evicted, candidate, link);
+        cache->bytes -= candidate->bytes;
+        cache->count--;
+    }
+    uv_mutex_unlock(&cache->lock);
+    free_views(&evicted);
+}
+
+static void note_size(view_cache *cache, view *self)
+{
+    uint64_t bytes = self->current ? merged_bytes(self->current) : 0;
+    uv_mutex_lock(&cache->lock);
+    cache->bytes += bytes - self->bytes;
+    self->bytes = bytes;
+    uv_mutex_unlock(&cache->lock);
+}
+
+/* What is replaced lives on until its last reader leaves. */
+static void replace_current(view *self, merged *next)
+{
+    if (self->current && !self->current->readers)
+        merged_free(self->current);
+    self->current = next;
+}
+
+static void advance(view *self, database *db, plan *next, bool with_symbols)
+{
+    merged *current = self->current;
+    if (!current || !can_advance(&current->plan, next)) {
+        with_symbols |= current && current->has_symbols;
+        replace_current(self, merged_new());
+        merged_advance(self->current, db, &self->current->plan, next, with_symbols);
+        return;
+    }
+    while (current->readers &&
+           uv_cond_timedwait(&self->changed, &self->lock, READER_PATIENCE_NANOSECONDS) == 0)
+        continue;
+    merged *target = current->readers ? merged_copy(current) : current;
+    if (!target) {
+        db_check_decoded(db, PH_ENOMEM, "a selection");
+        return;
+    }
+    merged_advance(target, db, &current->plan, next, with_symbols);
+    self->current = target;
+}
+
+static bool refresh(view *self, database *db, const ph_selection *selection, bool with_symbols,
+                    failure *why)
+{
+    plan next = {0};
+    db_begin_reading(db);
+    uint64_t seq = catalog_seq(db);
+    bool planned = plan_make(db, selection, &next, why) && db_ok(db);
+    if (planned && (!self->current || !plan_equal(&self->current->plan, &next) ||
+                    with_symbols > self->current->has_symbols))
+        advance(self, db, &next, with_symbols);
+    plan_clear(&next);
+
+    bool fresh = db_finish(db, why) && planned;
+    if (!fresh)
+        replace_current(self, NULL);
+    self->seq = seq;
+    return fresh;
+}
+
+bool view_acquire(view_cache *cache, database *db, const ph_selection *selection, bool with_symbols,
+                  lease *out, failure *why)
+{
+    uint64_t wanted = *cache->committed_seq;
+    view *self = enter(cache, selection);
+    uv_mutex_lock(&self->lock);
+    while (self->refreshing)
+        uv_cond_wait(&self->changed, &self->lock);
+
+    bool fresh = self->current && self->seq >= wanted && with_symbols <= self->current->has_symbols;
+    if (!fresh) {
+        self->refreshing = true;
+        fresh = refresh(self, db, selection, with_symbols, why);
+        self->refreshing = false;
+        uv_cond_broadcast(&self->changed);
+        note_size(cache, self);
+    }
+    *out = (lease){self, self->current, self->seq};
+    if (fresh)
+        self->current->readers++;
+    uv_mutex_unlock(&self->lock);
+    if (!fresh)
+        leave(cache, self);
+    return fresh;
+}
+
+void view_release(view_cache *cache, lease *held)
+{
+    view *self = held->view;
+    uv_mutex_lock(&self->lock);
+    bool last = --held->merged->readers == 0;
+    bool replaced = held->merged != self->current;
+    if (last)
+        uv_cond_broadcast(&self->changed);
+    uv_mutex_unlock(&self->lock);
+    if (last && replaced)
+        merged_free(held->merged);
+    leave(cache, self);
+}

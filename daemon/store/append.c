@@ -1,0 +1,183 @@
+#include "daemon/store/append.h"
+
+#include "proto/delta.h"
+#include "proto/values.h"
+
+enum { NO_KIND = -1 };
+
+/* Bits of builds.discriminators: the sorts that its fragments have had. */
+enum { SEEN_PLAIN = 1, SEEN_FS = 2 };
+
+static bool same_build(const destination *a, const destination *b)
+{
+    return a->profile && strcmp(a->profile, b->profile) == 0 && strcmp(a->build, b->build) == 0;
+}
+
+static bool same_window(const destination *a, const destination *b)
+{
+    return same_build(a, b) && a->window_start == b->window_start &&
+           strcmp(a->workload, b->workload) == 0;
+}
+
+static void write_back(database *db, appender *run)
+{
+    if (!run->window)
+        return;
+    db_run(db,
+           "UPDATE builds SET kind = ?, discriminators = ?, respelled_seq = ?, symbols_seq = ?,"
+           " symbols_hash = ? WHERE id = ?",
+           "niiiii", run->kind, run->discriminators, run->respelled_seq, run->symbols_seq,
+           run->symbols_hash, run->build);
+    db_run(db,
+           "UPDATE windows SET flags = ?, fragments = ?, samples = ?, unfolded_bytes = ?,"
+           " last_push = ?, last_seq = ? WHERE id = ?",
+           "iiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes, run->last_push,
+           run->last_seq, run->window);
+}
+
+/* Looks the build up without creating it, as the fragment may yet be refused. */
+static void move_to(database *db, appender *run, const destination *to)
+{
+    write_back(db, run);
+    *run = (appender){.to = *to, .kind = NO_KIND, .ids = run->ids, .encoded_ids = run->encoded_ids};
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, ifnull(kind, -1), discriminators, respelled_seq,"
+                                 " symbols_seq, symbols_hash"
+                                 " FROM builds WHERE profile = ? AND name = ?",
+                                 "tt", to->profile, to->build);
+    if (db_row(db, row)) {
+        run->build = sqlite3_column_int64(row, 0);
+        run->kind = sqlite3_column_int64(row, 1);
+        run->discriminators = column_count(row, 2);
+        run->respelled_seq = column_count(row, 3);
+        run->symbols_seq = column_count(row, 4);
+        run->symbols_hash = column_count(row, 5);
+    }
+}
+
+static int64_t series_of(database *db, int64_t build, const char *workload)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT id FROM series WHERE build = ? AND workload = ?", "it",
+                                 build, workload);
+    if (db_row(db, row))
+        return sqlite3_column_int64(row, 0);
+    db_run(db, "INSERT INTO series (build, workload) VALUES (?, ?)", "it", build, workload);
+    return sqlite3_last_insert_rowid(db->handle);
+}
+
+static void open_window(database *db, appender *run)
+{
+    const destination *to = &run->to;
+    if (!run->build) {
+        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", "tt", to->profile,
+               to->build);
+        run->build = sqlite3_last_insert_rowid(db->handle);
+    }
+    int64_t series = series_of(db, run->build, to->workload);
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, flags, fragments, samples, unfolded_bytes FROM windows"
+                                 " WHERE series = ? AND start = ? AND span = ?",
+                                 "iii", series, to->window_start, (int64_t)PH_HOUR);
+    if (db_row(db, row)) {
+        run->window = sqlite3_column_int64(row, 0);
+        run->flags = column_count(row, 1);
+        run->fragments = column_count(row, 2);
+        run->samples = column_count(row, 3);
+        run->unfolded_bytes = column_count(row, 4);
+    } else {
+        db_run(db, "INSERT INTO windows (series, start, span) VALUES (?, ?, ?)", "iii", series,
+               to->window_start, (int64_t)PH_HOUR);
+        run->window = sqlite3_last_insert_rowid(db->handle);
+    }
+}
+
+static void add_symbols(database *db, appender *run, const parsed_fragment *fragment)
+{
+    /* Each host sends the same list, which is long. */
+    const ph_names *symbols = &fragment->tables->symbols;
+    if (!symbols->count || fragment->symbols_hash == run->symbols_hash)
+        return;
+    for (size_t i = 0; i < symbols->count; i++)
+        db_run(db, "INSERT OR IGNORE INTO symbols VALUES (?, ?)", "it", run->build,
+               symbols->items[i].text);
+    run->symbols_hash = fragment->symbols_hash;
+    run->symbols_seq = run->last_seq;
+}
+
+static void add_delta(store *self, appender *run, const parsed_fragment *fragment)
+{
+    database *db = &self->db;
+    dictionary *known = dictionary_of(&self->dictionaries, db, run->build);
+    if (db_ok(db) && dictionary_learn(known, db, fragment->tables, &run->ids))
+        run->respelled_seq = run->last_seq;
+    if (!db_ok(db))
+        return;
+    run->encoded_ids.size = 0;
+    ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->contexts);
+    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?)", "iibb", run->last_seq, run->window,
+           &run->encoded_ids, &fragment->samples);
+
+    uint64_t bytes = run->encoded_ids.size + fragment->samples.size;
+    run->unfolded_bytes += bytes;
+    self->state.unfolded_bytes += bytes;
+    self->state.journal_bytes += bytes;
+}
+
+bool store_append(store *self, appender *run, const parsed_fragment *fragment, append_outcome *out,
+                  failure *why)
+{
+    database *db = &self->db;
+    unsigned flags = fragment->tables->flags;
+    bool has_functions = fragment->contexts.count > 0;
+    if (!same_window(&run->to, &fragment->to))
+        move_to(db, run, &fragment->to);
+    if (has_functions && run->kind != NO_KIND && run->kind != (flags & PH_KIND_FLAGS))
+        return fail(why, FAIL_WRONG_KIND,
+                    "the fragment is %s, but build '%s' is %s: push it to another build",
+                    ph_kind_description(flags), run->to.build,
+                    ph_kind_description((unsigned)run->kind));
+    if (!run->window)
+        open_window(db, run);
+
+    run->last_seq = ++self->state.seq;
+    run->last_push = fragment->received;
+    run->flags |= flags;
+    run->fragments++;
+    run->samples = ph_count_add(run->samples, fragment->total);
+    if (has_functions) {
+        run->kind = flags & PH_KIND_FLAGS;
+        run->discriminators |= flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;
+    }
+    add_delta(self, run, fragment);
+    add_symbols(db, run, fragment);
+    *out = (append_outcome){.seq = run->last_seq,
+                            .mixes_discriminators = run->discriminators == (SEEN_PLAIN | SEEN_FS),
+                            .saturates = run->samples == UINT64_MAX};
+    return true;
+}
+
+void appender_finish(store *self, appender *run)
+{
+    write_back(&self->db, run);
+    ph_id_map_clear(&run->ids);
+    ph_buffer_clear(&run->encoded_ids);
+}
+
+char *store_find_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
+                         bool *same_body)
+{
+    sqlite3_stmt *row =
+        db_query(&self->db, "SELECT reply, digest = ? FROM receipts WHERE profile = ? AND key = ?",
+                 "btt", digest, profile, key);
+    if (!db_row(&self->db, row))
+        return NULL;
+    *same_body = sqlite3_column_int(row, 1);
+    return must_have(strdup(column_text(row, 0)));
+}
+
+void store_add_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
+                       int64_t time, const char *reply)
+{
+    db_run(&self->db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", "ttbit", profile, key, digest,
+           time, reply);
+}

@@ -1,0 +1,67 @@
+/* append.h: adding parsed fragments to the store, inside the writer's transaction. */
+#ifndef PROFHUBD_STORE_APPEND_H
+#define PROFHUBD_STORE_APPEND_H
+
+#include "daemon/store/store.h"
+
+/* Where a fragment goes. */
+typedef struct {
+    const char *profile;
+    const char *build;
+    const char *workload;
+    int64_t window_start;
+} destination;
+
+/* A fragment as a worker leaves it for the writer. */
+typedef struct {
+    destination to;
+    int64_t received;
+    ph_profile *tables;  /* its names, contexts, symbols and flags, without records */
+    ph_buffer samples;   /* encoded */
+    ph_id_list contexts; /* of the records in `samples` */
+    uint64_t total;
+    uint64_t symbols_hash;
+} parsed_fragment;
+
+typedef struct {
+    uint64_t seq;
+    bool mixes_discriminators;
+    bool saturates;
+} append_outcome;
+
+/* The rows that the last fragment went to, so that a run of fragments updates them once. Zero it at
+ * the start of a transaction. */
+typedef struct {
+    destination to;
+    int64_t build;
+    int64_t kind; /* -1 until the build has a function */
+    uint64_t discriminators;
+    uint64_t respelled_seq;
+    uint64_t symbols_seq;
+    uint64_t symbols_hash;
+    int64_t window;
+    uint64_t flags;
+    uint64_t fragments;
+    uint64_t samples;
+    uint64_t unfolded_bytes;
+    int64_t last_push;
+    uint64_t last_seq;
+    ph_id_map ids;
+    ph_buffer encoded_ids;
+} appender;
+
+/* False if this one fragment is refused, which writes nothing. A failure of the store shows at the
+ * commit. The fragment's destination must live until appender_finish(). */
+bool store_append(store *self, appender *run, const parsed_fragment *fragment, append_outcome *out,
+                  failure *why);
+
+void appender_finish(store *self, appender *run);
+
+/* The reply that was given for a key, as a string to free(), or NULL. */
+char *store_find_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
+                         bool *same_body);
+
+void store_add_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
+                       int64_t time, const char *reply);
+
+#endif

@@ -1,0 +1,97 @@
+#include "daemon/store/catalog.h"
+
+#include "base/count.h"
+
+#include <stdlib.h>
+
+static const char *keep_text(catalog *self, sqlite3_stmt *row, int column)
+{
+    const char *text = column_text(row, column);
+    size_t size = strlen(text) + 1;
+    return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
+}
+
+static void read_windows(database *db, catalog *out, const build_info *build, int64_t series,
+                         const char *workload)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, start, start + span, flags, fragments, samples,"
+                                 " last_push, last_seq, folded_seq, trimmed_seq"
+                                 " FROM windows WHERE series = ? ORDER BY start, span",
+                                 "i", series);
+    while (db_row(db, row)) {
+        window_info window = {.id = sqlite3_column_int64(row, 0),
+                              .build = build,
+                              .workload = workload,
+                              .start = sqlite3_column_int64(row, 1),
+                              .end = sqlite3_column_int64(row, 2),
+                              .flags = (unsigned)sqlite3_column_int(row, 3),
+                              .fragments = column_count(row, 4),
+                              .samples = column_count(row, 5),
+                              .last_push = sqlite3_column_int64(row, 6),
+                              .last_seq = column_count(row, 7),
+                              .folded_seq = column_count(row, 8),
+                              .trimmed_seq = column_count(row, 9)};
+        must(PH_PUSH(&out->windows, window));
+    }
+}
+
+void catalog_read(database *db, const char *profile, catalog *out)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
+                                 " s.id, s.workload FROM builds b JOIN series s ON s.build = b.id"
+                                 " WHERE b.profile = ? ORDER BY b.name, s.workload",
+                                 "t", profile);
+    for (build_info *build = NULL; db_row(db, row);) {
+        if (!build || build->id != sqlite3_column_int64(row, 0)) {
+            build = must_have(ph_arena_alloc(&out->strings, sizeof *build));
+            build->id = sqlite3_column_int64(row, 0);
+            build->name = keep_text(out, row, 1);
+            build->has_kind = !column_is_null(row, 2);
+            build->kind = (unsigned)sqlite3_column_int(row, 2);
+            build->respelled_seq = column_count(row, 3);
+            build->symbols_seq = column_count(row, 4);
+        }
+        read_windows(db, out, build, sqlite3_column_int64(row, 5), keep_text(out, row, 6));
+    }
+}
+
+void catalog_clear(catalog *self)
+{
+    free(self->windows.items);
+    ph_arena_clear(&self->strings);
+    *self = (catalog){0};
+}
+
+uint64_t catalog_seq(database *db)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT seq FROM state", "");
+    return db_row(db, row) ? column_count(row, 0) : 0;
+}
+
+sqlite3_stmt *catalog_profiles(database *db)
+{
+    return db_query(db, "SELECT DISTINCT profile FROM builds ORDER BY profile", "");
+}
+
+void extent_add(extent *self, const window_info *window)
+{
+    if (!self->fragments || window->start < self->since)
+        self->since = window->start;
+    if (window->end > self->until)
+        self->until = window->end;
+    if (window->last_push > self->last_push)
+        self->last_push = window->last_push;
+    self->fragments += window->fragments;
+    self->samples = ph_count_add(self->samples, window->samples);
+    self->flags |= window->flags;
+}
+
+const window_info *end_of_build(const catalog *self, const window_info *first)
+{
+    const window_info *end = first;
+    while (end < self->windows.items + self->windows.count && end->build == first->build)
+        end++;
+    return end;
+}

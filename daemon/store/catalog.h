@@ -1,0 +1,61 @@
+/* catalog.h: what the store holds, without the samples. All run inside a transaction. */
+#ifndef PROFHUBD_STORE_CATALOG_H
+#define PROFHUBD_STORE_CATALOG_H
+
+#include "base/arena.h"
+#include "daemon/store/db.h"
+
+typedef struct {
+    int64_t id;
+    const char *name;
+    bool has_kind;
+    unsigned kind;
+    uint64_t respelled_seq;
+    uint64_t symbols_seq;
+} build_info;
+
+typedef struct {
+    int64_t id;
+    const build_info *build;
+    const char *workload; /* one pointer for each series */
+    int64_t start;
+    int64_t end;
+    unsigned flags;
+    uint64_t fragments;
+    uint64_t samples;
+    int64_t last_push;
+    uint64_t last_seq;
+    uint64_t folded_seq;
+    uint64_t trimmed_seq;
+} window_info;
+
+/* One profile's windows, by build name, workload and start. A zeroed catalog is empty. */
+typedef struct {
+    PH_ARRAY(window_info) windows;
+    ph_arena strings;
+} catalog;
+
+void catalog_read(database *db, const char *profile, catalog *out);
+void catalog_clear(catalog *self);
+
+uint64_t catalog_seq(database *db);
+
+/* Rows of one column: the profiles' names, in order. */
+sqlite3_stmt *catalog_profiles(database *db);
+
+/* Totals over some windows. A zeroed extent covers none. */
+typedef struct {
+    uint64_t fragments;
+    uint64_t samples;
+    int64_t since;
+    int64_t until;
+    int64_t last_push;
+    unsigned flags;
+} extent;
+
+void extent_add(extent *self, const window_info *window);
+
+/* The end of the run of windows that share the build of `first`. */
+const window_info *end_of_build(const catalog *self, const window_info *first);
+
+#endif

@@ -1,0 +1,73 @@
+/* db.h: one SQLite connection, for one thread.
+ *
+ * The first failure in a transaction is kept and turns later calls into no-ops that find no rows,
+ * so code reads straight down and checks once, at db_finish(). */
+#ifndef PROFHUBD_STORE_DB_H
+#define PROFHUBD_STORE_DB_H
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "daemon/failure.h"
+
+#include <sqlite3.h>
+
+typedef struct {
+    const char *sql;
+    sqlite3_stmt *statement;
+} prepared;
+
+typedef struct {
+    const char *path;
+    sqlite3 *handle;
+    PH_ARRAY(prepared) statements;
+    failure why;
+} database;
+
+static inline bool db_ok(const database *db)
+{
+    return db->why.code == FAIL_NONE;
+}
+
+/* Opens db->path. Close the database whatever this returns. */
+bool db_open(database *db, bool writable);
+void db_close(database *db);
+
+/* A read transaction opens the connection if need be. */
+void db_begin_reading(database *db);
+void db_begin_writing(database *db);
+
+/* Commits; or after a failure rolls back, copies it to `why` and forgets it. */
+bool db_finish(database *db, failure *why);
+
+/* Runs several statements that have no parameters. */
+void db_script(database *db, const char *sql);
+
+/* Binds the parameters of `sql`, a string literal, by the letters of `types`:
+ *   i  int64_t or uint64_t, whose bits are kept       t  string, or NULL
+ *   n  the same, but -1 is NULL                       b  const ph_buffer *
+ * Strings and buffers must stay as they are while the statement is in use. */
+sqlite3_stmt *db_query(database *db, const char *sql, const char *types, ...);
+
+/* Steps to the next row, if there is one. */
+bool db_row(database *db, sqlite3_stmt *statement);
+
+#define db_run(db, ...) ((void)db_row(db, db_query(db, __VA_ARGS__)))
+
+/* Records the outcome of decoding stored data; `what` names the data. */
+void db_check_decoded(database *db, ph_status status, const char *what);
+
+static inline uint64_t column_count(sqlite3_stmt *row, int column)
+{
+    return (uint64_t)sqlite3_column_int64(row, column);
+}
+
+static inline bool column_is_null(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL;
+}
+
+/* These two live until the next step. NULL reads as empty. */
+const char *column_text(sqlite3_stmt *row, int column);
+ph_cursor column_bytes(sqlite3_stmt *row, int column);
+
+#endif

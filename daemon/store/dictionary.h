@@ -1,0 +1,30 @@
+/* dictionary.h: the writer's cache of each build's names and contexts, under their stored ids. */
+#ifndef PROFHUBD_STORE_DICTIONARY_H
+#define PROFHUBD_STORE_DICTIONARY_H
+
+#include "daemon/store/db.h"
+#include "model/merge.h"
+
+typedef struct dictionary {
+    struct dictionary *next;
+    int64_t build;
+    ph_profile *profile; /* has records only during a fold */
+    ph_id_map stored;    /* the identity, over what the store has */
+} dictionary;
+
+typedef struct {
+    dictionary *most_recent;
+    uint64_t budget;
+} dictionary_cache;
+
+/* Loads the dictionary if need be. It lives until the next call on the cache. */
+dictionary *dictionary_of(dictionary_cache *cache, database *db, int64_t build);
+
+/* Gives the fragment's names and contexts their ids, and stores the new ones. Returns whether a
+ * name that was known by its hash got its spelling. */
+bool dictionary_learn(dictionary *self, database *db, const ph_profile *fragment, ph_id_map *ids);
+
+/* Needed after a rollback, which takes back ids that the cache has given out. */
+void dictionary_forget_all(dictionary_cache *cache);
+
+#endif

@@ -1,0 +1,97 @@
+#include "daemon/store/load.h"
+
+#include "daemon/store/schema.h"
+#include "proto/delta.h"
+
+/* Stored ids are dense, so a map's length is the next id. */
+static ph_status extend(ph_id_list *list, uint64_t stored, uint32_t id)
+{
+    if (stored > list->count)
+        return PH_EFORMAT;
+    return id != PH_NONE && (stored < list->count || PH_PUSH(list, id)) ? PH_OK : PH_ENOMEM;
+}
+
+static ph_status add_context(sqlite3_stmt *row, ph_profile *profile, ph_id_map *map)
+{
+    bool is_root = column_is_null(row, 1);
+    uint64_t parent = column_count(row, 1);
+    uint64_t function = column_count(row, 3);
+    if ((!is_root && parent >= map->contexts.count) || function >= map->names.count)
+        return PH_EFORMAT;
+    uint32_t id =
+        ph_contexts_intern(&profile->contexts, is_root ? PH_NONE : map->contexts.items[parent],
+                           column_count(row, 2), map->names.items[function]);
+    return extend(&map->contexts, column_count(row, 0), id);
+}
+
+void load_ids(database *db, int64_t build, bool respell, ph_profile *profile, ph_id_map *map)
+{
+    sqlite3_stmt *row =
+        db_query(db, "SELECT id, guid, text FROM names WHERE build = ? AND id >= ? ORDER BY id",
+                 "ii", build, (uint64_t)(respell ? 0 : map->names.count));
+    while (db_row(db, row)) {
+        ph_cursor text = column_bytes(row, 2);
+        size_t length = ph_cursor_left(&text);
+        uint32_t id = ph_names_intern_guid(&profile->names, column_count(row, 1),
+                                           length ? (const char *)text.at : NULL, length);
+        db_check_decoded(db, extend(&map->names, column_count(row, 0), id), "a name");
+    }
+    row = db_query(db,
+                   "SELECT id, parent, site, function FROM contexts"
+                   " WHERE build = ? AND id >= ? ORDER BY id",
+                   "ii", build, (uint64_t)map->contexts.count);
+    while (db_row(db, row))
+        db_check_decoded(db, add_context(row, profile, map), "a context");
+}
+
+void load_symbols(database *db, int64_t build, ph_profile *profile)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT name FROM symbols WHERE build = ?", "i", build);
+    while (db_row(db, row)) {
+        const char *name = column_text(row, 0);
+        if (ph_names_intern(&profile->symbols, name, strlen(name)) == PH_NONE)
+            db_check_decoded(db, PH_ENOMEM, "a symbol");
+    }
+}
+
+static void load_range(database *db, int64_t first, int64_t last, ph_profile *profile,
+                       const ph_id_map *map)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT window_and_context & 0xffffffff, samples FROM records"
+                                 " WHERE window_and_context BETWEEN ? AND ?",
+                                 "ii", first, last);
+    while (db_row(db, row)) {
+        ph_status status =
+            ph_merge_versions(profile, map, column_count(row, 0), column_bytes(row, 1));
+        db_check_decoded(db, status, "a record");
+    }
+}
+
+void load_records(database *db, int64_t window, ph_profile *profile, const ph_id_map *map)
+{
+    load_range(db, record_key(window, 0), record_key(window, UINT32_MAX), profile, map);
+}
+
+void load_record(database *db, int64_t window, uint32_t context, ph_profile *profile,
+                 const ph_id_map *map)
+{
+    load_range(db, record_key(window, context), record_key(window, context), profile, map);
+}
+
+uint64_t load_deltas(database *db, int64_t window, uint64_t *seq, uint64_t enough_bytes,
+                     ph_profile *profile, const ph_id_map *map)
+{
+    sqlite3_stmt *row = db_query(
+        db, "SELECT seq, ids, samples FROM journal WHERE window = ? AND seq > ? ORDER BY seq", "ii",
+        window, *seq);
+    uint64_t bytes = 0;
+    while (bytes < enough_bytes && db_row(db, row)) {
+        ph_cursor ids = column_bytes(row, 1);
+        ph_cursor samples = column_bytes(row, 2);
+        *seq = column_count(row, 0);
+        bytes += ph_cursor_left(&ids) + ph_cursor_left(&samples);
+        db_check_decoded(db, ph_merge_delta(profile, map, ids, samples), "a delta in the journal");
+    }
+    return bytes;
+}

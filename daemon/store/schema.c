@@ -1,0 +1,109 @@
+#include "daemon/store/schema.h"
+
+#include <inttypes.h>
+
+#define APPLICATION_ID 1886545986 /* "prhB" */
+#define FORMAT 1
+#define TEXT_OF(number) #number
+#define PRAGMA(name, number) "PRAGMA " name " = " TEXT_OF(number) ";"
+
+/* Counts, GUIDs and sites are unsigned 64-bit numbers kept bit for bit: SQL must not add them. */
+static const char tables[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA(
+    "user_version",
+    FORMAT) "CREATE TABLE state (\n"
+            "  seq INTEGER NOT NULL, journal_bytes INTEGER NOT NULL, unfolded_bytes INTEGER NOT "
+            "NULL);"
+            "INSERT INTO state VALUES (0, 0, 0);"
+
+            "CREATE TABLE builds (\n"
+            "  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,\n"
+            "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,\n"
+            "  respelled_seq INTEGER NOT NULL DEFAULT 0,\n"
+            "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,\n"
+            "  UNIQUE (profile, name));"
+
+            "CREATE TABLE series (\n"
+            "  id INTEGER PRIMARY KEY, build INTEGER NOT NULL REFERENCES builds, workload TEXT NOT "
+            "NULL,\n"
+            "  UNIQUE (build, workload));"
+
+            "CREATE TABLE windows (\n"
+            "  id INTEGER PRIMARY KEY AUTOINCREMENT, series INTEGER NOT NULL REFERENCES series,\n"
+            "  start INTEGER NOT NULL, span INTEGER NOT NULL,\n"
+            "  flags INTEGER NOT NULL DEFAULT 0, fragments INTEGER NOT NULL DEFAULT 0,\n"
+            "  samples INTEGER NOT NULL DEFAULT 0, last_push INTEGER NOT NULL DEFAULT 0,\n"
+            "  last_seq INTEGER NOT NULL DEFAULT 0, folded_seq INTEGER NOT NULL DEFAULT 0,\n"
+            "  trimmed_seq INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,\n"
+            "  UNIQUE (series, start, span));"
+            "CREATE INDEX windows_to_fold ON windows (unfolded_bytes) WHERE unfolded_bytes > 0;"
+
+            "CREATE TABLE names (\n"
+            "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,\n"
+            "  guid INTEGER NOT NULL, text TEXT,\n"
+            "  PRIMARY KEY (build, id)) WITHOUT ROWID;"
+
+            "CREATE TABLE contexts (\n"
+            "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,\n"
+            "  parent INTEGER, site INTEGER NOT NULL, function INTEGER NOT NULL,\n"
+            "  PRIMARY KEY (build, id)) WITHOUT ROWID;"
+
+            "CREATE TABLE symbols (\n"
+            "  build INTEGER NOT NULL REFERENCES builds, name TEXT NOT NULL,\n"
+            "  PRIMARY KEY (build, name)) WITHOUT ROWID;"
+
+            "CREATE TABLE journal (\n"
+            "  seq INTEGER PRIMARY KEY, window INTEGER NOT NULL REFERENCES windows,\n"
+            "  ids BLOB NOT NULL, samples BLOB NOT NULL);"
+            "CREATE INDEX journal_by_window ON journal (window);"
+
+            "CREATE TABLE records (window_and_context INTEGER PRIMARY KEY, samples BLOB NOT NULL);"
+
+            "CREATE TABLE receipts (\n"
+            "  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL,\n"
+            "  time INTEGER NOT NULL, reply TEXT NOT NULL,\n"
+            "  PRIMARY KEY (profile, key)) WITHOUT ROWID;";
+
+static int64_t number_from(database *db, const char *sql)
+{
+    sqlite3_stmt *row = db_query(db, sql, "");
+    return db_row(db, row) ? sqlite3_column_int64(row, 0) : 0;
+}
+
+static void use_write_ahead_log(database *db)
+{
+    sqlite3_stmt *row = db_query(db, "PRAGMA journal_mode = WAL", "");
+    if (db_row(db, row) && strcmp(column_text(row, 0), "wal") != 0)
+        fail(&db->why, FAIL_INTERNAL, "its file system cannot hold a write-ahead log");
+    sqlite3_reset(row);
+    db_script(db, "PRAGMA synchronous = FULL;"
+                  "PRAGMA secure_delete = OFF;"
+                  "PRAGMA journal_size_limit = 67108864");
+}
+
+bool schema_prepare(database *db, failure *why)
+{
+    /* Closing must not write to a file that we end up refusing. */
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    db_begin_reading(db);
+    int64_t application = number_from(db, "PRAGMA application_id");
+    int64_t format = number_from(db, "PRAGMA user_version");
+    bool empty = !application && !format && !number_from(db, "SELECT count(*) FROM sqlite_schema");
+    if (!db_finish(db, why))
+        return false;
+    if (!empty && application != APPLICATION_ID)
+        return fail(why, FAIL_INTERNAL, "it is another program's database, not a profhub store");
+    if (!empty && format != FORMAT)
+        return fail(why, FAIL_INTERNAL,
+                    "it has store format %" PRId64 ", from a newer profhub; this one reads %d",
+                    format, FORMAT);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+
+    /* Space can only be given back by a database that was created so. */
+    if (empty)
+        db_script(db, "PRAGMA auto_vacuum = INCREMENTAL");
+    use_write_ahead_log(db);
+    db_begin_writing(db);
+    if (empty)
+        db_script(db, tables);
+    return db_finish(db, why);
+}

@@ -1,0 +1,44 @@
+/* store.h: the writing side of the store, which belongs to the writer thread.
+ *
+ * Invariants:
+ * - A window's samples are its rows in `records` plus its deltas in `journal` after folded_seq.
+ * - Every delta of a window after its trimmed_seq is in the journal, folded or not.
+ * - A build's names and contexts have dense ids that never change.
+ * - A fragment's delta, new ids and receipt commit together. */
+#ifndef PROFHUBD_STORE_STORE_H
+#define PROFHUBD_STORE_STORE_H
+
+#include "daemon/store/dictionary.h"
+
+typedef struct {
+    uint64_t seq;
+    uint64_t journal_bytes;
+    uint64_t unfolded_bytes;
+} store_state;
+
+typedef struct {
+    database db;
+    int claim;
+    dictionary_cache dictionaries;
+    store_state state; /* inside a transaction, ahead of `committed` */
+    store_state committed;
+    int log_pages; /* in the write-ahead log */
+} store;
+
+/* Reads no samples, whatever the store's size. Close the store whatever this returns. */
+bool store_open(store *self, const char *path, uint64_t dictionary_budget, failure *why);
+void store_close(store *self);
+
+void store_begin(store *self);
+
+/* True once the transaction is on disk. After false, it is as if it had never begun. */
+bool store_commit(store *self, failure *why);
+
+/* Moves the write-ahead log into the database, if it has grown enough to be worth it. */
+void store_checkpoint(store *self);
+
+/* One short transaction that folds some of one window's deltas into its records, and trims folded
+ * deltas down to `keep_bytes`. */
+bool store_fold_step(store *self, uint64_t keep_bytes, failure *why);
+
+#endif

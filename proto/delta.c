@@ -1,0 +1,193 @@
+#include "proto/delta.h"
+
+#include <stdlib.h>
+
+enum { HAS_CHECKSUM = 1, HAS_HEAD = 2, HAS_ATTRIBUTES = 4, HAS_RIVAL = 8, NODE_FLAG_BITS = 4 };
+enum { KIND_MASK = 3, HAS_DISCRIMINATOR = 4, ENTRY_FLAG_BITS = 3 };
+
+static void put_node_header(ph_buffer *out, const ph_node *node)
+{
+    ph_put_varint(out, (uint64_t)node->count << NODE_FLAG_BITS |
+                           (node->checksum ? HAS_CHECKSUM : 0U) | (node->head ? HAS_HEAD : 0U) |
+                           (node->attributes ? HAS_ATTRIBUTES : 0U) |
+                           (node->rival ? HAS_RIVAL : 0U));
+    if (node->checksum)
+        ph_put_varint(out, node->checksum);
+    ph_put_varint(out, node->total);
+    if (node->head)
+        ph_put_varint(out, node->head);
+    if (node->attributes)
+        ph_put_varint(out, node->attributes);
+}
+
+static void put_entries(ph_buffer *out, const ph_node *node)
+{
+    uint32_t offset = 0;
+    PH_EACH_ENTRY (entry, node) {
+        if (!ph_buffer_reserve(out, 4 * PH_VARINT_MAX))
+            return;
+        uint64_t step = ph_location_offset(entry->location) - offset;
+        uint32_t discriminator = ph_location_discriminator(entry->location);
+        offset = ph_location_offset(entry->location);
+
+        uint8_t *at = out->data + out->size;
+        at = ph_varint_store(at, step << ENTRY_FLAG_BITS |
+                                     (discriminator ? HAS_DISCRIMINATOR : 0U) | entry->kind);
+        if (discriminator)
+            at = ph_varint_store(at, discriminator);
+        if (entry->kind != PH_LINE)
+            at = ph_varint_store(at, entry->name);
+        if (entry->kind != PH_INLINEE)
+            at = ph_varint_store(at, entry->count);
+        out->size = (size_t)(at - out->data);
+        if (entry->kind == PH_INLINEE)
+            ph_put_versions(out, entry->inlinee);
+    }
+}
+
+void ph_put_versions(ph_buffer *out, const ph_node *first)
+{
+    for (const ph_node *node = first; node; node = node->rival) {
+        put_node_header(out, node);
+        put_entries(out, node);
+    }
+}
+
+void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_id_list *contexts)
+{
+    for (uint32_t id = 0; id < fragment->contexts.count; id++) {
+        const ph_node *record = fragment->contexts.items[id].record;
+        if (record) {
+            out->failed |= !PH_PUSH(contexts, id);
+            ph_put_versions(out, record);
+        }
+    }
+}
+
+void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_id_list *contexts)
+{
+    ph_put_varint(out, stored->names.count);
+    for (size_t i = 0; i < stored->names.count; i++)
+        ph_put_varint(out, stored->names.items[i]);
+    ph_put_varint(out, contexts->count);
+    for (size_t i = 0; i < contexts->count; i++)
+        ph_put_varint(out, stored->contexts.items[contexts->items[i]]);
+}
+
+typedef struct {
+    ph_profile *profile;
+    const ph_id_list *names;
+    ph_cursor in;
+    size_t depth;
+} decoder;
+
+static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context);
+
+static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
+{
+    if (count > ph_cursor_left(&d->in))
+        return PH_EFORMAT;
+    if (!ph_node_reserve(d->profile, node, count))
+        return PH_ENOMEM;
+    uint32_t hint = 0;
+    for (uint32_t offset = 0; count > 0; count--) {
+        uint64_t tag = ph_get_varint(&d->in);
+        uint64_t discriminator = tag & HAS_DISCRIMINATOR ? ph_get_varint(&d->in) : 0;
+        offset += (uint32_t)(tag >> ENTRY_FLAG_BITS);
+        ph_entry key = {.location = ph_location_at(offset, (uint32_t)discriminator),
+                        .kind = (ph_entry_kind)(tag & KIND_MASK)};
+        if (key.kind != PH_LINE) {
+            uint64_t name = ph_get_varint(&d->in);
+            if (name >= d->names->count)
+                return PH_EFORMAT;
+            key.name = d->names->items[name];
+        }
+        ph_entry *entry = ph_node_upsert(d->profile, node, key, &hint);
+        if (!entry)
+            return PH_ENOMEM;
+        if (key.kind != PH_INLINEE) {
+            ph_profile_accumulate(d->profile, &entry->count, ph_get_varint(&d->in));
+            continue;
+        }
+        ph_status status = merge_versions(d, node, entry, PH_NONE);
+        if (status != PH_OK)
+            return status;
+    }
+    return ph_node_settle(d->profile, node);
+}
+
+/* Merges into an inlinee of `parent` or, without a parent, into the context's record. */
+static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context)
+{
+    ph_profile *profile = d->profile;
+    if (++d->depth > PH_DEPTH_CEILING)
+        return PH_EFORMAT;
+    for (uint64_t tag = HAS_RIVAL; tag & HAS_RIVAL;) {
+        tag = ph_get_varint(&d->in);
+        uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(&d->in) : 0;
+        ph_node *node = parent ? ph_inlinee_version(profile, parent, inlinee, checksum)
+                               : ph_record_version(profile, context, checksum);
+        if (!node)
+            return PH_ENOMEM;
+        ph_profile_accumulate(profile, &node->total, ph_get_varint(&d->in));
+        if (tag & HAS_HEAD)
+            ph_profile_accumulate(profile, &node->head, ph_get_varint(&d->in));
+        if (tag & HAS_ATTRIBUTES)
+            node->attributes |= (uint32_t)ph_get_varint(&d->in);
+        ph_status status = merge_entries(d, node, tag >> NODE_FLAG_BITS);
+        if (status != PH_OK)
+            return status;
+    }
+    if (profile->has_rivals)
+        ph_node_elect(parent ? &inlinee->inlinee : &profile->contexts.items[context].record);
+    d->depth--;
+    return PH_OK;
+}
+
+static ph_status merge_record(decoder *d, const ph_id_map *map, uint64_t context)
+{
+    if (context >= map->contexts.count || d->in.fault)
+        return PH_EFORMAT;
+    return merge_versions(d, NULL, NULL, map->contexts.items[context]);
+}
+
+static ph_status require_end(ph_status status, const ph_cursor *in)
+{
+    return status == PH_OK && (in->fault || ph_cursor_left(in)) ? PH_EFORMAT : status;
+}
+
+ph_status ph_merge_versions(ph_profile *profile, const ph_id_map *map, uint64_t context,
+                            ph_cursor versions)
+{
+    decoder d = {profile, &map->names, versions, 0};
+    ph_status status = merge_record(&d, map, context);
+    return require_end(status, &d.in);
+}
+
+static ph_status read_names(ph_cursor *ids, const ph_id_map *map, ph_id_list *names)
+{
+    uint64_t count = ph_get_varint(ids);
+    if (count > ph_cursor_left(ids))
+        return PH_EFORMAT;
+    if (!PH_RESERVE(names, count))
+        return PH_ENOMEM;
+    while (names->count < count) {
+        uint64_t stored = ph_get_varint(ids);
+        if (stored >= map->names.count)
+            return PH_EFORMAT;
+        names->items[names->count++] = map->names.items[stored];
+    }
+    return PH_OK;
+}
+
+ph_status ph_merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids,
+                         ph_cursor samples)
+{
+    ph_id_list names = {0};
+    decoder d = {profile, &names, samples, 0};
+    ph_status status = read_names(&ids, map, &names);
+    for (uint64_t left = ph_get_varint(&ids); left > 0 && status == PH_OK; left--)
+        status = merge_record(&d, map, ph_get_varint(&ids));
+    free(names.items);
+    return require_end(require_end(status, &ids), &d.in);
+}
