@@ -51,6 +51,7 @@ typedef struct {
 /* The arrays are allocated once: every instance and call has a colon of its own in the text. */
 typedef struct {
     bool has_contexts;
+    size_t capacity;
     instance *instances;
     size_t instance_count;
     call *calls;
@@ -114,16 +115,24 @@ static uint64_t parse_location(char *text, char **end)
     return offset << 32 | (**end == '.' ? strtoull(*end + 1, end, 10) : 0);
 }
 
+static size_t next_slot(const profile *p, size_t *count)
+{
+    if (*count >= p->capacity)
+        abort();
+    return (*count)++;
+}
+
 static instance *add_instance(profile *p, path where, uint64_t total)
 {
-    instance *added = &p->instances[p->instance_count++];
+    instance *added = &p->instances[next_slot(p, &p->instance_count)];
     *added =
         (instance){.path = where, .total = total, .first_line = NOWHERE, .first_inlinee = NOWHERE};
     if (where.length > 1)
-        p->calls[p->call_count++] = (call){.caller = {where.frames, where.length - 1},
-                                           .location = where.frames[where.length - 2].site,
-                                           .callee = where.frames[where.length - 1].name,
-                                           .instance = added};
+        p->calls[next_slot(p, &p->call_count)] =
+            (call){.caller = {where.frames, where.length - 1},
+                   .location = where.frames[where.length - 2].site,
+                   .callee = where.frames[where.length - 1].name,
+                   .instance = added};
     return added;
 }
 
@@ -131,12 +140,14 @@ static instance *parse_header(profile *p, char *text)
 {
     uint64_t head = strtoull(cut_last_field(text), NULL, 10);
     uint64_t total = strtoull(cut_last_field(text), NULL, 10);
-    path where = {allocate(occurrences(text, '@') + 1, sizeof(frame)), 0};
+    size_t most_callers = occurrences(text, '@');
+    path where = {allocate(most_callers + 1, sizeof(frame)), 0};
     if (*text == '[') {
         p->has_contexts = true;
         text[strlen(text) - 1] = '\0';
         text++;
-        for (char *separator; (separator = strstr(text, " @ ")); text = separator + 3) {
+        for (char *separator; where.length < most_callers && (separator = strstr(text, " @ "));
+             text = separator + 3) {
             *separator = '\0';
             char *end;
             where.frames[where.length++] =
@@ -154,8 +165,10 @@ static instance *parse_inlinee(profile *p, instance *caller, uint64_t location, 
     uint64_t total = strtoull(cut_last_field(text), NULL, 10);
     size_t callers = caller->path.length;
     path where = {allocate(callers + 1, sizeof(frame)), callers + 1};
-    memcpy(where.frames, caller->path.frames, callers * sizeof(frame));
-    where.frames[callers - 1].site = location;
+    for (size_t i = 0; i < callers; i++) {
+        const frame *from = &caller->path.frames[i];
+        where.frames[i] = (frame){from->name, i + 1 < callers ? from->site : location};
+    }
     where.frames[callers].name = text;
     if (location < caller->first_inlinee)
         caller->first_inlinee = location;
@@ -180,7 +193,7 @@ static void parse_body_line(profile *p, instance *owner, uint64_t location, char
         if (*end && *end != ' ')
             continue;
         *at = '\0';
-        p->calls[p->call_count++] = (call){
+        p->calls[next_slot(p, &p->call_count)] = (call){
             .caller = owner->path, .location = location, .callee = text + 1, .target_count = calls};
         text = end;
     }
@@ -354,7 +367,8 @@ static void print_call(FILE *out, const profile *p, const call *c)
 char *naive_inline_ranking(const char *profile_text)
 {
     size_t colons = occurrences(profile_text, ':');
-    profile p = {.instances = allocate(colons, sizeof(instance)),
+    profile p = {.capacity = colons,
+                 .instances = allocate(colons, sizeof(instance)),
                  .calls = allocate(colons, sizeof(call))};
     char *text = strdup(profile_text);
     char *ranking = NULL;
