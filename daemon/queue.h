@@ -14,7 +14,7 @@ typedef struct job {
 } job;
 
 #define CONTAINER_OF(pointer, type, member)                                                        \
-    ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
+    ((type *)((char *)(pointer) - offsetof(type, member)))
 
 typedef struct {
     uv_mutex_t lock;

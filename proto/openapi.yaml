@@ -396,5 +396,6 @@ components:
         commit_latency_us: {$ref: "#/components/schemas/Latency"}
         query_latency_us: {$ref: "#/components/schemas/Latency"}
         memory_bytes: {type: integer, description: Resident}
+        cached_bytes: {type: integer, description: "Of that, merged selections"}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}

@@ -81,9 +81,12 @@ static bool dispatch(request *req)
 {
     service *daemon = req->service;
     lane chosen = req->route->lane;
-    if (chosen == LANE_LOOP && req->route->handle(req, NULL) && !req->tick)
-        return false;
-    if (chosen == LANE_EXPORT || req->tick)
+    if (chosen == LANE_LOOP) {
+        req->route->handle(req, NULL);
+        if (!req->tick)
+            return false;
+    }
+    if (chosen == LANE_EXPORT || chosen == LANE_LOOP)
         req->stream = stream_new(&daemon->finished, &req->wake);
     req->working = true;
     suspend(req);

@@ -38,6 +38,7 @@ static void reply_with_stats(request *req)
     put_count(reply, "queue", daemon->pushes_waiting);
     put_count(reply, "bytes_in_flight", daemon->bytes_in_flight);
     put_count(reply, "memory_bytes", resident);
+    put_count(reply, "cached_bytes", view_cache_bytes(&daemon->views));
     put_count(reply, "store_bytes", size_of_file(path, "") + size_of_file(path, "-wal"));
     put_count(reply, "unfolded_bytes", daemon->writer.unfolded_bytes);
     request_reply(req, reply);

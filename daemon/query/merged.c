@@ -125,9 +125,9 @@ static bool same_weight(const planned_window *a, const planned_window *b)
 /* Sums all windows with the weight of `first` before scaling, so that a count is rounded once. */
 static void load_weighted(merged *self, database *db, const plan *next, const planned_window *first)
 {
-    ph_profile *sum = ph_profile_new();
+    ph_profile *sum = must_have(ph_profile_new());
     ph_id_map same_ids = {0};
-    if (!sum || !ph_id_map_import(&same_ids, sum, self->profile))
+    if (!ph_id_map_import(&same_ids, sum, self->profile))
         db_check_decoded(db, PH_ENOMEM, "a window");
     for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
         if (same_weight(&next->windows.items[i], first))

@@ -43,6 +43,14 @@ void view_cache_destroy(view_cache *cache)
     uv_mutex_destroy(&cache->lock);
 }
 
+uint64_t view_cache_bytes(view_cache *cache)
+{
+    uv_mutex_lock(&cache->lock);
+    uint64_t bytes = cache->bytes;
+    uv_mutex_unlock(&cache->lock);
+    return bytes;
+}
+
 static view *enter(view_cache *cache, const ph_selection *selection)
 {
     ph_buffer key = {0};

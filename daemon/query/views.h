@@ -24,6 +24,8 @@ typedef struct {
 void view_cache_init(view_cache *cache, uint64_t budget, const _Atomic uint64_t *committed_seq);
 void view_cache_destroy(view_cache *cache);
 
+uint64_t view_cache_bytes(view_cache *cache);
+
 typedef struct {
     view *view;
     merged *merged;
