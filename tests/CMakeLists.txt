@@ -1,4 +1,4 @@
-pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl)
+pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
@@ -11,18 +11,10 @@ target_link_libraries(test_support PUBLIC profhub_proto PkgConfig::TEST_DEPS Thr
 
 foreach(folder unit oracle e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support)
   set_target_properties(${folder}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  foreach(program profhubd profhub)
-    if(NOT folder STREQUAL unit AND TARGET ${program})
-      add_dependencies(${folder}_tests ${program})
-    endif()
-  endforeach()
 
   add_test(NAME ${folder} COMMAND ${folder}_tests --tap=${folder}.tap)
   # Criterion passes a test whose process fails on its way out, which is when leaks are reported.
@@ -30,3 +22,5 @@ foreach(folder unit oracle e2e)
     FAIL_REGULAR_EXPRESSION "ERROR: [A-Za-z]+Sanitizer;during its setup or teardown"
     TIMEOUT 1200)
 endforeach()
+add_dependencies(oracle_tests profhubd profhub)
+add_dependencies(e2e_tests profhubd profhub)

@@ -9,7 +9,7 @@
 #define STRINGIFY(token) STRINGIFY_(token)
 #define HERE __FILE__ ":" STRINGIFY(__LINE__)
 
-#define expect_count(found, wanted) expect_count_at(HERE, found, wanted)
+#define expect_count(found, wanted) expect_count_at(HERE, (uint64_t)(found), (uint64_t)(wanted))
 #define expect_text(found, wanted) expect_same_at(HERE, blob_of(found), blob_of(wanted))
 #define expect_same(found, wanted) expect_same_at(HERE, found, wanted)
 #define expect_contains(text, part) expect_contains_at(HERE, text, part)

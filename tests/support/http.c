@@ -1,6 +1,5 @@
 #include "support/http.h"
 
-#include "base/bytes.h"
 #include "support/fields.h"
 #include "support/run.h"
 
@@ -19,12 +18,6 @@ static size_t collect(char *data, size_t size, size_t count, void *buffer)
 {
     ph_put_bytes(buffer, data, size * count);
     return size * count;
-}
-
-static blob keep_buffer(ph_buffer *buffer)
-{
-    size_t size = buffer->size;
-    return (blob){keep_with(ph_buffer_take_string(buffer), free), size};
 }
 
 http_reply http_send(const char *socket, http_request request)

@@ -60,6 +60,7 @@ static _Noreturn void become(const char *const *argv, const int *streams, pid_t 
         _exit(127);
     for (int i = 0; i < STREAM_COUNT; i++)
         dup2(streams[i], i);
+    closefrom(STREAM_COUNT);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

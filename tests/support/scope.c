@@ -45,6 +45,12 @@ void *keep_new(size_t size)
     return keep_with(calloc(1, size), free);
 }
 
+blob keep_buffer(ph_buffer *buffer)
+{
+    size_t size = buffer->size;
+    return (blob){keep_with(ph_buffer_take_string(buffer), free), size};
+}
+
 static char *format_list(const char *pattern, va_list arguments)
 {
     char *text;

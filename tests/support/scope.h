@@ -4,7 +4,7 @@
 #ifndef TESTS_SUPPORT_SCOPE_H
 #define TESTS_SUPPORT_SCOPE_H
 
-#include <stddef.h>
+#include "base/bytes.h"
 
 /* Bytes followed by a NUL, so that text can be used as a string. */
 typedef struct {
@@ -17,6 +17,9 @@ void *keep_with(void *thing, void (*release)(void *)) __attribute__((returns_non
 
 /* Zeroed memory. */
 void *keep_new(size_t size) __attribute__((returns_nonnull));
+
+/* Takes the bytes and leaves the buffer empty. */
+blob keep_buffer(ph_buffer *buffer);
 
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

@@ -1,0 +1,68 @@
+#include "support/daemon.h"
+
+#include <criterion/criterion.h>
+
+static run_result check_config(const char *path)
+{
+    return run(ARGS(program_path("profhubd"), "--config", path, "--check-config"));
+}
+
+Test(config, the_annotated_file_is_valid_and_checking_starts_nothing)
+{
+    run_result result = check_config(source_path("config/profhub.yaml"));
+    cr_expect_eq(result.status, 0, "%s", result.err);
+    cr_expect_not(file_exists(temp_path(".local")));
+}
+
+Test(config, an_error_names_its_line_and_cause)
+{
+    static const struct {
+        const char *yaml;
+        int line;
+        const char *cause;
+    } cases[] = {
+        {"workers: 2\nwrokers: 3\n", 2, "wrokers"},
+        {"# sizes\nlimits:\n  body: 1MiB\n  bodies: 2\n", 4, "limits.bodies"},
+        {"workers: 2\nworkers: 3\n", 2, "already set"},
+        {"\nworkers: many\n", 2, "many"},
+        {"workers: 0\n", 1, "workers"},
+        {"workers: [1, 2]\n", 1, "one value"},
+        {"workers: 2\nmemory_budget: 5 acres\n", 2, "memory_budget"},
+        {"memory_budget: 99999999999999GiB\n", 1, "memory_budget"},
+        {"limits:\n  depth: 5000\n", 2, "4096"},
+        {"journal:\n  keep: 0\n  fold_after: -1s\n", 3, "fold_after"},
+        {"workers: 2\nlimits: 7\n", 2, "limits"},
+        {"workers: 2\nsocket: a: b\n", 2, "mapping"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        run_result result = check_config(temp_text("bad.yaml", cases[i].yaml));
+        expect_count_at(cases[i].yaml, (uint64_t)result.status, 1);
+        expect_contains(result.err, format("bad.yaml:%d:", cases[i].line));
+        expect_contains(result.err, cases[i].cause);
+    }
+}
+
+Test(config, a_missing_file_is_an_error)
+{
+    run_result result = check_config(temp_path("absent.yaml"));
+    cr_expect_eq(result.status, 1);
+    expect_contains(result.err, "absent.yaml");
+}
+
+Test(config, paths_start_from_the_file_and_flags_override_them)
+{
+    const char *yaml = temp_text("paths.yaml", "socket: file.sock\ndatabase: file.db\n");
+    test_daemon daemon = {.socket = temp_path("flag.sock"),
+                          .argv = ARGS(program_path("profhubd"), "--config", yaml, "--socket",
+                                       temp_path("flag.sock"), "--db", temp_path("flag.db"))};
+    daemon_launch(&daemon);
+    daemon_stop(&daemon);
+    cr_expect(file_exists(temp_path("flag.db")));
+    cr_expect_not(file_exists(temp_path("file.db")));
+
+    daemon.socket = temp_path("file.sock");
+    daemon.argv = ARGS(program_path("profhubd"), "--config", yaml);
+    daemon_launch(&daemon);
+    daemon_stop(&daemon);
+    cr_expect(file_exists(temp_path("file.db")));
+}
