@@ -10,8 +10,11 @@ bool line_next(line_reader *reader)
     if (!*reader->rest)
         return false;
     reader->line = reader->rest;
-    for (reader->length = 0; *reader->rest && *reader->rest++ != '\n';)
-        reader->length++;
+    while (*reader->rest && *reader->rest != '\n')
+        reader->rest++;
+    reader->length = (size_t)(reader->rest - reader->line);
+    if (*reader->rest)
+        reader->rest++;
     return true;
 }
 
