@@ -123,8 +123,9 @@ static void skip_for_lack_of(const char *what)
 {
     if (strcmp(variable_or("CI", ""), "true") == 0)
         fail_test("%s is missing, and CI skips nothing", what);
-    cr_log_warn("%s::%s skipped: %s is missing", criterion_current_suite->name,
-                criterion_current_test->name, what);
+    /* Not cr_log_warn(): a warning fails the whole run. */
+    (void)fprintf(stderr, "%s::%s skipped: %s is missing\n", criterion_current_suite->name,
+                  criterion_current_test->name, what);
     cr_skip_test("%s is missing", what);
 }
 
