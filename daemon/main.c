@@ -118,12 +118,19 @@ static bool serve(process *self, const config *settings, uv_loop_t *loop, failur
     return started;
 }
 
-static bool run(const config *settings)
+static void tune_malloc(const config *settings)
 {
     /* Bodies and fragments come and go by the megabyte. Left to itself, malloc would hand each
      * back to the kernel and fault it in again. */
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    /* With a heap for each thread, what the parsers free would be no use to the queries. */
+    mallopt(M_ARENA_MAX, (int)(settings->workers + 1) / 2);
+}
+
+static bool run(const config *settings)
+{
+    tune_malloc(settings);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 

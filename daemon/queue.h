@@ -13,8 +13,7 @@ typedef struct job {
     void (*run)(struct job *self, void *local);
 } job;
 
-#define CONTAINER_OF(pointer, type, member)                                                        \
-    ((type *)((char *)(pointer) - offsetof(type, member)))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
 typedef struct {
     uv_mutex_t lock;

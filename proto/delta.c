@@ -1,7 +1,5 @@
 #include "proto/delta.h"
 
-#include <stdlib.h>
-
 enum { HAS_CHECKSUM = 1, HAS_HEAD = 2, HAS_ATTRIBUTES = 4, HAS_RIVAL = 8, NODE_FLAG_BITS = 4 };
 enum { KIND_MASK = 3, HAS_DISCRIMINATOR = 4, ENTRY_FLAG_BITS = 3 };
 
@@ -20,6 +18,12 @@ static void put_node_header(ph_buffer *out, const ph_node *node)
         ph_put_varint(out, node->attributes);
 }
 
+/* Without a branch, as nothing predicts which fields an entry has. */
+PH_INLINE uint8_t *store_if(uint8_t *at, bool present, uint64_t value)
+{
+    return at + ((ph_varint_store(at, value) - at) & -(ptrdiff_t)present);
+}
+
 static void put_entries(ph_buffer *out, const ph_node *node)
 {
     uint32_t offset = 0;
@@ -33,10 +37,8 @@ static void put_entries(ph_buffer *out, const ph_node *node)
         uint8_t *at = out->data + out->size;
         at = ph_varint_store(at, step << ENTRY_FLAG_BITS |
                                      (discriminator ? HAS_DISCRIMINATOR : 0U) | entry->kind);
-        if (discriminator)
-            at = ph_varint_store(at, discriminator);
-        if (entry->kind != PH_LINE)
-            at = ph_varint_store(at, entry->name);
+        at = store_if(at, discriminator != 0, discriminator);
+        at = store_if(at, entry->kind != PH_LINE, entry->name);
         if (entry->kind != PH_INLINEE)
             at = ph_varint_store(at, entry->count);
         out->size = (size_t)(at - out->data);
@@ -53,25 +55,55 @@ void ph_put_versions(ph_buffer *out, const ph_node *first)
     }
 }
 
-void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_id_list *contexts)
+void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records)
 {
     for (uint32_t id = 0; id < fragment->contexts.count; id++) {
-        const ph_node *record = fragment->contexts.items[id].record;
-        if (record) {
-            out->failed |= !PH_PUSH(contexts, id);
-            ph_put_versions(out, record);
-        }
+        size_t start = out->size;
+        ph_put_versions(out, fragment->contexts.items[id].record);
+        size_t size = out->size - start;
+        if (size > UINT32_MAX || (size && !PH_PUSH(records, (ph_delta_record){id, (uint32_t)size})))
+            out->failed = true;
     }
 }
 
-void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_id_list *contexts)
+void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records)
 {
     ph_put_varint(out, stored->names.count);
     for (size_t i = 0; i < stored->names.count; i++)
         ph_put_varint(out, stored->names.items[i]);
-    ph_put_varint(out, contexts->count);
-    for (size_t i = 0; i < contexts->count; i++)
-        ph_put_varint(out, stored->contexts.items[contexts->items[i]]);
+    ph_put_varint(out, records->count);
+    for (size_t i = 0; i < records->count; i++) {
+        ph_put_varint(out, stored->contexts.items[records->items[i].context]);
+        ph_put_varint(out, records->items[i].size);
+    }
+}
+
+static bool is_used_up(const ph_cursor *in)
+{
+    return !in->fault && !ph_cursor_left(in);
+}
+
+ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map *map,
+                            ph_id_list *names, ph_delta_records *records)
+{
+    names->count = records->count = 0;
+    for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
+        uint64_t stored = ph_get_varint(&ids);
+        if (ids.fault || stored >= map->names.count)
+            return PH_EFORMAT;
+        if (!PH_PUSH(names, map->names.items[stored]))
+            return PH_ENOMEM;
+    }
+    for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
+        uint64_t stored = ph_get_varint(&ids);
+        uint64_t size = ph_get_varint(&ids);
+        if (ids.fault || stored >= map->contexts.count || size > samples_size)
+            return PH_EFORMAT;
+        samples_size -= size;
+        if (!PH_PUSH(records, (ph_delta_record){map->contexts.items[stored], (uint32_t)size}))
+            return PH_ENOMEM;
+    }
+    return is_used_up(&ids) && samples_size == 0 ? PH_OK : PH_EFORMAT;
 }
 
 typedef struct {
@@ -144,50 +176,10 @@ static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, 
     return PH_OK;
 }
 
-static ph_status merge_record(decoder *d, const ph_id_map *map, uint64_t context)
-{
-    if (context >= map->contexts.count || d->in.fault)
-        return PH_EFORMAT;
-    return merge_versions(d, NULL, NULL, map->contexts.items[context]);
-}
-
-static ph_status require_end(ph_status status, const ph_cursor *in)
-{
-    return status == PH_OK && (in->fault || ph_cursor_left(in)) ? PH_EFORMAT : status;
-}
-
-ph_status ph_merge_versions(ph_profile *profile, const ph_id_map *map, uint64_t context,
+ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_list *names,
                             ph_cursor versions)
 {
-    decoder d = {profile, &map->names, versions, 0};
-    ph_status status = merge_record(&d, map, context);
-    return require_end(status, &d.in);
-}
-
-static ph_status read_names(ph_cursor *ids, const ph_id_map *map, ph_id_list *names)
-{
-    uint64_t count = ph_get_varint(ids);
-    if (count > ph_cursor_left(ids))
-        return PH_EFORMAT;
-    if (!PH_RESERVE(names, count))
-        return PH_ENOMEM;
-    while (names->count < count) {
-        uint64_t stored = ph_get_varint(ids);
-        if (stored >= map->names.count)
-            return PH_EFORMAT;
-        names->items[names->count++] = map->names.items[stored];
-    }
-    return PH_OK;
-}
-
-ph_status ph_merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids,
-                         ph_cursor samples)
-{
-    ph_id_list names = {0};
-    decoder d = {profile, &names, samples, 0};
-    ph_status status = read_names(&ids, map, &names);
-    for (uint64_t left = ph_get_varint(&ids); left > 0 && status == PH_OK; left--)
-        status = merge_record(&d, map, ph_get_varint(&ids));
-    free(names.items);
-    return require_end(require_end(status, &ids), &d.in);
+    decoder d = {profile, names, versions, 0};
+    ph_status status = merge_versions(&d, NULL, NULL, context);
+    return status == PH_OK && !is_used_up(&d.in) ? PH_EFORMAT : status;
 }

@@ -1,8 +1,8 @@
 /* delta.h: samples as varints over interned ids, the form in which they are stored.
  *
  *   delta    = ids, samples
- *   ids      = n name-id*n  m context-id*m       what the samples' names and records stand for
- *   samples  = versions*m
+ *   ids      = n name-id*n  m {context-id size}*m   what the samples' names and records stand for
+ *   samples  = versions*m, each of its size in bytes
  *   versions = node+
  *   node     = entries<<4|flags [checksum] total [head] [attributes] entry*
  *   entry    = offset-step<<3|has-discriminator<<2|kind [discriminator] [name] (count | versions)
@@ -17,17 +17,28 @@
 /* Appends all versions of one record. */
 void ph_put_versions(ph_buffer *out, const ph_node *first);
 
-/* Appends the samples of all records, and lists their contexts in that order. */
-void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_id_list *contexts);
+typedef struct {
+    uint32_t context;
+    uint32_t size;
+} ph_delta_record;
+
+typedef PH_ARRAY(ph_delta_record) ph_delta_records;
+
+/* Appends the samples of all records, and lists them in that order. */
+void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records);
 
 /* Appends the ids, given what the fragment's names and contexts are called in the store. */
-void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_id_list *contexts);
+void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records);
 
-/* These merge into `profile`, where `map` translates the store's ids. They fail with PH_EFORMAT or
- * PH_ENOMEM, and then the profile may only be freed. */
-ph_status ph_merge_versions(ph_profile *profile, const ph_id_map *map, uint64_t context,
+/* The two below fail with PH_EFORMAT or PH_ENOMEM. */
+
+/* Replaces the content of both lists with a delta's ids, translated by `map`. */
+ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map *map,
+                            ph_id_list *names, ph_delta_records *records);
+
+/* Merges into a context's record; `names` translates the encoded ones. After a failure the profile
+ * may only be freed. */
+ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_list *names,
                             ph_cursor versions);
-ph_status ph_merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids,
-                         ph_cursor samples);
 
 #endif

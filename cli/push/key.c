@@ -70,6 +70,10 @@ char *ph_key_of(const ph_key_recipe *recipe, const ph_source *source, const ph_b
             return NULL;
     }
     XXH128_hash_t hash = XXH3_128bits_digest(&state);
-    return ph_sprintf("%s%s%016" PRIx64 "%016" PRIx64, recipe->id ? recipe->id : "",
-                      recipe->id ? ":" : "", hash.high64, hash.low64);
+    if (recipe->id)
+        return ph_sprintf("%s:%016" PRIx64 "%016" PRIx64, recipe->id, hash.high64, hash.low64);
+    /* The time comes first, so that files of one age fall on one page of the store's index. */
+    return ph_sprintf("%010" PRIx64 "%08" PRIx32 "-%016" PRIx64 "%016" PRIx64,
+                      (uint64_t)body->modified.tv_sec, (uint32_t)body->modified.tv_nsec,
+                      hash.high64, hash.low64);
 }

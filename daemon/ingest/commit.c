@@ -12,9 +12,8 @@ static json_object *describe(const push *self, const append_outcome *outcome)
     put_text(reply, "build", fragment->to.build);
     put_text(reply, "workload", fragment->to.workload);
     put_time(reply, "window", fragment->to.window_start);
-    put_text(reply, "kind",
-             fragment->contexts.count ? ph_kind_name(fragment->tables->flags) : NULL);
-    put_count(reply, "records", fragment->contexts.count);
+    put_text(reply, "kind", fragment->records.count ? ph_kind_name(fragment->tables->flags) : NULL);
+    put_count(reply, "records", fragment->records.count);
     put_count(reply, "samples", fragment->total);
 
     json_object *warnings = put_array(reply, "warnings");

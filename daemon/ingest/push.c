@@ -1,7 +1,6 @@
 #include "daemon/ingest/push.h"
 
 #include "formats/read.h"
-#include "proto/delta.h"
 #include "proto/values.h"
 
 #include <resolv.h>
@@ -15,7 +14,7 @@ static void free_push(void *state)
     push *self = state;
     ph_profile_free(self->fragment.tables);
     ph_buffer_clear(&self->fragment.samples);
-    free(self->fragment.contexts.items);
+    free(self->fragment.records.items);
     ph_buffer_clear(&self->digest);
     free(self);
 }
@@ -146,7 +145,7 @@ static bool parse_body(request *req, push *self)
     self->saturated = read.profile->saturated;
     fragment->total = ph_profile_samples(read.profile);
     fragment->symbols_hash = hash_of_symbols(&read.profile->symbols);
-    ph_put_delta_samples(&fragment->samples, read.profile, &fragment->contexts);
+    ph_put_delta_samples(&fragment->samples, read.profile, &fragment->records);
     ph_profile_clear_records(read.profile);
     return !fragment->samples.failed || fail(&req->why, FAIL_BUSY, "out of memory");
 }

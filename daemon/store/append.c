@@ -1,6 +1,5 @@
 #include "daemon/store/append.h"
 
-#include "proto/delta.h"
 #include "proto/values.h"
 
 enum { NO_KIND = -1 };
@@ -113,7 +112,7 @@ static void add_delta(store *self, appender *run, const parsed_fragment *fragmen
     if (!db_ok(db))
         return;
     run->encoded_ids.size = 0;
-    ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->contexts);
+    ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->records);
     db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?)", "iibb", run->last_seq, run->window,
            &run->encoded_ids, &fragment->samples);
 
@@ -128,7 +127,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
 {
     database *db = &self->db;
     unsigned flags = fragment->tables->flags;
-    bool has_functions = fragment->contexts.count > 0;
+    bool has_functions = fragment->records.count > 0;
     if (!same_window(&run->to, &fragment->to))
         move_to(db, run, &fragment->to);
     if (has_functions && run->kind != NO_KIND && run->kind != (flags & PH_KIND_FLAGS))

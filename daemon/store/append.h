@@ -3,6 +3,7 @@
 #define PROFHUBD_STORE_APPEND_H
 
 #include "daemon/store/store.h"
+#include "proto/delta.h"
 
 /* Where a fragment goes. */
 typedef struct {
@@ -16,9 +17,9 @@ typedef struct {
 typedef struct {
     destination to;
     int64_t received;
-    ph_profile *tables;  /* its names, contexts, symbols and flags, without records */
-    ph_buffer samples;   /* encoded */
-    ph_id_list contexts; /* of the records in `samples` */
+    ph_profile *tables; /* its names, contexts, symbols and flags, without records */
+    ph_buffer samples;  /* encoded */
+    ph_delta_records records;
     uint64_t total;
     uint64_t symbols_hash;
 } parsed_fragment;

@@ -1,7 +1,7 @@
 #include "daemon/store/load.h"
 
+#include "daemon/store/batch.h"
 #include "daemon/store/schema.h"
-#include "proto/delta.h"
 
 /* Stored ids are dense, so a map's length is the next id. */
 static ph_status extend(ph_id_list *list, uint64_t stored, uint32_t id)
@@ -54,34 +54,35 @@ void load_symbols(database *db, int64_t build, ph_profile *profile)
     }
 }
 
-static void load_range(database *db, int64_t first, int64_t last, ph_profile *profile,
-                       const ph_id_map *map)
+void load_records(database *db, int64_t window, ph_profile *profile, const ph_id_map *map)
 {
+    batch records = {.profile = profile, .map = map};
     sqlite3_stmt *row = db_query(db,
                                  "SELECT window_and_context & 0xffffffff, samples FROM records"
                                  " WHERE window_and_context BETWEEN ? AND ?",
-                                 "ii", first, last);
-    while (db_row(db, row)) {
-        ph_status status =
-            ph_merge_versions(profile, map, column_count(row, 0), column_bytes(row, 1));
-        db_check_decoded(db, status, "a record");
-    }
-}
-
-void load_records(database *db, int64_t window, ph_profile *profile, const ph_id_map *map)
-{
-    load_range(db, record_key(window, 0), record_key(window, UINT32_MAX), profile, map);
+                                 "ii", record_key(window, 0), record_key(window, UINT32_MAX));
+    while (db_row(db, row))
+        db_check_decoded(db, batch_add_record(&records, column_count(row, 0), column_bytes(row, 1)),
+                         "a record");
+    db_check_decoded(db, batch_finish(&records), "a record");
 }
 
 void load_record(database *db, int64_t window, uint32_t context, ph_profile *profile,
                  const ph_id_map *map)
 {
-    load_range(db, record_key(window, context), record_key(window, context), profile, map);
+    sqlite3_stmt *row = db_query(db, "SELECT samples FROM records WHERE window_and_context = ?",
+                                 "i", record_key(window, context));
+    if (!db_row(db, row))
+        return;
+    ph_status status =
+        ph_merge_versions(profile, map->contexts.items[context], &map->names, column_bytes(row, 0));
+    db_check_decoded(db, status, "a record");
 }
 
 uint64_t load_deltas(database *db, int64_t window, uint64_t *seq, uint64_t enough_bytes,
                      ph_profile *profile, const ph_id_map *map)
 {
+    batch deltas = {.profile = profile, .map = map};
     sqlite3_stmt *row = db_query(
         db, "SELECT seq, ids, samples FROM journal WHERE window = ? AND seq > ? ORDER BY seq", "ii",
         window, *seq);
@@ -91,7 +92,8 @@ uint64_t load_deltas(database *db, int64_t window, uint64_t *seq, uint64_t enoug
         ph_cursor samples = column_bytes(row, 2);
         *seq = column_count(row, 0);
         bytes += ph_cursor_left(&ids) + ph_cursor_left(&samples);
-        db_check_decoded(db, ph_merge_delta(profile, map, ids, samples), "a delta in the journal");
+        db_check_decoded(db, batch_add_delta(&deltas, ids, samples), "a delta in the journal");
     }
+    db_check_decoded(db, batch_finish(&deltas), "a delta in the journal");
     return bytes;
 }

@@ -98,9 +98,9 @@ bool schema_prepare(database *db, failure *why)
                     format, FORMAT);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 
-    /* Space can only be given back by a database that was created so. */
+    /* Neither can change later. Deltas are large, so large pages save system calls. */
     if (empty)
-        db_script(db, "PRAGMA auto_vacuum = INCREMENTAL");
+        db_script(db, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL");
     use_write_ahead_log(db);
     db_begin_writing(db);
     if (empty)

@@ -75,7 +75,7 @@ bool store_commit(store *self, failure *why)
 
 void store_checkpoint(store *self)
 {
-    enum { WORTHWHILE_PAGES = 4096 };
+    enum { WORTHWHILE_PAGES = 1024 };
     if (self->log_pages < WORTHWHILE_PAGES)
         return;
     /* The log is as durable as the database, so a failure here loses nothing. */

@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* Chunks start small, for tiny fragments, and stay small enough for malloc to reuse them. */
@@ -18,7 +17,8 @@ void *ph_arena_alloc_chunk(ph_arena *arena, size_t size)
     if (alone)
         capacity = size;
 
-    struct ph_arena_chunk *chunk = malloc(sizeof *chunk + capacity);
+    arena->hit_limit |= arena->limit && arena->bytes + capacity > arena->limit;
+    struct ph_arena_chunk *chunk = arena->hit_limit ? NULL : malloc(sizeof *chunk + capacity);
     if (!chunk)
         return NULL;
     chunk->next = arena->chunks;
@@ -29,6 +29,17 @@ void *ph_arena_alloc_chunk(ph_arena *arena, size_t size)
         arena->room = capacity - size;
     }
     return chunk->data;
+}
+
+void ph_arena_adopt(ph_arena *arena, ph_arena *other)
+{
+    struct ph_arena_chunk **end = &other->chunks;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->chunks;
+    arena->chunks = other->chunks;
+    arena->bytes += other->bytes;
+    *other = (ph_arena){0};
 }
 
 void ph_arena_clear(ph_arena *arena)

@@ -2,6 +2,7 @@
 #ifndef PH_BASE_ARENA_H
 #define PH_BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -9,6 +10,8 @@ typedef struct {
     char *next;
     size_t room;
     size_t bytes; /* taken from malloc */
+    size_t limit; /* on those; 0 is none */
+    bool hit_limit;
 } ph_arena;
 
 void *ph_arena_alloc_chunk(ph_arena *arena, size_t size);
@@ -25,7 +28,10 @@ static inline void *ph_arena_alloc(ph_arena *arena, size_t size)
     return memory;
 }
 
-/* Frees everything and leaves the arena empty. */
+/* Takes over the memory of `other`, which is left empty. */
+void ph_arena_adopt(ph_arena *arena, ph_arena *other);
+
+/* Frees everything and leaves the arena empty, without a limit. */
 void ph_arena_clear(ph_arena *arena);
 
 #endif

@@ -9,6 +9,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* For the few functions that run for every line of every fragment. */
+#define PH_INLINE static inline __attribute__((always_inline))
+
 enum { PH_VARINT_MAX = 10 };
 
 /* A zeroed buffer is empty. */
@@ -42,13 +45,16 @@ static inline void ph_put_string(ph_buffer *buffer, const char *text)
     ph_put_bytes(buffer, text, strlen(text));
 }
 
-/* Writes to memory that the caller reserved; returns the end. */
-static inline uint8_t *ph_varint_store(uint8_t *at, uint64_t value)
+/* Writes to PH_VARINT_MAX bytes that the caller reserved; returns the end. */
+PH_INLINE uint8_t *ph_varint_store(uint8_t *at, uint64_t value)
 {
-    for (; value >= 0x80; value >>= 7)
+    for (; value >= 1 << 14; value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
+    /* One byte or two is a coin toss in counts, so choose without a branch. */
+    unsigned more = value >= 0x80;
+    at[0] = (uint8_t)(value | more << 7);
+    at[1] = (uint8_t)(value >> 7);
+    return at + 1 + more;
 }
 
 static inline void ph_put_varint(ph_buffer *buffer, uint64_t value)
@@ -86,12 +92,11 @@ static inline size_t ph_cursor_left(const ph_cursor *cursor)
 
 uint64_t ph_get_long_varint(ph_cursor *cursor);
 
-static inline uint64_t ph_get_varint(ph_cursor *cursor)
+PH_INLINE uint64_t ph_get_varint(ph_cursor *cursor)
 {
     const uint8_t *at = cursor->at;
     if (cursor->end - at < 2 || at[0] & at[1] & 0x80)
         return ph_get_long_varint(cursor);
-    /* One byte or two is a coin toss in counts, so choose without a branch. */
     uint64_t more = at[0] >> 7;
     cursor->at = at + 1 + more;
     return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7 & -more);

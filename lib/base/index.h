@@ -38,6 +38,12 @@ static inline uint32_t ph_index_next(const ph_index *index, ph_probe *probe)
     }
 }
 
+/* Where a search for the hash starts, for prefetching. The index must not be empty. */
+static inline const ph_slot *ph_index_home(const ph_index *index, uint32_t hash)
+{
+    return &index->slots[hash & (index->capacity - 1)];
+}
+
 /* Both are false when out of memory. */
 bool ph_index_reserve(ph_index *index, size_t count);
 bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id);

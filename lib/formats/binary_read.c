@@ -129,6 +129,7 @@ void ph_binary_name_table(ph_binary_parser *p, uint32_t flags)
     bool hashed = flags & (PH_NAMES_MD5 | PH_NAMES_FIXED);
     size_t count = ph_binary_length(p, flags & PH_NAMES_FIXED ? sizeof(uint64_t) : 1);
     p->ids.names.count = 0;
+    ph_reader_expect_names(p->reader, count);
     while (p->ids.names.count < count && ph_binary_ok(p)) {
         uint32_t id;
         if (hashed) {
@@ -143,7 +144,7 @@ void ph_binary_name_table(ph_binary_parser *p, uint32_t flags)
         p->profile->flags |= PH_UNIQUE_HASHES;
 }
 
-static bool append(ph_binary_parser *p, ph_node *node, ph_entry entry)
+PH_INLINE bool append(ph_binary_parser *p, ph_node *node, ph_entry entry)
 {
     return p->status == PH_OK && allocated(p, ph_node_append(p->profile, node, entry) != NULL);
 }

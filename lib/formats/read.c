@@ -18,6 +18,12 @@ ph_limits ph_limits_resolve(const ph_limits *limits)
     return resolved;
 }
 
+void ph_reader_expect_names(ph_reader *reader, size_t count)
+{
+    enum { MOST_BELIEVED = 1 << 15 };
+    ph_names_reserve(&reader->profile->names, count < MOST_BELIEVED ? count : MOST_BELIEVED);
+}
+
 ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,
                            uint32_t *id)
 {
@@ -97,6 +103,13 @@ static ph_status read_gzip(ph_reader *reader, const void *data, size_t size)
     return status;
 }
 
+/* A few bytes of a file can stand for a hundred in memory, so its size alone bounds too little. */
+static size_t memory_limit(const ph_limits *limits)
+{
+    size_t twice = ph_count_add(limits->max_decompressed, limits->max_decompressed);
+    return ph_count_max(twice, (size_t)16 << 20);
+}
+
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err)
 {
@@ -106,9 +119,15 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
     if (!reader.profile)
         return ph_fail_memory(err);
     reader.profile->names.skip_guids = true;
+    ph_arena *samples = &reader.profile->arena;
+    samples->limit = memory_limit(&reader.limits);
 
     ph_status status =
         ph_is_gzip(data, size) ? read_gzip(&reader, data, size) : read_plain(&reader, data, size);
+    if (samples->hit_limit)
+        status = ph_fail(err, PH_ELIMIT, "its samples are over the limit of %zu bytes in memory",
+                         samples->limit);
+    samples->limit = 0;
     if (status != PH_OK) {
         ph_profile_free(reader.profile);
         return status;

@@ -34,6 +34,9 @@ ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);
 bool ph_is_binary(const void *data, size_t size);
 ph_status ph_read_binary(ph_reader *reader, const void *data, size_t size);
 
+/* Spares the name table some growing. The number is a guess, or comes from the file unchecked. */
+void ph_reader_expect_names(ph_reader *reader, size_t count);
+
 /* Checks and interns a name. A failure has a message but no place. */
 ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,
                            uint32_t *id);

@@ -9,11 +9,14 @@
 #include "formats/read.h"
 #include "model/path.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <strings.h>
 
 /* Versions are found by walking a list, so a file must not bring thousands. */
 enum { MAX_VERSIONS = 64 };
+
+enum { TYPICAL_BYTES_PER_NAME = 128 };
 
 typedef struct {
     const char *at;
@@ -36,6 +39,7 @@ typedef struct {
     ph_reader *reader;
     ph_profile *profile;
     ph_error *err;
+    const char *text_end;
     size_t line;
     PH_ARRAY(open_function) open;
     PH_ARRAY(sighting) sightings; /* by name id */
@@ -65,6 +69,28 @@ static const char *skip_blanks(const char *at, const char *end)
     while (at < end && is_blank(*at))
         at++;
     return at;
+}
+
+/* ph_count_scan() for the numbers on every line, whose lengths no branch predictor can guess: up to
+ * seven digits are found and converted within one word. */
+PH_INLINE const char *scan_number(const parser *p, const char *at, uint64_t *out)
+{
+    const uint64_t each_byte = 0x0101010101010101U;
+    uint64_t word;
+    if (p->text_end - at < (ptrdiff_t)sizeof word)
+        return ph_count_scan(at, p->text_end, out);
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ each_byte * '0';
+    uint64_t not_digits = (word | (word + each_byte * (0x80 - 10))) & each_byte * 0x80;
+    if (!not_digits || not_digits & 0x80)
+        return ph_count_scan(at, p->text_end, out);
+
+    unsigned digits = (unsigned)__builtin_ctzll(not_digits) / 8;
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
+    *out = (word * 10000 + (word >> 32)) & 0xffffffffU;
+    return at + digits;
 }
 
 /* Moves past `word`, in any letter case, and the blanks after it. */
@@ -248,15 +274,19 @@ static sighting *sighting_of(parser *p, uint32_t name)
 }
 
 /* Reads the call targets or vtables that fill the rest of a line. */
-static ph_status read_named_counts(parser *p, ph_node *node, ph_entry entry, span text)
+static ph_status read_named_counts(parser *p, ph_node *node, ph_location location,
+                                   ph_entry_kind kind, span text)
 {
     while (text.at < text.end) {
         span name;
-        if (!take_named_count(&text, &name, &entry.count))
+        uint64_t count;
+        uint32_t id;
+        if (!take_named_count(&text, &name, &count))
             return expected(p, "'name:COUNT'", text);
-        ph_status status = intern(p, name, &entry.name);
+        ph_status status = intern(p, name, &id);
         if (status != PH_OK)
             return status;
+        const ph_entry entry = {.location = location, .name = id, .kind = kind, .count = count};
         sighting *seen = sighting_of(p, entry.name);
         if (!seen)
             return ph_fail_memory(p->err);
@@ -277,14 +307,16 @@ static ph_status read_named_counts(parser *p, ph_node *node, ph_entry entry, spa
 
 static ph_status read_body_line(parser *p, ph_node *node, ph_location location, span text)
 {
-    ph_entry entry = {.location = location, .kind = PH_LINE};
-    const char *after = ph_count_scan(text.at, text.end, &entry.count);
+    uint64_t count;
+    const char *after = scan_number(p, text.at, &count);
     if (!after || (after < text.end && !is_blank(*after)))
         return expected(p, "a count of at most 64 bits", text);
-    if (!ph_node_append(p->profile, node, entry))
+    if (!ph_node_append(p->profile, node, (ph_entry){.location = location, .count = count}))
         return ph_fail_memory(p->err);
-    entry.kind = PH_TARGET;
-    return read_named_counts(p, node, entry, (span){skip_blanks(after, text.end), text.end});
+    if (after == text.end)
+        return PH_OK;
+    text.at = skip_blanks(after, text.end);
+    return read_named_counts(p, node, location, PH_TARGET, text);
 }
 
 static ph_status read_inlinee(parser *p, ph_node *node, ph_location location, span text)
@@ -314,9 +346,9 @@ static ph_status read_samples(parser *p, ph_node *node, span line)
 {
     uint64_t offset = 0;
     uint64_t discriminator = 0;
-    const char *at = ph_count_scan(line.at, line.end, &offset);
+    const char *at = scan_number(p, line.at, &offset);
     if (at && at < line.end && *at == '.')
-        at = ph_count_scan(at + 1, line.end, &discriminator);
+        at = scan_number(p, at + 1, &discriminator);
     if (!at || at == line.end || *at != ':')
         return expected(p, "'OFFSET:' or 'OFFSET.DISCRIMINATOR:'", line);
     if (offset > PH_MAX_LINE_OFFSET)
@@ -330,8 +362,7 @@ static ph_status read_samples(parser *p, ph_node *node, span line)
         return read_body_line(p, node, location, rest);
     if (length_of(rest) > strlen("vtables ") && !memcmp(rest.at, "vtables ", strlen("vtables "))) {
         rest.at = skip_blanks(rest.at + strlen("vtables "), rest.end);
-        return read_named_counts(p, node, (ph_entry){.location = location, .kind = PH_VTABLE},
-                                 rest);
+        return read_named_counts(p, node, location, PH_VTABLE, rest);
     }
     return read_inlinee(p, node, location, rest);
 }
@@ -353,7 +384,7 @@ static ph_status read_line(parser *p, span line)
     if (p->open.count == 0)
         return expected(p, "a header, 'name:TOTAL:HEAD', with no space before it", line);
 
-    ph_status status = close_until(p, depth);
+    ph_status status = depth < p->open.count ? close_until(p, depth) : PH_OK;
     if (status != PH_OK)
         return status;
     open_function *function = &p->open.items[p->open.count - 1];
@@ -407,8 +438,10 @@ static ph_status read_lines(parser *p, span text)
 ph_status ph_read_text(ph_reader *reader, const char *text, size_t size)
 {
     const span whole = {text, text + size};
-    const parser fresh = {.reader = reader, .profile = reader->profile, .err = reader->err};
+    const parser fresh = {
+        .reader = reader, .profile = reader->profile, .err = reader->err, .text_end = whole.end};
     reader->profile->max_versions = MAX_VERSIONS;
+    ph_reader_expect_names(reader, size / TYPICAL_BYTES_PER_NAME);
 
     parser p = fresh;
     ph_status status = read_lines(&p, whole);

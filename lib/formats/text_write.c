@@ -113,7 +113,8 @@ static void put_vtables(printer *p, const ph_node *node, ph_location location, s
 {
     if (!p->writer->has_vtables)
         return;
-    uint32_t at = ph_node_lower_bound(node, &(ph_entry){.location = location, .kind = PH_VTABLE});
+    const ph_entry key = {.location = location, .kind = PH_VTABLE};
+    uint32_t at = ph_node_lower_bound(node, ph_entry_key(&key));
     const ph_entry *first = node->entries + at;
     if (at == node->count || first->location != location || first->kind != PH_VTABLE)
         return;

@@ -9,16 +9,18 @@ static uint32_t hash_of(const ph_context *key)
     return ph_hash_pair((uint64_t)key->parent << 32 | key->name, key->site);
 }
 
+static bool same(const ph_context *a, const ph_context *b)
+{
+    return a->parent == b->parent && a->name == b->name && a->site == b->site;
+}
+
 static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_t hash)
 {
     ph_probe probe = {.hash = hash};
     uint32_t id;
-    while ((id = ph_index_next(&contexts->index, &probe)) != PH_NONE) {
-        const ph_context *context = &contexts->items[id];
-        if (context->parent == key->parent && context->name == key->name &&
-            context->site == key->site)
-            break;
-    }
+    do
+        id = ph_index_next(&contexts->index, &probe);
+    while (id != PH_NONE && !same(&contexts->items[id], key));
     return id;
 }
 
@@ -32,6 +34,10 @@ uint32_t ph_contexts_find(const ph_contexts *contexts, uint32_t parent, ph_locat
 uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location site, uint32_t name)
 {
     ph_context key = {.parent = parent, .name = name, .site = site};
+    /* Paths are added frame by frame, so a child often follows its parent: no cache miss. */
+    uint32_t next = parent + 1;
+    if (next < contexts->count && same(&contexts->items[next], &key))
+        return next;
     uint32_t hash = hash_of(&key);
     uint32_t id = find(contexts, &key, hash);
     if (id != PH_NONE)

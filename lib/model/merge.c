@@ -12,11 +12,8 @@ bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from)
     map->names.count = from->names.count;
     map->contexts.count = from->contexts.count;
 
-    for (uint32_t i = 0; i < from->names.count; i++) {
-        map->names.items[i] = ph_names_import(&into->names, &from->names, i);
-        if (map->names.items[i] == PH_NONE)
-            return false;
-    }
+    if (!ph_names_import(&into->names, &from->names, map->names.items))
+        return false;
     for (size_t i = 0; i < from->contexts.count; i++) {
         const ph_context *context = &from->contexts.items[i];
         uint32_t parent =
@@ -89,10 +86,9 @@ ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *e
                        ph_kind_description(from->flags), ph_kind_description(into->flags));
 
     ph_id_map map = {0};
-    bool merged = ph_id_map_import(&map, into, from) && merge_records(into, from, &map);
+    bool merged = ph_id_map_import(&map, into, from) && merge_records(into, from, &map) &&
+                  ph_names_import(&into->symbols, &from->symbols, NULL);
     ph_id_map_clear(&map);
-    for (uint32_t i = 0; merged && i < from->symbols.count; i++)
-        merged = ph_names_import(&into->symbols, &from->symbols, i) != PH_NONE;
     into->flags |= from->flags;
     return merged ? PH_OK : ph_fail_memory(err);
 }

@@ -106,11 +106,38 @@ uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, 
     return intern_by_guid(names, &key);
 }
 
-uint32_t ph_names_import(ph_names *names, const ph_names *from, uint32_t id)
+/* A lookup is three cache misses in a row: slot, name, spelling. So each is started some lookups
+ * ahead of the next. */
+PH_INLINE void prefetch_lookups(const ph_names *names, const ph_name *upcoming, size_t count)
 {
-    const ph_name *name = &from->items[id];
-    return name->text ? intern_by_text(names, *name, !from->skip_guids)
-                      : intern_by_guid(names, name);
+    enum { LEAD = 4 };
+    if (count <= 3 * LEAD || !names->by_text.count)
+        return;
+    __builtin_prefetch(ph_index_home(&names->by_text, upcoming[3 * LEAD].hash));
+    uint32_t id = ph_index_home(&names->by_text, upcoming[2 * LEAD].hash)->id;
+    if (id != PH_NONE)
+        __builtin_prefetch(&names->items[id]);
+    id = ph_index_home(&names->by_text, upcoming[LEAD].hash)->id;
+    if (id != PH_NONE) {
+        __builtin_prefetch(names->items[id].text);
+        __builtin_prefetch(names->items[id].text + names->items[id].length);
+    }
+    __builtin_prefetch(upcoming[2 * LEAD].text);
+}
+
+bool ph_names_import(ph_names *names, const ph_names *from, uint32_t *ids)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        const ph_name *name = &from->items[i];
+        prefetch_lookups(names, name, from->count - i);
+        uint32_t id = name->text ? intern_by_text(names, *name, !from->skip_guids)
+                                 : intern_by_guid(names, name);
+        if (id == PH_NONE)
+            return false;
+        if (ids)
+            ids[i] = id;
+    }
+    return true;
 }
 
 bool ph_names_reserve(ph_names *names, size_t count)

@@ -38,8 +38,9 @@ uint32_t ph_names_intern(ph_names *names, const char *text, size_t length);
 /* `text` may be NULL; otherwise the caller vouches that `guid` is its GUID. */
 uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, size_t length);
 
-/* Interns a name of another table. */
-uint32_t ph_names_import(ph_names *names, const ph_names *from, uint32_t id);
+/* Interns all names of another table, and stores their ids here unless `ids` is NULL. False when
+ * out of memory. */
+bool ph_names_import(ph_names *names, const ph_names *from, uint32_t *ids);
 
 uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid);
 

@@ -67,36 +67,30 @@ bool ph_node_reserve(ph_profile *profile, ph_node *node, size_t capacity)
     return true;
 }
 
-static uint32_t lower_bound(const ph_entry *entries, uint32_t count, const ph_entry *key)
+uint32_t ph_node_lower_bound(const ph_node *node, ph_uint128 key)
 {
     uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        if (ph_entry_compare(&entries[middle], key) < 0)
+    for (uint32_t high = node->sorted; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (ph_entry_key(&node->entries[middle]) < key)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
     return low;
-}
-
-uint32_t ph_node_lower_bound(const ph_node *node, const ph_entry *key)
-{
-    return lower_bound(node->entries, node->sorted, key);
 }
 
 const ph_entry *ph_node_find(const ph_node *node, ph_location location, ph_entry_kind kind,
                              uint32_t name)
 {
-    const ph_entry key = {.location = location, .name = name, .kind = kind};
-    uint32_t at = ph_node_lower_bound(node, &key);
-    bool found = at < node->sorted && ph_entry_compare(&node->entries[at], &key) == 0;
-    return found ? &node->entries[at] : NULL;
+    ph_uint128 key = ph_entry_key(&(ph_entry){.location = location, .name = name, .kind = kind});
+    uint32_t at = ph_node_lower_bound(node, key);
+    return at < node->sorted && ph_entry_key(&node->entries[at]) == key ? &node->entries[at] : NULL;
 }
 
 static int compare_entries(const void *a, const void *b)
 {
-    return ph_entry_compare(a, b);
+    return (ph_entry_key(a) > ph_entry_key(b)) - (ph_entry_key(a) < ph_entry_key(b));
 }
 
 static void sort_entries(ph_entry *entries, uint32_t count)
@@ -108,7 +102,7 @@ static void sort_entries(ph_entry *entries, uint32_t count)
     for (uint32_t i = 1; i < count; i++) {
         ph_entry entry = entries[i];
         uint32_t at = i;
-        for (; at > 0 && ph_entry_compare(&entries[at - 1], &entry) > 0; at--)
+        for (; at > 0 && ph_entry_key(&entries[at - 1]) > ph_entry_key(&entry); at--)
             entries[at] = entries[at - 1];
         entries[at] = entry;
     }
@@ -128,7 +122,7 @@ static bool sort_in_tail(ph_node *node, uint32_t *unmoved)
 
     uint32_t at = node->sorted;
     while (left > 0) {
-        if (at > 0 && ph_entry_compare(&entries[at - 1], &tail[left - 1]) > 0) {
+        if (at > 0 && ph_entry_key(&entries[at - 1]) > ph_entry_key(&tail[left - 1])) {
             entries[at + left - 1] = entries[at - 1];
             at--;
         } else {
@@ -169,7 +163,7 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
     uint32_t kept = unmoved ? unmoved - 1 : 0;
     for (uint32_t at = kept, end; at < node->count; at = end) {
         for (end = at + 1; end < node->count; end++) {
-            if (ph_entry_compare(&entries[at], &entries[end]) != 0)
+            if (ph_entry_key(&entries[at]) != ph_entry_key(&entries[end]))
                 break;
         }
         ph_status status = end - at > 1 ? combine(profile, &entries[at], end - at) : PH_OK;

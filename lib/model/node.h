@@ -68,11 +68,10 @@ static inline const ph_entry *ph_node_end(const ph_node *node)
     return node->count ? node->entries + node->count : node->entries;
 }
 
-static inline int ph_entry_compare(const ph_entry *a, const ph_entry *b)
+/* Orders entries as a number, which compares without branches. */
+static inline ph_uint128 ph_entry_key(const ph_entry *entry)
 {
-    if (a->location != b->location)
-        return a->location < b->location ? -1 : 1;
-    return ph_compare((uint64_t)a->kind << 32 | a->name, (uint64_t)b->kind << 32 | b->name);
+    return (ph_uint128)entry->location << 64 | ((uint64_t)entry->kind << 32 | entry->name);
 }
 
 /* A new node that nothing points to yet. */
@@ -82,45 +81,50 @@ ph_node *ph_node_new_inlinee(ph_profile *profile, ph_node *parent, ph_location s
 bool ph_node_reserve(ph_profile *profile, ph_node *node, size_t capacity);
 
 /* Returns the stored entry, which moves with the node's next append. */
-static inline ph_entry *ph_node_append(ph_profile *profile, ph_node *node, ph_entry entry)
+PH_INLINE ph_entry *ph_node_append(ph_profile *profile, ph_node *node, ph_entry entry)
 {
     uint32_t at = node->count;
     if (at == node->capacity && !ph_node_reserve(profile, node, at ? (size_t)at * 2 : 4))
         return NULL;
-    if (node->sorted == at && (at == 0 || ph_entry_compare(&node->entries[at - 1], &entry) < 0))
-        node->sorted++;
+    ph_entry *stored = &node->entries[at];
+    if (node->sorted == at)
+        node->sorted += at == 0 || ph_entry_key(stored - 1) < ph_entry_key(&entry);
     node->count++;
-    node->entries[at] = entry;
-    return &node->entries[at];
+    /* Field by field: a wide copy would stall on the narrow stores that made the entry. */
+    stored->location = entry.location;
+    stored->name = entry.name;
+    stored->kind = entry.kind;
+    stored->count = entry.count;
+    return stored;
 }
 
 /* The position of the first sorted entry that is not below the key. */
-uint32_t ph_node_lower_bound(const ph_node *node, const ph_entry *key);
+uint32_t ph_node_lower_bound(const ph_node *node, ph_uint128 key);
 
 /* Returns the sorted entry that matches, or NULL. */
 const ph_entry *ph_node_find(const ph_node *node, ph_location location, ph_entry_kind kind,
                              uint32_t name);
 
-/* Returns the sorted entry that matches `key`, or else appends the key. Start *hint at 0 and keep
- * it between calls: keys in ascending order then take constant time. */
-static inline ph_entry *ph_node_upsert(ph_profile *profile, ph_node *node, ph_entry key,
-                                       uint32_t *hint)
+/* Returns the sorted entry that matches `entry`, or else appends that. Start *hint at 0 and keep
+ * it between calls: entries in ascending order then take constant time. */
+PH_INLINE ph_entry *ph_node_upsert(ph_profile *profile, ph_node *node, ph_entry entry,
+                                   uint32_t *hint)
 {
     enum { NEARBY = 8 };
+    ph_uint128 key = ph_entry_key(&entry);
+    ph_entry *entries = node->entries;
     uint32_t at = *hint;
-    int order = 1;
-    for (uint32_t far = at + NEARBY; at < node->sorted; at++) {
-        order = ph_entry_compare(&node->entries[at], &key);
-        if (order >= 0 || at == far)
-            break;
+    uint32_t far = at + NEARBY < node->sorted ? at + NEARBY : node->sorted;
+    while (at < far && ph_entry_key(&entries[at]) < key)
+        at++;
+    bool found = at < far && ph_entry_key(&entries[at]) == key;
+    if (!found &&
+        ((at == far && far < node->sorted) || (at > 0 && ph_entry_key(&entries[at - 1]) >= key))) {
+        at = ph_node_lower_bound(node, key);
+        found = at < node->sorted && ph_entry_key(&entries[at]) == key;
     }
-    if (order != 0 && ((at < node->sorted && order < 0) ||
-                       (at > 0 && ph_entry_compare(&node->entries[at - 1], &key) >= 0))) {
-        at = ph_node_lower_bound(node, &key);
-        order = at < node->sorted ? ph_entry_compare(&node->entries[at], &key) : 1;
-    }
-    *hint = at + (order == 0);
-    return order == 0 ? &node->entries[at] : ph_node_append(profile, node, key);
+    *hint = at + found;
+    return found ? &entries[at] : ph_node_append(profile, node, entry);
 }
 
 /* Settles a node whose inlinees are settled. Fails with PH_ENOMEM, or with PH_ELIMIT past the

@@ -122,3 +122,20 @@ Test(limits, checksums_of_one_function_in_one_file)
     expect_reads_as(at, "f:1:0\n !CFGChecksum: 64\n");
     expect_refused(past, NULL, PH_ELIMIT, "over 64 different checksums");
 }
+
+Test(limits, samples_that_swell_in_memory_are_refused)
+{
+    blob text;
+    FILE *out = start_blob(&text);
+    for (size_t i = 0; i < 500000; i++)
+        fputs("f:1:0\n", out);
+    finish_blob(out, &text);
+
+    ph_profile *profile = ph_profile_new();
+    ph_error err;
+    cr_expect_eq(try_add(profile, text, &(ph_limits){.max_decompressed = 4 << 20}, &err),
+                 PH_ELIMIT);
+    cr_expect_not_null(strstr(err.message, "16777216 bytes in memory"), "%s", err.message);
+    cr_expect_eq(try_add(profile, text, NULL, &err), PH_OK);
+    ph_profile_free(profile);
+}

@@ -36,7 +36,7 @@ typedef struct {
 
 /* A field left at 0 takes its default. */
 typedef struct {
-    size_t max_decompressed; /* bytes; 1 GiB */
+    size_t max_decompressed; /* bytes; 1 GiB. Once read, a file may take twice this in memory */
     size_t max_name;         /* bytes; 64 KiB */
     size_t max_depth;        /* frames of a context, or levels of nesting; 1,024, at most 4,096 */
 } ph_limits;

@@ -1,0 +1,35 @@
+/* batch.h: merging many stored records into a profile.
+ *
+ * Merging is bound by cache misses, so records are gathered, put in order of context, and then
+ * shared out among threads. Every function fails with PH_EFORMAT or PH_ENOMEM, and then the
+ * profile may only be freed. */
+#ifndef PROFHUBD_STORE_BATCH_H
+#define PROFHUBD_STORE_BATCH_H
+
+#include "proto/delta.h"
+
+typedef struct {
+    const uint8_t *versions;
+    const ph_id_list *names;
+    uint32_t size;
+    uint32_t context;
+} piece;
+
+/* Set the first two fields, and zero the rest. */
+typedef struct {
+    ph_profile *profile;
+    const ph_id_map *map; /* from stored ids to the profile's */
+    PH_ARRAY(piece) pieces;
+    ph_arena copies;
+    ph_id_list names;
+    ph_delta_records records;
+} batch;
+
+/* Both copy what they keep, and merge when the batch is full. */
+ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor versions);
+ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples);
+
+/* Merges the rest, and frees the batch's memory; also after a failure. */
+ph_status batch_finish(batch *self);
+
+#endif

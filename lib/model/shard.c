@@ -1,0 +1,43 @@
+#include "model/shard.h"
+
+#include <stdlib.h>
+
+ph_profile *ph_shard_new(const ph_profile *whole)
+{
+    ph_profile *shard = malloc(sizeof *shard);
+    /* Of the names, nodes use only the lists of instances, which a shard starts anew. */
+    ph_name *names = calloc(whole->names.count + 1, sizeof *names);
+    if (!shard || !names) {
+        free(shard);
+        free(names);
+        return NULL;
+    }
+    *shard = (ph_profile){.names = {.items = names, .count = whole->names.count},
+                          .contexts = whole->contexts,
+                          .has_rivals = whole->has_rivals};
+    return shard;
+}
+
+void ph_shard_rejoin(ph_profile *whole, ph_profile *shard)
+{
+    for (size_t i = 0; i < shard->names.count; i++) {
+        ph_node **end = &shard->names.items[i].instances;
+        while (*end)
+            end = &(*end)->next_instance;
+        *end = whole->names.items[i].instances;
+        whole->names.items[i].instances = shard->names.items[i].instances;
+    }
+    for (size_t i = 0; i < PH_LENGTH(shard->spares); i++) {
+        ph_spare **end = &shard->spares[i];
+        while (*end)
+            end = &(*end)->next;
+        *end = whole->spares[i];
+        whole->spares[i] = shard->spares[i];
+    }
+    ph_arena_adopt(&whole->arena, &shard->arena);
+    whole->records += shard->records;
+    whole->saturated |= shard->saturated;
+    whole->has_rivals |= shard->has_rivals;
+    free(shard->names.items);
+    free(shard);
+}

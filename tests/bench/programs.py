@@ -1,0 +1,104 @@
+"""Running and measuring profhub and its peer."""
+
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PEER = "llvm-profdata-22"
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+def measure(*command: str | Path) -> Cost:
+    """Run a command to its end, which must be success."""
+    with tempfile.TemporaryFile() as errors:
+        started = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{command[0]} failed: {errors.read().decode(errors='replace')}")
+    return Cost(seconds, usage.ru_maxrss * 1024)
+
+
+def peer_merge(inputs: list[Path], output: Path) -> Cost:
+    return measure(PEER, "merge", "--sample", "--extbinary", "-o", output, *inputs)
+
+
+class Connection:
+    """A kept connection, with as little client overhead as Python allows."""
+
+    def __init__(self, path: Path) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.connect(str(path))
+
+    def get(self, target: str) -> bytes:
+        self.socket.sendall(f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        reply = b""
+        while not reply.endswith(b"}\n"):
+            piece = self.socket.recv(1 << 16)
+            if not piece:
+                raise RuntimeError(f"the daemon hung up on {target}")
+            reply += piece
+        if not reply.startswith(b"HTTP/1.1 200"):
+            raise RuntimeError(f"{target}: {reply.decode()}")
+        return reply
+
+    def get_json(self, target: str) -> Any:
+        return json.loads(self.get(target).split(b"\r\n\r\n", 1)[1])
+
+    def time(self, target: str) -> float:
+        started = time.perf_counter()
+        self.get(target)
+        return time.perf_counter() - started
+
+
+class Daemon:
+    """A profhubd on the store in `folder`, for the length of a `with` block."""
+
+    def __init__(self, programs: Path, folder: Path, settings: str = "") -> None:
+        self.programs = programs
+        self.socket = folder / "socket"
+        config = folder / "profhub.yaml"
+        config.write_text(f"socket: socket\ndatabase: store.db\n{settings}")
+        started = time.perf_counter()
+        self.process = subprocess.Popen([programs / "profhubd", "--config", config],
+                                        stderr=subprocess.PIPE)
+        assert self.process.stderr
+        greeting = self.process.stderr.readline().decode()
+        if "listening" not in greeting:
+            raise RuntimeError(f"profhubd did not start: {greeting}")
+        self.connection = Connection(self.socket)
+        self.connection.get("/healthz")
+        self.start_seconds = time.perf_counter() - started
+
+    def __enter__(self) -> "Daemon":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.connection.socket.close()
+        self.process.terminate()
+        self.process.communicate()
+
+    def command(self, *arguments: str | Path) -> list[str | Path]:
+        return [self.programs / "profhub", "--socket", self.socket, *arguments]
+
+    def run(self, *arguments: str | Path) -> float:
+        return measure(*self.command(*arguments)).seconds
+
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024
