@@ -1,6 +1,7 @@
 #include "daemon/service.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 static void *new_reader(void *path)
 {
@@ -13,6 +14,15 @@ static void free_reader(void *db)
 {
     db_close(db);
     free(db);
+}
+
+/* Someone waits for an answer, while ingest only needs throughput. Linux has a nice value for each
+ * thread. */
+static void *yield_to_queries(void *unused)
+{
+    (void)unused;
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+    return NULL;
 }
 
 bool service_start(service *self, const config *settings, uv_loop_t *loop, failure *why)
@@ -33,6 +43,7 @@ bool service_start(service *self, const config *settings, uv_loop_t *loop, failu
 
     const job_pool with_reader = {
         .make_local = new_reader, .free_local = free_reader, .closure = settings->database};
+    self->pools[LANE_PUSH].make_local = yield_to_queries;
     self->pools[LANE_QUERY] = self->pools[LANE_EXPORT] = with_reader;
     pool_start(&self->pools[LANE_PUSH], settings->workers);
     /* One more, so that a quick question need not wait behind slow ones. */

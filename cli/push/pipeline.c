@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 enum {
-    BYTES_IN_FLIGHT = 4 << 20,
+    BYTES_IN_FLIGHT = 6 << 20,
     MIN_FILES_IN_FLIGHT = 3,
     HUGE_FILE = 64 << 20,
     FIRST_BACKOFF_MS = 20,

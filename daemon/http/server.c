@@ -4,8 +4,9 @@
 
 enum {
     MAX_CONNECTIONS = 4096,
-    /* Holds the request's head, and sets how much of a body is read at a time. */
-    CONNECTION_MEMORY = 128 * 1024,
+    /* Holds the request's head, and sets how much of a body is read at a time. It is wiped for
+     * every request, so more would slow small ones. */
+    CONNECTION_MEMORY = 64 * 1024,
     DRAIN_SECONDS = 5
 };
 

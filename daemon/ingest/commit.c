@@ -62,4 +62,7 @@ void commit_push(request *req, store *target, appender *run, ingested *batch)
         batch->bytes += self->bytes;
     }
     free(first_reply);
+    /* Now, while it is in this core's cache and the loop has better things to do. */
+    ph_profile_free(self->fragment.tables);
+    self->fragment.tables = NULL;
 }

@@ -32,10 +32,11 @@ static const ph_node *instance_at(const ph_profile *profile, const ph_node *call
     return entry ? entry->inlinee : NULL;
 }
 
-/* Offers an inlinee or child context together with the call target that matches it. */
-static bool offer_instance(const walk *w, ph_path caller, ph_location site, const ph_node *instance)
+/* Offers an inlinee or child context together with the call target that matches it in `node`,
+ * which may be NULL. */
+static bool offer_instance(const walk *w, ph_path caller, const ph_node *node, ph_location site,
+                           const ph_node *instance)
 {
-    const ph_node *node = ph_path_node(w->profile, caller);
     const ph_entry *target = node ? ph_node_find(node, site, PH_TARGET, instance->name) : NULL;
     ph_edge edge = {.caller = caller,
                     .location = site,
@@ -49,10 +50,12 @@ static bool visit_node(const walk *w, const ph_node *node, bool with_inlinees)
 {
     PH_EACH_ENTRY (entry, node) {
         if (entry->kind == PH_INLINEE) {
-            if (!offer_instance(w, ph_path_to(node), entry->location, entry->inlinee) ||
+            bool may_have_target = entry != node->entries && entry[-1].location == entry->location;
+            if (!offer_instance(w, ph_path_to(node), may_have_target ? node : NULL, entry->location,
+                                entry->inlinee) ||
                 (with_inlinees && !visit_node(w, entry->inlinee, true)))
                 return false;
-        } else if (entry->kind == PH_TARGET && entry->count >= *w->min_count &&
+        } else if (entry->count >= *w->min_count && entry->kind == PH_TARGET &&
                    !instance_at(w->profile, node, entry)) {
             ph_edge edge = {.caller = ph_path_to(node),
                             .location = entry->location,
@@ -78,9 +81,10 @@ static bool visit_child_contexts(const walk *w, const ph_subject *caller)
     const ph_contexts *contexts = &w->profile->contexts;
     for (size_t i = 0; w->profile->flags & PH_CONTEXTS && i < contexts->count; i++) {
         const ph_context *child = &contexts->items[i];
-        if (child->record && child->parent != PH_NONE &&
+        if (ph_profile_record_in_turn(w->profile, i) && child->parent != PH_NONE &&
             is_caller(w->profile, caller, child->parent) &&
-            !offer_instance(w, (ph_path){NULL, child->parent}, child->site, child->record))
+            !offer_instance(w, (ph_path){NULL, child->parent},
+                            contexts->items[child->parent].record, child->site, child->record))
             return false;
     }
     return true;
@@ -93,7 +97,7 @@ bool ph_edges_visit(const ph_profile *profile, const ph_subject *caller, const u
     bool going = visit_child_contexts(&w, caller);
     if (!caller) {
         for (size_t i = 0; going && i < profile->contexts.count; i++) {
-            const ph_node *record = profile->contexts.items[i].record;
+            const ph_node *record = ph_profile_record_in_turn(profile, i);
             going = !record || visit_node(&w, record, true);
         }
     } else if (caller->is_path) {

@@ -21,7 +21,7 @@ ph_status ph_hot_list_compute(const ph_profile *profile, uint64_t hot_threshold,
     PH_ARRAY(const ph_node *) hot = {0};
     bool listed = true;
     for (size_t i = 0; i < profile->contexts.count && listed; i++) {
-        const ph_node *record = profile->contexts.items[i].record;
+        const ph_node *record = ph_profile_record_in_turn(profile, i);
         if (!record)
             continue;
         out->total_samples = ph_count_add(out->total_samples, record->total);

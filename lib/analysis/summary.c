@@ -25,14 +25,20 @@ typedef struct {
 
 static void tally_lines(tally *t, const ph_node *node)
 {
+    /* Nothing predicts an entry's kind, so the common ones are told apart without a branch. */
+    bool has_more = false;
     PH_EACH_ENTRY (entry, node) {
-        if (entry->kind == PH_LINE && entry->count < SMALL_COUNTS)
-            t->small[entry->count]++;
-        else if (entry->kind == PH_LINE)
-            t->failed |= !PH_PUSH(&t->large, entry->count);
-        else if (entry->kind == PH_INLINEE &&
-                 !(entry->inlinee->attributes & PH_DUPLICATED_INTO_BASE))
+        bool small = entry->count < SMALL_COUNTS;
+        t->small[entry->count % SMALL_COUNTS] += small & (entry->kind == PH_LINE);
+        has_more |= !small | (entry->kind == PH_INLINEE);
+    }
+    if (!has_more)
+        return;
+    PH_EACH_ENTRY (entry, node) {
+        if (entry->kind == PH_INLINEE && !(entry->inlinee->attributes & PH_DUPLICATED_INTO_BASE))
             tally_lines(t, entry->inlinee);
+        else if (entry->count >= SMALL_COUNTS && entry->kind == PH_LINE)
+            t->failed |= !PH_PUSH(&t->large, entry->count);
     }
 }
 
@@ -153,8 +159,9 @@ ph_status ph_summary_compute(const ph_profile *profile, ph_summary *out, ph_erro
         tally_by_leaf(&t, profile);
     } else {
         for (size_t i = 0; i < profile->contexts.count; i++) {
-            if (profile->contexts.items[i].record)
-                tally_function(&t, profile->contexts.items[i].record);
+            const ph_node *record = ph_profile_record_in_turn(profile, i);
+            if (record)
+                tally_function(&t, record);
         }
     }
     PH_SORT(&t.large, compare_counts, NULL);

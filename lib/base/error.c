@@ -60,9 +60,9 @@ bool ph_text_is_printable(const char *text, size_t length)
     /* Every name of every fragment passes here, so plain ASCII goes eight bytes at a time. */
     const uint64_t each_byte = 0x0101010101010101U;
     size_t at = 0;
-    for (; at + 8 <= length; at += 8) {
+    for (; length >= 8 && at < length; at += 8) {
         uint64_t word;
-        memcpy(&word, text + at, 8);
+        memcpy(&word, text + (at + 8 <= length ? at : length - 8), 8);
         if (((word - each_byte * 0x20) | (word + each_byte) | word) & each_byte * 0x80)
             break;
     }

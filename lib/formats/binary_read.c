@@ -59,7 +59,7 @@ size_t ph_binary_length(ph_binary_parser *p, size_t item_size)
     return 0;
 }
 
-ph_location ph_binary_location(ph_binary_parser *p)
+PH_INLINE ph_location read_location(ph_binary_parser *p)
 {
     uint64_t offset = ph_get_varint(&p->in);
     uint64_t discriminator = ph_get_varint(&p->in);
@@ -67,6 +67,11 @@ ph_location ph_binary_location(ph_binary_parser *p)
         ph_binary_fail(p, PH_EFORMAT, "the location %" PRIu64 ".%" PRIu64 " is over 32 bits",
                        offset, discriminator);
     return ph_location_at((uint32_t)offset, (uint32_t)discriminator);
+}
+
+ph_location ph_binary_location(ph_binary_parser *p)
+{
+    return read_location(p);
 }
 
 static uint32_t read_index(ph_binary_parser *p, const ph_id_list *table, const char *what)
@@ -129,6 +134,7 @@ void ph_binary_name_table(ph_binary_parser *p, uint32_t flags)
     bool hashed = flags & (PH_NAMES_MD5 | PH_NAMES_FIXED);
     size_t count = ph_binary_length(p, flags & PH_NAMES_FIXED ? sizeof(uint64_t) : 1);
     p->ids.names.count = 0;
+    names->skip_lookups = true;
     ph_reader_expect_names(p->reader, count);
     while (p->ids.names.count < count && ph_binary_ok(p)) {
         uint32_t id;
@@ -163,16 +169,19 @@ static void read_named_counts(ph_binary_parser *p, ph_node *node, ph_location lo
 static void read_lines(ph_binary_parser *p, ph_node *node)
 {
     size_t lines = ph_binary_length(p, 4);
-    allocated(p, ph_node_reserve(p->profile, node, lines));
+    allocated(p, ph_node_reserve(p->profile, node, lines + lines / 2)); /* targets and inlinees */
     for (; lines > 0; lines--) {
-        ph_entry line = {.location = ph_binary_location(p), .kind = PH_LINE};
+        ph_entry line = {.location = read_location(p), .kind = PH_LINE};
         if (ph_location_offset(line.location) > PH_MAX_LINE_OFFSET)
             ph_binary_fail(p, PH_EFORMAT, "the line offset %" PRIu32 " is over %d",
                            ph_location_offset(line.location), PH_MAX_LINE_OFFSET);
         line.count = ph_get_varint(&p->in);
         if (!append(p, node, line))
             return;
-        read_named_counts(p, node, line.location, PH_TARGET);
+        if (ph_cursor_left(&p->in) && *p->in.at == 0)
+            p->in.at++;
+        else
+            read_named_counts(p, node, line.location, PH_TARGET);
     }
 }
 

@@ -128,7 +128,7 @@ ph_status ph_write_raw(ph_writer *w)
     ph_put_binary_summary(w, &out);
     ph_put_binary_names(w, &out, false);
     for (size_t i = 0; i < w->records.count; i++)
-        ph_put_binary_function(w, &out, w->records.items[i]);
+        ph_put_binary_function(w, &out, ph_writer_record(w, i));
     ph_status status = ph_writer_flush(w, &out);
     ph_buffer_clear(&out);
     return status;

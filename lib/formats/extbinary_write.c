@@ -110,7 +110,7 @@ static void fill_functions(ph_writer *w, section *profiles, section *offsets)
     bool flat = profiles->flags & PH_SECTION_FLAT;
     size_t count = 0;
     for (size_t i = 0; i < w->records.count; i++) {
-        const ph_node *record = w->records.items[i];
+        const ph_node *record = ph_writer_record(w, i);
         if (w->options & PH_WRITE_SPLIT && ph_record_is_flat(record) != flat)
             continue;
         uint32_t index = ph_binary_record_index(w, record);
@@ -171,7 +171,7 @@ static void fill_metadata(ph_writer *w, section *metadata)
     flag_if(metadata, flags & (PH_CONTEXTS | PH_PREINLINED) || w->has_attributes,
             PH_METADATA_ATTRIBUTES);
     for (size_t i = 0; metadata->flags && i < w->records.count; i++) {
-        const ph_node *record = w->records.items[i];
+        const ph_node *record = ph_writer_record(w, i);
         put_node_metadata(w, metadata, record, ph_binary_record_index(w, record));
     }
 }

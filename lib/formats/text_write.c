@@ -182,7 +182,7 @@ ph_status ph_write_text(ph_writer *w)
 {
     printer p = {.writer = w, .status = check_expressible(w)};
     for (size_t i = 0; i < w->records.count && p.status == PH_OK; i++)
-        put_record(&p, w->records.items[i]);
+        put_record(&p, ph_writer_record(w, i));
     if (p.status == PH_OK)
         p.status = ph_writer_flush(w, &p.out);
     ph_buffer_clear(&p.out);

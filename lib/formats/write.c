@@ -10,6 +10,14 @@ ph_status ph_writer_flush(ph_writer *w, ph_buffer *buffer)
     return PH_OK;
 }
 
+const ph_node *ph_writer_record(const ph_writer *w, size_t i)
+{
+    const ph_node *const *at = &w->records.items[i];
+    if (i + PH_PREFETCH_LEAD < w->records.count)
+        ph_node_prefetch(at[PH_PREFETCH_LEAD], at[PH_PREFETCH_LEAD / 2]);
+    return *at;
+}
+
 bool ph_record_is_flat(const ph_node *record)
 {
     return ph_node_count_kind(record, PH_INLINEE) == 0;

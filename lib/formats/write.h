@@ -41,6 +41,9 @@ void ph_writer_release(ph_writer *writer);
 size_t ph_writer_pick(ph_writer *writer, const ph_entry *first, const ph_entry *end,
                       ph_entry_kind kind);
 
+/* records.items[i], for a loop over them all; see ph_profile_record_in_turn(). */
+const ph_node *ph_writer_record(const ph_writer *writer, size_t i);
+
 /* Passes the buffer's content to the sink, and empties it. */
 ph_status ph_writer_flush(ph_writer *writer, ph_buffer *buffer);
 

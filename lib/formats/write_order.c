@@ -24,12 +24,14 @@ static void survey_node(ph_writer *w, const ph_node *node)
 static void survey(ph_writer *w, uint32_t *below)
 {
     const ph_contexts *contexts = &w->profile->contexts;
+    for (size_t id = 0; id < contexts->count; id++) {
+        const ph_node *record = ph_profile_record_in_turn(w->profile, id);
+        below[id] = record != NULL;
+        if (record)
+            survey_node(w, record);
+    }
     for (size_t id = contexts->count; id-- > 0;) {
         const ph_context *context = &contexts->items[id];
-        if (context->record) {
-            below[id]++;
-            survey_node(w, context->record);
-        }
         if (!below[id])
             continue;
         w->roles[context->name] |= w->profile->flags & PH_CONTEXTS ? PH_AS_FRAME : PH_AS_ROOT;

@@ -49,7 +49,7 @@ static bool spell(ph_names *names, uint32_t id, const ph_name *key)
     name->text = copy;
     name->length = key->length;
     name->hash = key->hash;
-    return ph_index_add(&names->by_text, key->hash, id);
+    return names->skip_lookups || ph_index_add(&names->by_text, key->hash, id);
 }
 
 static uint32_t append(ph_names *names, const ph_name *key)
@@ -142,7 +142,8 @@ bool ph_names_import(ph_names *names, const ph_names *from, uint32_t *ids)
 
 bool ph_names_reserve(ph_names *names, size_t count)
 {
-    return PH_RESERVE(names, count) && ph_index_reserve(&names->by_text, count);
+    return PH_RESERVE(names, count) &&
+           (names->skip_lookups || ph_index_reserve(&names->by_text, count));
 }
 
 size_t ph_names_bytes(const ph_names *names)

@@ -29,6 +29,9 @@ typedef struct {
     /* Spelled names get no GUID. Fragments are read so, which leaves MD5 to the table that they
      * are merged into, and there to the names that are new. */
     bool skip_guids;
+    /* With skip_guids: a spelling that comes again gets a new id. That spares a file's own table of
+     * names, which has no repeats to speak of, its lookups; merging joins any that it has. */
+    bool skip_lookups;
 } ph_names;
 
 uint64_t ph_guid_of(const char *text, size_t length);

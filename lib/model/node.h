@@ -68,6 +68,18 @@ static inline const ph_entry *ph_node_end(const ph_node *node)
     return node->count ? node->entries + node->count : node->entries;
 }
 
+enum { PH_PREFETCH_LEAD = 8 };
+
+/* For a walk over many nodes: give the ones that come PH_PREFETCH_LEAD and half as many steps
+ * later. Either may be NULL. */
+PH_INLINE void ph_node_prefetch(const ph_node *later, const ph_node *sooner)
+{
+    enum { MOST_ENTRIES = 48 };
+    __builtin_prefetch(later);
+    for (uint32_t i = 0; sooner && i < sooner->count && i < MOST_ENTRIES; i += 2)
+        __builtin_prefetch(&sooner->entries[i]);
+}
+
 /* Orders entries as a number, which compares without branches. */
 static inline ph_uint128 ph_entry_key(const ph_entry *entry)
 {

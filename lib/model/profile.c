@@ -21,6 +21,28 @@ void ph_profile_free(ph_profile *profile)
     free(profile);
 }
 
+PH_INLINE void prefetch_inlinees(const ph_node *node, bool entries)
+{
+    if (!node)
+        return;
+    PH_EACH_ENTRY (entry, node) {
+        const ph_node *inlinee = entry->kind == PH_INLINEE ? entry->inlinee : node;
+        __builtin_prefetch(entries ? (const void *)inlinee->entries : inlinee);
+    }
+}
+
+const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t context)
+{
+    const ph_context *at = &profile->contexts.items[context];
+    if (context + PH_PREFETCH_LEAD < profile->contexts.count)
+        ph_node_prefetch(at[PH_PREFETCH_LEAD].record, at[PH_PREFETCH_LEAD / 2].record);
+    if (!(profile->flags & PH_CONTEXTS) && context + 2 < profile->contexts.count) {
+        prefetch_inlinees(at[2].record, false);
+        prefetch_inlinees(at[1].record, true);
+    }
+    return at->record;
+}
+
 void ph_profile_clear_records(ph_profile *profile)
 {
     for (size_t i = 0; i < profile->names.count; i++)

@@ -39,6 +39,10 @@ static inline void ph_profile_accumulate(ph_profile *profile, uint64_t *sum, uin
         profile->saturated = true;
 }
 
+/* The record of a context, or NULL, for loops over all of them in order. Those spend their time
+ * on cache misses, so this also starts to fetch the records that come next. */
+const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t context);
+
 /* Drops all samples, and keeps names and contexts under their ids. */
 void ph_profile_clear_records(ph_profile *profile);
 

@@ -14,7 +14,7 @@ from statistics import median, quantiles
 from urllib.parse import quote
 
 from loads import Loads, MissingCorpus
-from programs import PEER, Cost, Daemon, measure, peer_merge
+from programs import PEER, Cost, Daemon, measure, peer_merge, warm
 from report import Report, duration, size
 
 
@@ -40,6 +40,7 @@ class Bench:
     def merge(self, load: Path, output: Path) -> Cost:
         """From the start of the push on an empty store to the end of the export."""
         with self.daemon() as daemon:
+            warm(files(load))
             seconds = daemon.run("push", "p", load) + daemon.run("export", "p", "-o", output)
             return Cost(seconds, daemon.peak_bytes())
 

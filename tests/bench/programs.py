@@ -1,17 +1,14 @@
 """Running and measuring profhub and its peer."""
 
 import json
-import os
 import socket
 import subprocess
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 PEER = "llvm-profdata-22"
-MIB = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -22,19 +19,24 @@ class Cost:
 
 def measure(*command: str | Path) -> Cost:
     """Run a command to its end, which must be success."""
-    with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - started
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise RuntimeError(f"{command[0]} failed: {errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss * 1024)
+    # A child's peak includes that of what forked it, so a small program does the forking.
+    started = time.perf_counter()
+    result = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+                            stderr=subprocess.PIPE, text=True, check=False)
+    seconds = time.perf_counter() - started
+    if result.returncode:
+        raise RuntimeError(f"{command[0]} failed: {result.stderr}")
+    return Cost(seconds, int(result.stderr.split()[-1]) * 1024)
+
+
+def warm(inputs: list[Path]) -> None:
+    """Bring files into the page cache, so that neither side is timed on the disk."""
+    for path in inputs:
+        path.read_bytes()
 
 
 def peer_merge(inputs: list[Path], output: Path) -> Cost:
+    warm(inputs)
     return measure(PEER, "merge", "--sample", "--extbinary", "-o", output, *inputs)
 
 
