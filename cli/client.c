@@ -17,6 +17,9 @@
 enum {
     MAX_SOCKET_PATH = sizeof((struct sockaddr_un){0}.sun_path) - 1,
     MAX_SILENCE_SECONDS = 300,
+    /* What fits the memory that the daemon has for the head of a request. */
+    MAX_PARAMETERS = 256,
+    MAX_URL = 28 * 1024,
     DOWNLOAD_BUFFER = 256 * 1024
 };
 
@@ -41,6 +44,12 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ch
         return PH_EXIT_FAILED;
     }
 
+    if (profile && strchr(profile, '/'))
+        return ph_wrong_usage(call,
+                              "the first argument is a profile's name, which cannot hold a "
+                              "slash: '%s'",
+                              profile);
+
     ph_put_string(&request->url, "http://localhost/v1");
     if (profile) {
         ph_put_string(&request->url, "/profiles/");
@@ -61,12 +70,11 @@ void ph_request_clear(ph_request *request)
 
 void ph_request_add(ph_request *request, const char *name, const char *value)
 {
-    ph_put_string(&request->url, request->has_parameters ? "&" : "?");
+    ph_put_string(&request->url, request->parameters++ ? "&" : "?");
     for (; *name; name++)
         ph_put_bytes(&request->url, *name == '-' ? "_" : name, 1);
     ph_put_string(&request->url, "=");
     put_escaped(&request->url, value);
-    request->has_parameters = true;
 }
 
 void ph_request_forward_options(ph_request *request, const char *except)
@@ -178,6 +186,11 @@ static ph_exit report_refusal(const ph_request *request, long http_status, const
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
                           ph_buffer *answer)
 {
+    if (request->parameters > MAX_PARAMETERS || request->url.size > MAX_URL)
+        return ph_wrong_usage(request->call,
+                              "a request holds at most %d functions and options, in %d bytes; "
+                              "ask in several",
+                              MAX_PARAMETERS, MAX_URL);
     download transfer = {ph_request_handle(request, NULL), receive, closure, {0}};
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEDATA, &transfer);

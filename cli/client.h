@@ -12,7 +12,7 @@ typedef struct {
     const ph_invocation *call;
     char *socket;
     ph_buffer url;
-    bool has_parameters;
+    size_t parameters;
 } ph_request;
 
 /* Addresses /v1/RESOURCE, or /v1/profiles/PROFILE[/RESOURCE] if `profile` is not NULL. Reports a

@@ -113,7 +113,9 @@ void ph_reply_show_warnings(json_object *reply)
 /* "build a", "builds a, b" or "40 builds" */
 static char *names_or_count(json_object *selection, const char *key, const char *noun)
 {
-    size_t count = ph_member_length(selection, key);
+    char *more = ph_sprintf("more_%s", key);
+    size_t count = ph_member_length(selection, key) + ph_member_count(selection, more);
+    free(more);
     if (!count || count > MAX_NAMES_LISTED)
         return ph_sprintf("%s", ph_count_label(count, noun).text);
     char *names = ph_member_joined(selection, key);

@@ -30,7 +30,7 @@ static const setting known_settings[] = {
     {FIELD(socket), NULL, 0, 0, NULL},
     {FIELD(database), NULL, 0, 0, NULL},
     {FIELD(workers), ph_parse_number, 1, 256, "from 1 to 256"},
-    {FIELD(memory_budget), ph_parse_size, 1, INT64_MAX, "above 0"},
+    {FIELD(memory_budget), ph_parse_size, 1024, INT64_MAX, "at least 1KiB"},
     {FIELD(limits.body), ph_parse_size, 1, 4096 * MIB, "from 1 byte to 4GiB"},
     {FIELD(limits.decompressed), ph_parse_size, 1, 4096 * MIB, "from 1 byte to 4GiB"},
     {FIELD(limits.name), ph_parse_size, 1, 16 * MIB, "from 1 byte to 16MiB"},
@@ -161,6 +161,9 @@ static bool read_pair(config_file *file, const yaml_node_pair_t *pair, const cha
     if (!text_of(key))
         return complain(file, key, "%s", "a key must be plain text");
 
+    if (strstr(text_of(key), "\u00a0"))
+        return complain(file, key, "%s", "there is a no-break space here; use a plain one");
+
     char name[64];
     size_t length = (size_t)snprintf(name, sizeof name, "%s%s.", prefix, text_of(key)) - 1;
     for (size_t i = 0; length < sizeof name - 1 && i < PH_LENGTH(known_settings); i++) {
@@ -189,6 +192,13 @@ static bool read_mapping(config_file *file, const yaml_node_t *mapping, const ch
     return true;
 }
 
+static const char *syntax_problem(const yaml_parser_t *parser)
+{
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        return "it has a tab here; indent with spaces";
+    return parser->problem ? parser->problem : "out of memory";
+}
+
 static bool read_documents(config_file *file, yaml_parser_t *parser)
 {
     for (bool more = true; more;) {
@@ -197,7 +207,7 @@ static bool read_documents(config_file *file, yaml_parser_t *parser)
                 log_line("%s: offset %zu: %s", file->path, parser->problem_offset, parser->problem);
             else
                 log_line("%s:%zu: not valid YAML: %s", file->path, parser->problem_mark.line + 1,
-                         parser->problem ? parser->problem : "out of memory");
+                         syntax_problem(parser));
             return false;
         }
         const yaml_node_t *root = yaml_document_get_root_node(&file->document);

@@ -39,7 +39,7 @@ bool service_start(service *self, const config *settings, uv_loop_t *loop, failu
     stats_init(&self->stats);
     mailbox_open(&self->finished, loop);
     writer_start(&self->writer, settings, &self->stats, &self->finished);
-    view_cache_init(&self->views, for_views, &self->writer.seq);
+    view_cache_init(&self->views, for_views);
 
     const job_pool with_reader = {
         .make_local = new_reader, .free_local = free_reader, .closure = settings->database};

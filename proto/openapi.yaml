@@ -367,6 +367,8 @@ components:
             profile: {type: string}
             builds: {type: array, items: {type: string}}
             workloads: {type: array, items: {type: string}, description: "NAME, or NAME=WEIGHT"}
+            more_builds: {type: integer, description: "A header lists 20, and counts the rest here"}
+            more_workloads: {type: integer, description: Likewise}
             since: {type: string, nullable: true}
             until: {type: string, nullable: true}
             kind: {$ref: "#/components/schemas/Kind"}

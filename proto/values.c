@@ -63,6 +63,8 @@ const char *ph_parse_duration(const char *text, uint64_t *milliseconds)
                                  {"h", PH_HOUR * SECOND},
                                  {"d", PH_DAY * SECOND},
                                  {"w", 7 * PH_DAY * SECOND}};
+    if (*text && text[strlen(text) - 1] == 'M')
+        return "a duration in min for minutes or d for days (M could be minutes or months)";
     return parse_quantity(text, units, PH_LENGTH(units), milliseconds)
                ? NULL
                : "a duration with its unit, such as 30s, 90m or 7d";
@@ -74,8 +76,10 @@ const char *ph_parse_size(const char *text, uint64_t *bytes)
                                  {"KiB", 1 << 10}, {"KB", 1000},      {"M", 1 << 20},
                                  {"MiB", 1 << 20}, {"MB", 1000000},   {"G", 1 << 30},
                                  {"GiB", 1 << 30}, {"GB", 1000000000}};
-    return parse_quantity(text, units, PH_LENGTH(units), bytes) ? NULL
-                                                                : "a size such as 64KiB or 256MiB";
+    bool fraction_of_a_byte = strchr(text, '.') && !strpbrk(text, "KMGkmg");
+    return !fraction_of_a_byte && parse_quantity(text, units, PH_LENGTH(units), bytes)
+               ? NULL
+               : "a size such as 64KiB or 256MiB";
 }
 
 const char *ph_parse_number(const char *text, uint64_t *out)
@@ -161,8 +165,9 @@ const char *ph_parse_time(const char *text, int64_t now, int64_t *out)
     uint64_t age;
     const char *after_number = scan_decimal(text, &number);
     if (after_number && !*after_number) {
-        if (strlen(text) == strlen("20240131") && !strchr(text, '.'))
-            return "a date with dashes, such as 2024-01-31 (eight digits could also be seconds)";
+        size_t digits = strlen(text);
+        if (!strchr(text, '.') && digits >= strlen("2024") && digits <= strlen("20240131"))
+            return "a date with dashes, such as 2024-01-31 (so few digits could also be seconds)";
         if (number.numerator / number.denominator >= (uint64_t)year_10000)
             return "Unix time in seconds, not in a smaller unit";
         *out = (int64_t)(number.numerator / number.denominator);
@@ -170,11 +175,19 @@ const char *ph_parse_time(const char *text, int64_t now, int64_t *out)
         *out = now;
     } else if (!ph_parse_duration(text, &age)) {
         *out = now - (int64_t)(age / 1000);
+    } else if (after_number && strcmp(skip_spaces(after_number), "M") == 0) {
+        return ph_parse_duration(text, &age);
     } else if (!parse_calendar(text, out)) {
         return "a time such as 2024-01-31T12:00:00Z, a date with the year first such as "
                "2024-01-31, Unix seconds, or an age such as 7d";
     }
     return *out < 0 ? "a time after 1970" : NULL;
+}
+
+bool ph_time_is_relative(const char *text)
+{
+    uint64_t age;
+    return strcasecmp(text, "now") == 0 || !ph_parse_duration(text, &age);
 }
 
 ph_time_text ph_format_time(int64_t time)

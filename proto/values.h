@@ -11,6 +11,9 @@ enum { PH_HOUR = 3600, PH_DAY = 24 * PH_HOUR };
 /* RFC 3339, a date, Unix seconds, or an age before `now`. Without a zone it is UTC. */
 const char *ph_parse_time(const char *text, int64_t now, int64_t *out);
 
+/* Whether what ph_parse_time() makes of the text depends on `now`. */
+bool ph_time_is_relative(const char *text);
+
 /* A number with ms, s, m, h, d or w. */
 const char *ph_parse_duration(const char *text, uint64_t *milliseconds);
 

@@ -57,7 +57,7 @@ char *ph_key_of(const ph_key_recipe *recipe, const ph_source *source, const ph_b
     XXH3_128bits_reset(&state);
     if (recipe->id) {
         /* Hashed, since a path may be too long for a key or unfit for a header. */
-        mix_text(&state, source->path);
+        mix_text(&state, source->real_path ? source->real_path : source->path);
     } else if (body->is_stream || !source->real_path) {
         mix_chance(&state);
     } else {

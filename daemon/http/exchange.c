@@ -72,7 +72,14 @@ void exchange_stop_ticking(request *req)
 static void run_route(job *self, void *db)
 {
     request *req = CONTAINER_OF(self, request, job);
-    if (req->route->handle(req, db))
+    if (!req->route->handle(req, db))
+        return;
+    view *awaited = req->awaited;
+    req->awaited = NULL;
+    if (awaited)
+        view_await(&req->service->views, awaited, self,
+                   &req->service->pools[req->route->lane].queue);
+    else
         post_finish(req);
 }
 
@@ -94,6 +101,7 @@ static bool dispatch(request *req)
         req->tick(req);
     } else {
         daemon->pushes_waiting += chosen == LANE_PUSH;
+        req->seq = daemon->writer.seq;
         req->job.run = run_route;
         queue_push(&daemon->pools[chosen].queue, &req->job);
     }
@@ -105,6 +113,7 @@ static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t c
     (void)position;
     request *req = closure;
     size_t size = stream_read(req->stream, out, capacity);
+    req->seconds_kept_waiting = 0;
     if (size)
         return (ssize_t)size;
     if (!req->working)
@@ -230,7 +239,7 @@ enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, co
         return MHD_YES;
     if (!req->dispatched) {
         req->dispatched = true;
-        if (!req->why.code && req->server->out_of_time)
+        if (!req->why.code && exchange_is_out_of_time(req))
             fail(&req->why, FAIL_BUSY, "the daemon is shutting down");
         if (!req->why.code && dispatch(req))
             return MHD_YES;

@@ -15,6 +15,12 @@ enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, co
 void exchange_closed(void *owner, struct MHD_Connection *connection, void **slot,
                      enum MHD_RequestTerminationCode reason);
 
+static inline bool exchange_is_out_of_time(const request *req)
+{
+    enum { DRAIN_SECONDS = 5 };
+    return req->seconds_kept_waiting > DRAIN_SECONDS;
+}
+
 /* Ends a stream that would otherwise tick for ever. */
 void exchange_stop_ticking(request *req);
 

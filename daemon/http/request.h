@@ -37,7 +37,9 @@ struct request {
     PH_ARRAY(parameter) parameters;
     ph_buffer body;
     int64_t received;
+    uint64_t seq; /* the last commit before it came, which its answer must include */
     job job;
+    view *awaited; /* set by a handler that is to run again once this view is free */
 
     void *state; /* the route's own */
     void (*free_state)(void *state);
@@ -59,6 +61,7 @@ struct request {
     uint64_t started;
     uint64_t reserved; /* of the bytes in flight */
     uint64_t discarded;
+    unsigned seconds_kept_waiting; /* by the client, during a shutdown */
     bool dispatched;
     bool working;
     bool suspended;

@@ -6,14 +6,13 @@ enum {
     MAX_CONNECTIONS = 4096,
     /* Holds the request's head, and sets how much of a body is read at a time. It is wiped for
      * every request, so more would slow small ones. */
-    CONNECTION_MEMORY = 64 * 1024,
-    DRAIN_SECONDS = 5
+    CONNECTION_MEMORY = 64 * 1024
 };
 
 static bool is_drained(const server *self)
 {
     for (const request *req = LIST_FIRST(&self->requests); req; req = LIST_NEXT(req, link)) {
-        if (!self->out_of_time || req->working || req->suspended)
+        if (!exchange_is_out_of_time(req) || req->working || req->suspended)
             return false;
     }
     return self->draining;
@@ -60,14 +59,13 @@ static void pump(void *closure)
 static void on_second(uv_timer_t *handle)
 {
     server *self = handle->data;
-    self->seconds_draining += self->draining;
-    self->out_of_time = self->seconds_draining > DRAIN_SECONDS;
     for (request *req = LIST_FIRST(&self->requests); req; req = LIST_NEXT(req, link)) {
         if (self->draining)
             exchange_stop_ticking(req);
         if (req->tick)
             req->tick(req);
-        if (req->stream && self->out_of_time)
+        req->seconds_kept_waiting += self->draining && !req->suspended;
+        if (req->stream && exchange_is_out_of_time(req))
             stream_abandon(req->stream);
     }
     pump(self);

@@ -17,15 +17,13 @@ typedef struct server {
     uv_timer_t second;
     LIST_HEAD(, request) requests;
     bool draining;
-    unsigned seconds_draining;
-    bool out_of_time;
 } server;
 
 /* After a failure there is nothing to stop. */
 bool server_start(server *self, service *daemon, listener *socket, uv_loop_t *loop, failure *why);
 
-/* Takes no more requests, and stops the loop once those that it has are answered. Clients that are
- * slow to send or read get a few seconds. */
+/* Takes no more requests, and stops the loop once those that it has are answered. A client gets a
+ * few seconds to finish sending, and as long as it keeps reading. */
 void server_drain(server *self);
 
 /* After the loop has stopped. The server must outlive the loop's next turn. */

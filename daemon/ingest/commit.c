@@ -1,6 +1,8 @@
 /* commit.c: the writer's part of a push: its key, its samples and its reply. */
 #include "daemon/ingest/push.h"
 
+#include "proto/values.h"
+
 #include <stdlib.h>
 
 static json_object *describe(const push *self, const append_outcome *outcome)
@@ -28,10 +30,34 @@ static json_object *describe(const push *self, const append_outcome *outcome)
     return reply;
 }
 
+static bool says(json_object *reply, const char *key, const char *text)
+{
+    const char *said = json_object_get_string(json_object_object_get(reply, key));
+    return said && strcmp(said, text) == 0;
+}
+
+static bool repeats_parameters(const request *req, json_object *first_reply)
+{
+    const parsed_fragment *fragment = &((const push *)req->state)->fragment;
+    /* An age, or no time at all, may well come to another hour on a retry. */
+    const char *time = request_parameter(req, "time");
+    bool same_window = !time || ph_time_is_relative(time) ||
+                       says(first_reply, "window", ph_format_time(fragment->to.window_start).text);
+    return same_window && says(first_reply, "build", fragment->to.build) &&
+           says(first_reply, "workload", fragment->to.workload) &&
+           json_object_get_uint64(json_object_object_get(first_reply, "samples")) ==
+               fragment->total;
+}
+
 static void repeat_reply(request *req, store *target, const char *first_reply)
 {
     json_object *reply = json_tokener_parse(first_reply);
-    if (json_object_set_boolean(json_object_object_get(reply, "duplicate"), true)) {
+    json_object *warnings = json_object_object_get(reply, "warnings");
+    if (json_object_is_type(warnings, json_type_array) &&
+        json_object_set_boolean(json_object_object_get(reply, "duplicate"), true)) {
+        if (!repeats_parameters(req, reply))
+            append_text(warnings, "the fragment was already counted with another build, workload, "
+                                  "time or weight, and stays as it was");
         request_reply(req, reply);
         return;
     }

@@ -80,18 +80,28 @@ static int compare_matches(const void *left, const void *right, void *unused)
     return order ? order : strcmp(a->name, b->name);
 }
 
+/* The names that are loaded depend on what else the build has had, which must not show. */
+static bool is_in_selection(query *q, uint32_t name)
+{
+    if (name == PH_NONE || ph_instance_first(q->profile, name))
+        return name != PH_NONE;
+    if (!q->names_in_use)
+        q->names_in_use = must_have(ph_names_in_use(q->profile));
+    return q->names_in_use[name];
+}
+
 static bool put_profile_name(query *q, const char *text, size_t length, ph_buffer *out)
 {
     const ph_names *names = &q->profile->names;
-    if (ph_subject_name(q->profile, text, length) != PH_NONE) {
+    if (is_in_selection(q, ph_subject_name(q->profile, text, length))) {
         ph_put_bytes(out, text, length);
         return true;
     }
     char *wanted = must_have(strndup(text, length));
     PH_ARRAY(match) matches = {0};
-    for (size_t i = 0; i < names->count; i++) {
+    for (uint32_t i = 0; i < names->count; i++) {
         const char *name = names->items[i].text;
-        if (name)
+        if (name && is_in_selection(q, i))
             must(PH_PUSH(&matches, (match){distance_to(wanted, name), name}));
     }
     PH_SORT(&matches, compare_matches, NULL);
@@ -108,7 +118,8 @@ static bool put_profile_name(query *q, const char *text, size_t length, ph_buffe
                  "'%s' fits %zu functions: give one by its name in the profile", PH_SHOW(wanted),
                  fitting);
         else
-            fail(&q->req->why, FAIL_UNKNOWN_FUNCTION, "no function '%s'", PH_SHOW(wanted));
+            fail(&q->req->why, FAIL_UNKNOWN_FUNCTION, "no function '%s' in the selection",
+                 PH_SHOW(wanted));
         q->req->nearest = must_have(json_object_new_array());
         for (size_t i = 0; i < matches.count && i < SUGGESTIONS && (!fitting || i < fitting); i++)
             append_text(q->req->nearest, matches.items[i].name);

@@ -1,5 +1,7 @@
 #include "daemon/query/query.h"
 
+#include <stdlib.h>
+
 static bool read_selection(request *req, ph_selection *selection)
 {
     for (size_t i = 0; i < req->parameters.count; i++) {
@@ -16,14 +18,16 @@ static bool acquire(query *q, database *db, unsigned options)
 {
     request *req = q->req;
     ph_selection selection = ph_selection_of(req->profile);
-    bool acquired = read_selection(req, &selection) &&
-                    view_acquire(&req->service->views, db, &selection, options & WITH_SYMBOLS,
-                                 &q->lease, &req->why);
+    view_order order = {&selection, req->seq, options & WITH_SYMBOLS};
+    view_outcome outcome = read_selection(req, &selection)
+                               ? view_acquire(&req->service->views, db, order, &q->lease, &req->why)
+                               : VIEW_FAILED;
+    req->awaited = outcome == VIEW_OCCUPIED ? q->lease.view : NULL;
     ph_selection_clear(&selection);
 
     bool empty = req->why.code == FAIL_EMPTY_SELECTION || req->why.code == FAIL_UNKNOWN_PROFILE;
     if (!empty || !(options & EVEN_IF_EMPTY))
-        return acquired;
+        return outcome == VIEW_LEASED;
     append_text(q->warnings, req->why.error.message);
     req->why.code = FAIL_NONE;
     q->lease = (lease){.merged = merged_new(), .seq = q->lease.seq};
@@ -55,6 +59,7 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
 
 void query_close(query *q)
 {
+    free(q->names_in_use);
     if (q->lease.view)
         view_release(&q->req->service->views, &q->lease);
     else

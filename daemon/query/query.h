@@ -11,6 +11,7 @@ typedef struct {
     json_object *reply;    /* has "seq", "selection" and "warnings" */
     json_object *warnings; /* its member */
     size_t top;
+    bool *names_in_use; /* NULL until a lookup needs it */
 } query;
 
 enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };
@@ -19,7 +20,7 @@ enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };
 enum { WITH_SYMBOLS = 1, EVEN_IF_EMPTY = 2 };
 
 /* Reads the selection and `top`, and leases the merged profile. After a failure, which sets the
- * request's `why`, there is nothing to close. */
+ * request's `why` or `awaited`, there is nothing to close. */
 bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options);
 
 /* Makes q->reply the request's reply, unless it has failed. */

@@ -4,23 +4,29 @@
 
 enum { MAX_VIEWS = 1024, READER_PATIENCE_NANOSECONDS = 3 * 1000 * 1000 };
 
+typedef struct {
+    job *retry;
+    job_queue *queue;
+} waiter;
+
 struct view {
     /* Under the cache's lock. */
     TAILQ_ENTRY(view) link;
     ph_buffer key;
     size_t users;
     uint64_t bytes;
+    bool occupied; /* by the one thread that may refresh it */
+    PH_ARRAY(waiter) waiters;
 
     uv_mutex_t lock;
     uv_cond_t changed;
     merged *current; /* NULL until loaded, and after a failure */
     uint64_t seq;
-    bool refreshing;
 };
 
-void view_cache_init(view_cache *cache, uint64_t budget, const _Atomic uint64_t *committed_seq)
+void view_cache_init(view_cache *cache, uint64_t budget)
 {
-    *cache = (view_cache){.budget = budget, .committed_seq = committed_seq};
+    *cache = (view_cache){.budget = budget};
     TAILQ_INIT(&cache->by_recency);
     must(uv_mutex_init(&cache->lock) == 0);
 }
@@ -31,6 +37,7 @@ static void free_views(struct view_list *list)
         next = TAILQ_NEXT(self, link);
         merged_free(self->current);
         ph_buffer_clear(&self->key);
+        free(self->waiters.items);
         uv_cond_destroy(&self->changed);
         uv_mutex_destroy(&self->lock);
         free(self);
@@ -51,7 +58,7 @@ uint64_t view_cache_bytes(view_cache *cache)
     return bytes;
 }
 
-static view *enter(view_cache *cache, const ph_selection *selection)
+static view *enter(view_cache *cache, const ph_selection *selection, bool *was_occupied)
 {
     ph_buffer key = {0};
     ph_put_selection_key(&key, selection);
@@ -72,6 +79,8 @@ static view *enter(view_cache *cache, const ph_selection *selection)
     }
     TAILQ_INSERT_HEAD(&cache->by_recency, self, link);
     self->users++;
+    *was_occupied = self->occupied;
+    self->occupied = true;
     uv_mutex_unlock(&cache->lock);
     return self;
 }
@@ -98,13 +107,27 @@ static void leave(view_cache *cache, view *self)
     free_views(&evicted);
 }
 
-static void note_size(view_cache *cache, view *self)
+static void vacate(view_cache *cache, view *self, uint64_t bytes)
 {
-    uint64_t bytes = self->current ? merged_bytes(self->current) : 0;
     uv_mutex_lock(&cache->lock);
     cache->bytes += bytes - self->bytes;
     self->bytes = bytes;
+    self->occupied = false;
+    for (size_t i = 0; i < self->waiters.count; i++)
+        queue_push(self->waiters.items[i].queue, self->waiters.items[i].retry);
+    self->waiters.count = 0;
     uv_mutex_unlock(&cache->lock);
+}
+
+void view_await(view_cache *cache, view *occupied, job *retry, job_queue *queue)
+{
+    uv_mutex_lock(&cache->lock);
+    if (occupied->occupied)
+        must(PH_PUSH(&occupied->waiters, (waiter){retry, queue}));
+    else
+        queue_push(queue, retry);
+    uv_mutex_unlock(&cache->lock);
+    leave(cache, occupied);
 }
 
 /* What is replaced lives on until its last reader leaves. */
@@ -155,30 +178,27 @@ static bool refresh(view *self, database *db, const ph_selection *selection, boo
     return fresh;
 }
 
-bool view_acquire(view_cache *cache, database *db, const ph_selection *selection, bool with_symbols,
-                  lease *out, failure *why)
+view_outcome view_acquire(view_cache *cache, database *db, view_order order, lease *out,
+                          failure *why)
 {
-    uint64_t wanted = *cache->committed_seq;
-    view *self = enter(cache, selection);
-    uv_mutex_lock(&self->lock);
-    while (self->refreshing)
-        uv_cond_wait(&self->changed, &self->lock);
+    bool was_occupied;
+    view *self = enter(cache, order.selection, &was_occupied);
+    *out = (lease){.view = self};
+    if (was_occupied)
+        return VIEW_OCCUPIED;
 
-    bool fresh = self->current && self->seq >= wanted && with_symbols <= self->current->has_symbols;
-    if (!fresh) {
-        self->refreshing = true;
-        fresh = refresh(self, db, selection, with_symbols, why);
-        self->refreshing = false;
-        uv_cond_broadcast(&self->changed);
-        note_size(cache, self);
-    }
+    uv_mutex_lock(&self->lock);
+    bool fresh = (self->current && self->seq >= order.seq &&
+                  order.with_symbols <= self->current->has_symbols) ||
+                 refresh(self, db, order.selection, order.with_symbols, why);
     *out = (lease){self, self->current, self->seq};
     if (fresh)
         self->current->readers++;
     uv_mutex_unlock(&self->lock);
+    vacate(cache, self, fresh ? merged_bytes(out->merged) : 0);
     if (!fresh)
         leave(cache, self);
-    return fresh;
+    return fresh ? VIEW_LEASED : VIEW_FAILED;
 }
 
 void view_release(view_cache *cache, lease *held)

@@ -6,22 +6,21 @@
 #define PROFHUBD_QUERY_VIEWS_H
 
 #include "daemon/query/merged.h"
+#include "daemon/queue.h"
 
-#include <stdatomic.h>
 #include <sys/queue.h>
 
 typedef struct view view;
 
 typedef struct {
-    uv_mutex_t lock; /* never taken before a view's own */
+    uv_mutex_t lock; /* never held together with a view's own */
     TAILQ_HEAD(view_list, view) by_recency;
     size_t count;
     uint64_t bytes;
     uint64_t budget;
-    const _Atomic uint64_t *committed_seq;
 } view_cache;
 
-void view_cache_init(view_cache *cache, uint64_t budget, const _Atomic uint64_t *committed_seq);
+void view_cache_init(view_cache *cache, uint64_t budget);
 void view_cache_destroy(view_cache *cache);
 
 uint64_t view_cache_bytes(view_cache *cache);
@@ -32,9 +31,21 @@ typedef struct {
     uint64_t seq;
 } lease;
 
-/* The result includes every commit that was published before the call. */
-bool view_acquire(view_cache *cache, database *db, const ph_selection *selection, bool with_symbols,
-                  lease *out, failure *why);
+typedef struct {
+    const ph_selection *selection;
+    uint64_t seq; /* the result includes every commit up to this */
+    bool with_symbols;
+} view_order;
+
+typedef enum { VIEW_LEASED, VIEW_FAILED, VIEW_OCCUPIED } view_outcome;
+
+/* Does not wait for another thread that is loading the same selection, as a crowd of questions
+ * would then take up every thread. Instead, pass out->view to view_await(). */
+view_outcome view_acquire(view_cache *cache, database *db, view_order order, lease *out,
+                          failure *why);
+
+/* Queues the job once the view is free. */
+void view_await(view_cache *cache, view *occupied, job *retry, job_queue *queue);
 
 void view_release(view_cache *cache, lease *held);
 

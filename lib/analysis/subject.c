@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
+
 uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t length)
 {
     uint32_t id = ph_names_find_guid(&profile->names, ph_guid_of(text, length));
@@ -9,6 +11,33 @@ uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t len
     if (id == PH_NONE && ph_count_parse(text, length, &guid))
         id = ph_names_find_guid(&profile->names, guid);
     return id;
+}
+
+static void mark_callees(const ph_node *node, bool *used)
+{
+    PH_EACH_ENTRY (entry, node) {
+        if (entry->kind == PH_TARGET || entry->kind == PH_INLINEE)
+            used[entry->name] = true;
+        if (entry->kind == PH_INLINEE)
+            mark_callees(entry->inlinee, used);
+    }
+}
+
+bool *ph_names_in_use(const ph_profile *profile)
+{
+    const ph_context *contexts = profile->contexts.items;
+    bool *used = calloc(profile->names.count + 1, sizeof *used);
+    for (uint32_t i = 0; used && i < profile->contexts.count; i++) {
+        if (!contexts[i].record)
+            continue;
+        mark_callees(contexts[i].record, used);
+        used[contexts[i].name] = true;
+        /* A caller with a record has marked the frames above it. */
+        for (uint32_t at = contexts[i].parent; at != PH_NONE && !contexts[at].record;
+             at = contexts[at].parent)
+            used[contexts[at].name] = true;
+    }
+    return used;
 }
 
 /* Steps from a path, or from nothing if `first`, to its callee. */

@@ -75,7 +75,8 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
     if (status == PH_OK && w.has_hashed_names && format != PH_FORMAT_EXTBINARY)
         status = ph_fail(err, PH_EUNSUPPORTED,
                          "some functions are known only by their MD5 hash, which the %s format "
-                         "cannot hold: use extbinary, or add a fragment that spells their names",
+                         "cannot hold: use extbinary, or add a fragment that spells their names to "
+                         "the same build",
                          formats[format].name);
     if (status == PH_OK) {
         *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |

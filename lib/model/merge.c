@@ -90,6 +90,7 @@ ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *e
                   ph_names_import(&into->symbols, &from->symbols, NULL);
     ph_id_map_clear(&map);
     into->flags |= from->flags;
+    into->saturated |= from->saturated;
     return merged ? PH_OK : ph_fail_memory(err);
 }
 

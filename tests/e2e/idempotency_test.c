@@ -103,3 +103,17 @@ Test(idempotency, simultaneous_pushes_of_one_key_count_once)
     pthread_barrier_destroy(&start);
     daemon_stop(daemon);
 }
+
+Test(idempotency, a_repeat_with_other_parameters_is_warned_of)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    push_keyed(daemon, "app?time=2024-01-01", lex);
+    expect_field(push_keyed(daemon, "app?time=3h", lex).json, "/warnings", "[]");
+    for (const char *const *other = ARGS("build=2", "workload=w", "weight=2", "time=2024-01-02");
+         *other; other++) {
+        json_object *reply = push_keyed(daemon, format("app?%s", *other), lex).json;
+        expect_contains(field_text(reply, "/warnings/0"), "already counted");
+    }
+    expect_text(daemon_text(daemon, "app?build=all"), lex);
+    daemon_stop(daemon);
+}

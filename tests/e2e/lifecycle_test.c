@@ -133,3 +133,20 @@ Test(lifecycle, a_newer_store_is_left_untouched)
     execute_sql(daemon->database, "PRAGMA user_version = 1000");
     expect_refused_untouched(daemon->database, "newer");
 }
+
+Test(lifecycle, sigterm_lets_a_slow_reader_finish_its_export)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    blob large = body_of_functions(200000);
+    daemon_push_blob(daemon, "app", large);
+    const char *script =
+        "\"$@\" | { for _ in 1 2 3 4 5 6 7; do head -c 270000; sleep 1; done; cat; }";
+    process *reader = process_start(
+        args_join(ARGS("sh", "-c", script, "sh"),
+                  cli_args(daemon, ARGS("export", "app", "--format", "text", "-o", "-"))),
+        (blob){0});
+    for (unsigned tries = 0; !process_out(reader).size;)
+        wait_a_little(&tries, "the start of the export");
+    daemon_stop(daemon);
+    expect_text(process_wait(reader).out, large.data);
+}

@@ -13,7 +13,7 @@ static const char *const settings[] = {
     "journal: {fold_after: 1h}\n",
     "journal: {fold_after: 0s, keep: 0}\n",
     "journal: {fold_after: 1h, max_unfolded: 2KiB}\n",
-    "memory_budget: 1\njournal: {fold_after: 0s}\n",
+    "memory_budget: 1KiB\njournal: {fold_after: 0s}\n",
 };
 
 static void disturb(test_daemon *daemon, const char *profile, random_source *source)

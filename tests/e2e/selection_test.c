@@ -145,3 +145,45 @@ Test(selection, listings_show_what_can_be_selected)
     expect_field(build, "/workloads/1/samples", "10");
     daemon_stop(daemon);
 }
+
+Test(selection, knows_only_the_functions_that_it_has)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app?workload=web", "serve:10:1\n 1: 10 parse:10\n");
+    daemon_push(daemon, "app?workload=batch", "sort:10:1\n 1: 10\n");
+    daemon_query(daemon, "app/head?workload=web&function=parse");
+    http_reply reply = daemon_get(daemon, "/v1/profiles/app/head?workload=web&function=sort");
+    expect_error(reply, 404, "unknown_function", "sort");
+    expect_text(field_json(reply.json, "/error/nearest"), "['serve','parse']");
+    daemon_stop(daemon);
+}
+
+Test(selection, a_small_weight_does_not_hide_saturation)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    for (int i = 0; i < 2; i++)
+        daemon_push(daemon, "app", "f:18446744073709551000:1\n 1: 5\n");
+    expect_contains(field_json(daemon_query(daemon, "app/hot?workload=default%3D0.5"), "/warnings"),
+                    "saturate");
+    daemon_stop(daemon);
+}
+
+Test(selection, an_export_of_many_builds_counts_those_that_it_cannot_name)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    for (int i = 0; i < 300; i++)
+        daemon_push(daemon, format("app?build=%0250d", i), "f:1:1\n 1: 1\n");
+    expect_contains(cli_ok(daemon, "export", "app", "--build", "all", "-o", temp_path("out")).out,
+                    "300 builds");
+    daemon_stop(daemon);
+}
+
+Test(selection, a_time_that_could_mean_two_things_is_refused)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    expect_error(daemon_get(daemon, "/v1/profiles/app/hot?since=2024"), 400, "bad_parameter",
+                 "dashes");
+    expect_error(daemon_get(daemon, "/v1/profiles/app/hot?since=3M"), 400, "bad_parameter",
+                 "months");
+    daemon_stop(daemon);
+}
