@@ -96,6 +96,11 @@ bool ph_reply_is_duplicate(const char *body)
     return *value_after(body, "\"duplicate\"") == 't';
 }
 
+bool ph_reply_is_refusal(const char *body)
+{
+    return *value_after(body, "\"error\"") == '{';
+}
+
 void ph_reply_print(const char *body)
 {
     size_t length = strlen(body);

@@ -18,6 +18,7 @@ ph_exit ph_refusal_report(json_object *refusal, const char *file);
 /* These look at the text without parsing it. */
 bool ph_reply_has_warnings(const char *body);
 bool ph_reply_is_duplicate(const char *body);
+bool ph_reply_is_refusal(const char *body);
 
 /* Prints the text as it came, ending the line if it does not. */
 void ph_reply_print(const char *body);

@@ -41,7 +41,7 @@ limits:
 journal:
   # Fold when no push has come for this long,
   fold_after: 2s
-  # or between pushes when this much is waiting.
-  max_unfolded: 64MiB
+  # or between pushes: once a minute, and when this much is waiting.
+  max_unfolded: 256MiB
   # Folded deltas to keep, from which cached selections catch up without being read anew.
   keep: 32MiB

@@ -60,7 +60,7 @@ void config_set_defaults(config *settings)
                    .in_flight = 512 * MIB,
                    .exports = 2,
                    .idle_time = 60000},
-        .journal = {.fold_after = 2000, .max_unfolded = 64 * MIB, .keep = 32 * MIB},
+        .journal = {.fold_after = 2000, .max_unfolded = 256 * MIB, .keep = 32 * MIB},
     };
 }
 

@@ -1,6 +1,5 @@
 #include "daemon/json.h"
 
-#include "daemon/failure.h"
 #include "model/profile.h"
 #include "proto/values.h"
 
@@ -89,6 +88,19 @@ void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
         append_text(names, "partial");
     if (flags & PH_PREINLINED)
         append_text(names, "preinlined");
+}
+
+json_object *new_refusal(const failure *why)
+{
+    json_object *refusal = new_object();
+    json_object *error = put_object(refusal, "error");
+    put_text(error, "code", failure_name(why->code));
+    put_text(error, "message", why->error.message);
+    if (why->error.line)
+        put_count(error, "line", why->error.line);
+    if (why->error.has_offset)
+        put_count(error, "offset", why->error.offset);
+    return refusal;
 }
 
 const char *json_text(json_object *object)

@@ -2,6 +2,8 @@
 #ifndef PROFHUBD_JSON_H
 #define PROFHUBD_JSON_H
 
+#include "daemon/failure.h"
+
 #include <json.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -27,6 +29,9 @@ void append_text(json_object *array, const char *text);
 
 /* A profile's "kind", null unless `has_kind`, and its other "flags". */
 void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);
+
+/* A new {"error": {...}}. */
+json_object *new_refusal(const failure *why);
 
 /* One line, which lives as long as the object. */
 const char *json_text(json_object *object);

@@ -77,11 +77,16 @@ paths:
            description: "sha-256=:BASE64: of the body as sent"}
       requestBody:
         description: A text, raw binary or extbinary sample profile, gzip-compressed or not
-        content: {application/octet-stream: {}}
+        content:
+          application/octet-stream: {}
+          application/x-profhub-bundle:
+            schema: {type: string, description: "Up to 256 such files, each after a line of SIZE KEY"}
       responses:
         "200":
           description: Stored
           content:
+            application/x-ndjson:
+              schema: {type: string, description: "For a bundle: each part's reply or error, a line each"}
             application/json:
               schema:
                 properties:

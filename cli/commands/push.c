@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { DEFAULT_JOBS = 128, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
+enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
 
 static ph_exit check_usage(const ph_invocation *call)
 {
@@ -73,7 +73,7 @@ static const ph_option options[] = {
     {"weight", "N", .help = "Multiply every count by N"},
     {"id", "KEY", "The idempotency key; with several files, each one's path is added",
      .local = true},
-    {"jobs", "N", "Send at most N files at once (default: 128)", .local = true},
+    {"jobs", "N", "Have at most N requests under way (default: 32)", .local = true},
     {"retry-for", "SECONDS", "How long to retry a busy or absent daemon (default: 30)",
      .local = true},
     {0},

@@ -1,5 +1,5 @@
-/* An upload is idle, in libcurl's hands, or waiting to be retried. Many small files go at once, so
- * that they share the daemon's commits; few large ones, so that neither end holds much memory.
+/* An upload is idle, in libcurl's hands, or waiting to be retried. Small files go in bundles, and
+ * large ones few at a time, so that neither end holds much memory.
  *
  * Patience is shared by all files. It runs from the first failure since the daemon last gave a
  * verdict, and when it ends, so does the push. */
@@ -19,6 +19,9 @@
 enum {
     BYTES_IN_FLIGHT = 6 << 20,
     MIN_FILES_IN_FLIGHT = 3,
+    SMALL_FILE = 32 << 10,
+    BUNDLE_BYTES = 256 << 10,
+    BUNDLE_FILES = 64,
     HUGE_FILE = 64 << 20,
     FIRST_BACKOFF_MS = 20,
     MAX_DOUBLINGS = 5,
@@ -32,6 +35,8 @@ typedef struct {
     ph_tally *tally;
     CURLM *multi;
     size_t next_source;
+    PH_ARRAY(const ph_source *) to_send_alone; /* from bundles that were refused */
+    ph_upload *filling;                        /* a bundle, or NULL */
     PH_ARRAY(ph_upload *) idle;
     PH_ARRAY(ph_upload *) waiting;
     size_t loaded; /* uploads that are not idle */
@@ -42,11 +47,16 @@ typedef struct {
     char *given_up; /* why, once patience has ended */
 } pipeline;
 
+/* Files go one by one until one is in. So the first file sets the build's kind, and a wrong option
+ * or a missing daemon is met once. */
+static bool goes_one_by_one(const pipeline *line)
+{
+    return line->plan->jobs == 1 || (!line->tally->pushed && !line->tally->duplicates);
+}
+
 static bool has_room(const pipeline *line)
 {
-    /* Files go one by one until one is in. So the first file sets the build's kind, and a wrong
-     * option or a missing daemon is met once. */
-    if (!line->tally->pushed && !line->tally->duplicates)
+    if (goes_one_by_one(line))
         return !line->loaded;
     if (line->loaded >= line->plan->jobs)
         return false;
@@ -67,43 +77,71 @@ static void release(pipeline *line, ph_upload *upload)
     make_idle(line, upload);
 }
 
-static void start(pipeline *line, const ph_source *source)
+static ph_upload *take_idle(pipeline *line)
 {
     /* The upload used last has the warmest memory. */
-    ph_upload *upload = line->idle.count ? line->idle.items[--line->idle.count]
-                                         : ph_upload_new(line->plan->request);
-    const char *problem = ph_upload_load(upload, source, line->plan->recipe);
-    if (problem) {
-        ph_tally_unreadable(line->tally, source->path, problem);
-        make_idle(line, upload);
-        return;
-    }
+    return line->idle.count ? line->idle.items[--line->idle.count]
+                            : ph_upload_new(line->plan->request);
+}
+
+static void send_first(pipeline *line, ph_upload *upload)
+{
     line->loaded++;
     line->loaded_bytes += upload->body.size;
     ph_upload_send(upload, line->multi);
 }
 
+static void send_bundle(pipeline *line)
+{
+    if (line->filling)
+        send_first(line, line->filling);
+    line->filling = NULL;
+}
+
+static void start(pipeline *line, const ph_source *source, bool alone)
+{
+    ph_upload *upload = take_idle(line);
+    const char *problem = ph_upload_load(upload, source, line->plan->recipe);
+    if (problem) {
+        ph_tally_unreadable(line->tally, source->path, problem);
+    } else if (alone || upload->body.is_stream || upload->body.size > SMALL_FILE) {
+        send_first(line, upload);
+        return;
+    } else {
+        line->filling = line->filling ? line->filling : take_idle(line);
+        ph_upload_bundle(line->filling, upload);
+        if (line->filling->parts.count == BUNDLE_FILES || line->filling->body.size > BUNDLE_BYTES)
+            send_bundle(line);
+    }
+    make_idle(line, upload);
+}
+
 static bool has_sources_left(const pipeline *line)
 {
-    return line->next_source < line->plan->sources->files.count && !line->tally->wrong_usage;
+    return (line->to_send_alone.count || line->next_source < line->plan->sources->files.count) &&
+           !line->tally->wrong_usage;
 }
 
 static void start_what_fits(pipeline *line)
 {
     while (has_sources_left(line) && has_room(line)) {
-        const ph_source *source = &line->plan->sources->files.items[line->next_source++];
+        bool again = line->to_send_alone.count;
+        const ph_source *source = again ? line->to_send_alone.items[--line->to_send_alone.count]
+                                        : &line->plan->sources->files.items[line->next_source++];
         if (source->problem)
             ph_tally_unreadable(line->tally, source->path, source->problem);
         else if (line->given_up)
             ph_tally_abandoned(line->tally, source->path, line->given_up);
         else
-            start(line, source);
+            start(line, source, again || goes_one_by_one(line));
     }
+    send_bundle(line);
 }
 
 static void abandon(pipeline *line, ph_upload *upload)
 {
-    ph_tally_abandoned(line->tally, upload->source->path, line->given_up);
+    for (size_t i = 0; i < upload->parts.count; i++)
+        ph_tally_abandoned(line->tally, upload->parts.items[i].source->path, line->given_up);
     release(line, upload);
 }
 
@@ -175,16 +213,36 @@ static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
     PH_APPEND(&line->waiting, upload);
 }
 
+/* The reply has a line for each file. If the bundle as a whole was refused, they go again alone. */
+static void conclude_bundle(pipeline *line, ph_upload *upload, bool answered)
+{
+    char *replies = answered ? (char *)upload->reply.data : NULL;
+    for (size_t i = 0; i < upload->parts.count; i++) {
+        ph_upload_part part = upload->parts.items[i];
+        const char *reply = strsep(&replies, "\n");
+        if (!reply || *reply != '{')
+            PH_APPEND(&line->to_send_alone, part.source);
+        else if (ph_reply_is_refusal(reply))
+            ph_tally_refused(line->tally, part.source->path, PH_HTTP_OK, reply);
+        else
+            ph_tally_accepted(line->tally, part.source->path, part.size, reply);
+    }
+}
+
 static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)
 {
-    const char *path = upload->source->path;
+    const char *path = upload->parts.items[0].source->path;
     const char *reply = ph_buffer_text(&upload->reply);
     long status = ph_http_status(upload->handle);
     line->daemon_was_there |= result != CURLE_COULDNT_CONNECT;
 
-    if (status == PH_HTTP_OK && result == CURLE_OK && *reply == '{') {
+    bool answered = status == PH_HTTP_OK && result == CURLE_OK && *reply == '{';
+    bool has_verdict = status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK);
+    if (has_verdict && !upload->key) {
+        conclude_bundle(line, upload, answered);
+    } else if (answered) {
         ph_tally_accepted(line->tally, path, upload->body.size, reply);
-    } else if (status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK)) {
+    } else if (has_verdict) {
         ph_tally_refused(line->tally, path, status, reply);
     } else if (result == CURLE_ABORTED_BY_CALLBACK) {
         ph_tally_unreadable(line->tally, path, PH_BODY_READ_FAILURE);
@@ -245,6 +303,7 @@ void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
         ph_upload_free(line.idle.items[i]);
     free((void *)line.idle.items);
     free((void *)line.waiting.items);
+    free((void *)line.to_send_alone.items);
     free(line.given_up);
     curl_multi_cleanup(line.multi);
     curl_global_cleanup();

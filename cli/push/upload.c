@@ -1,6 +1,7 @@
 #include "cli/push/upload.h"
 
 #include "cli/memory.h"
+#include "proto/bundle.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -50,7 +51,8 @@ void ph_upload_free(ph_upload *upload)
 {
     curl_easy_cleanup(upload->handle);
     curl_slist_free_all(upload->headers);
-    free(upload->key_header);
+    free(upload->key);
+    free(upload->parts.items);
     ph_body_clear(&upload->body);
     ph_buffer_clear(&upload->reply);
     free(upload);
@@ -58,38 +60,49 @@ void ph_upload_free(ph_upload *upload)
 
 const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe)
 {
-    upload->source = source;
     const char *problem = ph_body_load(&upload->body, source->path);
     if (problem)
         return problem;
-    char *key = ph_key_of(recipe, source, &upload->body);
-    if (!key)
-        return PH_BODY_READ_FAILURE;
-    upload->key_header = ph_sprintf("Idempotency-Key: %s", key);
+    PH_APPEND(&upload->parts, (ph_upload_part){source, upload->body.size});
+    upload->key = ph_key_of(recipe, source, &upload->body);
     upload->asks_first = upload->body.size > ASK_FIRST_ABOVE;
-    upload->retries = 0;
-    free(key);
-    return NULL;
+    return upload->key ? NULL : PH_BODY_READ_FAILURE;
 }
 
 void ph_upload_unload(ph_upload *upload)
 {
     ph_body_unload(&upload->body);
-    free(upload->key_header);
-    upload->key_header = NULL;
-    upload->source = NULL;
+    free(upload->key);
+    upload->key = NULL;
+    upload->parts.count = 0;
+    upload->asks_first = false;
+    upload->retries = 0;
+}
+
+void ph_upload_bundle(ph_upload *bundle, const ph_upload *file)
+{
+    ph_buffer *memory = &bundle->body.memory;
+    memory->size = bundle->body.size;
+    ph_put_bundle_part(memory, file->key, file->body.memory.data, file->body.size);
+    ph_need(!memory->failed);
+    bundle->body.size = memory->size;
+    PH_APPEND(&bundle->parts, file->parts.items[0]);
 }
 
 static void set_headers(ph_upload *upload)
 {
     /* A header without a value keeps libcurl from sending its own. */
-    const char *lines[] = {upload->key_header, "Content-Type: application/octet-stream",
+    char *key = ph_sprintf("Idempotency-Key: %s", upload->key ? upload->key : "");
+    const char *lines[] = {key,
+                           upload->key ? "Content-Type: application/octet-stream"
+                                       : "Content-Type: " PH_BUNDLE_TYPE,
                            "Accept:", upload->asks_first ? "Expect: 100-continue" : "Expect:"};
     curl_slist_free_all(upload->headers);
     upload->headers = NULL;
     for (size_t i = 0; i < PH_LENGTH(lines); i++)
         upload->headers = ph_must(curl_slist_append(upload->headers, lines[i]));
     curl_easy_setopt(upload->handle, CURLOPT_HTTPHEADER, upload->headers);
+    free(key);
 }
 
 void ph_upload_send(ph_upload *upload, CURLM *multi)

@@ -1,4 +1,4 @@
-/* upload.h: a libcurl handle that posts one file after another. */
+/* upload.h: a libcurl handle that posts one file, or one bundle of small ones, after another. */
 #ifndef PH_CLI_PUSH_UPLOAD_H
 #define PH_CLI_PUSH_UPLOAD_H
 
@@ -6,10 +6,15 @@
 #include "cli/push/key.h"
 
 typedef struct {
-    CURL *handle; /* its CURLINFO_PRIVATE is this upload */
     const ph_source *source;
+    uint64_t size;
+} ph_upload_part;
+
+typedef struct {
+    CURL *handle; /* its CURLINFO_PRIVATE is this upload */
+    PH_ARRAY(ph_upload_part) parts;
     ph_body body;
-    char *key_header;
+    char *key; /* NULL in a bundle */
     struct curl_slist *headers;
     uint64_t read_offset;
     ph_buffer reply;
@@ -25,7 +30,10 @@ void ph_upload_free(ph_upload *upload);
 const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe);
 void ph_upload_unload(ph_upload *upload);
 
-/* Starts an attempt to send the loaded file. */
+/* Copies a file that is loaded in memory into an upload that is empty or a bundle. */
+void ph_upload_bundle(ph_upload *bundle, const ph_upload *file);
+
+/* Starts an attempt to send what is loaded. */
 void ph_upload_send(ph_upload *upload, CURLM *multi);
 
 #endif

@@ -124,20 +124,13 @@ static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t c
 
 static void reply_with_failure(request *req)
 {
-    const ph_error *cause = &req->why.error;
-    json_object *reply = new_object();
-    json_object *error = put_object(reply, "error");
-    put_text(error, "code", failure_name(req->why.code));
-    put_text(error, "message", cause->message);
-    if (cause->line)
-        put_count(error, "line", cause->line);
-    if (cause->has_offset)
-        put_count(error, "offset", cause->offset);
+    json_object *reply = new_refusal(&req->why);
     if (req->nearest)
-        put_value(error, "nearest", json_object_get(req->nearest));
+        put_value(json_object_object_get(reply, "error"), "nearest", json_object_get(req->nearest));
     request_reply(req, reply);
+    req->reply_type = NULL;
     if (req->why.code == FAIL_INTERNAL || req->why.code == FAIL_DISK_FULL)
-        log_line("%s", cause->message);
+        log_line("%s", req->why.error.message);
 }
 
 static struct MHD_Response *stream_response(request *req)
@@ -145,7 +138,7 @@ static struct MHD_Response *stream_response(request *req)
     enum { BLOCK_SIZE = 4096 };
     struct MHD_Response *response = must_have(
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, req, NULL));
-    MHD_add_response_header(response, "Content-Type", req->stream_type);
+    MHD_add_response_header(response, "Content-Type", req->reply_type);
     if (req->stream_answer)
         MHD_add_response_header(response, "Profhub-Answer", req->stream_answer);
     return response;
@@ -159,7 +152,8 @@ static struct MHD_Response *json_response(request *req)
     req->reply = NULL;
     struct MHD_Response *response = must_have(
         MHD_create_response_from_buffer(text ? strlen(text) : 0, text, MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(response, "Content-Type", "application/json");
+    MHD_add_response_header(response, "Content-Type",
+                            req->reply_type ? req->reply_type : "application/json");
     if (req->why.code == FAIL_BUSY)
         MHD_add_response_header(response, "Retry-After", "1");
     if (req->why.code == FAIL_METHOD)

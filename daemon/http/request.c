@@ -64,6 +64,6 @@ void request_reply(request *req, json_object *reply)
 
 void request_describe_stream(request *req, const char *content_type, json_object *answer)
 {
-    req->stream_type = content_type;
+    req->reply_type = content_type;
     req->stream_answer = answer ? must_have(strdup(json_text(answer))) : NULL;
 }

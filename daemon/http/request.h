@@ -46,10 +46,10 @@ struct request {
 
     failure why;
     json_object *nearest; /* names that go with `why`, or NULL */
-    char *reply;          /* JSON */
-    stream *stream;       /* in the export lane, and for routes on the loop that tick */
-    const char *stream_type;
-    char *stream_answer; /* for the Profhub-Answer header, or NULL */
+    char *reply;
+    stream *stream;         /* in the export lane, and for routes on the loop that tick */
+    const char *reply_type; /* NULL for JSON */
+    char *stream_answer;    /* for the Profhub-Answer header, or NULL */
     /* For a stream that a route on the loop leaves open: adds to it once a second. */
     void (*tick)(request *req);
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static json_object *describe(const push *self, const append_outcome *outcome)
+static json_object *describe(const push_part *self, const append_outcome *outcome)
 {
     const parsed_fragment *fragment = &self->fragment;
     json_object *reply = new_object();
@@ -36,9 +36,9 @@ static bool says(json_object *reply, const char *key, const char *text)
     return said && strcmp(said, text) == 0;
 }
 
-static bool repeats_parameters(const request *req, json_object *first_reply)
+static bool repeats_parameters(const request *req, const parsed_fragment *fragment,
+                               json_object *first_reply)
 {
-    const parsed_fragment *fragment = &((const push *)req->state)->fragment;
     /* An age, or no time at all, may well come to another hour on a retry. */
     const char *time = request_parameter(req, "time");
     bool same_window = !time || ph_time_is_relative(time) ||
@@ -49,46 +49,80 @@ static bool repeats_parameters(const request *req, json_object *first_reply)
                fragment->total;
 }
 
-static void repeat_reply(request *req, store *target, const char *first_reply)
+/* NULL if the receipt is damaged, which fails the transaction. */
+static json_object *repeat_reply(const request *req, const push_part *part, store *target,
+                                 const char *first_reply)
 {
     json_object *reply = json_tokener_parse(first_reply);
     json_object *warnings = json_object_object_get(reply, "warnings");
     if (json_object_is_type(warnings, json_type_array) &&
         json_object_set_boolean(json_object_object_get(reply, "duplicate"), true)) {
-        if (!repeats_parameters(req, reply))
+        if (!repeats_parameters(req, &part->fragment, reply))
             append_text(warnings, "the fragment was already counted with another build, workload, "
                                   "time or weight, and stays as it was");
-        request_reply(req, reply);
-        return;
+        return reply;
     }
     json_object_put(reply);
     db_check_decoded(&target->db, PH_EFORMAT, "a receipt");
+    return NULL;
+}
+
+static void put_line(ph_buffer *lines, const char *text)
+{
+    ph_put_string(lines, text);
+    ph_put_string(lines, "\n");
+}
+
+/* Adds a line to `replies`, or sets the part's failure. */
+static void commit_part(const request *req, push_part *part, store *target, appender *run,
+                        ingested *batch, ph_buffer *replies)
+{
+    bool same_body = false;
+    char *first_reply =
+        part->key ? store_find_receipt(target, req->profile, part->key, &part->digest, &same_body)
+                  : NULL;
+    json_object *reply = NULL;
+    append_outcome outcome;
+    if (first_reply && same_body) {
+        reply = repeat_reply(req, part, target, first_reply);
+        put_line(replies, json_text(reply));
+        batch->duplicates++;
+    } else if (first_reply) {
+        fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
+             PH_SHOW(part->key));
+    } else if (store_append(target, run, &part->fragment, &outcome, &part->why)) {
+        reply = describe(part, &outcome);
+        const char *text = json_text(reply);
+        put_line(replies, text);
+        if (part->key)
+            store_add_receipt(target, req->profile, part->key, &part->digest, req->received, text);
+        batch->fragments++;
+        batch->bytes += part->bytes;
+    }
+    json_object_put(reply);
+    free(first_reply);
+    /* Now, while it is in this core's cache and the loop has better things to do. */
+    ph_profile_free(part->fragment.tables);
+    part->fragment.tables = NULL;
 }
 
 void commit_push(request *req, store *target, appender *run, ingested *batch)
 {
     push *self = req->state;
-    bool same_body = false;
-    char *first_reply =
-        self->key ? store_find_receipt(target, req->profile, self->key, &self->digest, &same_body)
-                  : NULL;
-    append_outcome outcome;
-    if (first_reply && same_body) {
-        repeat_reply(req, target, first_reply);
-        batch->duplicates++;
-    } else if (first_reply) {
-        fail(&req->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
-             PH_SHOW(self->key));
-    } else if (store_append(target, run, &self->fragment, &outcome, &req->why)) {
-        request_reply(req, describe(self, &outcome));
-        if (self->key)
-            store_add_receipt(target, req->profile, self->key, &self->digest, req->received,
-                              req->reply);
-        batch->fragments++;
-        batch->bytes += self->bytes;
+    ph_buffer replies = {0};
+    for (size_t i = 0; i < self->parts.count; i++) {
+        push_part *part = &self->parts.items[i];
+        if (!part->why.code)
+            commit_part(req, part, target, run, batch, &replies);
+        if (part->why.code && self->is_bundle) {
+            json_object *refusal = new_refusal(&part->why);
+            put_line(&replies, json_text(refusal));
+            json_object_put(refusal);
+            stats_note_refusal(&req->service->stats);
+        } else if (part->why.code) {
+            req->why = part->why;
+        }
     }
-    free(first_reply);
-    /* Now, while it is in this core's cache and the loop has better things to do. */
-    ph_profile_free(self->fragment.tables);
-    self->fragment.tables = NULL;
+    req->reply = must_have(ph_buffer_take_string(&replies));
+    req->reply_type = self->is_bundle ? "application/x-ndjson" : NULL;
 }

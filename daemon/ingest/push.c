@@ -1,6 +1,7 @@
 #include "daemon/ingest/push.h"
 
 #include "formats/read.h"
+#include "proto/bundle.h"
 #include "proto/values.h"
 
 #include <resolv.h>
@@ -9,13 +10,20 @@
 #include <strings.h>
 #include <xxhash.h>
 
+enum { MAX_KEY = 1024 };
+
 static void free_push(void *state)
 {
     push *self = state;
-    ph_profile_free(self->fragment.tables);
-    ph_buffer_clear(&self->fragment.samples);
-    free(self->fragment.records.items);
-    ph_buffer_clear(&self->digest);
+    for (size_t i = 0; i < self->parts.count; i++) {
+        push_part *part = &self->parts.items[i];
+        ph_profile_free(part->fragment.tables);
+        ph_buffer_clear(&part->fragment.samples);
+        free(part->fragment.records.items);
+        ph_buffer_clear(&part->digest);
+        free(part->key);
+    }
+    free(self->parts.items);
     free(self);
 }
 
@@ -65,11 +73,15 @@ static bool read_content_digest(request *req, push *self, const char *header)
 
 static bool read_headers(request *req, push *self)
 {
-    enum { MAX_KEY = 1024 };
     self->key = request_header(req, "Idempotency-Key");
     if (self->key && (!*self->key || strlen(self->key) > MAX_KEY))
         return fail(&req->why, FAIL_BAD_PARAMETER, "Idempotency-Key must be 1 to %d bytes",
                     MAX_KEY);
+
+    const char *type = request_header(req, "Content-Type");
+    self->is_bundle = type && strcasecmp(type, PH_BUNDLE_TYPE) == 0;
+    if (self->is_bundle && self->key)
+        return fail(&req->why, FAIL_BAD_PARAMETER, "a bundle has its keys in its parts");
 
     const char *encoding = request_header(req, "Content-Encoding");
     self->declares_gzip =
@@ -87,34 +99,27 @@ void prepare_push(request *req)
     push *self = must_have(calloc(1, sizeof *self));
     req->state = self;
     req->free_state = free_push;
-    self->fragment.received = req->received;
     self->weight = 1;
-    if (read_destination(req, &self->fragment.to) && read_headers(req, self) &&
+    if (read_destination(req, &self->to) && read_headers(req, self) &&
         request_number(req, "weight", &self->weight) && self->weight == 0)
         fail(&req->why, FAIL_BAD_PARAMETER, "weight must be at least 1");
 }
 
-static bool check_body(request *req, push *self)
+static bool check_body(request *req, const push *self)
 {
     ph_cursor body = ph_cursor_over(req->body.data, req->body.size);
-    self->bytes = req->body.size;
     if (self->has_sha256) {
         SHA2_CTX hash;
         uint8_t actual[SHA256_BYTES];
         SHA256Init(&hash);
-        SHA256Update(&hash, body.at, self->bytes);
+        SHA256Update(&hash, body.at, req->body.size);
         SHA256Final(actual, &hash);
         if (memcmp(actual, self->sha256, sizeof actual) != 0)
             return fail(&req->why, FAIL_DIGEST_MISMATCH,
                         "the body does not match its Content-Digest: it was damaged on the way");
     }
-    if (self->declares_gzip && !ph_is_gzip(body.at, self->bytes))
+    if (self->declares_gzip && !ph_is_gzip(body.at, req->body.size))
         return fail(&req->why, FAIL_BAD_FRAGMENT, "Content-Encoding is gzip, but the body is not");
-    if (self->key) {
-        XXH128_hash_t hash = XXH3_128bits(body.at, self->bytes);
-        ph_put_u64(&self->digest, hash.low64);
-        ph_put_u64(&self->digest, hash.high64);
-    }
     return true;
 }
 
@@ -126,35 +131,79 @@ static uint64_t hash_of_symbols(const ph_names *symbols)
     return hash;
 }
 
-static bool parse_body(request *req, push *self)
+/* A fragment that is refused gets a part all the same, which says why. */
+static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor data)
 {
+    must(PH_RESERVE(&self->parts, self->parts.count + 1));
+    push_part *part = &self->parts.items[self->parts.count++];
+    *part = (push_part){.fragment = {.to = self->to, .received = req->received},
+                        .bytes = ph_cursor_left(&data)};
+    if (ph_cursor_left(&key)) {
+        XXH128_hash_t hash = XXH3_128bits(data.at, part->bytes);
+        ph_put_u64(&part->digest, hash.low64);
+        ph_put_u64(&part->digest, hash.high64);
+        part->key = must_have(strndup((const char *)key.at, ph_cursor_left(&key)));
+    }
+
     const config *settings = req->service->settings;
     const ph_limits limits = {settings->limits.decompressed, settings->limits.name,
                               settings->limits.depth};
     ph_fragment read;
-    ph_status status =
-        ph_fragment_read(req->body.data, req->body.size, &limits, &read, &req->why.error);
-    ph_buffer_clear(&req->body);
-    if (!succeeded(&req->why, status, FAIL_BAD_FRAGMENT))
-        return false;
+    ph_status status = ph_fragment_read(data.at, part->bytes, &limits, &read, &part->why.error);
+    if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
+        return part;
 
-    parsed_fragment *fragment = &self->fragment;
+    parsed_fragment *fragment = &part->fragment;
     fragment->tables = read.profile;
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
-    self->skipped_sections = read.skipped_sections;
-    self->saturated = read.profile->saturated;
+    part->skipped_sections = read.skipped_sections;
+    part->saturated = read.profile->saturated;
     fragment->total = ph_profile_samples(read.profile);
     fragment->symbols_hash = hash_of_symbols(&read.profile->symbols);
     ph_put_delta_samples(&fragment->samples, read.profile, &fragment->records);
     ph_profile_clear_records(read.profile);
-    return !fragment->samples.failed || fail(&req->why, FAIL_BUSY, "out of memory");
+    if (fragment->samples.failed)
+        fail(&part->why, FAIL_BUSY, "out of memory");
+    return part;
+}
+
+static bool add_bundle(request *req, push *self, ph_cursor bundle)
+{
+    uint64_t held = 0;
+    do {
+        ph_cursor key;
+        ph_cursor data;
+        if (!ph_get_bundle_part(&bundle, &key, &data) || ph_cursor_left(&key) > MAX_KEY ||
+            !ph_text_is_printable((const char *)key.at, ph_cursor_left(&key)))
+            return fail(&req->why, FAIL_BAD_FRAGMENT,
+                        "part %zu of the bundle is not a line of 'SIZE KEY' and that many bytes",
+                        self->parts.count + 1);
+        if (self->parts.count == PH_MAX_BUNDLE_PARTS || held > req->service->settings->limits.body)
+            return fail(&req->why, FAIL_TOO_LARGE,
+                        "a bundle holds at most %d fragments, and only small ones",
+                        PH_MAX_BUNDLE_PARTS);
+        const parsed_fragment *added = &add_part(req, self, key, data)->fragment;
+        held += added->samples.size + (added->tables ? ph_profile_bytes(added->tables) : 0);
+    } while (ph_cursor_left(&bundle));
+    return true;
+}
+
+static bool add_whole_body(request *req, push *self, ph_cursor body)
+{
+    ph_cursor key = ph_cursor_over(self->key, self->key ? strlen(self->key) : 0);
+    req->why = add_part(req, self, key, body)->why;
+    return !req->why.code;
 }
 
 bool handle_push(request *req, database *db)
 {
     (void)db;
-    if (!check_body(req, req->state) || !parse_body(req, req->state))
-        return true;
-    queue_push(&req->service->writer.queue, &req->job);
-    return false;
+    push *self = req->state;
+    ph_cursor body = ph_cursor_over(req->body.data, req->body.size);
+    bool parsed = check_body(req, self) &&
+                  (self->is_bundle ? add_bundle(req, self, body) : add_whole_body(req, self, body));
+    ph_buffer_clear(&req->body);
+    if (parsed)
+        queue_push(&req->service->writer.queue, &req->job);
+    return !parsed;
 }

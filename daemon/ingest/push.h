@@ -7,25 +7,33 @@
 
 enum { SHA256_BYTES = 32 };
 
-/* The state of a push request. */
+/* One fragment of a request. */
 typedef struct {
-    uint64_t weight;
-    const char *key; /* or NULL */
-    bool declares_gzip;
-    bool has_sha256;
-    uint8_t sha256[SHA256_BYTES];
-
+    char *key; /* or NULL */
     parsed_fragment fragment;
-    ph_buffer digest; /* of the body, to tell a retry from another use of the key */
+    ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
     size_t bytes;
     size_t skipped_sections;
     bool saturated;
+    failure why;
+} push_part;
+
+/* The state of a push request. */
+typedef struct {
+    destination to;
+    uint64_t weight;
+    const char *key; /* or NULL */
+    bool is_bundle;
+    bool declares_gzip;
+    bool has_sha256;
+    uint8_t sha256[SHA256_BYTES];
+    PH_ARRAY(push_part) parts;
 } push;
 
 void prepare_push(request *req);
 bool handle_push(request *req, database *db);
 
-/* For the writer, inside its transaction: stores the push unless it is a repeat, and sets the
+/* For the writer, inside its transaction: stores each fragment that is no repeat, and sets the
  * request's reply or failure, which hold if the transaction commits. */
 void commit_push(request *req, store *target, appender *run, ingested *batch);
 

@@ -2,9 +2,6 @@
 
 #include "daemon/ingest/push.h"
 
-/* After a fold has failed, as on a full disk. */
-enum { FOLD_RETRY_MILLISECONDS = 10000 };
-
 static void publish(writer *self)
 {
     self->unfolded_bytes = self->store.committed.unfolded_bytes;
@@ -40,35 +37,61 @@ static uint64_t milliseconds_now(void)
     return uv_hrtime() / 1000000;
 }
 
+/* Folding rewrites each row that it touches, so it waits for a pause in the pushes, within limits
+ * of size and time. */
+typedef struct {
+    uint64_t last_push;
+    uint64_t next_round;
+    uint64_t owed_bytes; /* of the round that is under way */
+    uint64_t not_before; /* after a failure, as on a full disk */
+} fold_schedule;
+
+enum { ROUND_MILLISECONDS = 60000, RETRY_MILLISECONDS = 10000 };
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t fold_if_due(writer *self, fold_schedule *schedule)
+{
+    const config *settings = self->settings;
+    uint64_t unfolded = self->store.committed.unfolded_bytes;
+    uint64_t now = milliseconds_now();
+    if (!unfolded) {
+        schedule->owed_bytes = schedule->next_round = 0;
+        return WAIT_FOREVER;
+    }
+    if (now >= schedule->next_round) {
+        schedule->owed_bytes = schedule->next_round ? unfolded : 0;
+        schedule->next_round = now + ROUND_MILLISECONDS;
+    }
+    bool overdue = schedule->owed_bytes || unfolded > settings->journal.max_unfolded;
+    uint64_t due = ph_count_max(overdue ? 0 : schedule->last_push + settings->journal.fold_after,
+                                schedule->not_before);
+    if (now < due)
+        return (int64_t)(due - now);
+
+    failure why;
+    if (!store_fold_step(&self->store, settings->journal.keep, &why)) {
+        log_line("cannot fold the journal: %s", why.error.message);
+        schedule->not_before = milliseconds_now() + RETRY_MILLISECONDS;
+    }
+    publish(self);
+    uint64_t folded = unfolded - self->store.committed.unfolded_bytes;
+    schedule->owed_bytes -= folded < schedule->owed_bytes ? folded : schedule->owed_bytes;
+    return 0;
+}
+
 static void write_until_closed(void *argument)
 {
     writer *self = argument;
-    const config *settings = self->settings;
-    uint64_t last_push = milliseconds_now();
-    uint64_t fold_retry = 0;
+    fold_schedule schedule = {.last_push = milliseconds_now()};
     for (;;) {
-        uint64_t unfolded = self->store.committed.unfolded_bytes;
-        bool overdue = unfolded > settings->journal.max_unfolded;
-        uint64_t fold_at =
-            ph_count_max(overdue ? 0 : last_push + settings->journal.fold_after, fold_retry);
-        if (unfolded && milliseconds_now() >= fold_at) {
-            failure why;
-            if (!store_fold_step(&self->store, settings->journal.keep, &why)) {
-                log_line("cannot fold the journal: %s", why.error.message);
-                fold_at = fold_retry = milliseconds_now() + FOLD_RETRY_MILLISECONDS;
-            }
-            publish(self);
-        }
+        int64_t patience = fold_if_due(self, &schedule);
         store_checkpoint(&self->store);
-
-        uint64_t now = milliseconds_now();
-        int64_t patience = !unfolded ? WAIT_FOREVER : fold_at > now ? (int64_t)(fold_at - now) : 0;
         job *batch;
         if (!queue_take_all(&self->queue, patience, &batch))
             return;
         if (batch) {
             commit_batch(self, batch);
-            last_push = milliseconds_now();
+            schedule.last_push = milliseconds_now();
         }
     }
 }

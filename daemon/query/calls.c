@@ -27,14 +27,23 @@ static void put_counts(json_object *out, const ph_call *call)
     put_bool(out, "inlined", call->inlined);
 }
 
+static bool rank(query *q, const char *caller, ph_call_list *out)
+{
+    uv_thread_t thread;
+    bool summarising = merged_start_summary(q->lease.merged, &thread);
+    ph_status status = ph_candidates_rank(q->profile, caller, q->top, out, query_error(q));
+    if (summarising)
+        uv_thread_join(&thread);
+    return query_check(q, status);
+}
+
 static void answer_inline(query *q)
 {
     const char *given = request_parameter(q->req, "caller");
     char *caller = given ? lookup_subject(q, given) : NULL;
     ph_summary summary;
     ph_call_list ranked = {0};
-    if ((caller || !given) && query_summary(q, &summary) &&
-        query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q)))) {
+    if ((caller || !given) && rank(q, caller, &ranked) && query_summary(q, &summary)) {
         put_count(q->reply, "hot_threshold", summary.hot_threshold);
         json_object *candidates = put_array(q->reply, "candidates");
         for (size_t i = 0; i < ranked.count; i++) {

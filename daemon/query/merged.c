@@ -1,5 +1,6 @@
 #include "daemon/query/merged.h"
 
+#include "daemon/queue.h"
 #include "daemon/store/load.h"
 
 #include <stdlib.h>
@@ -181,6 +182,24 @@ bool merged_summary(merged *self, ph_summary *out, failure *why)
     *out = self->summary;
     uv_mutex_unlock(&self->summary_lock);
     return computed;
+}
+
+static void summarise(void *self)
+{
+    /* A failure shows when the summary is asked for. */
+    merged_summary(self, &(ph_summary){0}, &(failure){0});
+}
+
+bool merged_start_summary(merged *self, uv_thread_t *thread)
+{
+    enum { BYTES_WORTH_A_THREAD = 1 << 20 };
+    if (self->profile->arena.bytes < BYTES_WORTH_A_THREAD || uv_mutex_trylock(&self->summary_lock))
+        return false;
+    bool needed = !self->has_summary;
+    uv_mutex_unlock(&self->summary_lock);
+    if (needed)
+        start_thread(thread, summarise, self);
+    return needed;
 }
 
 size_t merged_bytes(const merged *self)

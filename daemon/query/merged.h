@@ -48,6 +48,10 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
 /* Computed once for all readers. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);
 
+/* Starts to compute the summary on another thread, if that is worth it. If this returns true, join
+ * the thread while the selection is still leased. */
+bool merged_start_summary(merged *self, uv_thread_t *thread);
+
 size_t merged_bytes(const merged *self);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { FULL_BYTES = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
+enum { MIN_ROOM = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
 
 typedef struct {
     ph_profile *profile;
@@ -123,7 +123,10 @@ static ph_status merge_pieces(batch *self)
 
 static ph_status merge_if_full(batch *self)
 {
-    bool full = self->copies.bytes + self->pieces.count * sizeof(piece) >= FULL_BYTES;
+    /* Each round fetches much of the profile from memory, so a larger one is worth longer rounds.
+     */
+    size_t room = ph_count_max(MIN_ROOM, self->profile->arena.bytes / 4);
+    bool full = self->copies.bytes + self->pieces.count * sizeof(piece) >= room;
     return full ? merge_pieces(self) : PH_OK;
 }
 
