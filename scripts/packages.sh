@@ -13,7 +13,7 @@ build_packages=(
 )
 test_packages=(libcriterion-dev=module:criterion curl=command:curl)
 oracle_packages=(
-    llvm-22=command:llvm-profdata-22 clang-22=command:clang-22
+    llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
 )
 lint_packages=(

@@ -1,90 +1,15 @@
 #include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/json.h"
-#include "cli/memory.h"
-#include "cli/output/file.h"
-#include "cli/output/message.h"
-#include "cli/output/units.h"
-#include "cli/reply.h"
+#include "cli/download.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
-static bool receive(void *file, const char *data, size_t size)
-{
-    return ph_file_write(file, data, size);
-}
-
-static ph_exit check_destination(const ph_invocation *call, const ph_file *file)
-{
-    const char *format = ph_option_value(call, "format");
-    if (file->is_stdout && ph_option_value(call, "json"))
-        return ph_wrong_usage(call, "--json and the profile cannot both go to standard output");
-    if (isatty(file->fd) && (!format || strcmp(format, "text") != 0))
-        return ph_wrong_usage(call, "will not write a binary profile to a terminal; "
-                                    "use -o FILE or --format text");
-    return PH_EXIT_DONE;
-}
-
-static void report(const ph_invocation *call, const ph_file *file, const char *answer_text)
-{
-    json_object *answer = ph_json_parse_object(answer_text);
-    if (!answer)
-        answer = ph_must(json_object_new_object());
-    ph_reply_show_warnings(answer);
-    if (ph_option_value(call, "json")) {
-        char *name = ph_printable(file->name);
-        json_object_object_add(answer, "output", json_object_new_string(name));
-        json_object_object_add(answer, "bytes", json_object_new_uint64(file->size));
-        puts(ph_json_text(answer));
-        free(name);
-    } else if (!file->is_stdout) {
-        ph_reply_show_selection(answer);
-        ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
-    }
-    json_object_put(answer);
-}
-
-static ph_exit download(ph_request *request, ph_file *file)
-{
-    ph_buffer answer = {0};
-    ph_exit status = ph_request_stream(request, receive, file, &answer);
-    if (status == PH_EXIT_DONE && !file->size) {
-        ph_complain("nothing written: a text profile without functions has no bytes, and "
-                    "compilers refuse an empty file; use --format extbinary");
-        status = PH_EXIT_FAILED;
-    }
-    if (status == PH_EXIT_DONE && !ph_file_commit(file))
-        status = PH_EXIT_FAILED;
-    if (status == PH_EXIT_DONE)
-        report(request->call, file, ph_buffer_text(&answer));
-    ph_buffer_clear(&answer);
-    return status;
-}
+#include <strings.h>
 
 static ph_exit run(const ph_invocation *call)
 {
-    const char *output = ph_option_value(call, "output");
-    if (!output || !*output)
-        return ph_wrong_usage(call, "export needs -o FILE, or -o - for standard output");
-
-    ph_request request;
-    ph_file file;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "export");
-    if (status != PH_EXIT_DONE)
-        goto done;
-    ph_request_forward_options(&request, NULL);
-    status = ph_file_open(&file, output) ? check_destination(call, &file) : PH_EXIT_FAILED;
-    if (status == PH_EXIT_DONE)
-        status = download(&request, &file);
-    ph_file_close(&file);
-done:
-    ph_request_clear(&request);
-    return status;
+    const char *format = ph_option_value(call, "format");
+    return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text")});
 }
 
 static const ph_option options[] = {
-    {"output", "FILE|-", "Where to write; - is standard output", .letter = 'o', .local = true},
     {"format", "FORMAT", .help = "extbinary (default), text or binary"},
     {"md5", .help = "Write hashes in place of names (extbinary)"},
     {"compress", .help = "Compress the sections (extbinary)"},
@@ -102,6 +27,6 @@ const ph_command ph_export_command = {
     .max_operands = 1,
     .summary = "Write the merged profile, for clang -fprofile-sample-use",
     .details = "FILE is replaced atomically: if anything fails, it stays as it was.",
-    .options = {options, ph_selection_options, ph_json_option},
+    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
     .run = run,
 };

@@ -29,7 +29,7 @@ static bool reserve(request *req, uint64_t size)
 
 static bool wants_body(const request *req)
 {
-    return !req->why.code && req->route->lane == LANE_PUSH;
+    return !req->why.code && strcmp(req->route->method, "POST") == 0;
 }
 
 bool upload_begin(request *req)

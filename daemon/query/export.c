@@ -48,20 +48,6 @@ static bool read_options(request *req, exporter *self)
            request_switch(req, "allow_empty", &self->allow_empty);
 }
 
-/* The answer travels in a header, whose room is limited. */
-static void shorten_list(query *q, const char *key)
-{
-    enum { MOST_NAMES = 20 };
-    json_object *selection = json_object_object_get(q->reply, "selection");
-    json_object *names = json_object_object_get(selection, key);
-    size_t count = json_object_array_length(names);
-    if (count <= MOST_NAMES)
-        return;
-    json_object_array_del_idx(names, MOST_NAMES, count - MOST_NAMES);
-    put_count(selection, strcmp(key, "builds") == 0 ? "more_builds" : "more_workloads",
-              count - MOST_NAMES);
-}
-
 static void start_reply(exporter *self)
 {
     query *q = &self->query;
@@ -73,11 +59,7 @@ static void start_reply(exporter *self)
         append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
     if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
         append_text(q->warnings, "no fragment of the selected builds had a symbol list");
-    shorten_list(q, "builds");
-    shorten_list(q, "workloads");
-    bool text = self->format == PH_FORMAT_TEXT;
-    request_describe_stream(q->req, text ? "text/plain; charset=utf-8" : "application/octet-stream",
-                            q->reply);
+    query_start_file(q, self->format == PH_FORMAT_TEXT ? TEXT_FILE : BINARY_FILE);
     self->started = true;
 }
 

@@ -39,6 +39,12 @@ static inline ph_error *query_error(query *q)
 
 bool query_summary(query *q, ph_summary *out);
 
+#define TEXT_FILE "text/plain; charset=utf-8"
+#define BINARY_FILE "application/octet-stream"
+
+/* In the export lane: makes the reply so far a header, before stream_write() sends the body. */
+void query_start_file(query *q, const char *content_type);
+
 /* A parameter's value; fails without one. */
 const char *query_require(query *q, const char *name);
 

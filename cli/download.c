@@ -1,0 +1,94 @@
+#include "cli/download.h"
+
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/file.h"
+#include "cli/output/message.h"
+#include "cli/output/units.h"
+#include "cli/reply.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool receive(void *file, const char *data, size_t size)
+{
+    return ph_file_write(file, data, size);
+}
+
+static ph_exit check_destination(const ph_invocation *call, const ph_download *what,
+                                 const ph_file *file)
+{
+    if (file->is_stdout && ph_option_value(call, "json"))
+        return ph_wrong_usage(call, "--json and the file cannot both go to standard output");
+    if (isatty(file->fd) && !what->is_text)
+        return ph_wrong_usage(call, "will not write a binary profile to a terminal; "
+                                    "use -o FILE or --format text");
+    return PH_EXIT_DONE;
+}
+
+static void report(const ph_invocation *call, const ph_download *what, const ph_file *file,
+                   const char *answer_text)
+{
+    json_object *answer = ph_json_parse_object(answer_text);
+    if (!answer)
+        answer = ph_must(json_object_new_object());
+    ph_reply_show_warnings(answer);
+    if (ph_option_value(call, "json")) {
+        char *name = ph_printable(file->name);
+        json_object_object_add(answer, "output", json_object_new_string(name));
+        json_object_object_add(answer, "bytes", json_object_new_uint64(file->size));
+        puts(ph_json_text(answer));
+        free(name);
+    } else if (!file->is_stdout) {
+        ph_reply_show_selection(answer);
+        ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
+        if (what->describe)
+            what->describe(answer);
+    }
+    json_object_put(answer);
+}
+
+static ph_exit download(ph_request *request, const ph_download *what, ph_file *file)
+{
+    ph_buffer answer = {0};
+    ph_exit status = ph_request_stream(request, receive, file, &answer);
+    if (status == PH_EXIT_DONE && !file->size) {
+        ph_complain("nothing written: the daemon sent no bytes");
+        status = PH_EXIT_FAILED;
+    }
+    if (status == PH_EXIT_DONE && !ph_file_commit(file))
+        status = PH_EXIT_FAILED;
+    if (status == PH_EXIT_DONE)
+        report(request->call, what, file, ph_buffer_text(&answer));
+    ph_buffer_clear(&answer);
+    return status;
+}
+
+ph_exit ph_download_run(const ph_invocation *call, const ph_download *what)
+{
+    const char *output = ph_option_value(call, "output");
+    if (!output || !*output)
+        return ph_wrong_usage(call, "%s needs -o FILE, or -o - for standard output",
+                              call->command->name);
+
+    ph_request request;
+    ph_file file;
+    ph_exit status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
+    if (status != PH_EXIT_DONE)
+        goto done;
+    ph_request_forward_options(&request, NULL);
+    status = ph_file_open(&file, output) ? check_destination(call, what, &file) : PH_EXIT_FAILED;
+    if (status == PH_EXIT_DONE)
+        status = download(&request, what, &file);
+    ph_file_close(&file);
+done:
+    ph_request_clear(&request);
+    return status;
+}
+
+const ph_option ph_output_option[] = {
+    {"output", "FILE|-", "Where to write; - is standard output", .letter = 'o', .local = true},
+    {0},
+};
