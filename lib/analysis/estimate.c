@@ -38,6 +38,13 @@ uint64_t ph_head_estimate(const ph_profile *profile, const ph_node *node, ph_bas
     return count;
 }
 
+uint64_t ph_context_call_count(const ph_profile *profile, const ph_node *caller, ph_location site,
+                               const ph_node *callee)
+{
+    const ph_entry *target = ph_node_find(caller, site, PH_TARGET, callee->name);
+    return ph_count_max(target ? target->count : 0, ph_head_estimate(profile, callee, NULL));
+}
+
 uint64_t ph_max_count_inside(const ph_node *node)
 {
     uint64_t max = 0;

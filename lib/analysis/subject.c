@@ -1,6 +1,7 @@
 #include "analysis/subject.h"
 
 #include "base/error.h"
+#include "model/children.h"
 
 #include <stdlib.h>
 
@@ -25,18 +26,15 @@ static void mark_callees(const ph_node *node, bool *used)
 
 bool *ph_names_in_use(const ph_profile *profile)
 {
-    const ph_context *contexts = profile->contexts.items;
-    bool *used = calloc(profile->names.count + 1, sizeof *used);
+    bool *contexts_used = ph_contexts_in_use(&profile->contexts);
+    bool *used = contexts_used ? calloc(profile->names.count + 1, sizeof *used) : NULL;
     for (uint32_t i = 0; used && i < profile->contexts.count; i++) {
-        if (!contexts[i].record)
-            continue;
-        mark_callees(contexts[i].record, used);
-        used[contexts[i].name] = true;
-        /* A caller with a record has marked the frames above it. */
-        for (uint32_t at = contexts[i].parent; at != PH_NONE && !contexts[at].record;
-             at = contexts[at].parent)
-            used[contexts[at].name] = true;
+        const ph_context *context = &profile->contexts.items[i];
+        used[context->name] |= contexts_used[i];
+        if (context->record)
+            mark_callees(context->record, used);
     }
+    free(contexts_used);
     return used;
 }
 

@@ -19,6 +19,12 @@ static inline uint64_t ph_count_add(uint64_t a, uint64_t b)
     return sum < a ? UINT64_MAX : sum;
 }
 
+/* Stops at 0. */
+static inline uint64_t ph_count_less(uint64_t count, uint64_t taken)
+{
+    return count > taken ? count - taken : 0;
+}
+
 /* Rounds to nearest, halves up. */
 static inline uint64_t ph_count_scale(uint64_t count, ph_weight weight)
 {

@@ -272,6 +272,15 @@ void ph_node_elect(ph_node **slot)
     }
 }
 
+void ph_node_discard(ph_node *node)
+{
+    node->absorbed = true;
+    PH_EACH_ENTRY (entry, node) {
+        if (entry->kind == PH_INLINEE)
+            ph_node_discard(entry->inlinee);
+    }
+}
+
 size_t ph_node_count_kind(const ph_node *node, ph_entry_kind kind)
 {
     size_t count = 0;

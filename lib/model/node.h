@@ -157,6 +157,9 @@ ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entr
 /* Puts first the version with the most samples, or of those the larger checksum. */
 void ph_node_elect(ph_node **slot);
 
+/* Takes a node that nothing points to, and its inlinees, out of their functions' instances. */
+void ph_node_discard(ph_node *node);
+
 size_t ph_node_count_kind(const ph_node *node, ph_entry_kind kind);
 
 #endif

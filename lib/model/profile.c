@@ -71,6 +71,20 @@ ph_status ph_profile_settle(ph_profile *profile)
     return status;
 }
 
+void ph_profile_hide_record(ph_profile *profile, uint32_t context)
+{
+    profile->contexts.items[context].record->absorbed = true;
+    profile->contexts.items[context].record = NULL;
+    profile->records--;
+}
+
+void ph_profile_show_record(ph_profile *profile, ph_node *record)
+{
+    record->absorbed = false;
+    profile->contexts.items[record->context].record = record;
+    profile->records++;
+}
+
 unsigned ph_profile_flags(const ph_profile *profile)
 {
     return profile->flags;

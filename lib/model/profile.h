@@ -51,6 +51,10 @@ void ph_profile_clear_records(ph_profile *profile);
 ph_status ph_profile_adopt(ph_profile *profile, ph_node *record);
 ph_status ph_profile_settle(ph_profile *profile);
 
+/* Takes a context's record away, and gives it back. Its inlinees still count as instances. */
+void ph_profile_hide_record(ph_profile *profile, uint32_t context);
+void ph_profile_show_record(ph_profile *profile, ph_node *record);
+
 /* The function's own record, or NULL. */
 const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name);
 

@@ -1,0 +1,91 @@
+/* contexts.c: the steps that keep a profile's contexts: inferring callers, and cold contexts. */
+#include "analysis/estimate.h"
+#include "analysis/rewrite/steps.h"
+
+/* Gives the draft the source's contexts, under the same ids. */
+static void copy_contexts(ph_draft *draft)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    for (size_t i = 0; i < contexts->count; i++)
+        ph_draft_context(draft, contexts->items[i].parent, contexts->items[i].site,
+                         contexts->items[i].name);
+}
+
+static void infer_call(ph_draft *draft, const ph_context *callee)
+{
+    /* llvm-profgen has done this to what it wrote, and doing it twice would double the call. */
+    const ph_node *sampled = draft->source->contexts.items[callee->parent].record;
+    if (callee->record->head ||
+        (sampled && ph_node_find(sampled, callee->site, PH_TARGET, callee->name)))
+        return;
+    uint64_t count = ph_head_estimate(draft->profile, callee->record, NULL);
+    if (!count && !ph_node_count_kind(callee->record, PH_LINE))
+        count = 1;
+    ph_node *caller = ph_draft_record(draft, callee->parent);
+    ph_draft_add_call(draft, caller, callee->site, callee->name, count);
+    if (caller)
+        ph_profile_accumulate(draft->profile, &caller->total, count);
+}
+
+void ph_infer_callers(ph_draft *draft)
+{
+    copy_contexts(draft);
+    /* Callees have the higher ids, so each context has all its calls when its turn comes. */
+    for (uint32_t i = (uint32_t)draft->source->contexts.count; i-- > 0 && !draft->failed;) {
+        const ph_context *context = &draft->profile->contexts.items[i];
+        const ph_node *sampled = draft->source->contexts.items[i].record;
+        if (sampled)
+            ph_draft_copy(draft, ph_draft_record(draft, i), sampled);
+        ph_draft_settle(draft, context->record);
+        if (context->record && context->parent != PH_NONE)
+            infer_call(draft, context);
+    }
+}
+
+/* The draft's context for the last `frames` frames of one of the source's. */
+static uint32_t shortened(ph_draft *draft, uint32_t context, uint64_t frames)
+{
+    const ph_context *last = &draft->source->contexts.items[context];
+    if (frames <= 1 || last->parent == PH_NONE)
+        return ph_draft_context(draft, PH_NONE, 0, last->name);
+    return ph_draft_context(draft, shortened(draft, last->parent, frames - 1), last->site,
+                            last->name);
+}
+
+static bool is_cold(const ph_context *context, const ph_rewrite_options *options, uint64_t cold)
+{
+    /* What the pre-inliner chose to inline is part of its caller. */
+    bool inlined = options->preinline && context->parent != PH_NONE;
+    return context->record && context->record->total < cold && !inlined;
+}
+
+/* The version of a record with this checksum. The one with the most samples will be in use. */
+static void add_version(ph_draft *draft, uint32_t context, const ph_node *from, bool whole)
+{
+    ph_node *into =
+        draft->failed ? NULL : ph_record_version(draft->profile, context, from->checksum);
+    draft->failed |= !into;
+    (whole ? ph_draft_copy : ph_draft_add)(draft, into, from);
+    if (into)
+        ph_node_elect(&draft->profile->contexts.items[context].record);
+}
+
+void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t cold)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    copy_contexts(draft);
+    for (uint32_t i = 0; i < contexts->count; i++) {
+        if (contexts->items[i].record && !is_cold(&contexts->items[i], options, cold))
+            add_version(draft, i, contexts->items[i].record, true);
+    }
+    for (uint32_t i = 0; options->merge_cold && i < contexts->count; i++) {
+        if (is_cold(&contexts->items[i], options, cold))
+            add_version(draft, shortened(draft, i, options->cold_frames), contexts->items[i].record,
+                        false);
+    }
+    for (uint32_t i = 0; options->trim_cold && !draft->failed && i < draft->profile->contexts.count;
+         i++) {
+        if (is_cold(&draft->profile->contexts.items[i], options, cold))
+            ph_profile_hide_record(draft->profile, i);
+    }
+}

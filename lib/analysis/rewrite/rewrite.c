@@ -1,0 +1,110 @@
+#include "analysis/rewrite/steps.h"
+
+ph_rewrite_options ph_rewrite_defaults(void)
+{
+    return (ph_rewrite_options){.preinliner = ph_preinline_defaults(), .cold_frames = 1};
+}
+
+static ph_status check_steps(unsigned flags, const ph_rewrite_options *options, ph_error *err)
+{
+    const char *kind = ph_kind_description(flags);
+    const char *needs_contexts = options->infer_callers ? "inferring callers"
+                                 : options->preinline   ? "the pre-inliner"
+                                 : options->merge_cold  ? "merging cold contexts"
+                                 : options->trim_cold   ? "trimming cold contexts"
+                                                        : NULL;
+    if (needs_contexts && !(flags & PH_CONTEXTS))
+        return ph_fail(err, PH_EUNSUPPORTED, "%s needs contexts, but the profile is %s",
+                       needs_contexts, kind);
+    if (options->infer_callers && flags & PH_PROBES)
+        return ph_fail(err, PH_EUNSUPPORTED, "inferring callers needs lines, but the profile is %s",
+                       kind);
+    if (options->preinline && (options->layout == PH_LAYOUT_FLAT || options->outline_cold))
+        return ph_fail(err, PH_EUNSUPPORTED, "%s would undo the pre-inliner's decisions",
+                       options->outline_cold ? "outlining" : "the flat layout");
+    if (options->outline_cold && options->layout == PH_LAYOUT_FLAT)
+        return ph_fail(err, PH_EUNSUPPORTED, "the flat layout has no inlinees to outline");
+    if (options->outline_cold && flags & PH_CONTEXTS && options->layout == PH_LAYOUT_KEEP)
+        return ph_fail(err, PH_EUNSUPPORTED,
+                       "outlining needs inlinees, but the profile has contexts: ask for the nested "
+                       "layout too, or for the pre-inliner");
+    return PH_OK;
+}
+
+typedef struct {
+    const ph_profile *current;
+    ph_rewritten *out;
+    ph_status status;
+    ph_error *err;
+    ph_draft draft;
+} pipeline;
+
+static bool begin(pipeline *p, bool wanted, unsigned flags)
+{
+    if (wanted && p->status == PH_OK)
+        p->draft = ph_draft_start(p->current, flags);
+    return wanted && p->status == PH_OK;
+}
+
+static void end(pipeline *p)
+{
+    p->status = ph_draft_finish(&p->draft, &p->out->profile, &p->out->left_out, p->err);
+    if (p->status == PH_OK)
+        p->current = p->out->profile;
+}
+
+ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options, ph_rewritten *out,
+                     ph_error *err)
+{
+    *out = (ph_rewritten){0};
+    if (!source->records)
+        return PH_OK;
+    pipeline p = {source, out, check_steps(source->flags, options, err), err, {0}};
+    if (begin(&p, options->infer_callers, source->flags)) {
+        ph_infer_callers(&p.draft);
+        end(&p);
+    }
+
+    bool reduces = options->merge_cold || options->trim_cold;
+    ph_summary summary = {0};
+    if (p.status == PH_OK && (options->preinline || reduces || options->outline_cold))
+        p.status = ph_summary_compute(p.current, &summary, err);
+    ph_thresholds_apply(&options->thresholds, &summary);
+
+    if (begin(&p, options->preinline, p.current->flags | PH_PREINLINED)) {
+        ph_preinline(&p.draft, &options->preinliner, &summary, NULL);
+        end(&p);
+    }
+    if (begin(&p, reduces, p.current->flags)) {
+        ph_reduce_cold_contexts(&p.draft, options, summary.cold_threshold);
+        end(&p);
+    }
+    unsigned without_contexts = p.current->flags & ~(unsigned)PH_CONTEXTS;
+    if (begin(&p, options->layout == PH_LAYOUT_FLAT, without_contexts)) {
+        ph_flatten(&p.draft);
+        end(&p);
+    }
+    if (begin(&p, options->layout == PH_LAYOUT_NESTED && source->flags & PH_CONTEXTS,
+              without_contexts)) {
+        ph_nest(&p.draft);
+        end(&p);
+    }
+    if (begin(&p, options->outline_cold, without_contexts)) {
+        ph_outline_cold(&p.draft, summary.hot_threshold);
+        end(&p);
+    }
+    return p.status;
+}
+
+ph_status ph_rewrite_plan(const ph_profile *source, const ph_rewrite_options *options,
+                          const ph_summary *summary, ph_inline_plan *plan, ph_error *err)
+{
+    ph_rewritten unused = {0};
+    pipeline p = {source, &unused, check_steps(source->flags, options, err), err, {0}};
+    if (begin(&p, true, source->flags)) {
+        ph_preinline(&p.draft, &options->preinliner, summary, plan);
+        end(&p);
+    }
+    ph_profile_free(unused.profile);
+    return p.status;
+}

@@ -1,0 +1,49 @@
+/* rewrite.h: changing the shape of a profile on its way to the compiler. */
+#ifndef PH_ANALYSIS_REWRITE_REWRITE_H
+#define PH_ANALYSIS_REWRITE_REWRITE_H
+
+#include "analysis/preinline.h"
+
+typedef enum { PH_LAYOUT_KEEP, PH_LAYOUT_FLAT, PH_LAYOUT_NESTED } ph_layout;
+
+/* The steps, in their order. */
+typedef struct {
+    bool infer_callers;
+    bool preinline;
+    bool merge_cold;
+    bool trim_cold;
+    ph_layout layout;
+    bool outline_cold;
+
+    ph_preinline_options preinliner;
+    uint64_t cold_frames; /* that a merged context keeps */
+    ph_thresholds thresholds;
+} ph_rewrite_options;
+
+/* No steps, and LLVM's numbers. */
+ph_rewrite_options ph_rewrite_defaults(void);
+
+/* A zeroed result is the source as it is. */
+typedef struct {
+    ph_profile *profile; /* to free; NULL while nothing has changed */
+    uint64_t left_out;   /* samples that could not be merged with others, for their checksum */
+} ph_rewritten;
+
+/* Fails with PH_EUNSUPPORTED for a step that does not apply. Free out->profile either way. */
+ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options, ph_rewritten *out,
+                     ph_error *err);
+
+/* Runs the pre-inliner for its decisions alone. */
+ph_status ph_rewrite_plan(const ph_profile *source, const ph_rewrite_options *options,
+                          const ph_summary *summary, ph_inline_plan *plan, ph_error *err);
+
+typedef struct {
+    size_t records;
+    uint64_t samples;
+} ph_kept;
+
+/* Drops the fewest records, coldest first, that make the file at most `max_size` bytes. */
+ph_status ph_profile_fit(ph_profile *profile, ph_format format, unsigned write_options,
+                         uint64_t max_size, ph_kept *kept, ph_error *err);
+
+#endif

@@ -1,0 +1,19 @@
+/* steps.h: the steps of a rewrite. Each fills a fresh draft from its source. */
+#ifndef PH_ANALYSIS_REWRITE_STEPS_H
+#define PH_ANALYSIS_REWRITE_STEPS_H
+
+#include "analysis/rewrite/draft.h"
+#include "analysis/rewrite/rewrite.h"
+
+/* For sources with contexts. */
+void ph_infer_callers(ph_draft *draft);
+void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t cold);
+void ph_nest(ph_draft *draft);
+
+/* For sources without. */
+void ph_outline_cold(ph_draft *draft, uint64_t hot);
+
+/* For either. */
+void ph_flatten(ph_draft *draft);
+
+#endif
