@@ -1,12 +1,20 @@
 #include "cli/command.h"
 
+/* clang-format off */
 const ph_command *const ph_commands[] = {
-    &ph_push_command,    &ph_list_command,
-    &ph_head_command,    &ph_inline_command,
-    &ph_callees_command, &ph_hot_command,
-    &ph_summary_command, &ph_export_command,
-    &ph_stats_command,   NULL,
+    &ph_push_command,
+    &ph_list_command,
+    &ph_head_command,
+    &ph_inline_command,
+    &ph_callees_command,
+    &ph_hot_command,
+    &ph_summary_command,
+    &ph_graph_command,
+    &ph_export_command,
+    &ph_stats_command,
+    NULL,
 };
+/* clang-format on */
 
 const ph_option ph_global_options[] = {
     {"socket", "PATH", "The daemon's socket (default: $PROFHUB_SOCKET, else the per-user one)",
@@ -23,6 +31,15 @@ const ph_option ph_selection_options[] = {
      .repeatable = true},
     {"since", "TIME", .help = "From this time: RFC 3339, a date, Unix seconds, or an age like 7d"},
     {"until", "TIME", .help = "Up to this time"},
+    {0},
+};
+
+const ph_option ph_preinliner_options[] = {
+    {"size-threshold", "N", .help = "The hottest calls inline up to 100 N lines (default: 1500)"},
+    {"growth", "N", .help = "A function's budget, as a multiple of its lines (default: 12)"},
+    {"min-budget", "LINES", .help = "The least budget (default: 100)"},
+    {"max-budget", "LINES", .help = "The largest budget (default: 50000)"},
+    {"cold-threshold", "N", .help = "The count that is cold (default: the summary's)"},
     {0},
 };
 

@@ -45,8 +45,16 @@ struct ph_invocation {
 };
 
 /* Each is defined in its file under commands/. */
-extern const ph_command ph_push_command, ph_list_command, ph_head_command, ph_inline_command,
-    ph_callees_command, ph_hot_command, ph_summary_command, ph_export_command, ph_stats_command;
+extern const ph_command ph_callees_command;
+extern const ph_command ph_export_command;
+extern const ph_command ph_graph_command;
+extern const ph_command ph_head_command;
+extern const ph_command ph_hot_command;
+extern const ph_command ph_inline_command;
+extern const ph_command ph_list_command;
+extern const ph_command ph_push_command;
+extern const ph_command ph_stats_command;
+extern const ph_command ph_summary_command;
 
 /* In the order of the help; ends with NULL. */
 extern const ph_command *const ph_commands[];
@@ -55,6 +63,7 @@ extern const ph_command *const ph_commands[];
 extern const ph_option ph_global_options[];
 
 extern const ph_option ph_selection_options[];
+extern const ph_option ph_preinliner_options[];
 extern const ph_option ph_top_option[];
 extern const ph_option ph_json_option[];
 

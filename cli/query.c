@@ -46,19 +46,32 @@ static void print_answer(json_object *reply, const ph_query *query, uint64_t lim
         ph_say("The list is cut at %" PRIu64 "; --top 0 shows all.", limit);
 }
 
-ph_exit ph_query_run(const ph_invocation *call, const ph_query *query)
+static ph_exit fetch(const ph_invocation *call, const ph_query *query, uint64_t limit,
+                     json_object **reply)
 {
-    uint64_t limit = row_limit(call, query);
-    json_object *reply = NULL;
     ph_request request;
+    *reply = NULL;
     ph_exit status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
     if (status == PH_EXIT_DONE) {
         add_parameters(&request, query, limit);
-        status = ph_request_fetch(&request, &reply);
+        status = ph_request_fetch(&request, reply);
     }
+    ph_request_clear(&request);
+    return status;
+}
+
+ph_exit ph_query_run(const ph_invocation *call, const ph_query *query)
+{
+    uint64_t limit = row_limit(call, query);
+    json_object *reply;
+    ph_exit status = fetch(call, query, limit, &reply);
     if (reply)
         print_answer(reply, query, limit);
     json_object_put(reply);
-    ph_request_clear(&request);
     return status;
+}
+
+ph_exit ph_query_fetch(const ph_invocation *call, json_object **reply)
+{
+    return fetch(call, &(ph_query){.operand_parameter = "function"}, 0, reply);
 }

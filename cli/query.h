@@ -19,4 +19,7 @@ typedef struct {
 /* Asks the resource that has the command's name, of the profile that is its first operand. */
 ph_exit ph_query_run(const ph_invocation *call, const ph_query *query);
 
+/* Only asks, as ph_request_fetch() does, with the options as they were given. */
+ph_exit ph_query_fetch(const ph_invocation *call, json_object **reply);
+
 #endif

@@ -1,10 +1,10 @@
 #include "daemon/json.h"
 
-#include "model/profile.h"
 #include "proto/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 json_object *new_object(void)
 {
@@ -42,6 +42,23 @@ void put_guid(json_object *object, const char *key, uint64_t guid)
     char digits[sizeof "18446744073709551615"];
     snprintf(digits, sizeof digits, "%" PRIu64, guid);
     put_text(object, key, digits);
+}
+
+void put_name(json_object *object, const char *key, const ph_name *name)
+{
+    if (name->text)
+        put_text(object, key, name->text);
+    else
+        put_guid(object, key, name->guid);
+}
+
+void put_location(json_object *object, const char *key, ph_location location)
+{
+    ph_buffer buffer = {0};
+    ph_put_location(&buffer, location);
+    char *text = must_have(ph_buffer_take_string(&buffer));
+    put_text(object, key, text);
+    free(text);
 }
 
 void put_share(json_object *object, const char *key, uint64_t part, uint64_t whole)

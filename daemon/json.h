@@ -3,6 +3,7 @@
 #define PROFHUBD_JSON_H
 
 #include "daemon/failure.h"
+#include "model/profile.h"
 
 #include <json.h>
 #include <stdbool.h>
@@ -18,6 +19,8 @@ void put_bool(json_object *object, const char *key, bool value);
 void put_text(json_object *object, const char *key, const char *text); /* NULL is null */
 void put_time(json_object *object, const char *key, int64_t time);
 void put_guid(json_object *object, const char *key, uint64_t guid);
+void put_name(json_object *object, const char *key, const ph_name *name);
+void put_location(json_object *object, const char *key, ph_location location);
 void put_share(json_object *object, const char *key, uint64_t part, uint64_t whole);
 
 /* These return the new member, which its container owns. */

@@ -146,6 +146,13 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: caller, in: query, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: plan, in: query, schema: {type: boolean},
+           description: "The pre-inliner's decisions in place of the candidates"}
+        - $ref: "#/components/parameters/size_threshold"
+        - $ref: "#/components/parameters/growth"
+        - $ref: "#/components/parameters/min_budget"
+        - $ref: "#/components/parameters/max_budget"
+        - $ref: "#/components/parameters/cold_threshold"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -174,6 +181,24 @@ paths:
                             size: {type: integer}
                             hot: {type: boolean}
                             inlined: {type: boolean}
+                  - description: With plan, these in place of those
+                    properties:
+                      cold_threshold: {type: integer}
+                      total_decisions: {type: integer}
+                      total_inlined: {type: integer}
+                      decisions:
+                        type: array
+                        items:
+                          properties:
+                            caller: {type: string}
+                            location: {type: string}
+                            callee: {type: string}
+                            count: {type: integer}
+                            size: {type: integer}
+                            threshold: {type: integer, description: The size must be below it}
+                            budget_left: {type: integer, description: Before this decision}
+                            inline: {type: boolean}
+                            reason: {enum: [below_threshold, too_large, cold, no_budget]}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/callees:
     get:
@@ -280,6 +305,39 @@ paths:
                             min_count: {type: integer}
                             num_counts: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/graph:
+    get:
+      summary: The call graph and its top-down order
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: focus, in: query, schema: {type: string}, description: A function}
+        - {name: depth, in: query, schema: {type: integer, default: 1}}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: Functions top-down, and edges by weight
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      total_edges: {type: integer, description: Before top cut them}
+                      functions:
+                        type: array
+                        items: {properties: {name: {type: string}, order: {type: integer}}}
+                      edges:
+                        type: array
+                        items:
+                          properties:
+                            caller: {type: string}
+                            callee: {type: string}
+                            weight: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/export:
     get:
       summary: The merged profile, for a compiler
@@ -295,6 +353,21 @@ paths:
            description: "Leave out vtable counts, which LLVM 19 and older cannot read"}
         - {name: allow_empty, in: query, schema: {type: boolean},
            description: "Write a profile without functions if the selection has none"}
+        - {name: layout, in: query, schema: {enum: [keep, flat, nested], default: keep}}
+        - {name: infer_callers, in: query, schema: {type: boolean}}
+        - {name: preinline, in: query, schema: {type: boolean}}
+        - {name: merge_cold, in: query, schema: {type: boolean}}
+        - {name: cold_frames, in: query, schema: {type: integer, default: 1}}
+        - {name: trim_cold, in: query, schema: {type: boolean}}
+        - {name: outline_cold, in: query, schema: {type: boolean}}
+        - {name: hot_threshold, in: query, schema: {type: integer}, description: For outline_cold}
+        - {name: max_size, in: query, schema: {type: string, example: 10MiB},
+           description: "Adds kept: {records, dropped_records, share} to the Answer"}
+        - $ref: "#/components/parameters/size_threshold"
+        - $ref: "#/components/parameters/growth"
+        - $ref: "#/components/parameters/min_budget"
+        - $ref: "#/components/parameters/max_budget"
+        - $ref: "#/components/parameters/cold_threshold"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -311,6 +384,13 @@ paths:
 components:
   parameters:
     profile: {name: profile, in: path, required: true, schema: {type: string}}
+    size_threshold: {name: size_threshold, in: query, schema: {type: integer, default: 1500}}
+    growth: {name: growth, in: query, schema: {type: integer, default: 12}}
+    min_budget: {name: min_budget, in: query, schema: {type: integer, default: 100}}
+    max_budget: {name: max_budget, in: query, schema: {type: integer, default: 50000}}
+    cold_threshold:
+      {name: cold_threshold, in: query, schema: {type: integer},
+       description: By default the summary's}
     top:
       {name: top, in: query, schema: {type: integer, minimum: 0},
        description: "At most this many rows; 0 is all. By default 20 for inline and hot, else all"}

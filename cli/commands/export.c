@@ -1,12 +1,25 @@
 #include "cli/arguments.h"
 #include "cli/download.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+#include "cli/output/units.h"
 
 #include <strings.h>
+
+static void describe(json_object *answer)
+{
+    json_object *kept = ph_member(answer, "kept");
+    if (kept)
+        ph_say("It keeps %s of the samples, in %s; %s dropped.",
+               ph_percent_label(json_object_get_double(ph_member(kept, "share"))).text,
+               ph_count_label(ph_member_count(kept, "records"), "record").text,
+               ph_member_text(kept, "dropped_records"));
+}
 
 static ph_exit run(const ph_invocation *call)
 {
     const char *format = ph_option_value(call, "format");
-    return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text")});
+    return ph_download_run(call, &(ph_download){format && !strcasecmp(format, "text"), describe});
 }
 
 static const ph_option options[] = {
@@ -17,6 +30,15 @@ static const ph_option options[] = {
     {"split-layout", .help = "Mark functions without inlinees, for ThinLTO to skip"},
     {"no-vtables", .help = "Leave out vtable counts, which LLVM 19 and older cannot read"},
     {"allow-empty", .help = "Write a profile without functions if the selection has none"},
+    {"layout", "LAYOUT", .help = "keep (default), flat or nested"},
+    {"infer-callers", .help = "Add the calls that contexts imply but their callers lack"},
+    {"preinline", .help = "Keep the contexts worth inlining, and merge the rest"},
+    {"merge-cold", .help = "Merge cold contexts by their last frames"},
+    {"cold-frames", "N", .help = "How many of those (default: 1)"},
+    {"trim-cold", .help = "Drop cold contexts"},
+    {"outline-cold", .help = "Move inlinees that are not hot to their functions' own records"},
+    {"hot-threshold", "N", .help = "The total that is hot (default: the summary's)"},
+    {"max-size", "BYTES", .help = "Drop the coldest records until the file fits, as in 10MiB"},
     {0},
 };
 
@@ -27,6 +49,7 @@ const ph_command ph_export_command = {
     .max_operands = 1,
     .summary = "Write the merged profile, for clang -fprofile-sample-use",
     .details = "FILE is replaced atomically: if anything fails, it stays as it was.",
-    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+    .options = {ph_output_option, options, ph_preinliner_options, ph_selection_options,
+                ph_json_option},
     .run = run,
 };

@@ -1,3 +1,4 @@
+#include "cli/arguments.h"
 #include "cli/json.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
@@ -31,15 +32,45 @@ static void print_candidates(json_object *reply, size_t count)
     ph_say("A count above %s is hot.", ph_member_text(reply, "hot_threshold"));
 }
 
+static void print_plan(json_object *reply, size_t count)
+{
+    static const ph_column columns[] = {
+        {"COUNT", PH_RIGHT},   {"SIZE", PH_RIGHT},  {"THRESHOLD", PH_RIGHT},
+        {"BUDGET", PH_RIGHT},  {"INLINE", PH_LEFT}, {"REASON", PH_LEFT},
+        {"LOCATION", PH_LEFT}, {"CALLEE", PH_LEFT}, {"CALLER", PH_LEFT},
+    };
+    static const char *const keys[] = {"count",  "size",   "threshold", "budget_left",
+                                       "inline", "reason", "location"};
+    if (!count) {
+        ph_say("Nothing to decide: no callee has a context of its own here.");
+        return;
+    }
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < count; i++) {
+        json_object *decision = ph_member_item(reply, "decisions", i);
+        for (size_t key = 0; key < PH_LENGTH(keys); key++)
+            ph_cell_member(&table, decision, keys[key]);
+        ph_cell_name(&table, decision, "callee");
+        ph_cell_name(&table, decision, "caller");
+    }
+    ph_table_finish(&table);
+    putchar('\n');
+    ph_say("%s of %s calls are inlined. A count of %s or less is cold.",
+           ph_member_text(reply, "total_inlined"), ph_member_text(reply, "total_decisions"),
+           ph_member_text(reply, "cold_threshold"));
+}
+
 static ph_exit run(const ph_invocation *call)
 {
     static const ph_query query = {
         .rows = "candidates", .default_top = 20, .print = print_candidates};
-    return ph_query_run(call, &query);
+    static const ph_query plan = {.rows = "decisions", .default_top = 20, .print = print_plan};
+    return ph_query_run(call, ph_option_value(call, "plan") ? &plan : &query);
 }
 
 static const ph_option options[] = {
     {"caller", "FUNCTION|CONTEXT", .help = "Only the calls made there"},
+    {"plan", .help = "List the pre-inliner's decisions instead, top-down"},
     {0},
 };
 
@@ -53,6 +84,6 @@ const ph_command ph_inline_command = {
         "Shows the best 20 by default. COUNT is how often the call was sampled, and SIZE is the\n"
         "callee's number of sampled lines. INLINED says that the profiled binary had inlined\n"
         "it. LOCATION is the line offset or probe in the caller, with any discriminator.",
-    .options = {options, PH_QUERY_OPTIONS},
+    .options = {options, ph_preinliner_options, PH_QUERY_OPTIONS},
     .run = run,
 };

@@ -2,8 +2,10 @@
 
 #include "proto/values.h"
 
+#include <inttypes.h>
 #include <microhttpd.h>
 #include <stdlib.h>
+#include <strings.h>
 
 const char *request_parameter(const request *req, const char *name)
 {
@@ -29,6 +31,43 @@ bool request_number(request *req, const char *name, uint64_t *out)
 {
     const char *value = request_parameter(req, name);
     return !value || request_accept(req, name, value, ph_parse_number(value, out));
+}
+
+bool request_bounded(request *req, const char *name, uint64_t min, uint64_t max, uint64_t *out)
+{
+    const char *value = request_parameter(req, name);
+    return !value || (!ph_parse_number(value, out) && *out >= min && *out <= max) ||
+           fail(&req->why, FAIL_BAD_PARAMETER,
+                "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name, min,
+                max, PH_SHOW(value));
+}
+
+bool request_size(request *req, const char *name, uint64_t *out)
+{
+    const char *value = request_parameter(req, name);
+    return !value || request_accept(req, name, value, ph_parse_size(value, out));
+}
+
+bool request_choice(request *req, const char *name, const char *const *words, size_t *out)
+{
+    const char *value = request_parameter(req, name);
+    for (size_t i = 0; value && words[i]; i++) {
+        if (strcasecmp(value, words[i]) == 0) {
+            *out = i;
+            return true;
+        }
+    }
+    if (!value)
+        return true;
+    ph_buffer list = {0};
+    for (size_t i = 0; words[i]; i++) {
+        ph_put_string(&list, !i ? "" : words[i + 1] ? ", " : " or ");
+        ph_put_string(&list, words[i]);
+    }
+    char *expected = must_have(ph_buffer_take_string(&list));
+    request_accept(req, name, value, expected);
+    free(expected);
+    return false;
 }
 
 bool request_switch(request *req, const char *name, bool *out)

@@ -80,8 +80,13 @@ bool request_accept(request *req, const char *name, const char *value, const cha
 
 /* These leave *out as it is where the parameter is absent. */
 bool request_number(request *req, const char *name, uint64_t *out);
+bool request_bounded(request *req, const char *name, uint64_t min, uint64_t max, uint64_t *out);
+bool request_size(request *req, const char *name, uint64_t *out);
 bool request_switch(request *req, const char *name, bool *out);
 bool request_time(request *req, const char *name, int64_t *out);
+
+/* The same for one of some words, which end with NULL: *out is its index. */
+bool request_choice(request *req, const char *name, const char *const *words, size_t *out);
 
 /* Checks the name of a profile, build or workload. */
 bool request_label(request *req, const char *what, const char *label);

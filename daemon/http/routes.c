@@ -3,6 +3,7 @@
 #include "daemon/http/status.h"
 #include "daemon/ingest/push.h"
 #include "daemon/query/handlers.h"
+#include "daemon/query/rewriting.h"
 
 #define PLACEHOLDER "{profile}"
 #define PROFILE "/v1/profiles/" PLACEHOLDER
@@ -16,13 +17,16 @@ static const route routes[] = {
     {"POST", PROFILE "/fragments", "build workload time weight ", LANE_PUSH, prepare_push,
      handle_push},
     {"GET", PROFILE "/head", SELECTION "top function+ ", LANE_QUERY, NULL, handle_head},
-    {"GET", PROFILE "/inline", SELECTION "top caller ", LANE_QUERY, NULL, handle_inline},
+    {"GET", PROFILE "/inline", SELECTION "top caller plan " PREINLINER_PARAMETERS, LANE_QUERY, NULL,
+     handle_inline},
     {"GET", PROFILE "/callees", SELECTION "top function ", LANE_QUERY, NULL, handle_callees},
     {"GET", PROFILE "/hot", SELECTION "top ", LANE_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, NULL, handle_summary},
+    {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, NULL, handle_graph},
     {"GET", PROFILE "/export",
-     SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty ", LANE_EXPORT,
-     NULL, handle_export},
+     SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty "
+               "max_size " REWRITE_PARAMETERS,
+     LANE_EXPORT, NULL, handle_export},
 };
 
 /* Sets *profile to the part of `path` that stands for the placeholder, if there is one. */

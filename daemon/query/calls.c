@@ -9,15 +9,6 @@ static ph_location location_of(const ph_call *call)
     return ph_location_at(call->offset, call->discriminator);
 }
 
-static void put_location(json_object *out, const ph_call *call)
-{
-    ph_buffer buffer = {0};
-    ph_put_location(&buffer, location_of(call));
-    char *text = must_have(ph_buffer_take_string(&buffer));
-    put_text(out, "location", text);
-    free(text);
-}
-
 static void put_counts(json_object *out, const ph_call *call)
 {
     put_text(out, "callee", call->callee);
@@ -50,7 +41,7 @@ static void answer_inline(query *q)
             const ph_call *call = &ranked.items[i];
             json_object *out = append_object(candidates);
             put_text(out, "caller", call->caller);
-            put_location(out, call);
+            put_location(out, "location", location_of(call));
             put_counts(out, call);
             put_count(out, "size", call->size);
             put_bool(out, "hot", call->count > summary.hot_threshold);
@@ -60,7 +51,7 @@ static void answer_inline(query *q)
     free(caller);
 }
 
-bool handle_inline(request *req, database *db)
+bool handle_candidates(request *req, database *db)
 {
     return query_run(req, db, DEFAULT_ROWS, answer_inline);
 }
@@ -110,7 +101,7 @@ static call_sites busiest_sites(const ph_call_list *calls, size_t top)
 static void append_site(json_object *sites, const call_site *site)
 {
     json_object *out = append_object(sites);
-    put_location(out, site->calls);
+    put_location(out, "location", location_of(site->calls));
     put_count(out, "count", site->count);
     put_bool(out, "indirect", site->callees > 1);
     json_object *callees = put_array(out, "callees");

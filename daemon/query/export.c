@@ -1,15 +1,20 @@
 /* export.c: a selection as a file for the compiler, streamed as it is written. */
 #include "daemon/query/handlers.h"
 #include "daemon/query/query.h"
+#include "daemon/query/rewriting.h"
 #include "formats/write.h"
 
-#include <strings.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 typedef struct {
     query query;
     ph_format format;
     unsigned options;
     bool allow_empty;
+    ph_rewrite_options steps;
+    uint64_t max_size;
+    ph_rewritten rewritten;
     unsigned lost;
     bool started;
 } exporter;
@@ -18,14 +23,12 @@ static bool read_format(request *req, ph_format *out)
 {
     static const char *const names[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
                                         [PH_FORMAT_TEXT] = "text",
-                                        [PH_FORMAT_BINARY] = "binary"};
-    const char *given = request_parameter(req, "format");
-    for (size_t i = 0; i < PH_LENGTH(names); i++) {
-        *out = (ph_format)i;
-        if (!given || strcasecmp(given, names[i]) == 0)
-            return true;
-    }
-    return request_accept(req, "format", given, "extbinary, text or binary");
+                                        [PH_FORMAT_BINARY] = "binary",
+                                        NULL};
+    size_t format = PH_FORMAT_EXTBINARY;
+    bool known = request_choice(req, "format", names, &format);
+    *out = (ph_format)format;
+    return known;
 }
 
 static bool read_options(request *req, exporter *self)
@@ -44,7 +47,8 @@ static bool read_options(request *req, exporter *self)
             return false;
         self->options |= on ? switches[i].option : 0;
     }
-    return read_format(req, &self->format) &&
+    return read_format(req, &self->format) && read_rewrite_options(req, &self->steps) &&
+           request_size(req, "max_size", &self->max_size) &&
            request_switch(req, "allow_empty", &self->allow_empty);
 }
 
@@ -71,6 +75,43 @@ static bool send_piece(void *closure, const void *data, size_t size)
     return stream_write(self->query.req->stream, data, size);
 }
 
+static bool cut_to_size(exporter *self)
+{
+    query *q = &self->query;
+    ph_profile **profile = &self->rewritten.profile;
+    if (!*profile && !(*profile = ph_profile_copy(q->profile)))
+        return fail(&q->req->why, FAIL_BUSY, "out of memory");
+    ph_kept all = {(*profile)->records, ph_profile_samples(*profile)};
+    ph_kept kept;
+    if (!query_check(q, ph_profile_fit(*profile, self->format, self->options, self->max_size, &kept,
+                                       query_error(q))))
+        return false;
+    json_object *out = put_object(q->reply, "kept");
+    put_count(out, "records", kept.records);
+    put_count(out, "dropped_records", all.records - kept.records);
+    put_share(out, "share", all.samples ? kept.samples : 1, all.samples ? all.samples : 1);
+    return true;
+}
+
+/* Leaves the result in q->profile. */
+static bool rewrite(exporter *self)
+{
+    query *q = &self->query;
+    if (!query_check(q, ph_rewrite(q->profile, &self->steps, &self->rewritten, query_error(q))) ||
+        (self->max_size != UINT64_MAX && !cut_to_size(self)))
+        return false;
+    if (self->rewritten.profile)
+        q->profile = self->rewritten.profile;
+    if (self->rewritten.left_out) {
+        char warning[128];
+        snprintf(warning, sizeof warning,
+                 "%" PRIu64 " samples are left out, as their function has another probe checksum",
+                 self->rewritten.left_out);
+        append_text(q->warnings, warning);
+    }
+    return true;
+}
+
 static void write_profile(exporter *self)
 {
     query *q = &self->query;
@@ -89,13 +130,15 @@ static void write_profile(exporter *self)
 
 bool handle_export(request *req, database *db)
 {
-    exporter self = {0};
+    exporter self = {.max_size = UINT64_MAX};
     if (!read_options(req, &self))
         return true;
     unsigned needs = (self.options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
                      (self.allow_empty ? EVEN_IF_EMPTY : 0U);
     if (query_open(&self.query, req, db, ALL_ROWS, needs)) {
-        write_profile(&self);
+        if (rewrite(&self))
+            write_profile(&self);
+        ph_profile_free(self.rewritten.profile);
         query_close(&self.query);
     }
     return true;

@@ -14,8 +14,14 @@ bool handle_hot(request *req, database *db);
 bool handle_summary(request *req, database *db);
 
 /* calls.c */
-bool handle_inline(request *req, database *db);
+bool handle_candidates(request *req, database *db);
 bool handle_callees(request *req, database *db);
+
+/* preinline.c: the candidates or, with `plan`, the pre-inliner's decisions. */
+bool handle_inline(request *req, database *db);
+
+/* graph.c */
+bool handle_graph(request *req, database *db);
 
 /* export.c */
 bool handle_export(request *req, database *db);

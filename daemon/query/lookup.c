@@ -160,3 +160,15 @@ char *lookup_subject(query *q, const char *text)
     ph_buffer_clear(&subject);
     return NULL;
 }
+
+bool lookup_function_parameter(query *q, const char *name, uint32_t *function)
+{
+    const char *given = request_parameter(q->req, name);
+    char *subject = given ? lookup_subject(q, given) : NULL;
+    if (!subject)
+        return !given;
+    *function = ph_subject_name(q->profile, subject, strlen(subject));
+    free(subject);
+    return request_accept(q->req, name, given,
+                          *function == PH_NONE ? "a function here, without a context" : NULL);
+}

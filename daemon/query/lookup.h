@@ -9,4 +9,8 @@
  * fails with the nearest names and this returns NULL. */
 char *lookup_subject(query *q, const char *text);
 
+/* The name id of the function that a parameter gives, or false. Without the parameter, *function
+ * stays as it is. */
+bool lookup_function_parameter(query *q, const char *name, uint32_t *function);
+
 #endif
