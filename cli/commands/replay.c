@@ -1,0 +1,39 @@
+#include "cli/download.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+
+#include <inttypes.h>
+
+static void describe(json_object *answer)
+{
+    ph_say("It inlines the calls with a count above %" PRIu64 ".",
+           ph_member_count(answer, "hot_threshold"));
+    ph_say("Compile with clang -O2 -g -fdebug-info-for-profiling, and either");
+    ph_say("  -mllvm -cgscc-inline-replay=FILE"
+           " -mllvm -cgscc-inline-replay-format=LineDiscriminator");
+    ph_say("or, together with -fprofile-sample-use,");
+    ph_say("  -mllvm -sample-profile-inline-replay=FILE"
+           " -mllvm -sample-profile-inline-replay-format=LineDiscriminator");
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    return ph_download_run(call, &(ph_download){.is_text = true, .describe = describe});
+}
+
+static const ph_option options[] = {
+    {"hot-threshold", "N", .help = "Inline calls with a count above N (default: the selection's)"},
+    {0},
+};
+
+const ph_command ph_replay_command = {
+    .name = "replay",
+    .operands = "PROFILE -o FILE|-",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Write the hot inline candidates as remarks for clang to replay",
+    .details = "For clang -mllvm -cgscc-inline-replay or -sample-profile-inline-replay, with the\n"
+               "replay format LineDiscriminator. The profile needs lines, not probes, and names.",
+    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+    .run = run,
+};
