@@ -47,6 +47,8 @@ struct ph_invocation {
 /* Each is defined in its file under commands/. */
 extern const ph_command ph_callees_command;
 extern const ph_command ph_export_command;
+extern const ph_command ph_replay_command;
+extern const ph_command ph_order_command;
 extern const ph_command ph_graph_command;
 extern const ph_command ph_head_command;
 extern const ph_command ph_hot_command;

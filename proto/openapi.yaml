@@ -381,6 +381,45 @@ paths:
               schema: {type: string}
           content: {application/octet-stream: {}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/replay:
+    get:
+      summary: The hot inline candidates, as remarks for clang's inline replay
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
+           description: "Inline calls with a count above this. By default the selection's hot threshold"}
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
+          headers:
+            Profhub-Answer:
+              description: "An Answer, as JSON on one line, with `hot_threshold` and the number of `lines`"
+              schema: {type: string}
+          content: {text/plain: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/order:
+    get:
+      summary: An ordering file for lld
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: format, in: query, schema: {enum: [symbols, call-graph], default: symbols}}
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
+          headers:
+            Profhub-Answer:
+              description: "An Answer, as JSON on one line, with `format` and the number of `lines`"
+              schema: {type: string}
+          content: {text/plain: {}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   parameters:
     profile: {name: profile, in: path, required: true, schema: {type: string}}

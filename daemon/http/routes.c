@@ -27,6 +27,10 @@ static const route routes[] = {
      SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty "
                "max_size " REWRITE_PARAMETERS,
      LANE_EXPORT, NULL, handle_export},
+     SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty ", LANE_EXPORT,
+     NULL, handle_export},
+    {"GET", PROFILE "/replay", SELECTION "hot_threshold ", LANE_EXPORT, NULL, handle_replay},
+    {"GET", PROFILE "/order", SELECTION "format ", LANE_EXPORT, NULL, handle_order},
 };
 
 /* Sets *profile to the part of `path` that stands for the placeholder, if there is one. */

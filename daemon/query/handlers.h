@@ -26,4 +26,8 @@ bool handle_graph(request *req, database *db);
 /* export.c */
 bool handle_export(request *req, database *db);
 
+/* build_files.c */
+bool handle_replay(request *req, database *db);
+bool handle_order(request *req, database *db);
+
 #endif
