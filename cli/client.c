@@ -86,6 +86,12 @@ void ph_request_forward_options(ph_request *request, const char *except)
     }
 }
 
+void ph_request_set_body(ph_request *request, const ph_buffer *body, const char *file)
+{
+    request->body = body;
+    request->body_name = file;
+}
+
 static size_t append_to_buffer(char *data, size_t size, size_t count, void *buffer)
 {
     ph_put_bytes(buffer, data, size * count);
@@ -178,9 +184,22 @@ static ph_exit report_refusal(const ph_request *request, long http_status, const
     json_object *refusal = ph_refusal_parse(http_status, body);
     if (ph_option_value(request->call, "json"))
         puts(ph_json_text(refusal));
-    ph_exit status = ph_refusal_report(refusal, NULL);
+    const char *code = ph_member_text(ph_member(refusal, "error"), "code");
+    bool about_body = strcmp(code, "bad_fragment") == 0 || strcmp(code, "too_large") == 0;
+    ph_exit status = ph_refusal_report(refusal, about_body ? request->body_name : NULL);
     json_object_put(refusal);
     return status;
+}
+
+/* Returns headers to curl_slist_free_all() after the transfer. */
+static struct curl_slist *attach_body(CURL *handle, const ph_buffer *body)
+{
+    struct curl_slist *headers =
+        ph_must(curl_slist_append(NULL, "Content-Type: application/octet-stream"));
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->size ? (const char *)body->data : "");
+    return headers;
 }
 
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
@@ -199,6 +218,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
         curl_easy_setopt(transfer.handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
         curl_easy_setopt(transfer.handle, CURLOPT_HEADERDATA, answer);
     }
+    struct curl_slist *headers = request->body ? attach_body(transfer.handle, request->body) : NULL;
 
     CURLcode result = curl_easy_perform(transfer.handle);
     long http_status = ph_http_status(transfer.handle);
@@ -212,6 +232,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     }
     ph_buffer_clear(&transfer.refusal);
     curl_easy_cleanup(transfer.handle);
+    curl_slist_free_all(headers);
     return status;
 }
 
@@ -221,9 +242,9 @@ static bool collect(void *buffer, const char *data, size_t size)
     return true;
 }
 
-static ph_exit accept_reply(const ph_request *request, const char *body, json_object **reply)
+static ph_exit accept_reply(const ph_request *request, const char *body, bool verbatim,
+                            json_object **reply)
 {
-    bool verbatim = ph_option_value(request->call, "json");
     /* Parsing a long ranking only to find no warnings would take longer than fetching it. */
     bool needs_parsing = !verbatim || *body != '{' || ph_reply_has_warnings(body);
     json_object *parsed = needs_parsing ? ph_json_parse_object(body) : NULL;
@@ -241,13 +262,23 @@ static ph_exit accept_reply(const ph_request *request, const char *body, json_ob
     return PH_EXIT_DONE;
 }
 
-ph_exit ph_request_fetch(ph_request *request, json_object **reply)
+static ph_exit fetch(ph_request *request, bool verbatim, json_object **reply)
 {
     ph_buffer body = {0};
     *reply = NULL;
     ph_exit status = ph_request_stream(request, collect, &body, NULL);
     if (status == PH_EXIT_DONE)
-        status = accept_reply(request, ph_buffer_text(&body), reply);
+        status = accept_reply(request, ph_buffer_text(&body), verbatim, reply);
     ph_buffer_clear(&body);
     return status;
+}
+
+ph_exit ph_request_fetch(ph_request *request, json_object **reply)
+{
+    return fetch(request, ph_option_value(request->call, "json"), reply);
+}
+
+ph_exit ph_request_ask(ph_request *request, json_object **reply)
+{
+    return fetch(request, false, reply);
 }

@@ -13,6 +13,8 @@ typedef struct {
     char *socket;
     ph_buffer url;
     size_t parameters;
+    const ph_buffer *body;
+    const char *body_name;
 } ph_request;
 
 /* Addresses /v1/RESOURCE, or /v1/profiles/PROFILE[/RESOURCE] if `profile` is not NULL. Reports a
@@ -26,6 +28,10 @@ void ph_request_add(ph_request *request, const char *name, const char *value);
 /* Adds the options given that are not local, but for the one named `except`, which may be NULL. */
 void ph_request_forward_options(ph_request *request, const char *except);
 
+/* Makes it a POST of the content of a file, which a refusal of that content names. Both must
+ * outlast the request. */
+void ph_request_set_body(ph_request *request, const ph_buffer *body, const char *file);
+
 /* A handle for the request that appends the reply to `body`; curl_easy_cleanup() frees it. */
 CURL *ph_request_handle(ph_request *request, ph_buffer *body);
 
@@ -38,8 +44,8 @@ char *ph_request_failure(const ph_request *request, CURLcode result);
 /* Takes the next bytes of a successful reply; returns false to give up. */
 typedef bool (*ph_receiver)(void *closure, const char *data, size_t size);
 
-/* These two send a GET and report any failure but the receiver's own. With --json they also print
- * a refusal as the daemon sent it. */
+/* These send the request and report any failure but the receiver's own. With --json they also
+ * print a refusal as the daemon sent it. */
 
 /* Hands over the body as it comes, and appends the Profhub-Answer header to a non-NULL `answer`. */
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
@@ -48,5 +54,8 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
 /* Shows the reply's warnings. With --json it prints the reply and leaves *reply NULL; otherwise
  * the caller releases *reply with json_object_put(). */
 ph_exit ph_request_fetch(ph_request *request, json_object **reply);
+
+/* The same, but leaves the printing to the caller even with --json. */
+ph_exit ph_request_ask(ph_request *request, json_object **reply);
 
 #endif
