@@ -1,0 +1,166 @@
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/download.h"
+#include "cli/instr_file.h"
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/file.h"
+#include "cli/output/message.h"
+#include "cli/output/names.h"
+#include "cli/output/table.h"
+#include "cli/output/units.h"
+#include "cli/reply.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A static function is "file;name". */
+static void cell_function(ph_table *table, const char *name)
+{
+    const char *separator = strrchr(name, ';');
+    const char *bare = separator ? separator + 1 : name;
+    char *readable = ph_readable_name(bare);
+    char *whole = ph_sprintf("%.*s%s", (int)(bare - name), name, readable);
+    ph_cell(table, whole);
+    free(whole);
+    free(readable);
+}
+
+static void print_changes(json_object *reply, size_t count)
+{
+    static const ph_column columns[] = {
+        {"SAMPLES", PH_RIGHT}, {"CLASS", PH_LEFT},    {"ACTION", PH_LEFT},   {"COUNTERS", PH_RIGHT},
+        {"ZEROS", PH_RIGHT},   {"OLD-MAX", PH_RIGHT}, {"NEW-MAX", PH_RIGHT}, {"FUNCTION", PH_LEFT},
+    };
+    static const char *const members[] = {"samples",      "class",         "action",
+                                          "counters",     "zero_counters", "old_max_count",
+                                          "new_max_count"};
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < count; i++) {
+        json_object *function = ph_member_item(reply, "functions", i);
+        for (size_t j = 0; j < PH_LENGTH(members); j++)
+            ph_cell_member(&table, function, members[j]);
+        cell_function(&table, ph_member_text(function, "name"));
+    }
+    ph_table_finish(&table);
+    if (count < ph_member_count(reply, "changed_functions"))
+        ph_say("The list is cut at %zu; --top 0 shows all.", count);
+    putchar('\n');
+}
+
+static void print_report(json_object *reply, const ph_file *file)
+{
+    size_t count = ph_member_length(reply, "functions");
+    uint64_t ambiguous = ph_member_count(reply, "ambiguous_functions");
+    ph_reply_show_selection(reply);
+    putchar('\n');
+    if (count)
+        print_changes(reply, count);
+    ph_say("Changed %s of %s, of which %s had samples, by the %s rule.",
+           ph_member_text(reply, "changed_functions"),
+           ph_count_label(ph_member_count(reply, "instr_functions"), "function").text,
+           ph_member_text(reply, "matched_functions"), ph_member_text(reply, "rule"));
+    if (ambiguous)
+        ph_say("Passed over %s that static functions of several files share.",
+               ph_count_label(ambiguous, "sampled name").text);
+    ph_say("Thresholds: hot %s and cold %s in the samples, hot %s and cold %s in the counters.",
+           ph_member_text(reply, "hot_threshold"), ph_member_text(reply, "cold_threshold"),
+           ph_member_text(reply, "instr_hot_threshold"),
+           ph_member_text(reply, "instr_cold_threshold"));
+    ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
+}
+
+static bool write_result(json_object *reply, const ph_instr_file *instr, ph_file *file)
+{
+    ph_buffer content = {0};
+    ph_put_string(&content, ph_member_text(reply, "text"));
+    ph_need(!content.failed);
+    json_object_object_del(reply, "text");
+    if (!content.size)
+        ph_complain("nothing written: the daemon sent no profile");
+    bool written = content.size && ph_instr_file_restore_form(instr, &content) &&
+                   ph_file_write(file, content.data, content.size) && ph_file_commit(file);
+    ph_buffer_clear(&content);
+    return written;
+}
+
+static void print_json(json_object *reply, const ph_file *file)
+{
+    char *name = ph_printable(file->name);
+    json_object_object_add(reply, "output", json_object_new_string(name));
+    json_object_object_add(reply, "bytes", json_object_new_uint64(file->size));
+    puts(ph_json_text(reply));
+    free(name);
+}
+
+static ph_exit supplement(ph_request *request, const ph_instr_file *instr, ph_file *file)
+{
+    const ph_invocation *call = request->call;
+    if (file->is_stdout && ph_option_value(call, "json"))
+        return ph_wrong_usage(call, "--json and the file cannot both go to standard output");
+    if (instr->converter && isatty(file->fd))
+        return ph_wrong_usage(call, "will not write an indexed profile to a terminal; use -o FILE");
+
+    json_object *reply;
+    ph_request_forward_options(request, NULL);
+    ph_request_set_body(request, &instr->text, instr->name);
+    ph_exit status = ph_request_ask(request, &reply);
+    if (status != PH_EXIT_DONE)
+        return status;
+    if (!write_result(reply, instr, file))
+        status = PH_EXIT_FAILED;
+    else if (ph_option_value(call, "json"))
+        print_json(reply, file);
+    else if (!file->is_stdout)
+        print_report(reply, file);
+    json_object_put(reply);
+    return status;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    const char *output = ph_option_value(call, "output");
+    if (!output || !*output)
+        return ph_wrong_usage(call, "supplement needs -o FILE, or -o - for standard output");
+
+    ph_request request;
+    ph_instr_file instr = {0};
+    ph_file file = {.fd = -1};
+    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "supplement");
+    if (status == PH_EXIT_DONE) {
+        bool ready = ph_instr_file_load(&instr, call->operands.items[1],
+                                        ph_option_value(call, "llvm-profdata")) &&
+                     ph_file_open(&file, output);
+        status = ready ? supplement(&request, &instr, &file) : PH_EXIT_FAILED;
+    }
+    ph_file_close(&file);
+    ph_instr_file_clear(&instr);
+    ph_request_clear(&request);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"rule", "RULE", .help = "llvm22 (default) or 2022"},
+    {"suppl-min-size-threshold", "N", .help = "Leave functions with fewer counters (default: 10)"},
+    {"zero-counter-threshold", "SHARE",
+     .help = "With more zero counters, mark and do not scale (default: 0.7)"},
+    {"instr-prof-cold-threshold", "N",
+     .help = "Counters up to N are cold (default: from INSTR's summary)"},
+    {"llvm-profdata", "PROGRAM", "Converts an indexed INSTR (default: found in PATH)",
+     .local = true},
+    {0},
+};
+
+const ph_command ph_supplement_command = {
+    .name = "supplement",
+    .operands = "PROFILE INSTR -o FILE|-",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "Correct an instrumentation profile where samples show it too cold",
+    .details = "INSTR is text or an indexed .profdata, and FILE gets the same form. FILE is\n"
+               "replaced atomically, and may be INSTR itself. Lists the 20 changed functions with\n"
+               "the most samples by default.",
+    .options = {ph_output_option, options, PH_QUERY_OPTIONS},
+    .run = run,
+};

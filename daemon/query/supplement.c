@@ -1,0 +1,131 @@
+/* supplement.c: an instrumentation profile comes in the body, and goes back corrected. */
+#include "analysis/supplement.h"
+#include "daemon/query/handlers.h"
+#include "daemon/query/query.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+/* json-c counts bytes in an int, and escaping may double them. */
+enum { MAX_TEXT = 768 << 20 };
+
+static const char *const rules[] = {[PH_RULE_LLVM22] = "llvm22", [PH_RULE_2022] = "2022"};
+
+static bool read_rule(request *req, ph_supplement_rule *out)
+{
+    const char *given = request_parameter(req, "rule");
+    for (size_t i = 0; given && i < PH_LENGTH(rules); i++) {
+        *out = (ph_supplement_rule)i;
+        if (strcasecmp(given, rules[i]) == 0)
+            return true;
+    }
+    return !given || request_accept(req, "rule", given, "llvm22 or 2022");
+}
+
+static bool read_share(request *req, const char *name, float *out)
+{
+    const char *given = request_parameter(req, name);
+    if (!given)
+        return true;
+    char *end;
+    double share = strtod(given, &end);
+    bool valid = end != given && !*end && share >= 0 && share <= 1;
+    if (valid)
+        *out = (float)share;
+    return request_accept(req, name, given, valid ? NULL : "a share from 0 to 1, such as 0.7");
+}
+
+static bool read_options(request *req, ph_supplement_options *out)
+{
+    *out = PH_SUPPLEMENT_DEFAULTS;
+    return read_rule(req, &out->rule) &&
+           read_share(req, "zero_counter_threshold", &out->zero_share) &&
+           request_number(req, "suppl_min_size_threshold", &out->min_counters) &&
+           request_number(req, "instr_prof_cold_threshold", &out->cold_threshold);
+}
+
+static bool read_body(request *req, ph_instr_profile *out)
+{
+    ph_status status = ph_instr_read((char *)req->body.data, req->body.size, out, &req->why.error);
+    return succeeded(&req->why, status, FAIL_BAD_FRAGMENT) &&
+           (out->records.count ||
+            fail(&req->why, FAIL_BAD_FRAGMENT, "the instrumentation profile has no functions"));
+}
+
+static void append_correction(json_object *functions, const ph_correction *correction)
+{
+    json_object *out = append_object(functions);
+    put_text(out, "name", correction->record->name);
+    put_count(out, "samples", correction->samples);
+    put_text(out, "class", correction->hot ? "hot" : "warm");
+    put_text(out, "action", correction->marked ? "marked" : "scaled");
+    put_count(out, "counters", correction->record->counter_count);
+    put_count(out, "zero_counters", correction->zeros);
+    put_count(out, "old_max_count", correction->old_max);
+    if (correction->marked)
+        put_value(out, "new_max_count", NULL);
+    else
+        put_count(out, "new_max_count", correction->new_max);
+}
+
+static void put_result(query *q, const ph_summary *summary, const ph_supplement *result)
+{
+    put_count(q->reply, "hot_threshold", summary->hot_threshold);
+    put_count(q->reply, "cold_threshold", summary->cold_threshold);
+    put_count(q->reply, "instr_hot_threshold", result->hot_threshold);
+    put_count(q->reply, "instr_cold_threshold", result->cold_threshold);
+    put_count(q->reply, "matched_functions", result->matched);
+    put_count(q->reply, "ambiguous_functions", result->ambiguous);
+    put_count(q->reply, "changed_functions", result->corrections.count);
+    json_object *functions = put_array(q->reply, "functions");
+    for (size_t i = 0; i < result->corrections.count && (!q->top || i < q->top); i++)
+        append_correction(functions, &result->corrections.items[i]);
+    if (!result->matched)
+        append_text(q->warnings, "no function of the instrumentation profile has samples; are the "
+                                 "two of the same program?");
+}
+
+static void put_profile(query *q, const ph_instr_profile *instr)
+{
+    ph_buffer text = {0};
+    ph_instr_write(instr, &text);
+    if (text.size > MAX_TEXT) {
+        fail(&q->req->why, FAIL_TOO_LARGE, "the result is over the limit of %d bytes", MAX_TEXT);
+    } else {
+        json_object *string =
+            text.failed ? NULL : json_object_new_string_len((char *)text.data, (int)text.size);
+        if (string)
+            put_value(q->reply, "text", string);
+        else
+            query_check(q, ph_fail_memory(query_error(q)));
+    }
+    ph_buffer_clear(&text);
+}
+
+static void answer(query *q, const ph_supplement_options *options)
+{
+    ph_instr_profile instr;
+    ph_summary summary;
+    ph_supplement result = {0};
+    if (read_body(q->req, &instr) && query_summary(q, &summary) &&
+        query_check(q, ph_supplement_apply(q->profile, &summary, options, &instr, &result,
+                                           query_error(q)))) {
+        put_text(q->reply, "rule", rules[options->rule]);
+        put_count(q->reply, "instr_functions", instr.records.count);
+        put_result(q, &summary, &result);
+        put_profile(q, &instr);
+    }
+    free(result.corrections.items);
+    ph_instr_clear(&instr);
+}
+
+bool handle_supplement(request *req, database *db)
+{
+    ph_supplement_options options;
+    query q;
+    if (read_options(req, &options) && query_open(&q, req, db, DEFAULT_ROWS, 0)) {
+        answer(&q, &options);
+        query_close(&q);
+    }
+    return true;
+}
