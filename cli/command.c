@@ -13,6 +13,7 @@ const ph_command *const ph_commands[] = {
     &ph_export_command,
     &ph_replay_command,
     &ph_order_command,
+    &ph_supplement_command,
     &ph_stats_command,
     NULL,
 };

@@ -49,6 +49,7 @@ extern const ph_command ph_callees_command;
 extern const ph_command ph_export_command;
 extern const ph_command ph_replay_command;
 extern const ph_command ph_order_command;
+extern const ph_command ph_supplement_command;
 extern const ph_command ph_graph_command;
 extern const ph_command ph_head_command;
 extern const ph_command ph_hot_command;

@@ -388,6 +388,21 @@ paths:
         - $ref: "#/components/parameters/profile"
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
            description: "Inline calls with a count above this. By default the selection's hot threshold"}
+  /v1/profiles/{profile}/supplement:
+    post:
+      summary: An instrumentation profile, corrected where the samples show it too cold
+      description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: rule, in: query, schema: {enum: [llvm22, "2022"], default: llvm22}}
+        - {name: suppl_min_size_threshold, in: query, schema: {type: integer, default: 10},
+           description: Functions with fewer counters stay as they are}
+        - {name: zero_counter_threshold, in: query,
+           schema: {type: number, minimum: 0, maximum: 1, default: 0.7},
+           description: "With a larger share of zero counters, a function is marked and not scaled"}
+        - {name: instr_prof_cold_threshold, in: query, schema: {type: integer, default: 0},
+           description: "Counters up to this are cold; 0 takes it from the body's summary"}
+        - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -419,6 +434,40 @@ paths:
               description: "An Answer, as JSON on one line, with `format` and the number of `lines`"
               schema: {type: string}
           content: {text/plain: {}}
+      requestBody:
+        description: An instrumentation profile in LLVM's text format
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: The corrected profile, and the changes with the most samples first (20 by default)
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      rule: {enum: [llvm22, "2022"]}
+                      hot_threshold: {type: integer, description: Of the samples}
+                      cold_threshold: {type: integer, description: Of the samples}
+                      instr_hot_threshold: {type: integer}
+                      instr_cold_threshold: {type: integer}
+                      instr_functions: {type: integer, description: Records in the body}
+                      matched_functions: {type: integer, description: "Of those, how many have samples"}
+                      ambiguous_functions: {type: integer, description: Sampled names that fit several static functions}
+                      changed_functions: {type: integer, description: "How many, before `top`"}
+                      functions:
+                        type: array
+                        items:
+                          properties:
+                            name: {type: string, description: As the body spells it}
+                            samples: {type: integer, description: The rule's measure}
+                            class: {enum: [hot, warm]}
+                            action: {enum: [marked, scaled]}
+                            counters: {type: integer}
+                            zero_counters: {type: integer}
+                            old_max_count: {type: integer}
+                            new_max_count: {type: integer, nullable: true, description: Null if marked}
+                      text: {type: string, description: The whole corrected profile}
         default: {$ref: "#/components/responses/Error"}
 components:
   parameters:

@@ -31,6 +31,10 @@ static const route routes[] = {
      NULL, handle_export},
     {"GET", PROFILE "/replay", SELECTION "hot_threshold ", LANE_EXPORT, NULL, handle_replay},
     {"GET", PROFILE "/order", SELECTION "format ", LANE_EXPORT, NULL, handle_order},
+    {"POST", PROFILE "/supplement",
+     SELECTION
+     "top rule suppl_min_size_threshold zero_counter_threshold instr_prof_cold_threshold ",
+     LANE_QUERY, NULL, handle_supplement},
 };
 
 /* Sets *profile to the part of `path` that stands for the placeholder, if there is one. */

@@ -29,5 +29,7 @@ bool handle_export(request *req, database *db);
 /* build_files.c */
 bool handle_replay(request *req, database *db);
 bool handle_order(request *req, database *db);
+/* supplement.c */
+bool handle_supplement(request *req, database *db);
 
 #endif
