@@ -3,18 +3,6 @@
 #define SEPARATOR " @ "
 enum { SEPARATOR_LENGTH = sizeof SEPARATOR - 1 };
 
-static bool has_caller(const ph_profile *profile, ph_path path)
-{
-    return path.inlinee || profile->contexts.items[path.context].parent != PH_NONE;
-}
-
-static ph_path caller_of(const ph_profile *profile, ph_path path)
-{
-    if (path.inlinee)
-        return ph_path_to(path.inlinee->parent);
-    return (ph_path){NULL, profile->contexts.items[path.context].parent};
-}
-
 static ph_location site_of(const ph_profile *profile, ph_path path)
 {
     return path.inlinee ? path.inlinee->site : profile->contexts.items[path.context].site;
@@ -23,7 +11,7 @@ static ph_location site_of(const ph_profile *profile, ph_path path)
 static size_t callers_above(const ph_profile *profile, ph_path path)
 {
     size_t count = 0;
-    for (; has_caller(profile, path); path = caller_of(profile, path))
+    for (; ph_path_has_caller(profile, path); path = ph_path_caller(profile, path))
         count++;
     return count;
 }
@@ -34,16 +22,16 @@ int ph_path_compare(const ph_profile *profile, ph_path a, ph_path b)
     size_t above_b = callers_above(profile, b);
     int order = ph_compare(above_a, above_b);
     for (; above_a > above_b; above_a--)
-        a = caller_of(profile, a);
+        a = ph_path_caller(profile, a);
     for (; above_b > above_a; above_b--)
-        b = caller_of(profile, b);
+        b = ph_path_caller(profile, b);
 
     /* The frames just below the common ancestor decide. */
     if (a.inlinee == b.inlinee && a.context == b.context)
         return order;
-    while (has_caller(profile, a)) {
-        ph_path up_a = caller_of(profile, a);
-        ph_path up_b = caller_of(profile, b);
+    while (ph_path_has_caller(profile, a)) {
+        ph_path up_a = ph_path_caller(profile, a);
+        ph_path up_b = ph_path_caller(profile, b);
         if (up_a.inlinee == up_b.inlinee && up_a.context == up_b.context)
             break;
         a = up_a;
@@ -58,8 +46,8 @@ int ph_path_compare(const ph_profile *profile, ph_path a, ph_path b)
 
 static void put_frames(ph_buffer *out, const ph_profile *profile, ph_path path)
 {
-    if (has_caller(profile, path)) {
-        put_frames(out, profile, caller_of(profile, path));
+    if (ph_path_has_caller(profile, path)) {
+        put_frames(out, profile, ph_path_caller(profile, path));
         ph_put_string(out, ":");
         ph_put_location(out, site_of(profile, path));
         ph_put_string(out, SEPARATOR);
@@ -69,7 +57,7 @@ static void put_frames(ph_buffer *out, const ph_profile *profile, ph_path path)
 
 void ph_put_path(ph_buffer *out, const ph_profile *profile, ph_path path)
 {
-    bool bracketed = profile->flags & PH_CONTEXTS || has_caller(profile, path);
+    bool bracketed = profile->flags & PH_CONTEXTS || ph_path_has_caller(profile, path);
     ph_put_string(out, bracketed ? "[" : "");
     put_frames(out, profile, path);
     ph_put_string(out, bracketed ? "]" : "");

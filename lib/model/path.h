@@ -27,6 +27,18 @@ static inline uint32_t ph_path_name(const ph_profile *profile, ph_path path)
     return path.inlinee ? path.inlinee->name : profile->contexts.items[path.context].name;
 }
 
+static inline bool ph_path_has_caller(const ph_profile *profile, ph_path path)
+{
+    return path.inlinee || profile->contexts.items[path.context].parent != PH_NONE;
+}
+
+static inline ph_path ph_path_caller(const ph_profile *profile, ph_path path)
+{
+    if (path.inlinee)
+        return ph_path_to(path.inlinee->parent);
+    return (ph_path){NULL, profile->contexts.items[path.context].parent};
+}
+
 /* Frame by frame from the outermost, by name and then call site; a prefix comes first. */
 int ph_path_compare(const ph_profile *profile, ph_path a, ph_path b);
 
