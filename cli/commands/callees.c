@@ -5,6 +5,7 @@
 #include "cli/output/units.h"
 #include "cli/query.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Sites come by location, so the one that --top leaves out may be anywhere. */
@@ -36,6 +37,47 @@ static void add_site(ph_table *table, json_object *site)
     }
 }
 
+static void print_promotion(json_object *site)
+{
+    static const ph_column columns[] = {
+        {"ESTIMATE", PH_RIGHT}, {"TOTAL", PH_RIGHT}, {"LOADER", PH_LEFT},
+        {"CALLS", PH_RIGHT},    {"PASS", PH_LEFT},   {"TARGET", PH_LEFT},
+    };
+    json_object *promotion = ph_member(site, "promotion");
+    putchar('\n');
+    ph_say("Promotion at %s, of a sum of %s in the loader and %s in the later pass:",
+           ph_member_text(site, "location"), ph_member_text(promotion, "sum"),
+           ph_member_text(promotion, "pass_sum"));
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < ph_member_length(promotion, "targets"); i++) {
+        json_object *target = ph_member_item(promotion, "targets", i);
+        ph_cell_member(&table, target, "head_estimate");
+        ph_cell_member(&table, target, "total_samples");
+        ph_cell_member(&table, target, "loader");
+        ph_cell_member(&table, target, "target_count");
+        ph_cell_member(&table, target, "pass");
+        ph_cell_name(&table, target, "callee");
+    }
+    ph_table_finish(&table);
+}
+
+static void print_promotions(json_object *reply, size_t left_out)
+{
+    bool any = false;
+    for (size_t i = 0; i < ph_member_length(reply, "sites"); i++) {
+        json_object *site = ph_member_item(reply, "sites", i);
+        if (i != left_out && ph_member(site, "promotion")) {
+            print_promotion(site);
+            any = true;
+        }
+    }
+    if (any) {
+        putchar('\n');
+        ph_say("The hot threshold is %s and the cold threshold %s.",
+               ph_member_text(reply, "hot_threshold"), ph_member_text(reply, "cold_threshold"));
+    }
+}
+
 static void print_sites(json_object *reply, size_t count)
 {
     static const ph_column columns[] = {
@@ -56,6 +98,7 @@ static void print_sites(json_object *reply, size_t count)
             add_site(&table, ph_member_item(reply, "sites", i));
     }
     ph_table_finish(&table);
+    print_promotions(reply, left_out);
 }
 
 static ph_exit run(const ph_invocation *call)
@@ -64,15 +107,28 @@ static ph_exit run(const ph_invocation *call)
     return ph_query_run(call, &query);
 }
 
+static const ph_option options[] = {
+    {"hot-threshold", "N", .help = "The count that is hot (default: the summary's)"},
+    {"cold-threshold", "N", .help = "The count that is cold (default: the summary's)"},
+    {"max-promotions", "N", .help = "The most targets promoted at a site (default: 3)"},
+    {"loader-percent", "N", .help = "The loader's least share after the first (default: 25)"},
+    {"remaining-percent", "N", .help = "The pass's least share of what is left (default: 30)"},
+    {"total-percent", "N", .help = "The pass's least share of its sum (default: 5)"},
+    {"symbol-list", .help = "Assume that the compiler gets an export with a symbol list"},
+    {0},
+};
+
 const ph_command ph_callees_command = {
     .name = "callees",
     .operands = "PROFILE FUNCTION|CONTEXT",
     .min_operands = 2,
     .max_operands = 2,
-    .summary = "Show what a function calls, with each indirect site's targets and shares",
+    .summary = "Show what a function calls, and which indirect targets would be promoted",
     .details =
         "A function's calls are summed over all its contexts and inlined instances. A site is\n"
-        "indirect if more than one callee was seen there. --top keeps the busiest sites.",
-    .options = {PH_QUERY_OPTIONS},
+        "indirect if more than one callee was seen there. --top keeps the busiest sites.\n"
+        "For each indirect site, LOADER and PASS say whether LLVM's sample loader or its later\n"
+        "promotion pass would make a direct call of a target, or why not.",
+    .options = {options, PH_QUERY_OPTIONS},
     .run = run,
 };

@@ -1,4 +1,6 @@
 /* candidates.c: calls as lists: ranked for inlining, or summed by call site. */
+#include "analysis/candidates.h"
+
 #include "analysis/calls.h"
 #include "base/error.h"
 
@@ -8,6 +10,7 @@ typedef struct {
     ph_edge edge;
     uint64_t size;
     uint64_t guid;
+    uint64_t total; /* of the instances there */
     bool inlined;
 } candidate;
 
@@ -57,7 +60,7 @@ static bool collect(void *closure, const ph_edge *edge)
 {
     collector *c = closure;
     candidate next = {*edge, size_of(c, edge), c->profile->names.items[edge->callee].guid,
-                      ph_edge_was_inlined(edge)};
+                      edge->instance ? edge->instance->total : 0, ph_edge_was_inlined(edge)};
     if (!PH_PUSH(&c->found, next))
         return false;
     if (c->top && c->found.count / 2 > c->top)
@@ -151,11 +154,27 @@ static void sum_over_instances(collector *c)
         sum->edge.count = ph_count_add(sum->edge.count, next->edge.count);
         sum->edge.head_estimate = ph_count_add(sum->edge.head_estimate, next->edge.head_estimate);
         sum->edge.target_count = ph_count_add(sum->edge.target_count, next->edge.target_count);
+        sum->total = ph_count_add(sum->total, next->total);
         sum->size = ph_count_max(sum->size, next->size);
         sum->inlined |= next->inlined;
     }
     c->found.count = kept;
     PH_SORT(&c->found, compare_site_and_count, NULL);
+}
+
+bool ph_callees_with_totals(const ph_profile *profile, const ph_subject *caller, ph_call_list *out,
+                            uint64_t **totals)
+{
+    *out = (ph_call_list){0};
+    collector c = {.profile = profile};
+    bool listed = collect_all(&c, caller);
+    sum_over_instances(&c);
+    *totals = calloc(c.found.count + 1, sizeof **totals);
+    listed = listed && *totals && publish(&c, caller, out);
+    for (size_t i = 0; listed && i < c.found.count; i++)
+        (*totals)[i] = c.found.items[i].total;
+    free(c.found.items);
+    return listed;
 }
 
 ph_status ph_callees_find(const ph_profile *profile, const char *subject, ph_call_list *out,
@@ -167,11 +186,9 @@ ph_status ph_callees_find(const ph_profile *profile, const char *subject, ph_cal
     if (status != PH_OK)
         return status;
 
-    collector c = {.profile = profile};
-    bool listed = collect_all(&c, &caller);
-    sum_over_instances(&c);
-    listed = listed && publish(&c, &caller, out);
-    free(c.found.items);
+    uint64_t *totals = NULL;
+    bool listed = ph_callees_with_totals(profile, &caller, out, &totals);
+    free(totals);
     return listed ? PH_OK : ph_fail_memory(err);
 }
 

@@ -159,7 +159,14 @@ Test(cli, tables_are_aligned_and_demangled)
                 "1         indirect    300   75.0%  no       foo(int)\n"
                 "                      100   25.0%  no       bar(int)\n"
                 "2         direct       50  100.0%  no       leaf\n"
-                "3         direct      550  100.0%  yes      ns::inner()\n");
+                "3         direct      550  100.0%  yes      ns::inner()\n"
+                "\n"
+                "Promotion at 1, of a sum of 400 in the loader and 400 in the later pass:\n"
+                "ESTIMATE  TOTAL  LOADER       CALLS  PASS      TARGET\n"
+                "       0      0  no_instance    300  promoted  foo(int)\n"
+                "       0      0  no_instance    100  promoted  bar(int)\n"
+                "\n"
+                "The hot threshold is 50 and the cold threshold 50.\n");
     expect_contains(cli_ok(daemon, "inline", "app").out, "bar(int)     [main:3 @ ns::inner]\n");
     expect_contains(cli_ok(daemon, "head", "app", "foo(int)").out, " 300       900  body ");
     expect_contains(cli_ok(daemon, "hot", "app").out, " 900  47.4%  900            900  foo(int)");
@@ -189,7 +196,8 @@ Test(cli, it_says_when_top_cuts_a_list)
     cr_expect_null(strstr(cli_ok(daemon, "inline", "app", "--top", "5").out, "cut at"));
 
     const char *busiest = cli_ok(daemon, "callees", "app", "main", "--top", "2").out;
-    expect_contains(busiest, "ns::inner()\nThe list is cut at 2");
+    expect_contains(busiest, "ns::inner()\n");
+    expect_contains(busiest, "\nThe list is cut at 2");
     cr_expect_null(strstr(busiest, "leaf"));
     daemon_stop(daemon);
 }

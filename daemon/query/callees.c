@@ -1,0 +1,102 @@
+/* callees.c: one function's call sites, and what becomes of the indirect ones. */
+#include "analysis/promotion.h"
+#include "daemon/query/calls.h"
+#include "daemon/query/handlers.h"
+#include "daemon/query/lookup.h"
+
+#include <stdlib.h>
+
+static bool read_percent(request *req, const char *name, uint64_t *out)
+{
+    return request_number(req, name, out) && request_accept(req, name, request_parameter(req, name),
+                                                            *out > 100 ? "from 0 to 100" : NULL);
+}
+
+static bool read_rules(query *q, ph_promotion_rules *rules)
+{
+    ph_summary summary;
+    if (!query_summary(q, &summary))
+        return false;
+    *rules = ph_promotion_rules_for(&summary);
+    return request_number(q->req, "hot_threshold", &rules->hot_threshold) &&
+           request_number(q->req, "cold_threshold", &rules->cold_threshold) &&
+           request_number(q->req, "max_promotions", &rules->max_promotions) &&
+           read_percent(q->req, "loader_percent", &rules->loader_percent) &&
+           read_percent(q->req, "remaining_percent", &rules->remaining_percent) &&
+           read_percent(q->req, "total_percent", &rules->total_percent) &&
+           request_switch(q->req, "symbol_list", &rules->symbol_list);
+}
+
+static void append_target(json_object *targets, const ph_target *target)
+{
+    static const char *const verdicts[] = {
+        [PH_PROMOTED] = "promoted",       [PH_ALREADY_PROMOTED] = "already_promoted",
+        [PH_NO_INSTANCE] = "no_instance", [PH_NO_TARGET_COUNT] = "no_target_count",
+        [PH_NOT_HOT] = "not_hot",         [PH_SITE_NOT_HOT] = "site_not_hot",
+        [PH_SMALL_SHARE] = "small_share", [PH_SMALL_SHARE_OF_REST] = "small_share_of_rest",
+        [PH_RECURSIVE] = "recursive",     [PH_OVER_LIMIT] = "over_limit"};
+    json_object *out = append_object(targets);
+    put_text(out, "callee", target->call->callee);
+    put_guid(out, "guid", target->call->callee_guid);
+    put_count(out, "head_estimate", target->call->head_estimate);
+    put_count(out, "total_samples", target->total_samples);
+    put_count(out, "target_count", target->call->target_count);
+    put_text(out, "loader", verdicts[target->loader]);
+    put_text(out, "pass", verdicts[target->pass]);
+}
+
+static void put_promotion(json_object *out, const ph_site *site)
+{
+    if (!site->targets) {
+        put_value(out, "promotion", NULL);
+        return;
+    }
+    json_object *promotion = put_object(out, "promotion");
+    put_count(promotion, "sum", site->sum);
+    put_count(promotion, "pass_sum", site->pass_sum);
+    json_object *targets = put_array(promotion, "targets");
+    for (size_t i = 0; i < site->callees; i++)
+        append_target(targets, &site->targets[i]);
+}
+
+static void append_site(json_object *sites, const ph_site *site)
+{
+    json_object *out = append_object(sites);
+    put_call_location(out, site->calls);
+    put_count(out, "count", site->count);
+    put_bool(out, "indirect", site->targets != NULL);
+    json_object *callees = put_array(out, "callees");
+    for (size_t i = 0; i < site->callees; i++) {
+        json_object *callee = append_object(callees);
+        put_call_counts(callee, &site->calls[i]);
+        put_guid(callee, "guid", site->calls[i].callee_guid);
+        put_share(callee, "share", site->calls[i].count, site->count);
+    }
+    put_promotion(out, site);
+}
+
+static void answer_callees(query *q)
+{
+    const char *given = query_require(q, "function");
+    ph_promotion_rules rules;
+    char *subject = given && read_rules(q, &rules) ? lookup_subject(q, given) : NULL;
+    ph_site_list found = {0};
+    if (subject && query_check(q, ph_sites_find(q->profile, subject, q->top, &rules, &found,
+                                                query_error(q)))) {
+        put_text(q->reply, "function", found.calls.count ? found.calls.items[0].caller : subject);
+        put_count(q->reply, "hot_threshold", rules.hot_threshold);
+        put_count(q->reply, "cold_threshold", rules.cold_threshold);
+        put_text(q->reply, "inliner",
+                 ph_loader_goes_by_priority(q->profile) ? "priority" : "default");
+        json_object *sites = put_array(q->reply, "sites");
+        for (size_t i = 0; i < found.sites.count; i++)
+            append_site(sites, &found.sites.items[i]);
+    }
+    ph_site_list_free(&found);
+    free(subject);
+}
+
+bool handle_callees(request *req, database *db)
+{
+    return query_run(req, db, ALL_ROWS, answer_callees);
+}

@@ -1,0 +1,12 @@
+/* calls.h: the fields that all replies give of a call. */
+#ifndef PROFHUBD_QUERY_CALLS_H
+#define PROFHUBD_QUERY_CALLS_H
+
+#include "daemon/json.h"
+
+#include <profhub/analysis.h>
+
+void put_call_location(json_object *out, const ph_call *call);
+void put_call_counts(json_object *out, const ph_call *call);
+
+#endif
