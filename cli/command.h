@@ -51,6 +51,7 @@ extern const ph_command ph_replay_command;
 extern const ph_command ph_order_command;
 extern const ph_command ph_supplement_command;
 extern const ph_command ph_graph_command;
+extern const ph_command ph_imports_command;
 extern const ph_command ph_head_command;
 extern const ph_command ph_hot_command;
 extern const ph_command ph_inline_command;

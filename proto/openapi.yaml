@@ -206,6 +206,20 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
+           description: "By default the summary's"}
+        - {name: cold_threshold, in: query, schema: {type: integer, minimum: 0},
+           description: "By default the summary's"}
+        - {name: max_promotions, in: query, schema: {type: integer, minimum: 0, default: 3},
+           description: "At one site"}
+        - {name: loader_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 25},
+           description: "The priority inliner's least share of `sum`, after its first target"}
+        - {name: remaining_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 30},
+           description: "The later pass's least share of what it has left"}
+        - {name: total_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 5},
+           description: "The later pass's least share of `pass_sum`"}
+        - {name: symbol_list, in: query, schema: {type: boolean},
+           description: Assume that the compiler gets a symbol list}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -221,6 +235,9 @@ paths:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
                       function: {type: string}
+                      hot_threshold: {type: integer}
+                      cold_threshold: {type: integer}
+                      inliner: {enum: [default, priority], description: The one that the loader takes}
                       sites:
                         type: array
                         items:
@@ -239,6 +256,64 @@ paths:
                                   head_estimate: {type: integer}
                                   target_count: {type: integer}
                                   inlined: {type: boolean}
+                            promotion:
+                              nullable: true
+                              description: Null unless the site is indirect
+                              properties:
+                                sum: {type: integer, description: For the loader's shares}
+                                pass_sum: {type: integer, description: For the later pass's shares}
+                                targets:
+                                  type: array
+                                  description: "In the order of promotion, then by target count"
+                                  items:
+                                    properties:
+                                      callee: {type: string}
+                                      guid: {type: string}
+                                      head_estimate: {type: integer}
+                                      total_samples: {type: integer}
+                                      target_count: {type: integer}
+                                      loader:
+                                        enum: [promoted, no_instance, not_hot, small_share, recursive,
+                                               over_limit]
+                                      pass:
+                                        enum: [promoted, already_promoted, no_target_count, over_limit,
+                                               site_not_hot, small_share, small_share_of_rest]
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/imports:
+    get:
+      summary: What the sample loader would ask ThinLTO to import into a module
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true, schema: {type: array, items: {type: string}},
+           description: "The module's functions: names, mangled or demangled, or GUIDs"}
+        - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
+           description: "By default the summary's"}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: The imports, by larger count and then smaller GUID
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      hot_threshold: {type: integer}
+                      imports:
+                        type: array
+                        items:
+                          properties:
+                            function: {type: string}
+                            guid: {type: string}
+                            count: {type: integer, description: The largest figure that called for it}
+                            basis: {enum: [total_samples, head_estimate, target_count, preinliner]}
+                            importers:
+                              {type: array, items: {type: string},
+                               description: The given functions that ask for it}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/hot:
     get:

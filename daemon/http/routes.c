@@ -20,6 +20,13 @@ static const route routes[] = {
     {"GET", PROFILE "/inline", SELECTION "top caller plan " PREINLINER_PARAMETERS, LANE_QUERY, NULL,
      handle_inline},
     {"GET", PROFILE "/callees", SELECTION "top function ", LANE_QUERY, NULL, handle_callees},
+    {"GET", PROFILE "/inline", SELECTION "top caller ", LANE_QUERY, NULL, handle_inline},
+    {"GET", PROFILE "/callees",
+     SELECTION "top function hot_threshold cold_threshold max_promotions loader_percent "
+               "remaining_percent total_percent symbol_list ",
+     LANE_QUERY, NULL, handle_callees},
+    {"GET", PROFILE "/imports", SELECTION "top function+ hot_threshold ", LANE_QUERY, NULL,
+     handle_imports},
     {"GET", PROFILE "/hot", SELECTION "top ", LANE_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, NULL, handle_summary},
     {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, NULL, handle_graph},

@@ -22,6 +22,13 @@ bool handle_inline(request *req, database *db);
 
 /* graph.c */
 bool handle_graph(request *req, database *db);
+bool handle_inline(request *req, database *db);
+
+/* callees.c */
+bool handle_callees(request *req, database *db);
+
+/* imports.c */
+bool handle_imports(request *req, database *db);
 
 /* export.c */
 bool handle_export(request *req, database *db);
