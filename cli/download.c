@@ -17,15 +17,29 @@ static bool receive(void *file, const char *data, size_t size)
     return ph_file_write(file, data, size);
 }
 
-static ph_exit check_destination(const ph_invocation *call, const ph_download *what,
-                                 const ph_file *file)
+ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file)
 {
+    const char *output = ph_option_value(call, "output");
+    *file = (ph_file){.fd = -1};
+    if (!output || !*output)
+        return ph_wrong_usage(call, "%s needs -o FILE, or -o - for standard output",
+                              call->command->name);
+    if (!ph_file_open(file, output))
+        return PH_EXIT_FAILED;
     if (file->is_stdout && ph_option_value(call, "json"))
         return ph_wrong_usage(call, "--json and the file cannot both go to standard output");
-    if (isatty(file->fd) && !what->is_text)
-        return ph_wrong_usage(call, "will not write a binary profile to a terminal; "
-                                    "use -o FILE or --format text");
+    if (isatty(file->fd) && !is_text)
+        return ph_wrong_usage(call, "will not write a binary file to a terminal; use -o FILE");
     return PH_EXIT_DONE;
+}
+
+void ph_output_print_json(json_object *answer, const ph_file *file)
+{
+    char *name = ph_printable(file->name);
+    json_object_object_add(answer, "output", json_object_new_string(name));
+    json_object_object_add(answer, "bytes", json_object_new_uint64(file->size));
+    puts(ph_json_text(answer));
+    free(name);
 }
 
 static void report(const ph_invocation *call, const ph_download *what, const ph_file *file,
@@ -36,11 +50,7 @@ static void report(const ph_invocation *call, const ph_download *what, const ph_
         answer = ph_must(json_object_new_object());
     ph_reply_show_warnings(answer);
     if (ph_option_value(call, "json")) {
-        char *name = ph_printable(file->name);
-        json_object_object_add(answer, "output", json_object_new_string(name));
-        json_object_object_add(answer, "bytes", json_object_new_uint64(file->size));
-        puts(ph_json_text(answer));
-        free(name);
+        ph_output_print_json(answer, file);
     } else if (!file->is_stdout) {
         ph_reply_show_selection(answer);
         ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
@@ -68,22 +78,16 @@ static ph_exit download(ph_request *request, const ph_download *what, ph_file *f
 
 ph_exit ph_download_run(const ph_invocation *call, const ph_download *what)
 {
-    const char *output = ph_option_value(call, "output");
-    if (!output || !*output)
-        return ph_wrong_usage(call, "%s needs -o FILE, or -o - for standard output",
-                              call->command->name);
-
-    ph_request request;
+    ph_request request = {0};
     ph_file file;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
-    if (status != PH_EXIT_DONE)
-        goto done;
-    ph_request_forward_options(&request, NULL);
-    status = ph_file_open(&file, output) ? check_destination(call, what, &file) : PH_EXIT_FAILED;
+    ph_exit status = ph_output_open(call, what->is_text, &file);
     if (status == PH_EXIT_DONE)
+        status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
+    if (status == PH_EXIT_DONE) {
+        ph_request_forward_options(&request, NULL);
         status = download(&request, what, &file);
+    }
     ph_file_close(&file);
-done:
     ph_request_clear(&request);
     return status;
 }

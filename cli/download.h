@@ -3,6 +3,7 @@
 #define PH_CLI_DOWNLOAD_H
 
 #include "cli/command.h"
+#include "cli/output/file.h"
 
 #include <json.h>
 
@@ -13,6 +14,12 @@ typedef struct {
 } ph_download;
 
 extern const ph_option ph_output_option[];
+
+/* Opens what -o names. Whatever this returns, the caller ends with ph_file_close(). */
+ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file);
+
+/* Prints the answer with the file's name and size added. */
+void ph_output_print_json(json_object *answer, const ph_file *file);
 
 /* Asks the resource that has the command's name, of the profile that is its first operand. */
 ph_exit ph_download_run(const ph_invocation *call, const ph_download *what);

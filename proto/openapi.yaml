@@ -463,21 +463,6 @@ paths:
         - $ref: "#/components/parameters/profile"
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
            description: "Inline calls with a count above this. By default the selection's hot threshold"}
-  /v1/profiles/{profile}/supplement:
-    post:
-      summary: An instrumentation profile, corrected where the samples show it too cold
-      description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
-      parameters:
-        - $ref: "#/components/parameters/profile"
-        - {name: rule, in: query, schema: {enum: [llvm22, "2022"], default: llvm22}}
-        - {name: suppl_min_size_threshold, in: query, schema: {type: integer, default: 10},
-           description: Functions with fewer counters stay as they are}
-        - {name: zero_counter_threshold, in: query,
-           schema: {type: number, minimum: 0, maximum: 1, default: 0.7},
-           description: "With a larger share of zero counters, a function is marked and not scaled"}
-        - {name: instr_prof_cold_threshold, in: query, schema: {type: integer, default: 0},
-           description: "Counters up to this are cold; 0 takes it from the body's summary"}
-        - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -509,6 +494,26 @@ paths:
               description: "An Answer, as JSON on one line, with `format` and the number of `lines`"
               schema: {type: string}
           content: {text/plain: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/supplement:
+    post:
+      summary: An instrumentation profile, corrected where the samples show it too cold
+      description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: rule, in: query, schema: {enum: [llvm22, "2022"], default: llvm22}}
+        - {name: suppl_min_size_threshold, in: query, schema: {type: integer, default: 10},
+           description: Functions with fewer counters stay as they are}
+        - {name: zero_counter_threshold, in: query,
+           schema: {type: number, minimum: 0, maximum: 1, default: 0.7},
+           description: "With a larger share of zero counters, a function is marked and not scaled"}
+        - {name: instr_prof_cold_threshold, in: query, schema: {type: integer, default: 0},
+           description: "Counters up to this are cold; 0 takes it from the body's summary"}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
       requestBody:
         description: An instrumentation profile in LLVM's text format
         content: {application/octet-stream: {}}
@@ -556,7 +561,7 @@ components:
        description: By default the summary's}
     top:
       {name: top, in: query, schema: {type: integer, minimum: 0},
-       description: "At most this many rows; 0 is all. By default 20 for inline and hot, else all"}
+       description: "At most this many rows; 0 is all. By default 20 for inline, hot and supplement, else all"}
     build:
       {name: build, in: query, schema: {type: array, items: {type: string}},
        description: "A build, or `all`. By default the newest that has a fifth of the busiest one's samples"}
@@ -594,6 +599,7 @@ components:
                   line: {type: integer, description: In a text fragment}
                   offset: {type: integer, description: In a binary fragment}
                   nearest: {type: array, items: {type: string}, description: For unknown_function}
+                  known: {type: array, items: {type: string}, description: "For an unknown route or parameter, those there are"}
   schemas:
     Time: {type: string, description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
     Subject: {type: string, description: "A name, mangled or demangled; a GUID; or a context"}

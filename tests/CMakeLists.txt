@@ -1,4 +1,4 @@
-pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3)
+pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3 yaml-0.1)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)

@@ -13,7 +13,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A static function is "file;name". */
 static void cell_function(ph_table *table, const char *name)
@@ -85,23 +84,9 @@ static bool write_result(json_object *reply, const ph_instr_file *instr, ph_file
     return written;
 }
 
-static void print_json(json_object *reply, const ph_file *file)
-{
-    char *name = ph_printable(file->name);
-    json_object_object_add(reply, "output", json_object_new_string(name));
-    json_object_object_add(reply, "bytes", json_object_new_uint64(file->size));
-    puts(ph_json_text(reply));
-    free(name);
-}
-
 static ph_exit supplement(ph_request *request, const ph_instr_file *instr, ph_file *file)
 {
     const ph_invocation *call = request->call;
-    if (file->is_stdout && ph_option_value(call, "json"))
-        return ph_wrong_usage(call, "--json and the file cannot both go to standard output");
-    if (instr->converter && isatty(file->fd))
-        return ph_wrong_usage(call, "will not write an indexed profile to a terminal; use -o FILE");
-
     json_object *reply;
     ph_request_forward_options(request, NULL);
     ph_request_set_body(request, &instr->text, instr->name);
@@ -111,7 +96,7 @@ static ph_exit supplement(ph_request *request, const ph_instr_file *instr, ph_fi
     if (!write_result(reply, instr, file))
         status = PH_EXIT_FAILED;
     else if (ph_option_value(call, "json"))
-        print_json(reply, file);
+        ph_output_print_json(reply, file);
     else if (!file->is_stdout)
         print_report(reply, file);
     json_object_put(reply);
@@ -120,20 +105,17 @@ static ph_exit supplement(ph_request *request, const ph_instr_file *instr, ph_fi
 
 static ph_exit run(const ph_invocation *call)
 {
-    const char *output = ph_option_value(call, "output");
-    if (!output || !*output)
-        return ph_wrong_usage(call, "supplement needs -o FILE, or -o - for standard output");
-
     ph_request request;
     ph_instr_file instr = {0};
     ph_file file = {.fd = -1};
     ph_exit status = ph_request_init(&request, call, call->operands.items[0], "supplement");
-    if (status == PH_EXIT_DONE) {
-        bool ready = ph_instr_file_load(&instr, call->operands.items[1],
-                                        ph_option_value(call, "llvm-profdata")) &&
-                     ph_file_open(&file, output);
-        status = ready ? supplement(&request, &instr, &file) : PH_EXIT_FAILED;
-    }
+    if (status == PH_EXIT_DONE && !ph_instr_file_load(&instr, call->operands.items[1],
+                                                      ph_option_value(call, "llvm-profdata")))
+        status = PH_EXIT_FAILED;
+    if (status == PH_EXIT_DONE)
+        status = ph_output_open(call, !instr.converter, &file);
+    if (status == PH_EXIT_DONE)
+        status = supplement(&request, &instr, &file);
     ph_file_close(&file);
     ph_instr_file_clear(&instr);
     ph_request_clear(&request);

@@ -16,6 +16,7 @@ static void free_if_done(request *req)
         req->free_state(req->state);
     stream_free(req->stream);
     json_object_put(req->nearest);
+    json_object_put(req->known);
     free(req->stream_answer);
     free(req->reply);
     free(req->parameters.items);
@@ -125,8 +126,11 @@ static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t c
 static void reply_with_failure(request *req)
 {
     json_object *reply = new_refusal(&req->why);
+    json_object *error = json_object_object_get(reply, "error");
     if (req->nearest)
-        put_value(json_object_object_get(reply, "error"), "nearest", json_object_get(req->nearest));
+        put_value(error, "nearest", json_object_get(req->nearest));
+    if (req->known)
+        put_value(error, "known", json_object_get(req->known));
     request_reply(req, reply);
     req->reply_type = NULL;
     if (req->why.code == FAIL_INTERNAL || req->why.code == FAIL_DISK_FULL)

@@ -46,6 +46,7 @@ struct request {
 
     failure why;
     json_object *nearest; /* names that go with `why`, or NULL */
+    json_object *known;   /* the routes or parameters there are, with `why`; or NULL */
     char *reply;
     stream *stream;         /* in the export lane, and for routes on the loop that tick */
     const char *reply_type; /* NULL for JSON */

@@ -5,6 +5,9 @@
 #include "daemon/query/handlers.h"
 #include "daemon/query/rewriting.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #define PLACEHOLDER "{profile}"
 #define PROFILE "/v1/profiles/" PLACEHOLDER
 #define SELECTION "build+ workload+ since until "
@@ -19,8 +22,6 @@ static const route routes[] = {
     {"GET", PROFILE "/head", SELECTION "top function+ ", LANE_QUERY, NULL, handle_head},
     {"GET", PROFILE "/inline", SELECTION "top caller plan " PREINLINER_PARAMETERS, LANE_QUERY, NULL,
      handle_inline},
-    {"GET", PROFILE "/callees", SELECTION "top function ", LANE_QUERY, NULL, handle_callees},
-    {"GET", PROFILE "/inline", SELECTION "top caller ", LANE_QUERY, NULL, handle_inline},
     {"GET", PROFILE "/callees",
      SELECTION "top function hot_threshold cold_threshold max_promotions loader_percent "
                "remaining_percent total_percent symbol_list ",
@@ -34,8 +35,6 @@ static const route routes[] = {
      SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty "
                "max_size " REWRITE_PARAMETERS,
      LANE_EXPORT, NULL, handle_export},
-     SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty ", LANE_EXPORT,
-     NULL, handle_export},
     {"GET", PROFILE "/replay", SELECTION "hot_threshold ", LANE_EXPORT, NULL, handle_replay},
     {"GET", PROFILE "/order", SELECTION "format ", LANE_EXPORT, NULL, handle_order},
     {"POST", PROFILE "/supplement",
@@ -68,13 +67,37 @@ static const char *find_parameter(const char *list, const char *name)
     return NULL;
 }
 
+static void refuse_parameter(request *req, const char *name)
+{
+    fail(&req->why, FAIL_BAD_PARAMETER, "unknown parameter '%s'", PH_SHOW(name));
+    req->known = must_have(json_object_new_array());
+    for (const char *list = req->route->parameters; *list; list = strchr(list, ' ') + 1) {
+        char *known = must_have(strndup(list, strcspn(list, "+ ")));
+        append_text(req->known, known);
+        free(known);
+    }
+}
+
+static void refuse_route(request *req, const char *path)
+{
+    fail(&req->why, FAIL_UNKNOWN_ROUTE, "no route %s%s", PH_SHOW(path),
+         strstr(path, "/v1/profiles/") ? " (a profile's name cannot hold a slash)" : "");
+    req->known = must_have(json_object_new_array());
+    for (size_t i = 0; i < PH_LENGTH(routes); i++) {
+        char *known;
+        must(asprintf(&known, "%s %s", routes[i].method, routes[i].path) >= 0);
+        append_text(req->known, known);
+        free(known);
+    }
+}
+
 static void check_parameters(request *req)
 {
     for (size_t i = 0; i < req->parameters.count && !req->why.code; i++) {
         const parameter *given = &req->parameters.items[i];
         const char *known = find_parameter(req->route->parameters, given->name);
         if (!known)
-            fail(&req->why, FAIL_BAD_PARAMETER, "unknown parameter '%s'", PH_SHOW(given->name));
+            refuse_parameter(req, given->name);
         else if (*known != '+' && request_parameter(req, given->name) != given->value)
             fail(&req->why, FAIL_BAD_PARAMETER, "%s is given twice", given->name);
     }
@@ -86,8 +109,7 @@ void route_request(request *req, const char *method, const char *path)
     for (size_t i = 0; i < PH_LENGTH(routes) && !req->route; i++)
         req->route = matches(routes[i].path, path, &profile) ? &routes[i] : NULL;
     if (!req->route) {
-        fail(&req->why, FAIL_UNKNOWN_ROUTE, "no route %s%s", PH_SHOW(path),
-             strstr(path, "/v1/profiles/") ? " (a profile's name cannot hold a slash)" : "");
+        refuse_route(req, path);
     } else if (strcmp(req->route->method, method) != 0) {
         fail(&req->why, FAIL_METHOD, "%s takes %s", req->route->path, req->route->method);
     } else {

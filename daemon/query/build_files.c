@@ -5,7 +5,6 @@
 #include "daemon/query/query.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 typedef struct {
     query query;
@@ -13,8 +12,8 @@ typedef struct {
     bool started;
 } sender;
 
-static const char *const order_formats[] = {[PH_ORDER_SYMBOLS] = "symbols",
-                                            [PH_ORDER_CALL_GRAPH] = "call-graph"};
+static const char *const order_formats[] = {
+    [PH_ORDER_SYMBOLS] = "symbols", [PH_ORDER_CALL_GRAPH] = "call-graph", NULL};
 
 static void warn_left_out(query *q, size_t count, const char *reason)
 {
@@ -46,54 +45,36 @@ static bool sender_open(sender *self, request *req, database *db)
     return query_open(&self->query, req, db, ALL_ROWS, 0);
 }
 
-static bool default_threshold(query *q, uint64_t *out)
-{
-    ph_summary summary;
-    if (!query_summary(q, &summary))
-        return false;
-    *out = summary.hot_threshold;
-    return true;
-}
-
 bool handle_replay(request *req, database *db)
 {
     sender self;
-    uint64_t threshold = 0;
-    if (!request_number(req, "hot_threshold", &threshold) || !sender_open(&self, req, db))
+    ph_summary summary;
+    if (!sender_open(&self, req, db))
         return true;
     query *q = &self.query;
-    if (request_parameter(req, "hot_threshold") || default_threshold(q, &threshold)) {
-        put_count(q->reply, "hot_threshold", threshold);
+    if (query_summary(q, &summary)) {
+        put_count(q->reply, "hot_threshold", summary.hot_threshold);
         if (q->profile->flags & PH_CONTEXTS)
             append_text(q->warnings,
                         "clang's sample loader crashes if it replays a call that has no context: "
                         "give it a profile exported with --layout nested, or use the cgscc flag");
-        query_check(q, ph_replay_write(q->profile, threshold, &self.file, query_error(q)));
+        query_check(q,
+                    ph_replay_write(q->profile, summary.hot_threshold, &self.file, query_error(q)));
     }
     query_close(q);
     return true;
 }
 
-static bool read_order_format(request *req, ph_order_format *out)
-{
-    const char *given = request_parameter(req, "format");
-    for (size_t i = 0; i < PH_LENGTH(order_formats); i++) {
-        *out = (ph_order_format)i;
-        if (!given || strcasecmp(given, order_formats[i]) == 0)
-            return true;
-    }
-    return request_accept(req, "format", given, "symbols or call-graph");
-}
-
 bool handle_order(request *req, database *db)
 {
     sender self;
-    ph_order_format format;
-    if (!read_order_format(req, &format) || !sender_open(&self, req, db))
+    size_t format = PH_ORDER_SYMBOLS;
+    if (!request_choice(req, "format", order_formats, &format) || !sender_open(&self, req, db))
         return true;
     query *q = &self.query;
     put_text(q->reply, "format", order_formats[format]);
-    query_check(q, ph_link_order_write(q->profile, format, &self.file, query_error(q)));
+    query_check(
+        q, ph_link_order_write(q->profile, (ph_order_format)format, &self.file, query_error(q)));
     query_close(q);
     return true;
 }

@@ -6,24 +6,16 @@
 
 #include <stdlib.h>
 
-static bool read_percent(request *req, const char *name, uint64_t *out)
-{
-    return request_number(req, name, out) && request_accept(req, name, request_parameter(req, name),
-                                                            *out > 100 ? "from 0 to 100" : NULL);
-}
-
 static bool read_rules(query *q, ph_promotion_rules *rules)
 {
     ph_summary summary;
     if (!query_summary(q, &summary))
         return false;
     *rules = ph_promotion_rules_for(&summary);
-    return request_number(q->req, "hot_threshold", &rules->hot_threshold) &&
-           request_number(q->req, "cold_threshold", &rules->cold_threshold) &&
-           request_number(q->req, "max_promotions", &rules->max_promotions) &&
-           read_percent(q->req, "loader_percent", &rules->loader_percent) &&
-           read_percent(q->req, "remaining_percent", &rules->remaining_percent) &&
-           read_percent(q->req, "total_percent", &rules->total_percent) &&
+    return request_number(q->req, "max_promotions", &rules->max_promotions) &&
+           request_bounded(q->req, "loader_percent", 0, 100, &rules->loader_percent) &&
+           request_bounded(q->req, "remaining_percent", 0, 100, &rules->remaining_percent) &&
+           request_bounded(q->req, "total_percent", 0, 100, &rules->total_percent) &&
            request_switch(q->req, "symbol_list", &rules->symbol_list);
 }
 
@@ -62,7 +54,7 @@ static void put_promotion(json_object *out, const ph_site *site)
 static void append_site(json_object *sites, const ph_site *site)
 {
     json_object *out = append_object(sites);
-    put_call_location(out, site->calls);
+    put_location(out, "location", ph_call_location(site->calls));
     put_count(out, "count", site->count);
     put_bool(out, "indirect", site->targets != NULL);
     json_object *callees = put_array(out, "callees");

@@ -7,15 +7,6 @@
 
 #include <stdlib.h>
 
-void put_call_location(json_object *out, const ph_call *call)
-{
-    ph_buffer buffer = {0};
-    ph_put_location(&buffer, ph_call_location(call));
-    char *text = must_have(ph_buffer_take_string(&buffer));
-    put_text(out, "location", text);
-    free(text);
-}
-
 void put_call_counts(json_object *out, const ph_call *call)
 {
     put_text(out, "callee", call->callee);
@@ -48,7 +39,7 @@ static void answer_inline(query *q)
             const ph_call *call = &ranked.items[i];
             json_object *out = append_object(candidates);
             put_text(out, "caller", call->caller);
-            put_call_location(out, call);
+            put_location(out, "location", ph_call_location(call));
             put_call_counts(out, call);
             put_count(out, "size", call->size);
             put_bool(out, "hot", call->count > summary.hot_threshold);

@@ -6,7 +6,6 @@
 
 #include <profhub/analysis.h>
 
-void put_call_location(json_object *out, const ph_call *call);
 void put_call_counts(json_object *out, const ph_call *call);
 
 #endif

@@ -15,14 +15,12 @@ bool handle_summary(request *req, database *db);
 
 /* calls.c */
 bool handle_candidates(request *req, database *db);
-bool handle_callees(request *req, database *db);
 
 /* preinline.c: the candidates or, with `plan`, the pre-inliner's decisions. */
 bool handle_inline(request *req, database *db);
 
 /* graph.c */
 bool handle_graph(request *req, database *db);
-bool handle_inline(request *req, database *db);
 
 /* callees.c */
 bool handle_callees(request *req, database *db);
@@ -36,6 +34,7 @@ bool handle_export(request *req, database *db);
 /* build_files.c */
 bool handle_replay(request *req, database *db);
 bool handle_order(request *req, database *db);
+
 /* supplement.c */
 bool handle_supplement(request *req, database *db);
 

@@ -39,9 +39,7 @@ static json_object *append_import(json_object *imports, const ph_name *name, con
                                           [PH_BY_TARGET_COUNT] = "target_count",
                                           [PH_BY_PREINLINER] = "preinliner"};
     json_object *out = append_object(imports);
-    char *text = must_have(ph_name_text(name));
-    put_text(out, "function", text);
-    free(text);
+    put_name(out, "function", name);
     put_guid(out, "guid", name->guid);
     put_count(out, "count", best->count);
     put_text(out, "basis", grounds[best->ground]);
@@ -71,9 +69,7 @@ static void answer_imports(query *q)
     ph_summary summary;
     ph_id_list defined = {0};
     ph_import_list found = {0};
-    if (query_summary(q, &summary) &&
-        request_number(q->req, "hot_threshold", &summary.hot_threshold) &&
-        read_functions(q, &defined) &&
+    if (query_summary(q, &summary) && read_functions(q, &defined) &&
         query_check(q, ph_imports_find(q->profile, &defined, summary.hot_threshold, &found,
                                        query_error(q)))) {
         put_count(q->reply, "hot_threshold", summary.hot_threshold);

@@ -33,7 +33,6 @@ static void answer_plan(query *q, const ph_rewrite_options *options)
     ph_summary summary;
     if (!lookup_function_parameter(q, "caller", &decided.function) || !query_summary(q, &summary))
         return;
-    ph_thresholds_apply(&options->thresholds, &summary);
     put_count(q->reply, "cold_threshold", summary.cold_threshold);
     if (query_check(q, ph_rewrite_plan(q->profile, options, &summary, &decided, query_error(q))))
         put_decisions(q, &decided);

@@ -92,7 +92,8 @@ bool query_summary(query *q, ph_summary *out)
     if (out->wrapped)
         append_text(q->warnings, "the total count is over 64 bits and wraps, as it does in LLVM, "
                                  "so the thresholds mean little");
-    return true;
+    return request_number(q->req, "hot_threshold", &out->hot_threshold) &&
+           request_number(q->req, "cold_threshold", &out->cold_threshold);
 }
 
 /* The answer travels in a header, whose room is limited. */

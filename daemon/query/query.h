@@ -37,6 +37,7 @@ static inline ph_error *query_error(query *q)
     return &q->req->why.error;
 }
 
+/* With the thresholds that the request gives in place of its own. */
 bool query_summary(query *q, ph_summary *out);
 
 #define TEXT_FILE "text/plain; charset=utf-8"

@@ -83,7 +83,7 @@ static int compare_ends(const void *left, const void *right, void *unused)
     return ph_compare((uint64_t)a->caller << 32 | a->callee, (uint64_t)b->caller << 32 | b->callee);
 }
 
-static bool sum_edges(ph_graph *graph, uint64_t min_weight)
+bool ph_graph_sum_edges(ph_graph *graph, uint64_t min_weight)
 {
     graph->first_edge = calloc(graph->names.count + 1, sizeof *graph->first_edge);
     if (!graph->first_edge)
@@ -111,7 +111,7 @@ bool ph_graph_build(const ph_profile *profile, uint64_t min_weight, ph_graph *ou
     *out = (ph_graph){0};
     uint32_t *places = calloc(profile->names.count + 1, sizeof *places);
     bool built = places && collect(out, profile, places) &&
-                 number_functions(out, profile, places) && sum_edges(out, min_weight);
+                 number_functions(out, profile, places) && ph_graph_sum_edges(out, min_weight);
     free(places);
     return built;
 }
@@ -159,8 +159,8 @@ bool *ph_graph_near(const ph_graph *graph, uint32_t focus, uint64_t depth)
         ph_graph_edge edge = graph->edges.items[i];
         marked = PH_PUSH(&reversed.edges, (ph_graph_edge){edge.callee, edge.caller, 0});
     }
-    marked = marked && sum_edges(&reversed, 0) && mark_callees(graph, focus, depth, near) &&
-             mark_callees(&reversed, focus, depth, near);
+    marked = marked && ph_graph_sum_edges(&reversed, 0) &&
+             mark_callees(graph, focus, depth, near) && mark_callees(&reversed, focus, depth, near);
     ph_graph_clear(&reversed);
     if (marked)
         return near;

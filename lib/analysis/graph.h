@@ -22,6 +22,9 @@ typedef struct {
 bool ph_graph_build(const ph_profile *profile, uint64_t min_weight, ph_graph *out);
 void ph_graph_clear(ph_graph *graph);
 
+/* Finishes a graph whose names and edges the caller has listed, the edges in any order. */
+bool ph_graph_sum_edges(ph_graph *graph, uint64_t min_weight);
+
 /* Fills an empty list with all functions, callers first. Within a cycle, heavy calls come first. */
 bool ph_graph_top_down(const ph_graph *graph, ph_id_list *order);
 

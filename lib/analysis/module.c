@@ -1,20 +1,15 @@
 #include "analysis/module.h"
 
 #include "analysis/calls.h"
+#include "analysis/graph.h"
 
 #include <stdlib.h>
-
-/* Both are positions in the module's definitions. */
-typedef struct {
-    uint32_t from;
-    uint32_t to;
-} dependence;
 
 typedef struct {
     const ph_profile *profile;
     ph_module *module;
-    uint32_t *owners; /* by context: its innermost defined function, or PH_NONE */
-    PH_ARRAY(dependence) dependences;
+    uint32_t *owners;     /* by context: its innermost defined function, or PH_NONE */
+    ph_graph dependences; /* between positions in the module's definitions */
 } survey;
 
 static int compare_guids(const void *left, const void *right, void *profile)
@@ -60,9 +55,10 @@ static bool note_call(void *closure, const ph_edge *edge)
 {
     survey *s = closure;
     uint32_t caller = s->module->position[ph_path_name(s->profile, edge->caller)];
-    dependence order = {edge->caller.inlinee ? caller : s->owners[edge->caller.context],
-                        s->module->position[edge->callee]};
-    if (order.from != PH_NONE && order.to != PH_NONE && !PH_PUSH(&s->dependences, order))
+    ph_graph_edge order = {edge->caller.inlinee ? caller : s->owners[edge->caller.context],
+                           s->module->position[edge->callee], edge->count};
+    if (order.caller != PH_NONE && order.callee != PH_NONE &&
+        !PH_PUSH(&s->dependences.edges, order))
         return false;
     return caller == PH_NONE ||
            PH_PUSH(&s->module->sites, (ph_module_site){caller, edge->callee, edge->location});
@@ -96,59 +92,14 @@ static void join_sites(ph_module *module)
     }
 }
 
-static int compare_dependences(const void *left, const void *right, void *unused)
-{
-    (void)unused;
-    const dependence *a = left;
-    const dependence *b = right;
-    return a->from != b->from ? ph_compare(a->from, b->from) : ph_compare(a->to, b->to);
-}
-
-typedef struct {
-    size_t next; /* its dependences still to follow */
-    size_t end;
-    uint32_t reached_from;
-    bool seen;
-} search_state;
-
-/* The reverse of the order in which a depth-first search leaves the functions. */
 static bool order_top_down(survey *s)
 {
-    ph_id_list *order = &s->module->top_down;
-    size_t unplaced = s->module->definitions.count;
-    search_state *states = calloc(unplaced + 1, sizeof *states);
-    if (!states || !PH_RESERVE(order, unplaced)) {
-        free(states);
-        return false;
+    for (size_t i = 0; i < s->module->definitions.count; i++) {
+        if (!PH_PUSH(&s->dependences.names, s->module->definitions.items[i].name))
+            return false;
     }
-    PH_SORT(&s->dependences, compare_dependences, NULL);
-    for (size_t i = 0; i < s->dependences.count; i++) {
-        search_state *from = &states[s->dependences.items[i].from];
-        from->next = from->end ? from->next : i;
-        from->end = i + 1;
-    }
-    order->count = unplaced;
-    for (uint32_t start = 0; start < order->count; start++) {
-        if (states[start].seen)
-            continue;
-        states[start].seen = true;
-        states[start].reached_from = PH_NONE;
-        for (uint32_t at = start; at != PH_NONE;) {
-            if (states[at].next == states[at].end) {
-                order->items[--unplaced] = at;
-                at = states[at].reached_from;
-                continue;
-            }
-            uint32_t to = s->dependences.items[states[at].next++].to;
-            if (!states[to].seen) {
-                states[to].seen = true;
-                states[to].reached_from = at;
-                at = to;
-            }
-        }
-    }
-    free(states);
-    return true;
+    return ph_graph_sum_edges(&s->dependences, 0) &&
+           ph_graph_top_down(&s->dependences, &s->module->top_down);
 }
 
 bool ph_module_init(ph_module *module, const ph_profile *profile, const ph_id_list *names)
@@ -160,7 +111,7 @@ bool ph_module_init(ph_module *module, const ph_profile *profile, const ph_id_li
                     ph_edges_visit(profile, NULL, &min_count, note_call, &s) && order_top_down(&s);
     join_sites(module);
     free(s.owners);
-    free(s.dependences.items);
+    ph_graph_clear(&s.dependences);
     return complete;
 }
 

@@ -6,12 +6,6 @@
 
 #include <stdlib.h>
 
-void ph_thresholds_apply(const ph_thresholds *given, ph_summary *summary)
-{
-    summary->hot_threshold = given->has_hot ? given->hot : summary->hot_threshold;
-    summary->cold_threshold = given->has_cold ? given->cold : summary->cold_threshold;
-}
-
 ph_preinline_options ph_preinline_defaults(void)
 {
     return (ph_preinline_options){

@@ -6,16 +6,6 @@
 
 #include <profhub/analysis.h>
 
-/* Thresholds that stand in for a summary's. */
-typedef struct {
-    bool has_hot;
-    bool has_cold;
-    uint64_t hot;
-    uint64_t cold;
-} ph_thresholds;
-
-void ph_thresholds_apply(const ph_thresholds *given, ph_summary *summary);
-
 /* None may be above UINT32_MAX. */
 typedef struct {
     uint64_t size_threshold; /* a hundredth of the largest size that the hottest call may inline */

@@ -52,6 +52,8 @@ class Loads:
         if name in writers:
             return writers[name]
         shape, size = name.rsplit("-", 1)
+        if shape in ("flat", "cs"):
+            return lambda out: generate(out, 20, int(size), int(size) // 5, shape)
         return lambda out: write_wide_function(out, shape, int(size))
 
     def _copy(self, pattern: str, copies: int, out: Path) -> None:

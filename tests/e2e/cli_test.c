@@ -73,15 +73,16 @@ static run_result redirected(const test_daemon *daemon, const char *redirection,
 Test(cli, every_command_has_help)
 {
     const char *overview = without_daemon(ARGS("--help")).out;
-    for (const char *const *name =
-             ARGS("push", "list", "head", "inline", "callees", "hot", "summary", "export", "stats");
-         *name; name++) {
-        run_result help = without_daemon(ARGS(*name, "--help"));
+    size_t commands = 0;
+    for (const char *row = strchr(strstr(overview, "Commands:"), '\n') + 1; *row == ' ';
+         row = strchr(row, '\n') + 1, commands++) {
+        const char *name = blob_copy(row + 2, strcspn(row + 2, " ")).data;
+        run_result help = without_daemon(ARGS(name, "--help"));
         expect_count(help.status, 0);
-        expect_contains(help.out, format("Usage: profhub %s ", *name));
+        expect_contains(help.out, format("Usage: profhub %s ", name));
         expect_contains(help.out, "--json");
-        expect_contains(overview, format("\n  %s ", *name));
     }
+    cr_expect_geq(commands, 9);
     expect_text(without_daemon(ARGS("--version")).out, "profhub " PROFHUB_VERSION "\n");
 }
 

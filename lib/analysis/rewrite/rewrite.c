@@ -69,7 +69,9 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
     ph_summary summary = {0};
     if (p.status == PH_OK && (options->preinline || reduces || options->outline_cold))
         p.status = ph_summary_compute(p.current, &summary, err);
-    ph_thresholds_apply(&options->thresholds, &summary);
+    const ph_thresholds *given = &options->thresholds;
+    summary.hot_threshold = given->has_hot ? given->hot : summary.hot_threshold;
+    summary.cold_threshold = given->has_cold ? given->cold : summary.cold_threshold;
 
     if (begin(&p, options->preinline, p.current->flags | PH_PREINLINED)) {
         ph_preinline(&p.draft, &options->preinliner, &summary, NULL);

@@ -6,6 +6,14 @@
 
 typedef enum { PH_LAYOUT_KEEP, PH_LAYOUT_FLAT, PH_LAYOUT_NESTED } ph_layout;
 
+/* Thresholds that stand in for the summary's. */
+typedef struct {
+    bool has_hot;
+    bool has_cold;
+    uint64_t hot;
+    uint64_t cold;
+} ph_thresholds;
+
 /* The steps, in their order. */
 typedef struct {
     bool infer_callers;
