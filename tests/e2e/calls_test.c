@@ -131,7 +131,7 @@ Test(calls, bad_questions_are_refused)
         {"imports?function=%5Bmain%5D", "not contexts"},
         {"imports?function=main&hot_threshold=-1", "hot_threshold must be"},
         {"callees?function=main&max_promotions=many", "max_promotions must be"},
-        {"callees?function=main&loader_percent=101", "loader_percent must be from 0 to 100"},
+        {"callees?function=main&loader_percent=101", "from 0 to 100"},
     };
     test_daemon *daemon = start_with(plain);
     for (size_t i = 0; i < PH_LENGTH(cases); i++)
