@@ -1,5 +1,7 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c output/*.c push/*.c)
 add_executable(profhub ${sources})
 target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL)
+
+add_subdirectory(ir)

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs the Debian or Ubuntu packages that a task lacks. Sourced by ./dev.
 
-# Each entry is PACKAGE=PROOF. The proof is a command, a pkg-config module or a header, so that
+# Each entry is PACKAGE=PROOF. The proof is a command, a file, a pkg-config module or a header, so that
 # whatever provides it will do, on any distribution.
 build_packages=(
     build-essential=command:cc cmake=command:cmake ninja-build=command:ninja
@@ -11,6 +11,7 @@ build_packages=(
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
 )
+ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl)
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
@@ -26,6 +27,7 @@ is_present() {
     local name=${1#*:}
     case $1 in
     command:*) command -v "$name" ;;
+    file:*) [[ -e $name ]] ;;
     module:*) pkg-config --exists "$name" ;;
     header:*) cc -E -include "$name" -x c /dev/null ;;
     esac >/dev/null 2>&1
@@ -80,21 +82,25 @@ want_packages() {
         if can_install && { is_offered "$package" || { update_lists_once && is_offered "$package"; }; }; then
             offered+=("$package")
         else
-            echo "dev: cannot install $package here; the tests that need it are skipped" >&2
+            echo "dev: cannot install $package here; what needs it is left out" >&2
         fi
     done
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
-require_for_build() { require_packages "${build_packages[@]}"; }
+require_for_build() {
+    require_packages "${build_packages[@]}"
+    want_packages "${ir_packages[@]}"
+}
 
 require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
-    want_packages "${oracle_packages[@]}"
+    want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
 }
 
 require_for_lint() {
-    require_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+    require_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}" \
+        "${ir_packages[@]}"
 }
 
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }

@@ -131,6 +131,8 @@ static void skip_for_lack_of(const char *what)
 
 void require_tool(const char *name)
 {
+    if (*name == '/' && access(name, X_OK) == 0)
+        return;
     char *rest = format("%s", variable_or("PATH", ""));
     for (const char *directory; (directory = strsep(&rest, ":"));) {
         if (access(format("%s/%s", directory, name), X_OK) == 0)

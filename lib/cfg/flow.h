@@ -1,0 +1,61 @@
+/* flow.h: directed graphs as lists of neighbours, and their dominators.
+ *
+ * Nothing in lib/cfg recurses over a graph. Functions that return a bool return false when out of
+ * memory, and their result is to be cleared either way. */
+#ifndef PH_CFG_FLOW_H
+#define PH_CFG_FLOW_H
+
+#include "cfg/cfg.h"
+
+/* The neighbours of node n are to[first[n]] up to to[first[n + 1]], with repeats. */
+typedef struct {
+    uint32_t count;
+    uint32_t *first;
+    uint32_t *to;
+} ph_flow;
+
+/* Has room for the nodes and edges, and `first` zeroed. */
+bool ph_flow_allocate(ph_flow *out, size_t nodes, size_t edges);
+
+/* An index into `to` is also one into the graph's edges. */
+bool ph_flow_of_cfg(const ph_cfg *cfg, ph_flow *out);
+
+bool ph_flow_reverse(const ph_flow *flow, ph_flow *out);
+void ph_flow_clear(ph_flow *flow);
+
+/* A depth-first search that takes neighbours in their order. */
+typedef struct {
+    uint32_t reached;
+    uint32_t *preorder;          /* `reached` nodes */
+    uint32_t *reverse_postorder; /* likewise */
+    uint32_t *number;            /* by node: its place in `preorder`, or PH_NONE */
+    uint32_t *parent;            /* by node; PH_NONE for the root */
+} ph_search;
+
+bool ph_search_from(const ph_flow *flow, uint32_t root, ph_search *out);
+void ph_search_clear(ph_search *search);
+
+/* A forest that tells ancestors in constant time. */
+typedef struct {
+    uint32_t *parent; /* by node; PH_NONE for a root, and for a node that is not in it */
+    uint32_t *enter;
+    uint32_t *size; /* of its subtree; 0 if it is not in the forest */
+} ph_tree;
+
+bool ph_tree_allocate(ph_tree *out, size_t nodes);
+
+/* Given the parents, and the forest's nodes in an order that has parents first. */
+void ph_tree_number(ph_tree *tree, const uint32_t *order, uint32_t count);
+
+/* Whether `upper` is `lower` or an ancestor of it. */
+static inline bool ph_tree_covers(const ph_tree *tree, uint32_t upper, uint32_t lower)
+{
+    return tree->size[lower] && tree->enter[lower] - tree->enter[upper] < tree->size[upper];
+}
+
+void ph_tree_clear(ph_tree *tree);
+
+/* The dominator tree of what a search reached, given the flow's reverse. */
+bool ph_dominators_find(const ph_search *search, const ph_flow *predecessors, ph_tree *out);
+
+#endif
