@@ -52,12 +52,30 @@ static void show_nearest(json_object *error)
     }
 }
 
+static bool starts_with_parameter(const char *message)
+{
+    const char *rest = message + strspn(message, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    return strncmp(rest, " must be ", strlen(" must be ")) == 0 ||
+           strncmp(rest, " is only ", strlen(" is only ")) == 0;
+}
+
+static void complain_of_flag(const char *message)
+{
+    char *flagged = ph_sprintf("--%s", message);
+    for (char *at = flagged; *at != ' '; at++)
+        *at = (char)(*at == '_' ? '-' : *at);
+    ph_complain("%s", flagged);
+    free(flagged);
+}
+
 ph_exit ph_refusal_report(json_object *refusal, const char *file)
 {
     json_object *error = ph_member(refusal, "error");
     const char *message = ph_member_text(error, "message");
     bool wrong_usage = strcmp(ph_member_text(error, "code"), "bad_parameter") == 0;
-    if (!file || wrong_usage)
+    if (wrong_usage && starts_with_parameter(message))
+        complain_of_flag(message);
+    else if (!file || wrong_usage)
         ph_complain("%s", message);
     else if (ph_member(error, "line"))
         ph_complain("%s:%s: %s", file, ph_member_text(error, "line"), message);

@@ -75,40 +75,37 @@ static bool send_piece(void *closure, const void *data, size_t size)
     return stream_write(self->query.req->stream, data, size);
 }
 
-static bool cut_to_size(exporter *self)
+static void warn_of_samples(query *q, uint64_t samples, const char *fate)
 {
-    query *q = &self->query;
-    ph_profile **profile = &self->rewritten.profile;
-    if (!*profile && !(*profile = ph_profile_copy(q->profile)))
-        return fail(&q->req->why, FAIL_BUSY, "out of memory");
-    ph_kept all = {(*profile)->records, ph_profile_samples(*profile)};
-    ph_kept kept;
-    if (!query_check(q, ph_profile_fit(*profile, self->format, self->options, self->max_size, &kept,
-                                       query_error(q))))
-        return false;
-    json_object *out = put_object(q->reply, "kept");
-    put_count(out, "records", kept.records);
-    put_count(out, "dropped_records", all.records - kept.records);
-    put_share(out, "share", all.samples ? kept.samples : 1, all.samples ? all.samples : 1);
-    return true;
+    char warning[128];
+    snprintf(warning, sizeof warning, "%" PRIu64 " samples %s", samples, fate);
+    if (samples)
+        append_text(q->warnings, warning);
 }
 
 /* Leaves the result in q->profile. */
 static bool rewrite(exporter *self)
 {
+    enum { MILLION = 1000000 };
     query *q = &self->query;
-    if (!query_check(q, ph_rewrite(q->profile, &self->steps, &self->rewritten, query_error(q))) ||
-        (self->max_size != UINT64_MAX && !cut_to_size(self)))
+    ph_rewritten *result = &self->rewritten;
+    bool limited = self->max_size != UINT64_MAX;
+    ph_status status = ph_rewrite(q->profile, &self->steps, result, query_error(q));
+    if (status == PH_OK && limited)
+        status = ph_rewrite_fit(q->profile, self->format, self->options, self->max_size, result,
+                                query_error(q));
+    if (!query_check(q, status))
         return false;
-    if (self->rewritten.profile)
-        q->profile = self->rewritten.profile;
-    if (self->rewritten.left_out) {
-        char warning[128];
-        snprintf(warning, sizeof warning,
-                 "%" PRIu64 " samples are left out, as their function has another probe checksum",
-                 self->rewritten.left_out);
-        append_text(q->warnings, warning);
+    q->profile = result->profile ? result->profile : q->profile;
+    if (limited || self->steps.trim_cold) {
+        json_object *kept = put_object(q->reply, "kept");
+        put_count(kept, "records", q->profile->records);
+        put_count(kept, "dropped_records", result->dropped);
+        put_share(kept, "share", (uint64_t)(result->share_kept * MILLION), MILLION);
     }
+    warn_of_samples(q, result->left_out,
+                    "are left out, as their function has another probe checksum");
+    warn_of_samples(q, result->lost, "of recursive contexts are lost, as they are in llvm-profgen");
     return true;
 }
 
@@ -117,8 +114,9 @@ static void write_profile(exporter *self)
     query *q = &self->query;
     failure *why = &q->req->why;
     if (!q->profile->records && !self->allow_empty)
-        fail(why, FAIL_EMPTY_SELECTION,
-             "the selection has no functions; --allow-empty exports it all the same");
+        fail(why, FAIL_EMPTY_SELECTION, "%s; --allow-empty exports it all the same",
+             self->rewritten.dropped ? "all of the selection is cold"
+                                     : "the selection has no functions");
     else if (!q->profile->records && self->format == PH_FORMAT_TEXT)
         fail(why, FAIL_UNSUPPORTED,
              "a profile without functions is an empty file as text, which compilers refuse: "

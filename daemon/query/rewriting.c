@@ -21,7 +21,7 @@ bool read_rewrite_options(request *req, ph_rewrite_options *out)
     *out = ph_rewrite_defaults();
     if (!read_steps(req, out))
         return false;
-    const char *preinliner = out->preinline ? NULL : "the pre-inliner";
+    const char *preinliner = out->preinline ? NULL : "--preinline or --plan";
     bool uses_cold = out->preinline || out->merge_cold || out->trim_cold;
     const struct {
         const char *name;
@@ -38,7 +38,7 @@ bool read_rewrite_options(request *req, ph_rewrite_options *out)
         {"hot_threshold", &out->thresholds.hot, 0, UINT64_MAX,
          out->outline_cold ? NULL : "--outline-cold"},
         {"cold_threshold", &out->thresholds.cold, 0, UINT64_MAX,
-         uses_cold ? NULL : "the pre-inliner, --merge-cold or --trim-cold"},
+         uses_cold ? NULL : "--preinline, --plan, --merge-cold or --trim-cold"},
     };
     for (size_t i = 0; i < PH_LENGTH(numbers); i++) {
         const char *name = numbers[i].name;
@@ -50,5 +50,6 @@ bool read_rewrite_options(request *req, ph_rewrite_options *out)
     }
     out->thresholds.has_hot = request_parameter(req, "hot_threshold");
     out->thresholds.has_cold = request_parameter(req, "cold_threshold");
-    return true;
+    return out->preinliner.min_budget <= out->preinliner.max_budget ||
+           fail(&req->why, FAIL_BAD_PARAMETER, "max_budget must be at least --min-budget");
 }

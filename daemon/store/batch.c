@@ -22,7 +22,7 @@ static void merge_share(void *argument)
     share *self = argument;
     ph_status status = PH_OK;
     for (size_t i = 0; i < self->count && status == PH_OK; i++) {
-        if (i + 2 * LEAD < self->count) {
+        if (self->count - i > 2 * LEAD) {
             const piece *soon = &self->pieces[self->order[i + LEAD]];
             __builtin_prefetch(&self->pieces[self->order[i + 2 * LEAD]]);
             __builtin_prefetch(soon->versions);
@@ -112,7 +112,7 @@ static ph_status merge_pieces(batch *self)
     ph_status status = PH_OK;
     if (self->pieces.count) {
         uint32_t *order = order_by_context(self);
-        share shares[MAX_THREADS];
+        share shares[MAX_THREADS] = {0};
         status = order ? merge_shares(self->profile, shares, deal(self, order, shares)) : PH_ENOMEM;
         free(order);
     }

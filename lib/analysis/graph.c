@@ -126,26 +126,21 @@ void ph_graph_clear(ph_graph *graph)
 
 static bool mark_callees(const ph_graph *graph, uint32_t focus, uint64_t depth, bool *near)
 {
-    uint32_t *queue = malloc(graph->names.count * sizeof *queue);
+    ph_id_list queue = {0};
     bool *seen = calloc(graph->names.count, sizeof *seen);
-    bool allocated = queue && seen;
-    size_t count = 0;
-    if (allocated) {
-        queue[count++] = focus;
-        seen[focus] = near[focus] = true;
-    }
-    for (size_t at = 0; at < count && depth > 0; depth--) {
-        for (size_t level_end = count; at < level_end; at++) {
-            for (size_t i = graph->first_edge[queue[at]]; i < graph->first_edge[queue[at] + 1];
-                 i++) {
+    bool allocated = seen && PH_PUSH(&queue, focus);
+    near[focus] = true;
+    for (size_t at = 0; allocated && at < queue.count && depth > 0; depth--) {
+        for (size_t level_end = queue.count; allocated && at < level_end; at++) {
+            uint32_t caller = queue.items[at];
+            for (size_t i = graph->first_edge[caller]; i < graph->first_edge[caller + 1]; i++) {
                 uint32_t callee = graph->edges.items[i].callee;
-                if (!seen[callee])
-                    queue[count++] = callee;
+                allocated = allocated && (seen[callee] || PH_PUSH(&queue, callee));
                 seen[callee] = near[callee] = true;
             }
         }
     }
-    free(queue);
+    free(queue.items);
     free(seen);
     return allocated;
 }

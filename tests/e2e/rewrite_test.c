@@ -36,7 +36,8 @@ Test(graph, sums_calls_and_narrows_to_a_focus)
     expect_contains(cli_ok(daemon, "graph", "nested", "--top", "1").out,
                     "WEIGHT  CALLER  CALLEE\n   300  main    parse\nThe list is cut at 1");
     expect_contains(cli_ok(daemon, "graph", "nested", "--dot").out, "[label=\"<a>\\\"&amp;\\\\\"]");
-    expect_count(cli(daemon, "graph", "nested", "--depth", "2").status, 2);
+    expect_contains(cli(daemon, "graph", "nested", "--depth", "2").err,
+                    "--depth is only for --focus");
     daemon_stop(daemon);
 }
 
@@ -74,7 +75,10 @@ Test(rewrite, refuses_what_does_not_apply)
         {"cs/export?outline_cold=1", "unsupported", "nested"},
         {"cs/export?preinline=1&layout=flat", "unsupported", "undo"},
         {"cs/export?max_size=10", "unsupported", "hottest record"},
-        {"cs/export?growth=3", "bad_parameter", "only for the pre-inliner"},
+        {"cs/export?growth=3", "bad_parameter", "only for --preinline"},
+        {"cs/export?preinline=1&max_budget=5", "bad_parameter", "at least"},
+        {"cs/export?trim_cold=1&cold_threshold=99999&allow_empty=1&max_size=9", "unsupported",
+         "at least"},
         {"cs/export?merge_cold=1&cold_frames=0", "bad_parameter", "from 1"},
         {"cs/export?layout=deep", "bad_parameter", "keep, flat or nested"},
     };
@@ -93,6 +97,34 @@ Test(rewrite, a_size_limit_reports_what_it_keeps)
         "It keeps 97.4% of the samples, in 2 records; 1 dropped.");
     cr_expect_null(strstr(file_read(out).data, "lex:50"));
     expect_text(daemon_text(daemon, "nested?max_size=1MB"), daemon_text(daemon, "nested"));
+    daemon_stop(daemon);
+}
+
+Test(rewrite, what_is_inlined_keeps_its_cold_caller)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app",
+                "[main]:10:1\n 1: 10 foo:10\n[main:1 @ foo]:5000:4000\n 1: 10\n 2: 4990\n"
+                "[other]:40:1\n 1: 40\n");
+    const char *trimmed = daemon_text(daemon, "app?preinline=1&trim_cold=1&cold_threshold=50");
+    expect_contains(trimmed, "[main]:10:1\n");
+    cr_expect_null(strstr(trimmed, "other"));
+    expect_text(daemon_text(daemon, format("app?preinline=1&max_size=%zu", strlen(trimmed))),
+                trimmed);
+    expect_contains(cli_ok(daemon, "export", "app", "--trim-cold", "--cold-threshold", "50",
+                           "--max-size", "1MB", "-o", temp_path("out"))
+                        .out,
+                    "99.0% of the samples, in 1 record; 2 dropped");
+    daemon_stop(daemon);
+}
+
+Test(rewrite, the_preinliner_warns_of_what_it_loses)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app",
+                "[f]:9:1\n 1: 9\n[f:1 @ f]:9:1\n 1: 9\n[f:1 @ f:1 @ f]:7:1\n 1: 7\n");
+    expect_contains(cli_ok(daemon, "export", "app", "--preinline", "-o", temp_path("out")).err,
+                    "7 samples of recursive contexts are lost");
     daemon_stop(daemon);
 }
 

@@ -2,6 +2,8 @@
 #include "analysis/estimate.h"
 #include "analysis/rewrite/steps.h"
 
+#include <stdlib.h>
+
 /* Gives the draft the source's contexts, under the same ids. */
 static void copy_contexts(ph_draft *draft)
 {
@@ -52,11 +54,27 @@ static uint32_t shortened(ph_draft *draft, uint32_t context, uint64_t frames)
                             last->name);
 }
 
-static bool is_cold(const ph_context *context, const ph_rewrite_options *options, uint64_t cold)
+typedef struct {
+    uint64_t threshold;
+    bool *spared; /* by context id; or NULL */
+} coldness;
+
+/* What the pre-inliner has just inlined is part of its caller, and so both stay. */
+static bool *involved_in_inlining(const ph_contexts *contexts)
 {
-    /* What the pre-inliner chose to inline is part of its caller. */
-    bool inlined = options->preinline && context->parent != PH_NONE;
-    return context->record && context->record->total < cold && !inlined;
+    bool *involved = calloc(contexts->count + 1, sizeof *involved);
+    for (size_t i = 0; involved && i < contexts->count; i++) {
+        if (contexts->items[i].record && contexts->items[i].parent != PH_NONE)
+            involved[i] = involved[contexts->items[i].parent] = true;
+    }
+    return involved;
+}
+
+/* After the pre-inliner only bases are merged, and so no context is new. */
+static bool is_cold(const ph_contexts *contexts, uint32_t id, coldness cold)
+{
+    const ph_node *record = contexts->items[id].record;
+    return record && record->total < cold.threshold && !(cold.spared && cold.spared[id]);
 }
 
 /* The version of a record with this checksum. The one with the most samples will be in use. */
@@ -70,22 +88,23 @@ static void add_version(ph_draft *draft, uint32_t context, const ph_node *from, 
         ph_node_elect(&draft->profile->contexts.items[context].record);
 }
 
-void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t cold)
+void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t threshold)
 {
     const ph_contexts *contexts = &draft->source->contexts;
+    coldness cold = {threshold, options->preinline ? involved_in_inlining(contexts) : NULL};
+    draft->failed |= options->preinline && !cold.spared;
     copy_contexts(draft);
     for (uint32_t i = 0; i < contexts->count; i++) {
-        if (contexts->items[i].record && !is_cold(&contexts->items[i], options, cold))
-            add_version(draft, i, contexts->items[i].record, true);
-    }
-    for (uint32_t i = 0; options->merge_cold && i < contexts->count; i++) {
-        if (is_cold(&contexts->items[i], options, cold))
-            add_version(draft, shortened(draft, i, options->cold_frames), contexts->items[i].record,
-                        false);
+        const ph_node *record = contexts->items[i].record;
+        if (record && !is_cold(contexts, i, cold))
+            add_version(draft, i, record, true);
+        else if (record && options->merge_cold)
+            add_version(draft, shortened(draft, i, options->cold_frames), record, false);
     }
     for (uint32_t i = 0; options->trim_cold && !draft->failed && i < draft->profile->contexts.count;
          i++) {
-        if (is_cold(&draft->profile->contexts.items[i], options, cold))
+        if (is_cold(&draft->profile->contexts, i, cold))
             ph_profile_hide_record(draft->profile, i);
     }
+    free(cold.spared);
 }

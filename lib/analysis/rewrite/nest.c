@@ -40,7 +40,7 @@ static void nest_into(nester *n, ph_node *node, uint32_t context)
     const ph_context *contexts = draft->source->contexts.items;
     ph_draft_copy(draft, node, contexts[context].record);
     uint32_t child = n->children.first_child[context];
-    if (draft->failed || child == PH_NONE)
+    if (!node || draft->failed || child == PH_NONE)
         return;
     uint32_t body = node->count;
     bool *removed = calloc(body + 1, sizeof *removed);
@@ -53,7 +53,7 @@ static void nest_into(nester *n, ph_node *node, uint32_t context)
         ph_node *inlinee =
             ph_draft_inlinee(draft, node, contexts[child].site, contexts[child].name);
         nest_into(n, inlinee, child);
-        if (draft->failed)
+        if (!inlinee || draft->failed)
             break;
         inlinee->head = 0;
         node->sorted = body;

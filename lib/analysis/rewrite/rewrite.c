@@ -31,6 +31,13 @@ static ph_status check_steps(unsigned flags, const ph_rewrite_options *options, 
     return PH_OK;
 }
 
+void ph_note_dropped(ph_rewritten *result, size_t records, uint64_t samples)
+{
+    result->dropped += ph_count_less(records, result->profile->records);
+    if (samples)
+        result->share_kept *= (double)ph_profile_samples(result->profile) / (double)samples;
+}
+
 typedef struct {
     const ph_profile *current;
     ph_rewritten *out;
@@ -56,7 +63,7 @@ static void end(pipeline *p)
 ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options, ph_rewritten *out,
                      ph_error *err)
 {
-    *out = (ph_rewritten){0};
+    *out = (ph_rewritten){.share_kept = 1};
     if (!source->records)
         return PH_OK;
     pipeline p = {source, out, check_steps(source->flags, options, err), err, {0}};
@@ -74,12 +81,19 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
     summary.cold_threshold = given->has_cold ? given->cold : summary.cold_threshold;
 
     if (begin(&p, options->preinline, p.current->flags | PH_PREINLINED)) {
+        uint64_t samples = ph_profile_samples(p.current) - ph_profile_left_out(p.current);
         ph_preinline(&p.draft, &options->preinliner, &summary, NULL);
         end(&p);
+        out->lost =
+            ph_count_less(samples, ph_count_add(ph_profile_samples(p.current), out->left_out));
     }
     if (begin(&p, reduces, p.current->flags)) {
+        size_t records = p.current->records;
+        uint64_t samples = ph_profile_samples(p.current);
         ph_reduce_cold_contexts(&p.draft, options, summary.cold_threshold);
         end(&p);
+        if (p.status == PH_OK && options->trim_cold)
+            ph_note_dropped(out, records, samples);
     }
     unsigned without_contexts = p.current->flags & ~(unsigned)PH_CONTEXTS;
     if (begin(&p, options->layout == PH_LAYOUT_FLAT, without_contexts)) {

@@ -31,10 +31,12 @@ typedef struct {
 /* No steps, and LLVM's numbers. */
 ph_rewrite_options ph_rewrite_defaults(void);
 
-/* A zeroed result is the source as it is. */
 typedef struct {
     ph_profile *profile; /* to free; NULL while nothing has changed */
     uint64_t left_out;   /* samples that could not be merged with others, for their checksum */
+    uint64_t lost;       /* samples of recursive contexts that the pre-inliner lost */
+    double share_kept;   /* of the samples, by trimming and fitting */
+    size_t dropped;      /* records, by those */
 } ph_rewritten;
 
 /* Fails with PH_EUNSUPPORTED for a step that does not apply. Free out->profile either way. */
@@ -45,13 +47,9 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
 ph_status ph_rewrite_plan(const ph_profile *source, const ph_rewrite_options *options,
                           const ph_summary *summary, ph_inline_plan *plan, ph_error *err);
 
-typedef struct {
-    size_t records;
-    uint64_t samples;
-} ph_kept;
-
-/* Drops the fewest records, coldest first, that make the file at most `max_size` bytes. */
-ph_status ph_profile_fit(ph_profile *profile, ph_format format, unsigned write_options,
-                         uint64_t max_size, ph_kept *kept, ph_error *err);
+/* Goes on from ph_rewrite(): drops the fewest records, coldest first, that make the file at most
+ * `max_size` bytes. */
+ph_status ph_rewrite_fit(const ph_profile *source, ph_format format, unsigned write_options,
+                         uint64_t max_size, ph_rewritten *result, ph_error *err);
 
 #endif

@@ -5,9 +5,13 @@
 #include "analysis/rewrite/draft.h"
 #include "analysis/rewrite/rewrite.h"
 
+/* Notes in the result that its profile is what is left of so many records and samples. */
+void ph_note_dropped(ph_rewritten *result, size_t records, uint64_t samples);
+
 /* For sources with contexts. */
 void ph_infer_callers(ph_draft *draft);
-void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t cold);
+void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options,
+                             uint64_t threshold);
 void ph_nest(ph_draft *draft);
 
 /* For sources without. */
