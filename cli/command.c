@@ -11,6 +11,8 @@ const ph_command *const ph_commands[] = {
     &ph_summary_command,
     &ph_graph_command,
     &ph_imports_command,
+    &ph_blocks_command,
+    &ph_push_ir_command,
     &ph_export_command,
     &ph_replay_command,
     &ph_order_command,

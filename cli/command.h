@@ -45,6 +45,8 @@ struct ph_invocation {
 };
 
 /* Each is defined in its file under commands/. */
+extern const ph_command ph_blocks_command;
+extern const ph_command ph_push_ir_command;
 extern const ph_command ph_callees_command;
 extern const ph_command ph_export_command;
 extern const ph_command ph_replay_command;

@@ -53,6 +53,19 @@ bool succeeded(failure *why, ph_status status, failure_code malformed)
     return status == PH_OK;
 }
 
+json_object *new_refusal(const failure *why)
+{
+    json_object *refusal = new_object();
+    json_object *error = put_object(refusal, "error");
+    put_text(error, "code", failure_name(why->code));
+    put_text(error, "message", why->error.message);
+    if (why->error.line)
+        put_count(error, "line", why->error.line);
+    if (why->error.has_offset)
+        put_count(error, "offset", why->error.offset);
+    return refusal;
+}
+
 void log_line(const char *format, ...)
 {
     va_list args;

@@ -3,6 +3,7 @@
 #define PROFHUBD_FAILURE_H
 
 #include "base/error.h"
+#include "proto/json.h"
 
 typedef enum {
     FAIL_NONE,
@@ -45,6 +46,9 @@ bool succeeded(failure *why, ph_status status, failure_code malformed);
 
 unsigned failure_http_status(failure_code code);
 const char *failure_name(failure_code code);
+
+/* A new {"error": {...}}. */
+json_object *new_refusal(const failure *why);
 
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_STATS_H
 #define PROFHUBD_STATS_H
 
-#include "daemon/json.h"
+#include "proto/json.h"
 
 #include <uv.h>
 

@@ -181,6 +181,7 @@ paths:
                             size: {type: integer}
                             hot: {type: boolean}
                             inlined: {type: boolean}
+                            estimated: {type: boolean, description: From a control-flow graph}
                   - description: With plan, these in place of those
                     properties:
                       cold_threshold: {type: integer}
@@ -256,6 +257,7 @@ paths:
                                   head_estimate: {type: integer}
                                   target_count: {type: integer}
                                   inlined: {type: boolean}
+                                  estimated: {type: boolean, description: From a control-flow graph}
                             promotion:
                               nullable: true
                               description: Null unless the site is indirect
@@ -412,6 +414,54 @@ paths:
                             caller: {type: string}
                             callee: {type: string}
                             weight: {type: integer}
+                            estimated: {type: boolean, description: From a control-flow graph}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/ir:
+    post:
+      summary: Store control-flow graphs for a build that has samples
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: build, in: query, schema: {type: string}, description: By default as in a query}
+      requestBody:
+        description: What profhub-ir writes
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  build: {type: string}
+                  functions: {type: integer}
+                  sampled_functions: {type: integer}
+                  warnings: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/blocks:
+    get:
+      summary: A function's blocks, with their frequencies and samples
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: rules, in: query, schema: {enum: [llvm22, classic], default: llvm22}}
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+      responses:
+        "200":
+          description: One function. `blocks --ir --json` has this shape without samples or the Answer
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      rules: {type: string}
+                      functions: {type: array, items: {$ref: "#/components/schemas/Blocks"}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/export:
     get:
@@ -631,6 +681,31 @@ components:
             samples: {type: integer, description: "As pushed, before workload weights"}
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
+    Blocks:
+      properties:
+        name: {type: string}
+        entry_count: {type: integer, nullable: true}
+        total_blocks: {type: integer, description: Before top cut them}
+        blocks:
+          type: array
+          items:
+            properties:
+              name: {type: string}
+              frequency: {type: integer}
+              relative: {type: number}
+              count: {type: integer, nullable: true}
+              spill_weight: {type: number}
+              samples: {type: integer, nullable: true}
+              lines: {type: array, items: {type: integer}}
+              successors:
+                type: array
+                items:
+                  properties:
+                    block: {type: string}
+                    probability: {type: number}
+                    rule: {enum: [samples, metadata, unreachable, cold_call, loop, pointer, zero, float, invoke, even]}
+                    hot: {type: boolean}
+        calls: {type: array, items: {properties: {callee: {type: string}, count: {type: integer}}}}
     Latency:
       description: In microseconds, over the last 1,024 or fewer; 0 before the first
       properties:

@@ -106,5 +106,6 @@ require_for_lint() {
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
 
 require_for_bench() {
-    require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time
+    require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
+        "${ir_packages[@]}"
 }

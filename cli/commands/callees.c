@@ -30,7 +30,7 @@ static void add_site(ph_table *table, json_object *site)
         json_object *callee = ph_member_item(site, "callees", i);
         ph_cell(table, i ? "" : ph_member_text(site, "location"));
         ph_cell(table, i ? "" : indirect ? "indirect" : "direct");
-        ph_cell_member(table, callee, "count");
+        ph_cell_estimate(table, callee, "count");
         ph_cell(table, ph_percent_label(json_object_get_double(ph_member(callee, "share"))).text);
         ph_cell_member(table, callee, "inlined");
         ph_cell_name(table, callee, "callee");

@@ -35,7 +35,7 @@ static void print_tables(json_object *reply)
     table = PH_TABLE(edge_columns);
     for (size_t i = 0; i < edges; i++) {
         json_object *edge = ph_member_item(reply, "edges", i);
-        ph_cell_member(&table, edge, "weight");
+        ph_cell_estimate(&table, edge, "weight");
         ph_cell_name(&table, edge, "caller");
         ph_cell_name(&table, edge, "callee");
     }
@@ -62,11 +62,12 @@ static void print_dot(json_object *reply)
     double heaviest = (double)ph_member_count(ph_member_item(reply, "edges", 0), "weight");
     for (size_t i = 0; i < ph_member_length(reply, "edges"); i++) {
         json_object *edge = ph_member_item(reply, "edges", i);
-        printf("  f%s -> f%s [label=\"%s\", penwidth=%.1f];\n",
+        printf("  f%s -> f%s [label=\"%s\", penwidth=%.1f%s];\n",
                ph_member_text(places, ph_member_text(edge, "caller")),
                ph_member_text(places, ph_member_text(edge, "callee")),
                ph_member_text(edge, "weight"),
-               1 + 4 * (double)ph_member_count(edge, "weight") / (heaviest + 1));
+               1 + 4 * (double)ph_member_count(edge, "weight") / (heaviest + 1),
+               json_object_get_boolean(ph_member(edge, "estimated")) ? ", style=dashed" : "");
     }
     puts("}");
     json_object_put(places);

@@ -19,7 +19,7 @@ static void print_candidates(json_object *reply, size_t count)
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < count; i++) {
         json_object *candidate = ph_member_item(reply, "candidates", i);
-        ph_cell_member(&table, candidate, "count");
+        ph_cell_estimate(&table, candidate, "count");
         ph_cell_member(&table, candidate, "size");
         ph_cell_member(&table, candidate, "hot");
         ph_cell_member(&table, candidate, "inlined");

@@ -29,6 +29,17 @@ static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *unused)
         refuse("it does not parse as LLVM IR", LLVMGetDiagInfoDescription(diagnostic));
 }
 
+/* LLVM starts with the buffer's name, which is "line", and a colon. Bitcode has no lines. */
+static _Noreturn void refuse_syntax(char *message)
+{
+    char *colon = message + strcspn(message, ":");
+    if (*colon && colon[1] == ' ')
+        message = colon + 2;
+    else if (*colon)
+        *colon = ' ';
+    refuse("it does not parse as LLVM IR", message);
+}
+
 static LLVMModuleRef parse(LLVMContextRef context, const char *path)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -43,7 +54,7 @@ static LLVMModuleRef parse(LLVMContextRef context, const char *path)
     LLVMMemoryBufferRef content = LLVMCreateMemoryBufferWithMemoryRange(
         start + mark, LLVMGetBufferSize(file) - mark, "line", true);
     if (LLVMParseIRInContext(context, content, &module, &message))
-        refuse("it does not parse as LLVM IR", message);
+        refuse_syntax(message);
     LLVMDisposeMemoryBuffer(file);
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         refuse("it is not valid LLVM IR", message);

@@ -5,6 +5,7 @@
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,6 +34,14 @@ void ph_cell_member(ph_table *table, json_object *object, const char *key)
         ph_cell(table, json_object_get_boolean(value) ? "yes" : "no");
     else
         ph_cell(table, value ? json_object_get_string(value) : "-");
+}
+
+void ph_cell_estimate(ph_table *table, json_object *object, const char *key)
+{
+    bool estimated = json_object_get_boolean(ph_member(object, "estimated"));
+    PH_APPEND(&table->cells,
+              ph_sprintf("%s%" PRIu64, estimated ? "~" : "", ph_member_count(object, key)));
+    table->has_estimates |= estimated;
 }
 
 void ph_cell_name(ph_table *table, json_object *object, const char *key)
@@ -83,6 +92,8 @@ void ph_table_finish(ph_table *table)
     bool may_fold = isatty(STDOUT_FILENO);
     for (size_t i = 0; i + columns <= table->cells.count; i += columns)
         print_row(table, table->cells.items + i, widths, may_fold);
+    if (table->has_estimates)
+        puts("~: estimated from the count of the call's block.");
 
     for (size_t i = 0; i < table->cells.count; i++)
         free(table->cells.items[i]);

@@ -18,6 +18,7 @@ typedef struct {
     const ph_column *columns;
     size_t column_count;
     PH_ARRAY(char *) cells;
+    bool has_estimates;
 } ph_table;
 
 #define PH_TABLE(column_array) ph_table_with(column_array, PH_LENGTH(column_array))
@@ -27,6 +28,9 @@ void ph_cell(ph_table *table, const char *text);
 
 /* A member of a reply: a number or string as it is, a boolean as yes or no, and null as "-". */
 void ph_cell_member(ph_table *table, json_object *object, const char *key);
+
+/* A count, after a ~ if the object is "estimated". */
+void ph_cell_estimate(ph_table *table, json_object *object, const char *key);
 
 /* A member that names a function or context, demangled. */
 void ph_cell_name(ph_table *table, json_object *object, const char *key);

@@ -91,6 +91,13 @@ bool request_label(request *req, const char *what, const char *label)
                           valid ? NULL : "1 to 255 bytes of UTF-8 without control characters");
 }
 
+bool request_commit(request *req, void (*commit)(request *req, transaction *batch))
+{
+    req->commit = commit;
+    queue_push(&req->service->writer.queue, &req->job);
+    return false;
+}
+
 void request_reply(request *req, json_object *reply)
 {
     free(req->reply);

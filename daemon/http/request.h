@@ -41,6 +41,7 @@ struct request {
     job job;
     view *awaited; /* set by a handler that is to run again once this view is free */
 
+    void (*commit)(request *req, transaction *batch);
     void *state; /* the route's own */
     void (*free_state)(void *state);
 
@@ -91,6 +92,11 @@ bool request_choice(request *req, const char *name, const char *const *words, si
 
 /* Checks the name of a profile, build or workload. */
 bool request_label(request *req, const char *what, const char *label);
+
+/* Hands the request to the writer, which calls `commit` inside its transaction. The reply or
+ * failure that this sets holds if the transaction commits. Returns false, for a handler to return.
+ */
+bool request_commit(request *req, void (*commit)(request *req, transaction *batch));
 
 /* Takes over `reply`. */
 void request_reply(request *req, json_object *reply);

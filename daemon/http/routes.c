@@ -1,6 +1,7 @@
 #include "daemon/http/routes.h"
 
 #include "daemon/http/status.h"
+#include "daemon/ingest/ir.h"
 #include "daemon/ingest/push.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/rewriting.h"
@@ -31,6 +32,8 @@ static const route routes[] = {
     {"GET", PROFILE "/hot", SELECTION "top ", LANE_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, NULL, handle_summary},
     {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, NULL, handle_graph},
+    {"GET", PROFILE "/blocks", SELECTION "top function rules ", LANE_QUERY, NULL, handle_blocks},
+    {"POST", PROFILE "/ir", "build ", LANE_QUERY, NULL, handle_ir},
     {"GET", PROFILE "/export",
      SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty "
                "max_size " REWRITE_PARAMETERS,

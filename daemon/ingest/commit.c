@@ -74,9 +74,9 @@ static void put_line(ph_buffer *lines, const char *text)
 }
 
 /* Adds a line to `replies`, or sets the part's failure. */
-static void commit_part(const request *req, push_part *part, store *target, appender *run,
-                        ingested *batch, ph_buffer *replies)
+static void commit_part(const request *req, push_part *part, transaction *batch, ph_buffer *replies)
 {
+    store *target = batch->store;
     bool same_body = false;
     char *first_reply =
         part->key ? store_find_receipt(target, req->profile, part->key, &part->digest, &same_body)
@@ -86,18 +86,18 @@ static void commit_part(const request *req, push_part *part, store *target, appe
     if (first_reply && same_body) {
         reply = repeat_reply(req, part, target, first_reply);
         put_line(replies, json_text(reply));
-        batch->duplicates++;
+        batch->totals.duplicates++;
     } else if (first_reply) {
         fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
-    } else if (store_append(target, run, &part->fragment, &outcome, &part->why)) {
+    } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
         reply = describe(part, &outcome);
         const char *text = json_text(reply);
         put_line(replies, text);
         if (part->key)
             store_add_receipt(target, req->profile, part->key, &part->digest, req->received, text);
-        batch->fragments++;
-        batch->bytes += part->bytes;
+        batch->totals.fragments++;
+        batch->totals.bytes += part->bytes;
     }
     json_object_put(reply);
     free(first_reply);
@@ -106,14 +106,14 @@ static void commit_part(const request *req, push_part *part, store *target, appe
     part->fragment.tables = NULL;
 }
 
-void commit_push(request *req, store *target, appender *run, ingested *batch)
+void commit_push(request *req, transaction *batch)
 {
     push *self = req->state;
     ph_buffer replies = {0};
     for (size_t i = 0; i < self->parts.count; i++) {
         push_part *part = &self->parts.items[i];
         if (!part->why.code)
-            commit_part(req, part, target, run, batch, &replies);
+            commit_part(req, part, batch, &replies);
         if (part->why.code && self->is_bundle) {
             json_object *refusal = new_refusal(&part->why);
             put_line(&replies, json_text(refusal));

@@ -203,7 +203,5 @@ bool handle_push(request *req, database *db)
     bool parsed = check_body(req, self) &&
                   (self->is_bundle ? add_bundle(req, self, body) : add_whole_body(req, self, body));
     ph_buffer_clear(&req->body);
-    if (parsed)
-        queue_push(&req->service->writer.queue, &req->job);
-    return !parsed;
+    return !parsed || request_commit(req, commit_push);
 }

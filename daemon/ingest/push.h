@@ -33,8 +33,7 @@ typedef struct {
 void prepare_push(request *req);
 bool handle_push(request *req, database *db);
 
-/* For the writer, inside its transaction: stores each fragment that is no repeat, and sets the
- * request's reply or failure, which hold if the transaction commits. */
-void commit_push(request *req, store *target, appender *run, ingested *batch);
+/* Stores each fragment that is no repeat. */
+void commit_push(request *req, transaction *batch);
 
 #endif

@@ -1,6 +1,6 @@
 #include "daemon/ingest/writer.h"
 
-#include "daemon/ingest/push.h"
+#include "daemon/http/request.h"
 
 static void publish(writer *self)
 {
@@ -11,18 +11,19 @@ static void publish(writer *self)
 static void commit_batch(writer *self, job *first)
 {
     uint64_t started = uv_hrtime();
-    appender run = {0};
-    ingested batch = {0};
+    transaction batch = {.store = &self->store};
     store_begin(&self->store);
-    for (job *item = first; item; item = item->next)
-        commit_push(CONTAINER_OF(item, request, job), &self->store, &run, &batch);
-    appender_finish(&self->store, &run);
+    for (job *item = first; item; item = item->next) {
+        request *req = CONTAINER_OF(item, request, job);
+        req->commit(req, &batch);
+    }
+    appender_finish(&self->store, &batch.run);
 
     failure why;
     bool committed = store_commit(&self->store, &why);
     publish(self);
     if (committed)
-        stats_note_commit(self->stats, batch, started);
+        stats_note_commit(self->stats, batch.totals, started);
     /* Refusals and repeats too may rest on something that was just rolled back. */
     for (job *item = first; item; item = item->next) {
         if (!committed)

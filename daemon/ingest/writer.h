@@ -8,12 +8,19 @@
 #include "daemon/config.h"
 #include "daemon/queue.h"
 #include "daemon/stats.h"
-#include "daemon/store/store.h"
+#include "daemon/store/append.h"
 
 #include <stdatomic.h>
 
+/* What the requests of one commit share. */
 typedef struct {
-    job_queue queue; /* of parsed push requests */
+    store *store;
+    appender run;
+    ingested totals;
+} transaction;
+
+typedef struct {
+    job_queue queue; /* of requests, from request_commit() */
     _Atomic uint64_t seq;
     _Atomic uint64_t unfolded_bytes;
 

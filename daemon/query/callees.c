@@ -90,5 +90,5 @@ static void answer_callees(query *q)
 
 bool handle_callees(request *req, database *db)
 {
-    return query_run(req, db, ALL_ROWS, answer_callees);
+    return query_run_with_calls(req, db, ALL_ROWS, answer_callees);
 }

@@ -14,6 +14,7 @@ void put_call_counts(json_object *out, const ph_call *call)
     put_count(out, "head_estimate", call->head_estimate);
     put_count(out, "target_count", call->target_count);
     put_bool(out, "inlined", call->inlined);
+    put_bool(out, "estimated", call->estimated);
 }
 
 static bool rank(query *q, const char *caller, ph_call_list *out)
@@ -51,5 +52,5 @@ static void answer_inline(query *q)
 
 bool handle_candidates(request *req, database *db)
 {
-    return query_run(req, db, DEFAULT_ROWS, answer_inline);
+    return query_run_with_calls(req, db, DEFAULT_ROWS, answer_inline);
 }

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_QUERY_CALLS_H
 #define PROFHUBD_QUERY_CALLS_H
 
-#include "daemon/json.h"
+#include "proto/json.h"
 
 #include <profhub/analysis.h>
 

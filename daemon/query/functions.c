@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-static void put_record_count(json_object *out, const ph_head *head, const char *key, uint64_t count)
-{
-    if (head->has_record)
-        put_count(out, key, count);
-    else
-        put_value(out, key, NULL);
-}
-
 static void append_head(json_object *functions, const ph_head *head)
 {
     static const char *const bases[] = {[PH_BASIS_NONE] = "none",
@@ -22,11 +14,11 @@ static void append_head(json_object *functions, const ph_head *head)
     json_object *out = append_object(functions);
     put_text(out, "context", head->context);
     put_guid(out, "guid", head->guid);
-    put_record_count(out, head, "head_samples", head->head_samples);
-    put_record_count(out, head, "head_estimate", head->head_estimate);
+    put_count_if(out, "head_samples", head->has_record, head->head_samples);
+    put_count_if(out, "head_estimate", head->has_record, head->head_estimate);
     put_text(out, "basis", head->has_record ? bases[head->basis] : NULL);
-    put_record_count(out, head, "total_samples", head->total_samples);
-    put_record_count(out, head, "max_count", head->max_count);
+    put_count_if(out, "total_samples", head->has_record, head->total_samples);
+    put_count_if(out, "max_count", head->has_record, head->max_count);
     json_object *all = put_object(out, "all_contexts");
     put_count(all, "instances", head->all_contexts.instances);
     put_count(all, "head_estimate", head->all_contexts.head_estimate);

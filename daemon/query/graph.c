@@ -76,6 +76,7 @@ static void put_drawing(query *q, const drawing *self)
         put_name(out, "caller", &names[ids[edge->caller]]);
         put_name(out, "callee", &names[ids[edge->callee]]);
         put_count(out, "weight", edge->weight);
+        put_bool(out, "estimated", edge->estimated);
     }
 }
 
@@ -104,5 +105,5 @@ static void answer_graph(query *q)
 
 bool handle_graph(request *req, database *db)
 {
-    return query_run(req, db, ALL_ROWS, answer_graph);
+    return query_run_with_calls(req, db, ALL_ROWS, answer_graph);
 }

@@ -28,6 +28,9 @@ bool handle_callees(request *req, database *db);
 /* imports.c */
 bool handle_imports(request *req, database *db);
 
+/* blocks.c */
+bool handle_blocks(request *req, database *db);
+
 /* export.c */
 bool handle_export(request *req, database *db);
 

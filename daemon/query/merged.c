@@ -25,6 +25,7 @@ void merged_free(merged *self)
     for (size_t i = 0; i < self->builds.count; i++)
         ph_id_map_clear(&self->builds.items[i].ids);
     free(self->builds.items);
+    free(self->estimated_calls.items);
     plan_clear(&self->plan);
     ph_profile_free(self->profile);
     uv_mutex_destroy(&self->summary_lock);
@@ -45,7 +46,7 @@ merged *merged_copy(const merged *self)
     if (!profile)
         return NULL;
     merged *copy = around(profile);
-    copy->has_symbols = self->has_symbols;
+    copy->extras = self->extras;
     for (size_t i = 0; i < self->builds.count; i++) {
         loaded_build build = self->builds.items[i];
         build.ids = (ph_id_map){copy_ids(&build.ids.names), copy_ids(&build.ids.contexts)};
@@ -97,7 +98,7 @@ static void load_tables(merged *self, database *db, const build_info *build)
     loaded_build *have = loaded(self, build->id);
     load_ids(db, build->id, have->respelled_seq != build->respelled_seq, self->profile, &have->ids);
     have->respelled_seq = build->respelled_seq;
-    if (self->has_symbols && have->symbols_seq != build->symbols_seq) {
+    if (self->extras & WITH_SYMBOLS && have->symbols_seq != build->symbols_seq) {
         load_symbols(db, build->id, self->profile);
         have->symbols_seq = build->symbols_seq;
     }
@@ -151,9 +152,9 @@ static bool is_first_of_its_weight(const plan *next, const planned_window *plann
     return first == planned;
 }
 
-void merged_advance(merged *self, database *db, const plan *current, plan *next, bool with_symbols)
+void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras)
 {
-    self->has_symbols |= with_symbols;
+    self->extras = (self->extras & WITH_SYMBOLS) | extras;
     self->profile->flags = next->extent.flags;
     for (size_t i = 0; i < next->builds.count; i++)
         load_tables(self, db, next->builds.items[i]);
@@ -165,6 +166,11 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
         else if (seq == 0 && is_first_of_its_weight(next, planned))
             load_weighted(self, db, next, planned);
     }
+    build_ids with_graphs = plan_builds_with_graphs(next);
+    self->extras |= with_graphs.count ? 0 : WITH_ESTIMATED_CALLS;
+    if (self->extras & WITH_ESTIMATED_CALLS)
+        graphs_estimate_calls(db, &with_graphs, self->profile, &self->estimated_calls);
+    free(with_graphs.items);
     self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
     self->has_summary = false;
     plan_clear(&self->plan);
@@ -205,7 +211,8 @@ bool merged_start_summary(merged *self, uv_thread_t *thread)
 size_t merged_bytes(const merged *self)
 {
     size_t bytes = ph_profile_bytes(self->profile) + self->plan.catalog.strings.bytes +
-                   self->plan.catalog.windows.capacity * sizeof(window_info);
+                   self->plan.catalog.windows.capacity * sizeof(window_info) +
+                   self->estimated_calls.capacity * sizeof(ph_estimated_call);
     for (size_t i = 0; i < self->builds.count; i++) {
         const ph_id_map *ids = &self->builds.items[i].ids;
         bytes += (ids->names.capacity + ids->contexts.capacity) * sizeof(uint32_t);

@@ -16,12 +16,16 @@ typedef struct {
     ph_id_map ids;
 } loaded_build;
 
+/* What is loaded only for those who ask. */
+enum { WITH_SYMBOLS = 1, WITH_ESTIMATED_CALLS = 2, ALL_EXTRAS = 3 };
+
 typedef struct {
     plan plan;
     ph_profile *profile;
     uint64_t left_out;
     PH_ARRAY(loaded_build) builds;
-    bool has_symbols;
+    unsigned extras;
+    ph_estimated_calls estimated_calls;
     size_t readers; /* under its view's lock */
 
     uv_mutex_t summary_lock;
@@ -43,7 +47,7 @@ bool can_advance(const plan *current, const plan *next);
 
 /* Adds what `next` has beyond `current`, and takes `next` over. `current` may be self's own plan.
  * Runs inside the transaction that made `next`; if that fails, self may only be freed. */
-void merged_advance(merged *self, database *db, const plan *current, plan *next, bool with_symbols);
+void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras);
 
 /* Computed once for all readers. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);

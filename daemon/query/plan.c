@@ -253,7 +253,8 @@ bool plan_equal(const plan *a, const plan *b)
         equal = left->id == right->id && left->last_seq == right->last_seq &&
                 left->build->has_kind == right->build->has_kind &&
                 left->build->respelled_seq == right->build->respelled_seq &&
-                left->build->symbols_seq == right->build->symbols_seq;
+                left->build->symbols_seq == right->build->symbols_seq &&
+                left->build->graphs_seq == right->build->graphs_seq;
     }
     return equal;
 }
@@ -270,6 +271,16 @@ const planned_window *plan_find(const plan *self, int64_t window)
     }
     bool found = low < self->windows.count && self->windows.items[low].window->id == window;
     return found ? &self->windows.items[low] : NULL;
+}
+
+build_ids plan_builds_with_graphs(const plan *self)
+{
+    build_ids ids = {0};
+    for (size_t i = self->builds.count; i-- > 0;) {
+        if (self->builds.items[i]->graphs_seq)
+            must(PH_PUSH(&ids, self->builds.items[i]->id));
+    }
+    return ids;
 }
 
 void plan_put(const plan *self, json_object *out)

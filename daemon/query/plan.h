@@ -2,8 +2,9 @@
 #ifndef PROFHUBD_QUERY_PLAN_H
 #define PROFHUBD_QUERY_PLAN_H
 
-#include "daemon/json.h"
 #include "daemon/store/catalog.h"
+#include "daemon/store/graphs.h"
+#include "proto/json.h"
 #include "proto/selection.h"
 
 typedef struct {
@@ -32,6 +33,9 @@ bool plan_equal(const plan *a, const plan *b);
 
 /* The plan's entry for a window id, or NULL. */
 const planned_window *plan_find(const plan *self, int64_t window);
+
+/* The last by name first. The caller frees the items. */
+build_ids plan_builds_with_graphs(const plan *self);
 
 /* Adds the fields of a reply's "selection". */
 void plan_put(const plan *self, json_object *out);

@@ -18,7 +18,7 @@ static bool acquire(query *q, database *db, unsigned options)
 {
     request *req = q->req;
     ph_selection selection = ph_selection_of(req->profile);
-    view_order order = {&selection, req->seq, options & WITH_SYMBOLS};
+    view_order order = {&selection, req->seq, options & ALL_EXTRAS};
     view_outcome outcome = read_selection(req, &selection)
                                ? view_acquire(&req->service->views, db, order, &q->lease, &req->why)
                                : VIEW_FAILED;
@@ -44,6 +44,11 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
     }
     q->top = top;
     q->profile = q->lease.merged->profile;
+    if (options & WITH_ESTIMATED_CALLS) {
+        q->with_calls = *q->profile;
+        q->with_calls.estimated_calls = q->lease.merged->estimated_calls;
+        q->profile = &q->with_calls;
+    }
 
     q->reply = new_object();
     put_count(q->reply, "seq", q->lease.seq);
@@ -70,14 +75,25 @@ void query_close(query *q)
         request_reply(q->req, q->reply);
 }
 
-bool query_run(request *req, database *db, size_t default_top, void (*answer)(query *q))
+static bool run(request *req, database *db, size_t default_top, unsigned options,
+                void (*answer)(query *q))
 {
     query q;
-    if (query_open(&q, req, db, default_top, 0)) {
+    if (query_open(&q, req, db, default_top, options)) {
         answer(&q);
         query_close(&q);
     }
     return true;
+}
+
+bool query_run(request *req, database *db, size_t default_top, void (*answer)(query *q))
+{
+    return run(req, db, default_top, 0, answer);
+}
+
+bool query_run_with_calls(request *req, database *db, size_t default_top, void (*answer)(query *q))
+{
+    return run(req, db, default_top, WITH_ESTIMATED_CALLS, answer);
 }
 
 bool query_check(query *q, ph_status status)

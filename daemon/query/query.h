@@ -8,6 +8,7 @@ typedef struct {
     request *req;
     lease lease;
     const ph_profile *profile;
+    ph_profile with_calls; /* what `profile` is, WITH_ESTIMATED_CALLS */
     json_object *reply;    /* has "seq", "selection" and "warnings" */
     json_object *warnings; /* its member */
     size_t top;
@@ -16,8 +17,8 @@ typedef struct {
 
 enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };
 
-/* Bits for query_open(). */
-enum { WITH_SYMBOLS = 1, EVEN_IF_EMPTY = 2 };
+/* A bit for query_open(), beside the extras of merged.h. */
+enum { EVEN_IF_EMPTY = ALL_EXTRAS + 1 };
 
 /* Reads the selection and `top`, and leases the merged profile. After a failure, which sets the
  * request's `why` or `awaited`, there is nothing to close. */
@@ -28,6 +29,9 @@ void query_close(query *q);
 
 /* Opens, lets `answer` add to the reply, and closes. Returns true, as a route's handler does. */
 bool query_run(request *req, database *db, size_t default_top, void (*answer)(query *q));
+
+/* The same, where the calls that control-flow graphs tell of count too. */
+bool query_run_with_calls(request *req, database *db, size_t default_top, void (*answer)(query *q));
 
 /* Takes the result of a library call that was given query_error(). */
 bool query_check(query *q, ph_status status);

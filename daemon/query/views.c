@@ -138,13 +138,13 @@ static void replace_current(view *self, merged *next)
     self->current = next;
 }
 
-static void advance(view *self, database *db, plan *next, bool with_symbols)
+static void advance(view *self, database *db, plan *next, unsigned extras)
 {
     merged *current = self->current;
     if (!current || !can_advance(&current->plan, next)) {
-        with_symbols |= current && current->has_symbols;
+        extras |= current ? current->extras & WITH_SYMBOLS : 0;
         replace_current(self, merged_new());
-        merged_advance(self->current, db, &self->current->plan, next, with_symbols);
+        merged_advance(self->current, db, &self->current->plan, next, extras);
         return;
     }
     while (current->readers &&
@@ -155,11 +155,11 @@ static void advance(view *self, database *db, plan *next, bool with_symbols)
         db_check_decoded(db, PH_ENOMEM, "a selection");
         return;
     }
-    merged_advance(target, db, &current->plan, next, with_symbols);
+    merged_advance(target, db, &current->plan, next, extras);
     self->current = target;
 }
 
-static bool refresh(view *self, database *db, const ph_selection *selection, bool with_symbols,
+static bool refresh(view *self, database *db, const ph_selection *selection, unsigned extras,
                     failure *why)
 {
     plan next = {0};
@@ -167,8 +167,8 @@ static bool refresh(view *self, database *db, const ph_selection *selection, boo
     uint64_t seq = catalog_seq(db);
     bool planned = plan_make(db, selection, &next, why) && db_ok(db);
     if (planned && (!self->current || !plan_equal(&self->current->plan, &next) ||
-                    with_symbols > self->current->has_symbols))
-        advance(self, db, &next, with_symbols);
+                    extras & ~self->current->extras))
+        advance(self, db, &next, extras);
     plan_clear(&next);
 
     bool fresh = db_finish(db, why) && planned;
@@ -188,9 +188,9 @@ view_outcome view_acquire(view_cache *cache, database *db, view_order order, lea
         return VIEW_OCCUPIED;
 
     uv_mutex_lock(&self->lock);
-    bool fresh = (self->current && self->seq >= order.seq &&
-                  order.with_symbols <= self->current->has_symbols) ||
-                 refresh(self, db, order.selection, order.with_symbols, why);
+    bool fresh =
+        (self->current && self->seq >= order.seq && !(order.extras & ~self->current->extras)) ||
+        refresh(self, db, order.selection, order.extras, why);
     *out = (lease){self, self->current, self->seq};
     if (fresh)
         self->current->readers++;

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const ph_selection *selection;
     uint64_t seq; /* the result includes every commit up to this */
-    bool with_symbols;
+    unsigned extras;
 } view_order;
 
 typedef enum { VIEW_LEASED, VIEW_FAILED, VIEW_OCCUPIED } view_outcome;

@@ -40,7 +40,8 @@ void catalog_read(database *db, const char *profile, catalog *out)
 {
     sqlite3_stmt *row = db_query(db,
                                  "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                                 " s.id, s.workload FROM builds b JOIN series s ON s.build = b.id"
+                                 " s.id, s.workload, b.graphs_seq"
+                                 " FROM builds b JOIN series s ON s.build = b.id"
                                  " WHERE b.profile = ? ORDER BY b.name, s.workload",
                                  "t", profile);
     for (build_info *build = NULL; db_row(db, row);) {
@@ -52,6 +53,7 @@ void catalog_read(database *db, const char *profile, catalog *out)
             build->kind = (unsigned)sqlite3_column_int(row, 2);
             build->respelled_seq = column_count(row, 3);
             build->symbols_seq = column_count(row, 4);
+            build->graphs_seq = column_count(row, 7);
         }
         read_windows(db, out, build, sqlite3_column_int64(row, 5), keep_text(out, row, 6));
     }

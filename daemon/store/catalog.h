@@ -12,6 +12,7 @@ typedef struct {
     unsigned kind;
     uint64_t respelled_seq;
     uint64_t symbols_seq;
+    uint64_t graphs_seq; /* 0 if it has no control-flow graphs */
 } build_info;
 
 typedef struct {

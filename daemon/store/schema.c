@@ -7,61 +7,62 @@
 #define TEXT_OF(number) #number
 #define PRAGMA(name, number) "PRAGMA " name " = " TEXT_OF(number) ";"
 
+static const char marks[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA("user_version", FORMAT);
+
 /* Counts, GUIDs and sites are unsigned 64-bit numbers kept bit for bit: SQL must not add them. */
-static const char tables[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA(
-    "user_version",
-    FORMAT) "CREATE TABLE state (\n"
-            "  seq INTEGER NOT NULL, journal_bytes INTEGER NOT NULL, unfolded_bytes INTEGER NOT "
-            "NULL);"
-            "INSERT INTO state VALUES (0, 0, 0);"
+static const char tables[] =
+    "CREATE TABLE state ("
+    "  seq INTEGER NOT NULL, journal_bytes INTEGER NOT NULL, unfolded_bytes INTEGER NOT NULL);"
+    "INSERT INTO state VALUES (0, 0, 0);"
 
-            "CREATE TABLE builds (\n"
-            "  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,\n"
-            "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,\n"
-            "  respelled_seq INTEGER NOT NULL DEFAULT 0,\n"
-            "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,\n"
-            "  UNIQUE (profile, name));"
+    "CREATE TABLE builds ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,"
+    "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,"
+    "  respelled_seq INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,"
+    "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,"
+    "  UNIQUE (profile, name));"
 
-            "CREATE TABLE series (\n"
-            "  id INTEGER PRIMARY KEY, build INTEGER NOT NULL REFERENCES builds, workload TEXT NOT "
-            "NULL,\n"
-            "  UNIQUE (build, workload));"
+    "CREATE TABLE series ("
+    "  id INTEGER PRIMARY KEY, build INTEGER NOT NULL REFERENCES builds,"
+    "  workload TEXT NOT NULL, UNIQUE (build, workload));"
 
-            "CREATE TABLE windows (\n"
-            "  id INTEGER PRIMARY KEY AUTOINCREMENT, series INTEGER NOT NULL REFERENCES series,\n"
-            "  start INTEGER NOT NULL, span INTEGER NOT NULL,\n"
-            "  flags INTEGER NOT NULL DEFAULT 0, fragments INTEGER NOT NULL DEFAULT 0,\n"
-            "  samples INTEGER NOT NULL DEFAULT 0, last_push INTEGER NOT NULL DEFAULT 0,\n"
-            "  last_seq INTEGER NOT NULL DEFAULT 0, folded_seq INTEGER NOT NULL DEFAULT 0,\n"
-            "  trimmed_seq INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,\n"
-            "  UNIQUE (series, start, span));"
-            "CREATE INDEX windows_to_fold ON windows (unfolded_bytes) WHERE unfolded_bytes > 0;"
+    "CREATE TABLE windows ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, series INTEGER NOT NULL REFERENCES series,"
+    "  start INTEGER NOT NULL, span INTEGER NOT NULL,"
+    "  flags INTEGER NOT NULL DEFAULT 0, fragments INTEGER NOT NULL DEFAULT 0,"
+    "  samples INTEGER NOT NULL DEFAULT 0, last_push INTEGER NOT NULL DEFAULT 0,"
+    "  last_seq INTEGER NOT NULL DEFAULT 0, folded_seq INTEGER NOT NULL DEFAULT 0,"
+    "  trimmed_seq INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,"
+    "  UNIQUE (series, start, span));"
+    "CREATE INDEX windows_to_fold ON windows (unfolded_bytes) WHERE unfolded_bytes > 0;"
 
-            "CREATE TABLE names (\n"
-            "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,\n"
-            "  guid INTEGER NOT NULL, text TEXT,\n"
-            "  PRIMARY KEY (build, id)) WITHOUT ROWID;"
+    "CREATE TABLE names ("
+    "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,"
+    "  guid INTEGER NOT NULL, text TEXT, PRIMARY KEY (build, id)) WITHOUT ROWID;"
 
-            "CREATE TABLE contexts (\n"
-            "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,\n"
-            "  parent INTEGER, site INTEGER NOT NULL, function INTEGER NOT NULL,\n"
-            "  PRIMARY KEY (build, id)) WITHOUT ROWID;"
+    "CREATE TABLE contexts ("
+    "  build INTEGER NOT NULL REFERENCES builds, id INTEGER NOT NULL,"
+    "  parent INTEGER, site INTEGER NOT NULL, function INTEGER NOT NULL,"
+    "  PRIMARY KEY (build, id)) WITHOUT ROWID;"
 
-            "CREATE TABLE symbols (\n"
-            "  build INTEGER NOT NULL REFERENCES builds, name TEXT NOT NULL,\n"
-            "  PRIMARY KEY (build, name)) WITHOUT ROWID;"
+    "CREATE TABLE symbols ("
+    "  build INTEGER NOT NULL REFERENCES builds, name TEXT NOT NULL,"
+    "  PRIMARY KEY (build, name)) WITHOUT ROWID;"
 
-            "CREATE TABLE journal (\n"
-            "  seq INTEGER PRIMARY KEY, window INTEGER NOT NULL REFERENCES windows,\n"
-            "  ids BLOB NOT NULL, samples BLOB NOT NULL);"
-            "CREATE INDEX journal_by_window ON journal (window);"
+    "CREATE TABLE graphs ("
+    "  build INTEGER NOT NULL REFERENCES builds, guid INTEGER NOT NULL, graph BLOB NOT NULL,"
+    "  UNIQUE (build, guid));"
 
-            "CREATE TABLE records (window_and_context INTEGER PRIMARY KEY, samples BLOB NOT NULL);"
+    "CREATE TABLE journal ("
+    "  seq INTEGER PRIMARY KEY, window INTEGER NOT NULL REFERENCES windows,"
+    "  ids BLOB NOT NULL, samples BLOB NOT NULL);"
+    "CREATE INDEX journal_by_window ON journal (window);"
 
-            "CREATE TABLE receipts (\n"
-            "  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL,\n"
-            "  time INTEGER NOT NULL, reply TEXT NOT NULL,\n"
-            "  PRIMARY KEY (profile, key)) WITHOUT ROWID;";
+    "CREATE TABLE records (window_and_context INTEGER PRIMARY KEY, samples BLOB NOT NULL);"
+
+    "CREATE TABLE receipts ("
+    "  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL,"
+    "  time INTEGER NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (profile, key)) WITHOUT ROWID;";
 
 static int64_t number_from(database *db, const char *sql)
 {
@@ -103,7 +104,9 @@ bool schema_prepare(database *db, failure *why)
         db_script(db, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL");
     use_write_ahead_log(db);
     db_begin_writing(db);
-    if (empty)
+    if (empty) {
+        db_script(db, marks);
         db_script(db, tables);
+    }
     return db_finish(db, why);
 }

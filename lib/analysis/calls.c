@@ -90,11 +90,30 @@ static bool visit_child_contexts(const walk *w, const ph_subject *caller)
     return true;
 }
 
+static bool visit_estimated(const walk *w, const ph_subject *caller)
+{
+    const ph_estimated_calls *calls = &w->profile->estimated_calls;
+    const ph_node *only = caller && caller->is_path ? ph_path_node(w->profile, caller->path) : NULL;
+    for (size_t i = 0; i < calls->count; i++) {
+        const ph_estimated_call *call = &calls->items[i];
+        bool wanted = !caller ||
+                      (caller->is_path ? call->caller == only : call->caller->name == caller->name);
+        if (wanted && call->count >= *w->min_count &&
+            !w->visit(w->closure, &(ph_edge){.caller = ph_path_to(call->caller),
+                                             .location = call->location,
+                                             .count = call->count,
+                                             .callee = call->callee,
+                                             .estimated = true}))
+            return false;
+    }
+    return true;
+}
+
 bool ph_edges_visit(const ph_profile *profile, const ph_subject *caller, const uint64_t *min_count,
                     ph_edge_visitor visit, void *closure)
 {
     const walk w = {profile, min_count, visit, closure};
-    bool going = visit_child_contexts(&w, caller);
+    bool going = visit_estimated(&w, caller) && visit_child_contexts(&w, caller);
     if (!caller) {
         for (size_t i = 0; going && i < profile->contexts.count; i++) {
             const ph_node *record = ph_profile_record_in_turn(profile, i);

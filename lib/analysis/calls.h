@@ -14,6 +14,7 @@ typedef struct {
     uint64_t target_count;
     uint64_t count;
     uint32_t callee;
+    bool estimated;
 } ph_edge;
 
 /* Returns false to stop the walk. */

@@ -99,6 +99,7 @@ static bool publish(const collector *c, const ph_subject *subject, ph_call_list 
             .target_count = from->edge.target_count,
             .size = from->size,
             .inlined = from->inlined,
+            .estimated = from->edge.estimated,
         };
         published = call->caller && call->callee;
     }
@@ -157,6 +158,7 @@ static void sum_over_instances(collector *c)
         sum->total = ph_count_add(sum->total, next->total);
         sum->size = ph_count_max(sum->size, next->size);
         sum->inlined |= next->inlined;
+        sum->edge.estimated |= next->edge.estimated;
     }
     c->found.count = kept;
     PH_SORT(&c->found, compare_site_and_count, NULL);

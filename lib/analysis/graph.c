@@ -13,7 +13,7 @@ static bool add_calls_of(ph_graph *graph, const ph_profile *profile, const ph_no
             continue;
         bool inlined = entry->kind == PH_INLINEE;
         uint64_t weight = inlined ? ph_head_estimate(profile, entry->inlinee, NULL) : entry->count;
-        if (!PH_PUSH(&graph->edges, (ph_graph_edge){caller->name, entry->name, weight}) ||
+        if (!PH_PUSH(&graph->edges, (ph_graph_edge){caller->name, entry->name, weight, false}) ||
             (inlined && !add_calls_of(graph, profile, entry->inlinee)))
             return false;
     }
@@ -28,7 +28,7 @@ static bool add_call_to(ph_graph *graph, const ph_profile *profile, const ph_con
         caller->record && callee->record
             ? ph_context_call_count(profile, caller->record, callee->site, callee->record)
             : 0;
-    return PH_PUSH(&graph->edges, (ph_graph_edge){caller->name, callee->name, weight});
+    return PH_PUSH(&graph->edges, (ph_graph_edge){caller->name, callee->name, weight, false});
 }
 
 /* Sets a function's mark to 1. */
@@ -45,6 +45,11 @@ static bool collect(ph_graph *graph, const ph_profile *profile, uint32_t *marks)
             collected = add_calls_of(graph, profile, ph_profile_record_in_turn(profile, i));
         else if (context->parent != PH_NONE)
             collected = add_call_to(graph, profile, context);
+    }
+    for (size_t i = 0; collected && i < profile->estimated_calls.count; i++) {
+        const ph_estimated_call *call = &profile->estimated_calls.items[i];
+        collected = PH_PUSH(&graph->edges,
+                            (ph_graph_edge){call->caller->name, call->callee, call->count, true});
     }
     for (size_t i = 0; i < graph->edges.count; i++)
         marks[graph->edges.items[i].callee] = 1;
@@ -70,7 +75,8 @@ static bool number_functions(ph_graph *graph, const ph_profile *profile, uint32_
         places[graph->names.items[i]] = i;
     for (size_t i = 0; i < graph->edges.count; i++) {
         ph_graph_edge *edge = &graph->edges.items[i];
-        *edge = (ph_graph_edge){places[edge->caller], places[edge->callee], edge->weight};
+        edge->caller = places[edge->caller];
+        edge->callee = places[edge->callee];
     }
     return true;
 }
@@ -93,8 +99,10 @@ bool ph_graph_sum_edges(ph_graph *graph, uint64_t min_weight)
     size_t kept = 0;
     for (size_t at = 0; at < graph->edges.count;) {
         ph_graph_edge sum = edges[at++];
-        for (; at < graph->edges.count && compare_ends(&sum, &edges[at], NULL) == 0; at++)
+        for (; at < graph->edges.count && compare_ends(&sum, &edges[at], NULL) == 0; at++) {
             sum.weight = ph_count_add(sum.weight, edges[at].weight);
+            sum.estimated |= edges[at].estimated;
+        }
         if (sum.weight >= min_weight) {
             edges[kept++] = sum;
             graph->first_edge[sum.caller + 1]++;
@@ -152,7 +160,7 @@ bool *ph_graph_near(const ph_graph *graph, uint32_t focus, uint64_t depth)
     bool marked = near != NULL;
     for (size_t i = 0; marked && i < graph->edges.count; i++) {
         ph_graph_edge edge = graph->edges.items[i];
-        marked = PH_PUSH(&reversed.edges, (ph_graph_edge){edge.callee, edge.caller, 0});
+        marked = PH_PUSH(&reversed.edges, (ph_graph_edge){edge.callee, edge.caller, 0, false});
     }
     marked = marked && ph_graph_sum_edges(&reversed, 0) &&
              mark_callees(graph, focus, depth, near) && mark_callees(&reversed, focus, depth, near);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t caller;
     uint32_t callee;
     uint64_t weight;
+    bool estimated; /* in part at least, from a control-flow graph */
 } ph_graph_edge;
 
 /* Functions that return a bool return false when out of memory. */

@@ -56,7 +56,7 @@ static bool note_call(void *closure, const ph_edge *edge)
     survey *s = closure;
     uint32_t caller = s->module->position[ph_path_name(s->profile, edge->caller)];
     ph_graph_edge order = {edge->caller.inlinee ? caller : s->owners[edge->caller.context],
-                           s->module->position[edge->callee], edge->count};
+                           s->module->position[edge->callee], edge->count, false};
     if (order.caller != PH_NONE && order.callee != PH_NONE &&
         !PH_PUSH(&s->dependences.edges, order))
         return false;

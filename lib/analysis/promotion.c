@@ -169,6 +169,15 @@ static void keep_busiest(ph_site_list *list, size_t top)
     PH_SORT(&list->sites, compare_locations, NULL);
 }
 
+/* A call that the IR tells of is known to be direct. */
+static bool is_indirect(const ph_site *site)
+{
+    size_t sampled = 0;
+    for (size_t i = 0; i < site->callees; i++)
+        sampled += !site->calls[i].estimated;
+    return sampled > 1;
+}
+
 static bool judge_indirect_sites(const judge *j, const uint64_t *totals, ph_site_list *list)
 {
     list->targets = calloc(list->calls.count + 1, sizeof *list->targets);
@@ -178,7 +187,7 @@ static bool judge_indirect_sites(const judge *j, const uint64_t *totals, ph_site
         list->targets[i] = (ph_target){.call = &list->calls.items[i], .total_samples = totals[i]};
     for (size_t i = 0; i < list->sites.count; i++) {
         ph_site *site = &list->sites.items[i];
-        if (site->callees > 1) {
+        if (is_indirect(site)) {
             site->targets = &list->targets[site->calls - list->calls.items];
             run_loader(j, site);
             run_pass(j, site);

@@ -38,21 +38,6 @@ bool *ph_names_in_use(const ph_profile *profile)
     return used;
 }
 
-/* Steps from a path, or from nothing if `first`, to its callee. */
-static bool descend(const ph_profile *profile, ph_path *path, bool first, ph_location site,
-                    uint32_t name)
-{
-    if (first || profile->flags & PH_CONTEXTS) {
-        path->context = ph_contexts_find(&profile->contexts, path->context, site, name);
-        return path->context != PH_NONE;
-    }
-    const ph_node *caller = ph_path_node(profile, *path);
-    const ph_entry *entry = caller ? ph_node_find(caller, site, PH_INLINEE, name) : NULL;
-    if (entry)
-        *path = ph_path_to(entry->inlinee);
-    return entry != NULL;
-}
-
 static ph_status find_path(const ph_profile *profile, const char *text, ph_subject *out,
                            ph_error *err)
 {
@@ -60,13 +45,13 @@ static ph_status find_path(const ph_profile *profile, const char *text, ph_subje
     const char *end = text + strlen(text) - 1;
     ph_frame_text frame = {0};
     *out = (ph_subject){.is_path = true, .path = {NULL, PH_NONE}};
-    for (bool first = true; !frame.is_leaf; first = false) {
+    while (!frame.is_leaf) {
         ph_location site = frame.site;
         if (*end != ']' || !ph_frame_parse(&at, end, &frame))
             return ph_fail(err, PH_EFORMAT, "'%s' is not a context such as '[main:3 @ callee]'",
                            PH_SHOW(text));
         out->name = ph_subject_name(profile, frame.name, frame.length);
-        if (out->name == PH_NONE || !descend(profile, &out->path, first, site, out->name))
+        if (out->name == PH_NONE || !ph_path_descend(profile, &out->path, site, out->name))
             return ph_fail(err, PH_ENOTFOUND, "no context '%s': it has no match from '%s' on",
                            PH_SHOW(text), ph_excerpt_of(frame.name, frame.length).text);
     }

@@ -110,3 +110,16 @@ bool ph_frame_parse(const char **at, const char *end, ph_frame_text *out)
     }
     return !colon || out->is_leaf;
 }
+
+bool ph_path_descend(const ph_profile *profile, ph_path *path, ph_location site, uint32_t name)
+{
+    if (profile->flags & PH_CONTEXTS || (!path->inlinee && path->context == PH_NONE)) {
+        path->context = ph_contexts_find(&profile->contexts, path->context, site, name);
+        return path->context != PH_NONE;
+    }
+    const ph_node *caller = ph_path_node(profile, *path);
+    const ph_entry *entry = caller ? ph_node_find(caller, site, PH_INLINEE, name) : NULL;
+    if (entry)
+        *path = ph_path_to(entry->inlinee);
+    return entry != NULL;
+}

@@ -39,6 +39,9 @@ static inline ph_path ph_path_caller(const ph_profile *profile, ph_path path)
     return (ph_path){NULL, profile->contexts.items[path.context].parent};
 }
 
+/* Steps to a callee, or from {NULL, PH_NONE} to a function at the top. False if there is none. */
+bool ph_path_descend(const ph_profile *profile, ph_path *path, ph_location site, uint32_t name);
+
 /* Frame by frame from the outermost, by name and then call site; a prefix comes first. */
 int ph_path_compare(const ph_profile *profile, ph_path a, ph_path b);
 

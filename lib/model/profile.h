@@ -17,6 +17,16 @@ typedef struct ph_spare {
     size_t capacity;
 } ph_spare;
 
+/* A direct call that has no samples of its own, counted from its block in a control-flow graph. */
+typedef struct {
+    const ph_node *caller;
+    ph_location location;
+    uint64_t count;
+    uint32_t callee;
+} ph_estimated_call;
+
+typedef PH_ARRAY(ph_estimated_call) ph_estimated_calls;
+
 /* Names and contexts may include some that no record uses. With PH_CONTEXTS there are no
  * inlinees; without it no context has a parent. A profile without records has no kind. */
 struct ph_profile {
@@ -27,7 +37,8 @@ struct ph_profile {
     size_t records;
     bool saturated;
     bool has_rivals;
-    size_t max_versions; /* for ph_node_absorb(); 0 is no limit */
+    size_t max_versions;                /* for ph_node_absorb(); 0 is no limit */
+    ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */
     ph_arena arena;
     ph_spare *spares[32]; /* by log2 of their capacity */
 };

@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,12 +22,15 @@ def measure(*command: str | Path) -> Cost:
     """Run a command to its end, which must be success."""
     # A child's peak includes that of what forked it, so a small program does the forking.
     started = time.perf_counter()
-    result = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
-                            stderr=subprocess.PIPE, text=True, check=False)
-    seconds = time.perf_counter() - started
-    if result.returncode:
-        raise RuntimeError(f"{command[0]} failed: {result.stderr}")
-    return Cost(seconds, int(result.stderr.split()[-1]) * 1024)
+    with tempfile.TemporaryFile("w+") as errors:
+        status = subprocess.call(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+                                 stderr=errors)
+        seconds = time.perf_counter() - started
+        errors.seek(0)
+        said = errors.read()
+    if status:
+        raise RuntimeError(f"{command[0]} failed: {said}")
+    return Cost(seconds, int(said.split()[-1]) * 1024)
 
 
 def warm(inputs: list[Path]) -> None:

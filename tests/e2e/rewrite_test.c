@@ -28,7 +28,8 @@ Test(graph, sums_calls_and_narrows_to_a_focus)
     json_object *all = daemon_query(daemon, "nested/graph");
     expect_field(all, "/total_edges", "7");
     expect_field(all, "/functions/0", "{'name':'main','order':1}");
-    expect_field(all, "/edges/2", "{'caller':'main','callee':'emit','weight':50}");
+    expect_field(all, "/edges/2",
+                 "{'caller':'main','callee':'emit','weight':50,'estimated':false}");
     expect_field(daemon_query(daemon, "nested/graph?focus=emit"), "/total_edges", "3");
     expect_field(daemon_query(daemon, "nested/graph?focus=log&depth=0"), "/edges", "[]");
     expect_count(field_length(daemon_query(daemon, "nested/graph?focus=lex&depth=2"), "/functions"),

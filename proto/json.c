@@ -1,4 +1,4 @@
-#include "daemon/json.h"
+#include "proto/json.h"
 
 #include "proto/values.h"
 
@@ -6,30 +6,54 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+void json_out_of_memory(void)
+{
+    fputs("out of memory for a reply\n", stderr);
+    abort();
+}
+
+static void *allocated(void *memory)
+{
+    json_need(memory);
+    return memory;
+}
+
 json_object *new_object(void)
 {
-    return must_have(json_object_new_object());
+    return allocated(json_object_new_object());
 }
 
 void put_value(json_object *object, const char *key, json_object *value)
 {
     unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
-    must(json_object_object_add_ex(object, key, value, options) == 0);
+    json_need(json_object_object_add_ex(object, key, value, options) == 0);
 }
 
 void put_count(json_object *object, const char *key, uint64_t value)
 {
-    put_value(object, key, must_have(json_object_new_uint64(value)));
+    put_value(object, key, allocated(json_object_new_uint64(value)));
+}
+
+void put_count_if(json_object *object, const char *key, bool known, uint64_t value)
+{
+    put_value(object, key, known ? allocated(json_object_new_uint64(value)) : NULL);
+}
+
+void put_real(json_object *object, const char *key, double value)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.12g", value);
+    put_value(object, key, allocated(json_object_new_double_s(value, digits)));
 }
 
 void put_bool(json_object *object, const char *key, bool value)
 {
-    put_value(object, key, must_have(json_object_new_boolean(value)));
+    put_value(object, key, allocated(json_object_new_boolean(value)));
 }
 
 void put_text(json_object *object, const char *key, const char *text)
 {
-    put_value(object, key, text ? must_have(json_object_new_string(text)) : NULL);
+    put_value(object, key, text ? allocated(json_object_new_string(text)) : NULL);
 }
 
 void put_time(json_object *object, const char *key, int64_t time)
@@ -56,7 +80,7 @@ void put_location(json_object *object, const char *key, ph_location location)
 {
     ph_buffer buffer = {0};
     ph_put_location(&buffer, location);
-    char *text = must_have(ph_buffer_take_string(&buffer));
+    char *text = allocated(ph_buffer_take_string(&buffer));
     put_text(object, key, text);
     free(text);
 }
@@ -66,7 +90,7 @@ void put_share(json_object *object, const char *key, uint64_t part, uint64_t who
     double share = whole ? (double)part / (double)whole : 0;
     char digits[32];
     snprintf(digits, sizeof digits, "%.6f", share);
-    put_value(object, key, must_have(json_object_new_double_s(share, digits)));
+    put_value(object, key, allocated(json_object_new_double_s(share, digits)));
 }
 
 json_object *put_object(json_object *object, const char *key)
@@ -78,7 +102,7 @@ json_object *put_object(json_object *object, const char *key)
 
 json_object *put_array(json_object *object, const char *key)
 {
-    json_object *member = must_have(json_object_new_array());
+    json_object *member = allocated(json_object_new_array());
     put_value(object, key, member);
     return member;
 }
@@ -86,13 +110,18 @@ json_object *put_array(json_object *object, const char *key)
 json_object *append_object(json_object *array)
 {
     json_object *member = new_object();
-    must(json_object_array_add(array, member) == 0);
+    json_need(json_object_array_add(array, member) == 0);
     return member;
+}
+
+void append_count(json_object *array, uint64_t value)
+{
+    json_need(json_object_array_add(array, allocated(json_object_new_uint64(value))) == 0);
 }
 
 void append_text(json_object *array, const char *text)
 {
-    must(json_object_array_add(array, must_have(json_object_new_string(text))) == 0);
+    json_need(json_object_array_add(array, allocated(json_object_new_string(text))) == 0);
 }
 
 void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
@@ -107,22 +136,9 @@ void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
         append_text(names, "preinlined");
 }
 
-json_object *new_refusal(const failure *why)
-{
-    json_object *refusal = new_object();
-    json_object *error = put_object(refusal, "error");
-    put_text(error, "code", failure_name(why->code));
-    put_text(error, "message", why->error.message);
-    if (why->error.line)
-        put_count(error, "line", why->error.line);
-    if (why->error.has_offset)
-        put_count(error, "offset", why->error.offset);
-    return refusal;
-}
-
 const char *json_text(json_object *object)
 {
     const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
-    must(text != NULL);
+    json_need(text != NULL);
     return text;
 }

@@ -1,13 +1,21 @@
 /* json.h: building replies with json-c. Keys must be string literals, and new to their object. */
-#ifndef PROFHUBD_JSON_H
-#define PROFHUBD_JSON_H
+#ifndef PH_PROTO_JSON_H
+#define PH_PROTO_JSON_H
 
-#include "daemon/failure.h"
 #include "model/profile.h"
 
 #include <json.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Running out of memory here ends the program. */
+_Noreturn void json_out_of_memory(void);
+
+static inline void json_need(bool allocated)
+{
+    if (!allocated)
+        json_out_of_memory();
+}
 
 json_object *new_object(void);
 
@@ -15,6 +23,8 @@ json_object *new_object(void);
 void put_value(json_object *object, const char *key, json_object *value);
 
 void put_count(json_object *object, const char *key, uint64_t value);
+void put_count_if(json_object *object, const char *key, bool known, uint64_t value); /* or null */
+void put_real(json_object *object, const char *key, double value);
 void put_bool(json_object *object, const char *key, bool value);
 void put_text(json_object *object, const char *key, const char *text); /* NULL is null */
 void put_time(json_object *object, const char *key, int64_t time);
@@ -28,13 +38,11 @@ json_object *put_object(json_object *object, const char *key);
 json_object *put_array(json_object *object, const char *key);
 json_object *append_object(json_object *array);
 
+void append_count(json_object *array, uint64_t value);
 void append_text(json_object *array, const char *text);
 
 /* A profile's "kind", null unless `has_kind`, and its other "flags". */
 void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);
-
-/* A new {"error": {...}}. */
-json_object *new_refusal(const failure *why);
 
 /* One line, which lives as long as the object. */
 const char *json_text(json_object *object);

@@ -1,0 +1,141 @@
+#include "cli/output/blocks.h"
+#include "cli/arguments.h"
+#include "cli/ir_file.h"
+#include "cli/json.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/query.h"
+#include "cli/reply.h"
+#include "proto/blocks.h"
+#include "proto/demangle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct {
+    const ph_invocation *call;
+    const char *wanted; /* or NULL for all */
+    ph_rules rules;
+    uint64_t top;
+    size_t shown;
+} listing;
+
+static void print_function(const ph_invocation *call, json_object *function, bool is_first)
+{
+    if (ph_option_value(call, "dot")) {
+        ph_blocks_print_dot(function);
+        return;
+    }
+    if (!is_first)
+        putchar('\n');
+    ph_blocks_print(function);
+}
+
+static bool goes_by(const char *name, const char *wanted)
+{
+    char *readable = ph_demangle(name, strchr(wanted, '('));
+    uint64_t guid = 0;
+    bool fits =
+        strcmp(name, wanted) == 0 || (readable && strcmp(readable, wanted) == 0) ||
+        (ph_count_parse(wanted, strlen(wanted), &guid) && guid == ph_guid_of(name, strlen(name)));
+    free(readable);
+    return fits;
+}
+
+/* One function at a time, as a module may be large. */
+static void list_function(void *closure, const ph_cfg *cfg, ph_cursor bytes)
+{
+    (void)bytes;
+    listing *self = closure;
+    if (self->wanted && !goes_by(cfg->name, self->wanted))
+        return;
+    ph_blocks blocks = {cfg, cfg->has_entry_count, .entry_count = cfg->entry_count};
+    json_object *holder = ph_must(json_object_new_array());
+    ph_need(ph_blocks_compute(&blocks, self->rules));
+    append_blocks(holder, &blocks, self->top);
+    json_object *function = json_object_array_get_idx(holder, 0);
+    if (!ph_option_value(self->call, "json"))
+        print_function(self->call, function, !self->shown);
+    else if (self->shown)
+        printf(",%s", ph_json_text(function));
+    else
+        printf("{\"rules\":\"%s\",\"functions\":[%s", ph_rule_set_names[self->rules],
+               ph_json_text(function));
+    self->shown++;
+    json_object_put(holder);
+    ph_blocks_clear(&blocks);
+}
+
+static ph_exit read_offline_options(const ph_invocation *call, listing *out)
+{
+    if (call->operands.count > 1)
+        return ph_wrong_usage(call, "with --ir, give no profile, and one function at most");
+    for (const ph_option *option = ph_selection_options; option->name; option++) {
+        if (ph_option_value(call, option->name))
+            return ph_wrong_usage(call, "--%s selects samples, which --ir does not use",
+                                  option->name);
+    }
+    const char *rules = ph_option_value(call, "rules");
+    *out = (listing){call, .wanted = call->operands.count ? call->operands.items[0] : NULL};
+    while (rules && strcasecmp(rules, ph_rule_set_names[out->rules]) != 0) {
+        if (!ph_rule_set_names[++out->rules])
+            return ph_wrong_usage(call, "--rules must be llvm22 or classic, not '%s'", rules);
+    }
+    return ph_option_number(call, "top", 0, UINT32_MAX, &out->top);
+}
+
+static ph_exit list_file(const ph_invocation *call, const char *path)
+{
+    listing self = {0};
+    if (read_offline_options(call, &self))
+        return PH_EXIT_USAGE;
+    if (!ph_ir_file_read(path, list_function, &self))
+        return PH_EXIT_FAILED;
+    if (!self.shown && self.wanted)
+        ph_complain("%s: it defines no function '%s'", path, self.wanted);
+    else if (!self.shown)
+        ph_complain("%s: it defines no functions", path);
+    else if (ph_option_value(call, "json"))
+        puts("]}");
+    return self.shown ? PH_EXIT_DONE : PH_EXIT_FAILED;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    bool dot = ph_option_value(call, "dot");
+    if (dot && ph_option_value(call, "json"))
+        return ph_wrong_usage(call, "choose --dot or --json");
+    if (ph_option_value(call, "ir"))
+        return list_file(call, ph_option_value(call, "ir"));
+    if (call->operands.count != 2)
+        return ph_wrong_usage(call, "blocks needs PROFILE FUNCTION, or --ir FILE");
+    json_object *reply;
+    ph_exit status = ph_query_fetch(call, &reply);
+    if (reply && !dot)
+        ph_reply_show_selection(reply);
+    if (reply)
+        print_function(call, ph_member_item(reply, "functions", 0), false);
+    json_object_put(reply);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"ir", "FILE", "Read this .ll or .bc file, without a daemon or samples", .local = true},
+    {"rules", "RULES", .help = "The heuristics: llvm22 (default) or classic"},
+    {"dot", .help = "Print the graph for Graphviz, coloured by heat", .local = true},
+    {0},
+};
+
+const ph_command ph_blocks_command = {
+    .name = "blocks",
+    .operands = "PROFILE FUNCTION|CONTEXT | --ir FILE [FUNCTION]",
+    .max_operands = 2,
+    .summary = "Show how often a function's blocks run, and how likely its branches are",
+    .details =
+        "A profile needs the function's IR from push-ir. RELATIVE is per entry to the function,\n"
+        "COUNT is that times the entry count, and SAMPLES is what the profile has there. SPILL\n"
+        "approximates the cost of reloading a register. --top keeps the most frequent blocks.",
+    .options = {options, PH_QUERY_OPTIONS},
+    .run = run,
+};

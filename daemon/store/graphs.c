@@ -1,0 +1,68 @@
+#include "daemon/store/graphs.h"
+
+#include "analysis/sampled_blocks.h"
+#include "cfg/encoding.h"
+
+bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_t count)
+{
+    database *db = &self->db;
+    db_run(db, "UPDATE builds SET graphs_seq = ? WHERE id = ?", "ii", self->state.seq + 1, build);
+    if (db_ok(db) && !sqlite3_changes(db->handle))
+        return false;
+    self->state.seq++;
+    for (size_t i = 0; i < count; i++) {
+        ph_buffer bytes = {(uint8_t *)graphs[i].bytes.at, .size = ph_cursor_left(&graphs[i].bytes)};
+        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?)", "iib", build, graphs[i].guid, &bytes);
+    }
+    return true;
+}
+
+/* A row with the graph, or NULL. */
+static sqlite3_stmt *find(database *db, const build_ids *builds, uint64_t guid)
+{
+    for (size_t i = 0; i < builds->count; i++) {
+        sqlite3_stmt *row = db_query(db, "SELECT graph FROM graphs WHERE build = ? AND guid = ?",
+                                     "ii", builds->items[i], guid);
+        if (db_row(db, row))
+            return row;
+    }
+    return NULL;
+}
+
+bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *out)
+{
+    *out = (ph_cfg){0};
+    sqlite3_stmt *row = find(db, builds, guid);
+    if (!row)
+        return false;
+    ph_status status = ph_cfg_decode(column_bytes(row, 0), out, NULL);
+    db_check_decoded(db, status == PH_OK && !out->scopes.count ? PH_EFORMAT : status,
+                     "a control-flow graph");
+    return db_ok(db);
+}
+
+typedef struct {
+    database *db;
+    const build_ids *builds;
+} shelf;
+
+static bool is_stored(void *closure, uint64_t guid)
+{
+    const shelf *self = closure;
+    return find(self->db, self->builds, guid) != NULL;
+}
+
+void graphs_estimate_calls(database *db, const build_ids *builds, ph_profile *profile,
+                           ph_estimated_calls *out)
+{
+    out->count = 0;
+    for (uint32_t name = 0; builds->count && name < profile->names.count && db_ok(db); name++) {
+        ph_cfg cfg = {0};
+        if (ph_instance_first(profile, name) &&
+            graphs_load(db, builds, profile->names.items[name].guid, &cfg) &&
+            !ph_calls_estimate(profile, &cfg, is_stored, &(shelf){db, builds}, out))
+            db_check_decoded(db, PH_ENOMEM, "a control-flow graph");
+        ph_cfg_clear(&cfg);
+    }
+    ph_estimated_calls_settle(out);
+}
