@@ -21,7 +21,7 @@ enum {
 
 /* A block or a region. The blocks come first, by rank, so each part precedes the one around it. */
 typedef struct {
-    size_t around;  /* 0 until it is a member of something */
+    size_t around;  /* the region that it is a member of */
     uint64_t mass;  /* in that region */
     ph_real factor; /* its rounds for each entry; in the end, for each call of the function */
 } part;
@@ -81,21 +81,25 @@ static bool list_edges(spreader *s, uint32_t rank)
     return going;
 }
 
-/* Accounts for the exits from `first` on, or else gives all their mass to the heaviest. */
+static size_t region_of(const spreader *s, uint32_t rank)
+{
+    return s->parts[s->members[rank].part].around;
+}
+
+/* Accounts for the exits from `first` on, or else gives all their mass to the one that leads
+ * farthest out. Any other could make a loop on the way seem endless. */
 static void hand_on_exits(spreader *s, size_t first)
 {
     size_t count = s->exits.count - first;
     s->exits_to_hand_on = ph_count_less(s->exits_to_hand_on, count);
     if (s->exits_to_hand_on || !count)
         return;
-    ph_share heaviest = s->exits.items[first];
-    uint64_t mass = 0;
-    for (size_t i = first; i < s->exits.count; i++) {
-        mass += s->exits.items[i].amount;
-        if (s->exits.items[i].amount > heaviest.amount)
-            heaviest = s->exits.items[i];
+    ph_share *lump = &s->exits.items[first];
+    for (const ph_share *other = lump + 1; other < lump + count; other++) {
+        lump->amount += other->amount;
+        if (region_of(s, other->target) > region_of(s, lump->target))
+            lump->target = other->target;
     }
-    s->exits.items[first] = (ph_share){heaviest.target, mass};
     s->exits.count = first + 1;
 }
 
@@ -197,10 +201,8 @@ static void close_region(spreader *s, const uint32_t *ranks, uint32_t count)
 static bool spread_region(spreader *s, const ph_region *region)
 {
     const uint32_t *ranks = s->regions.members.items + region->members.first;
-    for (uint32_t i = 0; i < region->members.count; i++) {
-        s->members[ranks[i]].is_header = i < region->headers;
-        s->parts[s->members[ranks[i]].part].around = s->current;
-    }
+    for (uint32_t i = 0; i < region->headers; i++)
+        s->members[ranks[i]].is_header = true;
     bool irreducible = region->headers > 1;
     bool weighted = false;
     if (!irreducible)
@@ -217,22 +219,39 @@ static bool spread_region(spreader *s, const ph_region *region)
     return true;
 }
 
+static void nest_parts(spreader *s)
+{
+    uint32_t reached = s->search->reached;
+    for (uint32_t rank = 0; rank < reached; rank++)
+        s->members[rank].part = rank;
+    for (size_t i = 0; i < s->regions.list.count; i++) {
+        ph_run members = s->regions.list.items[i].members;
+        const uint32_t *ranks = s->regions.members.items + members.first;
+        for (uint32_t j = 0; j < members.count; j++)
+            s->parts[s->members[ranks[j]].part].around = reached + i;
+        s->members[ranks[0]].part = reached + i;
+    }
+}
+
 static bool spread_all(spreader *s)
 {
     uint32_t reached = s->search->reached;
     s->parts = calloc(reached + s->regions.list.count, sizeof *s->parts);
     s->members = calloc(reached, sizeof *s->members);
     s->leaders = calloc(reached, sizeof *s->leaders);
-    bool going = s->parts && s->members && s->leaders;
-    for (uint32_t rank = 0; going && rank < reached; rank++) {
+    if (!s->parts || !s->members || !s->leaders)
+        return false;
+    nest_parts(s);
+    for (uint32_t rank = 0; rank < reached; rank++) {
         s->parts[rank].factor = ph_real_of(1, 0);
         s->members[rank].part = s->leaders[rank] = rank;
     }
-    for (size_t i = 0; going && i < s->regions.list.count; i++) {
+    for (size_t i = 0; i < s->regions.list.count; i++) {
         s->current = reached + i;
-        going = spread_region(s, &s->regions.list.items[i]);
+        if (!spread_region(s, &s->regions.list.items[i]))
+            return false;
     }
-    return going;
+    return true;
 }
 
 static void write_frequencies(spreader *s, uint64_t *frequencies)
