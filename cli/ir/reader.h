@@ -56,4 +56,13 @@ void ph_ir_read_calls(ph_ir_reader *reader, uint32_t block);
 /* facts.c: sets what the heuristics ask of blocks and edges, once those are all there. */
 void ph_ir_read_facts(ph_ir_reader *reader);
 
+/* conditions.c: the icmp or fcmp that the block branches on, or NULL. */
+LLVMValueRef ph_ir_comparison_of(const ph_ir_reader *reader, uint32_t block);
+
+/* Sets the block's test, its constant and the facts about its left operand. */
+void ph_ir_read_test(ph_ir_reader *reader, uint32_t number);
+
+/* unlikely.c: marks the edges that are. */
+void ph_ir_find_unlikely_edges(ph_ir_reader *reader);
+
 #endif

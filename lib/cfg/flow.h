@@ -5,6 +5,7 @@
 #ifndef PH_CFG_FLOW_H
 #define PH_CFG_FLOW_H
 
+#include "base/count.h"
 #include "cfg/cfg.h"
 
 /* The neighbours of node n are to[first[n]] up to to[first[n + 1]], with repeats. */
@@ -22,6 +23,24 @@ bool ph_flow_of_cfg(const ph_cfg *cfg, ph_flow *out);
 
 bool ph_flow_reverse(const ph_flow *flow, ph_flow *out);
 void ph_flow_clear(ph_flow *flow);
+
+/* A few of LLVM's searches take quadratic time on contrived graphs. Ours go the same way for as
+ * many steps as this allows, and then settle for what they have. */
+typedef struct {
+    uint64_t steps;
+} ph_patience;
+
+static inline ph_patience ph_patience_for(const ph_flow *flow)
+{
+    return (ph_patience){(1 << 20) + 16 * ((uint64_t)flow->count + flow->first[flow->count])};
+}
+
+/* False once it has run out. */
+static inline bool ph_patience_spend(ph_patience *patience, uint64_t steps)
+{
+    patience->steps = ph_count_less(patience->steps, steps);
+    return patience->steps > 0;
+}
 
 /* A depth-first search that takes neighbours in their order. */
 typedef struct {
