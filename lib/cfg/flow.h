@@ -5,6 +5,7 @@
 #ifndef PH_CFG_FLOW_H
 #define PH_CFG_FLOW_H
 
+#include "base/count.h"
 #include "cfg/cfg.h"
 
 /* The neighbours of node n are to[first[n]] up to to[first[n + 1]], with repeats. */
@@ -21,7 +22,34 @@ bool ph_flow_allocate(ph_flow *out, size_t nodes, size_t edges);
 bool ph_flow_of_cfg(const ph_cfg *cfg, ph_flow *out);
 
 bool ph_flow_reverse(const ph_flow *flow, ph_flow *out);
+
+/* A copy with one node more, the last, which leads to the `roots`; or to all, if that is NULL. */
+bool ph_flow_with_root(const ph_flow *flow, const bool *roots, ph_flow *out);
+
+/* Gives `label` to `start` and to all that it leads to by way of nodes whose label is PH_NONE.
+ * Lists those in `found`, and returns how many they are. */
+uint32_t ph_flow_flood(const ph_flow *flow, uint32_t start, uint32_t label, uint32_t *labels,
+                       uint32_t *found);
+
 void ph_flow_clear(ph_flow *flow);
+
+/* A few of LLVM's searches take quadratic time on contrived graphs. Ours go the same way for as
+ * many steps as this allows, and then settle for what they have. */
+typedef struct {
+    uint64_t steps;
+} ph_patience;
+
+static inline ph_patience ph_patience_for(const ph_flow *flow)
+{
+    return (ph_patience){(1 << 20) + 16 * ((uint64_t)flow->count + flow->first[flow->count])};
+}
+
+/* False once it has run out. */
+static inline bool ph_patience_spend(ph_patience *patience, uint64_t steps)
+{
+    patience->steps = ph_count_less(patience->steps, steps);
+    return patience->steps > 0;
+}
 
 /* A depth-first search that takes neighbours in their order. */
 typedef struct {
