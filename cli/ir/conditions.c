@@ -27,16 +27,15 @@ static ph_test_constant classify(LLVMValueRef constant)
     return constant == LLVMConstAllOnes(type) ? PH_WITH_MINUS_ONE : PH_WITH_OTHER;
 }
 
-static bool is_one_bit_of_something(LLVMValueRef value)
+static bool is_one_bit_of_something(const ph_ir_reader *reader, LLVMValueRef value)
 {
     LLVMValueRef mask = LLVMGetInstructionOpcode(value) == LLVMAnd
                             ? integer_constant(LLVMGetOperand(value, 1))
                             : NULL;
     if (!mask || LLVMIsNull(mask))
         return false;
-    /* Taking 1 away changes all the bits of a single bit's mask, and of no other. */
     LLVMValueRef less = LLVMConstSub(mask, LLVMConstInt(LLVMTypeOf(mask), 1, false));
-    return LLVMConstXor(mask, less) == LLVMConstAdd(mask, less);
+    return LLVMIsNull(LLVMBuildAnd(reader->folder, mask, less, ""));
 }
 
 static bool is_pointer(LLVMValueRef value)
@@ -129,7 +128,7 @@ void ph_ir_read_test(ph_ir_reader *reader, uint32_t number)
     } else if (constant) {
         block->test = integer_test(predicate);
         block->constant = classify(constant);
-        if (is_one_bit_of_something(left))
+        if (is_one_bit_of_something(reader, left))
             block->facts |= PH_TESTS_ONE_BIT;
         if (is_ordering(reader, left))
             block->facts |= PH_TESTS_ORDERING;

@@ -61,6 +61,7 @@ int main(int argc, char **argv)
     ph_ir_reader reader = {.context = LLVMContextCreate()};
     LLVMContextSetDiagnosticHandler(reader.context, on_diagnostic, NULL);
     reader.module = parse(reader.context, argv[1]);
+    reader.folder = LLVMCreateBuilderInContext(reader.context);
 
     ph_buffer out = {0};
     ph_put_string(&out, PH_CFG_MAGIC);

@@ -21,6 +21,7 @@ void ph_ir_set_clear(ph_ir_set *set);
 typedef struct {
     LLVMContextRef context;
     LLVMModuleRef module;
+    LLVMBuilderRef folder; /* for arithmetic on constants: it has no place for instructions */
     LLVMValueRef function;
     ph_cfg cfg;
     ph_ir_set blocks;        /* of LLVMBasicBlockRef, by block number */

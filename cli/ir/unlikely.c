@@ -10,7 +10,6 @@
 typedef struct {
     ph_ir_reader *reader;
     ph_shape shape;
-    LLVMBuilderRef folder; /* has no place to put instructions */
     ph_patience patience;  /* many branches can share one large web of phis */
     uint32_t block;
     LLVMValueRef comparison;
@@ -42,15 +41,16 @@ static LLVMValueRef compared_phi(edge_finder *f)
 /* What the instruction gives with that constant on its left, or NULL if LLVM cannot tell. */
 static LLVMValueRef fold(const edge_finder *f, LLVMValueRef instruction, LLVMValueRef left)
 {
+    LLVMBuilderRef folder = f->reader->folder;
     LLVMValueRef right = LLVMGetOperand(instruction, 1);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     LLVMValueRef result;
     if (opcode == LLVMICmp)
-        result = LLVMBuildICmp(f->folder, LLVMGetICmpPredicate(instruction), left, right, "");
+        result = LLVMBuildICmp(folder, LLVMGetICmpPredicate(instruction), left, right, "");
     else if (opcode == LLVMFCmp)
-        result = LLVMBuildFCmp(f->folder, LLVMGetFCmpPredicate(instruction), left, right, "");
+        result = LLVMBuildFCmp(folder, LLVMGetFCmpPredicate(instruction), left, right, "");
     else
-        result = LLVMBuildBinOp(f->folder, opcode, left, right, "");
+        result = LLVMBuildBinOp(folder, opcode, left, right, "");
     if (LLVMIsAConstant(result))
         return result;
     LLVMDeleteInstruction(result);
@@ -95,7 +95,7 @@ static void follow_phis(edge_finder *f, LLVMValueRef first)
 
 void ph_ir_find_unlikely_edges(ph_ir_reader *reader)
 {
-    edge_finder f = {.reader = reader, .folder = LLVMCreateBuilderInContext(reader->context)};
+    edge_finder f = {.reader = reader};
     ph_need(ph_shape_find(&reader->cfg, &f.shape));
     f.patience = ph_patience_for(&f.shape.successors);
     for (; f.block < reader->cfg.blocks.count; f.block++) {
@@ -107,5 +107,4 @@ void ph_ir_find_unlikely_edges(ph_ir_reader *reader)
     }
     free((void *)f.arithmetic.items);
     ph_shape_clear(&f.shape);
-    LLVMDisposeBuilder(f.folder);
 }

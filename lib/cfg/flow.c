@@ -45,6 +45,35 @@ bool ph_flow_reverse(const ph_flow *flow, ph_flow *out)
     return true;
 }
 
+bool ph_flow_with_root(const ph_flow *flow, const bool *roots, ph_flow *out)
+{
+    uint32_t edges = flow->first[flow->count];
+    if (!ph_flow_allocate(out, (size_t)flow->count + 1, (size_t)edges + flow->count))
+        return false;
+    memcpy(out->first, flow->first, (flow->count + 1) * sizeof *out->first);
+    memcpy(out->to, flow->to, edges * sizeof *out->to);
+    for (uint32_t node = 0; node < flow->count; node++) {
+        if (!roots || roots[node])
+            out->to[edges++] = node;
+    }
+    out->first[out->count] = edges;
+    return true;
+}
+
+uint32_t ph_flow_flood(const ph_flow *flow, uint32_t start, uint32_t label, uint32_t *labels,
+                       uint32_t *found)
+{
+    uint32_t count = 0;
+    labels[found[count++] = start] = label;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t e = flow->first[found[i]]; e < flow->first[found[i] + 1]; e++) {
+            if (labels[flow->to[e]] == PH_NONE)
+                labels[found[count++] = flow->to[e]] = label;
+        }
+    }
+    return count;
+}
+
 void ph_flow_clear(ph_flow *flow)
 {
     free(flow->first);

@@ -22,6 +22,15 @@ bool ph_flow_allocate(ph_flow *out, size_t nodes, size_t edges);
 bool ph_flow_of_cfg(const ph_cfg *cfg, ph_flow *out);
 
 bool ph_flow_reverse(const ph_flow *flow, ph_flow *out);
+
+/* A copy with one node more, the last, which leads to the `roots`; or to all, if that is NULL. */
+bool ph_flow_with_root(const ph_flow *flow, const bool *roots, ph_flow *out);
+
+/* Gives `label` to `start` and to all that it leads to by way of nodes whose label is PH_NONE.
+ * Lists those in `found`, and returns how many they are. */
+uint32_t ph_flow_flood(const ph_flow *flow, uint32_t start, uint32_t label, uint32_t *labels,
+                       uint32_t *found);
+
 void ph_flow_clear(ph_flow *flow);
 
 /* A few of LLVM's searches take quadratic time on contrived graphs. Ours go the same way for as
