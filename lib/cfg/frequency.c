@@ -10,14 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    HOTTEST_BITS = 54,
-    ENDLESS_ROUNDS = 4096,
-    /* An exit is split anew in each region that it leaves, which is quadratic if many leave a deep
-     * nest. Once that has happened this often for each edge of the graph, the exits that a region
-     * hands on through the next are lumped together. No shallower nest can get that far. */
-    EXACT_DEPTH = 64
-};
+enum { HOTTEST_BITS = 54, ENDLESS_ROUNDS = 4096 };
 
 /* A block or a region. The blocks come first, by rank, so each part precedes the one around it. */
 typedef struct {
@@ -42,7 +35,7 @@ typedef struct {
     part *parts;
     member *members;
     uint32_t *leaders;
-    uint64_t exits_to_hand_on;
+    ph_patience patience;
     size_t current;  /* the part whose mass is being spread */
     ph_shares exits; /* from that */
     ph_shares shares;
@@ -86,13 +79,13 @@ static size_t region_of(const spreader *s, uint32_t rank)
     return s->parts[s->members[rank].part].around;
 }
 
-/* Accounts for the exits from `first` on, or else gives all their mass to the one that leads
+/* An exit is split anew in each region that it leaves, which is quadratic if many leave a deep
+ * nest. Once patience runs out, those from `first` on give all their mass to the one that leads
  * farthest out. Any other could make a loop on the way seem endless. */
 static void hand_on_exits(spreader *s, size_t first)
 {
     size_t count = s->exits.count - first;
-    s->exits_to_hand_on = ph_count_less(s->exits_to_hand_on, count);
-    if (s->exits_to_hand_on || !count)
+    if (!count || ph_patience_spend(&s->patience, count))
         return;
     ph_share *lump = &s->exits.items[first];
     for (const ph_share *other = lump + 1; other < lump + count; other++) {
@@ -233,9 +226,8 @@ static void nest_parts(spreader *s)
     }
 }
 
-static bool spread_all(spreader *s)
+static bool spread_all(spreader *s, uint32_t reached)
 {
-    uint32_t reached = s->search->reached;
     s->parts = calloc(reached + s->regions.list.count, sizeof *s->parts);
     s->members = calloc(reached, sizeof *s->members);
     s->leaders = calloc(reached, sizeof *s->leaders);
@@ -277,14 +269,15 @@ static void write_frequencies(spreader *s, uint64_t *frequencies)
 bool ph_frequencies_compute(const ph_cfg *cfg, const ph_shape *shape, const ph_odds *odds,
                             uint64_t *frequencies)
 {
+    uint32_t reached = shape->search.reached;
     spreader s = {.cfg = cfg,
                   .search = &shape->search,
                   .odds = odds,
-                  .exits_to_hand_on = (uint64_t)EXACT_DEPTH * cfg->edges.count};
-    bool computed = ph_regions_find(shape, &s.regions) && spread_all(&s);
+                  .patience = ph_patience_for(&shape->successors)};
+    bool computed = ph_regions_find(shape, &s.regions) && spread_all(&s, reached);
     if (computed)
         write_frequencies(&s, frequencies);
-    for (uint32_t rank = 0; s.members && rank < shape->search.reached; rank++)
+    for (uint32_t rank = 0; s.members && rank < reached; rank++)
         free(s.members[rank].exits.items);
     ph_regions_clear(&s.regions);
     free(s.parts);
