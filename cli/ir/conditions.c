@@ -1,8 +1,6 @@
 /* conditions.c: what a two-way branch tests. */
 #include "cli/ir/reader.h"
 
-#include <llvm-c/Target.h>
-
 LLVMValueRef ph_ir_comparison_of(const ph_ir_reader *reader, uint32_t block)
 {
     LLVMValueRef end = LLVMGetBasicBlockTerminator(ph_ir_block(reader, block));
@@ -38,30 +36,11 @@ static bool is_one_bit_of_something(const ph_ir_reader *reader, LLVMValueRef val
     return LLVMIsNull(LLVMBuildAnd(reader->folder, mask, less, ""));
 }
 
-static bool is_pointer(LLVMValueRef value)
+/* LLVM goes by the name alone here, whatever the function's type. */
+static bool is_ordering(LLVMValueRef value)
 {
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
-}
-
-/* Whether it has the type of strcmp(), or with three parameters that of strncmp(). */
-static bool has_ordering_type(const ph_ir_reader *reader, LLVMValueRef function, unsigned count)
-{
-    LLVMTypeRef type = LLVMGlobalGetValueType(function);
-    LLVMTypeRef size =
-        LLVMIntPtrTypeInContext(reader->context, LLVMGetModuleDataLayout(reader->module));
-    return LLVMGetReturnType(type) == LLVMInt32TypeInContext(reader->context) &&
-           !LLVMIsFunctionVarArg(type) && LLVMCountParams(function) == count &&
-           is_pointer(LLVMGetParam(function, 0)) && is_pointer(LLVMGetParam(function, 1)) &&
-           (count == 2 || LLVMTypeOf(LLVMGetParam(function, 2)) == size);
-}
-
-static bool is_ordering(const ph_ir_reader *reader, LLVMValueRef value)
-{
-    static const struct {
-        const char *name;
-        unsigned parameters;
-    } known[] = {{"strcmp", 2},      {"strcasecmp", 2}, {"strncmp", 3},
-                 {"strncasecmp", 3}, {"memcmp", 3},     {"bcmp", 3}};
+    static const char *const known[] = {"strcmp",      "strcasecmp", "strncmp",
+                                        "strncasecmp", "memcmp",     "bcmp"};
     LLVMValueRef callee =
         LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
     if (!callee || LLVMGetCalledFunctionType(value) != LLVMGlobalGetValueType(callee))
@@ -69,8 +48,8 @@ static bool is_ordering(const ph_ir_reader *reader, LLVMValueRef value)
     size_t length;
     const char *name = LLVMGetValueName2(callee, &length);
     for (size_t i = 0; length && i < PH_LENGTH(known); i++) {
-        if (strcmp(name, known[i].name) == 0)
-            return has_ordering_type(reader, callee, known[i].parameters);
+        if (strcmp(name, known[i]) == 0)
+            return true;
     }
     return false;
 }
@@ -123,14 +102,15 @@ void ph_ir_read_test(ph_ir_reader *reader, uint32_t number)
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
     LLVMValueRef left = LLVMGetOperand(comparison, 0);
     LLVMValueRef constant = integer_constant(LLVMGetOperand(comparison, 1));
-    if (is_pointer(left) && (predicate == LLVMIntEQ || predicate == LLVMIntNE)) {
+    if (LLVMGetTypeKind(LLVMTypeOf(left)) == LLVMPointerTypeKind &&
+        (predicate == LLVMIntEQ || predicate == LLVMIntNE)) {
         block->test = predicate == LLVMIntEQ ? PH_TEST_POINTER_EQ : PH_TEST_POINTER_NE;
     } else if (constant) {
         block->test = integer_test(predicate);
         block->constant = classify(constant);
         if (is_one_bit_of_something(reader, left))
             block->facts |= PH_TESTS_ONE_BIT;
-        if (is_ordering(reader, left))
+        if (is_ordering(left))
             block->facts |= PH_TESTS_ORDERING;
     }
 }

@@ -92,8 +92,9 @@ static bool deoptimizes(LLVMValueRef call)
 {
     static const char prefix[] = "llvm.experimental.deoptimize";
     size_t length;
-    return LLVMIsAIntrinsicInst(call) && strncmp(LLVMGetValueName2(LLVMGetCalledValue(call), &length),
-                                                 prefix, sizeof prefix - 1) == 0;
+    return LLVMIsAIntrinsicInst(call) &&
+           strncmp(LLVMGetValueName2(LLVMGetCalledValue(call), &length), prefix,
+                   sizeof prefix - 1) == 0;
 }
 
 static void read_instructions(const fact_finder *f, LLVMBasicBlockRef source, ph_block *block)

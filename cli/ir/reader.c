@@ -98,5 +98,6 @@ void ph_ir_finish_function(ph_ir_reader *reader)
     ph_ir_set_clear(&reader->scopes);
     ph_ir_set_clear(&reader->lexical_files);
     free(reader->discriminators.items);
-    *reader = (ph_ir_reader){.context = reader->context, .module = reader->module, .folder = reader->folder};
+    *reader = (ph_ir_reader){
+        .context = reader->context, .module = reader->module, .folder = reader->folder};
 }

@@ -1,7 +1,7 @@
 /* unlikely.c: edges that are seldom taken twice running, as in `if (++n == 100) n = 0;`.
  *
- * The branch compares a phi of its loop, after some arithmetic with constants, and the edge's target
- * gives that phi a constant with which the branch would go the other way. */
+ * The branch compares a phi of its loop, after some arithmetic with constants, and the edge's
+ * target gives that phi a constant with which the branch would go the other way. */
 #include "cfg/shape.h"
 #include "cli/ir/reader.h"
 
@@ -10,7 +10,7 @@
 typedef struct {
     ph_ir_reader *reader;
     ph_shape shape;
-    ph_patience patience;  /* many branches can share one large web of phis */
+    ph_patience patience; /* many branches can share one large web of phis */
     uint32_t block;
     LLVMValueRef comparison;
     PH_ARRAY(LLVMValueRef) arithmetic; /* from the comparison back to the phi */
@@ -80,7 +80,8 @@ static void follow_phis(edge_finder *f, LLVMValueRef first)
     ph_ir_set_add(&phis, first);
     for (size_t next = 0; next < phis.items.count; next++) {
         LLVMValueRef phi = (LLVMValueRef)phis.items.items[next];
-        for (unsigned i = 0; i < LLVMCountIncoming(phi) && ph_patience_spend(&f->patience, 1); i++) {
+        for (unsigned i = 0; i < LLVMCountIncoming(phi) && ph_patience_spend(&f->patience, 1);
+             i++) {
             LLVMValueRef value = LLVMGetIncomingValue(phi, i);
             if (!is_in_loop(f, LLVMGetIncomingBlock(phi, i)))
                 continue;

@@ -238,7 +238,8 @@ ph_status ph_cfg_file_open(ph_cfg_file *file, const void *data, size_t size, ph_
     size_t magic = strlen(PH_CFG_MAGIC);
     if (size < magic || memcmp(data, PH_CFG_MAGIC, magic) != 0)
         return refuse(err, 0, "it does not start as one");
-    *file = (ph_cfg_file){data, ph_cursor_over((const char *)data + magic, size - magic)};
+    *file = (ph_cfg_file){data, ph_cursor_over(data, size)};
+    file->rest.at += magic;
     return PH_OK;
 }
 

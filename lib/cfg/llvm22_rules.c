@@ -14,7 +14,8 @@ typedef struct {
     ph_odds *odds;
 } branch;
 
-/* Makes the sum of the weights fit in 32 bits. None of those that it divides falls below `least`. */
+/* Makes the sum of the weights fit in 32 bits. None of those that it divides falls below `least`.
+ */
 static void shrink_weights(branch b, uint32_t least)
 {
     uint64_t sum = 0;

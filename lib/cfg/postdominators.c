@@ -79,14 +79,14 @@ static void find_roots(root_finder *f)
 bool ph_postdominators_find(const ph_shape *shape, const ph_cycles *cycles, ph_tree *out)
 {
     uint32_t blocks = shape->successors.count;
-    root_finder f = {
-        .shape = shape,
-        .cycles = cycles,
-        .is_root = calloc(blocks, sizeof *f.is_root),
-        .root_reached = calloc(blocks, sizeof *f.root_reached),
-        .seen_from = calloc(blocks, sizeof *f.seen_from),
-        .stack = calloc((size_t)blocks + shape->successors.first[blocks], sizeof *f.stack),
-        .patience = ph_patience_for(&shape->successors)};
+    root_finder f = {.shape = shape,
+                     .cycles = cycles,
+                     .is_root = calloc(blocks, sizeof *f.is_root),
+                     .root_reached = calloc(blocks, sizeof *f.root_reached),
+                     .seen_from = calloc(blocks, sizeof *f.seen_from),
+                     .stack =
+                         calloc((size_t)blocks + shape->successors.first[blocks], sizeof *f.stack),
+                     .patience = ph_patience_for(&shape->successors)};
     ph_flow backwards = {0}, forwards = {0};
     ph_search search = {0};
     *out = (ph_tree){0};
