@@ -26,8 +26,7 @@ typedef struct {
 
 static uint32_t share_of(edge_class class)
 {
-    return class.weight > class.least * (uint64_t)class.edges ? class.weight / class.edges
-                                                              : class.least;
+    return (uint32_t)ph_count_max(class.edges ? class.weight / class.edges : 0, class.least);
 }
 
 static bool apply_mark(branch b, unsigned mark, ph_rule rule, uint32_t marked, uint32_t others)

@@ -114,11 +114,10 @@ static tally exits_of(const estimator *e, uint32_t region)
 
 static ph_rarity commonest(tally ways_out)
 {
-    for (ph_rarity rarity = PH_RARITY_UNKNOWN + 1; rarity-- > 0;) {
-        if (ways_out.edges[rarity])
-            return rarity;
-    }
-    return PH_RARITY_UNKNOWN;
+    ph_rarity found = PH_RARITY_UNKNOWN;
+    for (ph_rarity rarity = 0; rarity <= PH_RARITY_UNKNOWN; rarity++)
+        found = ways_out.edges[rarity] ? rarity : found;
+    return found;
 }
 
 static void set_block(estimator *e, uint32_t block, ph_rarity rarity)

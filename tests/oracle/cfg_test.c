@@ -41,7 +41,8 @@ static const char *compile(const char *source, const char *const *options)
 {
     require_tool("clang-22");
     require_ir_reader();
-    const char *output = temp_path("compiled.bc");
+    static unsigned compiled;
+    const char *output = temp_path(format("part%03u.bc", compiled++));
     run_ok(args_join(
         ARGS("clang-22", "-c", "-emit-llvm", "-fno-discard-value-names", "-o", output, source),
         options));
@@ -70,12 +71,16 @@ Test(cfg_opt, our_own_sources_are_equal)
     const char *const *options =
         ARGS("-O2", "-D_GNU_SOURCE", "-DPROFHUB_VERSION=\"0\"", "-I", source_path("."), "-I",
              source_path("lib"), "-I", source_path("lib/include"), "-isystem", json_headers());
-    opt_verdict verdict = {0};
+    require_tool("llvm-link-22");
     for (size_t i = 0; i < PH_LENGTH(patterns); i++) {
         for (const char *const *source = files_matching(source_path(patterns[i])); *source;
              source++)
-            compare_with_opt(compile(*source, options), PH_RULES_LLVM22, &verdict);
+            compile(*source, options);
     }
+    const char *whole = temp_path("whole.bc");
+    run_ok(args_join(ARGS("llvm-link-22", "-o", whole), files_matching(temp_path("part*.bc"))));
+    opt_verdict verdict = {0};
+    compare_with_opt(whole, PH_RULES_LLVM22, &verdict);
     cr_log_info("of %zu functions, %zu have other probabilities and %zu other frequencies",
                 verdict.compared, verdict.other_probabilities, verdict.other_frequencies);
     cr_expect_gt(verdict.compared, 300);
