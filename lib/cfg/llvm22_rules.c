@@ -14,7 +14,8 @@ typedef struct {
     ph_odds *odds;
 } branch;
 
-/* Makes the sum of the weights fit in 32 bits. None of those that it divides falls below `least`. */
+/* Makes the sum of the weights fit in 32 bits. None of those that it divides falls below `least`.
+ */
 static void shrink_weights(branch b, uint32_t least)
 {
     uint64_t sum = 0;
@@ -72,8 +73,9 @@ static ph_odds weigh(branch b, uint32_t edge)
                                         [PH_RARITY_COLD] = {0xffff, PH_RULE_COLD_CALL},
                                         [PH_RARITY_UNKNOWN] = {0xfffff, PH_RULE_EVEN}};
     ph_odds weight = by_rarity[b.estimates[edge].rarity];
-    uint32_t divisor =
-        (b.estimates[edge].leaves_loop ? ASSUMED_TRIPS : 1) * (b.edges[edge].unlikely ? 2 : 1);
+    uint32_t divisor = b.estimates[edge].leaves_loop ? ASSUMED_TRIPS : 1;
+    if (b.edges[edge].unlikely)
+        divisor *= 2;
     if (weight.probability > 0)
         weight.probability = (uint32_t)ph_count_max(weight.probability / divisor, 1);
     if (divisor > 1 && weight.rule == PH_RULE_EVEN)
