@@ -83,6 +83,14 @@ static inline bool ph_tree_covers(const ph_tree *tree, uint32_t upper, uint32_t 
 
 void ph_tree_clear(ph_tree *tree);
 
+/* The end of a chain of leaders, each of which starts as its own. Shortens the chain. */
+static inline uint32_t ph_leader_of(uint32_t *leaders, uint32_t member)
+{
+    while (leaders[member] != member)
+        member = leaders[member] = leaders[leaders[member]];
+    return member;
+}
+
 /* The dominator tree of what a search reached, given the flow's reverse. */
 bool ph_dominators_find(const ph_search *search, const ph_flow *predecessors, ph_tree *out);
 

@@ -25,12 +25,4 @@ typedef struct {
 bool ph_regions_find(const ph_shape *shape, ph_regions *out);
 void ph_regions_clear(ph_regions *regions);
 
-/* The end of a chain of leaders, each of which starts as its own. Shortens the chain. */
-static inline uint32_t ph_leader_of(uint32_t *leaders, uint32_t member)
-{
-    while (leaders[member] != member)
-        member = leaders[member] = leaders[leaders[member]];
-    return member;
-}
-
 #endif

@@ -8,13 +8,6 @@ typedef struct {
     PH_ARRAY(uint32_t) pending;
 } loop_finder;
 
-static uint32_t outermost_of(uint32_t *outermost, uint32_t block)
-{
-    while (outermost[block] != block)
-        block = outermost[block] = outermost[outermost[block]];
-    return block;
-}
-
 /* Queues the predecessors of `block` that `header` dominates. */
 static bool queue_predecessors(loop_finder *f, uint32_t header, uint32_t block)
 {
@@ -35,7 +28,7 @@ static bool find_loop(loop_finder *f, uint32_t header)
     if (f->pending.count)
         shape->loop[header] = header;
     while (going && f->pending.count) {
-        uint32_t block = outermost_of(f->outermost, f->pending.items[--f->pending.count]);
+        uint32_t block = ph_leader_of(f->outermost, f->pending.items[--f->pending.count]);
         if (block == header)
             continue;
         f->outermost[block] = header;

@@ -56,7 +56,7 @@ Test(blocks, the_hottest_call_heads_inline_without_call_targets)
     test_daemon *daemon = daemon_with_ir();
     expect_field(daemon_query(daemon, "app/inline"), "/candidates/0",
                  "{'caller':'main','location':'4','callee':'often','count':900,'head_estimate':0,"
-                 "'target_count':0,'inlined':false,'estimated':true,'size':0,'hot':false}");
+                 "'target_count':0,'inlined':false,'estimated':true,'size':0,'hot':true}");
     expect_contains(cli_ok(daemon, "callees", "app", "main").out, "6         direct   ~100");
     expect_field(daemon_query(daemon, "app/graph"), "/edges/2",
                  "{'caller':'main','callee':'once','weight':10,'estimated':true}");

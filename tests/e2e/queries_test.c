@@ -106,9 +106,10 @@ Test(queries, candidates_are_ranked_cut_and_filtered_by_caller)
     expect_object(field(two, "/candidates"),
                   "[{'caller':'[main:3 @ _ZN4json5parseEPKc]','location':'2','callee':'peek',"
                   "'count':500,'head_estimate':500,'target_count':0,'size':1,'hot':true,"
-                  "'inlined':true},"
+                  "'inlined':true,'estimated':false},"
                   "{'caller':'main','location':'2.1','callee':'_ZN4json5parseEPKc','count':300,"
-                  "'head_estimate':0,'target_count':300,'size':3,'hot':true,'inlined':false}]");
+                  "'head_estimate':0,'target_count':300,'size':3,'hot':true,'inlined':false,'"
+                  "estimated':false}]");
 
     json_object *of_main = daemon_query(daemon, "app/inline?caller=main");
     expect_count(field_length(of_main, "/candidates"), 3);
