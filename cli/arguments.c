@@ -118,12 +118,30 @@ static ph_exit check_operands(const ph_invocation *call)
     return PH_EXIT_DONE;
 }
 
-static const ph_command *command_named(const char *name)
+/* A name may be two words, of a family and of one command in it. `words` ends with NULL. */
+static ph_exit find_command(char **words, ph_invocation *out)
 {
-    const ph_command *const *command = ph_commands;
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
+    size_t length = strlen(words[0]);
+    ph_buffer family = {0};
+    for (const ph_command *const *command = ph_commands; *command && !out->command; command++) {
+        const char *name = (*command)->name;
+        if (strcspn(name, " ") != length || strncmp(name, words[0], length) != 0)
+            continue;
+        if (!name[length] || (words[1] && strcmp(name + length + 1, words[1]) == 0))
+            out->command = *command;
+        ph_put_string(&family, family.size ? "," : "");
+        ph_put_string(&family, name + length);
+    }
+    ph_exit status = PH_EXIT_DONE;
+    if (family.size && !out->command && words[1] &&
+        (!strcmp(words[1], "--help") || !strcmp(words[1], "-h")))
+        record(out, (ph_setting){&ph_global_options[PH_HELP_OPTION], "1"});
+    else if (family.size && !out->command)
+        status = ph_wrong_usage(out, "%s needs one of:%s", words[0], ph_buffer_text(&family));
+    else if (!out->command)
+        status = ph_wrong_usage(out, "unknown command '%s'", words[0]);
+    ph_buffer_clear(&family);
+    return status;
 }
 
 ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out)
@@ -132,10 +150,11 @@ ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out)
     ph_exit status = parse_options(argc, argv, out);
     if (status != PH_EXIT_DONE || optind >= argc)
         return status;
-    out->command = command_named(argv[optind]);
+    status = find_command(argv + optind, out);
     if (!out->command)
-        return ph_wrong_usage(out, "unknown command '%s'", argv[optind]);
+        return status;
 
+    optind += strchr(out->command->name, ' ') != NULL;
     argc -= optind;
     argv += optind;
     status = parse_options(argc, argv, out);

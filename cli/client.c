@@ -52,13 +52,11 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ch
 
     ph_put_string(&request->url, "http://localhost/v1");
     if (profile) {
-        ph_put_string(&request->url, "/profiles/");
-        put_escaped(&request->url, profile);
+        ph_request_descend(request, "profiles");
+        ph_request_descend(request, profile);
     }
-    if (resource) {
-        ph_put_string(&request->url, "/");
-        ph_put_string(&request->url, resource);
-    }
+    if (resource)
+        ph_request_descend(request, resource);
     return PH_EXIT_DONE;
 }
 
@@ -66,6 +64,12 @@ void ph_request_clear(ph_request *request)
 {
     free(request->socket);
     ph_buffer_clear(&request->url);
+}
+
+void ph_request_descend(ph_request *request, const char *segment)
+{
+    ph_put_string(&request->url, "/");
+    put_escaped(&request->url, segment);
 }
 
 void ph_request_add(ph_request *request, const char *name, const char *value)
@@ -104,6 +108,7 @@ CURL *ph_request_handle(ph_request *request, ph_buffer *body)
     curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->socket);
     ph_need(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);

@@ -11,6 +11,7 @@
 typedef struct {
     const ph_invocation *call;
     char *socket;
+    const char *method; /* NULL for GET, or for POST with a body */
     ph_buffer url;
     size_t parameters;
     const ph_buffer *body;
@@ -22,6 +23,9 @@ typedef struct {
 ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
                         const char *resource);
 void ph_request_clear(ph_request *request);
+
+/* Adds a segment to the path, before any parameter. */
+void ph_request_descend(ph_request *request, const char *segment);
 
 void ph_request_add(ph_request *request, const char *name, const char *value);
 

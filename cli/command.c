@@ -17,15 +17,20 @@ const ph_command *const ph_commands[] = {
     &ph_replay_command,
     &ph_order_command,
     &ph_supplement_command,
+    &ph_snapshot_create_command,
+    &ph_snapshot_list_command,
+    &ph_snapshot_get_command,
+    &ph_snapshot_delete_command,
+    &ph_drop_command,
     &ph_stats_command,
     NULL,
 };
 /* clang-format on */
 
 const ph_option ph_global_options[] = {
+    [PH_HELP_OPTION] = {"help", .help = "Show this help", .letter = 'h', .local = true},
     {"socket", "PATH", "The daemon's socket (default: $PROFHUB_SOCKET, else the per-user one)",
      .local = true},
-    {"help", .help = "Show this help", .letter = 'h', .local = true},
     {"version", .help = "Show the version", .local = true},
     {0},
 };
@@ -37,6 +42,8 @@ const ph_option ph_selection_options[] = {
      .repeatable = true},
     {"since", "TIME", .help = "From this time: RFC 3339, a date, Unix seconds, or an age like 7d"},
     {"until", "TIME", .help = "Up to this time"},
+    {"half-life", "DURATION",
+     .help = "Halve a window's counts for each such span before the newest"},
     {0},
 };
 

@@ -59,6 +59,11 @@ extern const ph_command ph_hot_command;
 extern const ph_command ph_inline_command;
 extern const ph_command ph_list_command;
 extern const ph_command ph_push_command;
+extern const ph_command ph_snapshot_create_command;
+extern const ph_command ph_snapshot_list_command;
+extern const ph_command ph_snapshot_get_command;
+extern const ph_command ph_snapshot_delete_command;
+extern const ph_command ph_drop_command;
 extern const ph_command ph_stats_command;
 extern const ph_command ph_summary_command;
 
@@ -67,8 +72,10 @@ extern const ph_command *const ph_commands[];
 
 /* Accepted by every command, before or after its name. */
 extern const ph_option ph_global_options[];
+enum { PH_HELP_OPTION }; /* its place there */
 
 extern const ph_option ph_selection_options[];
+extern const ph_option ph_export_options[];
 extern const ph_option ph_preinliner_options[];
 extern const ph_option ph_top_option[];
 extern const ph_option ph_json_option[];

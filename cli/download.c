@@ -82,8 +82,11 @@ ph_exit ph_download_run(const ph_invocation *call, const ph_download *what)
     ph_file file;
     ph_exit status = ph_output_open(call, what->is_text, &file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
+        status = ph_request_init(&request, call, call->operands.items[0],
+                                 what->resource ? what->resource : call->command->name);
     if (status == PH_EXIT_DONE) {
+        if (what->item)
+            ph_request_descend(&request, what->item);
         ph_request_forward_options(&request, NULL);
         status = download(&request, what, &file);
     }

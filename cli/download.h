@@ -11,6 +11,8 @@ typedef struct {
     bool is_text; /* and so fit for a terminal */
     /* Adds to what people are told of the Profhub-Answer header. May be NULL. */
     void (*describe)(json_object *answer);
+    const char *resource; /* NULL for the one that has the command's name */
+    const char *item;     /* within it, or NULL */
 } ph_download;
 
 extern const ph_option ph_output_option[];
@@ -21,7 +23,7 @@ ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file);
 /* Prints the answer with the file's name and size added. */
 void ph_output_print_json(json_object *answer, const ph_file *file);
 
-/* Asks the resource that has the command's name, of the profile that is its first operand. */
+/* Asks about the profile that is the command's first operand. */
 ph_exit ph_download_run(const ph_invocation *call, const ph_download *what);
 
 #endif

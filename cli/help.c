@@ -21,7 +21,7 @@ void ph_help_overview(FILE *out)
           "Commands:\n",
           out);
     for (const ph_command *const *command = ph_commands; *command; command++)
-        fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-17s%s\n", (*command)->name, (*command)->summary);
     fputs("\nOptions:\n", out);
     print_options(out, ph_global_options);
     fputs("\n'profhub COMMAND --help' describes a command.\n"

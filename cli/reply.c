@@ -157,12 +157,17 @@ void ph_reply_show_selection(json_object *reply)
                    ph_minute_label(ph_member_text(selection, "until")).text);
     char *left_out = ph_sprintf(", %s left out for another probe checksum",
                                 ph_member_text(selection, "left_out_samples"));
-    ph_say("%s: %s; %s%s; %s, %s%s", ph_member_text(selection, "profile"), builds, workloads,
+    char *decay = ph_sprintf(
+        ", half-life %s",
+        ph_duration_label(ph_member_count(selection, "half_life_seconds") * 1000000).text);
+    ph_say("%s: %s; %s%s%s; %s, %s%s", ph_member_text(selection, "profile"), builds, workloads,
            ph_member(selection, "since") ? time : "",
+           ph_member(selection, "half_life_seconds") ? decay : "",
            ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
            ph_count_label(ph_member_count(selection, "samples"), "sample").text,
            ph_member_count(selection, "left_out_samples") ? left_out : "");
     free(left_out);
+    free(decay);
     free(time);
     free(workloads);
     free(builds);

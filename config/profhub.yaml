@@ -45,3 +45,14 @@ journal:
   max_unfolded: 256MiB
   # Folded deltas to keep, from which cached selections catch up without being read anew.
   keep: 32MiB
+
+# What becomes of old samples. Ages run from the end of a window, in the time of collection.
+history:
+  # The hours of a day become one window once the day is this old.
+  roll_up_after: 7d
+  # Windows this old are removed, as in 90d. Snapshots stay.
+  retention: off
+  # An idempotency key is forgotten this long after its last use. Its file then counts again.
+  keys: 30d
+  # How often to look for such work, and to give free space back to the file system.
+  check_every: 1m

@@ -1,8 +1,7 @@
 pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET libuv sqlite3 yaml-0.1 libmicrohttpd)
 find_package(Threads REQUIRED)
-find_library(RESOLV_LIBRARY resolv REQUIRED) # for base64
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(profhubd ${sources})
 target_link_libraries(profhubd PRIVATE
-  profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads ${RESOLV_LIBRARY})
+  profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)

@@ -26,6 +26,18 @@ typedef struct {
 
 #define FIELD(field) #field, offsetof(config, field)
 
+#define CENTURY (36525000 * (uint64_t)PH_DAY)
+
+static const char *parse_retention(const char *text, uint64_t *milliseconds)
+{
+    *milliseconds = 0;
+    if (strcasecmp(text, "off") == 0)
+        return NULL;
+    return ph_parse_duration(text, milliseconds) || *milliseconds < 1000 * PH_HOUR
+               ? "off, or a duration of 1h or more such as 90d"
+               : NULL;
+}
+
 static const setting known_settings[] = {
     {FIELD(socket), NULL, 0, 0, NULL},
     {FIELD(database), NULL, 0, 0, NULL},
@@ -41,6 +53,10 @@ static const setting known_settings[] = {
     {FIELD(journal.fold_after), ph_parse_duration, 0, 1000 * PH_DAY, "at most 1d"},
     {FIELD(journal.max_unfolded), ph_parse_size, 0, INT64_MAX, "a size"},
     {FIELD(journal.keep), ph_parse_size, 0, INT64_MAX, "a size"},
+    {FIELD(history.roll_up_after), ph_parse_duration, 0, CENTURY, "at most a century"},
+    {FIELD(history.retention), parse_retention, 0, CENTURY, "at most a century"},
+    {FIELD(history.keys), ph_parse_duration, 1000, CENTURY, "from 1s to a century"},
+    {FIELD(history.check_every), ph_parse_duration, 1, 1000 * PH_DAY, "from 1ms to 1d"},
 };
 
 void config_set_defaults(config *settings)
@@ -61,6 +77,9 @@ void config_set_defaults(config *settings)
                    .exports = 2,
                    .idle_time = 60000},
         .journal = {.fold_after = 2000, .max_unfolded = 256 * MIB, .keep = 32 * MIB},
+        .history = {.roll_up_after = 7000 * PH_DAY,
+                    .keys = 30000 * (uint64_t)PH_DAY,
+                    .check_every = 60000},
     };
 }
 

@@ -24,6 +24,12 @@ typedef struct {
         uint64_t max_unfolded;
         uint64_t keep;
     } journal;
+    struct { /* all in milliseconds */
+        uint64_t roll_up_after;
+        uint64_t retention; /* 0 is for ever */
+        uint64_t keys;
+        uint64_t check_every;
+    } history;
 } config;
 
 /* A path stays NULL where the user has no home directory. */

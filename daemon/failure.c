@@ -17,6 +17,7 @@ static const struct {
     [FAIL_UNKNOWN_ROUTE] = {404, "unknown_route"},
     [FAIL_UNKNOWN_PROFILE] = {404, "unknown_profile"},
     [FAIL_UNKNOWN_FUNCTION] = {404, "unknown_function"},
+    [FAIL_UNKNOWN_SNAPSHOT] = {404, "unknown_snapshot"},
     [FAIL_EMPTY_SELECTION] = {404, "empty_selection"},
     [FAIL_METHOD] = {405, "method_not_allowed"},
     [FAIL_KEY_CONFLICT] = {409, "key_conflict"},

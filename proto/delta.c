@@ -88,19 +88,20 @@ ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map 
 {
     names->count = records->count = 0;
     for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
-        uint64_t stored = ph_get_varint(&ids);
-        if (ids.fault || stored >= map->names.count)
+        /* A name that no sample uses may have been deleted. */
+        uint32_t name = ph_id_in(&map->names, ph_get_varint(&ids));
+        if (ids.fault)
             return PH_EFORMAT;
-        if (!PH_PUSH(names, map->names.items[stored]))
+        if (!PH_PUSH(names, name))
             return PH_ENOMEM;
     }
     for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
-        uint64_t stored = ph_get_varint(&ids);
+        uint32_t context = ph_id_in(&map->contexts, ph_get_varint(&ids));
         uint64_t size = ph_get_varint(&ids);
-        if (ids.fault || stored >= map->contexts.count || size > samples_size)
+        if (ids.fault || context == PH_NONE || size > samples_size)
             return PH_EFORMAT;
         samples_size -= size;
-        if (!PH_PUSH(records, (ph_delta_record){map->contexts.items[stored], (uint32_t)size}))
+        if (!PH_PUSH(records, (ph_delta_record){context, (uint32_t)size}))
             return PH_ENOMEM;
     }
     return is_used_up(&ids) && samples_size == 0 ? PH_OK : PH_EFORMAT;
@@ -129,10 +130,9 @@ static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
         ph_entry key = {.location = ph_location_at(offset, (uint32_t)discriminator),
                         .kind = (ph_entry_kind)(tag & KIND_MASK)};
         if (key.kind != PH_LINE) {
-            uint64_t name = ph_get_varint(&d->in);
-            if (name >= d->names->count)
+            key.name = ph_id_in(d->names, ph_get_varint(&d->in));
+            if (key.name == PH_NONE)
                 return PH_EFORMAT;
-            key.name = d->names->items[name];
         }
         ph_entry *entry = ph_node_upsert(d->profile, node, key, &hint);
         if (!entry)

@@ -113,6 +113,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: One item for each function asked, in that order
@@ -158,6 +159,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The ranking
@@ -226,6 +228,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The call sites by location; with `top`, only that many of the busiest
@@ -295,6 +298,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The imports, by larger count and then smaller GUID
@@ -327,6 +331,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: Hot records, largest total first
@@ -358,6 +363,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: Totals, cutoffs and thresholds
@@ -394,6 +400,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: Functions top-down, and edges by weight
@@ -451,6 +458,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: One function. `blocks --ir --json` has this shape without samples or the Answer
@@ -466,7 +474,7 @@ paths:
   /v1/profiles/{profile}/export:
     get:
       summary: The merged profile, for a compiler
-      parameters:
+      parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
         - {name: format, in: query, schema: {enum: [extbinary, text, binary], default: extbinary}}
         - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
@@ -497,14 +505,88 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The file, in chunks. A transfer that ends without its last chunk has failed
           headers:
             Profhub-Answer:
-              description: "An Answer, as JSON on one line"
+              description: "An Answer with the file's `sha256`, as JSON on one line"
               schema: {type: string}
+            ETag: {description: The same hash in quotes, schema: {type: string}}
           content: {application/octet-stream: {}}
+        "304": {description: The request's If-None-Match has that ETag}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/drop:
+    post:
+      summary: Remove a selection, or say what that would remove
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - {name: "yes", in: query, schema: {type: boolean}, description: Without it nothing is removed}
+      responses:
+        "200":
+          description: What went, or would go
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      windows: {type: integer}
+                      windows_left: {type: integer}
+                      dropped: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/snapshots:
+    get:
+      summary: The snapshots of all profiles, oldest first
+      responses: &snapshot_list
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema:
+                properties: {snapshots: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/snapshots:
+    get:
+      summary: The snapshots of one profile
+      parameters:
+        - $ref: "#/components/parameters/profile"
+      responses: *snapshot_list
+    post:
+      summary: Pin an export under its SHA-256
+      parameters: *export_parameters
+      responses:
+        "200":
+          description: "Stored. With `existed` true, the same bytes were pinned before, and this describes those"
+          content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/snapshots/{sha256}:
+    get:
+      summary: A snapshot's file
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/sha256"
+        - $ref: "#/components/parameters/if_none_match"
+      responses:
+        "200":
+          description: The file, with the headers of an export
+          content: {application/octet-stream: {}}
+        "304": {description: The request's If-None-Match has its ETag}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Delete a snapshot
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/sha256"
+      responses:
+        "200":
+          description: What was deleted
+          content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/replay:
     get:
@@ -517,6 +599,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
@@ -536,6 +619,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       responses:
         "200":
           description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
@@ -564,6 +648,7 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
       requestBody:
         description: An instrumentation profile in LLVM's text format
         content: {application/octet-stream: {}}
@@ -624,13 +709,18 @@ components:
     until:
       {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
        description: Windows that start before this}
+    half_life:
+      {name: half_life, in: query, schema: {type: string, example: 7d},
+       description: "Halves a window's counts for each such span that it lies before the newest selected one"}
+    sha256: {name: sha256, in: path, required: true, schema: {type: string}, description: Or its first 8 digits or more}
+    if_none_match: {name: If-None-Match, in: header, schema: {type: string}}
   responses:
     Error:
       description: |
         | Status | `code` |
         |---|---|
         | 400 | `bad_parameter`, `bad_fragment`, `wrong_kind`, `digest_mismatch`, `unsupported` |
-        | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `empty_selection` |
+        | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `empty_selection` |
         | 405 | `method_not_allowed` |
         | 409 | `key_conflict` |
         | 413 | `too_large` |
@@ -675,10 +765,11 @@ components:
             more_workloads: {type: integer, description: Likewise}
             since: {type: string, nullable: true}
             until: {type: string, nullable: true}
+            half_life_seconds: {type: integer, nullable: true}
             kind: {$ref: "#/components/schemas/Kind"}
             flags: {$ref: "#/components/schemas/Flags"}
             fragments: {type: integer}
-            samples: {type: integer, description: "As pushed, before workload weights"}
+            samples: {type: integer, description: "As pushed, before workload weights and decay"}
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
     Blocks:
@@ -706,6 +797,14 @@ components:
                     rule: {enum: [samples, metadata, unreachable, cold_call, loop, pointer, zero, float, invoke, even]}
                     hot: {type: boolean}
         calls: {type: array, items: {properties: {callee: {type: string}, count: {type: integer}}}}
+    Snapshot:
+      allOf:
+        - $ref: "#/components/schemas/Answer"
+        - properties:
+            sha256: {type: string}
+            created: {type: string}
+            bytes: {type: integer}
+            options: {type: object, description: The parameters that shaped the file}
     Latency:
       description: In microseconds, over the last 1,024 or fewer; 0 before the first
       properties:
@@ -730,3 +829,4 @@ components:
         cached_bytes: {type: integer, description: "Of that, merged selections"}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
+        maintenance_rounds: {type: integer, description: Finished since the start}

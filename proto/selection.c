@@ -60,6 +60,9 @@ const char *ph_selection_set(ph_selection *selection, const char *name, const ch
     } else if (strcmp(name, "until") == 0) {
         expected = ph_parse_time(value, now, &time);
         selection->until = (time + PH_HOUR - 1) / PH_HOUR * PH_HOUR;
+    } else if (strcmp(name, "half_life") == 0) {
+        expected = ph_parse_duration(value, &selection->half_life);
+        expected = expected || selection->half_life >= 1000 ? expected : "at least 1s";
     }
     return expected;
 }
@@ -75,6 +78,7 @@ void ph_put_selection_key(ph_buffer *out, const ph_selection *selection)
     ph_put_varint(out, selection->all_builds);
     ph_put_varint(out, (uint64_t)selection->since);
     ph_put_varint(out, (uint64_t)selection->until);
+    ph_put_varint(out, selection->half_life);
     ph_put_varint(out, selection->builds.count);
     for (size_t i = 0; i < selection->builds.count; i++)
         put_terminated(out, selection->builds.items[i]);

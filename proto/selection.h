@@ -21,7 +21,8 @@ typedef struct {
     PH_ARRAY(ph_workload) workloads; /* none: all */
     int64_t since;                   /* both on the hour */
     int64_t until;
-    bool failed; /* out of memory */
+    uint64_t half_life; /* milliseconds, or 0 */
+    bool failed;        /* out of memory */
 } ph_selection;
 
 ph_selection ph_selection_of(const char *profile);

@@ -19,10 +19,11 @@ static void describe(json_object *answer)
 static ph_exit run(const ph_invocation *call)
 {
     const char *format = ph_option_value(call, "format");
-    return ph_download_run(call, &(ph_download){format && !strcasecmp(format, "text"), describe});
+    return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text"),
+                                                .describe = describe});
 }
 
-static const ph_option options[] = {
+const ph_option ph_export_options[] = {
     {"format", "FORMAT", .help = "extbinary (default), text or binary"},
     {"md5", .help = "Write hashes in place of names (extbinary)"},
     {"compress", .help = "Compress the sections (extbinary)"},
@@ -49,7 +50,7 @@ const ph_command ph_export_command = {
     .max_operands = 1,
     .summary = "Write the merged profile, for clang -fprofile-sample-use",
     .details = "FILE is replaced atomically: if anything fails, it stays as it was.",
-    .options = {ph_output_option, options, ph_preinliner_options, ph_selection_options,
+    .options = {ph_output_option, ph_export_options, ph_preinliner_options, ph_selection_options,
                 ph_json_option},
     .run = run,
 };

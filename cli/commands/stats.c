@@ -34,6 +34,7 @@ static const struct {
     {"Memory", "memory_bytes", SIZE},
     {"Store", "store_bytes", SIZE},
     {"Journal to fold", "unfolded_bytes", SIZE},
+    {"Maintenance rounds", "maintenance_rounds", COUNT},
 };
 
 static ph_label latency_label(json_object *latency)

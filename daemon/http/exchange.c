@@ -21,6 +21,7 @@ static void free_if_done(request *req)
     free(req->reply);
     free(req->parameters.items);
     free(req->profile);
+    free(req->item);
     free(req);
 }
 
@@ -154,6 +155,8 @@ static struct MHD_Response *json_response(request *req)
         reply_with_failure(req);
     char *text = req->reply;
     req->reply = NULL;
+    if (text && req->not_modified && !req->why.code)
+        *text = '\0';
     struct MHD_Response *response = must_have(
         MHD_create_response_from_buffer(text ? strlen(text) : 0, text, MHD_RESPMEM_MUST_FREE));
     MHD_add_response_header(response, "Content-Type",
@@ -161,7 +164,7 @@ static struct MHD_Response *json_response(request *req)
     if (req->why.code == FAIL_BUSY)
         MHD_add_response_header(response, "Retry-After", "1");
     if (req->why.code == FAIL_METHOD)
-        MHD_add_response_header(response, "Allow", req->route->method);
+        MHD_add_response_header(response, "Allow", req->allowed);
     return response;
 }
 
@@ -175,10 +178,13 @@ static enum MHD_Result respond(request *req)
         stats_note_query(&req->service->stats, req->started);
 
     struct MHD_Response *response = req->streaming ? stream_response(req) : json_response(req);
+    if (*req->etag && !code)
+        MHD_add_response_header(response, "ETag", req->etag);
     if (req->server->draining)
         MHD_add_response_header(response, "Connection", "close");
-    enum MHD_Result queued =
-        MHD_queue_response(req->connection, failure_http_status(code), response);
+    enum MHD_Result queued = MHD_queue_response(
+        req->connection,
+        req->not_modified && !code ? MHD_HTTP_NOT_MODIFIED : failure_http_status(code), response);
     MHD_destroy_response(response);
     return queued;
 }
@@ -210,6 +216,7 @@ static request *begin(server *owner, struct MHD_Connection *connection, const ch
     LIST_INSERT_HEAD(&owner->requests, req, link);
 
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, req);
+    req->known_etags = request_header(req, "If-None-Match");
     route_request(req, method, path);
     if (owner->draining)
         fail(&req->why, FAIL_BUSY, "the daemon is shutting down");

@@ -16,6 +16,16 @@ const char *request_parameter(const request *req, const char *name)
     return NULL;
 }
 
+const char *parameter_in(const char *list, const char *name)
+{
+    for (; *list; list = strchr(list, ' ') + 1) {
+        size_t length = strcspn(list, "+ ");
+        if (strncmp(list, name, length) == 0 && !name[length])
+            return list + length;
+    }
+    return NULL;
+}
+
 const char *request_header(const request *req, const char *name)
 {
     return MHD_lookup_connection_value(req->connection, MHD_HEADER_KIND, name);

@@ -33,7 +33,9 @@ typedef struct {
 struct request {
     service *service;
     const route *route;
-    char *profile;
+    char *profile; /* these two are what the path has for its placeholders, or NULL */
+    char *item;
+    const char *known_etags; /* If-None-Match, or NULL */
     PH_ARRAY(parameter) parameters;
     ph_buffer body;
     int64_t received;
@@ -49,6 +51,9 @@ struct request {
     json_object *nearest; /* names that go with `why`, or NULL */
     json_object *known;   /* the routes or parameters there are, with `why`; or NULL */
     char *reply;
+    char etag[72]; /* with its quotes; or empty */
+    bool not_modified;
+    char allowed[32];       /* the methods that the path takes */
     stream *stream;         /* in the export lane, and for routes on the loop that tick */
     const char *reply_type; /* NULL for JSON */
     char *stream_answer;    /* for the Profhub-Answer header, or NULL */
@@ -72,6 +77,9 @@ struct request {
 
 /* The parameter's value, or NULL. */
 const char *request_parameter(const request *req, const char *name);
+
+/* Where the name ends in a route's list of parameters, or NULL. */
+const char *parameter_in(const char *list, const char *name);
 
 /* For the loop thread. The header's value, or NULL. */
 const char *request_header(const request *req, const char *name);

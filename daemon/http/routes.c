@@ -1,17 +1,18 @@
 #include "daemon/http/routes.h"
 
 #include "daemon/http/status.h"
+#include "daemon/ingest/drop.h"
 #include "daemon/ingest/ir.h"
 #include "daemon/ingest/push.h"
+#include "daemon/query/export_file.h"
 #include "daemon/query/handlers.h"
-#include "daemon/query/rewriting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PLACEHOLDER "{profile}"
-#define PROFILE "/v1/profiles/" PLACEHOLDER
-#define SELECTION "build+ workload+ since until "
+#define PROFILE "/v1/profiles/{profile}"
+#define WINDOWS "build+ workload+ since until "
+#define SELECTION WINDOWS "half_life "
 
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, NULL, handle_health},
@@ -34,10 +35,14 @@ static const route routes[] = {
     {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, NULL, handle_graph},
     {"GET", PROFILE "/blocks", SELECTION "top function rules ", LANE_QUERY, NULL, handle_blocks},
     {"POST", PROFILE "/ir", "build ", LANE_QUERY, NULL, handle_ir},
-    {"GET", PROFILE "/export",
-     SELECTION "format md5 compress symbol_list split_layout no_vtables allow_empty "
-               "max_size " REWRITE_PARAMETERS,
-     LANE_EXPORT, NULL, handle_export},
+    {"GET", PROFILE "/export", SELECTION EXPORT_PARAMETERS, LANE_EXPORT, NULL, handle_export},
+    {"POST", PROFILE "/drop", WINDOWS "yes ", LANE_QUERY, NULL, handle_drop},
+    {"GET", "/v1/snapshots", "", LANE_QUERY, NULL, handle_snapshot_list},
+    {"GET", PROFILE "/snapshots", "", LANE_QUERY, NULL, handle_snapshot_list},
+    {"POST", PROFILE "/snapshots", SELECTION EXPORT_PARAMETERS, LANE_EXPORT, NULL,
+     handle_snapshot_create},
+    {"GET", PROFILE "/snapshots/{sha256}", "", LANE_EXPORT, NULL, handle_snapshot_get},
+    {"DELETE", PROFILE "/snapshots/{sha256}", "", LANE_QUERY, NULL, handle_snapshot_delete},
     {"GET", PROFILE "/replay", SELECTION "hot_threshold ", LANE_EXPORT, NULL, handle_replay},
     {"GET", PROFILE "/order", SELECTION "format ", LANE_EXPORT, NULL, handle_order},
     {"POST", PROFILE "/supplement",
@@ -46,28 +51,21 @@ static const route routes[] = {
      LANE_QUERY, NULL, handle_supplement},
 };
 
-/* Sets *profile to the part of `path` that stands for the placeholder, if there is one. */
-static bool matches(const char *pattern, const char *path, const char **profile)
+/* A placeholder stands for one segment. `values` gets where those start, and may take two. */
+static bool matches(const char *pattern, const char *path, const char **values)
 {
-    size_t fixed = strcspn(pattern, "{");
-    *profile = NULL;
-    if (!pattern[fixed])
-        return strcmp(pattern, path) == 0;
-    if (strncmp(pattern, path, fixed) != 0)
-        return false;
-    *profile = path + fixed;
-    return strcmp(pattern + fixed + strlen(PLACEHOLDER), strchrnul(*profile, '/')) == 0;
+    while (*pattern && (*pattern == '{' || *pattern == *path)) {
+        if (*pattern == '{')
+            *values++ = path;
+        path = *pattern == '{' ? strchrnul(path, '/') : path + 1;
+        pattern = *pattern == '{' ? strchr(pattern, '}') + 1 : pattern + 1;
+    }
+    return !*pattern && !*path;
 }
 
-/* Where the name ends in the route's list, or NULL. */
-static const char *find_parameter(const char *list, const char *name)
+static char *segment_at(const char *start)
 {
-    for (; *list; list = strchr(list, ' ') + 1) {
-        size_t length = strcspn(list, "+ ");
-        if (strncmp(list, name, length) == 0 && !name[length])
-            return list + length;
-    }
-    return NULL;
+    return start ? must_have(strndup(start, strcspn(start, "/"))) : NULL;
 }
 
 static void refuse_parameter(request *req, const char *name)
@@ -98,7 +96,7 @@ static void check_parameters(request *req)
 {
     for (size_t i = 0; i < req->parameters.count && !req->why.code; i++) {
         const parameter *given = &req->parameters.items[i];
-        const char *known = find_parameter(req->route->parameters, given->name);
+        const char *known = parameter_in(req->route->parameters, given->name);
         if (!known)
             refuse_parameter(req, given->name);
         else if (*known != '+' && request_parameter(req, given->name) != given->value)
@@ -108,16 +106,24 @@ static void check_parameters(request *req)
 
 void route_request(request *req, const char *method, const char *path)
 {
-    const char *profile = NULL;
-    for (size_t i = 0; i < PH_LENGTH(routes) && !req->route; i++)
-        req->route = matches(routes[i].path, path, &profile) ? &routes[i] : NULL;
-    if (!req->route) {
-        refuse_route(req, path);
-    } else if (strcmp(req->route->method, method) != 0) {
-        fail(&req->why, FAIL_METHOD, "%s takes %s", req->route->path, req->route->method);
-    } else {
-        req->profile = profile ? must_have(strndup(profile, strcspn(profile, "/"))) : NULL;
-        if (!profile || request_label(req, "the profile's name", req->profile))
-            check_parameters(req);
+    for (size_t i = 0; i < PH_LENGTH(routes); i++) {
+        const char *values[2] = {NULL, NULL};
+        if (!matches(routes[i].path, path, values))
+            continue;
+        req->route = &routes[i];
+        if (strcmp(routes[i].method, method) == 0) {
+            req->profile = segment_at(values[0]);
+            req->item = segment_at(values[1]);
+            if (!req->profile || request_label(req, "the profile's name", req->profile))
+                check_parameters(req);
+            return;
+        }
+        size_t used = strlen(req->allowed);
+        snprintf(req->allowed + used, sizeof req->allowed - used, "%s%s", used ? ", " : "",
+                 routes[i].method);
     }
+    if (req->route)
+        fail(&req->why, FAIL_METHOD, "%s takes %s", req->route->path, req->allowed);
+    else
+        refuse_route(req, path);
 }

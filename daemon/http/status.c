@@ -41,6 +41,7 @@ static void reply_with_stats(request *req)
     put_count(reply, "cached_bytes", view_cache_bytes(&daemon->views));
     put_count(reply, "store_bytes", size_of_file(path, "") + size_of_file(path, "-wal"));
     put_count(reply, "unfolded_bytes", daemon->writer.unfolded_bytes);
+    put_count(reply, "maintenance_rounds", daemon->writer.maintenance_rounds);
     request_reply(req, reply);
 }
 

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static json_object *describe(const push_part *self, const append_outcome *outcome)
+static json_object *describe(const request *req, const push_part *self,
+                             const append_outcome *outcome)
 {
     const parsed_fragment *fragment = &self->fragment;
     json_object *reply = new_object();
@@ -26,6 +27,10 @@ static json_object *describe(const push_part *self, const append_outcome *outcom
         append_text(warnings, "counts saturate at 18446744073709551615");
     if (self->skipped_sections)
         append_text(warnings, "the file has a section of an unknown type, which was skipped");
+    uint64_t retention = req->service->settings->history.retention / 1000;
+    if (retention && fragment->to.window_start + PH_HOUR + (int64_t)retention <= req->received)
+        append_text(warnings,
+                    "its time is further back than the daemon keeps, so it will be removed");
     put_bool(reply, "duplicate", false);
     return reply;
 }
@@ -78,9 +83,8 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
 {
     store *target = batch->store;
     bool same_body = false;
-    char *first_reply =
-        part->key ? store_find_receipt(target, req->profile, part->key, &part->digest, &same_body)
-                  : NULL;
+    const receipt keyed = {req->profile, part->key, &part->digest, req->received};
+    char *first_reply = part->key ? store_find_receipt(target, &keyed, &same_body) : NULL;
     json_object *reply = NULL;
     append_outcome outcome;
     if (first_reply && same_body) {
@@ -91,11 +95,11 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
         fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
-        reply = describe(part, &outcome);
+        reply = describe(req, part, &outcome);
         const char *text = json_text(reply);
         put_line(replies, text);
         if (part->key)
-            store_add_receipt(target, req->profile, part->key, &part->digest, req->received, text);
+            store_add_receipt(target, &batch->run, &keyed, text);
         batch->totals.fragments++;
         batch->totals.bytes += part->bytes;
     }

@@ -4,8 +4,7 @@
 #include "proto/bundle.h"
 #include "proto/values.h"
 
-#include <resolv.h>
-#include <sha2.h>
+#include <nettle/base64.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <xxhash.h>
@@ -56,17 +55,17 @@ static bool read_content_digest(request *req, push *self, const char *header)
 {
     static const char prefix[] = "sha-256=:";
     const char *value = strcasestr(header, prefix);
-    char base64[64] = "";
-    if (value) {
-        value += strlen(prefix);
-        size_t length = strcspn(value, ":");
-        if (length < sizeof base64 && value[length] == ':')
-            memcpy(base64, value, length);
-    }
-    uint8_t decoded[sizeof base64];
-    self->has_sha256 = b64_pton(base64, decoded, sizeof decoded) == SHA256_BYTES;
+    enum { DIGITS = BASE64_ENCODE_RAW_LENGTH(SHA256_DIGEST_SIZE) };
+    value = value ? value + strlen(prefix) : "";
+    uint8_t decoded[BASE64_DECODE_LENGTH(DIGITS)];
+    size_t size = 0;
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    self->has_sha256 = strchr(value, ':') == value + strnlen(value, DIGITS) &&
+                       base64_decode_update(&decoder, &size, decoded, DIGITS, value) &&
+                       size == SHA256_DIGEST_SIZE;
     if (self->has_sha256)
-        memcpy(self->sha256, decoded, SHA256_BYTES);
+        memcpy(self->sha256, decoded, SHA256_DIGEST_SIZE);
     return request_accept(req, "Content-Digest", header,
                           self->has_sha256 ? NULL : "sha-256=:BASE64: of the body");
 }
@@ -109,11 +108,11 @@ static bool check_body(request *req, const push *self)
 {
     ph_cursor body = ph_cursor_over(req->body.data, req->body.size);
     if (self->has_sha256) {
-        SHA2_CTX hash;
-        uint8_t actual[SHA256_BYTES];
-        SHA256Init(&hash);
-        SHA256Update(&hash, body.at, req->body.size);
-        SHA256Final(actual, &hash);
+        struct sha256_ctx hash;
+        uint8_t actual[SHA256_DIGEST_SIZE];
+        sha256_init(&hash);
+        sha256_update(&hash, req->body.size, body.at);
+        sha256_digest(&hash, sizeof actual, actual);
         if (memcmp(actual, self->sha256, sizeof actual) != 0)
             return fail(&req->why, FAIL_DIGEST_MISMATCH,
                         "the body does not match its Content-Digest: it was damaged on the way");

@@ -5,7 +5,7 @@
 #include "daemon/http/request.h"
 #include "daemon/store/append.h"
 
-enum { SHA256_BYTES = 32 };
+#include <nettle/sha2.h>
 
 /* One fragment of a request. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     bool is_bundle;
     bool declares_gzip;
     bool has_sha256;
-    uint8_t sha256[SHA256_BYTES];
+    uint8_t sha256[SHA256_DIGEST_SIZE];
     PH_ARRAY(push_part) parts;
 } push;
 

@@ -1,6 +1,9 @@
 #include "daemon/ingest/writer.h"
 
 #include "daemon/http/request.h"
+#include "daemon/store/maintenance.h"
+
+#include <time.h>
 
 static void publish(writer *self)
 {
@@ -80,12 +83,60 @@ static int64_t fold_if_due(writer *self, fold_schedule *schedule)
     return 0;
 }
 
+typedef struct {
+    bool under_way;
+    maintenance_round round;
+    uint64_t next_round;
+    uint64_t next_look_at_keys;
+} maintenance_schedule;
+
+static void start_round(const config *settings, maintenance_schedule *schedule)
+{
+    int64_t now = time(NULL);
+    uint64_t retention = settings->history.retention;
+    schedule->under_way = true;
+    schedule->round = (maintenance_round){
+        .remove_ended_by = retention ? now - (int64_t)(retention / 1000) : 0,
+        .roll_up_ended_by = now - (int64_t)(settings->history.roll_up_after / 1000)};
+    /* Finding old keys means reading them all. */
+    if (milliseconds_now() >= schedule->next_look_at_keys) {
+        schedule->round.forget_keys_before = now - (int64_t)(settings->history.keys / 1000);
+        schedule->next_look_at_keys = milliseconds_now() + settings->history.keys / 100;
+    }
+}
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t maintain_if_due(writer *self, maintenance_schedule *schedule)
+{
+    uint64_t now = milliseconds_now();
+    if (!schedule->under_way && now < schedule->next_round)
+        return (int64_t)(schedule->next_round - now);
+    if (!schedule->under_way)
+        start_round(self->settings, schedule);
+    failure why;
+    bool over;
+    bool done = store_maintain(&self->store, &schedule->round, &over, &why);
+    if (!done)
+        log_line("cannot maintain the store: %s", why.error.message);
+    publish(self);
+    if (over) {
+        schedule->under_way = false;
+        schedule->next_round = milliseconds_now() + self->settings->history.check_every;
+        self->maintenance_rounds += done;
+    }
+    return 0;
+}
+
 static void write_until_closed(void *argument)
 {
     writer *self = argument;
     fold_schedule schedule = {.last_push = milliseconds_now()};
+    maintenance_schedule upkeep = {.next_round =
+                                       milliseconds_now() + self->settings->history.check_every};
     for (;;) {
-        int64_t patience = fold_if_due(self, &schedule);
+        int64_t until_fold = fold_if_due(self, &schedule);
+        int64_t patience = maintain_if_due(self, &upkeep);
+        patience = until_fold != WAIT_FOREVER && until_fold < patience ? until_fold : patience;
         store_checkpoint(&self->store);
         job *batch;
         if (!queue_take_all(&self->queue, patience, &batch))

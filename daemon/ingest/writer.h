@@ -1,7 +1,7 @@
 /* writer.h: the one thread that writes to the store.
  *
  * It commits whatever pushes are queued as one transaction, publishes the new seq, and only then
- * lets the replies go. Between commits it checkpoints and folds. */
+ * lets the replies go. Between commits it checkpoints, folds and maintains. */
 #ifndef PROFHUBD_INGEST_WRITER_H
 #define PROFHUBD_INGEST_WRITER_H
 
@@ -23,6 +23,7 @@ typedef struct {
     job_queue queue; /* of requests, from request_commit() */
     _Atomic uint64_t seq;
     _Atomic uint64_t unfolded_bytes;
+    _Atomic uint64_t maintenance_rounds;
 
     store store;
     const config *settings;

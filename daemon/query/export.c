@@ -1,143 +1,57 @@
-/* export.c: a selection as a file for the compiler, streamed as it is written. */
+/* export.c: sending a selection as a file, unless the client has it. */
+#include "daemon/query/export_file.h"
 #include "daemon/query/handlers.h"
-#include "daemon/query/query.h"
-#include "daemon/query/rewriting.h"
-#include "formats/write.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-typedef struct {
-    query query;
-    ph_format format;
-    unsigned options;
-    bool allow_empty;
-    ph_rewrite_options steps;
-    uint64_t max_size;
-    ph_rewritten rewritten;
-    unsigned lost;
-    bool started;
-} exporter;
-
-static bool read_format(request *req, ph_format *out)
+static written_file *write_anew(exporter *self, const char *options)
 {
-    static const char *const names[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
-                                        [PH_FORMAT_TEXT] = "text",
-                                        [PH_FORMAT_BINARY] = "binary",
-                                        NULL};
-    size_t format = PH_FORMAT_EXTBINARY;
-    bool known = request_choice(req, "format", names, &format);
-    *out = (ph_format)format;
-    return known;
-}
-
-static bool read_options(request *req, exporter *self)
-{
-    static const struct {
-        const char *name;
-        unsigned option;
-    } switches[] = {{"md5", PH_WRITE_MD5},
-                    {"compress", PH_WRITE_COMPRESSED},
-                    {"symbol_list", PH_WRITE_SYMBOL_LIST},
-                    {"split_layout", PH_WRITE_SPLIT},
-                    {"no_vtables", PH_WRITE_NO_VTABLES}};
-    for (size_t i = 0; i < PH_LENGTH(switches); i++) {
-        bool on = false;
-        if (!request_switch(req, switches[i].name, &on))
-            return false;
-        self->options |= on ? switches[i].option : 0;
+    written_file *file =
+        exporter_write(self, self->query.req->service->settings->memory_budget / 16);
+    if (file) {
+        file->options = must_have(strdup(options));
+        file->answer = must_have(strdup(json_text(self->query.reply)));
     }
-    return read_format(req, &self->format) && read_rewrite_options(req, &self->steps) &&
-           request_size(req, "max_size", &self->max_size) &&
-           request_switch(req, "allow_empty", &self->allow_empty);
+    return file;
 }
 
-static void start_reply(exporter *self)
+static void recall_answer(query *q, const written_file *file)
+{
+    json_object_put(q->reply);
+    q->reply = must_have(json_tokener_parse(file->answer));
+    q->warnings = json_object_object_get(q->reply, "warnings");
+    json_object_set_uint64(json_object_object_get(q->reply, "seq"), q->lease.seq);
+}
+
+static void send_file(exporter *self, const written_file *file)
 {
     query *q = &self->query;
-    if (self->lost & PH_LOST_FLAGS)
-        append_text(q->warnings, "this format cannot hold the profile's flags; extbinary can");
-    if (self->lost & PH_LOST_ATTRIBUTES)
-        append_text(q->warnings, "this format cannot hold attributes; extbinary can");
-    if (self->lost & PH_LOST_VTABLES)
-        append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
-    if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
-        append_text(q->warnings, "no fragment of the selected builds had a symbol list");
     query_start_file(q, self->format == PH_FORMAT_TEXT ? TEXT_FILE : BINARY_FILE);
-    self->started = true;
-}
-
-static bool send_piece(void *closure, const void *data, size_t size)
-{
-    exporter *self = closure;
-    if (!self->started)
-        start_reply(self);
-    return stream_write(self->query.req->stream, data, size);
-}
-
-static void warn_of_samples(query *q, uint64_t samples, const char *fate)
-{
-    char warning[128];
-    snprintf(warning, sizeof warning, "%" PRIu64 " samples %s", samples, fate);
-    if (samples)
-        append_text(q->warnings, warning);
-}
-
-/* Leaves the result in q->profile. */
-static bool rewrite(exporter *self)
-{
-    enum { MILLION = 1000000 };
-    query *q = &self->query;
-    ph_rewritten *result = &self->rewritten;
-    bool limited = self->max_size != UINT64_MAX;
-    ph_status status = ph_rewrite(q->profile, &self->steps, result, query_error(q));
-    if (status == PH_OK && limited)
-        status = ph_rewrite_fit(q->profile, self->format, self->options, self->max_size, result,
-                                query_error(q));
-    if (!query_check(q, status))
-        return false;
-    q->profile = result->profile ? result->profile : q->profile;
-    if (limited || self->steps.trim_cold) {
-        json_object *kept = put_object(q->reply, "kept");
-        put_count(kept, "records", q->profile->records);
-        put_count(kept, "dropped_records", result->dropped);
-        put_share(kept, "share", (uint64_t)(result->share_kept * MILLION), MILLION);
-    }
-    warn_of_samples(q, result->left_out,
-                    "are left out, as their function has another probe checksum");
-    warn_of_samples(q, result->lost, "of recursive contexts are lost, as they are in llvm-profgen");
-    return true;
-}
-
-static void write_profile(exporter *self)
-{
-    query *q = &self->query;
-    failure *why = &q->req->why;
-    if (!q->profile->records && !self->allow_empty)
-        fail(why, FAIL_EMPTY_SELECTION, "%s; --allow-empty exports it all the same",
-             self->rewritten.dropped ? "all of the selection is cold"
-                                     : "the selection has no functions");
-    else if (!q->profile->records && self->format == PH_FORMAT_TEXT)
-        fail(why, FAIL_UNSUPPORTED,
-             "a profile without functions is an empty file as text, which compilers refuse: "
-             "use extbinary");
+    if (!start_tagged_file(q->req, file->sha256.text))
+        return;
+    if (file->content.size)
+        stream_write(q->req->stream, file->content.data, file->content.size);
     else
-        query_check(q, ph_profile_write_noting(q->profile, self->format, self->options, send_piece,
-                                               self, &self->lost, query_error(q)));
+        exporter_stream(self);
 }
 
 bool handle_export(request *req, database *db)
 {
-    exporter self = {.max_size = UINT64_MAX};
-    if (!read_options(req, &self))
+    exporter self;
+    if (!exporter_open(&self, req, db))
         return true;
-    unsigned needs = (self.options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
-                     (self.allow_empty ? EVEN_IF_EMPTY : 0U);
-    if (query_open(&self.query, req, db, ALL_ROWS, needs)) {
-        if (rewrite(&self))
-            write_profile(&self);
-        ph_profile_free(self.rewritten.profile);
-        query_close(&self.query);
-    }
+    written_files *shelf = &self.query.lease.merged->exports;
+    json_object *options = export_options_of(req);
+    const written_file *known = written_find(shelf, json_text(options));
+    written_file *own = known ? NULL : write_anew(&self, json_text(options));
+    if (known)
+        recall_answer(&self.query, known);
+    bool shelved = own && written_add(shelf, own);
+    if (known || own)
+        send_file(&self, known ? known : own);
+    if (!shelved)
+        written_file_free(own);
+    json_object_put(options);
+    exporter_close(&self);
     return true;
 }

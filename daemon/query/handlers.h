@@ -34,6 +34,12 @@ bool handle_blocks(request *req, database *db);
 /* export.c */
 bool handle_export(request *req, database *db);
 
+/* snapshots.c */
+bool handle_snapshot_create(request *req, database *db);
+bool handle_snapshot_list(request *req, database *db);
+bool handle_snapshot_get(request *req, database *db);
+bool handle_snapshot_delete(request *req, database *db);
+
 /* build_files.c */
 bool handle_replay(request *req, database *db);
 bool handle_order(request *req, database *db);

@@ -2,6 +2,7 @@
 
 #include "daemon/queue.h"
 #include "daemon/store/load.h"
+#include "model/weighted.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ void merged_free(merged *self)
     for (size_t i = 0; i < self->builds.count; i++)
         ph_id_map_clear(&self->builds.items[i].ids);
     free(self->builds.items);
+    written_clear(&self->exports);
     free(self->estimated_calls.items);
     plan_clear(&self->plan);
     ph_profile_free(self->profile);
@@ -60,6 +62,12 @@ static bool is_weighted(const planned_window *planned)
     return planned->weight.numerator != planned->weight.denominator;
 }
 
+static bool same_weight(const planned_window *a, const planned_window *b)
+{
+    return a->weight.numerator == b->weight.numerator &&
+           a->weight.denominator == b->weight.denominator;
+}
+
 /* The last delta of the window that a plan includes; 0 if it lacks the window. */
 static uint64_t seq_in(const plan *current, const window_info *window)
 {
@@ -73,7 +81,7 @@ bool can_advance(const plan *current, const plan *next)
     for (size_t i = 0; i < next->windows.count; i++) {
         const planned_window *planned = &next->windows.items[i];
         uint64_t seq = seq_in(current, planned->window);
-        still_there += seq != 0;
+        still_there += seq && same_weight(planned, plan_find(current, planned->window->id));
         if (seq == planned->window->last_seq)
             continue;
         /* A weight rounds the whole sum, so its parts cannot be added later. */
@@ -105,51 +113,47 @@ static void load_tables(merged *self, database *db, const build_info *build)
 }
 
 /* Merges the window's samples after `seq` into a profile that has self's ids. */
-static void load_window(merged *self, database *db, const window_info *window, uint64_t seq,
-                        ph_profile *into)
+static void load_since(merged *self, database *db, const window_info *window, uint64_t seq,
+                       ph_profile *into)
 {
-    if (seq == window->last_seq)
-        return;
     const ph_id_map *ids = &loaded(self, window->build->id)->ids;
-    if (seq == 0) {
-        load_records(db, window->id, into, ids);
-        seq = window->folded_seq;
+    if (seq == 0)
+        load_window(db, window->id, window->folded_seq, into, ids);
+    else if (seq != window->last_seq)
+        load_deltas(db, window->id, &seq, UINT64_MAX, into, ids);
+}
+
+static int compare_weights(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const planned_window *a = left;
+    const planned_window *b = right;
+    int order = ph_compare(a->weight.numerator, b->weight.numerator);
+    return order ? order : ph_compare(a->weight.denominator, b->weight.denominator);
+}
+
+static void load_weighted(merged *self, database *db, const plan *next)
+{
+    PH_ARRAY(planned_window) weighted = {0};
+    for (size_t i = 0; i < next->windows.count; i++) {
+        const planned_window *planned = &next->windows.items[i];
+        must(!is_weighted(planned) || !planned->weight.numerator || PH_PUSH(&weighted, *planned));
     }
-    load_deltas(db, window->id, &seq, UINT64_MAX, into, ids);
-}
-
-static bool same_weight(const planned_window *a, const planned_window *b)
-{
-    return a->weight.numerator == b->weight.numerator &&
-           a->weight.denominator == b->weight.denominator;
-}
-
-/* Sums all windows with the weight of `first` before scaling, so that a count is rounded once. */
-static void load_weighted(merged *self, database *db, const plan *next, const planned_window *first)
-{
-    ph_profile *sum = must_have(ph_profile_new());
-    ph_id_map same_ids = {0};
-    if (!ph_id_map_import(&same_ids, sum, self->profile))
+    if (!weighted.count)
+        return;
+    PH_SORT(&weighted, compare_weights, NULL);
+    ph_weighted_sum sum;
+    bool allocated = ph_weighted_sum_start(&sum, self->profile);
+    for (size_t i = 0; i < weighted.count && allocated && db_ok(db); i++) {
+        const planned_window *planned = &weighted.items[i];
+        load_since(self, db, planned->window, 0, sum.part);
+        if (db_ok(db) && (i + 1 == weighted.count || !same_weight(planned, planned + 1)))
+            allocated = ph_weighted_sum_add(&sum, planned->weight);
+    }
+    if (!allocated || (db_ok(db) && !ph_weighted_sum_round(&sum)))
         db_check_decoded(db, PH_ENOMEM, "a window");
-    for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
-        if (same_weight(&next->windows.items[i], first))
-            load_window(self, db, next->windows.items[i].window, 0, sum);
-    }
-    if (db_ok(db)) {
-        sum->flags = self->profile->flags;
-        ph_profile_scale(sum, first->weight);
-        db_check_decoded(db, ph_profile_merge(self->profile, sum, NULL), "a window");
-    }
-    ph_id_map_clear(&same_ids);
-    ph_profile_free(sum);
-}
-
-static bool is_first_of_its_weight(const plan *next, const planned_window *planned)
-{
-    const planned_window *first = next->windows.items;
-    while (!same_weight(first, planned))
-        first++;
-    return first == planned;
+    ph_weighted_sum_clear(&sum);
+    free(weighted.items);
 }
 
 void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras)
@@ -160,12 +164,11 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
         load_tables(self, db, next->builds.items[i]);
     for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
         const planned_window *planned = &next->windows.items[i];
-        uint64_t seq = seq_in(current, planned->window);
         if (!is_weighted(planned))
-            load_window(self, db, planned->window, seq, self->profile);
-        else if (seq == 0 && is_first_of_its_weight(next, planned))
-            load_weighted(self, db, next, planned);
+            load_since(self, db, planned->window, seq_in(current, planned->window), self->profile);
     }
+    if (!current->windows.count && db_ok(db))
+        load_weighted(self, db, next);
     build_ids with_graphs = plan_builds_with_graphs(next);
     self->extras |= with_graphs.count ? 0 : WITH_ESTIMATED_CALLS;
     if (self->extras & WITH_ESTIMATED_CALLS)
@@ -173,6 +176,7 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
     free(with_graphs.items);
     self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
     self->has_summary = false;
+    written_clear(&self->exports);
     plan_clear(&self->plan);
     self->plan = *next;
     *next = (plan){0};
@@ -210,7 +214,8 @@ bool merged_start_summary(merged *self, uv_thread_t *thread)
 
 size_t merged_bytes(const merged *self)
 {
-    size_t bytes = ph_profile_bytes(self->profile) + self->plan.catalog.strings.bytes +
+    size_t bytes = ph_profile_bytes(self->profile) + written_bytes(&self->exports) +
+                   self->plan.catalog.strings.bytes +
                    self->plan.catalog.windows.capacity * sizeof(window_info) +
                    self->estimated_calls.capacity * sizeof(ph_estimated_call);
     for (size_t i = 0; i < self->builds.count; i++) {

@@ -3,6 +3,7 @@
 #define PROFHUBD_QUERY_MERGED_H
 
 #include "daemon/query/plan.h"
+#include "daemon/query/written.h"
 #include "model/merge.h"
 
 #include <profhub/analysis.h>
@@ -26,6 +27,7 @@ typedef struct {
     PH_ARRAY(loaded_build) builds;
     unsigned extras;
     ph_estimated_calls estimated_calls;
+    written_files exports;
     size_t readers; /* under its view's lock */
 
     uv_mutex_t summary_lock;

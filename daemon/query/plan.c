@@ -1,6 +1,6 @@
 #include "daemon/query/plan.h"
 
-#include "model/profile.h"
+#include "model/weighted.h"
 #include "proto/values.h"
 
 #include <stdlib.h>
@@ -211,7 +211,7 @@ static int compare_window_ids(const void *left, const void *right, void *unused)
     return ph_compare((uint64_t)a->window->id, (uint64_t)b->window->id);
 }
 
-bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
+bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why)
 {
     const catalog *known = &out->catalog;
     catalog_read(db, selection->profile, &out->catalog);
@@ -232,6 +232,33 @@ bool plan_make(database *db, const ph_selection *selection, plan *out, failure *
         return fail_empty(known, "the selection is empty", NULL, why);
     PH_SORT(&out->windows, compare_window_ids, NULL);
     out->workloads.count = sort_distinct(out->workloads.items, out->workloads.count);
+    return true;
+}
+
+/* Ages run between the middles of windows, which differ in length. */
+static void decay(plan *self, uint64_t half_life)
+{
+    enum { HALF_A_SECOND = 500 };
+    int64_t newest = 0;
+    for (size_t i = 0; i < self->windows.count; i++) {
+        const window_info *window = self->windows.items[i].window;
+        newest = window->start + window->end > newest ? window->start + window->end : newest;
+    }
+    for (size_t i = 0; i < self->windows.count; i++) {
+        planned_window *planned = &self->windows.items[i];
+        int64_t twice_the_age = newest - planned->window->start - planned->window->end;
+        planned->weight =
+            ph_weight_decayed(planned->weight, (uint64_t)twice_the_age * HALF_A_SECOND, half_life);
+    }
+}
+
+bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
+{
+    if (!plan_windows(db, selection, out, why))
+        return false;
+    out->half_life = selection->half_life;
+    if (out->half_life)
+        decay(out, out->half_life);
     return check_kinds(out, why);
 }
 
@@ -293,6 +320,7 @@ void plan_put(const plan *self, json_object *out)
         append_text(workloads, self->workloads.items[i]);
     put_text(out, "since", self->windows.count ? ph_format_time(self->extent.since).text : NULL);
     put_text(out, "until", self->windows.count ? ph_format_time(self->extent.until).text : NULL);
+    put_count_if(out, "half_life_seconds", self->half_life, self->half_life / 1000);
     put_kind_and_flags(out, self->has_kind, self->extent.flags);
     put_count(out, "fragments", self->extent.fragments);
     put_count(out, "samples", self->extent.samples);

@@ -20,11 +20,15 @@ typedef struct {
     PH_ARRAY(const char *) workloads;    /* NAME or NAME=WEIGHT, sorted */
     extent extent;
     bool has_kind;
+    uint64_t half_life; /* milliseconds, or 0 */
 } plan;
 
 /* Fills an empty plan inside a transaction, whose own failure comes before any that is set here.
  * Clear the plan whatever this returns. */
 bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why);
+
+/* The same without decay, and whether or not the builds could be merged. */
+bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why);
 
 void plan_clear(plan *self);
 

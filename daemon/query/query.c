@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static bool read_selection(request *req, ph_selection *selection)
+bool query_read_selection(request *req, ph_selection *selection)
 {
     for (size_t i = 0; i < req->parameters.count; i++) {
         const parameter *given = &req->parameters.items[i];
@@ -19,7 +19,7 @@ static bool acquire(query *q, database *db, unsigned options)
     request *req = q->req;
     ph_selection selection = ph_selection_of(req->profile);
     view_order order = {&selection, req->seq, options & ALL_EXTRAS};
-    view_outcome outcome = read_selection(req, &selection)
+    view_outcome outcome = query_read_selection(req, &selection)
                                ? view_acquire(&req->service->views, db, order, &q->lease, &req->why)
                                : VIEW_FAILED;
     req->awaited = outcome == VIEW_OCCUPIED ? q->lease.view : NULL;

@@ -20,6 +20,8 @@ enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };
 /* A bit for query_open(), beside the extras of merged.h. */
 enum { EVEN_IF_EMPTY = ALL_EXTRAS + 1 };
 
+bool query_read_selection(request *req, ph_selection *selection);
+
 /* Reads the selection and `top`, and leases the merged profile. After a failure, which sets the
  * request's `why` or `awaited`, there is nothing to close. */
 bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options);

@@ -72,7 +72,7 @@ static void open_window(database *db, appender *run)
                to->build);
         run->build = sqlite3_last_insert_rowid(db->handle);
     }
-    int64_t series = series_of(db, run->build, to->workload);
+    int64_t series = run->series = series_of(db, run->build, to->workload);
     sqlite3_stmt *row = db_query(db,
                                  "SELECT id, flags, fragments, samples, unfolded_bytes FROM windows"
                                  " WHERE series = ? AND start = ? AND span = ?",
@@ -111,6 +111,7 @@ static void add_delta(store *self, appender *run, const parsed_fragment *fragmen
         run->respelled_seq = run->last_seq;
     if (!db_ok(db))
         return;
+    sweep_spare(&self->sweep, run->build, &run->ids);
     run->encoded_ids.size = 0;
     ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->records);
     db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?)", "iibb", run->last_seq, run->window,
@@ -160,23 +161,29 @@ void appender_finish(store *self, appender *run)
     write_back(&self->db, run);
     ph_id_map_clear(&run->ids);
     ph_buffer_clear(&run->encoded_ids);
+    *run = (appender){0};
 }
 
-char *store_find_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
-                         bool *same_body)
+char *store_find_receipt(store *self, const receipt *wanted, bool *same_body)
 {
+    database *db = &self->db;
     sqlite3_stmt *row =
-        db_query(&self->db, "SELECT reply, digest = ? FROM receipts WHERE profile = ? AND key = ?",
-                 "btt", digest, profile, key);
-    if (!db_row(&self->db, row))
+        db_query(db, "SELECT reply, digest = ?, time FROM receipts WHERE profile = ? AND key = ?",
+                 "btt", wanted->digest, wanted->profile, wanted->key);
+    if (!db_row(db, row))
         return NULL;
     *same_body = sqlite3_column_int(row, 1);
-    return must_have(strdup(column_text(row, 0)));
+    char *reply = must_have(strdup(column_text(row, 0)));
+    /* A job that pushes the same folder again and again must not outlast its keys. */
+    if (*same_body && sqlite3_column_int64(row, 2) < wanted->time)
+        db_run(db, "UPDATE receipts SET time = ? WHERE profile = ? AND key = ?", "itt",
+               wanted->time, wanted->profile, wanted->key);
+    return reply;
 }
 
-void store_add_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
-                       int64_t time, const char *reply)
+void store_add_receipt(store *self, const appender *run, const receipt *given, const char *reply)
 {
-    db_run(&self->db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", "ttbit", profile, key, digest,
-           time, reply);
+    db_run(&self->db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", "ttbitii",
+           given->profile, given->key, given->digest, given->time, reply, run->series,
+           run->to.window_start);
 }

@@ -40,6 +40,7 @@ typedef struct {
     uint64_t respelled_seq;
     uint64_t symbols_seq;
     uint64_t symbols_hash;
+    int64_t series;
     int64_t window;
     uint64_t flags;
     uint64_t fragments;
@@ -56,13 +57,20 @@ typedef struct {
 bool store_append(store *self, appender *run, const parsed_fragment *fragment, append_outcome *out,
                   failure *why);
 
+/* Also before anything else changes those rows. Leaves the appender zeroed. */
 void appender_finish(store *self, appender *run);
 
-/* The reply that was given for a key, as a string to free(), or NULL. */
-char *store_find_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
-                         bool *same_body);
+typedef struct {
+    const char *profile;
+    const char *key;
+    const ph_buffer *digest;
+    int64_t time;
+} receipt;
 
-void store_add_receipt(store *self, const char *profile, const char *key, const ph_buffer *digest,
-                       int64_t time, const char *reply);
+/* The reply that was given for a key, as a string to free(), or NULL. A repeat renews the key. */
+char *store_find_receipt(store *self, const receipt *wanted, bool *same_body);
+
+/* For the fragment that was appended last. */
+void store_add_receipt(store *self, const appender *run, const receipt *given, const char *reply);
 
 #endif

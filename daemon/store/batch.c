@@ -138,11 +138,11 @@ static void *keep(batch *self, const void *data, size_t size)
 
 ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor versions)
 {
-    if (stored_context >= self->map->contexts.count)
+    uint32_t context = ph_id_in(&self->map->contexts, stored_context);
+    if (context == PH_NONE)
         return PH_EFORMAT;
     size_t size = ph_cursor_left(&versions);
-    piece record = {keep(self, versions.at, size), &self->map->names, (uint32_t)size,
-                    self->map->contexts.items[stored_context]};
+    piece record = {keep(self, versions.at, size), &self->map->names, (uint32_t)size, context};
     return record.versions && PH_PUSH(&self->pieces, record) ? merge_if_full(self) : PH_ENOMEM;
 }
 

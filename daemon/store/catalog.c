@@ -11,18 +11,17 @@ static const char *keep_text(catalog *self, sqlite3_stmt *row, int column)
     return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
 }
 
-static void read_windows(database *db, catalog *out, const build_info *build, int64_t series,
-                         const char *workload)
+void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out)
 {
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT id, start, start + span, flags, fragments, samples,"
-                                 " last_push, last_seq, folded_seq, trimmed_seq"
-                                 " FROM windows WHERE series = ? ORDER BY start, span",
-                                 "i", series);
+    sqlite3_stmt *row =
+        db_query(db,
+                 "SELECT id, start, start + span, flags, fragments, samples,"
+                 " last_push, last_seq, folded_seq, trimmed_seq FROM windows"
+                 " WHERE series = ? AND start >= ? AND start < ? ORDER BY start, span",
+                 "iii", series, from, before);
     while (db_row(db, row)) {
         window_info window = {.id = sqlite3_column_int64(row, 0),
-                              .build = build,
-                              .workload = workload,
+                              .series = series,
                               .start = sqlite3_column_int64(row, 1),
                               .end = sqlite3_column_int64(row, 2),
                               .flags = (unsigned)sqlite3_column_int(row, 3),
@@ -55,7 +54,13 @@ void catalog_read(database *db, const char *profile, catalog *out)
             build->symbols_seq = column_count(row, 4);
             build->graphs_seq = column_count(row, 7);
         }
-        read_windows(db, out, build, sqlite3_column_int64(row, 5), keep_text(out, row, 6));
+        size_t first = out->windows.count;
+        const char *workload = keep_text(out, row, 6);
+        catalog_read_series(db, sqlite3_column_int64(row, 5), 0, INT64_MAX, out);
+        for (size_t i = first; i < out->windows.count; i++) {
+            out->windows.items[i].build = build;
+            out->windows.items[i].workload = workload;
+        }
     }
 }
 
@@ -68,8 +73,7 @@ void catalog_clear(catalog *self)
 
 uint64_t catalog_seq(database *db)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT seq FROM state", "");
-    return db_row(db, row) ? column_count(row, 0) : 0;
+    return db_number(db, "SELECT seq FROM state", "");
 }
 
 sqlite3_stmt *catalog_profiles(database *db)

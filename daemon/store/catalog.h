@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     int64_t id;
+    int64_t series;
     const build_info *build;
     const char *workload; /* one pointer for each series */
     int64_t start;
@@ -37,6 +38,10 @@ typedef struct {
 } catalog;
 
 void catalog_read(database *db, const char *profile, catalog *out);
+
+/* Adds the windows of one series that start in that time, without their build and workload. */
+void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out);
+
 void catalog_clear(catalog *self);
 
 uint64_t catalog_seq(database *db);

@@ -23,7 +23,6 @@ static void check(database *db, int result)
 
 bool db_open(database *db, bool writable)
 {
-    enum { BUSY_MILLISECONDS = 5000 };
     int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
     check(db, sqlite3_open_v2(db->path, &db->handle, mode | SQLITE_OPEN_NOMUTEX, NULL));
     if (db_ok(db))
@@ -127,6 +126,13 @@ bool db_row(database *db, sqlite3_stmt *statement)
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         check(db, result);
     return result == SQLITE_ROW;
+}
+
+uint64_t db_first_number(database *db, sqlite3_stmt *statement)
+{
+    uint64_t number = db_row(db, statement) ? column_count(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return number;
 }
 
 void db_check_decoded(database *db, ph_status status, const char *what)

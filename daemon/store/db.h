@@ -11,6 +11,8 @@
 
 #include <sqlite3.h>
 
+enum { BUSY_MILLISECONDS = 5000 };
+
 typedef struct {
     const char *sql;
     sqlite3_stmt *statement;
@@ -52,6 +54,17 @@ sqlite3_stmt *db_query(database *db, const char *sql, const char *types, ...);
 bool db_row(database *db, sqlite3_stmt *statement);
 
 #define db_run(db, ...) ((void)db_row(db, db_query(db, __VA_ARGS__)))
+
+/* The first column of the first row, or 0. The statement is done with. */
+uint64_t db_first_number(database *db, sqlite3_stmt *statement);
+
+#define db_number(db, ...) db_first_number(db, db_query(db, __VA_ARGS__))
+
+/* The rows that the last statement changed; 0 after a failure. */
+static inline size_t db_changes(const database *db)
+{
+    return db_ok(db) ? (size_t)sqlite3_changes(db->handle) : 0;
+}
 
 /* Records the outcome of decoding stored data; `what` names the data. */
 void db_check_decoded(database *db, ph_status status, const char *what);

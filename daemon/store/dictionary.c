@@ -11,6 +11,7 @@ static void free_from(dictionary **link)
         *link = doomed->next;
         ph_profile_free(doomed->profile);
         ph_id_map_clear(&doomed->stored);
+        ph_id_map_clear(&doomed->to_stored);
         free(doomed);
     }
 }
@@ -31,25 +32,57 @@ static void keep_within_budget(dictionary_cache *cache)
     free_from(link);
 }
 
-dictionary *dictionary_of(dictionary_cache *cache, database *db, int64_t build)
+/* Takes it out of the cache. NULL if it is not there. */
+static dictionary *take(dictionary_cache *cache, int64_t build)
 {
     dictionary **link = &cache->most_recent;
     while (*link && (*link)->build != build)
         link = &(*link)->next;
     dictionary *found = *link;
-    if (found && found == cache->most_recent)
-        return found;
     if (found) {
         *link = found->next;
-    } else {
-        found = must_have(calloc(1, sizeof *found));
-        found->build = build;
-        found->profile = must_have(ph_profile_new());
-        load_ids(db, build, false, found->profile, &found->stored);
-        if (found->stored.names.count != found->profile->names.count ||
-            found->stored.contexts.count != found->profile->contexts.count)
-            db_check_decoded(db, PH_EFORMAT, "a table of names or contexts with repeats");
+        found->next = NULL;
     }
+    return found;
+}
+
+void dictionary_forget(dictionary_cache *cache, int64_t build)
+{
+    dictionary *doomed = take(cache, build);
+    free_from(&doomed);
+}
+
+/* False if two stored ids stand for the same thing. */
+static bool invert(const ph_id_list *stored, ph_id_list *out)
+{
+    for (uint32_t id = 0; id < stored->count; id++) {
+        if (stored->items[id] == PH_NONE)
+            continue;
+        if (stored->items[id] != out->count)
+            return false;
+        must(PH_PUSH(out, id));
+    }
+    return true;
+}
+
+static dictionary *load(database *db, int64_t build)
+{
+    dictionary *self = must_have(calloc(1, sizeof *self));
+    self->build = build;
+    self->profile = must_have(ph_profile_new());
+    load_ids(db, build, false, self->profile, &self->stored);
+    if (!invert(&self->stored.names, &self->to_stored.names) ||
+        !invert(&self->stored.contexts, &self->to_stored.contexts))
+        db_check_decoded(db, PH_EFORMAT, "a table of names or contexts with repeats");
+    return self;
+}
+
+dictionary *dictionary_of(dictionary_cache *cache, database *db, int64_t build)
+{
+    if (cache->most_recent && cache->most_recent->build == build)
+        return cache->most_recent;
+    dictionary *found = take(cache, build);
+    found = found ? found : load(db, build);
     found->next = cache->most_recent;
     cache->most_recent = found;
     keep_within_budget(cache);
@@ -61,26 +94,43 @@ static void store_spellings(const dictionary *self, database *db, const ph_id_ma
     for (size_t i = 0; i < ids->names.count; i++) {
         uint32_t id = ids->names.items[i];
         db_run(db, "UPDATE names SET text = ?1 WHERE build = ?2 AND id = ?3 AND text IS NOT ?1",
-               "tii", self->profile->names.items[id].text, self->build, (int64_t)id);
+               "tii", self->profile->names.items[id].text, self->build,
+               (int64_t)self->to_stored.names.items[id]);
     }
+}
+
+/* Pairs the next of the profile's ids with the next stored one, which it returns. */
+static int64_t assign(ph_id_list *stored, ph_id_list *to_stored)
+{
+    uint32_t id = (uint32_t)stored->count;
+    must(PH_PUSH(stored, (uint32_t)to_stored->count) && PH_PUSH(to_stored, id));
+    return id;
 }
 
 static void store_new_ids(dictionary *self, database *db)
 {
     const ph_profile *profile = self->profile;
-    for (uint32_t id = (uint32_t)self->stored.names.count; id < profile->names.count; id++) {
-        const ph_name *name = &profile->names.items[id];
-        db_run(db, "INSERT INTO names VALUES (?, ?, ?, ?)", "iiit", self->build, (int64_t)id,
-               name->guid, name->text);
-        must(PH_PUSH(&self->stored.names, id));
+    ph_id_map *to_stored = &self->to_stored;
+    while (to_stored->names.count < profile->names.count) {
+        const ph_name *name = &profile->names.items[to_stored->names.count];
+        db_run(db, "INSERT INTO names VALUES (?, ?, ?, ?)", "iiit", self->build,
+               assign(&self->stored.names, &to_stored->names), name->guid, name->text);
     }
-    for (uint32_t id = (uint32_t)self->stored.contexts.count; id < profile->contexts.count; id++) {
-        const ph_context *context = &profile->contexts.items[id];
-        int64_t parent = context->parent == PH_NONE ? -1 : (int64_t)context->parent;
-        db_run(db, "INSERT INTO contexts VALUES (?, ?, ?, ?, ?)", "iinii", self->build, (int64_t)id,
-               parent, context->site, (int64_t)context->name);
-        must(PH_PUSH(&self->stored.contexts, id));
+    while (to_stored->contexts.count < profile->contexts.count) {
+        const ph_context *context = &profile->contexts.items[to_stored->contexts.count];
+        int64_t parent =
+            context->parent == PH_NONE ? -1 : (int64_t)to_stored->contexts.items[context->parent];
+        db_run(db, "INSERT INTO contexts VALUES (?, ?, ?, ?, ?)", "iinii", self->build,
+               assign(&self->stored.contexts, &to_stored->contexts), parent, context->site,
+               (int64_t)to_stored->names.items[context->name]);
     }
+}
+
+static void translate(ph_id_list *ids, const ph_id_list *to_stored)
+{
+    bool has_holes = to_stored->count && to_stored->items[to_stored->count - 1] >= to_stored->count;
+    for (size_t i = 0; has_holes && i < ids->count; i++)
+        ids->items[i] = to_stored->items[ids->items[i]];
 }
 
 bool dictionary_learn(dictionary *self, database *db, const ph_profile *fragment, ph_id_map *ids)
@@ -90,9 +140,11 @@ bool dictionary_learn(dictionary *self, database *db, const ph_profile *fragment
         db_check_decoded(db, PH_ENOMEM, "a name");
         return false;
     }
+    store_new_ids(self, db);
     bool respelled = self->profile->names.respelled != respelled_before;
     if (respelled)
         store_spellings(self, db, ids);
-    store_new_ids(self, db);
+    translate(&ids->names, &self->to_stored.names);
+    translate(&ids->contexts, &self->to_stored.contexts);
     return respelled;
 }

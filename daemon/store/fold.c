@@ -9,21 +9,38 @@
 /* Pushes wait while a step runs; but every step rewrites the rows that its deltas touch. */
 enum { STEP_BYTES = 16 * 1024 * 1024 };
 
-static void rewrite_records(database *db, int64_t window, dictionary *ids)
+/* Leaves the nodes good for encoding only. */
+static void give_stored_names(ph_node *first, const ph_id_list *to_stored)
+{
+    for (ph_node *version = first; version; version = version->rival) {
+        for (uint32_t i = 0; i < version->count; i++) {
+            ph_entry *entry = &version->entries[i];
+            entry->name = entry->kind == PH_LINE ? 0 : to_stored->items[entry->name];
+            if (entry->kind == PH_INLINEE)
+                give_stored_names(entry->inlinee, to_stored);
+        }
+    }
+}
+
+void store_add_records(database *db, int64_t window, dictionary *ids)
 {
     ph_buffer encoded = {0};
-    for (uint32_t context = 0; context < ids->profile->contexts.count && db_ok(db); context++) {
-        if (!ids->profile->contexts.items[context].record)
+    for (uint32_t i = 0; i < ids->profile->contexts.count && db_ok(db); i++) {
+        const ph_context *context = &ids->profile->contexts.items[i];
+        uint32_t stored = ids->to_stored.contexts.items[i];
+        if (!context->record)
             continue;
-        load_record(db, window, context, ids->profile, &ids->stored);
+        load_record(db, window, stored, ids->profile, &ids->stored);
         if (!db_ok(db))
             break;
         encoded.size = 0;
-        ph_put_versions(&encoded, ids->profile->contexts.items[context].record);
-        db_run(db, "REPLACE INTO records VALUES (?, ?)", "ib", record_key(window, context),
+        give_stored_names(context->record, &ids->to_stored.names);
+        ph_put_versions(&encoded, context->record);
+        db_run(db, "REPLACE INTO records VALUES (?, ?)", "ib", record_key(window, stored),
                &encoded);
     }
     ph_buffer_clear(&encoded);
+    ph_profile_clear_records(ids->profile);
 }
 
 static void fold_fullest_window(store *self)
@@ -43,8 +60,7 @@ static void fold_fullest_window(store *self)
 
         dictionary *ids = dictionary_of(&self->dictionaries, db, build);
         bytes = load_deltas(db, window, &seq, STEP_BYTES, ids->profile, &ids->stored);
-        rewrite_records(db, window, ids);
-        ph_profile_clear_records(ids->profile);
+        store_add_records(db, window, ids);
         db_run(db,
                "UPDATE windows SET folded_seq = ?, unfolded_bytes = unfolded_bytes - ?"
                " WHERE id = ?",

@@ -7,7 +7,7 @@ bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_
 {
     database *db = &self->db;
     db_run(db, "UPDATE builds SET graphs_seq = ? WHERE id = ?", "ii", self->state.seq + 1, build);
-    if (db_ok(db) && !sqlite3_changes(db->handle))
+    if (db_ok(db) && !db_changes(db))
         return false;
     self->state.seq++;
     for (size_t i = 0; i < count; i++) {

@@ -3,12 +3,18 @@
 #include "daemon/store/batch.h"
 #include "daemon/store/schema.h"
 
-/* Stored ids are dense, so a map's length is the next id. */
+/* Stored ids ascend, with holes where unused ones were deleted. */
 static ph_status extend(ph_id_list *list, uint64_t stored, uint32_t id)
 {
-    if (stored > list->count)
+    enum { MOST_IDS = 1 << 28 };
+    if (stored >= MOST_IDS)
         return PH_EFORMAT;
-    return id != PH_NONE && (stored < list->count || PH_PUSH(list, id)) ? PH_OK : PH_ENOMEM;
+    if (id == PH_NONE || !PH_RESERVE(list, stored + 1))
+        return PH_ENOMEM;
+    while (list->count <= stored)
+        list->items[list->count++] = PH_NONE;
+    list->items[stored] = id;
+    return PH_OK;
 }
 
 static ph_status add_context(sqlite3_stmt *row, ph_profile *profile, ph_id_map *map)
@@ -16,11 +22,11 @@ static ph_status add_context(sqlite3_stmt *row, ph_profile *profile, ph_id_map *
     bool is_root = column_is_null(row, 1);
     uint64_t parent = column_count(row, 1);
     uint64_t function = column_count(row, 3);
-    if ((!is_root && parent >= map->contexts.count) || function >= map->names.count)
+    uint32_t caller = is_root ? PH_NONE : ph_id_in(&map->contexts, parent);
+    uint32_t name = ph_id_in(&map->names, function);
+    if ((!is_root && caller == PH_NONE) || name == PH_NONE)
         return PH_EFORMAT;
-    uint32_t id =
-        ph_contexts_intern(&profile->contexts, is_root ? PH_NONE : map->contexts.items[parent],
-                           column_count(row, 2), map->names.items[function]);
+    uint32_t id = ph_contexts_intern(&profile->contexts, caller, column_count(row, 2), name);
     return extend(&map->contexts, column_count(row, 0), id);
 }
 
@@ -54,17 +60,23 @@ void load_symbols(database *db, int64_t build, ph_profile *profile)
     }
 }
 
-void load_records(database *db, int64_t window, ph_profile *profile, const ph_id_map *map)
+static uint64_t load_records(database *db, int64_t window, ph_profile *profile,
+                             const ph_id_map *map)
 {
     batch records = {.profile = profile, .map = map};
     sqlite3_stmt *row = db_query(db,
                                  "SELECT window_and_context & 0xffffffff, samples FROM records"
                                  " WHERE window_and_context BETWEEN ? AND ?",
                                  "ii", record_key(window, 0), record_key(window, UINT32_MAX));
-    while (db_row(db, row))
-        db_check_decoded(db, batch_add_record(&records, column_count(row, 0), column_bytes(row, 1)),
+    uint64_t bytes = 0;
+    while (db_row(db, row)) {
+        ph_cursor versions = column_bytes(row, 1);
+        bytes += ph_cursor_left(&versions);
+        db_check_decoded(db, batch_add_record(&records, column_count(row, 0), versions),
                          "a record");
+    }
     db_check_decoded(db, batch_finish(&records), "a record");
+    return bytes;
 }
 
 void load_record(database *db, int64_t window, uint32_t context, ph_profile *profile,
@@ -96,4 +108,11 @@ uint64_t load_deltas(database *db, int64_t window, uint64_t *seq, uint64_t enoug
     }
     db_check_decoded(db, batch_finish(&deltas), "a delta in the journal");
     return bytes;
+}
+
+uint64_t load_window(database *db, int64_t window, uint64_t folded_seq, ph_profile *profile,
+                     const ph_id_map *map)
+{
+    uint64_t bytes = load_records(db, window, profile, map);
+    return bytes + load_deltas(db, window, &folded_seq, UINT64_MAX, profile, map);
 }

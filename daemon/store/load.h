@@ -13,8 +13,11 @@ void load_ids(database *db, int64_t build, bool respell, ph_profile *profile, ph
 
 void load_symbols(database *db, int64_t build, ph_profile *profile);
 
-/* Merges the folded samples of a window, or of one context in it. */
-void load_records(database *db, int64_t window, ph_profile *profile, const ph_id_map *map);
+/* Merges all samples of a window. Returns the bytes read. */
+uint64_t load_window(database *db, int64_t window, uint64_t folded_seq, ph_profile *profile,
+                     const ph_id_map *map);
+
+/* Merges the folded samples of one context, given by its stored id. */
 void load_record(database *db, int64_t window, uint32_t context, ph_profile *profile,
                  const ph_id_map *map);
 

@@ -20,10 +20,10 @@ static const char tables[] =
     "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,"
     "  respelled_seq INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,"
     "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,"
-    "  UNIQUE (profile, name));"
+    "  unswept_seq INTEGER NOT NULL DEFAULT 0, UNIQUE (profile, name));"
 
     "CREATE TABLE series ("
-    "  id INTEGER PRIMARY KEY, build INTEGER NOT NULL REFERENCES builds,"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL REFERENCES builds,"
     "  workload TEXT NOT NULL, UNIQUE (build, workload));"
 
     "CREATE TABLE windows ("
@@ -62,13 +62,14 @@ static const char tables[] =
 
     "CREATE TABLE receipts ("
     "  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL,"
-    "  time INTEGER NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (profile, key)) WITHOUT ROWID;";
+    "  time INTEGER NOT NULL, reply TEXT NOT NULL, series INTEGER NOT NULL, hour INTEGER NOT NULL,"
+    "  PRIMARY KEY (profile, key)) WITHOUT ROWID;"
 
-static int64_t number_from(database *db, const char *sql)
-{
-    sqlite3_stmt *row = db_query(db, sql, "");
-    return db_row(db, row) ? sqlite3_column_int64(row, 0) : 0;
-}
+    "CREATE TABLE snapshots ("
+    "  profile TEXT NOT NULL, id TEXT NOT NULL, description TEXT NOT NULL, content BLOB NOT NULL,"
+    "  UNIQUE (profile, id));"
+
+    "CREATE TABLE litter (build INTEGER, window INTEGER);";
 
 static void use_write_ahead_log(database *db)
 {
@@ -86,16 +87,17 @@ bool schema_prepare(database *db, failure *why)
     /* Closing must not write to a file that we end up refusing. */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     db_begin_reading(db);
-    int64_t application = number_from(db, "PRAGMA application_id");
-    int64_t format = number_from(db, "PRAGMA user_version");
-    bool empty = !application && !format && !number_from(db, "SELECT count(*) FROM sqlite_schema");
+    uint64_t application = db_number(db, "PRAGMA application_id", "");
+    uint64_t format = db_number(db, "PRAGMA user_version", "");
+    bool empty =
+        !application && !format && !db_number(db, "SELECT count(*) FROM sqlite_schema", "");
     if (!db_finish(db, why))
         return false;
     if (!empty && application != APPLICATION_ID)
         return fail(why, FAIL_INTERNAL, "it is another program's database, not a profhub store");
     if (!empty && format != FORMAT)
         return fail(why, FAIL_INTERNAL,
-                    "it has store format %" PRId64 ", from a newer profhub; this one reads %d",
+                    "it has store format %" PRIu64 ", from a newer profhub; this one reads %d",
                     format, FORMAT);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 

@@ -48,6 +48,7 @@ bool store_open(store *self, const char *path, uint64_t dictionary_budget, failu
 void store_close(store *self)
 {
     dictionary_forget_all(&self->dictionaries);
+    sweep_clear(&self->sweep);
     db_close(&self->db);
     if (self->claim >= 0)
         close(self->claim);
@@ -70,6 +71,7 @@ bool store_commit(store *self, failure *why)
     }
     self->state = self->committed;
     dictionary_forget_all(&self->dictionaries);
+    sweep_clear(&self->sweep);
     return false;
 }
 
@@ -81,4 +83,11 @@ void store_checkpoint(store *self)
     /* The log is as durable as the database, so a failure here loses nothing. */
     sqlite3_wal_checkpoint_v2(self->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     self->log_pages = 0;
+}
+
+void store_empty_log(store *self)
+{
+    sqlite3_busy_timeout(self->db.handle, 0);
+    sqlite3_wal_checkpoint_v2(self->db.handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(self->db.handle, BUSY_MILLISECONDS);
 }

@@ -3,12 +3,12 @@
  * Invariants:
  * - A window's samples are its rows in `records` plus its deltas in `journal` after folded_seq.
  * - Every delta of a window after its trimmed_seq is in the journal, folded or not.
- * - A build's names and contexts have dense ids that never change.
+ * - A build's names and contexts have ids that never change and are never given out again.
  * - A fragment's delta, new ids and receipt commit together. */
 #ifndef PROFHUBD_STORE_STORE_H
 #define PROFHUBD_STORE_STORE_H
 
-#include "daemon/store/dictionary.h"
+#include "daemon/store/sweep.h"
 
 typedef struct {
     uint64_t seq;
@@ -20,6 +20,7 @@ typedef struct {
     database db;
     int claim;
     dictionary_cache dictionaries;
+    sweep sweep;
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
     int log_pages; /* in the write-ahead log */
@@ -36,6 +37,12 @@ bool store_commit(store *self, failure *why);
 
 /* Moves the write-ahead log into the database, if it has grown enough to be worth it. */
 void store_checkpoint(store *self);
+
+/* The same for all of it, and shrinks its file, unless a reader is in the way. */
+void store_empty_log(store *self);
+
+/* Moves the records of the dictionary's profile into those of a window. */
+void store_add_records(database *db, int64_t window, dictionary *ids);
 
 /* One short transaction that folds some of one window's deltas into its records, and trims folded
  * deltas down to `keep_bytes`. */

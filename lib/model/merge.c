@@ -33,31 +33,43 @@ void ph_id_map_clear(ph_id_map *map)
     *map = (ph_id_map){0};
 }
 
-/* `into` may be the NULL of a failed allocation. */
-static bool merge_node(ph_profile *profile, ph_node *into, const ph_node *from,
-                       const uint32_t *names)
+typedef struct {
+    ph_profile *into;
+    const ph_id_map *map;  /* NULL if the ids are the same */
+    ph_count_scaler scale; /* or NULL */
+    ph_weight weight;
+} merger;
+
+static void add_count(const merger *m, uint64_t *sum, uint64_t count)
 {
+    ph_profile_accumulate(m->into, sum, m->scale ? m->scale(count, m->weight) : count);
+}
+
+/* `into` may be the NULL of a failed allocation. */
+static bool merge_node(const merger *m, ph_node *into, const ph_node *from)
+{
+    ph_profile *profile = m->into;
     if (!into || !ph_node_reserve(profile, into, from->count))
         return false;
-    ph_profile_accumulate(profile, &into->total, from->total);
-    ph_profile_accumulate(profile, &into->head, from->head);
+    add_count(m, &into->total, from->total);
+    add_count(m, &into->head, from->head);
     into->attributes |= from->attributes;
 
     uint32_t hint = 0;
     PH_EACH_ENTRY (source, from) {
-        ph_entry key = {.location = source->location,
-                        .name = source->kind == PH_LINE ? 0 : names[source->name],
-                        .kind = source->kind};
+        ph_entry key = {.location = source->location, .name = source->name, .kind = source->kind};
+        if (m->map && source->kind != PH_LINE)
+            key.name = m->map->names.items[source->name];
         ph_entry *entry = ph_node_upsert(profile, into, key, &hint);
         if (!entry)
             return false;
         if (source->kind != PH_INLINEE) {
-            ph_profile_accumulate(profile, &entry->count, source->count);
+            add_count(m, &entry->count, source->count);
             continue;
         }
         for (const ph_node *version = source->inlinee; version; version = version->rival) {
-            ph_node *inlinee = ph_inlinee_version(profile, into, entry, version->checksum);
-            if (!merge_node(profile, inlinee, version, names))
+            if (!merge_node(m, ph_inlinee_version(profile, into, entry, version->checksum),
+                            version))
                 return false;
         }
         ph_node_elect(&entry->inlinee);
@@ -65,18 +77,25 @@ static bool merge_node(ph_profile *profile, ph_node *into, const ph_node *from,
     return ph_node_settle(profile, into) == PH_OK;
 }
 
-static bool merge_records(ph_profile *into, const ph_profile *from, const ph_id_map *map)
+static bool merge_records(const merger *m, const ph_profile *from)
 {
-    for (size_t i = 0; i < from->contexts.count; i++) {
-        uint32_t context = map->contexts.items[i];
-        for (const ph_node *node = from->contexts.items[i].record; node; node = node->rival) {
-            ph_node *record = ph_record_version(into, context, node->checksum);
-            if (!merge_node(into, record, node, map->names.items))
+    for (uint32_t i = 0; i < from->contexts.count; i++) {
+        uint32_t context = m->map ? m->map->contexts.items[i] : i;
+        const ph_node *first = from->contexts.items[i].record;
+        for (const ph_node *node = first; node; node = node->rival) {
+            if (!merge_node(m, ph_record_version(m->into, context, node->checksum), node))
                 return false;
         }
-        ph_node_elect(&into->contexts.items[context].record);
+        if (first)
+            ph_node_elect(&m->into->contexts.items[context].record);
     }
     return true;
+}
+
+bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,
+                             ph_weight weight)
+{
+    return merge_records(&(merger){into, NULL, scale, weight}, from);
 }
 
 ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
@@ -86,7 +105,8 @@ ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *e
                        ph_kind_description(from->flags), ph_kind_description(into->flags));
 
     ph_id_map map = {0};
-    bool merged = ph_id_map_import(&map, into, from) && merge_records(into, from, &map) &&
+    bool merged = ph_id_map_import(&map, into, from) &&
+                  merge_records(&(merger){.into = into, .map = &map}, from) &&
                   ph_names_import(&into->symbols, &from->symbols, NULL);
     ph_id_map_clear(&map);
     into->flags |= from->flags;

@@ -12,11 +12,24 @@ typedef struct {
     ph_id_list contexts;
 } ph_id_map;
 
+/* PH_NONE for an id that the list does not have. */
+static inline uint32_t ph_id_in(const ph_id_list *list, uint64_t id)
+{
+    return id < list->count ? list->items[id] : PH_NONE;
+}
+
 /* Interns all names and contexts of `from` in `into`, and replaces the map's content with their
  * ids there. False when out of memory. */
 bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from);
 
 void ph_id_map_clear(ph_id_map *map);
+
+typedef uint64_t (*ph_count_scaler)(uint64_t count, ph_weight weight);
+
+/* Adds what `scale` makes of each count of a profile with the same ids. False when out of memory.
+ */
+bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,
+                             ph_weight weight);
 
 /* Returns a copy with the same ids, or NULL. The profile's names must have their GUIDs. */
 ph_profile *ph_profile_copy(const ph_profile *profile);

@@ -20,7 +20,8 @@ def preinliner(bench: Bench) -> None:
         daemon.run("push", "p", bench.loads.get("cs"))
         daemon.run("export", "p", "-o", merged)
         for layout in ("keep", "nested"):
-            pairs = [(daemon.run("export", "p", "--preinline", "--layout", layout, "-o", ours),
+            pairs = [(daemon.run_afresh("export", "p", "--preinline", "--layout", layout,
+                                        "-o", ours),
                       measure("llvm-profgen-22", "--binary", program, "--llvm-sample-profile",
                               merged, "--use-context-cost-for-preinliner=0", "--output", theirs,
                               f"--gen-cs-nested-profile={int(layout == 'nested')}").seconds)
@@ -58,7 +59,7 @@ def time_analyses(bench: Bench, daemon: Daemon, kind: str) -> dict[str, float]:
     }
     daemon.run("order", "p", "-o", out)
     write_counters(out.read_text().split(), counters)
-    return {title: median(daemon.run(*command) for _ in range(bench.runs))
+    return {title: median(daemon.run_afresh(*command) for _ in range(bench.runs))
             for title, command in commands.items()}
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from analyses import preinliner, scaling
 from blocks import frequencies
 from harness import Bench
+from history import month
 from loads import Loads
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies}
+         "blocks": frequencies, "month": month}
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,26 @@ class Daemon:
 
     def run(self, *arguments: str | Path) -> float:
         return measure(*self.command(*arguments)).seconds
+
+    def run_afresh(self, *arguments: str | Path) -> float:
+        """Run a command on the profile p, which must not find its last export in the cache."""
+        subprocess.run(self.command("push", "p", "-"), input=self.no_functions, check=True,
+                       stdout=subprocess.DEVNULL)
+        self.connection.get("/v1/profiles/p/summary")
+        return self.run(*arguments)
+
+    @cached_property
+    def no_functions(self) -> bytes:
+        return subprocess.check_output(self.command("export", "none", "--allow-empty", "-o", "-"),
+                                       stderr=subprocess.DEVNULL)
+
+    def await_maintenance(self) -> None:
+        def rounds() -> int:
+            return int(self.connection.get_json("/v1/stats")["maintenance_rounds"])
+
+        enough = rounds() + 2
+        while rounds() < enough:
+            time.sleep(0.05)
 
     def peak_bytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -76,8 +76,10 @@ Test(cli, every_command_has_help)
     size_t commands = 0;
     for (const char *row = strchr(strstr(overview, "Commands:"), '\n') + 1; *row == ' ';
          row = strchr(row, '\n') + 1, commands++) {
-        const char *name = blob_copy(row + 2, strcspn(row + 2, " ")).data;
-        run_result help = without_daemon(ARGS(name, "--help"));
+        const char *name = blob_copy(row + 2, (size_t)(strstr(row + 2, "  ") - row - 2)).data;
+        const char *first = blob_copy(name, strcspn(name, " ")).data, *second = strchr(name, ' ');
+        run_result help =
+            without_daemon(second ? ARGS(first, second + 1, "--help") : ARGS(name, "--help"));
         expect_count(help.status, 0);
         expect_contains(help.out, format("Usage: profhub %s ", name));
         expect_contains(help.out, "--json");

@@ -4,6 +4,15 @@
 #include <signal.h>
 #include <string.h>
 
+static void launch_with(test_daemon *daemon, const char *yaml)
+{
+    daemon->argv = args_join(
+        ARGS(program_path("profhubd"), "--socket", daemon->socket, "--db", daemon->database),
+        yaml ? ARGS("--config", temp_text(format("%s.yaml", basename(daemon->database)), yaml))
+             : NULL);
+    daemon_launch(daemon);
+}
+
 test_daemon *daemon_start(const char *yaml)
 {
     static unsigned started;
@@ -11,11 +20,14 @@ test_daemon *daemon_start(const char *yaml)
     test_daemon *daemon = keep_new(sizeof *daemon);
     daemon->socket = temp_path(format("%s.sock", name));
     daemon->database = temp_path(format("%s.db", name));
-    daemon->argv = args_join(
-        ARGS(program_path("profhubd"), "--socket", daemon->socket, "--db", daemon->database),
-        yaml ? ARGS("--config", temp_text(format("%s.yaml", name), yaml)) : NULL);
-    daemon_launch(daemon);
+    launch_with(daemon, yaml);
     return daemon;
+}
+
+void daemon_configure(test_daemon *daemon, const char *yaml)
+{
+    daemon_stop(daemon);
+    launch_with(daemon, yaml);
 }
 
 void daemon_launch(test_daemon *daemon)
@@ -116,4 +128,11 @@ void daemon_await_stat(const test_daemon *daemon, const char *pointer, uint64_t 
 const char *const *cli_args(const test_daemon *daemon, const char *const *args)
 {
     return args_join(ARGS(program_path("profhub"), "--socket", daemon->socket), args);
+}
+
+void daemon_await_maintenance(const test_daemon *daemon)
+{
+    uint64_t enough = daemon_stat(daemon, "/maintenance_rounds") + 2;
+    for (unsigned tries = 0; daemon_stat(daemon, "/maintenance_rounds") < enough;)
+        wait_a_little(&tries, "a round of maintenance");
 }

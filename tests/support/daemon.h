@@ -26,6 +26,9 @@ void daemon_stop(test_daemon *daemon);
 void daemon_kill(test_daemon *daemon);
 void daemon_restart(test_daemon *daemon);
 
+/* Restarts it with other settings. */
+void daemon_configure(test_daemon *daemon, const char *yaml);
+
 http_reply daemon_get(const test_daemon *daemon, const char *path);
 
 /* `target` is a profile with any parameters: "app" or "app?build=1". */
@@ -44,6 +47,9 @@ const char *daemon_text(const test_daemon *daemon, const char *target);
 /* One figure of /v1/stats, such as "/queue". */
 uint64_t daemon_stat(const test_daemon *daemon, const char *pointer);
 void daemon_await_stat(const test_daemon *daemon, const char *pointer, uint64_t value);
+
+/* Until a round that began after the call is over. */
+void daemon_await_maintenance(const test_daemon *daemon);
 
 /* The command line `profhub --socket SOCKET args...`. */
 const char *const *cli_args(const test_daemon *daemon, const char *const *args);

@@ -1,0 +1,183 @@
+#include "daemon/query/export_file.h"
+
+#include "formats/write.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool read_options(request *req, exporter *self)
+{
+    static const char *const formats[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
+                                          [PH_FORMAT_TEXT] = "text",
+                                          [PH_FORMAT_BINARY] = "binary",
+                                          NULL};
+    static const struct {
+        const char *name;
+        unsigned option;
+    } switches[] = {{"md5", PH_WRITE_MD5},
+                    {"compress", PH_WRITE_COMPRESSED},
+                    {"symbol_list", PH_WRITE_SYMBOL_LIST},
+                    {"split_layout", PH_WRITE_SPLIT},
+                    {"no_vtables", PH_WRITE_NO_VTABLES}};
+    for (size_t i = 0; i < PH_LENGTH(switches); i++) {
+        bool on = false;
+        if (!request_switch(req, switches[i].name, &on))
+            return false;
+        self->options |= on ? switches[i].option : 0;
+    }
+    size_t format = PH_FORMAT_EXTBINARY;
+    bool read = request_choice(req, "format", formats, &format) &&
+                read_rewrite_options(req, &self->steps) &&
+                request_size(req, "max_size", &self->max_size) &&
+                request_switch(req, "allow_empty", &self->allow_empty);
+    self->format = (ph_format)format;
+    return read;
+}
+
+bool exporter_open(exporter *self, request *req, database *db)
+{
+    *self = (exporter){.max_size = UINT64_MAX};
+    if (!read_options(req, self))
+        return false;
+    unsigned needs = (self->options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
+                     (self->allow_empty ? EVEN_IF_EMPTY : 0U);
+    return query_open(&self->query, req, db, ALL_ROWS, needs);
+}
+
+void exporter_close(exporter *self)
+{
+    ph_profile_free(self->rewritten.profile);
+    query_close(&self->query);
+}
+
+/* Leaves the result in q->profile. */
+static bool rewrite(exporter *self)
+{
+    query *q = &self->query;
+    failure *why = &q->req->why;
+    ph_rewritten *result = &self->rewritten;
+    if (self->is_rewritten)
+        return true;
+    self->is_rewritten = true;
+    ph_status status = ph_rewrite(q->profile, &self->steps, result, query_error(q));
+    if (status == PH_OK && self->max_size != UINT64_MAX)
+        status = ph_rewrite_fit(q->profile, self->format, self->options, self->max_size, result,
+                                query_error(q));
+    if (!query_check(q, status))
+        return false;
+    q->profile = result->profile ? result->profile : q->profile;
+    if (!q->profile->records && !self->allow_empty)
+        return fail(why, FAIL_EMPTY_SELECTION, "%s; --allow-empty exports it all the same",
+                    result->dropped ? "all of the selection is cold"
+                                    : "the selection has no functions");
+    return q->profile->records || self->format != PH_FORMAT_TEXT ||
+           fail(why, FAIL_UNSUPPORTED,
+                "a profile without functions is an empty file as text, which compilers refuse: "
+                "use extbinary");
+}
+
+static void warn_of_samples(query *q, uint64_t samples, const char *fate)
+{
+    char warning[128];
+    snprintf(warning, sizeof warning, "%" PRIu64 " samples %s", samples, fate);
+    if (samples)
+        append_text(q->warnings, warning);
+}
+
+static void describe_losses(exporter *self, unsigned lost)
+{
+    enum { MILLION = 1000000 };
+    query *q = &self->query;
+    const ph_rewritten *result = &self->rewritten;
+    if (self->max_size != UINT64_MAX || self->steps.trim_cold) {
+        json_object *kept = put_object(q->reply, "kept");
+        put_count(kept, "records", q->profile->records);
+        put_count(kept, "dropped_records", result->dropped);
+        put_share(kept, "share", (uint64_t)(result->share_kept * MILLION), MILLION);
+    }
+    warn_of_samples(q, result->left_out,
+                    "are left out, as their function has another probe checksum");
+    warn_of_samples(q, result->lost, "of recursive contexts are lost, as they are in llvm-profgen");
+    if (lost & PH_LOST_FLAGS)
+        append_text(q->warnings, "this format cannot hold the profile's flags; extbinary can");
+    if (lost & PH_LOST_ATTRIBUTES)
+        append_text(q->warnings, "this format cannot hold attributes; extbinary can");
+    if (lost & PH_LOST_VTABLES)
+        append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
+    if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
+        append_text(q->warnings, "no fragment of the selected builds had a symbol list");
+}
+
+typedef struct {
+    written_file *file;
+    struct sha256_ctx hash;
+    uint64_t keep;
+} recorder;
+
+static bool record_piece(void *closure, const void *data, size_t size)
+{
+    recorder *self = closure;
+    written_file *file = self->file;
+    sha256_update(&self->hash, size, data);
+    file->size += size;
+    if (file->size <= self->keep)
+        ph_put_bytes(&file->content, data, size);
+    if (file->size > self->keep || file->content.failed) {
+        ph_buffer_clear(&file->content);
+        self->keep = 0;
+    }
+    return true;
+}
+
+written_file *exporter_write(exporter *self, uint64_t keep)
+{
+    query *q = &self->query;
+    recorder taking = {must_have(calloc(1, sizeof *taking.file)), .keep = keep};
+    unsigned lost;
+    sha256_init(&taking.hash);
+    if (!rewrite(self) ||
+        !query_check(q, ph_profile_write_noting(q->profile, self->format, self->options,
+                                                record_piece, &taking, &lost, query_error(q)))) {
+        written_file_free(taking.file);
+        return NULL;
+    }
+    taking.file->sha256 = ph_sha256_finish(&taking.hash);
+    describe_losses(self, lost);
+    put_text(q->reply, "sha256", taking.file->sha256.text);
+    return taking.file;
+}
+
+static bool send_piece(void *target, const void *data, size_t size)
+{
+    return stream_write(target, data, size);
+}
+
+void exporter_stream(exporter *self)
+{
+    query *q = &self->query;
+    if (rewrite(self))
+        query_check(q, ph_profile_write(q->profile, self->format, self->options, send_piece,
+                                        q->req->stream, query_error(q)));
+}
+
+json_object *export_options_of(const request *req)
+{
+    json_object *options = new_object();
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
+        if (parameter_in(EXPORT_PARAMETERS "half_life ", given->name))
+            json_need(json_object_object_add(options, given->name,
+                                             json_object_new_string(given->value)) == 0);
+    }
+    return options;
+}
+
+bool start_tagged_file(request *req, const char *sha256)
+{
+    snprintf(req->etag, sizeof req->etag, "\"%s\"", sha256);
+    /* The header is a list of tags, each of which may be marked as weak. */
+    req->not_modified = req->known_etags &&
+                        (strstr(req->known_etags, req->etag) || strcmp(req->known_etags, "*") == 0);
+    return !req->not_modified;
+}

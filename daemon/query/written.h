@@ -1,0 +1,36 @@
+/* written.h: the files that were exported from one merged selection, while it stays as it is. */
+#ifndef PROFHUBD_QUERY_WRITTEN_H
+#define PROFHUBD_QUERY_WRITTEN_H
+
+#include "base/bytes.h"
+#include "proto/sha256.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    char *options;
+    char *answer; /* JSON */
+    ph_sha256_text sha256;
+    uint64_t size;
+    ph_buffer content; /* empty if it was too large to keep */
+} written_file;
+
+/* Accepts NULL. */
+void written_file_free(written_file *file);
+
+/* Readers of the selection may find and add at once. A zeroed shelf is empty. */
+typedef struct {
+    _Atomic(written_file *) slots[4];
+} written_files;
+
+const written_file *written_find(const written_files *shelf, const char *options);
+
+/* Takes the file over, unless the shelf is full. */
+bool written_add(written_files *shelf, written_file *file);
+
+size_t written_bytes(const written_files *shelf);
+
+/* For when there are no readers. */
+void written_clear(written_files *shelf);
+
+#endif

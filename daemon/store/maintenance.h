@@ -1,0 +1,26 @@
+/* maintenance.h: what keeps the store small: retention, roll-up, and giving space back.
+ *
+ * A round is a row of short transactions, between which pushes go on. Each leaves a whole store,
+ * and all that is still to do can be told from that. */
+#ifndef PROFHUBD_STORE_MAINTENANCE_H
+#define PROFHUBD_STORE_MAINTENANCE_H
+
+#include "daemon/store/store.h"
+
+/* Set the times, which are Unix seconds, and zero the rest. */
+typedef struct {
+    int64_t remove_ended_by;
+    int64_t roll_up_ended_by;
+    int64_t forget_keys_before;
+    size_t stage;
+    int64_t series; /* that the roll-up has come to */
+} maintenance_round;
+
+/* Runs one transaction, unless the round is over. A failure ends the round. */
+bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why);
+
+/* Merges some windows of one day that ended by that time, in *from_series or a later one. False if
+ * there are none. */
+bool store_roll_up_step(store *self, int64_t ended_by, int64_t *from_series);
+
+#endif

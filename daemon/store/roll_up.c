@@ -1,0 +1,84 @@
+/* roll_up.c: merging the windows of one series and day into one.
+ *
+ * The result spans only the hours that had samples, so that selecting by time stays as exact as it
+ * can. It has a new id, which tells cached selections to read it anew. */
+#include "daemon/store/catalog.h"
+#include "daemon/store/load.h"
+#include "daemon/store/maintenance.h"
+#include "daemon/store/remove.h"
+#include "proto/values.h"
+
+#include <stdlib.h>
+
+/* Beyond the first window, which may be most of a day already. */
+enum { STEP_BYTES = 16 * 1024 * 1024 };
+
+typedef struct {
+    int64_t series;
+    int64_t build;
+    int64_t start;
+} day;
+
+static bool find_day(database *db, int64_t ended_by, day *out)
+{
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT w.series, s.build, w.start / ?1 * ?1 AS day"
+                                 " FROM windows w JOIN series s ON s.id = w.series"
+                                 " WHERE w.series >= ?3 AND w.start < ?2 / ?1 * ?1"
+                                 " AND EXISTS (SELECT 1 FROM windows o WHERE o.series = w.series"
+                                 "  AND o.start >= day AND o.start < day + ?1 AND o.id != w.id)"
+                                 " ORDER BY w.series, w.start LIMIT 1",
+                                 "iii", (int64_t)PH_DAY, ended_by, out->series);
+    bool found = db_row(db, row);
+    if (found)
+        *out = (day){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                     sqlite3_column_int64(row, 2)};
+    sqlite3_reset(row);
+    return found;
+}
+
+static int compare_longer(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const window_info *a = left;
+    const window_info *b = right;
+    int order = ph_compare((uint64_t)(b->end - b->start), (uint64_t)(a->end - a->start));
+    return order ? order : ph_compare((uint64_t)a->start, (uint64_t)b->start);
+}
+
+static int64_t add_window(store *self, int64_t series, const extent *total)
+{
+    database *db = &self->db;
+    db_run(db,
+           "INSERT INTO windows (series, start, span, flags, fragments, samples, last_push,"
+           " last_seq, folded_seq, trimmed_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, ?8)",
+           "iiiiiiii", series, total->since, total->until - total->since, (int64_t)total->flags,
+           total->fragments, total->samples, total->last_push, self->state.seq);
+    return sqlite3_last_insert_rowid(db->handle);
+}
+
+bool store_roll_up_step(store *self, int64_t ended_by, int64_t *from_series)
+{
+    database *db = &self->db;
+    day found = {.series = *from_series};
+    if (!find_day(db, ended_by, &found))
+        return false;
+    *from_series = found.series;
+    catalog hours = {0};
+    catalog_read_series(db, found.series, found.start, found.start + PH_DAY, &hours);
+    PH_SORT(&hours.windows, compare_longer, NULL);
+
+    dictionary *ids = dictionary_of(&self->dictionaries, db, found.build);
+    extent total = {0};
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < hours.windows.count && bytes < STEP_BYTES; i++) {
+        const window_info *window = &hours.windows.items[i];
+        uint64_t read = load_window(db, window->id, window->folded_seq, ids->profile, &ids->stored);
+        bytes += i ? read : 0;
+        extent_add(&total, window);
+        store_retire_window(self, window->id);
+    }
+    store_add_records(db, add_window(self, found.series, &total), ids);
+    catalog_clear(&hours);
+    return true;
+}

@@ -1,0 +1,28 @@
+/* weighted.h: a sum of profiles with fractional weights, in which each count is rounded once.
+ *
+ * All profiles here have the same ids. Functions that return a bool are false when out of memory.
+ */
+#ifndef PH_MODEL_WEIGHTED_H
+#define PH_MODEL_WEIGHTED_H
+
+#include "model/profile.h"
+
+typedef struct {
+    ph_profile *whole;     /* borrowed */
+    ph_profile *fractions; /* of each count, in units of 2^-32 */
+    ph_profile *part;      /* for the caller to fill */
+} ph_weighted_sum;
+
+/* Clear the sum either way. */
+bool ph_weighted_sum_start(ph_weighted_sum *sum, ph_profile *whole);
+
+/* Adds sum->part, and empties it. */
+bool ph_weighted_sum_add(ph_weighted_sum *sum, ph_weight weight);
+
+bool ph_weighted_sum_round(ph_weighted_sum *sum);
+void ph_weighted_sum_clear(ph_weighted_sum *sum);
+
+/* The weight, halved for each `half_life` of `age`, to 32 binary places. */
+ph_weight ph_weight_decayed(ph_weight weight, uint64_t age, uint64_t half_life);
+
+#endif
