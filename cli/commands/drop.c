@@ -16,7 +16,7 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
         puts(ph_json_text(reply));
     } else {
         ph_reply_show_selection(reply);
-        ph_say("%s these %s, %s %s.", dropped ? "Dropped" : "This would drop",
+        ph_say("%s %s, %s %s.", dropped ? "Dropped" : "This would drop",
                ph_count_label(ph_member_count(reply, "windows"), "window").text,
                dropped ? "leaving" : "and leave",
                left ? ph_count_label(left, "other").text

@@ -118,8 +118,25 @@ void request_reply(request *req, json_object *reply)
     json_object_put(reply);
 }
 
+/* The answer travels in a header, whose room is limited. */
+static void shorten_list(json_object *answer, const char *key)
+{
+    enum { MOST_NAMES = 20 };
+    json_object *selection = json_object_object_get(answer, "selection");
+    json_object *names = json_object_object_get(selection, key);
+    size_t count =
+        json_object_is_type(names, json_type_array) ? json_object_array_length(names) : 0;
+    if (count <= MOST_NAMES)
+        return;
+    json_object_array_del_idx(names, MOST_NAMES, count - MOST_NAMES);
+    put_count(selection, strcmp(key, "builds") == 0 ? "more_builds" : "more_workloads",
+              count - MOST_NAMES);
+}
+
 void request_describe_stream(request *req, const char *content_type, json_object *answer)
 {
+    shorten_list(answer, "builds");
+    shorten_list(answer, "workloads");
     req->reply_type = content_type;
     req->stream_answer = answer ? must_have(strdup(json_text(answer))) : NULL;
 }

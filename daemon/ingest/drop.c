@@ -31,21 +31,15 @@ static void reply_with(request *req, const plan *doomed, uint64_t seq, bool drop
     request_reply(req, reply);
 }
 
-/* A series' windows that go are one stretch of time, but for a late hour inside a day that stays.
- */
 static void forget_keys(store *target, const char *profile, const plan *doomed)
 {
-    const window_info *all = doomed->catalog.windows.items;
-    extent stretch = {0};
+    int64_t last_series = 0;
     for (size_t i = 0; i < doomed->catalog.windows.count; i++) {
-        bool goes = plan_find(doomed, all[i].id);
-        if (goes)
-            extent_add(&stretch, &all[i]);
-        bool ends =
-            !goes || i + 1 == doomed->catalog.windows.count || all[i + 1].series != all[i].series;
-        if (ends && stretch.fragments) {
-            store_forget_keys(target, profile, all[i].series, stretch.since, stretch.until);
-            stretch = (extent){0};
+        const window_info *window = &doomed->catalog.windows.items[i];
+        if (window->series != last_series && plan_find(doomed, window->id)) {
+            last_series = window->series;
+            store_forget_keys(target, profile, last_series, doomed->extent.since,
+                              doomed->extent.until);
         }
     }
 }
@@ -56,9 +50,9 @@ static void commit_drop(request *req, transaction *batch)
     appender_finish(target, &batch->run);
     plan doomed = {0};
     if (plan_drop(req, &target->db, &doomed)) {
-        forget_keys(target, req->profile, &doomed);
         for (size_t i = 0; i < doomed.windows.count; i++)
             store_remove_window(target, doomed.windows.items[i].window->id);
+        forget_keys(target, req->profile, &doomed);
         reply_with(req, &doomed, target->state.seq, true);
     }
     plan_clear(&doomed);

@@ -75,7 +75,7 @@ static uint64_t seq_in(const plan *current, const window_info *window)
     return had ? had->window->last_seq : 0;
 }
 
-bool can_advance(const plan *current, const plan *next)
+static bool only_adds(const plan *current, const plan *next)
 {
     size_t still_there = 0;
     for (size_t i = 0; i < next->windows.count; i++) {
@@ -89,6 +89,28 @@ bool can_advance(const plan *current, const plan *next)
             return false;
     }
     return still_there == current->windows.count;
+}
+
+/* A spelling that came from IR, or that the store has since deleted, must not show. */
+static bool would_spell_a_new_hash(const merged *self, database *db)
+{
+    for (size_t i = 0; i < self->builds.count; i++) {
+        const loaded_build *build = &self->builds.items[i];
+        sqlite3_stmt *row =
+            db_query(db, "SELECT guid FROM names WHERE build = ? AND id >= ? AND text IS NULL",
+                     "ii", build->build, (uint64_t)build->ids.names.count);
+        while (db_row(db, row)) {
+            uint32_t name = ph_names_find_guid(&self->profile->names, column_count(row, 0));
+            if (name != PH_NONE && self->profile->names.items[name].text)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool merged_can_advance(const merged *self, database *db, const plan *next)
+{
+    return only_adds(&self->plan, next) && !would_spell_a_new_hash(self, db);
 }
 
 static loaded_build *loaded(merged *self, int64_t build)

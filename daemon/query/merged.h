@@ -44,8 +44,8 @@ void merged_free(merged *self);
 /* A copy that is only good for merged_advance() from the original's plan; or NULL. */
 merged *merged_copy(const merged *self);
 
-/* Whether `next` is `current` plus samples that can still be told apart in the store. */
-bool can_advance(const plan *current, const plan *next);
+/* Whether `next` is its plan plus samples that can still be told apart in the store. */
+bool merged_can_advance(const merged *self, database *db, const plan *next);
 
 /* Adds what `next` has beyond `current`, and takes `next` over. `current` may be self's own plan.
  * Runs inside the transaction that made `next`; if that fails, self may only be freed. */

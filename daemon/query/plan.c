@@ -115,13 +115,13 @@ static bool check_names(const catalog *known, const ph_selection *selection, fai
 
 static bool covers(const ph_selection *selection, const window_info *window)
 {
-    return window->end > selection->since && window->start < selection->until &&
+    return selection->since < selection->until && window->end > selection->since &&
+           window->start < selection->until &&
            (!selection->workloads.count || ph_selection_workload(selection, window->workload));
 }
 
 typedef struct {
     const build_info *build;
-    extent whole;
     extent selected;
 } build_extent;
 
@@ -130,7 +130,6 @@ static build_extent measure_build(const catalog *known, const ph_selection *sele
 {
     build_extent out = {.build = (*at)->build};
     for (const window_info *end = end_of_build(known, *at); *at < end; ++*at) {
-        extent_add(&out.whole, *at);
         if (covers(selection, *at))
             extent_add(&out.selected, *at);
     }
@@ -151,8 +150,8 @@ static const build_info *default_build(const catalog *known, const ph_selection 
         build_extent next = measure_build(known, selection, &at);
         if (!next.selected.fragments || (ph_uint128)next.selected.samples * 5 < busiest)
             continue;
-        if (!best.build || next.whole.since > best.whole.since ||
-            (next.whole.since == best.whole.since &&
+        if (!best.build || next.build->first_hour > best.build->first_hour ||
+            (next.build->first_hour == best.build->first_hour &&
              next.selected.samples >= best.selected.samples))
             best = next;
     }
@@ -232,6 +231,7 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
         return fail_empty(known, "the selection is empty", NULL, why);
     PH_SORT(&out->windows, compare_window_ids, NULL);
     out->workloads.count = sort_distinct(out->workloads.items, out->workloads.count);
+    check_kinds(out, &(failure){0});
     return true;
 }
 

@@ -112,24 +112,8 @@ bool query_summary(query *q, ph_summary *out)
            request_number(q->req, "cold_threshold", &out->cold_threshold);
 }
 
-/* The answer travels in a header, whose room is limited. */
-static void shorten_list(query *q, const char *key)
-{
-    enum { MOST_NAMES = 20 };
-    json_object *selection = json_object_object_get(q->reply, "selection");
-    json_object *names = json_object_object_get(selection, key);
-    size_t count = json_object_array_length(names);
-    if (count <= MOST_NAMES)
-        return;
-    json_object_array_del_idx(names, MOST_NAMES, count - MOST_NAMES);
-    put_count(selection, strcmp(key, "builds") == 0 ? "more_builds" : "more_workloads",
-              count - MOST_NAMES);
-}
-
 void query_start_file(query *q, const char *content_type)
 {
-    shorten_list(q, "builds");
-    shorten_list(q, "workloads");
     request_describe_stream(q->req, content_type, q->reply);
 }
 

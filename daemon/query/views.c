@@ -141,7 +141,7 @@ static void replace_current(view *self, merged *next)
 static void advance(view *self, database *db, plan *next, unsigned extras)
 {
     merged *current = self->current;
-    if (!current || !can_advance(&current->plan, next)) {
+    if (!current || !merged_can_advance(current, db, next)) {
         extras |= current ? current->extras & WITH_SYMBOLS : 0;
         replace_current(self, merged_new());
         merged_advance(self->current, db, &self->current->plan, next, extras);

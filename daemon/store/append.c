@@ -68,8 +68,8 @@ static void open_window(database *db, appender *run)
 {
     const destination *to = &run->to;
     if (!run->build) {
-        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", "tt", to->profile,
-               to->build);
+        db_run(db, "INSERT INTO builds (profile, name, first_hour) VALUES (?, ?, ?)", "tti",
+               to->profile, to->build, to->window_start);
         run->build = sqlite3_last_insert_rowid(db->handle);
     }
     int64_t series = run->series = series_of(db, run->build, to->workload);
@@ -87,6 +87,8 @@ static void open_window(database *db, appender *run)
         db_run(db, "INSERT INTO windows (series, start, span) VALUES (?, ?, ?)", "iii", series,
                to->window_start, (int64_t)PH_HOUR);
         run->window = sqlite3_last_insert_rowid(db->handle);
+        db_run(db, "UPDATE builds SET first_hour = min(first_hour, ?) WHERE id = ?", "ii",
+               to->window_start, run->build);
     }
 }
 

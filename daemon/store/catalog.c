@@ -39,7 +39,7 @@ void catalog_read(database *db, const char *profile, catalog *out)
 {
     sqlite3_stmt *row = db_query(db,
                                  "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                                 " s.id, s.workload, b.graphs_seq"
+                                 " s.id, s.workload, b.graphs_seq, b.first_hour"
                                  " FROM builds b JOIN series s ON s.build = b.id"
                                  " WHERE b.profile = ? ORDER BY b.name, s.workload",
                                  "t", profile);
@@ -53,6 +53,7 @@ void catalog_read(database *db, const char *profile, catalog *out)
             build->respelled_seq = column_count(row, 3);
             build->symbols_seq = column_count(row, 4);
             build->graphs_seq = column_count(row, 7);
+            build->first_hour = sqlite3_column_int64(row, 8);
         }
         size_t first = out->windows.count;
         const char *workload = keep_text(out, row, 6);

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t id;
     const char *name;
+    int64_t first_hour; /* also of windows that are gone, or an old build would seem new */
     bool has_kind;
     unsigned kind;
     uint64_t respelled_seq;

@@ -37,7 +37,10 @@ void store_forget_keys(store *self, const char *profile, int64_t series, int64_t
                        int64_t until)
 {
     db_run(&self->db,
-           "DELETE FROM receipts WHERE profile = ? AND series = ? AND hour >= ? AND hour < ?",
+           "DELETE FROM receipts WHERE profile = ? AND series = ?2 AND hour >= ? AND hour < ?"
+           " AND NOT EXISTS (SELECT 1 FROM windows WHERE series = ?2 AND start > hour - 86400 AND "
+           "start <= hour"
+           " AND start + span > hour)",
            "tiii", profile, series, since, until);
 }
 

@@ -12,7 +12,8 @@ void store_retire_window(store *self, int64_t window);
 /* Also removes its series and build if it was their last. */
 void store_remove_window(store *self, int64_t window);
 
-/* Lets the fragments of a series that were collected in [since, until) be pushed again. */
+/* Lets the fragments of a series that were collected in [since, until) be pushed again, unless
+ * a window that is left may hold them. */
 void store_forget_keys(store *self, const char *profile, int64_t series, int64_t since,
                        int64_t until);
 

@@ -20,7 +20,8 @@ static const char tables[] =
     "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,"
     "  respelled_seq INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,"
     "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,"
-    "  unswept_seq INTEGER NOT NULL DEFAULT 0, UNIQUE (profile, name));"
+    "  unswept_seq INTEGER NOT NULL DEFAULT 0, first_hour INTEGER NOT NULL,"
+    "  UNIQUE (profile, name));"
 
     "CREATE TABLE series ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL REFERENCES builds,"

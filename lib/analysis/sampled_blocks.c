@@ -169,6 +169,21 @@ bool ph_blocks_join(const ph_profile *profile, const ph_subject *subject, const 
     return joined;
 }
 
+/* A constructor or destructor is called as C1 or D1, which is an alias of the C2 or D2 that runs.
+ */
+static bool is_same_code(const ph_name *called, const ph_name *sampled)
+{
+    if (called == sampled || !called->text || !sampled->text || called->length != sampled->length)
+        return called == sampled;
+    const char *a = called->text;
+    const char *b = sampled->text;
+    size_t at = 0;
+    while (a[at] == b[at])
+        at++;
+    return at > 0 && strchr("CD", a[at - 1]) && a[at] == '1' && b[at] == '2' &&
+           strcmp(a + at + 1, b + at + 1) == 0;
+}
+
 /* Whether the profile has a count of its own for the call. */
 static bool is_counted(const ph_profile *profile, const ph_estimated_call *call)
 {
@@ -184,8 +199,10 @@ static bool is_counted(const ph_profile *profile, const ph_estimated_call *call)
     for (uint32_t i = ph_node_lower_bound(node, ph_entry_key(&(ph_entry){.location = line}));
          i < node->count && node->entries[i].location <= (line | UINT32_MAX); i++) {
         const ph_entry *entry = &node->entries[i];
-        if (entry->name == call->callee && ((entry->kind == PH_TARGET && entry->count) ||
-                                            (entry->kind == PH_INLINEE && entry->inlinee->total)))
+        bool has_count = (entry->kind == PH_TARGET && entry->count) ||
+                         (entry->kind == PH_INLINEE && entry->inlinee->total);
+        if (has_count &&
+            is_same_code(&profile->names.items[call->callee], &profile->names.items[entry->name]))
             return true;
     }
     return false;
@@ -226,7 +243,11 @@ static bool name_callees(ph_profile *profile, const ph_cfg *cfg, ph_has_graph ha
         if (call->is_indirect || !call->has_place || lacks_probe ||
             (call->place.scope && has_graph(closure, ph_guid_of(within, strlen(within)))))
             continue;
-        callees[i] = ph_names_intern(&profile->names, call->callee, strlen(call->callee));
+        /* A name that the samples have only as a hash stays so, or exports would change. */
+        size_t length = strlen(call->callee);
+        callees[i] = ph_names_find_guid(&profile->names, ph_guid_of(call->callee, length));
+        if (callees[i] == PH_NONE)
+            callees[i] = ph_names_intern(&profile->names, call->callee, length);
         if (callees[i] == PH_NONE)
             return false;
     }

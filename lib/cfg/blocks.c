@@ -8,9 +8,15 @@ typedef struct {
 } destination;
 
 typedef struct {
+    uint64_t entered; /* by the samples on the way to it */
+    uint32_t exits;
+} loop_flow;
+
+typedef struct {
     ph_blocks *blocks;
     const ph_shape *shape;
     destination *destinations; /* by block */
+    loop_flow *loops;          /* by header */
 } steering;
 
 /* Only then do a block's samples count the branch's edges to it. */
@@ -61,6 +67,55 @@ static bool count_destinations(steering *s, uint32_t block, const uint32_t *targ
     return any && all_sampled;
 }
 
+static bool leaves_loop(const ph_shape *shape, uint32_t block, uint32_t target)
+{
+    return shape->loop[block] != PH_NONE && !ph_loop_contains(shape, shape->loop[block], target);
+}
+
+/* A loop is entered about as often as the least sampled block above it runs. A larger count there
+ * is that of a line which the compiler has copied out of the loop. */
+static void survey_loops(steering *s, uint64_t *reaching)
+{
+    const ph_shape *shape = s->shape;
+    for (uint32_t i = 0; i < shape->search.reached; i++) {
+        uint32_t block = shape->search.preorder[i];
+        uint32_t above = shape->dominators.parent[block];
+        uint64_t inherited = above == PH_NONE ? s->blocks->entry_count
+                             : leaves_loop(shape, above, block)
+                                 ? s->loops[shape->loop[above]].entered
+                                 : reaching[above];
+        uint64_t own = s->blocks->measured[block].samples;
+        s->loops[block].entered = inherited;
+        reaching[block] = own && (own < inherited || shape->loop[block] == block) ? own : inherited;
+        for (uint32_t e = shape->successors.first[block]; e < shape->successors.first[block + 1];
+             e++) {
+            if (leaves_loop(shape, block, shape->successors.to[e]))
+                s->loops[shape->loop[block]].exits++;
+        }
+    }
+}
+
+/* An exit runs seldom, and so tends to have no samples. But what enters a loop also leaves it. */
+static bool count_unsampled_exit(steering *s, uint32_t block, const uint32_t *targets)
+{
+    const ph_measurement *measured = s->blocks->measured;
+    bool second_leaves = leaves_loop(s->shape, block, targets[1]);
+    uint32_t out = targets[second_leaves];
+    uint32_t stay = targets[!second_leaves];
+    if (leaves_loop(s->shape, block, targets[0]) == second_leaves ||
+        (tells_its_edges(s, out) && measured[out].samples))
+        return false;
+    loop_flow loop = s->loops[s->shape->loop[block]];
+    uint64_t leaving = loop.entered / loop.exits;
+    uint64_t staying = tells_its_edges(s, stay) ? measured[stay].samples : 0;
+    if (!staying && !measured[block].samples)
+        return false;
+    s->destinations[out].executed = leaving;
+    s->destinations[stay].executed =
+        staying ? staying : ph_count_less(measured[block].samples, leaving);
+    return true;
+}
+
 /* What was never sampled may still run, and so counts once. */
 static double weight_of(const destination *to)
 {
@@ -73,7 +128,8 @@ static void steer(steering *s, uint32_t block)
     const uint32_t *targets = s->shape->successors.to + edges.first;
     for (uint32_t i = 0; i < edges.count; i++)
         s->destinations[targets[i]].edges++;
-    if (count_destinations(s, block, targets, edges.count)) {
+    if ((edges.count == 2 && count_unsampled_exit(s, block, targets)) ||
+        count_destinations(s, block, targets, edges.count)) {
         double sum = 0;
         for (uint32_t i = 0; i < edges.count; i++)
             sum += weight_of(&s->destinations[targets[i]]);
@@ -90,14 +146,20 @@ static void steer(steering *s, uint32_t block)
 static bool steer_by_samples(ph_blocks *blocks, const ph_shape *shape)
 {
     const ph_cfg *cfg = blocks->cfg;
-    steering s = {blocks, shape, calloc(cfg->blocks.count, sizeof *s.destinations)};
-    for (uint32_t block = 0; s.destinations && block < cfg->blocks.count; block++) {
+    steering s = {blocks, shape, calloc(cfg->blocks.count, sizeof *s.destinations),
+                  calloc(cfg->blocks.count, sizeof *s.loops)};
+    uint64_t *reaching = calloc(cfg->blocks.count, sizeof *reaching);
+    bool allocated = s.destinations && s.loops && reaching;
+    if (allocated)
+        survey_loops(&s, reaching);
+    for (uint32_t block = 0; allocated && block < cfg->blocks.count; block++) {
         /* In sparse samples, an exception would seem as likely as a return. */
         if (cfg->blocks.items[block].edges.count > 1 &&
             cfg->blocks.items[block].terminator != PH_ENDS_INVOKE)
             steer(&s, block);
     }
-    bool allocated = s.destinations != NULL;
+    free(reaching);
+    free(s.loops);
     free(s.destinations);
     return allocated;
 }

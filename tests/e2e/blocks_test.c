@@ -1,4 +1,5 @@
 /* blocks_test.c: IR on its own, and pushed beside the samples of a program. */
+#include "support/bodies.h"
 #include "support/daemon.h"
 #include "support/graphs.h"
 
@@ -97,6 +98,46 @@ Test(blocks, samples_replace_the_heuristics_and_follow_pushes)
     expect_field(block_named(reply, "while.cond"), "/count", "160");
     expect_field(block_named(reply, "while.cond"), "/samples", "null");
     expect_field(block_named(reply, "while.body"), "/successors/0/rule", "'zero'");
+    daemon_stop(daemon);
+}
+
+Test(blocks, a_loop_whose_exit_has_no_samples_runs_as_often_as_measured)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    const char *text = "void work(void); int more(void);\nvoid f(void) {\n work();\n do\n  "
+                       "work();\n while (more());\n}\n";
+    for (const char *const *level = ARGS("-O0", "-O2"); *level; level++) {
+        daemon_push(daemon, *level + 1, "f:2050:0\n 1: 50\n 3: 1000\n 4: 1000\n");
+        cli_ok(daemon, "push-ir", *level + 1, compiled("f.bc", text, ARGS("-g", *level)));
+        expect_field(daemon_query(daemon, format("%s/inline", *level + 1)), "/candidates/0/count",
+                     "1000");
+    }
+    daemon_stop(daemon);
+}
+
+Test(blocks, names_from_ir_never_reach_an_export)
+{
+    test_daemon *daemon = daemon_with_ir();
+    for (const char *const *name = ARGS("often", "seldom"); *name; name++) {
+        daemon_query(daemon, "app/inline");
+        daemon_push_blob(daemon, "app?build=v1",
+                         body_extbinary(format("%s:1:1\n 1: 1\n", *name), 0, PH_WRITE_MD5));
+        daemon_query(daemon, "app/inline");
+        blob cached = daemon_fetch(daemon, "app/export");
+        daemon_restart(daemon);
+        expect_same(daemon_fetch(daemon, "app/export"), cached);
+    }
+    daemon_stop(daemon);
+}
+
+Test(blocks, a_constructor_is_counted_under_either_of_its_names)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app", "f:9:0\n 1: 9 _ZN1AC2Ei:9\n");
+    cli_ok(
+        daemon, "push-ir", "app",
+        compiled("f.bc", "void _ZN1AC1Ei(void);\nvoid f(void) {\n _ZN1AC1Ei();\n}\n", ARGS("-g")));
+    expect_count(field_length(daemon_query(daemon, "app/inline"), "/candidates"), 1);
     daemon_stop(daemon);
 }
 

@@ -228,3 +228,35 @@ Test(drop, shows_what_would_go_and_needs_yes)
         daemon_stat(daemon, "/unfolded_bytes") + ask_store(daemon, "PRAGMA freelist_count"), 0);
     daemon_stop(daemon);
 }
+
+Test(drop, spares_the_keys_of_a_late_hour_inside_a_day_that_goes)
+{
+    test_daemon *daemon = daemon_start(format(PROMPTLY, "roll_up_after: 1d"));
+    daemon_push(daemon, "app?time=2024-01-01T02:00", "f:1:1\n 1: 1\n");
+    daemon_push(daemon, "app?time=2024-01-01T10:00", "f:1:1\n 1: 1\n");
+    daemon_await_maintenance(daemon);
+    daemon_configure(daemon, "history: {check_every: 1d}\n");
+    const char *const *late =
+        cli_args(daemon, ARGS("push", "app", temp_text("late", "g:1:1\n 1: 1\n"), "--time",
+                              "2024-01-01T05:00"));
+    run_ok(late);
+    expect_contains(cli(daemon, "drop", "app", "--since", "2024-01-01T09:00", "--until",
+                        "2024-01-01T04:00", "--yes")
+                        .err,
+                    "is empty");
+    cli_ok(daemon, "drop", "app", "--since", "2024-01-01T10:00", "--yes");
+    expect_contains(run_ok(late).out, "1 duplicate");
+    expect_text(daemon_text(daemon, "app"), "g:1:1\n 1: 1\n");
+    daemon_stop(daemon);
+}
+
+Test(drop, does_not_make_an_old_build_the_newest)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    for (const char *const *target = ARGS("old&time=9d", "new&time=5d", "old&time=1d"); *target;
+         target++)
+        daemon_push(daemon, format("app?build=%s", *target), "f:1:1\n 1: 1\n");
+    cli_ok(daemon, "drop", "app", "--build", "old", "--until", "8d", "--yes");
+    expect_field(daemon_query(daemon, "app/hot"), "/selection/builds", "['new']");
+    daemon_stop(daemon);
+}

@@ -175,6 +175,12 @@ Test(selection, an_export_of_many_builds_counts_those_that_it_cannot_name)
         daemon_push(daemon, format("app?build=%0250d", i), "f:1:1\n 1: 1\n");
     expect_contains(cli_ok(daemon, "export", "app", "--build", "all", "-o", temp_path("out")).out,
                     "300 builds");
+    json_object *pinned =
+        parse_json(cli_ok(daemon, "snapshot", "create", "app", "--build", "all", "--json").out);
+    expect_contains(cli_ok(daemon, "snapshot", "get", "app", field_text(pinned, "/sha256"), "-o",
+                           temp_path("out"))
+                        .out,
+                    "300 builds");
     daemon_stop(daemon);
 }
 
