@@ -1,0 +1,159 @@
+#include "cli/output/match.h"
+
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/output/names.h"
+#include "cli/output/table.h"
+#include "cli/output/units.h"
+#include "proto/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *code;
+    const char *text;
+} wording;
+
+static const wording fits[PH_FIT_COUNT] = {
+    [PH_FIT_MATCHING] = {"matching", "in functions that the binary has"},
+    [PH_FIT_ASSUMED] = {"assumed", "inlined into those; only a binary built with -g can confirm"},
+    [PH_FIT_MISSING] = {"missing", "in functions that it lacks"},
+    [PH_FIT_STALE] = {"stale", "with another probe checksum"},
+    [PH_FIT_NO_PROBES] = {"no_probes", "in functions that it has without probes"},
+    [PH_FIT_SOURCE_PATH] = {"source_path", "with another .__uniq. suffix"},
+    [PH_FIT_UNIQUE_NAMES] = {"unique_names", "with a .__uniq. suffix on one side only"},
+    [PH_FIT_SUFFIX] = {"suffix", "under a suffix that clang does not look up"},
+};
+
+static const wording verdicts[] = {
+    [PH_VERDICT_MATCHES] = {"matches", "The profile matches this binary."},
+    [PH_VERDICT_OTHER_PROGRAM] = {"other_program", "The profile seems to be of another program."},
+    [PH_VERDICT_CHANGED_CODE] = {"changed_code",
+                                 "The code has changed since the profile was collected."},
+    [PH_VERDICT_SOURCE_PATH] = {"source_path",
+                                "The source path has changed: give the compiler each file's path "
+                                "as the profiled build spelled it."},
+    [PH_VERDICT_UNIQUE_NAMES] = {"unique_names", "Only one of this build and the profiled one used "
+                                                 "-funique-internal-linkage-names."},
+    [PH_VERDICT_SUFFIX] = {"suffix", "The profiler kept suffixes such as .llvm.N or .cold, which "
+                                     "clang cuts before it looks a function up."},
+    [PH_VERDICT_NO_PROBES] = {"no_probes", "The profile is probe-based, but this code was built "
+                                           "without -fpseudo-probe-for-profiling."},
+    [PH_VERDICT_STRIPPED] = {"stripped", "The binary is stripped, so its functions cannot be told: "
+                                         "give it as it was before stripping."},
+};
+
+static const char *verdict_text(const ph_match_report *report)
+{
+    bool lacks_functions =
+        report->match->misfits.count && report->match->misfits.items[0].fit == PH_FIT_MISSING &&
+        (report->verdict == PH_VERDICT_OTHER_PROGRAM || report->verdict == PH_VERDICT_CHANGED_CODE);
+    if (lacks_functions && report->binary->is_unlinked)
+        return "The profile is of other code, or of more than this file: try the linked program.";
+    return verdicts[report->verdict].text;
+}
+
+static ph_label share_label(const ph_match *match, uint64_t samples)
+{
+    return ph_percent_label((double)samples / (double)ph_match_total(match));
+}
+
+static void put_samples(ph_table *table, const ph_match *match, uint64_t samples, ph_fit fit)
+{
+    char *count = ph_sprintf("%" PRIu64, samples);
+    ph_cell(table, count);
+    ph_cell(table, share_label(match, samples).text);
+    ph_cell(table, fits[fit].code);
+    free(count);
+}
+
+static void print_shares(const ph_match *match)
+{
+    static const ph_column columns[] = {
+        {"SAMPLES", PH_RIGHT}, {"SHARE", PH_RIGHT}, {"STATUS", PH_LEFT}, {"MEANING", PH_LEFT}};
+    ph_table table = PH_TABLE(columns);
+    for (ph_fit fit = PH_FIT_MATCHING; fit < PH_FIT_COUNT; fit++) {
+        if (match->samples[fit] || fit == PH_FIT_MATCHING) {
+            put_samples(&table, match, match->samples[fit], fit);
+            ph_cell(&table, fits[fit].text);
+        }
+    }
+    ph_table_finish(&table);
+}
+
+/* Demangling would hide the very suffix that has drifted. */
+static char *describe_function(const ph_misfit *misfit)
+{
+    char *spelled = ph_must(ph_name_text(misfit->name));
+    char *text = misfit->binary_name
+                     ? ph_sprintf("%s (the binary has %s)", spelled, misfit->binary_name)
+                     : ph_readable_name(spelled);
+    free(spelled);
+    return text;
+}
+
+static void print_misfits(const ph_match_report *report)
+{
+    static const ph_column columns[] = {
+        {"SAMPLES", PH_RIGHT}, {"SHARE", PH_RIGHT}, {"STATUS", PH_LEFT}, {"FUNCTION", PH_LEFT}};
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < report->rows; i++) {
+        const ph_misfit *misfit = &report->match->misfits.items[i];
+        char *function = describe_function(misfit);
+        put_samples(&table, report->match, misfit->samples, misfit->fit);
+        ph_cell(&table, function);
+        free(function);
+    }
+    ph_table_finish(&table);
+    if (report->rows < report->match->misfits.count)
+        ph_say("The list is cut at %zu; --top 0 shows all.", report->rows);
+}
+
+void ph_match_print(const ph_match_report *report)
+{
+    const ph_match *match = report->match;
+    print_shares(match);
+    putchar('\n');
+    if (report->rows) {
+        print_misfits(report);
+        putchar('\n');
+    }
+    ph_say("%s of the samples apply to %s.", share_label(match, ph_match_applied(match)).text,
+           report->binary->name);
+    ph_say("%s", verdict_text(report));
+}
+
+/* Names in a binary may be any bytes. NULL is null. */
+static void put_printable(json_object *object, const char *key, const char *text)
+{
+    char *printable = text ? ph_printable(text) : NULL;
+    put_text(object, key, printable);
+    free(printable);
+}
+
+void ph_match_put(json_object *answer, const ph_match_report *report)
+{
+    const ph_match *match = report->match;
+    uint64_t total = ph_match_total(match);
+    put_printable(answer, "binary", report->binary->name);
+    put_text(answer, "verdict", verdicts[report->verdict].code);
+    put_text(answer, "message", verdict_text(report));
+    put_share(answer, "share", ph_match_applied(match), total);
+    put_count(answer, "total_samples", total);
+    json_object *samples = put_object(answer, "samples");
+    for (size_t fit = 0; fit < PH_FIT_COUNT; fit++)
+        put_count(samples, fits[fit].code, match->samples[fit]);
+    json_object *functions = put_array(answer, "functions");
+    for (size_t i = 0; i < report->rows; i++) {
+        const ph_misfit *misfit = &match->misfits.items[i];
+        json_object *row = append_object(functions);
+        put_name(row, "function", misfit->name);
+        put_guid(row, "guid", misfit->name->guid);
+        put_count(row, "samples", misfit->samples);
+        put_text(row, "status", fits[misfit->fit].code);
+        put_printable(row, "binary_name", misfit->binary_name);
+        put_count_if(row, "binary_checksum", misfit->fit == PH_FIT_STALE, misfit->binary_checksum);
+    }
+}
