@@ -1,7 +1,8 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c output/*.c push/*.c)
 add_executable(profhub ${sources})
-target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL m)
+target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
 
 add_subdirectory(ir)

@@ -14,6 +14,7 @@ const ph_command *const ph_commands[] = {
     &ph_blocks_command,
     &ph_push_ir_command,
     &ph_export_command,
+    &ph_match_command,
     &ph_replay_command,
     &ph_order_command,
     &ph_supplement_command,

@@ -58,6 +58,7 @@ extern const ph_command ph_head_command;
 extern const ph_command ph_hot_command;
 extern const ph_command ph_inline_command;
 extern const ph_command ph_list_command;
+extern const ph_command ph_match_command;
 extern const ph_command ph_push_command;
 extern const ph_command ph_snapshot_create_command;
 extern const ph_command ph_snapshot_list_command;

@@ -9,7 +9,7 @@ build_packages=(
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
-    nettle-dev=module:nettle
+    nettle-dev=module:nettle libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
