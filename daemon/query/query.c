@@ -2,36 +2,60 @@
 
 #include <stdlib.h>
 
-bool query_read_selection(request *req, ph_selection *selection)
+#define BASE_PREFIX "base_"
+
+/* From the parameters whose names start with the prefix. */
+static bool read_selection(request *req, const char *prefix, ph_selection *selection)
 {
+    size_t length = strlen(prefix);
     for (size_t i = 0; i < req->parameters.count; i++) {
         const parameter *given = &req->parameters.items[i];
-        if (!request_accept(req, given->name, given->value,
-                            ph_selection_set(selection, given->name, given->value, req->received)))
+        if (strncmp(given->name, prefix, length) == 0 &&
+            !request_accept(
+                req, given->name, given->value,
+                ph_selection_set(selection, given->name + length, given->value, req->received)))
             return false;
     }
     must(!selection->failed);
     return true;
 }
 
+bool query_read_selection(request *req, ph_selection *selection)
+{
+    return read_selection(req, "", selection);
+}
+
+static bool take_lease(request *req, database *db, const ph_selection *selection, unsigned extras,
+                       lease *out)
+{
+    view_order order = {selection, req->seq, extras};
+    view_outcome outcome = view_acquire(&req->service->views, db, order, out, &req->why);
+    req->awaited = outcome == VIEW_OCCUPIED ? out->view : NULL;
+    return outcome == VIEW_LEASED;
+}
+
 static bool acquire(query *q, database *db, unsigned options)
 {
     request *req = q->req;
     ph_selection selection = ph_selection_of(req->profile);
-    view_order order = {&selection, req->seq, options & ALL_EXTRAS};
-    view_outcome outcome = query_read_selection(req, &selection)
-                               ? view_acquire(&req->service->views, db, order, &q->lease, &req->why)
-                               : VIEW_FAILED;
-    req->awaited = outcome == VIEW_OCCUPIED ? q->lease.view : NULL;
+    bool leased = query_read_selection(req, &selection) &&
+                  take_lease(req, db, &selection, options & ALL_EXTRAS, &q->lease);
     ph_selection_clear(&selection);
 
     bool empty = req->why.code == FAIL_EMPTY_SELECTION || req->why.code == FAIL_UNKNOWN_PROFILE;
     if (!empty || !(options & EVEN_IF_EMPTY))
-        return outcome == VIEW_LEASED;
+        return leased;
     append_text(q->warnings, req->why.error.message);
     req->why.code = FAIL_NONE;
     q->lease = (lease){.merged = merged_new(), .seq = q->lease.seq};
     return true;
+}
+
+static void describe(json_object *selection, const char *profile, const merged *samples)
+{
+    put_text(selection, "profile", profile);
+    plan_put(&samples->plan, selection);
+    put_count(selection, "left_out_samples", samples->left_out);
 }
 
 bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options)
@@ -52,24 +76,68 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
 
     q->reply = new_object();
     put_count(q->reply, "seq", q->lease.seq);
-    json_object *selection = put_object(q->reply, "selection");
-    put_text(selection, "profile", req->profile);
-    plan_put(&q->lease.merged->plan, selection);
-    put_count(selection, "left_out_samples", q->lease.merged->left_out);
+    describe(put_object(q->reply, "selection"), req->profile, q->lease.merged);
     put_value(q->reply, "warnings", q->warnings);
     if (q->profile->saturated)
         append_text(q->warnings, "some counts saturate at 18446744073709551615");
     return true;
 }
 
+static bool read_base(request *req, ph_selection *out)
+{
+    const char *profile = request_parameter(req, BASE_PREFIX "profile");
+    *out = ph_selection_of(profile ? profile : req->profile);
+    bool given = false;
+    for (size_t i = 0; i < req->parameters.count; i++)
+        given |= strncmp(req->parameters.items[i].name, BASE_PREFIX, strlen(BASE_PREFIX)) == 0;
+    if (!given)
+        return fail(&req->why, FAIL_BAD_PARAMETER,
+                    "the base is missing: give a parameter such as base_build, or POST a file");
+    return request_label(req, BASE_PREFIX "profile", out->profile) &&
+           read_selection(req, BASE_PREFIX, out);
+}
+
+/* Should both be one view, the first lease has brought it up to the request's seq. So the second
+ * does not refresh it, which would make a copy. */
+static bool acquire_base(query *q, database *db, const ph_selection *selection)
+{
+    request *req = q->req;
+    lease base;
+    if (!take_lease(req, db, selection, 0, &base)) {
+        ph_error cause = req->why.error;
+        if (req->why.code)
+            ph_error_set(&req->why.error, "the base: %s", cause.message);
+        return false;
+    }
+    q->base = base;
+    describe(put_object(q->reply, "base_selection"), selection->profile, base.merged);
+    if (base.seq < q->lease.seq)
+        json_object_set_uint64(json_object_object_get(q->reply, "seq"), base.seq);
+    return true;
+}
+
+bool query_open_with_base(query *q, request *req, database *db, size_t default_top)
+{
+    ph_selection base;
+    bool opened = read_base(req, &base) && query_open(q, req, db, default_top, 0);
+    if (opened && !acquire_base(q, db, &base)) {
+        query_close(q);
+        opened = false;
+    }
+    ph_selection_clear(&base);
+    return opened;
+}
+
 void query_close(query *q)
 {
+    if (q->base.view)
+        view_release(&q->req->service->views, &q->base);
     free(q->names_in_use);
     if (q->lease.view)
         view_release(&q->req->service->views, &q->lease);
     else
         merged_free(q->lease.merged);
-    if (q->req->why.code)
+    if (q->req->why.code || q->req->awaited)
         json_object_put(q->reply);
     else
         request_reply(q->req, q->reply);

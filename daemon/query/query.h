@@ -7,6 +7,7 @@
 typedef struct {
     request *req;
     lease lease;
+    lease base; /* after query_open_with_base() */
     const ph_profile *profile;
     ph_profile with_calls; /* what `profile` is, WITH_ESTIMATED_CALLS */
     json_object *reply;    /* has "seq", "selection" and "warnings" */
@@ -25,6 +26,9 @@ bool query_read_selection(request *req, ph_selection *selection);
 /* Reads the selection and `top`, and leases the merged profile. After a failure, which sets the
  * request's `why` or `awaited`, there is nothing to close. */
 bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options);
+
+/* The same, and also leases what the base_ parameters select, as the reply's "base_selection". */
+bool query_open_with_base(query *q, request *req, database *db, size_t default_top);
 
 /* Makes q->reply the request's reply, unless it has failed. */
 void query_close(query *q);
