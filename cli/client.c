@@ -20,7 +20,8 @@ enum {
     /* What fits the memory that the daemon has for the head of a request. */
     MAX_PARAMETERS = 256,
     MAX_URL = 28 * 1024,
-    DOWNLOAD_BUFFER = 256 * 1024
+    DOWNLOAD_BUFFER = 256 * 1024,
+    HTTP_NOT_MODIFIED = 304
 };
 
 static void put_escaped(ph_buffer *url, const char *text)
@@ -197,13 +198,21 @@ static ph_exit report_refusal(const ph_request *request, long http_status, const
 }
 
 /* Returns headers to curl_slist_free_all() after the transfer. */
-static struct curl_slist *attach_body(CURL *handle, const ph_buffer *body)
+static struct curl_slist *attach_body_and_headers(CURL *handle, const ph_request *request)
 {
-    struct curl_slist *headers =
-        ph_must(curl_slist_append(NULL, "Content-Type: application/octet-stream"));
+    const ph_buffer *body = request->body;
+    struct curl_slist *headers = NULL;
+    if (body) {
+        headers = ph_must(curl_slist_append(headers, "Content-Type: application/octet-stream"));
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->size ? (const char *)body->data : "");
+    }
+    if (request->known_sha256) {
+        char *condition = ph_sprintf("If-None-Match: \"%s\"", request->known_sha256);
+        headers = ph_must(curl_slist_append(headers, condition));
+        free(condition);
+    }
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->size ? (const char *)body->data : "");
     return headers;
 }
 
@@ -223,12 +232,13 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
         curl_easy_setopt(transfer.handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
         curl_easy_setopt(transfer.handle, CURLOPT_HEADERDATA, answer);
     }
-    struct curl_slist *headers = request->body ? attach_body(transfer.handle, request->body) : NULL;
+    struct curl_slist *headers = attach_body_and_headers(transfer.handle, request);
 
     CURLcode result = curl_easy_perform(transfer.handle);
     long http_status = ph_http_status(transfer.handle);
     ph_exit status = result == CURLE_OK ? PH_EXIT_DONE : PH_EXIT_FAILED;
-    if (http_status > PH_HTTP_OK) {
+    request->not_modified = request->known_sha256 && http_status == HTTP_NOT_MODIFIED;
+    if (http_status > PH_HTTP_OK && !request->not_modified) {
         status = report_refusal(request, http_status, ph_buffer_text(&transfer.refusal));
     } else if (result != CURLE_OK && result != CURLE_WRITE_ERROR) {
         char *cause = ph_request_failure(request, result);
@@ -241,7 +251,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     return status;
 }
 
-static bool collect(void *buffer, const char *data, size_t size)
+bool ph_collect(void *buffer, const char *data, size_t size)
 {
     ph_put_bytes(buffer, data, size);
     return true;
@@ -271,7 +281,7 @@ static ph_exit fetch(ph_request *request, bool verbatim, json_object **reply)
 {
     ph_buffer body = {0};
     *reply = NULL;
-    ph_exit status = ph_request_stream(request, collect, &body, NULL);
+    ph_exit status = ph_request_stream(request, ph_collect, &body, NULL);
     if (status == PH_EXIT_DONE)
         status = accept_reply(request, ph_buffer_text(&body), verbatim, reply);
     ph_buffer_clear(&body);

@@ -16,6 +16,8 @@ typedef struct {
     size_t parameters;
     const ph_buffer *body;
     const char *body_name;
+    const char *known_sha256; /* of a file that need not be sent again, or NULL */
+    bool not_modified;        /* set once the daemon has said that its reply is that file */
 } ph_request;
 
 /* Addresses /v1/RESOURCE, or /v1/profiles/PROFILE[/RESOURCE] if `profile` is not NULL. Reports a
@@ -47,6 +49,9 @@ char *ph_request_failure(const ph_request *request, CURLcode result);
 
 /* Takes the next bytes of a successful reply; returns false to give up. */
 typedef bool (*ph_receiver)(void *closure, const char *data, size_t size);
+
+/* The receiver that appends to a ph_buffer. */
+bool ph_collect(void *buffer, const char *data, size_t size);
 
 /* These send the request and report any failure but the receiver's own. With --json they also
  * print a refusal as the daemon sent it. */

@@ -7,6 +7,7 @@
 #include "cli/output/file.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "cli/refresh.h"
 #include "cli/reply.h"
 
 #include <stdlib.h>
@@ -42,37 +43,80 @@ void ph_output_print_json(json_object *answer, const ph_file *file)
     free(name);
 }
 
+/* `refresh` may be NULL. */
 static void report(const ph_invocation *call, const ph_download *what, const ph_file *file,
-                   const char *answer_text)
+                   const char *answer_text, const ph_refresh *refresh)
 {
     json_object *answer = ph_json_parse_object(answer_text);
     if (!answer)
         answer = ph_must(json_object_new_object());
     ph_reply_show_warnings(answer);
+    if (refresh && refresh->notice)
+        ph_complain("replaced %s without comparing: %s", file->name, refresh->notice);
     if (ph_option_value(call, "json")) {
+        if (refresh)
+            ph_refresh_put(refresh, answer);
         ph_output_print_json(answer, file);
     } else if (!file->is_stdout) {
-        ph_reply_show_selection(answer);
-        ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
-        if (what->describe)
+        bool written = !refresh || !ph_refresh_keeps(refresh);
+        if (ph_member(answer, "selection"))
+            ph_reply_show_selection(answer);
+        if (written)
+            ph_say("Wrote %s to %s.", ph_size_label(file->size).text, file->name);
+        if (refresh)
+            ph_refresh_say(refresh);
+        if (written && what->describe)
             what->describe(answer);
     }
     json_object_put(answer);
 }
 
+static ph_exit commit(ph_file *file)
+{
+    if (!file->size)
+        ph_complain("nothing written: the daemon sent no bytes");
+    return file->size && ph_file_commit(file) ? PH_EXIT_DONE : PH_EXIT_FAILED;
+}
+
+static ph_exit replace(ph_request *request, ph_file *file, ph_buffer *answer)
+{
+    ph_exit status = ph_request_stream(request, receive, file, answer);
+    return status == PH_EXIT_DONE ? commit(file) : status;
+}
+
+static ph_exit replace_if_different(ph_request *request, ph_refresh *refresh, ph_file *file,
+                                    ph_buffer *answer)
+{
+    ph_buffer fresh = {0};
+    request->known_sha256 = refresh->old_sha256.text;
+    ph_exit status = ph_request_stream(request, ph_collect, &fresh, answer);
+    ph_need(!fresh.failed);
+    if (status == PH_EXIT_DONE) {
+        ph_refresh_judge(refresh, request->not_modified ? NULL : &fresh);
+        if (ph_refresh_keeps(refresh))
+            file->size = refresh->old.size;
+        else
+            status = ph_file_write(file, fresh.data, fresh.size) ? commit(file) : PH_EXIT_FAILED;
+    }
+    ph_buffer_clear(&fresh);
+    return status;
+}
+
 static ph_exit download(ph_request *request, const ph_download *what, ph_file *file)
 {
+    if (what->min_similarity && !file->target)
+        return ph_wrong_usage(request->call, "--if-similarity-below needs a regular file for -o");
+    ph_refresh refresh = {0};
+    if (what->min_similarity)
+        refresh = ph_refresh_start(file->name, *what->min_similarity);
     ph_buffer answer = {0};
-    ph_exit status = ph_request_stream(request, receive, file, &answer);
-    if (status == PH_EXIT_DONE && !file->size) {
-        ph_complain("nothing written: the daemon sent no bytes");
-        status = PH_EXIT_FAILED;
-    }
-    if (status == PH_EXIT_DONE && !ph_file_commit(file))
-        status = PH_EXIT_FAILED;
+    ph_exit status = refresh.has_old ? replace_if_different(request, &refresh, file, &answer)
+                                     : replace(request, file, &answer);
     if (status == PH_EXIT_DONE)
-        report(request->call, what, file, ph_buffer_text(&answer));
+        report(request->call, what, file, ph_buffer_text(&answer),
+               what->min_similarity ? &refresh : NULL);
     ph_buffer_clear(&answer);
+    ph_refresh_clear(&refresh);
     return status;
 }
 

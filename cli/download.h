@@ -13,6 +13,8 @@ typedef struct {
     void (*describe)(json_object *answer);
     const char *resource; /* NULL for the one that has the command's name */
     const char *item;     /* within it, or NULL */
+    /* If not NULL, an old file stays unless the profile's similarity to it is below this. */
+    const double *min_similarity;
 } ph_download;
 
 extern const ph_option ph_output_option[];

@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 static void describe(json_object *answer)
@@ -19,9 +20,22 @@ static void describe(json_object *answer)
 static ph_exit run(const ph_invocation *call)
 {
     const char *format = ph_option_value(call, "format");
+    const char *given = ph_option_value(call, "if-similarity-below");
+    char *end = NULL;
+    double similarity = given ? strtod(given, &end) : 0;
+    if (given && !(end != given && !*end && similarity >= 0 && similarity <= 1))
+        return ph_wrong_usage(
+            call, "--if-similarity-below must be from 0 to 1, such as 0.95, not '%s'", given);
     return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text"),
-                                                .describe = describe});
+                                                .describe = describe,
+                                                .min_similarity = given ? &similarity : NULL});
 }
+
+static const ph_option options[] = {
+    {"if-similarity-below", "X", "Leave FILE untouched while it is this similar, from 0 to 1",
+     .local = true},
+    {0},
+};
 
 const ph_option ph_export_options[] = {
     {"format", "FORMAT", .help = "extbinary (default), text or binary"},
@@ -50,7 +64,7 @@ const ph_command ph_export_command = {
     .max_operands = 1,
     .summary = "Write the merged profile, for clang -fprofile-sample-use",
     .details = "FILE is replaced atomically: if anything fails, it stays as it was.",
-    .options = {ph_output_option, ph_export_options, ph_preinliner_options, ph_selection_options,
-                ph_json_option},
+    .options = {ph_output_option, options, ph_export_options, ph_preinliner_options,
+                ph_selection_options, ph_json_option},
     .run = run,
 };
