@@ -1,0 +1,173 @@
+/* The CMake function and the Makefile of docs/builds.md, in real builds. */
+#include "support/daemon.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* The text of the page's block in that language. */
+static const char *documented(const char *language)
+{
+    const char *fence = format("```%s\n", language);
+    const char *start = strstr(file_read(source_path("docs/builds.md")).data, fence);
+    const char *end = start ? strstr(start + strlen(fence), "```") : NULL;
+    if (!end)
+        fail_test("docs/builds.md has no %s block", language);
+    start += strlen(fence);
+    return format("%.*s", (int)(end - start), start);
+}
+
+static const char *in_project(const char *name)
+{
+    return temp_path(format("a project/%s", name));
+}
+
+static test_daemon *start_project(void)
+{
+    require_tool("clang-22");
+    test_daemon *daemon = daemon_start(NULL);
+    setenv("PROFHUB_SOCKET", daemon->socket, 1);
+    const char *client = program_path("profhub");
+    setenv("PATH", format("%.*s:%s", (int)(strrchr(client, '/') - client), client, getenv("PATH")),
+           1);
+    unsetenv("MAKEFLAGS");
+    cr_assert_eq(mkdir(in_project(""), 0700), 0);
+    file_write(in_project("main.c"), blob_of("int main(void)\n{\n    return 0;\n}\n"));
+    return daemon;
+}
+
+typedef struct {
+    const char *const *command;
+    const char *object;
+    struct timespec compiled;
+} build;
+
+enum { NO_REBUILD = -1 };
+
+/* The object is bitcode, whose summary shows which profile the compiler read. */
+static run_result expect_build(build *b, int max_count)
+{
+    run_result result = run_ok(b->command);
+    struct stat info;
+    cr_assert_eq(stat(b->object, &info), 0);
+    bool rebuilt = memcmp(&info.st_mtim, &b->compiled, sizeof b->compiled) != 0;
+    b->compiled = info.st_mtim;
+    cr_expect_eq(rebuilt, max_count != NO_REBUILD, "for %d:\n%s%s", max_count, result.out,
+                 result.err);
+    if (max_count != NO_REBUILD)
+        expect_contains(run_ok(ARGS("llvm-dis-22", b->object, "-o", "-")).out,
+                        format("\"MaxCount\", i64 %d}", max_count));
+    return result;
+}
+
+static const char *all_output(run_result result)
+{
+    return format("%s%s", result.out, result.err);
+}
+
+static void expect_failure(const build *b, const char *cause)
+{
+    run_result result = run(b->command);
+    cr_expect_neq(result.status, 0);
+    expect_contains(all_output(result), cause);
+}
+
+/* Leaves the daemon running. Returns the hash of a snapshot whose largest count is 1000. */
+static const char *expect_to_follow_the_profile(test_daemon *daemon, build *b)
+{
+    daemon_push(daemon, "frontend", "main:1000:1\n 2: 1000\n");
+    const char *snapshot = field_text(
+        parse_json(cli_ok(daemon, "snapshot", "create", "frontend", "--json").out), "/sha256");
+    daemon_stop(daemon);
+    expect_failure(b, "there is no earlier one");
+
+    daemon_launch(daemon);
+    expect_build(b, 1000);
+    expect_build(b, NO_REBUILD);
+    daemon_push(daemon, "frontend", "main:10:1\n 1: 10\n");
+    expect_build(b, NO_REBUILD);
+    daemon_push(daemon, "frontend", "main:5000:1\n 1: 5000\n");
+    expect_build(b, 5010);
+
+    daemon_stop(daemon);
+    expect_contains(all_output(expect_build(b, NO_REBUILD)), "keeping the last one");
+    daemon_launch(daemon);
+    return snapshot;
+}
+
+static void expect_to_stay_pinned(test_daemon *daemon, build *b)
+{
+    expect_build(b, 1000);
+    daemon_stop(daemon);
+    cr_expect_null(strstr(all_output(expect_build(b, NO_REBUILD)), "cannot fetch"));
+}
+
+static void write_lists(const char *commands)
+{
+    file_write(
+        in_project("CMakeLists.txt"),
+        blob_of(format("cmake_minimum_required(VERSION 3.22)\n"
+                       "project(frontend C)\n"
+                       "%s\n"
+                       "target_compile_options(frontend PRIVATE -O2 -flto=thin -Werror)\n"
+                       "target_link_options(frontend PRIVATE -flto=thin -fuse-ld=lld -Werror)\n",
+                       commands)));
+}
+
+static const char *calling_with(const char *arguments)
+{
+    return format("include(ProfhubFetch)\n"
+                  "add_executable(frontend main.c)\n"
+                  "profhub_fetch_profile(frontend PROFILE frontend %s)",
+                  arguments);
+}
+
+static void check_cmake(const char *generator)
+{
+    require_tool("ld.lld-22");
+    test_daemon *daemon = start_project();
+    write_lists(documented("cmake"));
+    run_ok(ARGS("cmake", "-S", in_project(""), "-B", in_project("out"), "-G", generator,
+                "-DCMAKE_C_COMPILER=clang-22",
+                format("-DCMAKE_MODULE_PATH=%s", source_path("cmake"))));
+    build b = {.command = ARGS("cmake", "--build", in_project("out")),
+               .object = in_project("out/CMakeFiles/frontend.dir/main.c.o")};
+    const char *snapshot = expect_to_follow_the_profile(daemon, &b);
+
+    write_lists(calling_with("OPTIONS --since soon"));
+    expect_failure(&b, "--since must be");
+    write_lists(calling_with("SNAPSHOT 00000000"));
+    expect_failure(&b, "there is no earlier one");
+    write_lists(calling_with(format("SNAPSHOT %s SOCKET \"%s\"", snapshot, daemon->socket)));
+    unsetenv("PROFHUB_SOCKET");
+    expect_to_stay_pinned(daemon, &b);
+}
+
+Test(fetch, cmake_with_ninja)
+{
+    require_tool("ninja");
+    check_cmake("Ninja");
+}
+
+Test(fetch, cmake_with_makefiles)
+{
+    require_tool("make");
+    check_cmake("Unix Makefiles");
+}
+
+Test(fetch, the_documented_makefile)
+{
+    require_tool("make");
+    require_tool("ld.lld-22");
+    test_daemon *daemon = start_project();
+    file_write(in_project("Makefile"), blob_of(documented("make")));
+    const char *const *make = ARGS("make", "-C", in_project(""), "CC=clang-22", "CFLAGS=-flto=thin",
+                                   "LDFLAGS=-flto=thin -fuse-ld=lld");
+    build b = {.command = make, .object = in_project("main.o")};
+    const char *snapshot = expect_to_follow_the_profile(daemon, &b);
+
+    b.command = args_join(make, ARGS("OPTIONS=--since soon"));
+    expect_failure(&b, "--since must be");
+    b.command = args_join(make, ARGS(format("SNAPSHOT=%s", snapshot)));
+    expect_to_stay_pinned(daemon, &b);
+}
