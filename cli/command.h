@@ -48,6 +48,7 @@ struct ph_invocation {
 extern const ph_command ph_blocks_command;
 extern const ph_command ph_push_ir_command;
 extern const ph_command ph_callees_command;
+extern const ph_command ph_diff_command;
 extern const ph_command ph_export_command;
 extern const ph_command ph_replay_command;
 extern const ph_command ph_order_command;

@@ -321,6 +321,68 @@ paths:
                               {type: array, items: {type: string},
                                description: The given functions that ask for it}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/diff:
+    get:
+      summary: A selection against another
+      description: The base_ parameters select the base as the others do the new side. Give at least one
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+        - {name: base_profile, in: query, schema: {type: string}, description: By default the same}
+        - {name: base_build, in: query, schema: {type: array, items: {type: string}}}
+        - {name: base_workload, in: query, schema: {type: array, items: {type: string}}}
+        - {name: base_since, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - {name: base_until, in: query, schema: {$ref: "#/components/schemas/Time"}}
+        - {name: base_half_life, in: query, schema: {type: string, example: 7d}}
+      responses: &diff_responses
+        "200":
+          description: LLVM's figures from 0 to 1, and the largest changes of share first
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      base_selection: {type: object, nullable: true, description: "As selection; null for a file"}
+                      similarity: {type: number}
+                      sample_overlap: {type: number}
+                      function_overlap: {type: number}
+                      hot_function_overlap: {type: number}
+                      hot_block_overlap: {type: number}
+                      changed_functions: {type: integer, description: "How many, before `top`"}
+                      functions:
+                        type: array
+                        items:
+                          allOf:
+                            - properties: {context: {type: string}}
+                            - $ref: "#/components/schemas/Change"
+                      changed_candidates: {type: integer, description: Likewise}
+                      candidates:
+                        type: array
+                        items:
+                          allOf:
+                            - properties: {caller: {type: string}, location: {type: string}, callee: {type: string}}
+                            - $ref: "#/components/schemas/Change"
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: A selection against a file, which is not stored
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      requestBody:
+        description: The base, in any format that a push takes
+        content: {application/octet-stream: {}}
+      responses: *diff_responses
   /v1/profiles/{profile}/hot:
     get:
       summary: LLVM's hot function list
@@ -696,7 +758,7 @@ components:
        description: By default the summary's}
     top:
       {name: top, in: query, schema: {type: integer, minimum: 0},
-       description: "At most this many rows; 0 is all. By default 20 for inline, hot and supplement, else all"}
+       description: "At most this many rows; 0 is all. By default 20 for inline, hot, diff and supplement, else all"}
     build:
       {name: build, in: query, schema: {type: array, items: {type: string}},
        description: "A build, or `all`. By default the newest that has a fifth of the busiest one's samples"}
@@ -772,6 +834,12 @@ components:
             samples: {type: integer, description: "As pushed, before workload weights and decay"}
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
+    Change:
+      properties:
+        base_count: {type: integer}
+        count: {type: integer}
+        base_share: {type: number}
+        share: {type: number, description: "Of all line counts for a function, and of all candidates' counts for a candidate"}
     Blocks:
       properties:
         name: {type: string}

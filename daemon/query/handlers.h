@@ -19,6 +19,10 @@ bool handle_candidates(request *req, database *db);
 /* preinline.c: the candidates or, with `plan`, the pre-inliner's decisions. */
 bool handle_inline(request *req, database *db);
 
+/* diff.c */
+bool handle_diff(request *req, database *db);
+bool handle_diff_with_file(request *req, database *db);
+
 /* graph.c */
 bool handle_graph(request *req, database *db);
 
