@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
+#include "proto/values.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -190,6 +191,14 @@ ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t m
     return ph_wrong_usage(call,
                           "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                           name, min, max, text);
+}
+
+ph_exit ph_option_share(const ph_invocation *call, const char *name, ph_weight *value)
+{
+    const char *text = ph_option_value(call, name);
+    const char *expected = text ? ph_parse_share(text, value) : NULL;
+    return expected ? ph_wrong_usage(call, "--%s must be %s, not '%s'", name, expected, text)
+                    : PH_EXIT_DONE;
 }
 
 ph_exit ph_wrong_usage(const ph_invocation *call, const char *format, ...)

@@ -2,6 +2,7 @@
 #ifndef PH_CLI_ARGUMENTS_H
 #define PH_CLI_ARGUMENTS_H
 
+#include "base/count.h"
 #include "cli/command.h"
 
 #include <stdint.h>
@@ -17,6 +18,7 @@ const char *ph_option_value(const ph_invocation *call, const char *name);
 /* Leaves *value alone if the option was not given; reports one that is not a number in range. */
 ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,
                          uint64_t *value);
+ph_exit ph_option_share(const ph_invocation *call, const char *name, ph_weight *value);
 
 /* Prints the message and where to find help; returns PH_EXIT_USAGE. */
 ph_exit ph_wrong_usage(const ph_invocation *call, const char *format, ...)

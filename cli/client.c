@@ -5,18 +5,11 @@
 #include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/reply.h"
-#include "proto/paths.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 enum {
-    MAX_SOCKET_PATH = sizeof((struct sockaddr_un){0}.sun_path) - 1,
-    MAX_SILENCE_SECONDS = 300,
     /* What fits the memory that the daemon has for the head of a request. */
     MAX_PARAMETERS = 256,
     MAX_URL = 28 * 1024,
@@ -34,24 +27,19 @@ static void put_escaped(ph_buffer *url, const char *text)
 ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
                         const char *resource)
 {
-    const char *chosen = ph_option_value(call, "socket");
     *request = (ph_request){.call = call};
-    request->socket = chosen ? ph_must(strdup(chosen)) : ph_default_socket();
-    if (!request->socket || !*request->socket)
-        return ph_wrong_usage(call, "name the daemon's socket with --socket or $PROFHUB_SOCKET");
-    if (strlen(request->socket) > MAX_SOCKET_PATH) {
-        ph_complain("the socket path is too long (%zu bytes, and the limit is %d): %s",
-                    strlen(request->socket), MAX_SOCKET_PATH, request->socket);
-        return PH_EXIT_FAILED;
-    }
-
+    ph_exit status = ph_endpoint_find(call, &request->endpoint);
+    if (status != PH_EXIT_DONE)
+        return status;
     if (profile && strchr(profile, '/'))
         return ph_wrong_usage(call,
                               "the first argument is a profile's name, which cannot hold a "
                               "slash: '%s'",
                               profile);
 
-    ph_put_string(&request->url, "http://localhost/v1");
+    ph_put_string(&request->url,
+                  request->endpoint.is_url ? request->endpoint.name : "http://localhost");
+    ph_put_string(&request->url, "/v1");
     if (profile) {
         ph_request_descend(request, "profiles");
         ph_request_descend(request, profile);
@@ -63,7 +51,7 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ch
 
 void ph_request_clear(ph_request *request)
 {
-    free(request->socket);
+    free(request->endpoint.name);
     ph_buffer_clear(&request->url);
 }
 
@@ -106,14 +94,11 @@ static size_t append_to_buffer(char *data, size_t size, size_t count, void *buff
 CURL *ph_request_handle(ph_request *request, ph_buffer *body)
 {
     CURL *handle = ph_must(curl_easy_init());
-    curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->socket);
+    ph_endpoint_apply(&request->endpoint, handle);
     ph_need(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)MAX_SILENCE_SECONDS);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to_buffer);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, body);
     return handle;
@@ -124,41 +109,6 @@ long ph_http_status(CURL *handle)
     long status = 0;
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
     return status;
-}
-
-static char *why_unreachable(const ph_request *request)
-{
-    const char *socket = request->socket;
-    struct stat info;
-    if (access(socket, W_OK) != 0 && errno != ENOENT)
-        return ph_sprintf("cannot use the socket %s: %s", socket, strerror(errno));
-    if (stat(socket, &info) == 0 && !S_ISSOCK(info.st_mode))
-        return ph_sprintf("%s is not a socket", socket);
-    if (ph_option_value(request->call, "socket"))
-        return ph_sprintf("no daemon is listening on %s; start one with 'profhubd --socket %s'",
-                          socket, socket);
-    return ph_sprintf("no daemon is listening on %s; start one with 'profhubd', or name another "
-                      "socket with --socket",
-                      socket);
-}
-
-char *ph_request_failure(const ph_request *request, CURLcode result)
-{
-    switch (result) {
-    case CURLE_COULDNT_CONNECT:
-        return why_unreachable(request);
-    case CURLE_OPERATION_TIMEDOUT:
-        return ph_sprintf("the daemon on %s has been silent for %d seconds", request->socket,
-                          MAX_SILENCE_SECONDS);
-    case CURLE_GOT_NOTHING:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_RECV_ERROR:
-    case CURLE_SEND_ERROR:
-        return ph_sprintf("lost the connection to the daemon on %s", request->socket);
-    default:
-        return ph_sprintf("cannot talk to the daemon on %s: %s", request->socket,
-                          curl_easy_strerror(result));
-    }
 }
 
 typedef struct {
@@ -241,7 +191,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     if (http_status > PH_HTTP_OK && !request->not_modified) {
         status = report_refusal(request, http_status, ph_buffer_text(&transfer.refusal));
     } else if (result != CURLE_OK && result != CURLE_WRITE_ERROR) {
-        char *cause = ph_request_failure(request, result);
+        char *cause = ph_endpoint_failure(&request->endpoint, result);
         ph_complain("%s", cause);
         free(cause);
     }
@@ -254,6 +204,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
 bool ph_collect(void *buffer, const char *data, size_t size)
 {
     ph_put_bytes(buffer, data, size);
+    ph_need(!((ph_buffer *)buffer)->failed);
     return true;
 }
 
@@ -264,7 +215,7 @@ static ph_exit accept_reply(const ph_request *request, const char *body, bool ve
     bool needs_parsing = !verbatim || *body != '{' || ph_reply_has_warnings(body);
     json_object *parsed = needs_parsing ? ph_json_parse_object(body) : NULL;
     if (needs_parsing && !parsed) {
-        ph_complain("the reply from %s is not JSON; is that profhubd's socket?", request->socket);
+        ph_complain("the reply from %s is not JSON; is that profhubd?", request->endpoint.name);
         return PH_EXIT_FAILED;
     }
     ph_reply_show_warnings(parsed);

@@ -1,16 +1,15 @@
-/* client.h: requests to the daemon, over its Unix socket. */
+/* client.h: requests to the daemon. */
 #ifndef PH_CLI_CLIENT_H
 #define PH_CLI_CLIENT_H
 
 #include "base/bytes.h"
-#include "cli/command.h"
+#include "cli/endpoint.h"
 
-#include <curl/curl.h>
 #include <json.h>
 
 typedef struct {
     const ph_invocation *call;
-    char *socket;
+    ph_endpoint endpoint;
     const char *method; /* NULL for GET, or for POST with a body */
     ph_buffer url;
     size_t parameters;
@@ -43,9 +42,6 @@ CURL *ph_request_handle(ph_request *request, ph_buffer *body);
 
 /* The reply's status, or 0 if none came. */
 long ph_http_status(CURL *handle);
-
-/* Why a transfer failed and what to do about it, as a string to free(). */
-char *ph_request_failure(const ph_request *request, CURLcode result);
 
 /* Takes the next bytes of a successful reply; returns false to give up. */
 typedef bool (*ph_receiver)(void *closure, const char *data, size_t size);

@@ -31,7 +31,13 @@ const ph_command *const ph_commands[] = {
 
 const ph_option ph_global_options[] = {
     [PH_HELP_OPTION] = {"help", .help = "Show this help", .letter = 'h', .local = true},
-    {"socket", "PATH", "The daemon's socket (default: $PROFHUB_SOCKET, else the per-user one)",
+    {"socket", "PATH",
+     "The daemon's socket (default: $PROFHUB_SOCKET, else the user's or the machine's)",
+     .local = true},
+    {"url", "URL", "Or its TCP listener (default: $PROFHUB_URL)", .local = true},
+    {"token-file", "FILE", "The token for that (default: the value of $PROFHUB_TOKEN)",
+     .local = true},
+    {"ca-file", "FILE", "Trust this certificate authority (default: $PROFHUB_CA_FILE)",
      .local = true},
     {"version", .help = "Show the version", .local = true},
     {0},

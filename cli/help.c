@@ -16,7 +16,7 @@ static void print_options(FILE *out, const ph_option *table)
 
 void ph_help_overview(FILE *out)
 {
-    fputs("Usage: profhub [--socket PATH] COMMAND [ARGUMENT...] [OPTION...]\n\n"
+    fputs("Usage: profhub [--socket PATH | --url URL] COMMAND [ARGUMENT...] [OPTION...]\n\n"
           "Push sample profiles to profhubd, ask what is hot, and export them for a compiler.\n\n"
           "Commands:\n",
           out);

@@ -1,9 +1,9 @@
 #include "cli/instr_file.h"
 
+#include "cli/input.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
-#include "cli/push/body.h"
 
 #include <stdlib.h>
 
@@ -31,20 +31,7 @@ static header header_of(const ph_buffer *bytes)
 
 static bool read_whole(const char *name, ph_buffer *out)
 {
-    ph_body body = {0};
-    const char *problem = ph_body_load(&body, name);
-    *out = body.memory;
-    body.memory = (ph_buffer){0};
-    if (!problem && !ph_buffer_reserve(out, body.size - out->size))
-        problem = "too large to hold in memory";
-    while (!problem && out->size < body.size) {
-        ssize_t got = ph_body_read(&body, out->size, out->data + out->size, body.size - out->size);
-        if (got < 0)
-            problem = PH_BODY_READ_FAILURE;
-        else
-            out->size += (size_t)got;
-    }
-    ph_body_clear(&body);
+    const char *problem = ph_input_read(name, out);
     if (problem)
         ph_complain("%s: %s", name, problem);
     return !problem;

@@ -1,9 +1,11 @@
 # Settings of profhubd: profhubd --config profhub.yaml [--check-config]
 #
 # Every key is optional, and the values shown are the defaults.
+# SIGHUP reloads all but socket, database, workers, memory_budget, limits.exports and the address
+# and certificate of tcp. A bad file leaves the old settings in force.
 # Sizes take KiB, MiB, GiB, KB, MB or GB. Durations take ms, s, m, h, d or w.
 
-# The Unix socket, open to the daemon's user alone. By default $PROFHUB_SOCKET, else
+# The Unix socket, closed to other users unless `access` names any. By default $PROFHUB_SOCKET, else
 # $XDG_RUNTIME_DIR/profhub.sock, else beside the default database.
 # A relative path starts from this file's folder. --socket and --db override these two.
 #socket: /run/profhub/profhub.sock
@@ -11,6 +13,27 @@
 # The SQLite store, on a local disk. By default profhub/profhub.db under $XDG_DATA_HOME or
 # ~/.local/share.
 #database: /var/lib/profhub/profhub.db
+
+# error, warning (also refused pushes), info, or debug (also every request).
+log_level: info
+
+# Who has which right on the Unix socket, beside root and the daemon's own user, who have all. Each
+# is a list of users, group:GROUP or "*", by name or number. No right implies another.
+access:
+  push: []
+  query: []
+  # drop, snapshot delete and backup
+  admin: []
+
+# A second listener, off by default. Beyond loopback it needs both tokens and TLS.
+#tcp:
+#  listen: 0.0.0.0:7878
+#  certificate: tls/fullchain.pem
+#  key: tls/key.pem
+#  tokens:
+#    # The file holds one word of 16 characters or more. Without `profiles` it is for all.
+#    - {file: tokens/collectors, rights: [push]}
+#    - {file: tokens/frontend-ci, rights: [query], profiles: ["frontend*"]}
 
 # Threads that parse fragments; as many again answer queries. By default one for each core, up
 # to 16.
@@ -29,11 +52,16 @@ limits:
   name: 64KiB
   depth: 1024
   # All bodies that are being received or waiting for their commit. Beyond it: 503 with
-  # Retry-After. A fragment that is alone is always let in.
+  # Retry-After. One profile may take half. A fragment that is alone is always let in.
   in_flight: 512MiB
+  # Open connections; more get 503.
+  connections: 2048
+  # Combinations of profile, build and workload in the store; a push to another gets 413.
+  series: 10000
   # Exports that run at once; more wait their turn.
   exports: 2
-  # A connection that neither sends nor reads for this long is closed.
+  # A connection that neither sends nor reads for this long is closed, and a body that
+  # grows by less than 64 KiB in this time is refused.
   idle_time: 60s
 
 # A push is durable once its delta is in the journal. Folding later adds deltas to the rows of

@@ -1,7 +1,5 @@
 #include "daemon/failure.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static const struct {
@@ -14,6 +12,8 @@ static const struct {
     [FAIL_WRONG_KIND] = {400, "wrong_kind"},
     [FAIL_DIGEST_MISMATCH] = {400, "digest_mismatch"},
     [FAIL_UNSUPPORTED] = {400, "unsupported"},
+    [FAIL_UNAUTHORIZED] = {401, "unauthorized"},
+    [FAIL_FORBIDDEN] = {403, "forbidden"},
     [FAIL_UNKNOWN_ROUTE] = {404, "unknown_route"},
     [FAIL_UNKNOWN_PROFILE] = {404, "unknown_profile"},
     [FAIL_UNKNOWN_FUNCTION] = {404, "unknown_function"},
@@ -65,18 +65,6 @@ json_object *new_refusal(const failure *why)
     if (why->error.has_offset)
         put_count(error, "offset", why->error.offset);
     return refusal;
-}
-
-void log_line(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    flockfile(stderr);
-    fputs("profhubd: ", stderr);
-    vfprintf(stderr, format, args);
-    fputc('\n', stderr);
-    funlockfile(stderr);
-    va_end(args);
 }
 
 void out_of_memory(void)

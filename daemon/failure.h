@@ -1,8 +1,9 @@
-/* failure.h: why the daemon turns a request down, and what it says on stderr. */
+/* failure.h: why the daemon turns a request down. */
 #ifndef PROFHUBD_FAILURE_H
 #define PROFHUBD_FAILURE_H
 
 #include "base/error.h"
+#include "daemon/log.h"
 #include "proto/json.h"
 
 typedef enum {
@@ -12,6 +13,8 @@ typedef enum {
     FAIL_WRONG_KIND,
     FAIL_DIGEST_MISMATCH,
     FAIL_UNSUPPORTED,
+    FAIL_UNAUTHORIZED,
+    FAIL_FORBIDDEN,
     FAIL_UNKNOWN_ROUTE,
     FAIL_UNKNOWN_PROFILE,
     FAIL_UNKNOWN_FUNCTION,
@@ -50,8 +53,6 @@ const char *failure_name(failure_code code);
 
 /* A new {"error": {...}}. */
 json_object *new_refusal(const failure *why);
-
-void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Memory whose size users control is refused gracefully. Without memory for the daemon's own small
  * needs it stops, which the store survives like any crash. */

@@ -1,10 +1,12 @@
 /* main.c: profhubd's arguments, signals, start and end. */
 #include "daemon/http/server.h"
+#include "daemon/supervisor.h"
 
 #include <getopt.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -70,34 +72,67 @@ static void override(char **setting, const char *value)
     }
 }
 
-static bool settle_config(config *settings, const arguments *given)
+/* `running` is NULL at the start. Free the settings whatever this returns. */
+static bool settle_config(config *settings, const arguments *given, const config *running)
 {
     config_set_defaults(settings);
     if (given->config && !config_read(settings, given->config))
         return false;
     override(&settings->socket, given->socket);
     override(&settings->database, given->database);
+    if (running)
+        config_keep_fixed(settings, running);
     failure why = {0};
     if (!settings->socket || !settings->database)
         fail(&why, FAIL_BAD_PARAMETER, "there is no home directory: give --socket and --db");
-    else
-        listener_check_path(settings->socket, &why);
+    else if (listener_check_path(settings->socket, &why))
+        config_check_tcp(settings, &why);
     if (why.code)
         log_line("%s", why.error.message);
     return !why.code;
 }
 
 typedef struct {
-    uv_signal_t signals[2];
+    const arguments *given;
+    /* Requests may still be using earlier settings, so all are kept to the end. */
+    PH_ARRAY(config *) reloaded;
+    uv_signal_t signals[3];
     listener listener;
     service service;
     server server;
+    supervisor supervisor;
 } process;
+
+static void put_in_force(process *self, const config *settings)
+{
+    self->service.settings = self->service.writer.settings = settings;
+    listener_admit_others(&self->listener, config_admits_others(settings));
+    log_set_level((log_level)settings->log_level);
+}
+
+static void reload(process *self)
+{
+    config *next = must_have(malloc(sizeof *next));
+    if (settle_config(next, self->given, self->service.settings)) {
+        must(PH_PUSH(&self->reloaded, next));
+        put_in_force(self, next);
+        log_at(LEVEL_INFO, "reloaded the settings");
+    } else {
+        config_free(next);
+        free(next);
+        log_line("the old settings stay in force");
+    }
+}
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
-    server_drain(handle->data);
+    process *self = handle->data;
+    if (number == SIGHUP) {
+        reload(self);
+        return;
+    }
+    supervisor_announce_stop();
+    server_drain(&self->server);
 }
 
 static bool serve(process *self, const config *settings, uv_loop_t *loop, failure *why)
@@ -106,16 +141,27 @@ static bool serve(process *self, const config *settings, uv_loop_t *loop, failur
         return false;
     bool started = service_start(&self->service, settings, loop, why);
     if (started) {
+        put_in_force(self, settings);
         started = server_start(&self->server, &self->service, &self->listener, loop, why);
         if (started) {
-            log_line("listening on %s, storing in %s", settings->socket, settings->database);
+            log_at(LEVEL_INFO, "listening on %s, storing in %s", self->listener.path,
+                   settings->database);
+            supervisor_start(&self->supervisor, loop, &self->service.writer);
             uv_run(loop, UV_RUN_DEFAULT);
-            server_stop(&self->server);
+            supervisor_stop(&self->supervisor);
         }
+        server_stop(&self->server);
         service_stop(&self->service);
     }
     listener_close(&self->listener);
     return started;
+}
+
+static void allow_many_connections(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
 static void tune_malloc(const config *settings)
@@ -128,8 +174,9 @@ static void tune_malloc(const config *settings)
     mallopt(M_ARENA_MAX, (int)(settings->workers + 1) / 2);
 }
 
-static bool run(const config *settings)
+static bool run(const config *settings, const arguments *given)
 {
+    allow_many_connections();
     tune_malloc(settings);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -137,11 +184,12 @@ static bool run(const config *settings)
     uv_loop_t loop;
     must(uv_loop_init(&loop) == 0);
     process *self = must_have(calloc(1, sizeof *self));
-    const int stop_signals[PH_LENGTH(self->signals)] = {SIGTERM, SIGINT};
+    self->given = given;
+    const int numbers[PH_LENGTH(self->signals)] = {SIGTERM, SIGINT, SIGHUP};
     for (size_t i = 0; i < PH_LENGTH(self->signals); i++) {
         uv_signal_init(&loop, &self->signals[i]);
-        self->signals[i].data = &self->server;
-        uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
+        self->signals[i].data = self;
+        uv_signal_start(&self->signals[i], on_signal, numbers[i]);
     }
 
     failure why;
@@ -152,20 +200,26 @@ static bool run(const config *settings)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     uv_run(&loop, UV_RUN_DEFAULT);
     uv_loop_close(&loop);
+    for (size_t i = 0; i < self->reloaded.count; i++) {
+        config_free(self->reloaded.items[i]);
+        free(self->reloaded.items[i]);
+    }
+    free((void *)self->reloaded.items);
     free(self);
     return served;
 }
 
 int main(int argc, char **argv)
 {
+    log_start();
     arguments given = parse_arguments(argc, argv);
     config settings;
-    bool good = settle_config(&settings, &given);
+    bool good = settle_config(&settings, &given, NULL);
     if (good && given.check_only)
         printf("The settings are valid.\n  socket:   %s\n  database: %s\n", settings.socket,
                settings.database);
     else if (good)
-        good = run(&settings);
+        good = run(&settings, &given);
     config_free(&settings);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

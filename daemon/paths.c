@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 /* A failure here shows when the file is opened. */
@@ -94,9 +95,29 @@ static bool bind_and_listen(listener *self, failure *why)
     return false;
 }
 
+static bool inherit(listener *self, int passed, failure *why)
+{
+    int fd = SD_LISTEN_FDS_START;
+    if (passed != 1 || sd_is_socket_unix(fd, SOCK_STREAM, true, NULL, 0) <= 0)
+        return fail(why, FAIL_INTERNAL,
+                    "systemd must pass one listening Unix socket, and no other");
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+    *self = (listener){"the socket from systemd", -1, fd, true};
+    return true;
+}
+
+void listener_admit_others(const listener *self, bool admitted)
+{
+    if (!self->inherited && self->socket >= 0)
+        chmod(self->path, admitted ? DEFFILEMODE : S_IRUSR | S_IWUSR);
+}
+
 bool listener_open(listener *out, const char *path, failure *why)
 {
-    *out = (listener){path, -1, -1};
+    *out = (listener){path, -1, -1, false};
+    int passed = sd_listen_fds(true);
+    if (passed)
+        return inherit(out, passed, why);
     if (!listener_check_path(path, why))
         return false;
     char *lock_file;
@@ -111,10 +132,10 @@ bool listener_open(listener *out, const char *path, failure *why)
 
 void listener_close(listener *self)
 {
-    if (self->socket >= 0) {
+    if (self->socket >= 0 && !self->inherited)
         unlink(self->path);
+    if (self->socket >= 0)
         close(self->socket);
-    }
     if (self->lock >= 0)
         close(self->lock);
     self->socket = self->lock = -1;

@@ -6,7 +6,7 @@
 
 void queue_init(job_queue *queue)
 {
-    *queue = (job_queue){.last = &queue->first};
+    *queue = (job_queue){0};
     must(uv_mutex_init(&queue->lock) == 0 && uv_cond_init(&queue->filled) == 0);
 }
 
@@ -18,12 +18,16 @@ void queue_destroy(job_queue *queue)
 
 static void append_list(job_queue *queue, job *first)
 {
-    job *last = first;
-    while (last->next)
-        last = last->next;
     uv_mutex_lock(&queue->lock);
-    *queue->last = first;
-    queue->last = &last->next;
+    for (job *item = first, *next; item; item = next) {
+        next = item->next;
+        item->next = NULL;
+        uint64_t bit = (uint64_t)1 << item->flow;
+        *(queue->waiting & bit ? queue->flows[item->flow].last : &queue->flows[item->flow].first) =
+            item;
+        queue->flows[item->flow].last = &item->next;
+        queue->waiting |= bit;
+    }
     uv_mutex_unlock(&queue->lock);
 }
 
@@ -45,16 +49,19 @@ void queue_close(job_queue *queue)
 bool queue_take_all(job_queue *queue, int64_t milliseconds, job **out)
 {
     uv_mutex_lock(&queue->lock);
-    for (bool waited = milliseconds == 0; !queue->first && !queue->closed && !waited;) {
+    for (bool waited = milliseconds == 0; !queue->waiting && !queue->closed && !waited;) {
         if (milliseconds == WAIT_FOREVER)
             uv_cond_wait(&queue->filled, &queue->lock);
         else
             waited = uv_cond_timedwait(&queue->filled, &queue->lock,
                                        (uint64_t)milliseconds * 1000000) != 0;
     }
-    *out = queue->first;
-    queue->first = NULL;
-    queue->last = &queue->first;
+    *out = NULL;
+    for (job **end = out; queue->waiting; queue->waiting &= queue->waiting - 1) {
+        int flow = __builtin_ctzll(queue->waiting);
+        *end = queue->flows[flow].first;
+        end = queue->flows[flow].last;
+    }
     bool open = *out || !queue->closed;
     uv_mutex_unlock(&queue->lock);
     return open;
@@ -64,11 +71,17 @@ bool queue_take_all(job_queue *queue, int64_t milliseconds, job **out)
 static job *take_one(job_queue *queue)
 {
     uv_mutex_lock(&queue->lock);
-    while (!queue->first && !queue->closed)
+    while (!queue->waiting && !queue->closed)
         uv_cond_wait(&queue->filled, &queue->lock);
-    job *item = queue->first;
-    if (item && !(queue->first = item->next))
-        queue->last = &queue->first;
+    job *item = NULL;
+    if (queue->waiting) {
+        uint64_t later = queue->waiting >> queue->turn << queue->turn;
+        unsigned flow = (unsigned)__builtin_ctzll(later ? later : queue->waiting);
+        item = queue->flows[flow].first;
+        queue->flows[flow].first = item->next;
+        queue->waiting &= ~((uint64_t)!item->next << flow);
+        queue->turn = (flow + 1) % FLOWS;
+    }
     uv_mutex_unlock(&queue->lock);
     return item;
 }

@@ -6,9 +6,12 @@
 
 #include <uv.h>
 
+enum { FLOWS = 64 };
+
 /* Lives inside what it is about, and is in at most one queue at a time. */
 typedef struct job {
     struct job *next;
+    unsigned flow; /* below FLOWS. A pool serves its flows in turn */
     /* `local` belongs to the thread that runs the job. */
     void (*run)(struct job *self, void *local);
 } job;
@@ -18,8 +21,12 @@ typedef struct job {
 typedef struct {
     uv_mutex_t lock;
     uv_cond_t filled;
-    job *first;
-    job **last;
+    struct {
+        job *first;
+        job **last;
+    } flows[FLOWS];
+    uint64_t waiting; /* a bit for each flow that has jobs */
+    unsigned turn;
     bool closed;
 } job_queue;
 
@@ -32,7 +39,8 @@ void queue_close(job_queue *queue);
 
 enum { WAIT_FOREVER = -1 };
 
-/* Takes all jobs, in order, waiting up to `milliseconds` for one. False once closed and empty. */
+/* Takes all jobs, each flow's in order, waiting up to `milliseconds` for one. False once closed and
+ * empty. */
 bool queue_take_all(job_queue *queue, int64_t milliseconds, job **out);
 
 /* Threads that run the jobs of one queue. */
@@ -50,7 +58,7 @@ void pool_stop(job_pool *pool);
 
 void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument);
 
-/* Runs jobs from any thread on the loop thread, in the order they were posted. */
+/* Runs jobs from any thread on the loop thread, each flow's in the order they were posted. */
 typedef struct {
     job_queue queue;
     uv_async_t doorbell;

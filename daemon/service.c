@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static void *new_reader(void *path)
 {
@@ -31,7 +32,7 @@ bool service_start(service *self, const config *settings, uv_loop_t *loop, failu
     uint64_t for_dictionaries = settings->memory_budget / 8;
     uint64_t for_views = settings->memory_budget / 2;
 
-    *self = (service){.settings = settings};
+    *self = (service){.settings = settings, .own_user = geteuid()};
     if (!store_open(&self->writer.store, settings->database, for_dictionaries, why)) {
         store_close(&self->writer.store);
         return false;

@@ -5,7 +5,7 @@
 #ifndef PROFHUBD_SERVICE_H
 #define PROFHUBD_SERVICE_H
 
-#include "daemon/config.h"
+#include "daemon/config/settings.h"
 #include "daemon/ingest/writer.h"
 #include "daemon/query/views.h"
 
@@ -13,7 +13,8 @@
 typedef enum { LANE_PUSH, LANE_QUERY, LANE_EXPORT, LANE_LOOP } lane;
 
 typedef struct {
-    const config *settings;
+    const config *_Atomic settings; /* replaced on a reload; the old ones stay valid */
+    uid_t own_user;
     stats stats;
     writer writer;
     view_cache views;
@@ -23,6 +24,7 @@ typedef struct {
     /* These belong to the loop thread. */
     uint64_t bytes_in_flight;
     uint64_t pushes_waiting;
+    uint64_t connections;
 } service;
 
 /* Opens the store and starts the threads. After a failure there is nothing to stop. */

@@ -747,6 +747,8 @@ paths:
                       text: {type: string, description: The whole corrected profile}
         default: {$ref: "#/components/responses/Error"}
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Over TCP only}
   parameters:
     profile: {name: profile, in: path, required: true, schema: {type: string}}
     size_threshold: {name: size_threshold, in: query, schema: {type: integer, default: 1500}}
@@ -782,6 +784,8 @@ components:
         | Status | `code` |
         |---|---|
         | 400 | `bad_parameter`, `bad_fragment`, `wrong_kind`, `digest_mismatch`, `unsupported` |
+        | 401 | `unauthorized`: over TCP, without a known token |
+        | 403 | `forbidden`: without the right |
         | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `empty_selection` |
         | 405 | `method_not_allowed` |
         | 409 | `key_conflict` |

@@ -3,6 +3,7 @@
 #include "base/array.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -100,6 +101,16 @@ const char *ph_parse_weight(const char *text, ph_weight *out)
     }
     *out = (ph_weight){out->numerator / divisor, out->denominator / divisor};
     return NULL;
+}
+
+const char *ph_parse_share(const char *text, ph_weight *out)
+{
+    text = scan_decimal(text, out);
+    bool is_percent = text && strcmp(skip_spaces(text), "%") == 0;
+    out->denominator *= is_percent ? 100 : 1;
+    return text && (is_percent || !*text) && out->numerator <= out->denominator
+               ? NULL
+               : "a share from 0 to 1, such as 0.9 or 90%";
 }
 
 const char *ph_parse_switch(const char *text, bool *out)

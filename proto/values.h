@@ -25,6 +25,9 @@ const char *ph_parse_number(const char *text, uint64_t *out);
 /* A decimal above 0, such as 2 or 0.25, in lowest terms. */
 const char *ph_parse_weight(const char *text, ph_weight *out);
 
+/* From 0 to 1, or from 0% to 100%. */
+const char *ph_parse_share(const char *text, ph_weight *out);
+
 const char *ph_parse_switch(const char *text, bool *out);
 
 typedef struct {

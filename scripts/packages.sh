@@ -9,11 +9,12 @@ build_packages=(
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
-    nettle-dev=module:nettle libelf-dev=module:libelf
+    nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
-test_packages=(libcriterion-dev=module:criterion curl=command:curl)
+test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
+    systemd=command:systemd-socket-activate)
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14

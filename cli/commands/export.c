@@ -21,11 +21,10 @@ static ph_exit run(const ph_invocation *call)
 {
     const char *format = ph_option_value(call, "format");
     const char *given = ph_option_value(call, "if-similarity-below");
-    char *end = NULL;
-    double similarity = given ? strtod(given, &end) : 0;
-    if (given && !(end != given && !*end && similarity >= 0 && similarity <= 1))
-        return ph_wrong_usage(
-            call, "--if-similarity-below must be from 0 to 1, such as 0.95, not '%s'", given);
+    ph_weight share = {0, 1};
+    if (ph_option_share(call, "if-similarity-below", &share))
+        return PH_EXIT_USAGE;
+    double similarity = ph_weight_as_double(share);
     return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text"),
                                                 .describe = describe,
                                                 .min_similarity = given ? &similarity : NULL});

@@ -23,39 +23,12 @@ typedef struct {
     json_object *answer;
 } matching;
 
-static bool parse_share(const char *text, ph_weight *share)
-{
-    char *number = ph_must(strdup(text));
-    size_t length = strlen(number);
-    while (length && number[length - 1] == ' ')
-        length--;
-    bool is_percent = length && number[length - 1] == '%';
-    number[length - is_percent] = '\0';
-    /* A weight is above 0, but a share need not be. */
-    char *end;
-    *share = (ph_weight){0, 1};
-    bool is_zero = strtod(number, &end) == 0 && number[0] == '0' && !*end;
-    bool parsed = is_zero || !ph_parse_weight(number, share);
-    free(number);
-    share->denominator *= is_percent ? 100 : 1;
-    return parsed && share->numerator <= share->denominator;
-}
-
 static ph_exit read_options(matching *self)
 {
-    const char *min = ph_option_value(self->call, "min");
-    if (min && !parse_share(min, &self->min))
-        return ph_wrong_usage(
-            self->call, "--min takes a share from 0 to 1, such as 0.9 or 90%%, not '%s'", min);
+    if (ph_option_share(self->call, "min", &self->min))
+        return PH_EXIT_USAGE;
     self->top = ph_option_value(self->call, "json") ? 0 : DEFAULT_TOP;
     return ph_option_number(self->call, "top", 0, UINT64_MAX, &self->top);
-}
-
-static bool receive(void *content, const char *data, size_t size)
-{
-    ph_put_bytes(content, data, size);
-    ph_need(!((ph_buffer *)content)->failed);
-    return true;
 }
 
 static ph_exit accept_export(matching *self, const ph_buffer *content, const char *answer)
@@ -83,7 +56,7 @@ static ph_exit fetch_profile(matching *self)
     ph_exit status = ph_request_init(&request, self->call, self->call->operands.items[0], "export");
     if (status == PH_EXIT_DONE) {
         ph_request_forward_options(&request, "top");
-        status = ph_request_stream(&request, receive, &content, &answer);
+        status = ph_request_stream(&request, ph_collect, &content, &answer);
     }
     if (status == PH_EXIT_DONE)
         status = accept_export(self, &content, ph_buffer_text(&answer));

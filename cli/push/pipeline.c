@@ -119,7 +119,7 @@ static void start(pipeline *line, const ph_source *source, bool alone)
 static bool has_sources_left(const pipeline *line)
 {
     return (line->to_send_alone.count || line->next_source < line->plan->sources->files.count) &&
-           !line->tally->wrong_usage;
+           !line->tally->stopped_with;
 }
 
 static void start_what_fits(pipeline *line)
@@ -168,7 +168,8 @@ static int resend_what_is_due(pipeline *line)
 static int64_t patience_ms(const pipeline *line)
 {
     /* Without a socket to use, a daemon is at best just starting; more likely there is none. */
-    if (!line->daemon_was_there && access(line->plan->request->socket, W_OK) != 0)
+    const ph_endpoint *daemon = &line->plan->request->endpoint;
+    if (!line->daemon_was_there && !daemon->is_url && access(daemon->name, W_OK) != 0)
         return MIN(line->plan->retry_for_ms, STARTUP_PATIENCE_MS);
     return line->plan->retry_for_ms;
 }
@@ -186,8 +187,8 @@ static int64_t backoff_ms(ph_upload *upload)
 static char *cause_of_delay(const pipeline *line, const ph_upload *upload, CURLcode result)
 {
     if (ph_http_status(upload->handle) == PH_HTTP_BUSY)
-        return ph_sprintf("the daemon on %s is too busy", line->plan->request->socket);
-    return ph_request_failure(line->plan->request, result);
+        return ph_sprintf("the daemon on %s is too busy", line->plan->request->endpoint.name);
+    return ph_endpoint_failure(&line->plan->request->endpoint, result);
 }
 
 static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
@@ -196,7 +197,7 @@ static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
     if (!line->failing_since_ms)
         line->failing_since_ms = now;
     int64_t deadline = line->failing_since_ms + patience_ms(line);
-    if (!line->given_up && now >= deadline)
+    if (!line->given_up && (now >= deadline || ph_is_untrusted(result)))
         line->given_up = cause_of_delay(line, upload, result);
     if (line->given_up) {
         abandon(line, upload);

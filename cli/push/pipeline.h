@@ -14,7 +14,7 @@ typedef struct {
     int64_t retry_for_ms;
 } ph_push_plan;
 
-/* Accounts for every file in the tally, unless the daemon finds the options wrong. */
+/* Accounts for every file in the tally, unless the daemon turns down the push as a whole. */
 void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally);
 
 #endif

@@ -69,8 +69,12 @@ static void count_refusal(ph_tally *tally, const char *path, json_object *refusa
     tally->refused++;
     if (tally->json)
         print_json(path, ph_json_text(refusal));
-    if (!tally->wrong_usage)
-        tally->wrong_usage = ph_refusal_report(refusal, name_of(path)) == PH_EXIT_USAGE;
+    const char *code = ph_member_text(ph_member(refusal, "error"), "code");
+    bool denied = strcmp(code, "unauthorized") == 0 || strcmp(code, "forbidden") == 0;
+    if (!tally->stopped_with) {
+        ph_exit status = ph_refusal_report(refusal, denied ? NULL : name_of(path));
+        tally->stopped_with = denied || status == PH_EXIT_USAGE ? status : PH_EXIT_DONE;
+    }
     json_object_put(refusal);
 }
 
@@ -106,8 +110,8 @@ ph_exit ph_tally_finish(ph_tally *tally, const char *profile)
 {
     json_object_put(tally->warnings_shown);
     ph_progress_erase();
-    if (tally->wrong_usage)
-        return PH_EXIT_USAGE;
+    if (tally->stopped_with)
+        return tally->stopped_with;
     if (!tally->json) {
         char *abandoned = ph_sprintf(", %zu given up", tally->abandoned);
         ph_say("%s: %zu pushed, %s, %zu refused%s; %s in %.2f s", profile, tally->pushed,

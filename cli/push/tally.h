@@ -14,8 +14,8 @@ typedef struct {
     size_t duplicates;
     size_t refused;
     size_t abandoned;
-    uint64_t bytes; /* of the files pushed */
-    bool wrong_usage;
+    uint64_t bytes;       /* of the files pushed */
+    ph_exit stopped_with; /* once the daemon has refused what all files share */
     int64_t start_ms;
     json_object *warnings_shown; /* as its keys */
 } ph_tally;

@@ -1,5 +1,6 @@
 #include "daemon/http/exchange.h"
 
+#include "daemon/http/access.h"
 #include "daemon/http/routes.h"
 #include "daemon/http/upload.h"
 
@@ -74,6 +75,8 @@ void exchange_stop_ticking(request *req)
 static void run_route(job *self, void *db)
 {
     request *req = CONTAINER_OF(self, request, job);
+    if (db)
+        ((database *)db)->visible_profiles = req->visible_profiles;
     if (!req->route->handle(req, db))
         return;
     view *awaited = req->awaited;
@@ -124,6 +127,16 @@ static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t c
     return 0;
 }
 
+static ssize_t read_content(void *closure, uint64_t position, char *out, size_t capacity)
+{
+    request *req = closure;
+    size_t left = req->content->size - position;
+    size_t size = left < capacity ? left : capacity;
+    memcpy(out, req->content->data + position, size);
+    req->seconds_kept_waiting = 0;
+    return (ssize_t)size;
+}
+
 static void reply_with_failure(request *req)
 {
     json_object *reply = new_refusal(&req->why);
@@ -134,18 +147,35 @@ static void reply_with_failure(request *req)
         put_value(error, "known", json_object_get(req->known));
     request_reply(req, reply);
     req->reply_type = NULL;
-    if (req->why.code == FAIL_INTERNAL || req->why.code == FAIL_DISK_FULL)
-        log_line("%s", req->why.error.message);
 }
 
-static struct MHD_Response *stream_response(request *req)
+/* A question that cannot be answered is the asker's business. A refused push is the operator's. */
+static void log_reply(request *req, failure_code code)
 {
-    enum { BLOCK_SIZE = 4096 };
-    struct MHD_Response *response = must_have(
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_stream, req, NULL));
+    unsigned status = failure_http_status(code);
+    bool is_fault = code == FAIL_INTERNAL || code == FAIL_DISK_FULL;
+    bool is_notable = is_fault || code == FAIL_FORBIDDEN || code == FAIL_UNAUTHORIZED ||
+                      (code && req->route && req->route->lane == LANE_PUSH);
+    if (is_notable && !log_limit_admits(&req->server->refusals_logged))
+        return;
+    log_at(is_fault     ? LEVEL_ERROR
+           : is_notable ? LEVEL_WARNING
+                        : LEVEL_DEBUG,
+           "%s %s%s%s: %u%s%s", req->route ? req->route->method : "?",
+           req->route ? req->route->path : "?", req->profile ? " for " : "",
+           req->profile ? PH_SHOW(req->profile) : "", status, code ? " " : "",
+           code ? req->why.error.message : "");
+}
+
+static struct MHD_Response *file_response(request *req)
+{
+    enum { BLOCK_SIZE = 4096, CONTENT_BLOCK = 128 * 1024 };
+    struct MHD_Response *response =
+        must_have(req->streaming ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE,
+                                                                     read_stream, req, NULL)
+                                 : MHD_create_response_from_callback(
+                                       req->content->size, CONTENT_BLOCK, read_content, req, NULL));
     MHD_add_response_header(response, "Content-Type", req->reply_type);
-    if (req->stream_answer)
-        MHD_add_response_header(response, "Profhub-Answer", req->stream_answer);
     return response;
 }
 
@@ -163,6 +193,8 @@ static struct MHD_Response *json_response(request *req)
                             req->reply_type ? req->reply_type : "application/json");
     if (req->why.code == FAIL_BUSY)
         MHD_add_response_header(response, "Retry-After", "1");
+    if (req->why.code == FAIL_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (req->why.code == FAIL_METHOD)
         MHD_add_response_header(response, "Allow", req->allowed);
     return response;
@@ -177,10 +209,14 @@ static enum MHD_Result respond(request *req)
     else if (chosen == LANE_QUERY || chosen == LANE_EXPORT)
         stats_note_query(&req->service->stats, req->started);
 
-    struct MHD_Response *response = req->streaming ? stream_response(req) : json_response(req);
+    log_reply(req, code);
+    struct MHD_Response *response =
+        req->streaming || (req->content && !code) ? file_response(req) : json_response(req);
+    if (req->stream_answer && !code)
+        MHD_add_response_header(response, "Profhub-Answer", req->stream_answer);
     if (*req->etag && !code)
         MHD_add_response_header(response, "ETag", req->etag);
-    if (req->server->draining)
+    if (req->server->draining || server_is_excess(req->connection))
         MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result queued = MHD_queue_response(
         req->connection,
@@ -203,9 +239,10 @@ static enum MHD_Result add_parameter(void *closure, enum MHD_ValueKind kind, con
     return MHD_YES;
 }
 
-static request *begin(server *owner, struct MHD_Connection *connection, const char *method,
+static request *begin(const endpoint *at, struct MHD_Connection *connection, const char *method,
                       const char *path)
 {
+    server *owner = at->server;
     request *req = must_have(calloc(1, sizeof *req));
     req->service = owner->service;
     req->server = owner;
@@ -218,6 +255,12 @@ static request *begin(server *owner, struct MHD_Connection *connection, const ch
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, req);
     req->known_etags = request_header(req, "If-None-Match");
     route_request(req, method, path);
+    access_check(req, at->is_tcp);
+    /* So that a flood on one profile does not hold up the others. */
+    req->job.flow = req->wake.flow =
+        req->profile ? ph_hash_bytes(req->profile, strlen(req->profile)) % FLOWS : 0;
+    if (server_is_excess(connection))
+        fail(&req->why, FAIL_BUSY, "the daemon has its limit of connections: try again");
     if (owner->draining)
         fail(&req->why, FAIL_BUSY, "the daemon is shutting down");
     if (!req->why.code && req->route->prepare)

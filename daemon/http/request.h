@@ -18,11 +18,15 @@ typedef struct {
 
 typedef struct request request;
 
+/* With the rights of a route that tells of every profile. */
+enum { ON_ALL_PROFILES = ALL_RIGHTS + 1 };
+
 typedef struct {
     const char *method;
     const char *path;
     const char *parameters; /* names that each end in a space; a + before it means repeatable */
     lane lane;
+    unsigned rights; /* that it needs, if any */
     /* Runs on the loop before the body arrives, and may refuse by setting `why`. May be NULL. */
     void (*prepare)(request *req);
     /* Sets a reply or `why`, and returns true; or hands the request on, and returns false.
@@ -35,7 +39,8 @@ struct request {
     const route *route;
     char *profile; /* these two are what the path has for its placeholders, or NULL */
     char *item;
-    const char *known_etags; /* If-None-Match, or NULL */
+    const char *const *visible_profiles; /* its token's patterns, or NULL */
+    const char *known_etags;             /* If-None-Match, or NULL */
     PH_ARRAY(parameter) parameters;
     ph_buffer body;
     int64_t received;
@@ -51,7 +56,8 @@ struct request {
     json_object *nearest; /* names that go with `why`, or NULL */
     json_object *known;   /* the routes or parameters there are, with `why`; or NULL */
     char *reply;
-    char etag[72]; /* with its quotes; or empty */
+    const ph_buffer *content; /* a whole file in `state`, which a slow reader takes no thread for */
+    char etag[72];            /* with its quotes; or empty */
     bool not_modified;
     char allowed[32];       /* the methods that the path takes */
     stream *stream;         /* in the export lane, and for routes on the loop that tick */
@@ -68,6 +74,8 @@ struct request {
     uint64_t started;
     uint64_t reserved; /* of the bytes in flight */
     uint64_t discarded;
+    uint64_t paced_bytes; /* that had come when the next count began */
+    uint64_t seconds_slow;
     unsigned seconds_kept_waiting; /* by the client, during a shutdown */
     bool dispatched;
     bool working;

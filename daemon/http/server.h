@@ -3,24 +3,40 @@
 #define PROFHUBD_HTTP_SERVER_H
 
 #include "daemon/http/request.h"
+#include "daemon/http/upload.h"
 #include "daemon/paths.h"
 
 #include <microhttpd.h>
 
+/* Each listening socket needs a libmicrohttpd of its own. */
+typedef struct {
+    struct server *server;
+    bool is_tcp;
+    struct MHD_Daemon *http;
+    uv_poll_t readable;
+} endpoint;
+
 typedef struct server {
     service *service;
     listener *listener;
-    struct MHD_Daemon *http;
-    uv_poll_t readable;
+    endpoint endpoints[2];
+    size_t endpoint_count;
+    char *certificate;
+    char *key;
     uv_timer_t timeout;
     uv_idle_t again;
     uv_timer_t second;
     LIST_HEAD(, request) requests;
+    upload_shares shares;
+    log_limit refusals_logged;
     bool draining;
 } server;
 
-/* After a failure there is nothing to stop. */
+/* Stop the server whatever this returns. */
 bool server_start(server *self, service *daemon, listener *socket, uv_loop_t *loop, failure *why);
+
+/* Whether the connection came when there were too many, and is only there to be told so. */
+bool server_is_excess(struct MHD_Connection *connection);
 
 /* Takes no more requests, and stops the loop once those that it has are answered. A client gets a
  * few seconds to finish sending, and as long as it keeps reading. */

@@ -15,9 +15,11 @@ static void commit_batch(writer *self, job *first)
 {
     uint64_t started = uv_hrtime();
     transaction batch = {.store = &self->store};
+    self->store.max_series = self->settings->limits.series;
     store_begin(&self->store);
     for (job *item = first; item; item = item->next) {
         request *req = CONTAINER_OF(item, request, job);
+        self->store.db.visible_profiles = req->visible_profiles;
         req->commit(req, &batch);
     }
     appender_finish(&self->store, &batch.run);
@@ -139,8 +141,10 @@ static void write_until_closed(void *argument)
         patience = until_fold != WAIT_FOREVER && until_fold < patience ? until_fold : patience;
         store_checkpoint(&self->store);
         job *batch;
+        self->step_started = 0;
         if (!queue_take_all(&self->queue, patience, &batch))
             return;
+        self->step_started = milliseconds_now();
         if (batch) {
             commit_batch(self, batch);
             schedule.last_push = milliseconds_now();
@@ -156,6 +160,12 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
     publish(self);
     queue_init(&self->queue);
     start_thread(&self->thread, write_until_closed, self);
+}
+
+uint64_t writer_milliseconds_stalled(const writer *self)
+{
+    uint64_t started = self->step_started;
+    return started ? milliseconds_now() - started : 0;
 }
 
 void writer_stop(writer *self)

@@ -5,7 +5,7 @@
 #ifndef PROFHUBD_INGEST_WRITER_H
 #define PROFHUBD_INGEST_WRITER_H
 
-#include "daemon/config.h"
+#include "daemon/config/settings.h"
 #include "daemon/queue.h"
 #include "daemon/stats.h"
 #include "daemon/store/append.h"
@@ -26,7 +26,8 @@ typedef struct {
     _Atomic uint64_t maintenance_rounds;
 
     store store;
-    const config *settings;
+    const config *_Atomic settings;
+    _Atomic uint64_t step_started; /* in milliseconds; 0 while it waits for work */
     stats *stats;
     mailbox *replies;
     uv_thread_t thread;
@@ -34,6 +35,9 @@ typedef struct {
 
 /* Open self->store first. */
 void writer_start(writer *self, const config *settings, stats *counters, mailbox *replies);
+
+/* How long it has been at one commit, fold or step of maintenance. Any thread may ask. */
+uint64_t writer_milliseconds_stalled(const writer *self);
 
 /* Commits what is queued. */
 void writer_stop(writer *self);

@@ -30,7 +30,7 @@ static void send_file(exporter *self, const written_file *file)
     if (!start_tagged_file(q->req, file->sha256.text))
         return;
     if (file->content.size)
-        stream_write(q->req->stream, file->content.data, file->content.size);
+        q->req->content = &file->content;
     else
         exporter_stream(self);
 }
@@ -42,15 +42,15 @@ bool handle_export(request *req, database *db)
         return true;
     written_files *shelf = &self.query.lease.merged->exports;
     json_object *options = export_options_of(req);
-    const written_file *known = written_find(shelf, json_text(options));
-    written_file *own = known ? NULL : write_anew(&self, json_text(options));
-    if (known)
-        recall_answer(&self.query, known);
-    bool shelved = own && written_add(shelf, own);
-    if (known || own)
-        send_file(&self, known ? known : own);
-    if (!shelved)
-        written_file_free(own);
+    written_file *file = written_find(shelf, json_text(options));
+    if (file)
+        recall_answer(&self.query, file);
+    else if ((file = write_anew(&self, json_text(options))))
+        written_add(shelf, file);
+    req->state = file;
+    req->free_state = written_file_release;
+    if (file)
+        send_file(&self, file);
     json_object_put(options);
     exporter_close(&self);
     return true;

@@ -139,7 +139,7 @@ written_file *exporter_write(exporter *self, uint64_t keep)
     if (!rewrite(self) ||
         !query_check(q, ph_profile_write_noting(q->profile, self->format, self->options,
                                                 record_piece, &taking, &lost, query_error(q)))) {
-        written_file_free(taking.file);
+        written_file_release(taking.file);
         return NULL;
     }
     taking.file->sha256 = ph_sha256_finish(&taking.hash);

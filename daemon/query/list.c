@@ -38,12 +38,13 @@ bool handle_profiles(request *req, database *db)
 {
     json_object *reply = begin_listing(db);
     json_object *profiles = put_array(reply, "profiles");
-    for (sqlite3_stmt *row = catalog_profiles(db); db_row(db, row);) {
+    sqlite3_stmt *rows = NULL;
+    for (const char *name; (name = catalog_next_profile(db, &rows));) {
         catalog known = {0};
         extent total;
-        catalog_read(db, column_text(row, 0), &known);
+        catalog_read(db, name, &known);
         if (known.windows.count)
-            append_extent(profiles, column_text(row, 0), known.windows.items,
+            append_extent(profiles, name, known.windows.items,
                           known.windows.items + known.windows.count, &total);
         catalog_clear(&known);
     }

@@ -29,8 +29,9 @@ static char *finish_list(name_list *list)
 bool fail_unknown_profile(database *db, const char *profile, failure *why)
 {
     name_list known = {0};
-    for (sqlite3_stmt *row = catalog_profiles(db); db_row(db, row);)
-        list_name(&known, column_text(row, 0));
+    sqlite3_stmt *rows = NULL;
+    for (const char *name; (name = catalog_next_profile(db, &rows));)
+        list_name(&known, name);
     char *names = finish_list(&known);
     fail(why, FAIL_UNKNOWN_PROFILE, "no profile '%s'; %s%s", PH_SHOW(profile),
          known.count ? "the profiles are: " : "nothing has been pushed yet", names);

@@ -4,11 +4,7 @@
 #include "daemon/query/handlers.h"
 
 #include <inttypes.h>
-
-static void free_file(void *file)
-{
-    written_file_free(file);
-}
+#include <stdlib.h>
 
 static void commit_snapshot(request *req, transaction *batch)
 {
@@ -31,7 +27,7 @@ bool handle_snapshot_create(request *req, database *db)
     uint64_t limit = req->service->settings->limits.body;
     written_file *file = exporter_write(&self, limit);
     req->state = file;
-    req->free_state = free_file;
+    req->free_state = written_file_release;
     if (file && !file->content.size)
         fail(&req->why, FAIL_TOO_LARGE,
              "the file has %" PRIu64 " bytes, and a snapshot at most %" PRIu64 ": try --compress",
@@ -63,17 +59,17 @@ bool handle_snapshot_list(request *req, database *db)
 bool handle_snapshot_get(request *req, database *db)
 {
     ph_sha256_text id;
-    ph_buffer content = {0};
+    written_file *file = req->state = must_have(calloc(1, sizeof *file));
+    req->free_state = written_file_release;
     db_begin_reading(db);
     json_object *description = snapshot_find(db, req->profile, req->item, &id, &req->why);
     if (description && start_tagged_file(req, id.text))
-        snapshot_load(db, req->profile, id.text, &content);
+        snapshot_load(db, req->profile, id.text, &file->content);
     if (db_finish(db, &req->why) && description) {
         request_describe_stream(req, BINARY_FILE, description);
-        stream_write(req->stream, content.data, content.size);
+        req->content = &file->content;
     }
     json_object_put(description);
-    ph_buffer_clear(&content);
     return true;
 }
 

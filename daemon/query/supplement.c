@@ -2,6 +2,7 @@
 #include "analysis/supplement.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/query.h"
+#include "proto/values.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -27,12 +28,10 @@ static bool read_share(request *req, const char *name, float *out)
     const char *given = request_parameter(req, name);
     if (!given)
         return true;
-    char *end;
-    double share = strtod(given, &end);
-    bool valid = end != given && !*end && share >= 0 && share <= 1;
-    if (valid)
-        *out = (float)share;
-    return request_accept(req, name, given, valid ? NULL : "a share from 0 to 1, such as 0.7");
+    ph_weight share;
+    const char *expected = ph_parse_share(given, &share);
+    *out = expected ? 0 : (float)ph_weight_as_double(share);
+    return request_accept(req, name, given, expected);
 }
 
 static bool read_options(request *req, ph_supplement_options *out)

@@ -4,9 +4,10 @@
 
 #include <stdlib.h>
 
-void written_file_free(written_file *file)
+void written_file_release(void *held)
 {
-    if (!file)
+    written_file *file = held;
+    if (!file || file->other_holders--)
         return;
     free(file->options);
     free(file->answer);
@@ -14,26 +15,29 @@ void written_file_free(written_file *file)
     free(file);
 }
 
-const written_file *written_find(const written_files *shelf, const char *options)
+written_file *written_find(const written_files *shelf, const char *options)
 {
     for (size_t i = 0; i < PH_LENGTH(shelf->slots); i++) {
-        const written_file *file = shelf->slots[i];
-        if (file && strcmp(file->options, options) == 0)
+        written_file *file = shelf->slots[i];
+        if (file && strcmp(file->options, options) == 0) {
+            file->other_holders++;
             return file;
+        }
     }
     return NULL;
 }
 
-bool written_add(written_files *shelf, written_file *file)
+void written_add(written_files *shelf, written_file *file)
 {
+    file->other_holders++;
     for (size_t i = 0; i < PH_LENGTH(shelf->slots); i++) {
         written_file *taken = NULL;
         if (atomic_compare_exchange_strong(&shelf->slots[i], &taken, file))
-            return true;
+            return;
         if (strcmp(taken->options, file->options) == 0)
             break;
     }
-    return false;
+    file->other_holders--;
 }
 
 size_t written_bytes(const written_files *shelf)
@@ -49,5 +53,5 @@ size_t written_bytes(const written_files *shelf)
 void written_clear(written_files *shelf)
 {
     for (size_t i = 0; i < PH_LENGTH(shelf->slots); i++)
-        written_file_free(atomic_exchange(&shelf->slots[i], NULL));
+        written_file_release(atomic_exchange(&shelf->slots[i], NULL));
 }

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 typedef struct {
+    _Atomic unsigned other_holders;
     char *options;
     char *answer; /* JSON */
     ph_sha256_text sha256;
@@ -15,18 +16,19 @@ typedef struct {
     ph_buffer content; /* empty if it was too large to keep */
 } written_file;
 
-/* Accepts NULL. */
-void written_file_free(written_file *file);
+/* Frees it once its last holder lets go. Accepts NULL. */
+void written_file_release(void *held);
 
 /* Readers of the selection may find and add at once. A zeroed shelf is empty. */
 typedef struct {
     _Atomic(written_file *) slots[4];
 } written_files;
 
-const written_file *written_find(const written_files *shelf, const char *options);
+/* Returns a file to release, or NULL. */
+written_file *written_find(const written_files *shelf, const char *options);
 
-/* Takes the file over, unless the shelf is full. */
-bool written_add(written_files *shelf, written_file *file);
+/* Holds the file too, unless the shelf is full. */
+void written_add(written_files *shelf, written_file *file);
 
 size_t written_bytes(const written_files *shelf);
 

@@ -2,6 +2,8 @@
 
 #include "proto/values.h"
 
+#include <inttypes.h>
+
 enum { NO_KIND = -1 };
 
 /* Bits of builds.discriminators: the sorts that its fragments have had. */
@@ -54,14 +56,12 @@ static void move_to(database *db, appender *run, const destination *to)
     }
 }
 
-static int64_t series_of(database *db, int64_t build, const char *workload)
+static bool has_room_for_series(store *self, appender *run)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT id FROM series WHERE build = ? AND workload = ?", "it",
-                                 build, workload);
-    if (db_row(db, row))
-        return sqlite3_column_int64(row, 0);
-    db_run(db, "INSERT INTO series (build, workload) VALUES (?, ?)", "it", build, workload);
-    return sqlite3_last_insert_rowid(db->handle);
+    database *db = &self->db;
+    run->series = (int64_t)db_number(db, "SELECT id FROM series WHERE build = ? AND workload = ?",
+                                     "it", run->build, run->to.workload);
+    return run->series || db_number(db, "SELECT count(*) FROM series", "") < self->max_series;
 }
 
 static void open_window(database *db, appender *run)
@@ -72,7 +72,12 @@ static void open_window(database *db, appender *run)
                to->profile, to->build, to->window_start);
         run->build = sqlite3_last_insert_rowid(db->handle);
     }
-    int64_t series = run->series = series_of(db, run->build, to->workload);
+    if (!run->series) {
+        db_run(db, "INSERT INTO series (build, workload) VALUES (?, ?)", "it", run->build,
+               to->workload);
+        run->series = sqlite3_last_insert_rowid(db->handle);
+    }
+    int64_t series = run->series;
     sqlite3_stmt *row = db_query(db,
                                  "SELECT id, flags, fragments, samples, unfolded_bytes FROM windows"
                                  " WHERE series = ? AND start = ? AND span = ?",
@@ -138,6 +143,12 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
                     "the fragment is %s, but build '%s' is %s: push it to another build",
                     ph_kind_description(flags), run->to.build,
                     ph_kind_description((unsigned)run->kind));
+    if (!run->window && !has_room_for_series(self, run))
+        return fail(why, FAIL_TOO_LARGE,
+                    "the store has its limit of %" PRIu64
+                    " series of (profile, build, workload): drop "
+                    "some, or raise limits.series",
+                    self->max_series);
     if (!run->window)
         open_window(db, run);
 

@@ -2,6 +2,7 @@
 
 #include "base/count.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 static const char *keep_text(catalog *self, sqlite3_stmt *row, int column)
@@ -77,9 +78,22 @@ uint64_t catalog_seq(database *db)
     return db_number(db, "SELECT seq FROM state", "");
 }
 
-sqlite3_stmt *catalog_profiles(database *db)
+bool profile_is_among(const char *const *patterns, const char *profile)
 {
-    return db_query(db, "SELECT DISTINCT profile FROM builds ORDER BY profile", "");
+    while (patterns && *patterns && fnmatch(*patterns, profile, 0) != 0)
+        patterns++;
+    return !patterns || *patterns;
+}
+
+const char *catalog_next_profile(database *db, sqlite3_stmt **rows)
+{
+    if (!*rows)
+        *rows = db_query(db, "SELECT DISTINCT profile FROM builds ORDER BY profile", "");
+    while (db_row(db, *rows)) {
+        if (profile_is_among(db->visible_profiles, column_text(*rows, 0)))
+            return column_text(*rows, 0);
+    }
+    return NULL;
 }
 
 void extent_add(extent *self, const window_info *window)

@@ -47,8 +47,11 @@ void catalog_clear(catalog *self);
 
 uint64_t catalog_seq(database *db);
 
-/* Rows of one column: the profiles' names, in order. */
-sqlite3_stmt *catalog_profiles(database *db);
+/* Whether it fits one of the shell patterns, which end with NULL. Without any list, all do. */
+bool profile_is_among(const char *const *patterns, const char *profile);
+
+/* The names of the visible profiles, in order; NULL after the last. Start *rows as NULL. */
+const char *catalog_next_profile(database *db, sqlite3_stmt **rows);
 
 /* Totals over some windows. A zeroed extent covers none. */
 typedef struct {

@@ -38,7 +38,7 @@ void db_close(database *db)
         sqlite3_finalize(db->statements.items[i].statement);
     free(db->statements.items);
     sqlite3_close(db->handle);
-    *db = (database){.path = db->path, .why = db->why};
+    *db = (database){.path = db->path, .why = db->why, .visible_profiles = db->visible_profiles};
 }
 
 void db_script(database *db, const char *sql)

@@ -23,6 +23,7 @@ typedef struct {
     sqlite3 *handle;
     PH_ARRAY(prepared) statements;
     failure why;
+    const char *const *visible_profiles; /* patterns for the request at hand; NULL for all */
 } database;
 
 static inline bool db_ok(const database *db)

@@ -21,6 +21,7 @@ typedef struct {
     int claim;
     dictionary_cache dictionaries;
     sweep sweep;
+    uint64_t max_series;
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
     int log_pages; /* in the write-ahead log */

@@ -13,6 +13,11 @@ typedef struct {
     uint64_t denominator;
 } ph_weight;
 
+static inline double ph_weight_as_double(ph_weight weight)
+{
+    return (double)weight.numerator / (double)weight.denominator;
+}
+
 static inline uint64_t ph_count_add(uint64_t a, uint64_t b)
 {
     uint64_t sum = a + b;

@@ -4,13 +4,26 @@
 #include <signal.h>
 #include <string.h>
 
+static const char *write_settings(const test_daemon *daemon, const char *yaml)
+{
+    return temp_text(format("%s.yaml", basename(daemon->database)), yaml ? yaml : "");
+}
+
 static void launch_with(test_daemon *daemon, const char *yaml)
 {
-    daemon->argv = args_join(
-        ARGS(program_path("profhubd"), "--socket", daemon->socket, "--db", daemon->database),
-        yaml ? ARGS("--config", temp_text(format("%s.yaml", basename(daemon->database)), yaml))
-             : NULL);
+    daemon->argv = ARGS_KEPT(program_path("profhubd"), "--socket", daemon->socket, "--db",
+                             daemon->database, "--config", write_settings(daemon, yaml));
     daemon_launch(daemon);
+}
+
+void daemon_reload(const test_daemon *daemon, const char *yaml)
+{
+    size_t before = process_err(daemon->process).size;
+    if (yaml)
+        write_settings(daemon, yaml);
+    process_signal(daemon->process, SIGHUP);
+    for (unsigned tries = 0; !strstr(process_err(daemon->process).data + before, " settings");)
+        wait_a_little(&tries, "the reload");
 }
 
 test_daemon *daemon_start(const char *yaml)

@@ -29,6 +29,9 @@ void daemon_restart(test_daemon *daemon);
 /* Restarts it with other settings. */
 void daemon_configure(test_daemon *daemon, const char *yaml);
 
+/* Sends SIGHUP, and waits for its outcome in the log. NULL leaves the file as it is. */
+void daemon_reload(const test_daemon *daemon, const char *yaml);
+
 http_reply daemon_get(const test_daemon *daemon, const char *path);
 
 /* `target` is a profile with any parameters: "app" or "app?build=1". */

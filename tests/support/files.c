@@ -141,6 +141,12 @@ void require_tool(const char *name)
     skip_for_lack_of(name);
 }
 
+void require_root(void)
+{
+    if (geteuid() != 0)
+        skip_for_lack_of("the right to act as other users");
+}
+
 static const char *corpus_root(void)
 {
     return variable_or("PROFHUB_CORPUS", SOURCE_DIR "/../shared/corpus");

@@ -31,6 +31,7 @@ const char *program_path(const char *name);
  * The corpus is $PROFHUB_CORPUS, or ../shared/corpus beside the source tree. */
 void require_tool(const char *name);
 void require_corpus(void);
+void require_root(void);
 
 /* Calls require_corpus(). */
 const char *corpus_path(const char *relative);

@@ -12,6 +12,9 @@
 /* Joins two lists that end with NULL. `second` may be NULL. */
 const char *const *args_join(const char *const *first, const char *const *second);
 
+/* A list that outlasts its block. */
+#define ARGS_KEPT(...) args_join(ARGS(__VA_ARGS__), NULL)
+
 typedef struct {
     int status; /* the exit status, or 128 plus the signal */
     const char *out;

@@ -1,0 +1,136 @@
+#include "daemon/config/rights.h"
+
+#include "daemon/config/file.h"
+#include "proto/token.h"
+#include "proto/values.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <strings.h>
+
+const char *right_name(unsigned right)
+{
+    return right == MAY_PUSH ? "push" : right == MAY_QUERY ? "query" : "admin";
+}
+
+static bool add_holder(config_file *file, const char *name, const yaml_node_t *item, void *field)
+{
+    holders *self = field;
+    const char *text = config_text(file, name, item);
+    if (!text)
+        return false;
+    if (strcmp(text, "*") == 0)
+        return self->everyone = true;
+    bool is_group = strncmp(text, "group:", strlen("group:")) == 0;
+    const char *who = text + (is_group ? strlen("group:") : 0);
+    const struct group *group = is_group ? getgrnam(who) : NULL;
+    const struct passwd *user = is_group ? NULL : getpwnam(who);
+    uint64_t id = group ? group->gr_gid : user ? user->pw_uid : 0;
+    if (!group && !user && (ph_parse_number(who, &id) || id >= UINT32_MAX))
+        return complain(file, item, "%s: there is no %s '%s'%s", name, is_group ? "group" : "user",
+                        PH_SHOW(who), is_group ? "" : "; a group is written group:NAME");
+    must(is_group ? PH_PUSH(&self->groups, (gid_t)id) : PH_PUSH(&self->users, (uid_t)id));
+    return true;
+}
+
+bool read_holders(config_file *file, const char *name, const yaml_node_t *value, void *field)
+{
+    return config_read_each(file, name, value, add_holder, field);
+}
+
+static bool add_right(config_file *file, const char *name, const yaml_node_t *item, void *field)
+{
+    const char *text = config_text(file, name, item);
+    for (unsigned right = 1; text && right <= ALL_RIGHTS; right *= 2) {
+        if (strcasecmp(text, right_name(right)) == 0)
+            return ((token *)field)->rights |= right;
+    }
+    return text && complain(file, item, "a right is push, query or admin, not '%s'", PH_SHOW(text));
+}
+
+static bool add_pattern(config_file *file, const char *name, const yaml_node_t *item, void *field)
+{
+    const char *text = config_text(file, name, item);
+    if (text)
+        must(PH_PUSH(&((token *)field)->profiles, must_have(strdup(text))));
+    return text;
+}
+
+static bool read_secret(config_file *file, const yaml_node_t *value, token *out)
+{
+    enum { SHORTEST = 16 };
+    char *path = config_path(file, "a token's file", value);
+    if (!path)
+        return false;
+    ph_token secret;
+    const char *problem = ph_token_read(path, &secret);
+    if (!problem && strlen(secret.text) < SHORTEST)
+        problem = "a token needs 16 characters at least";
+    if (problem)
+        complain(file, value, "%s: %s", path, problem);
+    else
+        out->hash = ph_sha256_of(secret.text, strlen(secret.text));
+    free(path);
+    return !problem;
+}
+
+static bool read_token_key(config_file *file, const yaml_node_pair_t *pair, token *out)
+{
+    const yaml_node_t *key = config_node(file, pair->key);
+    const yaml_node_t *value = config_node(file, pair->value);
+    const char *name = config_text(file, "a key", key);
+    if (!name)
+        return false;
+    if (strcasecmp(name, "file") == 0)
+        return read_secret(file, value, out);
+    if (strcasecmp(name, "rights") == 0)
+        return config_read_each(file, name, value, add_right, out);
+    if (strcasecmp(name, "profiles") != 0)
+        return complain(file, key, "unknown key '%s'; a token has file, rights and profiles",
+                        PH_SHOW(name));
+    return config_read_each(file, name, value, add_pattern, out) &&
+           (out->profiles.count ||
+            complain(file, key, "%s", "profiles needs a pattern, such as \"*\""));
+}
+
+static bool add_token(config_file *file, const char *name, const yaml_node_t *item, void *field)
+{
+    token_list *tokens = field;
+    if (item->type != YAML_MAPPING_NODE)
+        return complain(file, item, "each of %s needs a file and rights", name);
+    must(PH_RESERVE(tokens, tokens->count + 1));
+    token *added = memset(&tokens->items[tokens->count++], 0, sizeof *added);
+    for (const yaml_node_pair_t *pair = item->data.mapping.pairs.start;
+         pair < item->data.mapping.pairs.top; pair++) {
+        if (!read_token_key(file, pair, added))
+            return false;
+    }
+    must(!added->profiles.count || PH_PUSH(&added->profiles, NULL));
+    for (const token *other = tokens->items; other < added; other++) {
+        if (strcmp(other->hash.text, added->hash.text) == 0)
+            return complain(file, item, "%s", "an earlier token has the same secret");
+    }
+    return (*added->hash.text && added->rights) ||
+           complain(file, item, "each of %s needs a file and rights", name);
+}
+
+bool read_tokens(config_file *file, const char *name, const yaml_node_t *value, void *field)
+{
+    return config_read_each(file, name, value, add_token, field);
+}
+
+void holders_clear(holders *self)
+{
+    free(self->users.items);
+    free(self->groups.items);
+}
+
+void tokens_clear(token_list *tokens)
+{
+    for (size_t i = 0; i < tokens->count; i++) {
+        for (size_t p = 0; p < tokens->items[i].profiles.count; p++)
+            free(tokens->items[i].profiles.items[p]);
+        free((void *)tokens->items[i].profiles.items);
+    }
+    free(tokens->items);
+}

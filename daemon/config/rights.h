@@ -1,0 +1,40 @@
+/* rights.h: who may do what, as the settings grant it. */
+#ifndef PROFHUBD_CONFIG_RIGHTS_H
+#define PROFHUBD_CONFIG_RIGHTS_H
+
+#include "base/array.h"
+#include "proto/sha256.h"
+
+#include <sys/types.h>
+
+enum { MAY_PUSH = 1, MAY_QUERY = 2, MAY_ADMINISTER = 4, ALL_RIGHTS = 7 };
+
+/* For one bit. */
+const char *right_name(unsigned right);
+
+/* Those who have one right on the Unix socket. */
+typedef struct {
+    bool everyone;
+    PH_ARRAY(uid_t) users;
+    PH_ARRAY(gid_t) groups;
+} holders;
+
+typedef struct {
+    ph_sha256_text hash; /* of the secret */
+    unsigned rights;
+    PH_ARRAY(char *) profiles; /* patterns, ended by NULL; none means all */
+} token;
+
+typedef PH_ARRAY(token) token_list;
+
+typedef struct config_file config_file;
+typedef struct yaml_node_s yaml_node_t;
+
+/* Readers of settings; see config/file.h. */
+bool read_holders(config_file *file, const char *name, const yaml_node_t *value, void *field);
+bool read_tokens(config_file *file, const char *name, const yaml_node_t *value, void *field);
+
+void holders_clear(holders *self);
+void tokens_clear(token_list *tokens);
+
+#endif
