@@ -20,6 +20,8 @@ static void expect_start_refused(const char *socket, const char *database, const
 static void check_defaults(const char *socket, const char *database)
 {
     test_daemon daemon = {.socket = socket, .argv = ARGS(program_path("profhubd"))};
+    /* The client runs only once this socket answers, so it has no cause to try the machine's. */
+    unsetenv("PROFHUB_SOCKET");
     daemon_launch(&daemon);
     run_ok(ARGS(program_path("profhub"), "push", "app", temp_text("run.prof", lex)));
     daemon_restart(&daemon);

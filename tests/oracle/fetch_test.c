@@ -139,7 +139,7 @@ static void check_cmake(const char *generator)
     write_lists(calling_with("SNAPSHOT 00000000"));
     expect_failure(&b, "there is no earlier one");
     write_lists(calling_with(format("SNAPSHOT %s SOCKET \"%s\"", snapshot, daemon->socket)));
-    unsetenv("PROFHUB_SOCKET");
+    setenv("PROFHUB_SOCKET", temp_path("nobody.sock"), 1);
     expect_to_stay_pinned(daemon, &b);
 }
 

@@ -33,7 +33,8 @@ static void isolate_environment(const char *home)
     setenv("XDG_RUNTIME_DIR", home, 1);
     unsetenv("XDG_DATA_HOME");
     unsetenv("XDG_CONFIG_HOME");
-    unsetenv("PROFHUB_SOCKET");
+    /* Unset, the client would fall back to the machine's daemon. */
+    setenv("PROFHUB_SOCKET", format("%s/profhub.sock", home), 1);
     unsetenv("PROFHUB_URL");
     unsetenv("PROFHUB_TOKEN");
 }

@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* The test's own directory, removed when it ends. The first call also points HOME and XDG_* into it
- * and unsets PROFHUB_SOCKET, _URL and _TOKEN, so that no test can reach the user's own daemon. */
+/* The test's own directory, removed when it ends. The first call also points HOME, XDG_* and
+ * PROFHUB_SOCKET into it, so that no test can reach the user's or the machine's daemon. */
 const char *temp_dir(void);
 const char *temp_path(const char *name);
 
