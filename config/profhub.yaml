@@ -8,7 +8,7 @@
 # The Unix socket, closed to other users unless `access` names any. By default $PROFHUB_SOCKET, else
 # $XDG_RUNTIME_DIR/profhub.sock, else beside the default database.
 # A relative path starts from this file's folder. --socket and --db override these two.
-#socket: /run/profhub/profhub.sock
+#socket: /run/profhub.sock
 
 # The SQLite store, on a local disk. By default profhub/profhub.db under $XDG_DATA_HOME or
 # ~/.local/share.
