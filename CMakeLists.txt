@@ -31,11 +31,17 @@ if(PROFHUB_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
+include(GNUInstallDirs)
 
 add_subdirectory(lib)
 add_subdirectory(proto)
 add_subdirectory(daemon)
 add_subdirectory(cli)
+# A sanitizer's build is for testing alone.
+if(NOT PROFHUB_SANITIZE)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()
 if(PROFHUB_TESTS)
   enable_testing()
   add_subdirectory(tests)

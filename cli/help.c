@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+/* The manual page and the completion are made from this text. They rely on its headings, and on two
+ * spaces before and after each command and option. */
 enum { HELP_COLUMN = 29 };
 
 static void print_options(FILE *out, const ph_option *table)
@@ -21,7 +23,7 @@ void ph_help_overview(FILE *out)
           "Commands:\n",
           out);
     for (const ph_command *const *command = ph_commands; *command; command++)
-        fprintf(out, "  %-17s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-15s  %s\n", (*command)->name, (*command)->summary);
     fputs("\nOptions:\n", out);
     print_options(out, ph_global_options);
     fputs("\n'profhub COMMAND --help' describes a command.\n"

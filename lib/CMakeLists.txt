@@ -13,9 +13,10 @@ target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LI
 add_library(libprofhub SHARED)
 set_target_properties(libprofhub PROPERTIES
   OUTPUT_NAME profhub
+  EXPORT_NAME profhub
   VERSION ${PROJECT_VERSION}
   SOVERSION 0)
-target_include_directories(libprofhub INTERFACE include)
+target_include_directories(libprofhub INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(libprofhub PRIVATE profhub_objects)
 
 # The same objects for our own programs, which also use the model's unpromised insides.

@@ -9,7 +9,11 @@ target_compile_definitions(test_support PRIVATE
   PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support PUBLIC profhub_proto PkgConfig::TEST_DEPS Threads::Threads)
 
-foreach(folder unit oracle e2e)
+set(folders unit oracle e2e)
+if(NOT PROFHUB_SANITIZE)
+  list(APPEND folders install)
+endif()
+foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support)
@@ -28,3 +32,15 @@ if(TARGET profhub-ir)
   add_dependencies(oracle_tests profhub-ir)
   add_dependencies(e2e_tests profhub-ir)
 endif()
+if(TARGET install_tests)
+  add_dependencies(install_tests manuals libprofhub)
+  target_compile_definitions(install_tests PRIVATE
+    BUILD_DIR="${PROJECT_BINARY_DIR}"
+    LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}")
+endif()
+
+# Gives the example our warnings, and its flags to clang-tidy.
+add_executable(library_example ../examples/library/candidates.c)
+target_link_libraries(library_example PRIVATE libprofhub)
+set_target_properties(library_example PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,32 @@
+# The Debian packages: profhub, and profhub-ir if it is built.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "profhub maintainers <maintainers@profhub.invalid>"
+  CACHE STRING "The Maintainer of the packages")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "store of LLVM sample profiles for a fleet and its builds")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+set(CPACK_DEBIAN_MAIN_PACKAGE_NAME profhub)
+set(CPACK_DEBIAN_MAIN_DESCRIPTION
+"Profilers push AutoFDO and CSSPGO fragments to a daemon, which merges them
+durably. Builds ask it what is hot and fetch a profile for the compiler.
+This package has the daemon, the client, and the C library with its headers.")
+set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "profhub-ir")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+file(GLOB CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA CONFIGURE_DEPENDS cmake/debian/*)
+
+set(CPACK_DEBIAN_IR_PACKAGE_NAME profhub-ir)
+set(CPACK_DEBIAN_IR_DESCRIPTION
+"This package has the reader of LLVM IR that 'profhub push-ir' and
+'profhub blocks --ir' run. It is the only part of profhub that needs LLVM.")
+set(CPACK_DEBIAN_IR_PACKAGE_DEPENDS "profhub (= ${PROJECT_VERSION})")
+
+include(CPack)

@@ -1,0 +1,44 @@
+/* The installed units, user and settings, in the eyes of systemd's own tools. */
+#include "install/installed.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+Test(system, the_units_are_valid_and_the_service_is_confined)
+{
+    require_tool("systemd-analyze");
+    require_tool("man");
+    const char *prefix = install_this_build();
+    setenv("MANPATH", format("%s/share/man", prefix), 1);
+    run_result verdict =
+        run_ok(args_join(ARGS("systemd-analyze", "verify"),
+                         files_matching(format("%s/lib/systemd/system/*", prefix))));
+    expect_text(verdict.err, "");
+
+    /* The threshold is in tenths. */
+    run_ok(ARGS("systemd-analyze", "security", "--offline=true", "--threshold=20",
+                format("%s/lib/systemd/system/profhub.service", prefix)));
+}
+
+Test(system, the_settings_are_valid_once_the_user_is_made)
+{
+    require_tool("systemd-sysusers");
+    if (run(ARGS("pkg-config", "--exists", "nss_wrapper")).status != 0)
+        require_tool("libnss_wrapper.so");
+    const char *prefix = install_this_build();
+    run_ok(ARGS("systemd-sysusers", "--root", prefix,
+                format("%s/lib/sysusers.d/profhub.conf", prefix)));
+    run_result checked = run_ok(ARGS(
+        "env", "LD_PRELOAD=libnss_wrapper.so", format("NSS_WRAPPER_PASSWD=%s/etc/passwd", prefix),
+        format("NSS_WRAPPER_GROUP=%s/etc/group", prefix), format("%s/bin/profhubd", prefix),
+        "--check-config", "--config", format("%s/etc/profhub/profhub.yaml", prefix)));
+    expect_contains(checked.out, "/var/lib/profhub/profhub.db");
+}
+
+Test(system, installing_again_keeps_the_settings)
+{
+    const char *settings = format("%s/etc/profhub/profhub.yaml", install_this_build());
+    file_write(settings, blob_of("workers: 3\n"));
+    install_this_build();
+    expect_text(file_read(settings).data, "workers: 3\n");
+}
