@@ -13,7 +13,7 @@ Test(delivery, from_the_deb)
 {
     require_tool("dpkg-shlibdeps");
     require_tool("file");
-    run_ok(ARGS("cpack", "--config", BUILD_DIR "/CPackConfig.cmake", "-B", temp_dir()));
+    run_ok(ARGS("cpack", "--config", format("%s/CPackConfig.cmake", BUILD_DIR), "-B", temp_dir()));
     const char *package = files_matching(temp_path("profhub_*.deb"))[0], *root = temp_path("root");
     run_ok(ARGS("dpkg-deb", "--raw-extract", package, root));
 
@@ -54,7 +54,7 @@ Test(delivery, from_a_clone)
     const char *clone = temp_path("clone"), *build = temp_path("clone/build");
     run_ok(ARGS("git", "clone", publish_sources(), clone));
     run_ok(ARGS("cmake", "-S", clone, "-B", build, "-G", "Ninja", "-DPROFHUB_TESTS=OFF",
-                "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_INSTALL_LIBDIR=" LIBRARY_DIR));
+                "-DCMAKE_BUILD_TYPE=None", format("-DCMAKE_INSTALL_LIBDIR=%s", LIBRARY_DIR)));
     run_ok(ARGS("cmake", "--build", build));
     run_ok(ARGS("cmake", "--install", build, "--prefix", temp_path("prefix")));
     run_ok(ARGS("rm", "-rf", clone));

@@ -3,6 +3,14 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A template's instance may name another service, so it gets one that exists. */
+static const char *instance_of(const char *unit)
+{
+    const char *at = strstr(basename(unit), "@.");
+    return at ? format("%.*s@profhub%s", (int)(at - unit), unit, at + 1) : unit;
+}
 
 Test(system, the_units_are_valid_and_the_service_is_confined)
 {
@@ -10,10 +18,9 @@ Test(system, the_units_are_valid_and_the_service_is_confined)
     require_tool("man");
     const char *prefix = install_this_build();
     setenv("MANPATH", format("%s/share/man", prefix), 1);
-    run_result verdict =
-        run_ok(args_join(ARGS("systemd-analyze", "verify"),
-                         files_matching(format("%s/lib/systemd/system/*", prefix))));
-    expect_text(verdict.err, "");
+    for (const char *const *unit = files_matching(format("%s/lib/systemd/system/*", prefix)); *unit;
+         unit++)
+        expect_text(run_ok(ARGS("systemd-analyze", "verify", instance_of(*unit))).err, "");
 
     /* The threshold is in tenths. */
     run_ok(ARGS("systemd-analyze", "security", "--offline=true", "--threshold=20",
