@@ -6,3 +6,9 @@ add_executable(profhub ${sources})
 target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
 
 add_subdirectory(ir)
+
+pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS web/*.c)
+target_sources(profhub PRIVATE ${sources})
+target_link_libraries(profhub PRIVATE PkgConfig::HTTP_SERVER Threads::Threads)

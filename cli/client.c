@@ -37,8 +37,7 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ch
                               "slash: '%s'",
                               profile);
 
-    ph_put_string(&request->url,
-                  request->endpoint.is_url ? request->endpoint.name : "http://localhost");
+    ph_put_string(&request->url, ph_endpoint_root(&request->endpoint));
     ph_put_string(&request->url, "/v1");
     if (profile) {
         ph_request_descend(request, "profiles");

@@ -4,9 +4,11 @@
 const ph_command *const ph_commands[] = {
     &ph_push_command,
     &ph_list_command,
+    &ph_web_command,
     &ph_head_command,
     &ph_inline_command,
     &ph_callees_command,
+    &ph_function_command,
     &ph_hot_command,
     &ph_summary_command,
     &ph_diff_command,

@@ -57,6 +57,8 @@ extern const ph_command ph_graph_command;
 extern const ph_command ph_imports_command;
 extern const ph_command ph_head_command;
 extern const ph_command ph_hot_command;
+extern const ph_command ph_function_command;
+extern const ph_command ph_web_command;
 extern const ph_command ph_inline_command;
 extern const ph_command ph_list_command;
 extern const ph_command ph_match_command;

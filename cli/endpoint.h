@@ -19,6 +19,12 @@ typedef struct {
  * way, the caller frees out->name. */
 ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out);
 
+/* What comes before the path in a request's URL. */
+static inline const char *ph_endpoint_root(const ph_endpoint *endpoint)
+{
+    return endpoint->is_url ? endpoint->name : "http://localhost";
+}
+
 void ph_endpoint_apply(const ph_endpoint *endpoint, CURL *handle);
 
 /* Whether trying again cannot help. */

@@ -1,6 +1,7 @@
 #include "proto/demangle.h"
 
 #include "base/bytes.h"
+#include "model/path.h"
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -46,4 +47,43 @@ char *ph_demangle(const char *name, bool with_parameters)
         return ph_buffer_take_string(&out.text);
     ph_buffer_clear(&out.text);
     return NULL;
+}
+
+static void put_function(ph_buffer *out, const char *name, size_t length, bool with_parameters)
+{
+    char *spelled = strndup(name, length);
+    char *demangled = spelled ? ph_demangle(spelled, with_parameters) : NULL;
+    if (demangled)
+        ph_put_string(out, demangled);
+    else
+        ph_put_bytes(out, name, length);
+    free(demangled);
+    free(spelled);
+}
+
+static bool put_context(ph_buffer *out, const char *at, const char *end)
+{
+    ph_frame_text frame = {0};
+    ph_put_string(out, "[");
+    for (bool first = true; !frame.is_leaf; first = false) {
+        if (!ph_frame_parse(&at, end, &frame))
+            return false;
+        put_function(out, frame.name, frame.length, first && frame.is_leaf);
+        const char *after_name = frame.name + frame.length;
+        ph_put_bytes(out, after_name, (size_t)(at - after_name));
+    }
+    ph_put_string(out, "]");
+    return true;
+}
+
+char *ph_demangle_subject(const char *spelled)
+{
+    size_t length = strlen(spelled);
+    bool bracketed = length > 2 && spelled[0] == '[' && spelled[length - 1] == ']';
+    ph_buffer out = {0};
+    if (!bracketed || !put_context(&out, spelled + 1, spelled + length - 1)) {
+        out.size = 0;
+        put_function(&out, spelled, length, true);
+    }
+    return ph_buffer_take_string(&out);
 }

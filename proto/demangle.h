@@ -8,4 +8,9 @@
  * A .__uniq. suffix is left out. */
 char *ph_demangle(const char *name, bool with_parameters);
 
+/* Demangles a name, or each frame of a context, as far as they are mangled. The frames of a call
+ * path lose their parameters, since there may be dozens of them. Returns a string to free(), or
+ * NULL when out of memory. */
+char *ph_demangle_subject(const char *spelled);
+
 #endif

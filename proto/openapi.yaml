@@ -26,6 +26,8 @@ paths:
   /v1/profiles:
     get:
       summary: All profiles, by name
+      parameters:
+        - $ref: "#/components/parameters/windows"
       responses:
         "200":
           description: The list
@@ -40,6 +42,7 @@ paths:
       summary: One profile's builds and workloads, by name
       parameters:
         - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/windows"
       responses:
         "200":
           description: The builds
@@ -154,6 +157,7 @@ paths:
         - $ref: "#/components/parameters/min_budget"
         - $ref: "#/components/parameters/max_budget"
         - $ref: "#/components/parameters/cold_threshold"
+        - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -223,6 +227,7 @@ paths:
            description: "The later pass's least share of `pass_sum`"}
         - {name: symbol_list, in: query, schema: {type: boolean},
            description: Assume that the compiler gets a symbol list}
+        - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -284,6 +289,53 @@ paths:
                                         enum: [promoted, already_promoted, no_target_count, over_limit,
                                                site_not_hot, small_share, small_share_of_rest]
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/function:
+    get:
+      summary: A function's callers, contexts and lines, summed over its instances; or one context's
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - $ref: "#/components/parameters/demangle"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      responses:
+        "200":
+          description: Three lists, each with the most samples first, and 20 rows by default
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      function: {type: string}
+                      has_ir: {type: boolean, description: Whether /blocks knows the function}
+                      total_callers: {type: integer, description: Before top cut them}
+                      callers:
+                        type: array
+                        items:
+                          properties:
+                            caller: {type: string, description: A function}
+                            location: {type: string}
+                            count: {type: integer}
+                            inlined: {type: boolean, description: In any of the caller's instances}
+                            estimated: {type: boolean, description: From a control-flow graph}
+                      total_contexts: {type: integer}
+                      contexts:
+                        type: array
+                        items:
+                          properties:
+                            context: {type: string}
+                            total_samples: {type: integer}
+                            head_estimate: {type: integer}
+                      total_lines: {type: integer}
+                      lines:
+                        type: array
+                        items: {properties: {location: {type: string}, count: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/imports:
     get:
       summary: What the sample loader would ask ThinLTO to import into a module
@@ -327,6 +379,7 @@ paths:
       description: The base_ parameters select the base as the others do the new side. Give at least one
       parameters:
         - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -388,6 +441,7 @@ paths:
       summary: LLVM's hot function list
       parameters:
         - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -746,6 +800,19 @@ paths:
                             new_max_count: {type: integer, nullable: true, description: Null if marked}
                       text: {type: string, description: The whole corrected profile}
         default: {$ref: "#/components/responses/Error"}
+  /:
+    get:
+      summary: The web page, which holds no data and needs no right
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+  /web/{file}:
+    get:
+      summary: The page's scripts and styles, whose names may change with any release
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The file}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Over TCP only}
@@ -776,6 +843,8 @@ components:
     half_life:
       {name: half_life, in: query, schema: {type: string, example: 7d},
        description: "Halves a window's counts for each such span that it lies before the newest selected one"}
+    demangle: {name: demangle, in: query, schema: {type: boolean}, description: Adds `demangled` to the Answer}
+    windows: {name: windows, in: query, schema: {type: boolean}, description: Adds `windows` to each profile or build}
     sha256: {name: sha256, in: path, required: true, schema: {type: string}, description: Or its first 8 digits or more}
     if_none_match: {name: If-None-Match, in: header, schema: {type: string}}
   responses:
@@ -785,7 +854,7 @@ components:
         |---|---|
         | 400 | `bad_parameter`, `bad_fragment`, `wrong_kind`, `digest_mismatch`, `unsupported` |
         | 401 | `unauthorized`: over TCP, without a known token |
-        | 403 | `forbidden`: without the right |
+        | 403 | `forbidden`: without the right, or over TCP with a foreign Host or Origin |
         | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `empty_selection` |
         | 405 | `method_not_allowed` |
         | 409 | `key_conflict` |
@@ -819,8 +888,15 @@ components:
         since: {type: string, description: The start of the first window}
         until: {type: string, description: The end of the last window}
         last_push: {type: string}
+        windows:
+          type: array
+          description: If asked for; by time, summed over builds and workloads. A day may overlap hours
+          items: {properties: {since: {type: string}, until: {type: string}, samples: {type: integer}}}
     Answer:
       properties:
+        demangled:
+          description: If asked for; how each mangled function or context in the reply reads
+          additionalProperties: {type: string}
         seq: {type: integer, description: The last commit that the answer includes}
         selection:
           properties:

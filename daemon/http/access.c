@@ -1,5 +1,8 @@
 #include "daemon/http/access.h"
 
+#include "daemon/http/server.h"
+#include "proto/browser.h"
+
 #include <errno.h>
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -113,7 +116,22 @@ static void check_token(request *req, const config *settings, unsigned needed)
         fail(why, FAIL_FORBIDDEN, "this is about all profiles, and the token is only for some");
 }
 
-void access_check(request *req, bool over_tcp)
+/* With TLS any name will do: a browser takes no reply under one that the certificate lacks. */
+static bool check_site(request *req)
+{
+    const char *host = request_header(req, "Host");
+    const char *origin = request_header(req, "Origin");
+    if (host && !req->server->key && ph_host_can_be_rebound(host))
+        return fail(&req->why, FAIL_FORBIDDEN,
+                    "the Host '%s' is foreign: without TLS, use an address or a name without dots",
+                    PH_SHOW(host));
+    if (origin && ph_origin_is_foreign(origin, host, request_header(req, "Sec-Fetch-Site")))
+        return fail(&req->why, FAIL_FORBIDDEN,
+                    "the Origin '%s' is foreign: other sites cannot ask here", PH_SHOW(origin));
+    return true;
+}
+
+static void check_rights(request *req, bool over_tcp)
 {
     const config *settings = req->service->settings;
     bool is_routed = req->route && !req->why.code;
@@ -124,6 +142,12 @@ void access_check(request *req, bool over_tcp)
         check_token(req, settings, needed);
     else
         check_peer(req, settings, needed & ALL_RIGHTS);
+}
+
+void access_check(request *req, bool over_tcp)
+{
+    if (!over_tcp || check_site(req))
+        check_rights(req, over_tcp);
     if (req->why.code == FAIL_FORBIDDEN || req->why.code == FAIL_UNAUTHORIZED) {
         json_object_put(req->known);
         req->known = NULL;

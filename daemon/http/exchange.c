@@ -3,6 +3,7 @@
 #include "daemon/http/access.h"
 #include "daemon/http/routes.h"
 #include "daemon/http/upload.h"
+#include "proto/browser.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -216,6 +217,8 @@ static enum MHD_Result respond(request *req)
         MHD_add_response_header(response, "Profhub-Answer", req->stream_answer);
     if (*req->etag && !code)
         MHD_add_response_header(response, "ETag", req->etag);
+    for (const ph_header *row = ph_browser_headers; req->over_tcp && row->name; row++)
+        MHD_add_response_header(response, row->name, row->value);
     if (req->server->draining || server_is_excess(req->connection))
         MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result queued = MHD_queue_response(
@@ -247,6 +250,7 @@ static request *begin(const endpoint *at, struct MHD_Connection *connection, con
     req->service = owner->service;
     req->server = owner;
     req->connection = connection;
+    req->over_tcp = at->is_tcp;
     req->received = time(NULL);
     req->started = uv_hrtime();
     req->wake.run = wake;

@@ -77,6 +77,7 @@ struct request {
     uint64_t paced_bytes; /* that had come when the next count began */
     uint64_t seconds_slow;
     unsigned seconds_kept_waiting; /* by the client, during a shutdown */
+    bool over_tcp;
     bool dispatched;
     bool working;
     bool suspended;

@@ -6,6 +6,7 @@
 #include "daemon/ingest/push.h"
 #include "daemon/query/export_file.h"
 #include "daemon/query/handlers.h"
+#include "daemon/web/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,23 +18,25 @@
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, 0, NULL, handle_health},
     {"GET", "/v1/stats", "follow ", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_stats},
-    {"GET", "/v1/profiles", "", LANE_QUERY, MAY_QUERY, NULL, handle_profiles},
-    {"GET", PROFILE, "", LANE_QUERY, MAY_QUERY, NULL, handle_builds},
+    {"GET", "/v1/profiles", "windows ", LANE_QUERY, MAY_QUERY, NULL, handle_profiles},
+    {"GET", PROFILE, "windows ", LANE_QUERY, MAY_QUERY, NULL, handle_builds},
     {"POST", PROFILE "/fragments", "build workload time weight ", LANE_PUSH, MAY_PUSH, prepare_push,
      handle_push},
     {"GET", PROFILE "/head", SELECTION "top function+ ", LANE_QUERY, MAY_QUERY, NULL, handle_head},
-    {"GET", PROFILE "/inline", SELECTION "top caller plan " PREINLINER_PARAMETERS, LANE_QUERY,
+    {"GET", PROFILE "/inline", SELECTION "top caller plan demangle " PREINLINER_PARAMETERS, LANE_QUERY,
      MAY_QUERY, NULL, handle_inline},
     {"GET", PROFILE "/callees",
      SELECTION "top function hot_threshold cold_threshold max_promotions loader_percent "
-               "remaining_percent total_percent symbol_list ",
+               "remaining_percent total_percent symbol_list demangle ",
      LANE_QUERY, MAY_QUERY, NULL, handle_callees},
+    {"GET", PROFILE "/function", SELECTION "top function demangle ", LANE_QUERY, MAY_QUERY, NULL,
+     handle_function},
     {"GET", PROFILE "/imports", SELECTION "top function+ hot_threshold ", LANE_QUERY, MAY_QUERY,
      NULL, handle_imports},
-    {"GET", PROFILE "/hot", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_hot},
+    {"GET", PROFILE "/hot", SELECTION "top demangle ", LANE_QUERY, MAY_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_summary},
     {"GET", PROFILE "/diff",
-     SELECTION "top base_profile base_build+ base_workload+ base_since base_until base_half_life ",
+     SELECTION "top base_profile base_build+ base_workload+ base_since base_until base_half_life demangle ",
      LANE_QUERY, MAY_QUERY, NULL, handle_diff},
     {"POST", PROFILE "/diff", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_diff_with_file},
     {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, MAY_QUERY, NULL,
@@ -59,14 +62,16 @@ static const route routes[] = {
      SELECTION
      "top rule suppl_min_size_threshold zero_counter_threshold instr_prof_cold_threshold ",
      LANE_QUERY, MAY_QUERY, NULL, handle_supplement},
+    {"GET", "/", "", LANE_LOOP, 0, NULL, handle_web_file},
+    {"GET", "/web/{file}", "", LANE_LOOP, 0, NULL, handle_web_file},
 };
 
-/* A placeholder stands for one segment. `values` gets where those start, and may take two. */
+/* A placeholder stands for one segment. `values` gets where the profile and any other start. */
 static bool matches(const char *pattern, const char *path, const char **values)
 {
     while (*pattern && (*pattern == '{' || *pattern == *path)) {
         if (*pattern == '{')
-            *values++ = path;
+            values[strncmp(pattern, "{profile}", strlen("{profile}")) != 0] = path;
         path = *pattern == '{' ? strchrnul(path, '/') : path + 1;
         pattern = *pattern == '{' ? strchr(pattern, '}') + 1 : pattern + 1;
     }

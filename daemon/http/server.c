@@ -158,7 +158,7 @@ static bool add_tcp(server *self, const config *settings, uv_loop_t *loop, failu
         return false;
     int socket = tcp_listen(settings->tcp.listen, self->key, why);
     if (socket >= 0 && !settings->tcp.tokens.count)
-        log_at(LEVEL_WARNING, "without tcp.tokens, only /healthz is answered there");
+        log_at(LEVEL_WARNING, "without tcp.tokens, nothing can be pushed or asked there");
     return socket >= 0 &&
            (add_endpoint(self, socket, true, loop) ||
             fail(why, FAIL_INTERNAL, "cannot serve on %s%s", settings->tcp.listen,

@@ -29,6 +29,9 @@ bool handle_graph(request *req, database *db);
 /* callees.c */
 bool handle_callees(request *req, database *db);
 
+/* function.c */
+bool handle_function(request *req, database *db);
+
 /* imports.c */
 bool handle_imports(request *req, database *db);
 

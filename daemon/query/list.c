@@ -1,6 +1,8 @@
 /* list.c: what profiles, builds and workloads there are. */
 #include "daemon/query/handlers.h"
 
+#include <stdlib.h>
+
 static json_object *append_extent(json_object *array, const char *name, const window_info *first,
                                   const window_info *end, extent *total)
 {
@@ -15,6 +17,40 @@ static json_object *append_extent(json_object *array, const char *name, const wi
     put_time(out, "until", total->until);
     put_time(out, "last_push", total->last_push);
     return out;
+}
+
+static int compare_spans(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const window_info *a = left;
+    const window_info *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end > b->end) - (a->end < b->end);
+}
+
+/* If they are asked for: the windows in order of time, summed over their series. */
+static void put_windows(request *req, json_object *out, const window_info *first,
+                        const window_info *end)
+{
+    bool wanted = false;
+    if (!request_switch(req, "windows", &wanted) || !wanted)
+        return;
+    PH_ARRAY(window_info) sorted = {0};
+    for (; first != end; first++)
+        must(PH_PUSH(&sorted, *first));
+    PH_SORT(&sorted, compare_spans, NULL);
+    json_object *windows = put_array(out, "windows");
+    for (size_t at = 0; at < sorted.count;) {
+        const window_info *span = &sorted.items[at];
+        extent total = {0};
+        for (; at < sorted.count && compare_spans(span, &sorted.items[at], NULL) == 0; at++)
+            extent_add(&total, &sorted.items[at]);
+        json_object *window = append_object(windows);
+        put_time(window, "since", total.since);
+        put_time(window, "until", total.until);
+        put_count(window, "samples", total.samples);
+    }
+    free(sorted.items);
 }
 
 static json_object *begin_listing(database *db)
@@ -43,19 +79,21 @@ bool handle_profiles(request *req, database *db)
         catalog known = {0};
         extent total;
         catalog_read(db, name, &known);
-        if (known.windows.count)
-            append_extent(profiles, name, known.windows.items,
-                          known.windows.items + known.windows.count, &total);
+        if (known.windows.count) {
+            const window_info *first = known.windows.items, *end = first + known.windows.count;
+            put_windows(req, append_extent(profiles, name, first, end, &total), first, end);
+        }
         catalog_clear(&known);
     }
     return finish_listing(req, db, reply);
 }
 
-static void append_build(json_object *builds, const window_info *first, const window_info *end)
+static void append_build(request *req, json_object *builds, const window_info *first, const window_info *end)
 {
     extent total;
     json_object *build = append_extent(builds, first->build->name, first, end, &total);
     put_kind_and_flags(build, first->build->has_kind, total.flags);
+    put_windows(req, build, first, end);
     json_object *workloads = put_array(build, "workloads");
     for (const window_info *next = first; first != end; first = next) {
         while (next != end && next->workload == first->workload)
@@ -75,7 +113,7 @@ bool handle_builds(request *req, database *db)
         fail_unknown_profile(db, req->profile, &req->why);
     for (size_t i = 0; i < known.windows.count;) {
         const window_info *end = end_of_build(&known, &known.windows.items[i]);
-        append_build(builds, &known.windows.items[i], end);
+        append_build(req, builds, &known.windows.items[i], end);
         i = (size_t)(end - known.windows.items);
     }
     catalog_clear(&known);

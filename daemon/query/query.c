@@ -1,5 +1,7 @@
 #include "daemon/query/query.h"
 
+#include "daemon/query/demangled.h"
+
 #include <stdlib.h>
 
 #define BASE_PREFIX "base_"
@@ -62,7 +64,7 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
 {
     *q = (query){.req = req, .warnings = must_have(json_object_new_array())};
     uint64_t top = default_top;
-    if (!request_number(req, "top", &top) || !acquire(q, db, options)) {
+    if (!request_number(req, "top", &top) || !request_switch(req, "demangle", &q->demangles) || !acquire(q, db, options)) {
         json_object_put(q->warnings);
         return false;
     }
@@ -137,10 +139,13 @@ void query_close(query *q)
         view_release(&q->req->service->views, &q->lease);
     else
         merged_free(q->lease.merged);
-    if (q->req->why.code || q->req->awaited)
+    if (q->req->why.code || q->req->awaited) {
         json_object_put(q->reply);
-    else
-        request_reply(q->req, q->reply);
+        return;
+    }
+    if (q->demangles)
+        put_demangled(q->reply);
+    request_reply(q->req, q->reply);
 }
 
 static bool run(request *req, database *db, size_t default_top, unsigned options,

@@ -13,6 +13,7 @@ typedef struct {
     json_object *reply;    /* has "seq", "selection" and "warnings" */
     json_object *warnings; /* its member */
     size_t top;
+    bool demangles;
     bool *names_in_use; /* NULL until a lookup needs it */
 } query;
 

@@ -1,0 +1,94 @@
+#include "cli/client.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+#include "cli/output/names.h"
+#include "cli/output/table.h"
+
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void add_caller(ph_table *table, json_object *caller)
+{
+    ph_cell_estimate(table, caller, "count");
+    ph_cell_member(table, caller, "inlined");
+    ph_cell_member(table, caller, "location");
+    ph_cell_name(table, caller, "caller");
+}
+
+static void add_context(ph_table *table, json_object *context)
+{
+    ph_cell_member(table, context, "total_samples");
+    ph_cell_member(table, context, "head_estimate");
+    ph_cell_name(table, context, "context");
+}
+
+static void add_line(ph_table *table, json_object *line)
+{
+    ph_cell_member(table, line, "count");
+    ph_cell_member(table, line, "location");
+}
+
+static void print_list(json_object *reply, const char *key, uint64_t total, ph_table table,
+                       void (*add_row)(ph_table *, json_object *))
+{
+    size_t count = ph_member_length(reply, key);
+    putchar('\n');
+    if (!count) {
+        ph_say("No %s were sampled.", key);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        add_row(&table, ph_member_item(reply, key, i));
+    ph_table_finish(&table);
+    if (count < total)
+        ph_say("%zu of %" PRIu64 " %s; --top 0 shows all.", count, total, key);
+}
+
+static void print_function(json_object *reply)
+{
+    static const ph_column callers[] = {
+        {"COUNT", PH_RIGHT}, {"INLINED", PH_LEFT}, {"LOCATION", PH_LEFT}, {"CALLER", PH_LEFT}};
+    static const ph_column contexts[] = {
+        {"TOTAL", PH_RIGHT}, {"ESTIMATE", PH_RIGHT}, {"CONTEXT", PH_LEFT}};
+    static const ph_column lines[] = {{"COUNT", PH_RIGHT}, {"LINE", PH_LEFT}};
+    char *name = ph_readable_name(ph_member_text(reply, "function"));
+    ph_say("%s", name);
+    free(name);
+    print_list(reply, "callers", ph_member_count(reply, "total_callers"), PH_TABLE(callers),
+               add_caller);
+    print_list(reply, "contexts", ph_member_count(reply, "total_contexts"), PH_TABLE(contexts),
+               add_context);
+    print_list(reply, "lines", ph_member_count(reply, "total_lines"), PH_TABLE(lines), add_line);
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    json_object *reply = NULL;
+    ph_request request;
+    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "function");
+    if (status == PH_EXIT_DONE) {
+        ph_request_add(&request, "function", call->operands.items[1]);
+        ph_request_forward_options(&request, NULL);
+        status = ph_request_fetch(&request, &reply);
+    }
+    if (reply)
+        print_function(reply);
+    json_object_put(reply);
+    ph_request_clear(&request);
+    return status;
+}
+
+const ph_command ph_function_command = {
+    .name = "function",
+    .operands = "PROFILE FUNCTION|CONTEXT",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "Show a function's callers, its contexts and its hottest lines",
+    .details = "Callers and lines are summed over all its contexts and inlined instances. A line is\n"
+               "an offset from the function's first line, or a probe's number. Each list has 20\n"
+               "rows unless --top says otherwise.",
+    .options = {PH_QUERY_OPTIONS},
+    .run = run,
+};

@@ -1,0 +1,80 @@
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/output/message.h"
+#include "cli/web/desktop.h"
+#include "cli/web/gateway.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Prints a link, and returns whether it was used before the user ended the command. */
+static bool offer_link(ph_gateway *gateway, bool is_first, const sigset_t *signals)
+{
+    char *link = ph_gateway_new_link(gateway);
+    ph_say("%s", link);
+    bool shown = ph_stdout_flush();
+    char *file = shown && is_first ? ph_desktop_open(link) : NULL;
+    int received = 0;
+    if (shown)
+        sigwait(signals, &received);
+    if (file)
+        unlink(file);
+    free(file);
+    free(link);
+    return received == SIGUSR1;
+}
+
+static ph_exit serve(const ph_endpoint *daemon, uint16_t port)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    ph_gateway *gateway = ph_gateway_start(daemon, port);
+    if (!gateway)
+        return PH_EXIT_FAILED;
+    ph_complain("this link opens the page once; Ctrl-C ends it");
+    for (bool is_first = true; offer_link(gateway, is_first, &signals); is_first = false)
+        ph_complain("the link has been used; here is one for another tab");
+    ph_gateway_stop(gateway);
+    return PH_EXIT_DONE;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    uint64_t port = 0;
+    ph_exit status = ph_option_number(call, "port", 0, UINT16_MAX, &port);
+    if (status != PH_EXIT_DONE)
+        return status;
+    /* A missing daemon or right is better told here than in the browser. */
+    json_object *profiles = NULL;
+    ph_request request;
+    status = ph_request_init(&request, call, NULL, "profiles");
+    if (status == PH_EXIT_DONE)
+        status = ph_request_ask(&request, &profiles);
+    json_object_put(profiles);
+    if (status == PH_EXIT_DONE)
+        status = serve(&request.endpoint, (uint16_t)port);
+    ph_request_clear(&request);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"port", "N", "Listen on this port of 127.0.0.1 (default: any that is free)", .local = true},
+    {0},
+};
+
+const ph_command ph_web_command = {
+    .name = "web",
+    .operands = "",
+    .summary = "Browse the profiles in a web page, served on loopback",
+    .details = "Prints a link that works once, and opens it if there is a display. The page can only\n"
+               "read, and has your rights. It works until this command is ended.",
+    .options = {options},
+    .run = run,
+};

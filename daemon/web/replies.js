@@ -1,0 +1,114 @@
+// The parts of the daemon's replies that the page reads. proto/openapi.yaml has them in full.
+
+/** @typedef {number | string} Count Digits in a string, where a number would lose some. */
+
+/**
+ * @typedef {{since: string, until: string, samples: Count}} Window
+ * @typedef {Window & {name: string, fragments: Count, last_push: string, windows?: Window[]}} Extent
+ * @typedef {Extent & {kind: string | null, flags: string[], workloads: Extent[]}} Build
+ */
+
+/**
+ * @typedef {object} Selection
+ * @property {string[]} builds
+ * @property {string[]} workloads
+ * @property {string | null} since
+ * @property {string | null} until
+ * @property {string | null} kind
+ * @property {Count} fragments
+ * @property {Count} left_out_samples
+ */
+
+/** @typedef {{selection: Selection, warnings: string[], demangled?: Record<string, string>}} Answer */
+
+/**
+ * @typedef {object} Frame
+ * @property {string | null} name
+ * @property {string | null} demangled
+ * @property {number} depth
+ * @property {Count} start
+ * @property {Count} samples
+ * @property {Count} self
+ * @property {boolean} inlined
+ * @property {number} merged
+ */
+
+/** @typedef {Answer & {total_samples: Count, frames: Frame[]}} Flame */
+
+/**
+ * @typedef {{context: string, total_samples: Count, head_estimate: Count}} Instance
+ * @typedef {Answer & {hot_functions: number, total_samples: Count, functions: Instance[]}} Hot
+ * @typedef {{location: string, count: Count, inlined: boolean, estimated: boolean}} Call
+ * @typedef {Call & {caller: string, callee: string, size: Count, hot: boolean}} Candidate
+ * @typedef {Answer & {candidates: Candidate[]}} Inline
+ * @typedef {{location: string, indirect: boolean, callees: (Call & {callee: string})[]}} Site
+ * @typedef {Answer & {sites: Site[]}} Callees
+ */
+
+/**
+ * @typedef {object} Head
+ * @property {Count | null} head_samples
+ * @property {Count | null} head_estimate
+ * @property {string | null} basis
+ * @property {Count | null} total_samples
+ * @property {{instances: Count, head_estimate: Count, total_samples: Count}} all_contexts
+ */
+
+/**
+ * @typedef {object} FunctionLists
+ * @property {string} function
+ * @property {boolean} has_ir
+ * @property {(Call & {caller: string})[]} callers
+ * @property {number} total_callers
+ * @property {Instance[]} contexts
+ * @property {number} total_contexts
+ * @property {{location: string, count: Count}[]} lines
+ * @property {number} total_lines
+ */
+
+/**
+ * @typedef {object} Block
+ * @property {string} name
+ * @property {number} relative
+ * @property {Count | null} count
+ * @property {Count | null} samples
+ * @property {number[]} lines
+ * @property {{block: string, probability: number, rule: string}[]} successors
+ */
+
+/** @typedef {{base_count: Count, count: Count, base_share: number, share: number}} Change */
+
+/**
+ * @typedef {object} Diff
+ * @property {number} similarity
+ * @property {number} sample_overlap
+ * @property {number} function_overlap
+ * @property {number} hot_function_overlap
+ * @property {number} hot_block_overlap
+ * @property {(Change & {context: string})[]} functions
+ * @property {number} changed_functions
+ * @property {(Change & {caller: string, location: string, callee: string})[]} candidates
+ * @property {number} changed_candidates
+ */
+
+/** @typedef {{time: string, status: number, code: string, message: string, line?: number}} Refused */
+
+/**
+ * @typedef {object} Stats
+ * @property {number} uptime_seconds
+ * @property {Count} fragments
+ * @property {Count} bytes
+ * @property {Count} duplicates
+ * @property {Count} refusals
+ * @property {Count} queries
+ * @property {Count} queue
+ * @property {{p50: number, p99: number}} commit_latency_us
+ * @property {{p50: number, p99: number}} query_latency_us
+ * @property {Count} memory_bytes
+ * @property {Count} store_bytes
+ * @property {Count} disk_free_bytes
+ * @property {number} healthy
+ * @property {{name: string, recent_refusals: Refused[]}[]} profiles
+ */
+
+export {};

@@ -1,0 +1,129 @@
+// What every view of a profile has at its top: the tabs, the selection and the export.
+import { get } from "./api.js";
+import { el, fill, form, labelled } from "./dom.js";
+import { explain } from "./panels.js";
+import { count, counted, minute, sentence } from "./units.js";
+
+/** @typedef {import("./place.js").Place} Place @typedef {import("./api.js").Parameters} Parameters */
+
+/** @param {Place} place */
+export function profileTitle(place) {
+  const tabs = Object.entries({ profile: "Overview", builds: "Builds", compare: "Compare" }).map(
+    ([view, label]) =>
+      el("a", { href: place.link(view), ...(view === place.view && { "aria-current": "page" }) }, label),
+  );
+  const hint = "Go to a function";
+  const name = el("input", { id: "find", type: "search", placeholder: hint, "aria-label": hint });
+  const find = form([name], () => {
+    if (name.value.trim()) location.hash = place.link("function", { function: name.value.trim() });
+  });
+  const heading = el("h1", {}, place.profile);
+  return el("div", { class: "title" }, heading, el("nav", { "aria-label": "Views" }, tabs), find);
+}
+
+/**
+ * A menu whose value is a list in JSON, as a URL may name several builds or workloads.
+ * @param {string} id @param {string[]} chosen @param {string} byDefault the label of none
+ * @param {Promise<string[]>} names
+ */
+export function menu(id, chosen, byDefault, names) {
+  const select = el("select", { id });
+  /** @param {string[][]} choices */
+  function offer(choices) {
+    const value = select.value || JSON.stringify(chosen);
+    const labels = new Map(choices.map((list) => [JSON.stringify(list), list.join(", ") || byDefault]));
+    fill(select, [...labels].map(([key, label]) => el("option", { value: key }, label)));
+    select.value = value;
+  }
+  offer([chosen]);
+  // The view itself reports a failure.
+  names.then((all) => offer([[], ...all.map((name) => [name]), chosen])).catch(() => {});
+  return select;
+}
+
+/**
+ * @param {Place} place
+ * @param {Promise<import("./replies.js").Build[]>} builds
+ * @param {Parameters} kept what the view has in the URL beside the selection
+ * @param {HTMLSelectElement} [base] a menu for base_build
+ */
+export function selectionForm(place, builds, kept, base) {
+  const { selection } = place;
+  const buildNames = builds.then((all) => [...all.map(({ name }) => name), "all"]);
+  const workloadNames = builds.then((all) =>
+    all.flatMap(({ workloads }) => workloads.map(({ name }) => name)).sort(),
+  );
+  const build = menu("build", selection.build, "newest", buildNames);
+  const workload = menu("workload", selection.workload, "all", workloadNames);
+  const [since, until, halfLife] = [
+    ["since", "7d, or a date"],
+    ["until", "now"],
+    ["half_life", "none"],
+  ].map(([id, placeholder]) => el("input", { id, placeholder, value: selection[id][0] ?? "" }));
+  const controls = [
+    base ? labelled("Base build", base) : null,
+    labelled("Build", build),
+    labelled("Workload", workload),
+    labelled("Since", since),
+    labelled("Until", until),
+    labelled("Half-life", halfLife),
+    el("button", { id: "apply", class: "primary" }, "Apply"),
+  ];
+  return form(controls, () => {
+    location.hash = place.link(place.view, {
+      ...kept,
+      base_build: base ? JSON.parse(base.value) : null,
+      build: JSON.parse(build.value),
+      workload: JSON.parse(workload.value),
+      since: since.value.trim(),
+      until: until.value.trim(),
+      half_life: halfLife.value.trim(),
+    });
+  });
+}
+
+/** @param {Place} place @param {string} format */
+async function download(place, format) {
+  const path = ["profiles", place.profile, "export"];
+  const file = await (await get(path, { ...place.selection, format }, null)).blob();
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: `${place.profile}.${format === "text" ? "txt" : "prof"}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60e3);
+}
+
+/** @param {Place} place @param {HTMLElement} problems where a failure is told */
+export function exportForm(place, problems) {
+  const formats = ["extbinary", "text", "binary"].map((name) => el("option", {}, name));
+  const format = el("select", { id: "format" }, formats);
+  const start = el("button", { id: "export" }, "Export");
+  return form([labelled("Format", format), start], async () => {
+    if (start.textContent !== "Export") return;
+    start.textContent = "Exporting…";
+    await download(place, format.value).then(
+      () => fill(problems, []),
+      (error) => fill(problems, explain(place, error)),
+    );
+    start.textContent = "Export";
+  });
+}
+
+/** @param {string} noun @param {string[]} names */
+const listed = (noun, names) =>
+  names.length > 3 ? counted(names.length, noun) : `${noun} ${names.join(", ")}`;
+
+/** What an answer covers. @param {import("./replies.js").Selection} selection */
+export function coverage({ builds, workloads, since, until, kind, fragments, left_out_samples }) {
+  const parts = [
+    listed("build", builds),
+    listed("workload", workloads),
+    counted(fragments, "fragment"),
+    since && until && `${minute(since)} to ${minute(until)} UTC`,
+    kind,
+    left_out_samples && `${count(left_out_samples)} samples left out, for other probe checksums`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** @param {import("./replies.js").Answer} answer */
+export const warnings = (answer) =>
+  answer.warnings.map((warning) => el("p", { class: "problem" }, sentence(warning)));
