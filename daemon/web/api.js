@@ -31,7 +31,10 @@ function parseExactly(text) {
   );
 }
 
-/** Leaves out what is null or empty. @param {Parameters} parameters */
+/**
+ * Leaves out what is null or empty.
+ * @param {Parameters} parameters
+ */
 export function encode(parameters) {
   const query = new URLSearchParams();
   for (const [name, values] of Object.entries(parameters)) {
@@ -42,8 +45,10 @@ export function encode(parameters) {
   return query.toString();
 }
 
-/** URLs are relative, so that a proxy can put the page in a folder.
- * @param {string} url @param {string | null} token @param {RequestInit} options */
+/**
+ * URLs are relative, so that a proxy can put the page in a folder.
+ * @param {string} url @param {string | null} token @param {RequestInit} options
+ */
 async function send(url, token, options) {
   const headers = { Authorization: `Bearer ${token}` };
   const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
@@ -56,7 +61,10 @@ async function send(url, token, options) {
     : new Refusal("unreachable", `the reply was HTTP status ${response.status}`);
 }
 
-/** Trades the token in a link from `profhub web` for the session's. @param {string} once */
+/**
+ * Trades the token in a link from `profhub web` for the session's.
+ * @param {string} once
+ */
 export async function openSession(once) {
   const response = await send("session", once, { method: "POST" });
   keepToken((await response.json()).token);
@@ -79,8 +87,10 @@ export async function get(path, parameters, signal) {
   }
 }
 
-/** The same, for JSON.
- * @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal */
+/**
+ * The same, for JSON.
+ * @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal
+ */
 export async function ask(path, parameters, signal) {
   return parseExactly(await (await get(path, parameters, signal)).text());
 }

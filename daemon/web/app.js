@@ -36,8 +36,10 @@ function askForToken(problem) {
   document.getElementById("token")?.focus();
 }
 
-/** Keeps the focus on a control that the new view has too, and otherwise starts at the top.
- * @param {import("./dom.js").Child[]} children */
+/**
+ * Keeps the focus on a control that the new view has too, and otherwise starts at the top.
+ * @param {import("./dom.js").Child[]} children
+ */
 function replaceView(children) {
   const focused = document.activeElement?.id ?? "";
   fill(main, children);

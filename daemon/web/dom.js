@@ -14,8 +14,10 @@ export function el(tag, attributes = {}, ...children) {
   return fill(element, children.flat());
 }
 
-/** Replaces the children.
- * @template {Element} Parent @param {Parent} parent @param {Child[]} children */
+/**
+ * Replaces the children.
+ * @template {Element} Parent @param {Parent} parent @param {Child[]} children
+ */
 export function fill(parent, children) {
   parent.replaceChildren();
   for (const child of children) {

@@ -27,10 +27,16 @@ function pathTo(box) {
   return names.reverse();
 }
 
-/** The same function has the same shade everywhere. @param {string} name */
+/**
+ * The same function has the same shade everywhere.
+ * @param {string} name
+ */
 const shadeOf = (name) => [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 23, 0);
 
-/** In preorder, after a root for the whole selection. @param {Flame} flame @param {number} zoomDepth */
+/**
+ * In preorder, after a root for the whole selection.
+ * @param {Flame} flame @param {number} zoomDepth
+ */
 function layOut({ frames, total_samples }, zoomDepth) {
   const whole = { depth: -1, start: 0, samples: total_samples, self: 0, inlined: false, merged: 0 };
   const all = [{ ...whole, name: null, demangled: "all" }, ...frames];
@@ -90,8 +96,10 @@ function neighbour(boxes, from, key) {
   }[key];
 }
 
-/** Marks the frames that hold the text, and returns their samples, each counted once.
- * @param {Box[]} boxes @param {string} text */
+/**
+ * Marks the frames that hold the text, and returns their samples, each counted once.
+ * @param {Box[]} boxes @param {string} text
+ */
 function highlight(boxes, text) {
   let samples = 0;
   let coveredBelow = Infinity;
@@ -142,7 +150,10 @@ function picture(place, flame, boxes, zoomed) {
   return [el("div", { class: "flame-port", tabindex: "-1" }, canvas), details];
 }
 
-/** Follows `under` in the URL by itself, so that a zoom leaves the rest alone. @param {Place} place */
+/**
+ * Follows `under` in the URL by itself, so that a zoom leaves the rest alone.
+ * @param {Place} place
+ */
 export function flameCard(place) {
   const hint = "Highlight frames";
   const search = el("input", { type: "search", placeholder: hint, "aria-label": hint });

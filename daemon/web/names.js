@@ -5,7 +5,10 @@ import { el } from "./dom.js";
 
 const ROOMY_LETTERS = 48;
 
-/** Empties the brackets of a long C++ name: `std::map<…>::find(…)`. @param {string} name */
+/**
+ * Empties the brackets of a long C++ name: `std::map<…>::find(…)`.
+ * @param {string} name
+ */
 export function abbreviate(name) {
   if (name.length <= ROOMY_LETTERS) return name;
   const pieces = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|\(\)|[^]/g;
@@ -19,7 +22,10 @@ export function abbreviate(name) {
   return depth ? name : short;
 }
 
-/** A context's frames from the outermost, or a name alone. @param {string} subject */
+/**
+ * A context's frames from the outermost, or a name alone.
+ * @param {string} subject
+ */
 export const framesOf = (subject) =>
   /^\[.+\]$/.test(subject) ? subject.slice(1, -1).split(" @ ") : [subject];
 

@@ -28,7 +28,10 @@ export function card(title, hint, ...children) {
   return el("section", { "aria-label": title }, el("div", { class: "head" }, head), children);
 }
 
-/** What went wrong, and what to do. @param {Place} place @param {unknown} error */
+/**
+ * What went wrong, and what to do.
+ * @param {Place} place @param {unknown} error
+ */
 export function explain(place, error) {
   const { code, message, nearest } =
     error instanceof Refusal ? error : new Refusal("unreachable", String(error));
@@ -59,7 +62,10 @@ export async function loadInto(place, body, load, signal = place.signal) {
   body.removeAttribute("aria-busy");
 }
 
-/** Cards that come once they are loaded. @param {Place} place @param {() => Promise<Child[]>} load */
+/**
+ * Cards that come once they are loaded.
+ * @param {Place} place @param {() => Promise<Child[]>} load
+ */
 export function later(place, load) {
   const body = el("div", { class: "stack" });
   loadInto(place, body, load);
@@ -129,5 +135,8 @@ export function tags(flags) {
     .map((label) => el("span", { class: "tag" }, label));
 }
 
-/** A count from a control-flow graph gets a ~. @param {import("./replies.js").Call} call */
+/**
+ * A count from a control-flow graph gets a ~.
+ * @param {import("./replies.js").Call} call
+ */
 export const callCount = (call) => (call.estimated ? "~" : "") + count(call.count);

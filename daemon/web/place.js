@@ -20,12 +20,18 @@ export class Place {
     this.selection = Object.fromEntries(SELECTION.map((name) => [name, this.given.getAll(name)]));
   }
 
-  /** To a view of the same selection. @param {string} view @param {Parameters} changes */
+  /**
+   * To a view of the same selection.
+   * @param {string} view @param {Parameters} changes
+   */
   link(view, changes = {}) {
     return linkTo({ view, profile: this.profile, ...this.selection, ...changes });
   }
 
-  /** A question about the selection. @param {string} route @param {Parameters} parameters */
+  /**
+   * A question about the selection.
+   * @param {string} route @param {Parameters} parameters
+   */
   ask(route, parameters = {}, signal = this.signal) {
     return ask(["profiles", this.profile, route], { ...this.selection, ...parameters }, signal);
   }

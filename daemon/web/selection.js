@@ -111,7 +111,10 @@ export function exportForm(place, problems) {
 const listed = (noun, names) =>
   names.length > 3 ? counted(names.length, noun) : `${noun} ${names.join(", ")}`;
 
-/** What an answer covers. @param {import("./replies.js").Selection} selection */
+/**
+ * What an answer covers.
+ * @param {import("./replies.js").Selection} selection
+ */
 export function coverage({ builds, workloads, since, until, kind, fragments, left_out_samples }) {
   const parts = [
     listed("build", builds),

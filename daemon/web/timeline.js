@@ -10,7 +10,10 @@ const FEWEST_BARS = 24;
 
 /** @typedef {{start: number, step: number, bars: number}} Scale */
 
-/** Whole hours or days that cover all the extents. @param {Extent[]} extents @param {number} mostBars */
+/**
+ * Whole hours or days that cover all the extents.
+ * @param {Extent[]} extents @param {number} mostBars
+ */
 export function scaleFor(extents, mostBars) {
   const since = extents.reduce((least, { since }) => Math.min(least, Date.parse(since)), Infinity);
   const until = extents.reduce((most, { until }) => Math.max(most, Date.parse(until)), 0);
@@ -23,7 +26,10 @@ export function scaleFor(extents, mostBars) {
   return { start: end - bars * step, step, bars };
 }
 
-/** A window that is longer than a bar is spread evenly. @param {Extent[]} extents @param {Scale} scale */
+/**
+ * A window that is longer than a bar is spread evenly.
+ * @param {Extent[]} extents @param {Scale} scale
+ */
 function sumByBar(extents, { start, step, bars }) {
   /** @type {bigint[]} */
   const sums = Array(bars).fill(0n);

@@ -2,7 +2,10 @@
 
 /** @typedef {import("./replies.js").Count} Count */
 
-/** Exactly, with separators. @param {Count | null} value */
+/**
+ * Exactly, with separators.
+ * @param {Count | null} value
+ */
 export const count = (value) => (value === null ? "–" : BigInt(value).toLocaleString("en-US"));
 
 /** @param {Count} value @param {string} noun */
@@ -31,7 +34,10 @@ export function duration(seconds) {
   return `${Math.floor(seconds / 86400)} days`;
 }
 
-/** In UTC, as the commands show it. @param {string | number} time */
+/**
+ * In UTC, as the commands show it.
+ * @param {string | number} time
+ */
 export const minute = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 
 /** @param {string} time */

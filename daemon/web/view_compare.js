@@ -40,7 +40,10 @@ function candidateRows(place, reply) {
   return { rows, total: reply.changed_candidates };
 }
 
-/** The build before those selected, if there is one. @param {Place} place @param {Build[]} builds */
+/**
+ * The build before those selected, if there is one.
+ * @param {Place} place @param {Build[]} builds
+ */
 async function previousBuild(place, builds) {
   /** @type {import("./replies.js").Answer} */
   const { selection } = await place.ask("summary", { top: 1 });
