@@ -161,7 +161,8 @@ static void decompress(table_reader *table, ph_buffer *plain)
     if (ph_binary_length(p, 1) != ph_cursor_left(&p->in))
         ph_binary_fail(p, PH_EFORMAT, "the %s has bytes after its zlib data", p->part);
     if (declared > limit - table->inflated)
-        ph_binary_fail(p, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes", limit);
+        ph_binary_fail(p, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes%s",
+                       limit, p->reader->limit_note);
     if (!ph_binary_ok(p))
         return;
     table->inflated += declared;

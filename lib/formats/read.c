@@ -97,10 +97,26 @@ static ph_status read_gzip(ph_reader *reader, const void *data, size_t size)
     ph_buffer plain = {0};
     ph_status status =
         ph_inflate(PH_WRAP_GZIP, data, size, reader->limits.max_decompressed, &plain, reader->err);
+    if (status == PH_ELIMIT)
+        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s",
+                     reader->limits.max_decompressed, reader->limit_note);
     if (status == PH_OK)
         status = read_plain(reader, plain.data, plain.size);
     ph_buffer_clear(&plain);
     return status;
+}
+
+/* Profiles shrink about tenfold and bombs a thousandfold. Inflating one up to the full limit, only
+ * to refuse it, would take seconds. */
+static void limit_expansion(ph_reader *reader, size_t file_size)
+{
+    enum { MOST_TIMES = 100, ALWAYS_ALLOWED = 32 << 20 };
+    uint64_t most =
+        ph_count_max(ph_count_scale(file_size, (ph_weight){MOST_TIMES, 1}), ALWAYS_ALLOWED);
+    bool lowers = most < reader->limits.max_decompressed;
+    if (lowers)
+        reader->limits.max_decompressed = most;
+    reader->limit_note = lowers ? " for a file of its size: send it uncompressed" : "";
 }
 
 /* A few bytes of a file can stand for a hundred in memory, so its size alone bounds too little. */
@@ -115,18 +131,19 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = {ph_profile_new(), ph_limits_resolve(limits), err ? err : &unwanted, 0};
+    ph_reader reader = {ph_profile_new(), ph_limits_resolve(limits), .err = err ? err : &unwanted};
     if (!reader.profile)
         return ph_fail_memory(err);
     reader.profile->names.skip_guids = true;
+    limit_expansion(&reader, size);
     ph_arena *samples = &reader.profile->arena;
     samples->limit = memory_limit(&reader.limits);
 
     ph_status status =
         ph_is_gzip(data, size) ? read_gzip(&reader, data, size) : read_plain(&reader, data, size);
     if (samples->hit_limit)
-        status = ph_fail(err, PH_ELIMIT, "its samples are over the limit of %zu bytes in memory",
-                         samples->limit);
+        status = ph_fail(err, PH_ELIMIT, "its samples are over the limit of %zu bytes in memory%s",
+                         samples->limit, reader.limit_note);
     samples->limit = 0;
     if (status != PH_OK) {
         ph_profile_free(reader.profile);

@@ -26,6 +26,7 @@ typedef struct {
     ph_limits limits;
     ph_error *err;
     size_t skipped_sections;
+    const char *limit_note; /* follows max_decompressed in a message, to say if it was lowered */
 } ph_reader;
 
 ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);

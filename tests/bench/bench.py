@@ -7,6 +7,7 @@ from pathlib import Path
 
 from analyses import preinliner, scaling
 from blocks import frequencies
+from bombs import refusals
 from harness import Bench
 from history import month
 from loads import Loads
@@ -15,7 +16,7 @@ from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies, "month": month}
+         "blocks": frequencies, "month": month, "bombs": refusals}
 
 
 def main() -> int:

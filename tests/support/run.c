@@ -100,6 +100,11 @@ process *process_start(const char *const *argv, blob input)
     return child;
 }
 
+pid_t process_id(const process *child)
+{
+    return child->pid;
+}
+
 bool process_is_running(process *child)
 {
     int status;

@@ -32,6 +32,7 @@ run_result run_ok(const char *const *argv);
 typedef struct process process;
 
 process *process_start(const char *const *argv, blob input);
+pid_t process_id(const process *child);
 bool process_is_running(process *child);
 void process_signal(process *child, int signal_number);
 

@@ -2,6 +2,7 @@
 #include "crafted.h"
 #include "samples.h"
 
+#include "base/index.h"
 #include "formats/zlib_stream.h"
 
 enum { COMPRESSED = 1, FUNCTION_F_BYTES = 9 };
@@ -29,7 +30,7 @@ Test(compressed_section, is_read)
 
 Test(compressed_section, must_have_the_size_that_it_declares)
 {
-    static const uint64_t sizes[] = {0, FUNCTION_F_BYTES - 1, FUNCTION_F_BYTES + 1, 1 << 29};
+    static const uint64_t sizes[] = {0, FUNCTION_F_BYTES - 1, FUNCTION_F_BYTES + 1, 1 << 25};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         blob file = declaring(BYTES(FUNCTION_F), sizes[i]);
         expect_refused(file, NULL, PH_EFORMAT, "the size that it declares");
@@ -39,7 +40,7 @@ Test(compressed_section, must_have_the_size_that_it_declares)
 Test(compressed_section, a_huge_declared_size_is_over_the_limit)
 {
     blob file = declaring(BYTES(FUNCTION_F), UINT64_MAX);
-    expect_refused(file, NULL, PH_ELIMIT, "over the limit of 1073741824 bytes");
+    expect_refused(file, NULL, PH_ELIMIT, "over the limit of 33554432 bytes");
 }
 
 Test(compressed_section, damage_is_noticed)
@@ -145,6 +146,11 @@ Test(gzip, a_large_file_is_read_up_to_the_limit_and_a_bomb_is_not_kept)
     static const char last[] = "\nf:9:1\n";
     char *text = keep_new(SIZE + 1);
     memset(text, '#', SIZE);
+    expect_refused(craft_gzip((blob){text, SIZE}), NULL, PH_ELIMIT, "for a file of its size");
+
+    /* Enough noise that it does not shrink a hundredfold. */
+    for (size_t i = 1; i < 1 << 20; i++)
+        text[i] = (char)('0' + ph_hash_pair(i, 0) % 64);
     memcpy(text + SIZE - strlen(last), last, sizeof last);
     blob file = craft_gzip((blob){text, SIZE});
 
