@@ -46,11 +46,19 @@ static void refuse_line(parser *p, const char *expected)
         REFUSE(p, "expected %s, but the file ends", expected);
 }
 
-/* Ends the string before its trailing spaces, and returns what follows its leading ones. */
+/* Ends the string before its trailing spaces, and returns what follows its leading ones. A byte
+ * order mark counts as one: left in a name, it would be lost once that name comes first. */
 static char *trim(char *start, char *end)
 {
-    while (start < end && isspace((unsigned char)*start))
-        start++;
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    while (start < end) {
+        if (isspace((unsigned char)*start))
+            start++;
+        else if ((size_t)(end - start) >= mark && memcmp(start, BYTE_ORDER_MARK, mark) == 0)
+            start += mark;
+        else
+            break;
+    }
     while (start < end && isspace((unsigned char)end[-1]))
         end--;
     *end = '\0';
@@ -289,8 +297,6 @@ ph_status ph_instr_read(const char *text, size_t size, ph_instr_profile *out, ph
     copy[size] = '\0';
 
     parser p = {.profile = out, .rest = copy, .end = copy + size, .err = err};
-    if (strncmp(copy, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        p.rest += strlen(BYTE_ORDER_MARK);
     advance(&p);
     while (p.line && *p.line == ':')
         take_header(&p);

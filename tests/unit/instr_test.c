@@ -42,6 +42,12 @@ Test(instr, line_ends_spaces_comments_and_a_byte_order_mark_change_nothing)
     expect_text(rewritten(keep_buffer(&noisy).data), rewritten(everything));
 }
 
+Test(instr, a_byte_order_mark_on_a_later_line_is_no_part_of_a_name)
+{
+    expect_text(rewritten("g\n1\n1\n1\n\xef\xbb\xbfmain\n1\n1\n1\n"),
+                rewritten("g\n1\n1\n1\nmain\n1\n1\n1\n"));
+}
+
 Test(instr, bad_text_is_refused_with_its_line)
 {
     static const struct {
