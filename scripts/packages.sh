@@ -107,6 +107,11 @@ require_for_lint() {
 
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
 
+require_for_fuzz() {
+    require_packages "${build_packages[@]}" clang-22=command:clang-22 \
+        libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
+}
+
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
         "${ir_packages[@]}"

@@ -1,0 +1,9 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/make_seeds.c$")
+add_executable(fuzz EXCLUDE_FROM_ALL ${sources} ../../cli/elf_file.c ../../cli/memory.c)
+add_executable(make_seeds EXCLUDE_FROM_ALL make_seeds.c checks.c)
+
+pkg_check_modules(FUZZ_DEPS REQUIRED IMPORTED_TARGET libelf)
+target_link_libraries(fuzz PRIVATE profhub_proto PkgConfig::FUZZ_DEPS)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+target_link_libraries(make_seeds PRIVATE profhub_proto)

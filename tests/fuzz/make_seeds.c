@@ -1,0 +1,147 @@
+/* make_seeds.c: writes valid inputs for the fuzz targets, into folders of the current one. */
+#include "checks.h"
+
+#include "cfg/encoding.h"
+#include "proto/bundle.h"
+#include "proto/delta.h"
+#include "tests/unit/samples.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Empties the buffer. */
+static void save(const char *folder, ph_buffer *seed)
+{
+    char path[64];
+    snprintf(path, sizeof path, "%s/%08x", folder, ph_hash_bytes(seed->data, seed->size));
+    mkdir(folder, 0777);
+    FILE *file = fopen(path, "w");
+    CHECK(file);
+    CHECK(fwrite(seed->data, 1, seed->size, file) == seed->size);
+    CHECK(fclose(file) == 0);
+    ph_buffer_clear(seed);
+}
+
+static void save_text(const char *folder, const char *text)
+{
+    ph_buffer seed = {0};
+    ph_put_string(&seed, text);
+    save(folder, &seed);
+}
+
+static void save_formats(const ph_profile *profile)
+{
+    static const struct {
+        ph_format format;
+        unsigned options;
+    } layouts[] = {
+        {PH_FORMAT_TEXT, 0},
+        {PH_FORMAT_BINARY, 0},
+        {PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST},
+        {PH_FORMAT_EXTBINARY, PH_WRITE_MD5},
+        {PH_FORMAT_EXTBINARY, PH_WRITE_COMPRESSED},
+        {PH_FORMAT_EXTBINARY, PH_WRITE_SPLIT},
+    };
+    for (size_t i = 0; i < PH_LENGTH(layouts); i++) {
+        ph_buffer plain = {0}, packed = {0};
+        if (!put_profile(&plain, profile, layouts[i].format, layouts[i].options))
+            continue;
+        put_gzip(&packed, plain.data, plain.size);
+        save("profiles", &plain);
+        save("profiles", &packed);
+    }
+}
+
+static void save_delta(const ph_profile *profile, size_t sample)
+{
+    ph_profile *store = ph_profile_new();
+    ph_id_map map = {0};
+    ph_delta_records records = {0};
+    ph_buffer ids = {0}, samples = {0}, seed = {0};
+    CHECK(ph_id_map_import(&map, store, profile));
+    ph_put_delta_samples(&samples, profile, &records);
+    ph_put_delta_ids(&ids, &map, &records);
+    ph_put_varint(&seed, sample);
+    ph_put_varint(&seed, ids.size);
+    ph_put_bytes(&seed, ids.data, ids.size);
+    ph_put_bytes(&seed, samples.data, samples.size);
+    save("stored", &seed);
+    ph_buffer_clear(&ids);
+    ph_buffer_clear(&samples);
+    free(records.items);
+    ph_id_map_clear(&map);
+    ph_profile_free(store);
+}
+
+/* A chain whose blocks also jump `stride` further round, which makes loops of all sorts. */
+static void save_graph(uint32_t blocks, uint32_t stride)
+{
+    ph_cfg cfg = {.name = "serve", .has_entry_count = true, .entry_count = stride};
+    CHECK(PH_PUSH(&cfg.scopes, (ph_scope){.function = "serve"}));
+    CHECK(PH_PUSH(&cfg.scopes, (ph_scope){"parse", {0, 2, 2}}));
+    for (uint32_t i = 0; i < blocks; i++) {
+        ph_block block = {.name = "", .edges = {2 * i, 0}, .spots = {i, 1}, .calls = {i, 1}};
+        ph_place place = {i % 2, i, 0};
+        CHECK(PH_PUSH(&cfg.spots, (ph_spot){place, i + 1, stride % 2 ? i : 0}));
+        CHECK(PH_PUSH(&cfg.calls, (ph_cfg_call){"emit", place, .has_place = true}));
+        if (i + 1 < blocks) {
+            block.terminator = PH_ENDS_BRANCH + i % 3;
+            block.edges.count = 2;
+            CHECK(PH_PUSH(&cfg.edges, (ph_cfg_edge){.target = i + 1}));
+            CHECK(PH_PUSH(&cfg.edges, (ph_cfg_edge){.target = 1 + (i + stride) % (blocks - 1)}));
+        }
+        CHECK(PH_PUSH(&cfg.blocks, block));
+    }
+    ph_buffer file = {0}, graph = {0};
+    ph_put_string(&file, PH_CFG_MAGIC);
+    ph_put_cfg(&file, &cfg);
+    ph_cfg_clear(&cfg);
+
+    ph_cfg_file reading;
+    ph_cursor bytes;
+    CHECK(ph_cfg_file_open(&reading, file.data, file.size, NULL) == PH_OK);
+    CHECK(ph_cfg_file_next(&reading, &cfg, &bytes, NULL) == PH_OK);
+    ph_put_bytes(&graph, bytes.at, ph_cursor_left(&bytes));
+    save("cfg", &graph);
+    save("cfg", &file);
+    ph_cfg_clear(&cfg);
+}
+
+static void save_requests(void)
+{
+    static const char *const values[] = {"2024-02-29T12:30:45.5+01:00",
+                                         "2024-02-29",
+                                         "1700000000",
+                                         "36h",
+                                         "16MiB",
+                                         "0.25",
+                                         "12.5%",
+                                         "batch=0.5",
+                                         "off",
+                                         "[main:4 @ loop:1 @ parse]",
+                                         "[serve:2.1 @ parse:3 @ skip]"};
+    ph_buffer bundle = {0};
+    for (size_t i = 0; i < PH_LENGTH(values); i++) {
+        save_text("request", values[i]);
+        ph_put_bundle_part(&bundle, i % 2 ? "key" : "", values[i], strlen(values[i]));
+    }
+    save("request", &bundle);
+}
+
+int main(void)
+{
+    for (size_t i = 0; i < PH_LENGTH(all_samples); i++) {
+        ph_profile *profile = profile_from(all_samples[i]);
+        save_formats(profile);
+        save_delta(profile, i);
+        ph_profile_free(profile);
+    }
+    for (uint32_t stride = 0; stride < 10; stride++)
+        save_graph(3 + stride, stride * 3);
+    save_requests();
+    save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");
+    save_text("instr", ":csir\n:temporal_prof_traces\n1\n3\n1\nmain,emit\n"
+                       "emit\n0x1f\n1\n4\n$2\n0x3\n1\n2\n1\n1\n1\n16:4\n2\n1\n1\n_ZTV3Box:4\n");
+    return 0;
+}

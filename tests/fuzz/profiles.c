@@ -1,0 +1,116 @@
+/* profiles.c: sample and instrumentation profiles, as files. */
+#include "checks.h"
+#include "targets.h"
+
+#include "formats/instr.h"
+#include "formats/read.h"
+#include "formats/write.h"
+
+static const ph_limits limits = {.max_decompressed = 1 << 20};
+
+/* NULL if it is refused. */
+static ph_profile *try_read(const void *data, size_t size, const ph_limits *within)
+{
+    ph_profile *profile = ph_profile_new();
+    ph_error err;
+    ph_status status = ph_profile_add(profile, data, size, within, &err);
+    if (status == PH_OK)
+        return profile;
+    check_refusal(status, &err);
+    ph_profile_free(profile);
+    return NULL;
+}
+
+static bool discard(void *closure, const void *data, size_t size)
+{
+    (void)closure;
+    (void)data;
+    (void)size;
+    return true;
+}
+
+/* Raw binary has no attributes, though its summary follows them. */
+static bool loses_attributes(const ph_profile *profile, ph_format format)
+{
+    unsigned lost = 0;
+    ph_profile_write_noting(profile, format, 0, discard, NULL, &lost, NULL);
+    return lost & PH_LOST_ATTRIBUTES;
+}
+
+static void check_round_trip(const ph_profile *profile, ph_format format, unsigned options)
+{
+    ph_buffer first = {0}, second = {0};
+    if (!put_profile(&first, profile, format, options))
+        return;
+    ph_profile *again = try_read(first.data, first.size, NULL);
+    CHECK(again);
+    CHECK(put_profile(&second, again, format, options));
+    CHECK(same_bytes(&first, &second) || loses_attributes(profile, format));
+    ph_profile_free(again);
+    ph_buffer_clear(&first);
+    ph_buffer_clear(&second);
+}
+
+void fuzz_profile(ph_cursor input)
+{
+    ph_profile *profile = try_read(input.at, ph_cursor_left(&input), &limits);
+    if (!profile)
+        return;
+    analyse(profile);
+    check_round_trip(profile, PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST);
+    check_round_trip(profile, PH_FORMAT_BINARY, 0);
+    /* Empty text is refused, and text repeats some vtable counts, as LLVM's does. */
+    if (profile->records)
+        check_round_trip(profile, PH_FORMAT_TEXT, PH_WRITE_NO_VTABLES);
+    ph_profile_free(profile);
+}
+
+/* Appends nothing for a file that is refused. */
+static void put_as_read(ph_buffer *out, const void *data, size_t size)
+{
+    ph_profile *profile = try_read(data, size, &limits);
+    if (profile)
+        put_profile(out, profile, PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST);
+    ph_profile_free(profile);
+}
+
+/* Few mutations get past gzip's checksum, so plain input is wrapped here, in two members. */
+void fuzz_gzip(ph_cursor input)
+{
+    size_t size = ph_cursor_left(&input);
+    ph_buffer packed = {0}, direct = {0}, unwrapped = {0};
+    put_as_read(&direct, input.at, size);
+    if (!ph_is_gzip(input.at, size)) {
+        put_gzip(&packed, input.at, size / 2);
+        put_gzip(&packed, input.at + size / 2, size - size / 2);
+        put_as_read(&unwrapped, packed.data, packed.size);
+        CHECK(same_bytes(&direct, &unwrapped));
+    }
+    ph_buffer_clear(&packed);
+    ph_buffer_clear(&direct);
+    ph_buffer_clear(&unwrapped);
+}
+
+static bool rewrite_instr(ph_cursor text, ph_buffer *out)
+{
+    ph_instr_profile profile;
+    ph_error err;
+    ph_status status = ph_instr_read((const char *)text.at, ph_cursor_left(&text), &profile, &err);
+    if (status == PH_OK)
+        ph_instr_write(&profile, out);
+    else
+        check_refusal(status, &err);
+    ph_instr_clear(&profile);
+    return status == PH_OK;
+}
+
+void fuzz_instr(ph_cursor input)
+{
+    ph_buffer first = {0}, second = {0};
+    if (rewrite_instr(input, &first)) {
+        CHECK(rewrite_instr(ph_cursor_over(first.data, first.size), &second));
+        CHECK(same_bytes(&first, &second));
+    }
+    ph_buffer_clear(&first);
+    ph_buffer_clear(&second);
+}

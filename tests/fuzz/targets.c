@@ -1,0 +1,62 @@
+/* targets.c: libFuzzer's entry points. $FUZZ_TARGET chooses the target; without it, they are listed
+ * with the folder of their seeds. */
+#include "targets.h"
+
+#include "formats/read.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool is_text(const void *data, size_t size)
+{
+    return !ph_is_binary(data, size) && !ph_is_gzip(data, size);
+}
+
+typedef struct {
+    const char *name;
+    const char *seeds;
+    void (*run)(ph_cursor input);
+    bool (*wants)(const void *data, size_t size); /* keeps it to its own format; NULL is any */
+} fuzz_target;
+
+static const fuzz_target targets[] = {
+    {"text", "profiles", fuzz_profile, is_text},
+    {"binary", "profiles", fuzz_profile, ph_is_binary},
+    {"gzip", "profiles", fuzz_gzip, NULL},
+    {"instr", "instr", fuzz_instr, NULL},
+    {"cfg", "cfg", fuzz_cfg, NULL},
+    {"stored", "stored", fuzz_stored, NULL},
+    {"request", "request", fuzz_request, NULL},
+    {"elf", "elf", fuzz_elf, NULL},
+};
+
+static const fuzz_target *chosen;
+
+/* NOLINTBEGIN(misc-use-internal-linkage): libFuzzer calls these. */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc;
+    (void)argv;
+    const char *name = getenv("FUZZ_TARGET");
+    for (size_t i = 0; i < PH_LENGTH(targets); i++) {
+        if (!name)
+            printf("%s %s\n", targets[i].name, targets[i].seeds);
+        else if (strcmp(name, targets[i].name) == 0)
+            chosen = &targets[i];
+    }
+    if (name && !chosen)
+        fprintf(stderr, "there is no fuzz target '%s'\n", name);
+    if (!chosen)
+        exit(name ? EXIT_FAILURE : EXIT_SUCCESS);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    enum { KEEP_IF_NEW = 0, DISCARD = -1 };
+    if (chosen->wants && !chosen->wants(data, size))
+        return DISCARD;
+    chosen->run(ph_cursor_over(data, size));
+    return KEEP_IF_NEW;
+}
+/* NOLINTEND(misc-use-internal-linkage) */

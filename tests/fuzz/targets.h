@@ -1,0 +1,17 @@
+/* targets.h: what each fuzz target does with an input. A finding ends the program. */
+#ifndef TESTS_FUZZ_TARGETS_H
+#define TESTS_FUZZ_TARGETS_H
+
+#include "base/bytes.h"
+
+void fuzz_profile(ph_cursor input);
+void fuzz_gzip(ph_cursor input);
+void fuzz_instr(ph_cursor input);
+void fuzz_cfg(ph_cursor input);
+void fuzz_request(ph_cursor input);
+void fuzz_elf(ph_cursor input);
+
+/* The input is an index into all_samples, the size of a delta's ids, and the delta. */
+void fuzz_stored(ph_cursor input);
+
+#endif
