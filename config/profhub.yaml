@@ -45,7 +45,7 @@ memory_budget: 1GiB
 
 limits:
   # One fragment as sent, and once decompressed. Beyond either: 413.
-  # Its samples may take twice the second in memory.
+  # Its samples may take twice the second in memory. Past 32 MiB it may grow 200-fold at most.
   body: 256MiB
   decompressed: 1GiB
   # One function name, and the frames of a context or levels of inlining (at most 4096): 413.

@@ -106,11 +106,11 @@ static ph_status read_gzip(ph_reader *reader, const void *data, size_t size)
     return status;
 }
 
-/* Profiles shrink about tenfold and bombs a thousandfold. Inflating one up to the full limit, only
- * to refuse it, would take seconds. */
+/* Real profiles shrink up to 35-fold and bombs a thousandfold. Inflating one up to the full limit,
+ * only to refuse it, would take seconds. */
 static void limit_expansion(ph_reader *reader, size_t file_size)
 {
-    enum { MOST_TIMES = 100, ALWAYS_ALLOWED = 32 << 20 };
+    enum { MOST_TIMES = 200, ALWAYS_ALLOWED = 32 << 20 };
     uint64_t most =
         ph_count_max(ph_count_scale(file_size, (ph_weight){MOST_TIMES, 1}), ALWAYS_ALLOWED);
     bool lowers = most < reader->limits.max_decompressed;

@@ -36,9 +36,11 @@ typedef struct {
 
 /* A field left at 0 takes its default. */
 typedef struct {
-    size_t max_decompressed; /* bytes; 1 GiB. Once read, a file may take twice this in memory */
-    size_t max_name;         /* bytes; 64 KiB */
-    size_t max_depth;        /* frames of a context, or levels of nesting; 1,024, at most 4,096 */
+    /* In bytes; 1 GiB. Past 32 MiB it is at most 200 times the file's size. Once read, a file may
+     * take twice this in memory. */
+    size_t max_decompressed;
+    size_t max_name;  /* bytes; 64 KiB */
+    size_t max_depth; /* frames of a context, or levels of nesting; 1,024, at most 4,096 */
 } ph_limits;
 
 /* Bits of ph_profile_flags(). The first two make up a profile's kind. */
