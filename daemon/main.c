@@ -1,9 +1,12 @@
 /* main.c: profhubd's arguments, signals, start and end. */
 #include "daemon/http/server.h"
+#include "daemon/store/verify.h"
 #include "daemon/supervisor.h"
+#include "proto/verdict.h"
 
 #include <getopt.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -11,7 +14,7 @@
 enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
-    "usage: profhubd [--config FILE] [--socket PATH] [--db PATH] [--check-config]\n"
+    "usage: profhubd [--config FILE] [--socket PATH] [--db PATH] [--check-config | --verify]\n"
     "\n"
     "Merges the sample profiles that are pushed to its socket, and answers questions about them.\n"
     "\n"
@@ -20,6 +23,7 @@ static const char usage[] =
     "                  $XDG_RUNTIME_DIR or beside the default store)\n"
     "  --db PATH       keep the store here (default: ~/.local/share/profhub/profhub.db)\n"
     "  --check-config  check the settings and exit\n"
+    "  --verify        check the store or a backup, without changing it, and exit\n"
     "  --version       print the version\n"
     "  --help          print this text\n";
 
@@ -28,17 +32,16 @@ typedef struct {
     const char *socket;
     const char *database;
     bool check_only;
+    bool verify_only;
 } arguments;
 
 static arguments parse_arguments(int argc, char **argv)
 {
-    static const struct option options[] = {{"config", required_argument, NULL, 'c'},
-                                            {"socket", required_argument, NULL, 's'},
-                                            {"db", required_argument, NULL, 'd'},
-                                            {"check-config", no_argument, NULL, 'k'},
-                                            {"version", no_argument, NULL, 'v'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
+        {"db", required_argument, NULL, 'd'},     {"check-config", no_argument, NULL, 'k'},
+        {"verify", no_argument, NULL, 'V'},       {"version", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
     arguments given = {0};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'c') {
@@ -49,6 +52,8 @@ static arguments parse_arguments(int argc, char **argv)
             given.database = optarg;
         } else if (option == 'k') {
             given.check_only = true;
+        } else if (option == 'V') {
+            given.verify_only = true;
         } else if (option == 'v' || option == 'h') {
             fputs(option == 'v' ? "profhubd " PROFHUB_VERSION "\n" : usage, stdout);
             exit(EXIT_SUCCESS);
@@ -209,15 +214,42 @@ static bool run(const config *settings, const arguments *given)
     return served;
 }
 
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vprintf(format, args);
+    va_end(args);
+    putchar('\n');
+}
+
+static bool verify(const char *path)
+{
+    failure why;
+    json_object *reply = verify_file(path, &why);
+    if (!reply) {
+        log_line("cannot check %s: %s", path, why.error.message);
+        return false;
+    }
+    ph_verdict_tell(reply, say);
+    bool sound = ph_verdict_is_sound(reply);
+    json_object_put(reply);
+    return sound;
+}
+
 int main(int argc, char **argv)
 {
     log_start();
     arguments given = parse_arguments(argc, argv);
+    if (given.verify_only && given.database)
+        return verify(given.database) ? EXIT_SUCCESS : EXIT_FAILURE;
     config settings;
     bool good = settle_config(&settings, &given, NULL);
     if (good && given.check_only)
         printf("The settings are valid.\n  socket:   %s\n  database: %s\n", settings.socket,
                settings.database);
+    else if (good && given.verify_only)
+        good = verify(settings.database);
     else if (good)
         good = run(&settings, &given);
     config_free(&settings);

@@ -1,5 +1,6 @@
 #include "daemon/store/append.h"
 
+#include "daemon/store/checksum.h"
 #include "proto/values.h"
 
 #include <inttypes.h>
@@ -121,8 +122,11 @@ static void add_delta(store *self, appender *run, const parsed_fragment *fragmen
     sweep_spare(&self->sweep, run->build, &run->ids);
     run->encoded_ids.size = 0;
     ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->records);
-    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?)", "iibb", run->last_seq, run->window,
-           &run->encoded_ids, &fragment->samples);
+    int64_t checksum =
+        checksum_of((int64_t)run->last_seq, run->encoded_ids.data, run->encoded_ids.size);
+    checksum = checksum_of(checksum, fragment->samples.data, fragment->samples.size);
+    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?, ?)", "iiibb", run->last_seq, run->window,
+           checksum, &run->encoded_ids, &fragment->samples);
 
     uint64_t bytes = run->encoded_ids.size + fragment->samples.size;
     run->unfolded_bytes += bytes;

@@ -2,18 +2,23 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
-static void check(database *db, int result)
+void db_check(database *db, int result)
 {
     if (result == SQLITE_OK || !db_ok(db))
         return;
+    /* sqlite3_system_errno() misses the failures of commits and checkpoints. */
+    int system = result == SQLITE_IOERR ? errno : 0;
     const char *cause = db->handle ? sqlite3_errmsg(db->handle) : sqlite3_errstr(result);
-    int system = result == SQLITE_IOERR ? sqlite3_system_errno(db->handle) : 0;
     if (result == SQLITE_FULL || system == ENOSPC || system == EDQUOT)
         fail(&db->why, FAIL_DISK_FULL, "the store's disk is full");
     else if (result == SQLITE_BUSY || result == SQLITE_NOMEM)
         fail(&db->why, FAIL_BUSY, "the store is busy: %s", cause);
+    else if (result == SQLITE_CORRUPT)
+        fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s", cause);
     else if (result == SQLITE_TOOBIG)
         fail(&db->why, FAIL_TOO_LARGE, "the samples are too large for one row of the store");
     else
@@ -21,12 +26,56 @@ static void check(database *db, int result)
              system ? strerror(system) : "");
 }
 
-bool db_open(database *db, bool writable)
+char *db_path_with(const char *path, const char *suffix)
 {
-    int mode = writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-    check(db, sqlite3_open_v2(db->path, &db->handle, mode | SQLITE_OPEN_NOMUTEX, NULL));
-    if (db_ok(db))
+    char *resolved = realpath(path, NULL);
+    char *joined;
+    must(asprintf(&joined, "%s%s", resolved ? resolved : path, suffix) >= 0);
+    free(resolved);
+    return joined;
+}
+
+uint64_t db_log_bytes(const char *path)
+{
+    char *log = db_path_with(path, "-wal");
+    struct stat file;
+    bool exists = stat(log, &file) == 0;
+    free(log);
+    return exists ? (uint64_t)file.st_size : 0;
+}
+
+/* To free(). Every byte is escaped, so that none is taken for a part of the URI. */
+static char *uri_of(const char *path, db_mode mode)
+{
+    ph_buffer uri = {0};
+    ph_put_string(&uri, "file:");
+    for (; *path; path++) {
+        char escaped[sizeof "%ff"];
+        snprintf(escaped, sizeof escaped, "%%%02x", (unsigned char)*path);
+        ph_put_string(&uri, escaped);
+    }
+    ph_put_string(&uri, mode == DB_READ_AT_REST ? "?immutable=1" : "");
+    return must_have(ph_buffer_take_string(&uri));
+}
+
+void db_checkpoint_on_close(database *db, bool allowed)
+{
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !allowed, NULL);
+}
+
+bool db_open(database *db, db_mode mode)
+{
+    bool writable = mode == DB_WRITE;
+    int flags = (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX |
+                SQLITE_OPEN_URI;
+    char *uri = uri_of(db->path, mode);
+    errno = 0;
+    db_check(db, sqlite3_open_v2(uri, &db->handle, flags, NULL));
+    free(uri);
+    if (db_ok(db)) {
         sqlite3_busy_timeout(db->handle, BUSY_MILLISECONDS);
+        db_checkpoint_on_close(db, false);
+    }
     /* What readers fetch is cached in views, so they need few pages of their own. */
     db_script(db, writable ? "PRAGMA cache_size = -4096" : "PRAGMA cache_size = -256");
     return db_ok(db);
@@ -43,13 +92,14 @@ void db_close(database *db)
 
 void db_script(database *db, const char *sql)
 {
+    errno = 0;
     if (db_ok(db))
-        check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+        db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
 }
 
 void db_begin_reading(database *db)
 {
-    if (!db->handle && !db_open(db, false))
+    if (!db->handle && !db_open(db, DB_READ))
         db_close(db);
     db_run(db, "BEGIN", "");
 }
@@ -83,7 +133,8 @@ static sqlite3_stmt *prepare(database *db, const char *sql)
         }
     }
     sqlite3_stmt *statement = NULL;
-    check(db, sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL));
+    db_check(db,
+             sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL));
     if (statement)
         must(PH_PUSH(&db->statements, (prepared){sql, statement}));
     return statement;
@@ -105,13 +156,14 @@ sqlite3_stmt *db_query(database *db, const char *sql, const char *types, ...)
     for (int index = 1; statement && *types; types++, index++) {
         if (*types == 't') {
             const char *text = va_arg(args, const char *);
-            check(db, sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC));
+            db_check(db, sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC));
         } else if (*types == 'b') {
-            check(db, bind_buffer(statement, index, va_arg(args, const ph_buffer *)));
+            db_check(db, bind_buffer(statement, index, va_arg(args, const ph_buffer *)));
         } else {
             int64_t number = va_arg(args, int64_t);
-            check(db, *types == 'n' && number == -1 ? sqlite3_bind_null(statement, index)
-                                                    : sqlite3_bind_int64(statement, index, number));
+            db_check(db, *types == 'n' && number == -1
+                             ? sqlite3_bind_null(statement, index)
+                             : sqlite3_bind_int64(statement, index, number));
         }
     }
     va_end(args);
@@ -122,9 +174,10 @@ bool db_row(database *db, sqlite3_stmt *statement)
 {
     if (!db_ok(db))
         return false;
+    errno = 0;
     int result = sqlite3_step(statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
-        check(db, result);
+        db_check(db, result);
     return result == SQLITE_ROW;
 }
 

@@ -31,9 +31,27 @@ static inline bool db_ok(const database *db)
     return db->why.code == FAIL_NONE;
 }
 
+typedef enum {
+    DB_READ,
+    DB_READ_AT_REST, /* a file that nobody writes and that has no log; nothing is made beside it */
+    DB_WRITE
+} db_mode;
+
 /* Opens db->path. Close the database whatever this returns. */
-bool db_open(database *db, bool writable);
+bool db_open(database *db, db_mode mode);
+
+/* Writes nothing to the file, unless db_checkpoint_on_close() has allowed it. */
 void db_close(database *db);
+void db_checkpoint_on_close(database *db, bool allowed);
+
+/* The path of a file that SQLite would keep beside the database, to free(). */
+char *db_path_with(const char *path, const char *suffix);
+
+/* The size of the write-ahead log beside a database; 0 without one. */
+uint64_t db_log_bytes(const char *path);
+
+/* Records the result of a call to SQLite, before which errno was 0. */
+void db_check(database *db, int result);
 
 /* A read transaction opens the connection if need be. */
 void db_begin_reading(database *db);

@@ -1,4 +1,5 @@
 /* fold.c: moving the journal into one row for each (window, context). */
+#include "daemon/store/checksum.h"
 #include "daemon/store/load.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/store.h"
@@ -36,8 +37,9 @@ void store_add_records(database *db, int64_t window, dictionary *ids)
         encoded.size = 0;
         give_stored_names(context->record, &ids->to_stored.names);
         ph_put_versions(&encoded, context->record);
-        db_run(db, "REPLACE INTO records VALUES (?, ?)", "ib", record_key(window, stored),
-               &encoded);
+        int64_t key = record_key(window, stored);
+        db_run(db, "REPLACE INTO records VALUES (?, ?, ?)", "iib", key,
+               checksum_of(key, encoded.data, encoded.size), &encoded);
     }
     ph_buffer_clear(&encoded);
     ph_profile_clear_records(ids->profile);

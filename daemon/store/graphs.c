@@ -2,6 +2,7 @@
 
 #include "analysis/sampled_blocks.h"
 #include "cfg/encoding.h"
+#include "daemon/store/checksum.h"
 
 bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_t count)
 {
@@ -12,7 +13,8 @@ bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_
     self->state.seq++;
     for (size_t i = 0; i < count; i++) {
         ph_buffer bytes = {(uint8_t *)graphs[i].bytes.at, .size = ph_cursor_left(&graphs[i].bytes)};
-        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?)", "iib", build, graphs[i].guid, &bytes);
+        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?, ?)", "iiib", build, graphs[i].guid,
+               checksum_of((int64_t)graphs[i].guid, bytes.data, bytes.size), &bytes);
     }
     return true;
 }
@@ -21,8 +23,9 @@ bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_
 static sqlite3_stmt *find(database *db, const build_ids *builds, uint64_t guid)
 {
     for (size_t i = 0; i < builds->count; i++) {
-        sqlite3_stmt *row = db_query(db, "SELECT graph FROM graphs WHERE build = ? AND guid = ?",
-                                     "ii", builds->items[i], guid);
+        sqlite3_stmt *row =
+            db_query(db, "SELECT graph, checksum FROM graphs WHERE build = ? AND guid = ?", "ii",
+                     builds->items[i], guid);
         if (db_row(db, row))
             return row;
     }
@@ -33,7 +36,8 @@ bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *o
 {
     *out = (ph_cfg){0};
     sqlite3_stmt *row = find(db, builds, guid);
-    if (!row)
+    if (!row || !checksum_matches(db, row, 1, checksum_of_column((int64_t)guid, row, 0),
+                                  "a control-flow graph"))
         return false;
     ph_status status = ph_cfg_decode(column_bytes(row, 0), out, NULL);
     db_check_decoded(db, status == PH_OK && !out->scopes.count ? PH_EFORMAT : status,

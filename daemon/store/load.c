@@ -1,6 +1,7 @@
 #include "daemon/store/load.h"
 
 #include "daemon/store/batch.h"
+#include "daemon/store/checksum.h"
 #include "daemon/store/schema.h"
 
 /* Stored ids ascend, with holes where unused ones were deleted. */
@@ -60,19 +61,35 @@ void load_symbols(database *db, int64_t build, ph_profile *profile)
     }
 }
 
+/* For a row of key, samples and checksum. */
+static bool record_is_intact(database *db, sqlite3_stmt *row)
+{
+    int64_t found = checksum_of_column(sqlite3_column_int64(row, 0), row, 1);
+    return checksum_matches(db, row, 2, found, "a record");
+}
+
+/* For a row of seq, ids, samples and checksum. */
+static bool delta_is_intact(database *db, sqlite3_stmt *row)
+{
+    int64_t of_ids = checksum_of_column(sqlite3_column_int64(row, 0), row, 1);
+    return checksum_matches(db, row, 3, checksum_of_column(of_ids, row, 2),
+                            "a delta in the journal");
+}
+
 static uint64_t load_records(database *db, int64_t window, ph_profile *profile,
                              const ph_id_map *map)
 {
     batch records = {.profile = profile, .map = map};
     sqlite3_stmt *row = db_query(db,
-                                 "SELECT window_and_context & 0xffffffff, samples FROM records"
+                                 "SELECT window_and_context, samples, checksum FROM records"
                                  " WHERE window_and_context BETWEEN ? AND ?",
                                  "ii", record_key(window, 0), record_key(window, UINT32_MAX));
     uint64_t bytes = 0;
-    while (db_row(db, row)) {
+    while (db_row(db, row) && record_is_intact(db, row)) {
         ph_cursor versions = column_bytes(row, 1);
         bytes += ph_cursor_left(&versions);
-        db_check_decoded(db, batch_add_record(&records, column_count(row, 0), versions),
+        db_check_decoded(db,
+                         batch_add_record(&records, column_count(row, 0) & UINT32_MAX, versions),
                          "a record");
     }
     db_check_decoded(db, batch_finish(&records), "a record");
@@ -82,12 +99,14 @@ static uint64_t load_records(database *db, int64_t window, ph_profile *profile,
 void load_record(database *db, int64_t window, uint32_t context, ph_profile *profile,
                  const ph_id_map *map)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT samples FROM records WHERE window_and_context = ?",
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT window_and_context, samples, checksum FROM records"
+                                 " WHERE window_and_context = ?",
                                  "i", record_key(window, context));
-    if (!db_row(db, row))
+    if (!db_row(db, row) || !record_is_intact(db, row))
         return;
     ph_status status =
-        ph_merge_versions(profile, map->contexts.items[context], &map->names, column_bytes(row, 0));
+        ph_merge_versions(profile, map->contexts.items[context], &map->names, column_bytes(row, 1));
     db_check_decoded(db, status, "a record");
 }
 
@@ -95,11 +114,12 @@ uint64_t load_deltas(database *db, int64_t window, uint64_t *seq, uint64_t enoug
                      ph_profile *profile, const ph_id_map *map)
 {
     batch deltas = {.profile = profile, .map = map};
-    sqlite3_stmt *row = db_query(
-        db, "SELECT seq, ids, samples FROM journal WHERE window = ? AND seq > ? ORDER BY seq", "ii",
-        window, *seq);
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT seq, ids, samples, checksum FROM journal"
+                                 " WHERE window = ? AND seq > ? ORDER BY seq",
+                                 "ii", window, *seq);
     uint64_t bytes = 0;
-    while (bytes < enough_bytes && db_row(db, row)) {
+    while (bytes < enough_bytes && db_row(db, row) && delta_is_intact(db, row)) {
         ph_cursor ids = column_bytes(row, 1);
         ph_cursor samples = column_bytes(row, 2);
         *seq = column_count(row, 0);

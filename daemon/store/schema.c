@@ -1,13 +1,13 @@
 #include "daemon/store/schema.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define APPLICATION_ID 1886545986 /* "prhB" */
-#define FORMAT 1
 #define TEXT_OF(number) #number
 #define PRAGMA(name, number) "PRAGMA " name " = " TEXT_OF(number) ";"
 
-static const char marks[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA("user_version", FORMAT);
+static const char marks[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA("user_version", 1);
 
 /* Counts, GUIDs and sites are unsigned 64-bit numbers kept bit for bit: SQL must not add them. */
 static const char tables[] =
@@ -51,15 +51,16 @@ static const char tables[] =
     "  PRIMARY KEY (build, name)) WITHOUT ROWID;"
 
     "CREATE TABLE graphs ("
-    "  build INTEGER NOT NULL REFERENCES builds, guid INTEGER NOT NULL, graph BLOB NOT NULL,"
-    "  UNIQUE (build, guid));"
+    "  build INTEGER NOT NULL REFERENCES builds, guid INTEGER NOT NULL,"
+    "  checksum INTEGER NOT NULL, graph BLOB NOT NULL, UNIQUE (build, guid));"
 
     "CREATE TABLE journal ("
     "  seq INTEGER PRIMARY KEY, window INTEGER NOT NULL REFERENCES windows,"
-    "  ids BLOB NOT NULL, samples BLOB NOT NULL);"
+    "  checksum INTEGER NOT NULL, ids BLOB NOT NULL, samples BLOB NOT NULL);"
     "CREATE INDEX journal_by_window ON journal (window);"
 
-    "CREATE TABLE records (window_and_context INTEGER PRIMARY KEY, samples BLOB NOT NULL);"
+    "CREATE TABLE records ("
+    "  window_and_context INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, samples BLOB NOT NULL);"
 
     "CREATE TABLE receipts ("
     "  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL,"
@@ -72,6 +73,9 @@ static const char tables[] =
 
     "CREATE TABLE litter (build INTEGER, window INTEGER);";
 
+/* The tables above are format 1. A new store starts as that too, and takes the same steps. */
+const migration store_migrations[] = {NULL};
+
 static void use_write_ahead_log(database *db)
 {
     sqlite3_stmt *row = db_query(db, "PRAGMA journal_mode = WAL", "");
@@ -83,33 +87,80 @@ static void use_write_ahead_log(database *db)
                   "PRAGMA journal_size_limit = 67108864");
 }
 
-bool schema_prepare(database *db, failure *why)
+static uint64_t newest_format(const migration *steps)
 {
-    /* Closing must not write to a file that we end up refusing. */
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    db_begin_reading(db);
+    uint64_t format = 1;
+    while (steps[format - 1])
+        format++;
+    return format;
+}
+
+/* 0 for an empty file. Fails the transaction for one that we cannot read. */
+static uint64_t read_format(database *db, uint64_t newest)
+{
     uint64_t application = db_number(db, "PRAGMA application_id", "");
     uint64_t format = db_number(db, "PRAGMA user_version", "");
     bool empty =
         !application && !format && !db_number(db, "SELECT count(*) FROM sqlite_schema", "");
+    if (empty || !db_ok(db))
+        return 0;
+    if (application != APPLICATION_ID || !format)
+        fail(&db->why, FAIL_INTERNAL, "it is another program's database, not a profhub store");
+    else if (format > newest)
+        fail(&db->why, FAIL_INTERNAL,
+             "it has store format %" PRIu64 ", from a newer profhub; this one reads %" PRIu64,
+             format, newest);
+    else if (db_number(db, "SELECT count(*) FROM state", "") != 1)
+        db_check_decoded(db, PH_EFORMAT, "its state");
+    return format;
+}
+
+bool schema_is_current(database *db, const migration *steps)
+{
+    uint64_t format = read_format(db, newest_format(steps));
+    if (db_ok(db) && !format)
+        fail(&db->why, FAIL_INTERNAL, "it is empty");
+    else if (db_ok(db) && format < newest_format(steps))
+        fail(&db->why, FAIL_INTERNAL,
+             "it has the older store format %" PRIu64 ": start profhubd on a copy, and check that",
+             format);
+    return db_ok(db);
+}
+
+static bool migrate(database *db, migration step, uint64_t to, failure *why)
+{
+    char mark[64];
+    snprintf(mark, sizeof mark, "PRAGMA user_version = %" PRIu64, to);
+    db_begin_writing(db);
+    if (db_ok(db))
+        step(db);
+    db_script(db, mark);
+    failure cause;
+    return db_finish(db, &cause) ||
+           fail(why, cause.code,
+                "it stays at format %" PRIu64 ", as the step to %" PRIu64 " failed: %s", to - 1, to,
+                cause.error.message);
+}
+
+bool schema_prepare(database *db, const migration *steps, failure *why)
+{
+    db_begin_reading(db);
+    uint64_t format = read_format(db, newest_format(steps));
     if (!db_finish(db, why))
         return false;
-    if (!empty && application != APPLICATION_ID)
-        return fail(why, FAIL_INTERNAL, "it is another program's database, not a profhub store");
-    if (!empty && format != FORMAT)
-        return fail(why, FAIL_INTERNAL,
-                    "it has store format %" PRIu64 ", from a newer profhub; this one reads %d",
-                    format, FORMAT);
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 
     /* Neither can change later. Deltas are large, so large pages save system calls. */
-    if (empty)
+    if (!format)
         db_script(db, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL");
     use_write_ahead_log(db);
     db_begin_writing(db);
-    if (empty) {
+    if (!format) {
         db_script(db, marks);
         db_script(db, tables);
+        format = 1;
     }
-    return db_finish(db, why);
+    bool ready = db_finish(db, why);
+    for (; ready && steps[format - 1]; format++)
+        ready = migrate(db, steps[format - 1], format + 1, why);
+    return ready;
 }

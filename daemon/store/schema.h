@@ -4,9 +4,18 @@
 
 #include "daemon/store/db.h"
 
-/* Readies the writing connection, and creates the tables in an empty file. A file that is not a
- * store of a format that we know is refused untouched. */
-bool schema_prepare(database *db, failure *why);
+/* Takes a store from one format to the next, inside a transaction. */
+typedef void (*migration)(database *db);
+
+/* The first leads from format 1 to 2, and so on. Ends with NULL. */
+extern const migration store_migrations[];
+
+/* Readies the writing connection, creates the tables in an empty file, and runs the steps that the
+ * store has not had. A file that is not a store of a format that we know is refused untouched. */
+bool schema_prepare(database *db, const migration *steps, failure *why);
+
+/* Inside a transaction, which fails unless the file is a store that has had all the steps. */
+bool schema_is_current(database *db, const migration *steps);
 
 /* The key of a row in `records`. */
 static inline int64_t record_key(int64_t window, uint32_t context)

@@ -1,8 +1,10 @@
 #include "daemon/store/store.h"
 
 #include "daemon/paths.h"
+#include "daemon/store/copy.h"
 #include "daemon/store/schema.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* Setting this hook also turns off SQLite's own checkpoints, which would delay replies. */
@@ -28,6 +30,17 @@ static bool read_state(store *self, failure *why)
     return db_finish(db, why);
 }
 
+static bool open_claimed(store *self, failure *why)
+{
+    if (!copy_check_restored(self->db.path, self->claim, why))
+        return false;
+    if (!db_open(&self->db, DB_WRITE)) {
+        *why = self->db.why;
+        return false;
+    }
+    return schema_prepare(&self->db, store_migrations, why) && read_state(self, why);
+}
+
 bool store_open(store *self, const char *path, uint64_t dictionary_budget, failure *why)
 {
     *self = (store){.db = {.path = path},
@@ -36,12 +49,14 @@ bool store_open(store *self, const char *path, uint64_t dictionary_budget, failu
     if (self->claim < 0)
         return false;
     failure cause;
-    bool opened = db_open(&self->db, true);
-    if (!opened)
-        cause = self->db.why;
-    if (!opened || !schema_prepare(&self->db, &cause) || !read_state(self, &cause))
+    if (!open_claimed(self, &cause))
         return fail(why, cause.code, "cannot use the database %s: %s", path, cause.error.message);
     sqlite3_wal_hook(self->db.handle, note_log_size, self);
+    db_checkpoint_on_close(&self->db, true);
+    copy_remove_leftover(path);
+    /* A daemon that died before its sync has left a commit that is not on disk yet, and a retry
+     * would be told that it is. */
+    store_empty_log(self);
     return true;
 }
 
@@ -75,19 +90,49 @@ bool store_commit(store *self, failure *why)
     return false;
 }
 
+/* A checkpoint that a reader cuts short does not sync the pages that it has moved, and SQLite never
+ * moves them again. If the next sync fails, Linux may drop them, and only the log has them. The
+ * next start moves all of it anew. */
+static void keep_log(store *self)
+{
+    self->keeps_log = true;
+    db_checkpoint_on_close(&self->db, false);
+    log_line("the write-ahead log is kept, and grows, until the daemon is restarted");
+}
+
+/* The log is as durable as the database, so a failure here loses nothing. */
+static void checkpoint(store *self, int mode)
+{
+    database *db = &self->db;
+    if (self->keeps_log)
+        return;
+    int pages = 0;
+    int moved = 0;
+    errno = 0;
+    int result = sqlite3_wal_checkpoint_v2(db->handle, NULL, mode, &pages, &moved);
+    db_check(db, result == SQLITE_BUSY ? SQLITE_OK : result);
+    if (db_ok(db))
+        self->partly_checkpointed = moved < pages;
+    else if (db->why.code != self->checkpoint_failure)
+        log_line("cannot move the write-ahead log into the store: %s", db->why.error.message);
+    if (self->partly_checkpointed && sqlite3_extended_errcode(db->handle) == SQLITE_IOERR_FSYNC)
+        keep_log(self);
+    self->checkpoint_failure = db->why.code;
+    db->why.code = FAIL_NONE;
+}
+
 void store_checkpoint(store *self)
 {
     enum { WORTHWHILE_PAGES = 1024 };
     if (self->log_pages < WORTHWHILE_PAGES)
         return;
-    /* The log is as durable as the database, so a failure here loses nothing. */
-    sqlite3_wal_checkpoint_v2(self->db.handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    checkpoint(self, SQLITE_CHECKPOINT_PASSIVE);
     self->log_pages = 0;
 }
 
 void store_empty_log(store *self)
 {
     sqlite3_busy_timeout(self->db.handle, 0);
-    sqlite3_wal_checkpoint_v2(self->db.handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    checkpoint(self, SQLITE_CHECKPOINT_TRUNCATE);
     sqlite3_busy_timeout(self->db.handle, BUSY_MILLISECONDS);
 }

@@ -25,6 +25,9 @@ typedef struct {
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
     int log_pages; /* in the write-ahead log */
+    bool partly_checkpointed;
+    bool keeps_log; /* until the next start */
+    failure_code checkpoint_failure;
 } store;
 
 /* Reads no samples, whatever the store's size. Close the store whatever this returns. */

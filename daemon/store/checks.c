@@ -1,0 +1,169 @@
+#include "daemon/store/checks.h"
+
+#include "daemon/store/graphs.h"
+#include "daemon/store/load.h"
+#include "daemon/store/snapshots.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void check_memory_clear(check_memory *memory)
+{
+    ph_profile_free(memory->profile);
+    ph_id_map_clear(&memory->map);
+    *memory = (check_memory){0};
+}
+
+static void recall_build(database *db, int64_t build, check_memory *memory)
+{
+    if (memory->profile && memory->build == build)
+        return;
+    check_memory_clear(memory);
+    memory->build = build;
+    memory->profile = must_have(ph_profile_new());
+    load_ids(db, build, false, memory->profile, &memory->map);
+}
+
+static void examine_window(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    int64_t window = sqlite3_column_int64(row, 1);
+    uint64_t folded_seq = column_count(row, 3);
+    uint64_t noted = column_count(row, 4);
+    uint64_t folded_bytes = column_count(row, 5);
+    recall_build(db, sqlite3_column_int64(row, 2), memory);
+    load_deltas(db, window, &(uint64_t){0}, folded_bytes, memory->profile, &memory->map);
+    if (db_ok(db))
+        ph_profile_clear_records(memory->profile);
+    load_window(db, window, folded_seq, memory->profile, &memory->map);
+    if (!db_ok(db)) {
+        check_memory_clear(memory);
+        return;
+    }
+    uint64_t found = ph_profile_samples(memory->profile);
+    ph_profile_clear_records(memory->profile);
+    if (found != noted)
+        fail(&db->why, FAIL_INTERNAL, "it holds %" PRIu64 " samples, but its total is %" PRIu64,
+             found, noted);
+}
+
+static void examine_name(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    (void)memory;
+    ph_cursor text = column_bytes(row, 2);
+    if (ph_guid_of((const char *)text.at, ph_cursor_left(&text)) != column_count(row, 1))
+        fail(&db->why, FAIL_INTERNAL, "its spelling does not match its GUID");
+}
+
+static void examine_graph(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    (void)memory;
+    int64_t build = sqlite3_column_int64(row, 1);
+    ph_cfg graph;
+    if (!graphs_load(db, &(build_ids){&build, 1, 1}, column_count(row, 2), &graph))
+        db_check_decoded(db, PH_EFORMAT, "a control-flow graph");
+    ph_cfg_clear(&graph);
+}
+
+static void examine_snapshot(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    (void)memory;
+    ph_buffer content = {0};
+    snapshot_load(db, column_text(row, 1), column_text(row, 2), &content);
+    ph_buffer_clear(&content);
+}
+
+#define DELTA_BYTES "(SELECT ifnull(sum(length(j.ids) + length(j.samples)), 0) FROM journal j"
+#define LAST_SEQ "(SELECT seq FROM state)"
+#define WINDOW_IN_WORDS                                                                            \
+    "printf('%d (%s, build %s, workload %s, %s)', w.id, b.profile, b.name, s.workload,"            \
+    " strftime('%Y-%m-%dT%H:%MZ', w.start, 'unixepoch'))"
+#define SNAPSHOT_IN_WORDS "substr(id, 1, 12) || ' of ' || profile"
+
+/* Rows of a removed build or window stay for a while, listed as litter. */
+#define STRAY_BUILDS_IN(table)                                                                     \
+    "SELECT DISTINCT build FROM " table                                                            \
+    " EXCEPT SELECT id FROM builds EXCEPT SELECT build FROM litter"
+
+const store_check store_checks[] = {
+    {"the file",
+     "SELECT '(' || integrity_check || ')' FROM pragma_integrity_check"
+     " WHERE integrity_check != 'ok'",
+     .fault = "SQLite's integrity check fails"},
+
+    {"the state", "SELECT '' WHERE (SELECT count(*) FROM state) != 1",
+     .fault = "it must have one row"},
+    {"the state",
+     "SELECT '' FROM state WHERE journal_bytes != " DELTA_BYTES ")"
+     " OR unfolded_bytes != (SELECT ifnull(sum(w.unfolded_bytes), 0) FROM windows w)",
+     .fault = "its size of the journal is wrong"},
+
+    {"build", "SELECT id FROM builds EXCEPT SELECT build FROM series", .fault = "it has no series"},
+    {"build", STRAY_BUILDS_IN("names"), .fault = "it is missing, but has names"},
+    {"build", STRAY_BUILDS_IN("contexts"), .fault = "it is missing, but has contexts"},
+    {"build", STRAY_BUILDS_IN("symbols"), .fault = "it is missing, but has symbols"},
+    {"build", STRAY_BUILDS_IN("graphs"), .fault = "it is missing, but has graphs"},
+    {"build", "SELECT build FROM litter INTERSECT SELECT id FROM builds",
+     .fault = "it is in use, but listed as litter"},
+
+    {"series", "SELECT id FROM series WHERE build NOT IN (SELECT id FROM builds)",
+     .fault = "its build is missing"},
+    {"series", "SELECT id FROM series EXCEPT SELECT series FROM windows",
+     .fault = "it has no window"},
+
+    {"name", "SELECT id || ' of build ' || build, guid, text FROM names WHERE text NOT NULL",
+     .examine = examine_name},
+    {"context",
+     "SELECT id || ' of build ' || build FROM contexts c WHERE build IN (SELECT id FROM builds)"
+     " AND (NOT EXISTS (SELECT 1 FROM names WHERE build = c.build AND id = c.function)"
+     "  OR parent NOT NULL AND NOT EXISTS"
+     "   (SELECT 1 FROM contexts WHERE build = c.build AND id = c.parent AND id < c.id))",
+     .fault = "its function or parent is missing"},
+
+    {"window", "SELECT id FROM windows WHERE series NOT IN (SELECT id FROM series)",
+     .fault = "its series is missing"},
+    {"window",
+     "SELECT DISTINCT window_and_context >> 32 FROM records"
+     " EXCEPT SELECT id FROM windows EXCEPT SELECT window FROM litter",
+     .fault = "it is missing, but has records"},
+    {"window", "SELECT window FROM litter INTERSECT SELECT id FROM windows",
+     .fault = "it is in use, but listed as litter"},
+    {"window",
+     "SELECT id FROM windows"
+     " WHERE trimmed_seq > folded_seq OR folded_seq > last_seq OR last_seq > " LAST_SEQ,
+     .fault = "its seqs are out of order"},
+    {"window",
+     "SELECT id FROM windows w WHERE unfolded_bytes != " DELTA_BYTES
+     " WHERE j.window = w.id AND j.seq > w.folded_seq)",
+     .fault = "its size of unfolded deltas is wrong"},
+    {"window",
+     "SELECT " WINDOW_IN_WORDS ", w.id, b.id, w.folded_seq, w.samples, " DELTA_BYTES
+     "  WHERE j.window = w.id AND j.seq <= w.folded_seq)"
+     " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id"
+     " ORDER BY b.id",
+     .examine = examine_window},
+    {"delta",
+     "SELECT seq FROM journal j WHERE NOT EXISTS (SELECT 1 FROM windows w"
+     " WHERE w.id = j.window AND j.seq > w.trimmed_seq AND j.seq <= w.last_seq)",
+     .fault = "no window has it"},
+
+    {"graph", "SELECT printf('%u of build %d', guid, build), build, guid FROM graphs",
+     .examine = examine_graph},
+
+    {"snapshot", "SELECT " SNAPSHOT_IN_WORDS ", profile, id FROM snapshots",
+     .examine = examine_snapshot},
+    {"snapshot", "SELECT " SNAPSHOT_IN_WORDS " FROM snapshots WHERE NOT json_valid(description)",
+     .fault = "its description is not JSON"},
+
+    {"receipt",
+     "SELECT key || ' of ' || profile FROM receipts WHERE length(digest) != 16"
+     " OR CASE WHEN json_valid(reply) THEN json_extract(reply, '$.seq') > " LAST_SEQ " ELSE 1 END",
+     .fault = "its digest or reply is wrong"},
+    /* A receipt outlives a series that retention has removed. */
+    {"receipt",
+     "SELECT key || ' of ' || profile FROM receipts r"
+     " WHERE series > (SELECT seq FROM sqlite_sequence WHERE name = 'series')"
+     " OR profile != (SELECT b.profile FROM series s JOIN builds b ON b.id = s.build"
+     "  WHERE s.id = r.series)",
+     .fault = "its series is not one of that profile"},
+    {0},
+};

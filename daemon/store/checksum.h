@@ -1,0 +1,32 @@
+/* checksum.h: what shows that a stored blob has changed, though it may still decode.
+ *
+ * It is seeded with the row's key, so a blob in the wrong row shows too. It has 32 bits and a sign,
+ * which SQLite stores in four bytes. */
+#ifndef PROFHUBD_STORE_CHECKSUM_H
+#define PROFHUBD_STORE_CHECKSUM_H
+
+#include "daemon/store/db.h"
+
+#include <xxhash.h>
+
+static inline int64_t checksum_of(int64_t seed, const void *data, size_t size)
+{
+    return (int32_t)(uint32_t)XXH3_64bits_withSeed(data, size, (uint64_t)seed);
+}
+
+static inline int64_t checksum_of_column(int64_t seed, sqlite3_stmt *row, int column)
+{
+    ph_cursor bytes = column_bytes(row, column);
+    return checksum_of(seed, bytes.at, ph_cursor_left(&bytes));
+}
+
+/* Fails the transaction unless the column holds `found`. `what` names the data. */
+static inline bool checksum_matches(database *db, sqlite3_stmt *row, int column, int64_t found,
+                                    const char *what)
+{
+    return sqlite3_column_int64(row, column) == found ||
+           fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s does not match its checksum",
+                what);
+}
+
+#endif
