@@ -1,4 +1,5 @@
-pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3 yaml-0.1)
+pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3 yaml-0.1
+  libsystemd)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
@@ -22,6 +23,18 @@ foreach(folder unit oracle e2e)
     FAIL_REGULAR_EXPRESSION "ERROR: [A-Za-z]+Sanitizer;during its setup or teardown"
     TIMEOUT 1200)
 endforeach()
+
+# Preloaded into the daemon, whichever sanitizer that has.
+add_library(faulty_disk MODULE faults/faulty_disk.c)
+target_compile_options(faulty_disk PRIVATE -fno-sanitize=all)
+target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
+target_compile_definitions(test_support PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
+add_dependencies(e2e_tests faulty_disk)
+
+# The daemon's own code for migrations, to be run with the steps of a test.
+target_sources(e2e_tests PRIVATE
+  ../daemon/store/schema.c ../daemon/store/db.c ../daemon/failure.c ../daemon/log.c)
+
 add_dependencies(oracle_tests profhubd profhub)
 add_dependencies(e2e_tests profhubd profhub)
 if(TARGET profhub-ir)

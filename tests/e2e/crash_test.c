@@ -1,13 +1,16 @@
-/* Every acknowledged fragment counts exactly once, however often the daemon is killed. */
-#include "support/daemon.h"
+/* Every acknowledged fragment counts exactly once, however often the daemon is killed or its
+ * disk loses power. PROFHUB_ROUNDS says how often. */
+#include "support/disk.h"
 #include "support/lines.h"
-#include "support/random_profile.h"
+#include "support/store.h"
 
 #include <criterion/criterion.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
-enum { CLIENTS = 8, KILLS = 15, LONGEST_LIFE_MS = 80, MOST_PUSHES = 20000, RETRY_MS = 5 };
+enum { CLIENTS = 8, ROUNDS = 10, LONGEST_LIFE_MS = 80, MOST_PUSHES = 9999999, RETRY_MS = 5 };
 
 typedef struct {
     pthread_t thread;
@@ -22,15 +25,17 @@ typedef struct {
 /* A function of its own shows which fragment is lost or doubled; the other is in all of them. */
 static const char *own_record(size_t client_number, unsigned push)
 {
-    return format("client%zu_push%05u:1:1\n 1: 1\n", client_number, push);
+    return format("client%zu_push%07u:1:1\n 1: 1\n", client_number, push);
 }
 
 static bool push_until_acknowledged(client *self, unsigned push)
 {
     blob fragment = blob_of(format("all:2:1\n 1: 2\n%s", own_record(self->number, push)));
     const char *key = format("Idempotency-Key: %zu-%u", self->number, push);
+    /* Hours of the past, so that there are always some to roll up. */
+    const char *target = format("app?time=2020-01-%02uT%02u:00", 1 + push / 24 % 28, push % 24);
     for (unsigned tries = 1;; tries++, self->retries++) {
-        http_reply reply = daemon_try_push(self->daemon, "app", fragment, ARGS(key));
+        http_reply reply = daemon_try_push(self->daemon, target, fragment, ARGS(key));
         if (reply.status == 200)
             return true;
         if ((reply.status != 0 && reply.status != 503) ||
@@ -59,55 +64,120 @@ static size_t count_acknowledged(const client *clients)
     return total;
 }
 
-static void kill_repeatedly(test_daemon *daemon, const client *clients, random_source source)
+static unsigned rounds_wanted(void)
 {
-    for (int kills = 0; kills < KILLS; kills++) {
-        /* However slow the machine, every other life is cut short in the middle of real work. */
-        size_t before = count_acknowledged(clients);
-        for (unsigned tries = 0; kills % 2 && count_acknowledged(clients) == before;)
-            wait_a_little(&tries, "a push to be acknowledged");
-        sleep_ms((unsigned)random_below(&source, LONGEST_LIFE_MS));
-        daemon_kill(daemon);
-        daemon_launch(daemon);
-    }
+    const char *rounds = getenv("PROFHUB_ROUNDS");
+    return rounds ? (unsigned)strtoul(rounds, NULL, 10) : ROUNDS;
 }
 
-static void check_crashes(const char *yaml, uint64_t seed)
+typedef struct {
+    test_daemon *daemon;
+    random_source source;
+    unsigned rounds;
+    bool cuts_power;
+    bool spares_some_writes; /* in every other cut */
+    client clients[CLIENTS];
+} trial;
+
+static void crash(trial *self, unsigned round)
 {
-    test_daemon *daemon = daemon_start(yaml);
+    daemon_kill(self->daemon);
+    if (self->cuts_power)
+        disk_cut_power(self->daemon,
+                       self->spares_some_writes && round / 2 % 2 ? &self->source : NULL);
+    run_result checked = store_verify(self->daemon->database);
+    cr_assert_eq(checked.status, 0, "round %u: %s%s", round, checked.out, checked.err);
+    daemon_launch(self->daemon);
+}
+
+/* Returns the count of fragments that were acknowledged. */
+static size_t push_through_crashes(trial *self)
+{
     static atomic_bool stop;
-    static client clients[CLIENTS];
+    client *clients = self->clients;
     for (size_t i = 0; i < CLIENTS; i++) {
-        clients[i] = (client){.daemon = daemon, .stop = &stop, .number = i};
+        clients[i] = (client){.daemon = self->daemon, .stop = &stop, .number = i};
         cr_assert_eq(pthread_create(&clients[i].thread, NULL, keep_pushing, &clients[i]), 0);
     }
-    kill_repeatedly(daemon, clients, (random_source){seed});
+    for (unsigned round = 0; round < self->rounds; round++) {
+        /* However slow the machine, every other life is cut short in the middle of real work. */
+        size_t before = count_acknowledged(clients);
+        for (unsigned tries = 0; round % 2 && count_acknowledged(clients) == before;)
+            wait_a_little(&tries, "a push to be acknowledged");
+        sleep_ms((unsigned)random_below(&self->source, LONGEST_LIFE_MS));
+        crash(self, round);
+    }
     stop = true;
-    for (size_t i = 0; i < CLIENTS; i++)
+    for (size_t i = 0; i < CLIENTS; i++) {
         pthread_join(clients[i].thread, NULL);
-    daemon_kill(daemon);
-    daemon_launch(daemon);
+        cr_expect_null(clients[i].failure, "client %zu: %s", i, clients[i].failure);
+        cr_expect_gt(clients[i].retries, 0, "no crash disturbed client %zu", i);
+    }
+    crash(self, 0);
+    return count_acknowledged(clients);
+}
 
-    size_t total = count_acknowledged(clients);
+static void expect_each_once(trial *self)
+{
+    self->rounds = rounds_wanted();
+    size_t total = push_through_crashes(self);
     line_writer *wanted = lines_open();
     lines_print(wanted, "all:%zu:%zu\n 1: %zu\n", 2 * total, total, 2 * total);
     for (size_t i = 0; i < CLIENTS; i++) {
-        cr_expect_null(clients[i].failure, "client %zu: %s", i, clients[i].failure);
-        cr_expect_gt(clients[i].retries, 0, "no kill disturbed client %zu", i);
-        for (unsigned push = 0; push < clients[i].acknowledged; push++)
+        for (unsigned push = 0; push < self->clients[i].acknowledged; push++)
             lines_print(wanted, "%s", own_record(i, push));
     }
-    expect_text(daemon_text(daemon, "app"), lines_take(wanted));
-    expect_count(field_count(daemon_query(daemon, "app"), "/builds/0/fragments"), total);
-    daemon_stop(daemon);
+    expect_text(daemon_text(self->daemon, "app"), lines_take(wanted));
+    json_object *listed = daemon_query(self->daemon, "app");
+    expect_count(field_count(listed, "/builds/0/fragments"), total);
+    cli_ok(self->daemon, "verify");
+    cr_log_info("%s: %u rounds, %zu fragments, %" PRIu64 " windows rolled up",
+                criterion_current_test->name, self->rounds, total,
+                field_count(listed, "/seq") - total);
+    daemon_stop(self->daemon);
 }
+
+#define FOLDING "journal: {fold_after: 0s, max_unfolded: 256, keep: 0}\n"
+#define ROLLING_UP "history: {check_every: 5ms}\n"
 
 Test(crash, while_committing)
 {
-    check_crashes(NULL, 1);
+    expect_each_once(&(trial){daemon_start(NULL), .source = {1}});
 }
 
 Test(crash, while_folding_and_trimming)
 {
-    check_crashes("journal: {fold_after: 0s, max_unfolded: 256, keep: 0}\n", 2);
+    expect_each_once(&(trial){daemon_start(FOLDING), .source = {2}});
+}
+
+Test(crash, while_folding_and_rolling_up)
+{
+    trial self = {daemon_start(FOLDING ROLLING_UP), .source = {3}};
+    expect_each_once(&self);
+    cr_expect_str_neq(store_sql(self.daemon->database, "SELECT id FROM windows WHERE span > 3600"),
+                      "");
+}
+
+Test(power_cut, while_committing)
+{
+    expect_each_once(&(trial){daemon_start_on_faulty_disk(NULL), .source = {4}, .cuts_power = true,
+                              .spares_some_writes = true});
+}
+
+Test(power_cut, while_folding_and_rolling_up)
+{
+    expect_each_once(&(trial){daemon_start_on_faulty_disk(FOLDING ROLLING_UP), .source = {5},
+                              .cuts_power = true, .spares_some_writes = true});
+}
+
+Test(power_cut, loses_fragments_on_a_disk_that_ignores_syncs)
+{
+    trial self = {daemon_start_on_faulty_disk(NULL), .source = {6}, .rounds = 2,
+                  .cuts_power = true};
+    daemon_push(self.daemon, "app", "synced:1:1\n 1: 1\n");
+    daemon_restart(self.daemon);
+    disk_set_fault(self.daemon, "ignored-syncs");
+    cr_expect_gt(push_through_crashes(&self), 0);
+    expect_text(daemon_text(self.daemon, "app"), "synced:1:1\n 1: 1\n");
+    daemon_stop(self.daemon);
 }

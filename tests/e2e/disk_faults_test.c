@@ -1,0 +1,157 @@
+/* A disk that is full or failing gives clear errors and no false acknowledgement. */
+#include "support/disk.h"
+#include "support/store.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+static const char small[] = "f:1:1\n 1: 1\n";
+
+static http_reply push_with_key(const test_daemon *daemon, const char *key)
+{
+    return daemon_try_push(daemon, "app", blob_of(small), ARGS(format("Idempotency-Key: %s", key)));
+}
+
+static void expect_fragments(const test_daemon *daemon, unsigned count)
+{
+    expect_text(daemon_text(daemon, "app"), format("f:%u:%u\n 1: %u\n", count, count, count));
+    cli_ok(daemon, "verify");
+}
+
+static void cut_power(test_daemon *daemon)
+{
+    daemon_kill(daemon);
+    disk_set_fault(daemon, NULL);
+    disk_cut_power(daemon, NULL);
+    daemon_launch(daemon);
+}
+
+static void await_log(const test_daemon *daemon, const char *text)
+{
+    for (unsigned tries = 0; !strstr(process_err(daemon->process).data, text);)
+        wait_a_little(&tries, text);
+}
+
+static void check_fault(const char *fault, long status, const char *code, const char *cause)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("journal: {fold_after: 1h}\n");
+    expect_count(push_with_key(daemon, "before").status, 200);
+    disk_set_fault(daemon, fault);
+    expect_error(push_with_key(daemon, "during"), status, code, cause);
+    expect_error(push_with_key(daemon, "during"), status, code, cause);
+    expect_error(daemon_try_push(daemon, "app", blob_of("never:1:1\n 1: 1\n"), NULL), status, code,
+                 cause);
+    run_result refused = cli(daemon, "push", "app", temp_text("run.prof", small));
+    expect_count(refused.status, 1);
+    expect_contains(refused.err, cause);
+    await_log(daemon, cause);
+    expect_fragments(daemon, 1);
+
+    disk_set_fault(daemon, NULL);
+    cr_expect(!field_flag(push_with_key(daemon, "during").json, "/duplicate"));
+    expect_fragments(daemon, 2);
+    cut_power(daemon);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, a_full_disk)
+{
+    check_fault("full", 507, "disk_full", "disk is full");
+}
+
+Test(disk_faults, a_disk_that_turns_out_full_at_the_sync)
+{
+    check_fault("full-at-sync", 507, "disk_full", "disk is full");
+}
+
+Test(disk_faults, failing_writes)
+{
+    check_fault("failing-writes", 500, "internal", "Input/output error");
+}
+
+Test(disk_faults, failing_syncs)
+{
+    check_fault("failing-syncs", 500, "internal", "Input/output error");
+}
+
+Test(disk_faults, a_failed_fold_or_roll_up_loses_nothing)
+{
+    test_daemon *daemon =
+        daemon_start_on_faulty_disk("journal: {fold_after: 1h}\n"
+                                    "history: {check_every: 5ms, roll_up_after: 5000w}\n");
+    daemon_push(daemon, "app?time=2020-01-01T01:00", small);
+    daemon_push(daemon, "app?time=2020-01-01T02:00", small);
+    disk_set_fault(daemon, "failing-writes");
+    daemon_reload(daemon, "{journal: {fold_after: 0s}, history: {check_every: 5ms}}\n");
+    await_log(daemon, "cannot fold the journal");
+    await_log(daemon, "cannot maintain the store");
+    expect_fragments(daemon, 2);
+
+    disk_set_fault(daemon, NULL);
+    daemon_await_maintenance(daemon);
+    cut_power(daemon);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+    expect_text(store_sql(daemon->database, "SELECT span FROM windows"), "7200\n");
+}
+
+Test(disk_faults, a_commit_that_missed_its_sync_is_saved_before_a_retry_is_told_of_it)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("journal: {fold_after: 1h}\n");
+    /* As if it had died between the write and the sync. */
+    disk_set_fault(daemon, "ignored-syncs");
+    push_with_key(daemon, "key");
+    daemon_kill(daemon);
+    disk_set_fault(daemon, NULL);
+    daemon_launch(daemon);
+    cr_expect(field_flag(push_with_key(daemon, "key").json, "/duplicate"));
+    cut_power(daemon);
+    expect_fragments(daemon, 1);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, a_failed_checkpoint_is_made_up_for)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("history: {check_every: 5ms}\n");
+    disk_set_fault(daemon, "failing-checkpoints");
+    daemon_push(daemon, "app", small);
+    await_log(daemon, "cannot move the write-ahead log into the store");
+    disk_set_fault(daemon, NULL);
+    daemon_await_maintenance(daemon);
+    expect_count(file_read(format("%s-wal", daemon->database)).size, 0);
+    cut_power(daemon);
+    expect_fragments(daemon, 1);
+    daemon_stop(daemon);
+}
+
+static sqlite3 *start_reading(const test_daemon *daemon)
+{
+    sqlite3 *reader = store_connect(daemon->database);
+    cr_assert_eq(sqlite3_exec(reader, "BEGIN; SELECT * FROM state", NULL, NULL, NULL), SQLITE_OK);
+    return reader;
+}
+
+Test(disk_faults, a_failed_checkpoint_after_one_that_a_reader_cut_short_loses_nothing)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("history: {check_every: 5ms}\n");
+    sqlite3 *first = start_reading(daemon);
+    daemon_push(daemon, "app", small);
+    cli_ok(daemon, "snapshot", "create", "app");
+    sqlite3 *second = start_reading(daemon);
+    daemon_push(daemon, "app", small);
+    sqlite3_close(first);
+    daemon_await_maintenance(daemon);
+
+    disk_set_fault(daemon, "failing-checkpoints");
+    sqlite3_close(second);
+    await_log(daemon, "cannot move the write-ahead log into the store");
+    disk_set_fault(daemon, NULL);
+    daemon_await_maintenance(daemon);
+    /* This would overwrite the log, had it been emptied. */
+    daemon_push(daemon, "app", small);
+    cut_power(daemon);
+    expect_fragments(daemon, 3);
+    expect_count(field_length(daemon_query(daemon, "app/snapshots"), "/snapshots"), 1);
+    daemon_stop(daemon);
+}

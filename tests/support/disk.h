@@ -1,0 +1,24 @@
+/* disk.h: a daemon on a disk that fails or loses power, through tests/faults/faulty_disk.c. */
+#ifndef TESTS_SUPPORT_DISK_H
+#define TESTS_SUPPORT_DISK_H
+
+#include "support/daemon.h"
+#include "support/random_profile.h"
+
+/* As daemon_start(). It stays on that disk through daemon_launch(). */
+test_daemon *daemon_start_on_faulty_disk(const char *yaml);
+
+/* Puts one fault in force, or none with NULL:
+ *   full                 no file can grow
+ *   full-at-sync         syncs fail with ENOSPC, as on a thin volume
+ *   failing-writes       with EIO
+ *   failing-syncs        with EIO
+ *   failing-checkpoints  only syncs of the database file fail, not those of its log
+ *   ignored-syncs        they succeed, and save nothing */
+void disk_set_fault(const test_daemon *daemon, const char *fault);
+
+/* Once the daemon is dead: discards the writes that were not synced. With `luck`, a random half of
+ * their blocks has reached the disk all the same. */
+void disk_cut_power(const test_daemon *daemon, random_source *luck);
+
+#endif
