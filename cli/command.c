@@ -24,6 +24,8 @@ const ph_command *const ph_commands[] = {
     &ph_snapshot_get_command,
     &ph_snapshot_delete_command,
     &ph_drop_command,
+    &ph_backup_command,
+    &ph_verify_command,
     &ph_stats_command,
     NULL,
 };

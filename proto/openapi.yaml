@@ -23,6 +23,34 @@ paths:
         "200":
           description: The figures
           content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+  /v1/backup:
+    get:
+      summary: A copy of the whole store as it was at one commit
+      responses:
+        "200":
+          description: The copy. A transfer that fails is cut off before its last chunk
+          headers:
+            Profhub-Answer:
+              description: JSON with the copy's `seq` and its size in `bytes`
+              schema: {type: string}
+          content: {application/vnd.sqlite3: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/verify:
+    get:
+      summary: Check every stored blob, reference and total
+      responses:
+        "200":
+          description: The outcome. The store is sound if `problem_count` is 0
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  windows: {type: integer}
+                  snapshots: {type: integer}
+                  problem_count: {type: integer}
+                  problems: {type: array, items: {type: string}, description: The first 100}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles:
     get:
       summary: All profiles, by name

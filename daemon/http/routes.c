@@ -17,6 +17,8 @@
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, 0, NULL, handle_health},
     {"GET", "/v1/stats", "follow ", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_stats},
+    {"GET", "/v1/backup", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_backup},
+    {"GET", "/v1/verify", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_verify},
     {"GET", "/v1/profiles", "", LANE_QUERY, MAY_QUERY, NULL, handle_profiles},
     {"GET", PROFILE, "", LANE_QUERY, MAY_QUERY, NULL, handle_builds},
     {"POST", PROFILE "/fragments", "build workload time weight ", LANE_PUSH, MAY_PUSH, prepare_push,

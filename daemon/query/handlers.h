@@ -48,6 +48,10 @@ bool handle_snapshot_delete(request *req, database *db);
 bool handle_replay(request *req, database *db);
 bool handle_order(request *req, database *db);
 
+/* safekeeping.c */
+bool handle_backup(request *req, database *db);
+bool handle_verify(request *req, database *db);
+
 /* supplement.c */
 bool handle_supplement(request *req, database *db);
 
