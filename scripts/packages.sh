@@ -90,6 +90,21 @@ want_packages() {
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
+# Debian 12 has promtool only in the server's package, and installing that starts the server.
+want_promtool() {
+    is_present command:promtool && return
+    local unpacked package=prometheus
+    unpacked=$(mktemp -d)
+    if is_present command:apt-get; then
+        ! can_install || update_lists_once
+        ! is_offered promtool || package=promtool
+        (cd "$unpacked" && apt-get -qq download "$package" && dpkg -x ./*.deb .) || true
+    fi
+    install -D "$unpacked/usr/bin/promtool" build-tools/promtool 2>/dev/null ||
+        echo "dev: cannot get promtool here; what needs it is left out" >&2
+    rm -r "$unpacked"
+}
+
 require_for_build() {
     require_packages "${build_packages[@]}"
     want_packages "${ir_packages[@]}"
@@ -98,6 +113,7 @@ require_for_build() {
 require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
+    want_promtool
 }
 
 require_for_lint() {
