@@ -1,16 +1,21 @@
-/* stats.h: the daemon's counters and recent latencies. Any thread may call these. */
+/* stats.h: the daemon's counters and latencies. Any thread may call these. */
 #ifndef PROFHUBD_STATS_H
 #define PROFHUBD_STATS_H
 
-#include "proto/json.h"
+#include "daemon/activity.h"
 
-#include <uv.h>
+#include <stdatomic.h>
 
-enum { LATENCY_SAMPLES = 1024 };
+enum { LATENCY_SAMPLES = 1024, LATENCY_BUCKETS = 11 };
+
+/* Each bucket's upper end. All latencies are in microseconds. */
+extern const uint64_t latency_bounds[LATENCY_BUCKETS];
 
 typedef struct {
     uint64_t count;
-    uint64_t recent[LATENCY_SAMPLES]; /* microseconds, as a ring */
+    uint64_t sum;
+    uint64_t at_most[LATENCY_BUCKETS];
+    uint64_t recent[LATENCY_SAMPLES]; /* a ring */
 } latencies;
 
 typedef struct {
@@ -20,12 +25,19 @@ typedef struct {
 } ingested;
 
 typedef struct {
-    uv_mutex_t lock;
-    uint64_t started;
     ingested totals;
     uint64_t refusals;
     latencies commits;
     latencies queries;
+} tallies;
+
+typedef struct {
+    uint64_t started;
+    _Atomic uint64_t faults;         /* replies of 500 or 507 */
+    _Atomic uint64_t failed_commits; /* also of folding and maintenance */
+    activity profiles;
+    uv_mutex_t lock; /* for the tallies */
+    tallies counted;
 } stats;
 
 void stats_init(stats *self);
@@ -34,8 +46,10 @@ void stats_destroy(stats *self);
 /* `since` is a reading of uv_hrtime(). */
 void stats_note_commit(stats *self, ingested batch, uint64_t since);
 void stats_note_query(stats *self, uint64_t since);
-void stats_note_refusal(stats *self);
 
-void stats_put(stats *self, json_object *out);
+/* `profile` is as the client sent it, or NULL. */
+void stats_note_refusal(stats *self, const char *profile, const failure *why);
+
+tallies stats_read(stats *self);
 
 #endif

@@ -8,31 +8,37 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { LINES_PER_HEADING = 20 };
 
-typedef enum { COUNT, SIZE, SECONDS, LATENCY } unit;
+typedef enum { COUNT, SIZE, SECONDS, LATENCY, YES_OR_NO } unit;
 
 static const struct {
     const char *label;
     const char *key;
     unit unit;
 } figures[] = {
+    {"Healthy", "healthy", YES_OR_NO},
     {"Uptime", "uptime_seconds", SECONDS},
     {"Last commit (seq)", "seq", COUNT},
     {"Fragments", "fragments", COUNT},
     {"Bytes", "bytes", SIZE},
     {"Duplicates", "duplicates", COUNT},
     {"Refusals", "refusals", COUNT},
+    {"Faults (500, 507)", "faults", COUNT},
     {"Commits", "commits", COUNT},
+    {"Failed commits", "failed_commits", COUNT},
     {"Queries", "queries", COUNT},
+    {"Connections", "connections", COUNT},
     {"Queue", "queue", COUNT},
     {"Bytes in flight", "bytes_in_flight", SIZE},
     {"Commit latency p50/p99", "commit_latency_us", LATENCY},
     {"Query latency p50/p99", "query_latency_us", LATENCY},
     {"Memory", "memory_bytes", SIZE},
     {"Store", "store_bytes", SIZE},
+    {"Free on its disk", "disk_free_bytes", SIZE},
     {"Journal to fold", "unfolded_bytes", SIZE},
     {"Maintenance rounds", "maintenance_rounds", COUNT},
 };
@@ -52,6 +58,8 @@ static ph_label figure_label(json_object *stats, const char *key, unit kind)
 {
     ph_label label;
     uint64_t value = ph_member_count(stats, key);
+    if (kind == YES_OR_NO)
+        return value ? (ph_label){"yes"} : (ph_label){"no"};
     if (kind == SIZE)
         return ph_size_label(value);
     if (kind == LATENCY)
@@ -60,6 +68,55 @@ static ph_label figure_label(json_object *stats, const char *key, unit kind)
         return ph_duration_label(value * 1000000);
     snprintf(label.text, sizeof label.text, "%" PRIu64 "%s", value, kind == SECONDS ? " s" : "");
     return label;
+}
+
+static void finish_if_filled(ph_table *table)
+{
+    if (!table->cells.count)
+        return;
+    putchar('\n');
+    ph_table_finish(table);
+}
+
+static void show_profiles(json_object *stats)
+{
+    static const ph_column columns[] = {
+        {"PROFILE", PH_LEFT}, {"LAST PUSH (UTC)", PH_LEFT}, {"REFUSALS", PH_RIGHT}};
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < ph_member_length(stats, "profiles"); i++) {
+        json_object *profile = ph_member_item(stats, "profiles", i);
+        ph_cell_member(&table, profile, "name");
+        ph_cell(&table, ph_minute_label(ph_member_text(profile, "last_push")).text);
+        ph_cell_member(&table, profile, "refusals");
+    }
+    finish_if_filled(&table);
+}
+
+static void add_refusal(ph_table *table, json_object *profile, json_object *refusal)
+{
+    ph_cell_member(table, profile, "name");
+    ph_cell(table, ph_minute_label(ph_member_text(refusal, "time")).text);
+    ph_cell_member(table, refusal, "status");
+    const char *line = ph_member_text(refusal, "line");
+    char *reason = ph_sprintf("%s%s%s%s", *line ? "line " : "", line, *line ? ": " : "",
+                              ph_member_text(refusal, "message"));
+    ph_cell(table, reason);
+    free(reason);
+}
+
+static void show_refusals(json_object *stats)
+{
+    static const ph_column columns[] = {{"PROFILE", PH_LEFT},
+                                        {"REFUSED (UTC)", PH_LEFT},
+                                        {"STATUS", PH_RIGHT},
+                                        {"REASON", PH_LEFT}};
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < ph_member_length(stats, "profiles"); i++) {
+        json_object *profile = ph_member_item(stats, "profiles", i);
+        for (size_t r = 0; r < ph_member_length(profile, "recent_refusals"); r++)
+            add_refusal(&table, profile, ph_member_item(profile, "recent_refusals", r));
+    }
+    finish_if_filled(&table);
 }
 
 static ph_exit show_once(ph_request *request)
@@ -75,6 +132,8 @@ static ph_exit show_once(ph_request *request)
         ph_cell(&table, figure_label(stats, figures[i].key, figures[i].unit).text);
     }
     ph_table_finish(&table);
+    show_profiles(stats);
+    show_refusals(stats);
     json_object_put(stats);
     return status;
 }
@@ -171,7 +230,7 @@ static const ph_option options[] = {
 const ph_command ph_stats_command = {
     .name = "stats",
     .operands = "",
-    .summary = "Show the daemon's counters, latencies, memory and store size",
+    .summary = "Show the daemon's counters, and each profile's last push and refusals",
     .details =
         "Counters run from the daemon's start. Latencies cover the last 1,024 commits or queries.",
     .options = {options, ph_json_option},

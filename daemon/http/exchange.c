@@ -205,9 +205,11 @@ static enum MHD_Result respond(request *req)
     failure_code code = req->streaming ? FAIL_NONE : req->why.code;
     lane chosen = req->route ? req->route->lane : LANE_LOOP;
     if (chosen == LANE_PUSH && code)
-        stats_note_refusal(&req->service->stats);
+        stats_note_refusal(&req->service->stats, req->profile, &req->why);
     else if (chosen == LANE_QUERY || chosen == LANE_EXPORT)
         stats_note_query(&req->service->stats, req->started);
+    if (code == FAIL_INTERNAL || code == FAIL_DISK_FULL)
+        req->service->stats.faults++;
 
     log_reply(req, code);
     struct MHD_Response *response =

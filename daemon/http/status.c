@@ -1,53 +1,80 @@
 #include "daemon/http/status.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include "base/count.h"
+#include "daemon/http/figures.h"
+
 #include <time.h>
 
 bool handle_health(request *req, database *db)
 {
     (void)db;
+    if (!writer_is_healthy(&req->service->writer, &req->why))
+        return true;
     json_object *reply = new_object();
     put_text(reply, "status", "ok");
     request_reply(req, reply);
     return true;
 }
 
-static uint64_t size_of_file(const char *path, const char *suffix)
+static int compare_latencies(const void *a, const void *b, void *unused)
 {
-    char *name;
-    must(asprintf(&name, "%s%s", path, suffix) >= 0);
-    struct stat info;
-    uint64_t size = stat(name, &info) == 0 ? (uint64_t)info.st_size : 0;
-    free(name);
-    return size;
+    (void)unused;
+    return ph_compare(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void reply_with_stats(request *req)
+static void put_percentiles(json_object *out, latencies ring)
 {
-    service *daemon = req->service;
-    const char *path = daemon->settings->database;
-    size_t resident = 0;
-    uv_resident_set_memory(&resident);
+    size_t count = ring.count < LATENCY_SAMPLES ? ring.count : LATENCY_SAMPLES;
+    ph_sort(ring.recent, count, sizeof *ring.recent, compare_latencies, NULL);
+    put_count(out, "p50", ring.recent[count / 2]);
+    put_count(out, "p99", ring.recent[count * 99 / 100]);
+}
 
+static void put_figure(const figure *row, void *out)
+{
+    if (row->kind == HISTOGRAM)
+        put_percentiles(put_object(out, row->key), *row->spread);
+    else
+        put_count(out, row->key, row->value);
+}
+
+static json_object *new_stats(service *daemon)
+{
     json_object *reply = new_object();
     put_time(reply, "time", time(NULL));
-    put_count(reply, "seq", daemon->writer.seq);
-    stats_put(&daemon->stats, reply);
-    put_count(reply, "queue", daemon->pushes_waiting);
-    put_count(reply, "bytes_in_flight", daemon->bytes_in_flight);
-    put_count(reply, "memory_bytes", resident);
-    put_count(reply, "cached_bytes", view_cache_bytes(&daemon->views));
-    put_count(reply, "store_bytes", size_of_file(path, "") + size_of_file(path, "-wal"));
-    put_count(reply, "unfolded_bytes", daemon->writer.unfolded_bytes);
-    put_count(reply, "maintenance_rounds", daemon->writer.maintenance_rounds);
-    request_reply(req, reply);
+    figures_visit(daemon, put_figure, reply);
+    return reply;
 }
 
+static void append_refusal(json_object *refusals, const past_refusal *refusal)
+{
+    json_object *out = append_object(refusals);
+    put_time(out, "time", refusal->time);
+    put_count(out, "status", failure_http_status(refusal->code));
+    put_text(out, "code", failure_name(refusal->code));
+    put_text(out, "message", refusal->message);
+    if (refusal->line)
+        put_count(out, "line", refusal->line);
+}
+
+static void append_profile(const profile_activity *profile, void *profiles)
+{
+    json_object *out = append_object(profiles);
+    put_text(out, "name", profile->name);
+    if (profile->is_stored)
+        put_time(out, "last_push", profile->last_push);
+    else
+        put_value(out, "last_push", NULL);
+    put_count(out, "refusals", profile->refusals);
+    json_object *recent = put_array(out, "recent_refusals");
+    for (size_t i = 0; i < RECENT_REFUSALS && profile->recent[i].message; i++)
+        append_refusal(recent, &profile->recent[i]);
+}
+
+/* Without the profiles, which could make a line longer than the stream holds. */
 static void stream_stats(request *req)
 {
-    reply_with_stats(req);
+    request_reply(req, new_stats(req->service));
     stream_offer(req->stream, req->reply, strlen(req->reply));
 }
 
@@ -61,7 +88,9 @@ bool handle_stats(request *req, database *db)
         request_describe_stream(req, "application/x-ndjson", NULL);
         req->tick = stream_stats;
     } else {
-        reply_with_stats(req);
+        json_object *reply = new_stats(req->service);
+        activity_visit(&req->service->stats.profiles, append_profile, put_array(reply, "profiles"));
+        request_reply(req, reply);
     }
     return true;
 }

@@ -5,6 +5,7 @@
 #include "daemon/http/request.h"
 
 bool handle_health(request *req, database *db);
+bool handle_metrics(request *req, database *db);
 bool handle_stats(request *req, database *db);
 
 #endif

@@ -102,6 +102,7 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
             store_add_receipt(target, &batch->run, &keyed, text);
         batch->totals.fragments++;
         batch->totals.bytes += part->bytes;
+        must(PH_PUSH(&batch->verdicts, (verdict){req->profile, req->received, NULL}));
     }
     json_object_put(reply);
     free(first_reply);
@@ -122,7 +123,7 @@ void commit_push(request *req, transaction *batch)
             json_object *refusal = new_refusal(&part->why);
             put_line(&replies, json_text(refusal));
             json_object_put(refusal);
-            stats_note_refusal(&req->service->stats);
+            must(PH_PUSH(&batch->verdicts, (verdict){req->profile, req->received, &part->why}));
         } else if (part->why.code) {
             req->why = part->why;
         }

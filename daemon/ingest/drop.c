@@ -53,6 +53,7 @@ static void commit_drop(request *req, transaction *batch)
         for (size_t i = 0; i < doomed.windows.count; i++)
             store_remove_window(target, doomed.windows.items[i].window->id);
         forget_keys(target, req->profile, &doomed);
+        batch->removes = true;
         reply_with(req, &doomed, target->state.seq, true);
     }
     plan_clear(&doomed);

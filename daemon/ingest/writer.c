@@ -3,12 +3,36 @@
 #include "daemon/http/request.h"
 #include "daemon/store/maintenance.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <time.h>
 
 static void publish(writer *self)
 {
     self->unfolded_bytes = self->store.committed.unfolded_bytes;
     self->seq = self->store.committed.seq;
+}
+
+static uint64_t milliseconds_now(void)
+{
+    return uv_hrtime() / 1000000;
+}
+
+static void note_commit(writer *self, const transaction *batch, uint64_t started)
+{
+    stats_note_commit(self->stats, batch->totals, started);
+    for (size_t i = 0; i < batch->verdicts.count; i++) {
+        const verdict *given = &batch->verdicts.items[i];
+        if (given->refusal)
+            stats_note_refusal(self->stats, given->profile, given->refusal);
+        else
+            activity_note_push(&self->stats->profiles, given->profile, given->received);
+    }
+    if (batch->removes)
+        activity_follow_store(&self->stats->profiles, &self->store.db);
+    /* Repeats and refusals may commit without writing. */
+    if (batch->totals.fragments)
+        health_note_write(&self->health);
 }
 
 static void commit_batch(writer *self, job *first)
@@ -27,8 +51,13 @@ static void commit_batch(writer *self, job *first)
     failure why;
     bool committed = store_commit(&self->store, &why);
     publish(self);
-    if (committed)
-        stats_note_commit(self->stats, batch.totals, started);
+    if (committed) {
+        note_commit(self, &batch, started);
+    } else {
+        self->stats->failed_commits++;
+        health_note_failure(&self->health, &why, milliseconds_now());
+    }
+    free(batch.verdicts.items);
     /* Refusals and repeats too may rest on something that was just rolled back. */
     for (job *item = first; item; item = item->next) {
         if (!committed)
@@ -36,11 +65,6 @@ static void commit_batch(writer *self, job *first)
         item->run = request_finish;
     }
     mailbox_post_all(self->replies, first);
-}
-
-static uint64_t milliseconds_now(void)
-{
-    return uv_hrtime() / 1000000;
 }
 
 /* Folding rewrites each row that it touches, so it waits for a pause in the pushes, within limits
@@ -77,6 +101,7 @@ static int64_t fold_if_due(writer *self, fold_schedule *schedule)
     failure why;
     if (!store_fold_step(&self->store, settings->journal.keep, &why)) {
         log_line("cannot fold the journal: %s", why.error.message);
+        self->stats->failed_commits++;
         schedule->not_before = milliseconds_now() + RETRY_MILLISECONDS;
     }
     publish(self);
@@ -120,8 +145,10 @@ static int64_t maintain_if_due(writer *self, maintenance_schedule *schedule)
     bool done = store_maintain(&self->store, &schedule->round, &over, &why);
     if (!done)
         log_line("cannot maintain the store: %s", why.error.message);
+    self->stats->failed_commits += !done;
     publish(self);
     if (over) {
+        activity_follow_store(&self->stats->profiles, &self->store.db);
         schedule->under_way = false;
         schedule->next_round = milliseconds_now() + self->settings->history.check_every;
         self->maintenance_rounds += done;
@@ -139,6 +166,7 @@ static void write_until_closed(void *argument)
         int64_t until_fold = fold_if_due(self, &schedule);
         int64_t patience = maintain_if_due(self, &upkeep);
         patience = until_fold != WAIT_FOREVER && until_fold < patience ? until_fold : patience;
+        patience = health_try_if_due(&self->health, &self->store, milliseconds_now(), patience);
         store_checkpoint(&self->store);
         job *batch;
         self->step_started = 0;
@@ -158,6 +186,8 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
     self->stats = counters;
     self->replies = replies;
     publish(self);
+    activity_follow_store(&counters->profiles, &self->store.db);
+    health_init(&self->health);
     queue_init(&self->queue);
     start_thread(&self->thread, write_until_closed, self);
 }
@@ -168,9 +198,19 @@ uint64_t writer_milliseconds_stalled(const writer *self)
     return started ? milliseconds_now() - started : 0;
 }
 
+bool writer_is_healthy(writer *self, failure *why)
+{
+    uint64_t stalled = writer_milliseconds_stalled(self);
+    if (stalled > self->settings->limits.idle_time)
+        return fail(why, FAIL_BUSY, "the writer has been stalled for %" PRIu64 " s",
+                    stalled / 1000);
+    return health_check(&self->health, why);
+}
+
 void writer_stop(writer *self)
 {
     queue_close(&self->queue);
     uv_thread_join(&self->thread);
     queue_destroy(&self->queue);
+    health_destroy(&self->health);
 }

@@ -6,17 +6,27 @@
 #define PROFHUBD_INGEST_WRITER_H
 
 #include "daemon/config/settings.h"
+#include "daemon/ingest/health.h"
 #include "daemon/queue.h"
 #include "daemon/stats.h"
 #include "daemon/store/append.h"
 
 #include <stdatomic.h>
 
+/* On a fragment that is stored, or refused inside a bundle. It points into its request. */
+typedef struct {
+    const char *profile;
+    int64_t received;
+    const failure *refusal; /* or NULL */
+} verdict;
+
 /* What the requests of one commit share. */
 typedef struct {
     store *store;
     appender run;
     ingested totals;
+    PH_ARRAY(verdict) verdicts; /* which count only if it commits */
+    bool removes;               /* so a profile may be gone */
 } transaction;
 
 typedef struct {
@@ -28,6 +38,7 @@ typedef struct {
     store store;
     const config *_Atomic settings;
     _Atomic uint64_t step_started; /* in milliseconds; 0 while it waits for work */
+    write_health health;
     stats *stats;
     mailbox *replies;
     uv_thread_t thread;
@@ -38,6 +49,9 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
 
 /* How long it has been at one commit, fold or step of maintenance. Any thread may ask. */
 uint64_t writer_milliseconds_stalled(const writer *self);
+
+/* False, with the reason, if it is stalled or its last commit failed. Any thread may ask. */
+bool writer_is_healthy(writer *self, failure *why);
 
 /* Commits what is queued. */
 void writer_stop(writer *self);

@@ -78,6 +78,15 @@ uint64_t catalog_seq(database *db)
     return db_number(db, "SELECT seq FROM state", "");
 }
 
+int64_t catalog_last_push(database *db, const char *profile)
+{
+    return (int64_t)db_number(
+        db,
+        "SELECT max(w.last_push) FROM builds b JOIN series s ON s.build = b.id"
+        " JOIN windows w ON w.series = s.id WHERE b.profile = ?",
+        "t", profile);
+}
+
 bool profile_is_among(const char *const *patterns, const char *profile)
 {
     while (patterns && *patterns && fnmatch(*patterns, profile, 0) != 0)

@@ -47,6 +47,9 @@ void catalog_clear(catalog *self);
 
 uint64_t catalog_seq(database *db);
 
+/* When the profile's latest fragment was received; 0 if it has none. */
+int64_t catalog_last_push(database *db, const char *profile);
+
 /* Whether it fits one of the shell patterns, which end with NULL. Without any list, all do. */
 bool profile_is_among(const char *const *patterns, const char *profile);
 

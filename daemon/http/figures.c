@@ -1,0 +1,74 @@
+#include "daemon/http/figures.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+static uint64_t size_of_file(const char *path, const char *suffix)
+{
+    char *name;
+    must(asprintf(&name, "%s%s", path, suffix) >= 0);
+    struct stat info;
+    uint64_t size = stat(name, &info) == 0 ? (uint64_t)info.st_size : 0;
+    free(name);
+    return size;
+}
+
+static uint64_t room_beside(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+}
+
+static uint64_t resident_bytes(void)
+{
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    return resident;
+}
+
+void figures_visit(service *daemon, void (*visit)(const figure *row, void *closure), void *closure)
+{
+    const char *path = daemon->settings->database;
+    const tallies now = stats_read(&daemon->stats);
+    failure ailment;
+    /* clang-format off */
+    const figure rows[] = {
+        {"seq", GAUGE, "The number of the last commit.", .value = daemon->writer.seq},
+        {"healthy", GAUGE, "1 if /healthz gives 200, else 0.",
+         .value = writer_is_healthy(&daemon->writer, &ailment)},
+        {"uptime_seconds", GAUGE, "Time since the daemon started.",
+         .value = (uv_hrtime() - daemon->stats.started) / 1000000000},
+        {"fragments", COUNTER, "Fragments stored.", .value = now.totals.fragments},
+        {"bytes", COUNTER, "Size of the stored fragments, as sent.", .value = now.totals.bytes},
+        {"duplicates", COUNTER, "Fragments whose key was known.", .value = now.totals.duplicates},
+        {"refusals", COUNTER, "Pushes and parts of bundles refused.", .value = now.refusals},
+        {"faults", COUNTER, "Replies with status 500 or 507.", .value = daemon->stats.faults},
+        {"commits", COUNTER, "Commits that stored fragments.", .value = now.commits.count},
+        {"failed_commits", COUNTER, "Commits that failed, also in folding and maintenance.",
+         .value = daemon->stats.failed_commits},
+        {"queries", COUNTER, "Questions and exports answered.", .value = now.queries.count},
+        {"commit_latency_us", HISTOGRAM, "Time for a commit, with its sync.",
+         .spread = &now.commits},
+        {"query_latency_us", HISTOGRAM, "Time from a question to the start of its reply.",
+         .spread = &now.queries},
+        {"connections", GAUGE, "Open connections.", .value = daemon->connections},
+        {"queue", GAUGE, "Pushes received and not yet answered.", .value = daemon->pushes_waiting},
+        {"bytes_in_flight", GAUGE, "Bodies being received or waiting for their commit.",
+         .value = daemon->bytes_in_flight},
+        {"memory_bytes", GAUGE, "Resident memory.", .value = resident_bytes()},
+        {"cached_bytes", GAUGE, "Memory in merged selections.",
+         .value = view_cache_bytes(&daemon->views)},
+        {"store_bytes", GAUGE, "Size of the store with its write-ahead log.",
+         .value = size_of_file(path, "") + size_of_file(path, "-wal")},
+        {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = room_beside(path)},
+        {"unfolded_bytes", GAUGE, "Journal that is not yet folded.",
+         .value = daemon->writer.unfolded_bytes},
+        {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",
+         .value = daemon->writer.maintenance_rounds},
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < PH_LENGTH(rows); i++)
+        visit(&rows[i], closure);
+}
