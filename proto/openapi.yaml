@@ -10,9 +10,17 @@ info:
 paths:
   /healthz:
     get:
-      summary: Whether the daemon answers
+      summary: Whether the daemon can take pushes
       responses:
         "200": {description: '{"status": "ok"}'}
+        "503": {description: "The error `busy`, whose message says that the writer is stalled or why the last commit failed"}
+  /metrics:
+    get:
+      summary: The figures of /v1/stats, for Prometheus
+      responses:
+        "200":
+          description: Prometheus's text format, version 0.0.4
+          content: {text/plain: {schema: {type: string}}}
   /v1/stats:
     get:
       summary: Counters since the start, and recent latencies
@@ -902,3 +910,26 @@ components:
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         maintenance_rounds: {type: integer, description: Finished since the start}
+        healthy: {type: integer, description: "1 if /healthz gives 200, else 0"}
+        faults: {type: integer, description: Replies with status 500 or 507}
+        failed_commits: {type: integer, description: Also of folding and maintenance}
+        connections: {type: integer}
+        disk_free_bytes: {type: integer, description: On the store's file system}
+        profiles:
+          type: array
+          description: By name, those stored and the 64 other names refused last. Absent with `follow`
+          items:
+            properties:
+              name: {type: string}
+              last_push: {type: string, nullable: true, description: Null if it is not stored}
+              refusals: {type: integer}
+              recent_refusals:
+                type: array
+                description: Up to five, the latest first
+                items:
+                  properties:
+                    time: {type: string}
+                    status: {type: integer}
+                    code: {type: string}
+                    message: {type: string}
+                    line: {type: integer, description: In a text fragment}

@@ -16,6 +16,7 @@
 
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, 0, NULL, handle_health},
+    {"GET", "/metrics", "", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_metrics},
     {"GET", "/v1/stats", "follow ", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_stats},
     {"GET", "/v1/profiles", "", LANE_QUERY, MAY_QUERY, NULL, handle_profiles},
     {"GET", PROFILE, "", LANE_QUERY, MAY_QUERY, NULL, handle_builds},
