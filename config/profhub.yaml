@@ -22,7 +22,7 @@ log_level: info
 access:
   push: []
   query: []
-  # drop, snapshot delete and backup
+  # drop, snapshot delete, backup and verify
   admin: []
 
 # A second listener, off by default. Beyond loopback it needs both tokens and TLS.

@@ -16,6 +16,7 @@
 
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, 0, NULL, handle_health},
+    {"GET", "/metrics", "", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_metrics},
     {"GET", "/v1/stats", "follow ", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_stats},
     {"GET", "/v1/backup", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_backup},
     {"GET", "/v1/verify", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_verify},
@@ -64,11 +65,11 @@ static const route routes[] = {
 };
 
 /* A placeholder stands for one segment. `values` gets where those start, and may take two. */
-static bool matches(const char *pattern, const char *path, const char **values)
+static bool matches(const char *pattern, const char *path, const char *values[2])
 {
     while (*pattern && (*pattern == '{' || *pattern == *path)) {
         if (*pattern == '{')
-            *values++ = path;
+            values[values[0] != NULL] = path;
         path = *pattern == '{' ? strchrnul(path, '/') : path + 1;
         pattern = *pattern == '{' ? strchr(pattern, '}') + 1 : pattern + 1;
     }
