@@ -1,4 +1,4 @@
-/* binary_parser.h: the parts that the raw binary and extbinary readers share. */
+/* binary_parser.h: the parts that the raw binary, extbinary and gcov readers share. */
 #ifndef PH_FORMATS_BINARY_PARSER_H
 #define PH_FORMATS_BINARY_PARSER_H
 
@@ -28,7 +28,32 @@ void ph_binary_adopt_failure(ph_binary_parser *p, ph_status status);
 /* Turns a fault of the cursor into a failure. */
 bool ph_binary_ok(ph_binary_parser *p);
 
+PH_INLINE bool ph_binary_allocated(ph_binary_parser *p, bool success)
+{
+    if (!success)
+        ph_binary_fail(p, PH_ENOMEM, "out of memory");
+    return success;
+}
+
+/* False after any failure. */
+PH_INLINE bool ph_binary_append(ph_binary_parser *p, ph_node *node, ph_entry entry)
+{
+    return p->status == PH_OK &&
+           ph_binary_allocated(p, ph_node_append(p->profile, node, entry) != NULL);
+}
+
+void ph_binary_fail_length(ph_binary_parser *p, uint64_t length);
+
 /* A number of items, which must fit in what is left at `item_size` bytes or more each. */
+PH_INLINE size_t ph_binary_check_length(ph_binary_parser *p, uint64_t length, size_t item_size)
+{
+    if (length <= ph_cursor_left(&p->in) && length * item_size <= ph_cursor_left(&p->in))
+        return length;
+    ph_binary_fail_length(p, length);
+    return 0;
+}
+
+/* Reads such a number. */
 size_t ph_binary_length(ph_binary_parser *p, size_t item_size);
 
 ph_location ph_binary_location(ph_binary_parser *p);

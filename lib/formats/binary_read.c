@@ -41,22 +41,16 @@ bool ph_binary_ok(ph_binary_parser *p)
     return p->status == PH_OK;
 }
 
-static bool allocated(ph_binary_parser *p, bool success)
+void ph_binary_fail_length(ph_binary_parser *p, uint64_t length)
 {
-    if (!success)
-        ph_binary_fail(p, PH_ENOMEM, "out of memory");
-    return success;
+    ph_binary_fail(p, PH_EFORMAT,
+                   "the %s is truncated or damaged: it declares %" PRIu64 " items in %zu bytes",
+                   p->part, length, ph_cursor_left(&p->in));
 }
 
 size_t ph_binary_length(ph_binary_parser *p, size_t item_size)
 {
-    uint64_t length = ph_get_varint(&p->in);
-    if (length <= ph_cursor_left(&p->in) && length * item_size <= ph_cursor_left(&p->in))
-        return length;
-    ph_binary_fail(p, PH_EFORMAT,
-                   "the %s is truncated or damaged: it declares %" PRIu64 " items in %zu bytes",
-                   p->part, length, ph_cursor_left(&p->in));
-    return 0;
+    return ph_binary_check_length(p, ph_get_varint(&p->in), item_size);
 }
 
 PH_INLINE ph_location read_location(ph_binary_parser *p)
@@ -97,7 +91,7 @@ uint32_t ph_binary_record_context(ph_binary_parser *p)
     if (name == PH_NONE)
         return PH_NONE;
     uint32_t context = ph_contexts_intern(&p->profile->contexts, PH_NONE, 0, name);
-    allocated(p, context != PH_NONE);
+    ph_binary_allocated(p, context != PH_NONE);
     return context;
 }
 
@@ -144,15 +138,10 @@ void ph_binary_name_table(ph_binary_parser *p, uint32_t flags)
         } else {
             id = ph_binary_string(p, names);
         }
-        allocated(p, id != PH_NONE && PH_PUSH(&p->ids.names, id));
+        ph_binary_allocated(p, id != PH_NONE && PH_PUSH(&p->ids.names, id));
     }
     if (hashed && flags & PH_NAMES_UNIQUE)
         p->profile->flags |= PH_UNIQUE_HASHES;
-}
-
-PH_INLINE bool append(ph_binary_parser *p, ph_node *node, ph_entry entry)
-{
-    return p->status == PH_OK && allocated(p, ph_node_append(p->profile, node, entry) != NULL);
 }
 
 static void read_named_counts(ph_binary_parser *p, ph_node *node, ph_location location,
@@ -161,7 +150,7 @@ static void read_named_counts(ph_binary_parser *p, ph_node *node, ph_location lo
     for (size_t n = ph_binary_length(p, 2); n > 0; n--) {
         ph_entry entry = {.location = location, .name = ph_binary_name(p), .kind = kind};
         entry.count = ph_get_varint(&p->in);
-        if (!append(p, node, entry))
+        if (!ph_binary_append(p, node, entry))
             return;
     }
 }
@@ -169,14 +158,15 @@ static void read_named_counts(ph_binary_parser *p, ph_node *node, ph_location lo
 static void read_lines(ph_binary_parser *p, ph_node *node)
 {
     size_t lines = ph_binary_length(p, 4);
-    allocated(p, ph_node_reserve(p->profile, node, lines + lines / 2)); /* targets and inlinees */
+    ph_binary_allocated(
+        p, ph_node_reserve(p->profile, node, lines + lines / 2)); /* targets and inlinees */
     for (; lines > 0; lines--) {
         ph_entry line = {.location = read_location(p), .kind = PH_LINE};
         if (ph_location_offset(line.location) > PH_MAX_LINE_OFFSET)
             ph_binary_fail(p, PH_EFORMAT, "the line offset %" PRIu32 " is over %d",
                            ph_location_offset(line.location), PH_MAX_LINE_OFFSET);
         line.count = ph_get_varint(&p->in);
-        if (!append(p, node, line))
+        if (!ph_binary_append(p, node, line))
             return;
         if (ph_cursor_left(&p->in) && *p->in.at == 0)
             p->in.at++;
@@ -203,7 +193,7 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
         if (p->status != PH_OK)
             return;
         entry.inlinee = ph_node_new_inlinee(p->profile, node, entry.location, entry.name);
-        if (!allocated(p, entry.inlinee != NULL) || !append(p, node, entry))
+        if (!ph_binary_allocated(p, entry.inlinee != NULL) || !ph_binary_append(p, node, entry))
             return;
         read_body(p, entry.inlinee, depth + 1);
     }
@@ -211,7 +201,7 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
     for (size_t n = p->has_vtables ? ph_binary_length(p, 3) : 0; n > 0 && ph_binary_ok(p); n--)
         read_named_counts(p, node, ph_binary_location(p), PH_VTABLE);
     if (p->status == PH_OK)
-        allocated(p, ph_node_settle(p->profile, node) == PH_OK);
+        ph_binary_allocated(p, ph_node_settle(p->profile, node) == PH_OK);
 }
 
 uint64_t ph_binary_functions(ph_binary_parser *p)
@@ -221,15 +211,15 @@ uint64_t ph_binary_functions(ph_binary_parser *p)
         uint64_t head = ph_get_varint(&p->in);
         uint32_t context = ph_binary_record_context(p);
         ph_node *record = context == PH_NONE ? NULL : ph_node_new_record(p->profile, context);
-        if (!allocated(p, record != NULL))
+        if (!ph_binary_allocated(p, record != NULL))
             break;
         record->head = head;
         read_body(p, record, 1);
         if (ph_binary_ok(p))
-            allocated(p, ph_profile_adopt(p->profile, record) == PH_OK);
+            ph_binary_allocated(p, ph_profile_adopt(p->profile, record) == PH_OK);
     }
     if (p->status == PH_OK)
-        allocated(p, ph_profile_settle(p->profile) == PH_OK);
+        ph_binary_allocated(p, ph_profile_settle(p->profile) == PH_OK);
     return count;
 }
 

@@ -61,9 +61,6 @@ static const struct {
     size_t size;
     const char *refusal;
 } strangers[] = {
-    {MAGIC("adcg\x2a"), "a GCC AutoFDO (gcov) profile, which cannot be read"},
-    {MAGIC("adcg\x01"), "a GCC AutoFDO (gcov) profile, which cannot be read"},
-    {MAGIC("adcg\x02"), "a GCC AutoFDO (gcov) profile, which cannot be read"},
     {MAGIC("\xfflprofi\x81"), "an instrumentation profile, not a sample profile"},
     {MAGIC("\x81rforpl\xff"), "a raw instrumentation profile, not a sample profile"},
     /* With the size of its header, in a file and in a pipe: the letters alone could be a name. */
@@ -82,6 +79,8 @@ static ph_status read_plain(ph_reader *reader, const void *data, size_t size)
 {
     if (ph_is_binary(data, size))
         return ph_read_binary(reader, data, size);
+    if (ph_is_gcov(data, size))
+        return ph_read_gcov(reader, data, size);
     for (size_t i = 0; i < PH_LENGTH(strangers); i++) {
         if (starts_with(data, size, strangers[i].magic, strangers[i].size)) {
             ph_error_set(reader->err, "the file is %s", strangers[i].refusal);

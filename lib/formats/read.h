@@ -34,6 +34,10 @@ ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);
 bool ph_is_binary(const void *data, size_t size);
 ph_status ph_read_binary(ph_reader *reader, const void *data, size_t size);
 
+/* Reads GCC's AutoFDO format. */
+bool ph_is_gcov(const void *data, size_t size);
+ph_status ph_read_gcov(ph_reader *reader, const void *data, size_t size);
+
 /* Spares the name table some growing. The number is a guess, or comes from the file unchecked. */
 void ph_reader_expect_names(ph_reader *reader, size_t count);
 

@@ -1,5 +1,7 @@
 #include "formats/write.h"
 
+#include "analysis/rewrite/rewrite.h"
+
 ph_status ph_writer_flush(ph_writer *w, ph_buffer *buffer)
 {
     if (w->failed || buffer->failed)
@@ -23,6 +25,8 @@ bool ph_record_is_flat(const ph_node *record)
     return ph_node_count_kind(record, PH_INLINEE) == 0;
 }
 
+enum { GCOV_VERSIONS = PH_WRITE_GCOV_1 | PH_WRITE_GCOV_LLVM };
+
 static const struct {
     const char *name;
     unsigned options;
@@ -36,6 +40,8 @@ static const struct {
     [PH_FORMAT_TEXT] = {"text", PH_WRITE_SPLIT, PH_FS_DISCRIMINATORS | PH_PARTIAL, ph_write_text},
     [PH_FORMAT_BINARY] = {"raw binary", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
                           ph_write_raw},
+    [PH_FORMAT_GCOV] = {"gcov", GCOV_VERSIONS, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
+                        ph_write_gcov},
 };
 
 static ph_status check_request(const ph_profile *profile, ph_format format, unsigned options,
@@ -57,19 +63,36 @@ static ph_status check_request(const ph_profile *profile, ph_format format, unsi
         return ph_fail(err, PH_EUNSUPPORTED,
                        "the raw binary format cannot hold a profile that is %s: use extbinary",
                        ph_kind_description(profile->flags));
+    if ((options & GCOV_VERSIONS) == GCOV_VERSIONS)
+        return ph_fail(err, PH_EUNSUPPORTED, "a gcov file has only one version");
+    if (format == PH_FORMAT_GCOV && profile->flags & PH_PROBES)
+        return ph_fail(err, PH_EUNSUPPORTED,
+                       "the gcov format cannot hold a probe-based profile, as GCC matches samples "
+                       "by line and has no pseudo probes: use extbinary");
     return PH_OK;
+}
+
+static ph_status nest_contexts(ph_writer *w, ph_rewritten *nested)
+{
+    ph_status status =
+        ph_rewrite(w->profile, &(ph_rewrite_options){.layout = PH_LAYOUT_NESTED}, nested, w->err);
+    w->profile = nested->profile ? nested->profile : w->profile;
+    return status;
 }
 
 ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, unsigned options,
                                   ph_sink sink, void *closure, unsigned *lost, ph_error *err)
 {
-    bool raw = format == PH_FORMAT_BINARY;
+    bool raw = format == PH_FORMAT_BINARY || format == PH_FORMAT_GCOV;
     ph_writer w = {.profile = profile,
                    .options = options | (raw ? PH_WRITE_NO_VTABLES : 0U),
                    .err = err,
                    .sink = sink,
                    .closure = closure};
     ph_status status = check_request(profile, format, options, err);
+    ph_rewritten nested = {0};
+    if (status == PH_OK && format == PH_FORMAT_GCOV)
+        status = nest_contexts(&w, &nested);
     if (status == PH_OK)
         status = ph_writer_prepare(&w);
     if (status == PH_OK && w.has_hashed_names && format != PH_FORMAT_EXTBINARY)
@@ -82,9 +105,12 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
         *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |
                 (raw && w.has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
                 (w.dropped_vtables && !(options & PH_WRITE_NO_VTABLES) ? PH_LOST_VTABLES : 0U);
-        status = formats[format].write(&w);
+        status = format == PH_FORMAT_GCOV ? ph_check_gcov(&w, lost) : PH_OK;
     }
+    if (status == PH_OK)
+        status = formats[format].write(&w);
     ph_writer_release(&w);
+    ph_profile_free(nested.profile);
     return status;
 }
 

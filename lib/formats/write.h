@@ -53,9 +53,22 @@ bool ph_record_is_flat(const ph_node *record);
 ph_status ph_write_text(ph_writer *writer);
 ph_status ph_write_raw(ph_writer *writer);
 ph_status ph_write_extbinary(ph_writer *writer);
+ph_status ph_write_gcov(ph_writer *writer);
 
 /* What a file was written without, as bits. */
 enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4 };
+
+/* The same for gcov alone. */
+enum {
+    PH_LOST_TOTALS = 1 << 8,        /* that are not the sum of their lines */
+    PH_LOST_HUGE_COUNTS = 1 << 9,   /* capped at INT64_MAX */
+    PH_LOST_ZERO_HEADS = 1 << 10,   /* replaced by estimates */
+    PH_LOST_SUFFIXES = 1 << 11,     /* in the file, but GCC cannot tell the names apart */
+    PH_LOST_INLINEE_SITES = 1 << 12 /* in the file, but with discriminators that GCC 12 lacks */
+};
+
+/* Refuses what ph_write_gcov() cannot write, and adds to *lost. */
+ph_status ph_check_gcov(const ph_writer *writer, unsigned *lost);
 
 /* ph_profile_write() that also sets *lost, before the first piece goes to the sink. */
 ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, unsigned options,

@@ -51,7 +51,12 @@ enum {
     PH_UNIQUE_HASHES = 1 << 5 /* some MD5 name was taken with its .__uniq. suffix */
 };
 
-typedef enum { PH_FORMAT_EXTBINARY, PH_FORMAT_TEXT, PH_FORMAT_BINARY } ph_format;
+typedef enum {
+    PH_FORMAT_EXTBINARY,
+    PH_FORMAT_TEXT,
+    PH_FORMAT_BINARY,
+    PH_FORMAT_GCOV /* GCC's AutoFDO, version 2; contexts are written as nested inlinees */
+} ph_format;
 
 /* Options of ph_profile_write(). One that the format lacks is refused. */
 enum {
@@ -59,7 +64,9 @@ enum {
     PH_WRITE_COMPRESSED = 1 << 1,  /* extbinary */
     PH_WRITE_SYMBOL_LIST = 1 << 2, /* extbinary */
     PH_WRITE_SPLIT = 1 << 3,       /* extbinary and text: mark functions without inlinees */
-    PH_WRITE_NO_VTABLES = 1 << 4   /* leave out vtable counts, which LLVM 19 cannot read */
+    PH_WRITE_NO_VTABLES = 1 << 4,  /* leave out vtable counts, which LLVM 19 cannot read */
+    PH_WRITE_GCOV_1 = 1 << 5,      /* gcov: version 1, for GCC 11 and older */
+    PH_WRITE_GCOV_LLVM = 1 << 6    /* gcov: the only version that LLVM reads */
 };
 
 /* Takes the next bytes of the output; returns false to give up. */
