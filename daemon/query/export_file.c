@@ -6,11 +6,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool read_gcov_options(request *req, exporter *self)
+{
+    static const char *const versions[] = {"2", "1", "llvm", NULL};
+    static const unsigned options[] = {0, PH_WRITE_GCOV_1, PH_WRITE_GCOV_LLVM};
+    if (self->format != PH_FORMAT_GCOV)
+        return !request_parameter(req, "gcov_version") ||
+               fail(&req->why, FAIL_BAD_PARAMETER, "gcov_version is only for --format gcov");
+    /* The writer would nest too, but outlining and fitting have to come after that. */
+    if (self->steps.layout == PH_LAYOUT_KEEP)
+        self->steps.layout = PH_LAYOUT_NESTED;
+    size_t version = 0;
+    bool read = request_choice(req, "gcov_version", versions, &version);
+    self->options |= options[version];
+    return read;
+}
+
 static bool read_options(request *req, exporter *self)
 {
     static const char *const formats[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
                                           [PH_FORMAT_TEXT] = "text",
                                           [PH_FORMAT_BINARY] = "binary",
+                                          [PH_FORMAT_GCOV] = "gcov",
                                           NULL};
     static const struct {
         const char *name;
@@ -32,7 +49,7 @@ static bool read_options(request *req, exporter *self)
                 request_size(req, "max_size", &self->max_size) &&
                 request_switch(req, "allow_empty", &self->allow_empty);
     self->format = (ph_format)format;
-    return read;
+    return read && read_gcov_options(req, self);
 }
 
 bool exporter_open(exporter *self, request *req, database *db)
@@ -85,6 +102,25 @@ static void warn_of_samples(query *q, uint64_t samples, const char *fate)
         append_text(q->warnings, warning);
 }
 
+static void describe_gcov_losses(query *q, unsigned lost)
+{
+    static const struct {
+        unsigned loss;
+        const char *warning;
+    } losses[] = {
+        {PH_LOST_TOTALS, "this format has no totals; its readers take the sum of the lines"},
+        {PH_LOST_HUGE_COUNTS, "counts over 2^63 - 1 are capped, as GCC's are signed"},
+        {PH_LOST_ZERO_HEADS,
+         "head counts of 0 are replaced by estimates, or GCC would take those functions for cold"},
+        {PH_LOST_SUFFIXES, "GCC uses only one of the names that are the same up to a dot"},
+        {PH_LOST_INLINEE_SITES, "GCC 12 ignores inlinees whose call site has a discriminator"},
+    };
+    for (size_t i = 0; i < PH_LENGTH(losses); i++) {
+        if (lost & losses[i].loss)
+            append_text(q->warnings, losses[i].warning);
+    }
+}
+
 static void describe_losses(exporter *self, unsigned lost)
 {
     enum { MILLION = 1000000 };
@@ -105,6 +141,7 @@ static void describe_losses(exporter *self, unsigned lost)
         append_text(q->warnings, "this format cannot hold attributes; extbinary can");
     if (lost & PH_LOST_VTABLES)
         append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
+    describe_gcov_losses(q, lost);
     if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
         append_text(q->warnings, "no fragment of the selected builds had a symbol list");
 }

@@ -10,7 +10,7 @@
 
 #define EXPORT_PARAMETERS                                                                          \
     "format md5 compress symbol_list split_layout no_vtables allow_empty "                         \
-    "max_size " REWRITE_PARAMETERS
+    "gcov_version max_size " REWRITE_PARAMETERS
 
 typedef struct {
     query query;
