@@ -10,12 +10,13 @@ from blocks import frequencies
 from harness import Bench
 from history import month
 from loads import Loads
+from readers import readers
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies, "month": month}
+         "blocks": frequencies, "month": month, "readers": readers}
 
 
 def main() -> int:

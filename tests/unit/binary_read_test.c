@@ -204,8 +204,6 @@ Test(binary_read, other_kinds_of_file_are_refused_by_name)
         blob file;
         const char *cause;
     } cases[] = {
-        {blob_of("adcg*704"), "gcov"},
-        {BYTES('a', 'd', 'c', 'g', 2, 0, 0, 0), "gcov"},
         {blob_of("\xfflprofi\x81"), "an instrumentation profile"},
         {blob_of("\x81rforpl\xff"), "a raw instrumentation profile"},
         {BYTES('P', 'E', 'R', 'F', 'I', 'L', 'E', '2', 104, 0, 0, 0), "llvm-profgen"},

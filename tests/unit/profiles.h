@@ -126,4 +126,17 @@ static inline ph_error expect_refused(blob file, const ph_limits *limits, ph_sta
     return err;
 }
 
+static inline void expect_unsupported(const ph_profile *profile, ph_format format, unsigned options,
+                                      const char *cause)
+{
+    blob output;
+    ph_error err = {0};
+    FILE *stream = start_blob(&output);
+    ph_status status = ph_profile_write(profile, format, options, write_to_stream, stream, &err);
+    finish_blob(stream, &output);
+    cr_expect(status == PH_EUNSUPPORTED && strstr(err.message, cause),
+              "expected '%s', found status %d with '%s'", cause, status, err.message);
+    cr_expect_eq(output.size, 0);
+}
+
 #endif

@@ -7,19 +7,6 @@
 enum { SUMMARY_PARTIAL = 1, SUMMARY_FS = 4, NAMES_MD5_FIXED = 3, NAMES_UNIQUE = 4 };
 enum { NAMES_ROW = 1 };
 
-static void expect_unsupported(const ph_profile *profile, ph_format format, unsigned options,
-                               const char *cause)
-{
-    blob output;
-    ph_error err = {0};
-    FILE *stream = start_blob(&output);
-    ph_status status = ph_profile_write(profile, format, options, write_to_stream, stream, &err);
-    finish_blob(stream, &output);
-    cr_expect(status == PH_EUNSUPPORTED && strstr(err.message, cause),
-              "expected '%s', found status %d with '%s'", cause, status, err.message);
-    cr_expect_eq(output.size, 0);
-}
-
 Test(write, text_is_in_llvm_order)
 {
     expect_reads_as(blob_of("b:5:0\nab:5:0\na:5:0\nZ:5:0\nz:6:0\n"),
