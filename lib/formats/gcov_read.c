@@ -146,7 +146,8 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
         if (!ph_binary_ok(p))
             return;
         entry.inlinee = ph_node_new_inlinee(p->profile, node, entry.location, entry.name);
-        if (!ph_binary_allocated(p, entry.inlinee != NULL) || !ph_binary_append(p, node, entry))
+        ph_binary_allocated(p, entry.inlinee != NULL);
+        if (!entry.inlinee || !ph_binary_append(p, node, entry))
             return;
         read_body(p, entry.inlinee, depth + 1);
         ph_profile_accumulate(p->profile, &node->total, entry.inlinee->total);
