@@ -538,7 +538,10 @@ paths:
       summary: The merged profile, for a compiler
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
-        - {name: format, in: query, schema: {enum: [extbinary, text, binary], default: extbinary}}
+        - {name: format, in: query,
+           schema: {enum: [extbinary, text, binary, gcov], default: extbinary}}
+        - {name: gcov_version, in: query, schema: {enum: ["2", "1", llvm], default: "2"},
+           description: "With format=gcov: 2 for GCC 12, 1 for older ones, llvm for LLVM"}
         - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
         - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
         - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
