@@ -11,12 +11,13 @@ from bombs import refusals
 from harness import Bench
 from history import month
 from loads import Loads
+from readers import readers
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies, "month": month, "bombs": refusals}
+         "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers}
 
 
 def main() -> int:

@@ -5,7 +5,6 @@
 #include "model/profile.h"
 #include "support/bodies.h"
 #include "support/daemon.h"
-#include "support/peer.h"
 #include "support/random_profile.h"
 #include "support/uploads.h"
 
@@ -347,7 +346,7 @@ Test(soak, mixed_traffic_ends_with_exact_totals_and_a_flat_footprint)
     double seconds = wanted ? strtod(wanted, NULL) : 3;
     cr_assert_geq(seconds, 1, "PROFHUB_SOAK_SECONDS must be a number, and at least 1");
     soak run = {.daemon = daemon_start(settings), .random = {7}};
-    run.pid = pid_behind(run.daemon->socket);
+    run.pid = process_id(run.daemon->process);
     uint64_t idle_descriptors = footprint_of(run.pid).descriptors;
     add_subjects(&run);
     open_clients(&run);

@@ -1,7 +1,6 @@
 /* watching_test.c: /metrics, /healthz, and each profile's last push and refusals. */
 #include "support/bodies.h"
 #include "support/daemon.h"
-#include "support/peer.h"
 
 #include <criterion/criterion.h>
 #include <sqlite3.h>
@@ -171,7 +170,7 @@ Test(watching, health_fails_with_a_commit_and_recovers_without_a_push)
     test_daemon *daemon = daemon_start("journal: {fold_after: 1h}\n");
     const char *const *key = ARGS("Idempotency-Key: a");
     daemon_try_push(daemon, "app", blob_of(small), key);
-    pid_t pid = pid_behind(daemon->socket);
+    pid_t pid = process_id(daemon->process);
     struct stat log;
     struct rlimit usual;
     cr_assert_eq(stat(format("%s-wal", daemon->database), &log), 0);
