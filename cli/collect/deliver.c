@@ -1,0 +1,75 @@
+#include "cli/collect/deliver.h"
+
+#include "cli/arguments.h"
+#include "cli/collect/scratch.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/push/pipeline.h"
+#include "cli/reply.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum { HTTP_UNAUTHORIZED = 401, RETRY_MS = 30000 };
+
+/* Any other refusal will do: one who may push need not be allowed to read. */
+static bool answers(ph_request *request)
+{
+    ph_buffer reply = {0};
+    CURL *handle = ph_request_handle(request, &reply);
+    CURLcode result = curl_easy_perform(handle);
+    long status = ph_http_status(handle);
+    if (result != CURLE_OK) {
+        char *why = ph_endpoint_failure(&request->endpoint, result);
+        ph_complain("%s", why);
+        free(why);
+    } else if (status == HTTP_UNAUTHORIZED) {
+        json_object *refusal = ph_refusal_parse(status, ph_buffer_text(&reply));
+        ph_refusal_report(refusal, NULL);
+        json_object_put(refusal);
+    }
+    curl_easy_cleanup(handle);
+    ph_buffer_clear(&reply);
+    return result == CURLE_OK && status != HTTP_UNAUTHORIZED;
+}
+
+bool ph_daemon_is_reachable(const ph_invocation *call)
+{
+    ph_request request;
+    bool reachable =
+        ph_request_init(&request, call, NULL, "stats") == PH_EXIT_DONE && answers(&request);
+    ph_request_clear(&request);
+    return reachable;
+}
+
+/* One recording may serve several binaries, builds and workloads. */
+static char *key_of(const ph_script *script, const char *build, const char *workload)
+{
+    const ph_binary *binary = script->mappings->binary;
+    char *use = ph_sprintf("%s/%s/%s", *binary->build_id ? binary->build_id : binary->real_path,
+                           build, workload ? workload : "default");
+    char *key = ph_sprintf("collect-%016" PRIx64 "%016" PRIx64, script->digest,
+                           XXH3_64bits(use, strlen(use)));
+    free(use);
+    return key;
+}
+
+ph_exit ph_deliver(ph_request *request, const ph_script *script, const char *build)
+{
+    char *when = ph_sprintf("%jd", (intmax_t)script->time);
+    ph_request_forward_options(request, NULL);
+    ph_request_add(request, "build", build);
+    ph_request_add(request, "time", when);
+    free(when);
+
+    char *key = key_of(script, build, ph_option_value(request->call, "workload"));
+    ph_key_recipe recipe = {.id = key};
+    ph_sources sources = {0};
+    ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
+    ph_tally tally = ph_tally_start(1, false);
+    ph_pipeline_run(&(ph_push_plan){request, &sources, &recipe, 1, RETRY_MS}, &tally);
+    ph_sources_clear(&sources);
+    free(key);
+    return ph_tally_finish(&tally, request->call->operands.items[0]);
+}

@@ -1,0 +1,211 @@
+#include "cli/collect/perf.h"
+
+#include "cli/collect/scratch.h"
+#include "cli/input.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/process.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAGIC "PERFILE2"
+
+/* Best first. Sampling on taken branches weighs every run of code alike, however slow it is. */
+static const ph_perf_event events[] = {
+    {"br_inst_retired.near_taken:upp", true}, {"cycles:u", true}, {"cpu-clock:u", false}};
+
+typedef PH_ARRAY(const char *) words;
+
+static void add_words(words *line, const char *const *more)
+{
+    for (; *more; more++)
+        PH_APPEND(line, *more);
+}
+
+#define ADD(line, ...) add_words(line, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool is_installed(void)
+{
+    ph_buffer said = {0};
+    char *why;
+    ph_process_run(&(ph_process){(const char *[]){"perf", "version", NULL}, NULL, &said, &said},
+                   &why);
+    bool works = !why;
+    if (why)
+        ph_complain("%s; install linux-perf (Debian), linux-tools for this kernel (Ubuntu) or perf",
+                    why);
+    free(why);
+    ph_buffer_clear(&said);
+    return works;
+}
+
+static words start_record_line(ph_perf_event event)
+{
+    /* Or perf would rename it, and leave that behind. */
+    unlink(ph_scratch_path(PH_SCRATCH_RECORDING));
+    words line = {0};
+    ADD(&line, "perf", "record", "--no-buildid-cache", "--no-bpf-event", "--output",
+        ph_scratch_path(PH_SCRATCH_RECORDING), "--event", event.event);
+    if (event.has_branches)
+        ADD(&line, "--branch-filter", "any,u");
+    return line;
+}
+
+static bool can_sample(ph_perf_event event, const char *pids)
+{
+    words line = start_record_line(event);
+    if (pids)
+        ADD(&line, "--pid", pids);
+    ADD(&line, "--no-buildid", "--", "perf", "version");
+    PH_APPEND(&line, NULL);
+    bool can = ph_tool_run(line.items);
+    free((void *)line.items);
+    return can;
+}
+
+static bool explain_refusal(void)
+{
+    if (!ph_tool_said("perf_event_paranoid") && !ph_tool_said("ermission")) {
+        ph_tool_show_log("perf");
+        ph_complain("perf may not sample here");
+        return false;
+    }
+    ph_buffer setting = {0};
+    ph_input_read("/proc/sys/kernel/perf_event_paranoid", &setting);
+    const char *level = ph_buffer_text(&setting);
+    ph_complain("perf may not sample here (kernel.perf_event_paranoid is %.*s). Your own processes "
+                "need 'sysctl kernel.perf_event_paranoid=2' or lower, other users' need root or "
+                "CAP_PERFMON and CAP_SYS_PTRACE, and a container must allow perf_event_open",
+                (int)strcspn(level, "\n"), level);
+    ph_buffer_clear(&setting);
+    return false;
+}
+
+bool ph_perf_choose_event(ph_perf_event *event)
+{
+    if (!is_installed())
+        return false;
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
+        *event = events[i];
+        if (can_sample(*event, NULL))
+            return true;
+    }
+    return explain_refusal();
+}
+
+static int run_record(const ph_perf_plan *plan)
+{
+    char *frequency = ph_sprintf("%" PRIu64, plan->frequency);
+    char *seconds = ph_sprintf("%" PRIu64, plan->seconds);
+    words line = start_record_line(plan->event);
+    ADD(&line, "--quiet", "--freq", frequency);
+    if (plan->wants_stacks)
+        ADD(&line, "--call-graph", "fp");
+    if (plan->pids)
+        ADD(&line, "--pid", plan->pids, "--", "sleep", seconds);
+    else
+        ADD(&line, "--");
+    for (size_t i = 0; i < plan->command_words; i++)
+        ADD(&line, plan->command[i]);
+    PH_APPEND(&line, NULL);
+    int status = ph_tool_run_in_foreground(line.items);
+    free((void *)line.items);
+    free(seconds);
+    free(frequency);
+    return status;
+}
+
+/* perf passes on the status of the command, so only the file tells whose failure it was: the size
+ * of the data goes into the header last. */
+static bool recording_is_complete(void)
+{
+    enum { DATA_SIZE_FIELD = 6 };
+    uint64_t header[DATA_SIZE_FIELD + 1];
+    FILE *file = fopen(ph_scratch_path(PH_SCRATCH_RECORDING), "re");
+    bool complete = file && fread(header, sizeof header, 1, file) == 1 && header[DATA_SIZE_FIELD];
+    if (file)
+        fclose(file);
+    return complete;
+}
+
+bool ph_perf_record(const ph_perf_plan *plan, bool *command_failed)
+{
+    if (plan->pids && !can_sample(plan->event, plan->pids))
+        return explain_refusal();
+    int status = run_record(plan);
+    if (!recording_is_complete()) {
+        ph_complain(
+            "perf recorded nothing; check that %s can be run, and that there is room for %s",
+            plan->pids ? "sleep" : plan->command[0], ph_scratch_path(PH_SCRATCH_RECORDING));
+        return false;
+    }
+    *command_failed = status && !plan->pids;
+    if (*command_failed && WIFSIGNALED(status))
+        ph_complain("%s was ended by a signal: %s", plan->command[0], strsignal(WTERMSIG(status)));
+    else if (*command_failed)
+        ph_complain("%s failed with status %d", plan->command[0], WEXITSTATUS(status));
+    return true;
+}
+
+/* Each line is an id and a path. */
+static bool read_build_ids(void *mappings, FILE *list)
+{
+    char *line = NULL;
+    size_t room = 0;
+    while (getline(&line, &room, list) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        char *path = line;
+        const char *id = strsep(&path, " ");
+        if (path && id[strspn(id, "0")])
+            ph_mappings_identify(mappings, path + strspn(path, " "), id);
+    }
+    free(line);
+    return true;
+}
+
+static bool read_script(void *script, FILE *text)
+{
+    return ph_script_read(script, text);
+}
+
+static bool read_data(ph_script *script)
+{
+    /* Without --force, perf refuses a file that another user owns. */
+    const char *list[] = {"perf", "buildid-list", "--force", "--input", script->name, NULL};
+    bool stacks = script->samples->wants_contexts;
+    const char *print[] = {"perf",
+                           "script",
+                           "--force",
+                           "--input",
+                           script->name,
+                           "--header",
+                           "--show-mmap-events",
+                           "--show-task-events",
+                           "--fields",
+                           stacks ? "pid,ip,dso,brstack" : "pid,ip,brstack",
+                           stacks ? "--no-inline" : "--hide-call-graph",
+                           NULL};
+    return is_installed() && ph_tool_read(list, read_build_ids, script->mappings) &&
+           ph_tool_read(print, read_script, script);
+}
+
+bool ph_perf_read(ph_script *script)
+{
+    FILE *file = fopen(script->name, "re");
+    if (!file) {
+        ph_complain("cannot read %s: %s", script->name, strerror(errno));
+        return false;
+    }
+    struct stat info;
+    script->time = fstat(fileno(file), &info) == 0 ? info.st_mtime : time(NULL);
+    char magic[sizeof MAGIC] = "";
+    bool is_data = pread(fileno(file), magic, strlen(MAGIC), 0) > 0 && strcmp(magic, MAGIC) == 0;
+    bool was_read = is_data ? read_data(script) : ph_script_read(script, file);
+    fclose(file);
+    return was_read;
+}

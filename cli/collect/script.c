@@ -1,0 +1,271 @@
+/* A sample is one line, or several if it has a call stack. What is in brackets may be missing.
+ *
+ *     [PID] ADDRESS [0xFROM/0xTO/FLAGS...]           [PID]
+ *                                                    <tab>ADDRESS [(FILE)]
+ *                                                    <tab>...
+ *                                                    [0xFROM[(FILE)]/0xTO[(FILE)]/FLAGS...]
+ *
+ * So a number alone on a line is a process or an address, and only the next line tells which. */
+#include "cli/collect/script.h"
+
+#include "cli/memory.h"
+#include "cli/output/message.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+typedef struct {
+    uint64_t printed;
+    enum { FILE_UNNAMED, FILE_BINARY, FILE_OTHER } file;
+} frame;
+
+typedef struct {
+    ph_script *script;
+    /* The sample being read. */
+    int pid;
+    bool has_lone_number;
+    uint64_t lone_address;
+    PH_ARRAY(frame) frames;
+    ph_sample sample;
+} reader;
+
+static bool skip(char **at, const char *text)
+{
+    bool found = strncmp(*at, text, strlen(text)) == 0;
+    *at += found ? strlen(text) : 0;
+    return found;
+}
+
+static bool skip_past(char **at, const char *text)
+{
+    char *found = strstr(*at, text);
+    if (found)
+        *at = found + strlen(text);
+    return found;
+}
+
+static bool take_hex(char **at, uint64_t *value)
+{
+    if (!isxdigit((unsigned char)**at))
+        return false;
+    errno = 0;
+    *value = strtoull(*at, at, 16);
+    return !errno;
+}
+
+/* The kernel's own mappings belong to process -1. */
+static bool take_pid(char **at, int *pid)
+{
+    char *start = *at;
+    long number = strtol(start, at, 10);
+    *pid = (int)number;
+    return *at != start && number >= -1 && number <= INT32_MAX;
+}
+
+static void mix(ph_script *script, const void *data, size_t size)
+{
+    script->digest = XXH3_64bits_withSeed(data, size, script->digest);
+}
+
+static void read_header(ph_script *script, char *at)
+{
+    struct tm local = {.tm_isdst = -1};
+    if (skip(&at, "# reference time:") && skip_past(&at, "= "))
+        script->time = strtoll(at, NULL, 10);
+    else if (skip(&at, "# captured on") && skip_past(&at, ": ") &&
+             strptime(at, "%a %b %d %T %Y", &local))
+        script->time = mktime(&local);
+}
+
+/* PID/TID: [START(SIZE) @ OFFSET <BUILD ID> or DEVICE INODE]: PERMISSIONS PATH */
+static bool read_mapping(ph_mappings *mappings, char *at)
+{
+    int pid;
+    ph_mapping mapping;
+    if (!take_pid(&at, &pid) || !skip_past(&at, "[") || !take_hex(&at, &mapping.start) ||
+        !skip(&at, "(") || !take_hex(&at, &mapping.size) || !skip(&at, ") @ ") ||
+        !take_hex(&at, &mapping.offset))
+        return false;
+    char *id = skip(&at, " <") ? at : NULL;
+    if (!skip_past(&at, "]: "))
+        return false;
+    const char *permissions = strsep(&at, " ");
+    if (!at || !strchr(permissions, 'x'))
+        return true;
+    if (id && id[strspn(id, "0")] != '>')
+        ph_mappings_identify(mappings, at, strsep(&id, ">"));
+    ph_mappings_map(mappings, pid, mapping, at);
+    return true;
+}
+
+static bool read_event(ph_mappings *mappings, char *at)
+{
+    int pid, parent;
+    if (skip(&at, "MMAP2 ") || skip(&at, "MMAP "))
+        return read_mapping(mappings, at);
+    if (skip(&at, "FORK(")) {
+        if (!take_pid(&at, &pid) || !skip_past(&at, "(") || !take_pid(&at, &parent))
+            return false;
+        ph_mappings_fork(mappings, parent, pid);
+    } else if (skip(&at, "COMM exec")) {
+        at = strrchr(at, ':');
+        if (!at || !skip(&at, ":") || !take_pid(&at, &pid))
+            return false;
+        ph_mappings_exec(mappings, pid);
+    }
+    return true;
+}
+
+/* Some versions of perf print a frame as an offset in its file, and others as an address. In a
+ * large program at a fixed address one number can be both, and `prefers_address` decides. */
+static uint64_t resolve_frame(const reader *r, frame at, bool prefers_address)
+{
+    const ph_mappings *mappings = r->script->mappings;
+    if (at.file == FILE_OTHER)
+        return 0;
+    uint64_t as_address = ph_mappings_resolve(mappings, r->pid, at.printed);
+    uint64_t as_offset =
+        at.file == FILE_BINARY ? ph_binary_address(mappings->binary, at.printed) : 0;
+    return as_address && (prefers_address || !as_offset) ? as_address : as_offset;
+}
+
+static void finish_sample(reader *r)
+{
+    enum { LONGEST_RUN = 1 << 20 }; /* of code without a branch */
+    ph_sample *sample = &r->sample;
+    if (r->has_lone_number) {
+        r->pid = PH_ANY_PROCESS;
+        PH_APPEND(&r->frames, (frame){r->lone_address, FILE_UNNAMED});
+    }
+    if (r->frames.count) {
+        bool prefers_address =
+            !sample->branches.count ||
+            r->frames.items[0].printed - sample->branches.items[0].to < LONGEST_RUN;
+        for (size_t i = 0; i < r->frames.count; i++)
+            PH_APPEND(&sample->stack, resolve_frame(r, r->frames.items[i], prefers_address));
+        for (size_t i = 0; i < sample->branches.count; i++) {
+            ph_branch *branch = &sample->branches.items[i];
+            branch->from = ph_mappings_resolve(r->script->mappings, r->pid, branch->from);
+            branch->to = ph_mappings_resolve(r->script->mappings, r->pid, branch->to);
+        }
+        mix(r->script, sample->stack.items, sizeof *sample->stack.items);
+        mix(r->script, sample->branches.items, sample->branches.count * sizeof(ph_branch));
+        ph_samples_add(r->script->samples, sample);
+    }
+    r->pid = PH_ANY_PROCESS;
+    r->has_lone_number = false;
+    r->frames.count = sample->stack.count = sample->branches.count = 0;
+}
+
+static bool read_frame(reader *r, char *at)
+{
+    frame found = {.file = FILE_UNNAMED};
+    if (!take_hex(&at, &found.printed))
+        return false;
+    if (skip(&at, " (") && *at) {
+        at[strlen(at) - 1] = '\0';
+        found.file = ph_mappings_is_binary(r->script->mappings, at) ? FILE_BINARY : FILE_OTHER;
+    } else if (*at) {
+        return false;
+    }
+    r->has_lone_number = false;
+    PH_APPEND(&r->frames, found);
+    return true;
+}
+
+/* They end the sample. */
+static bool read_branches(reader *r, char *at)
+{
+    while (skip_past(&at, "0x")) {
+        ph_branch branch;
+        if (!take_hex(&at, &branch.from) || !(skip(&at, "/0x") || skip_past(&at, ")/0x")) ||
+            !take_hex(&at, &branch.to) || (*at == '(' && !skip_past(&at, ")/")))
+            return false;
+        PH_APPEND(&r->sample.branches, branch);
+    }
+    r->has_lone_number = false;
+    finish_sample(r);
+    return true;
+}
+
+static bool is_branch(const char *at)
+{
+    return at[0] == '0' && at[1] == 'x';
+}
+
+static bool read_sample(reader *r, char *at)
+{
+    char *first = at;
+    at += strspn(at, "0123456789abcdef/-");
+    at += strspn(at, " ");
+    bool starts_with_pid = *at && *at != '(' && !is_branch(at);
+    uint64_t address = 0;
+    if (!*at) {
+        char *again = first;
+        take_pid(&again, &r->pid);
+        r->has_lone_number = take_hex(&first, &r->lone_address);
+        return true;
+    }
+    if (!starts_with_pid)
+        at = first;
+    if ((starts_with_pid && !take_pid(&first, &r->pid)) || !take_hex(&at, &address))
+        return false;
+    at += strspn(at, " ");
+    if (*at == '(' && !skip_past(&at, ") "))
+        at += strlen(at);
+    at += strspn(at, " ");
+    PH_APPEND(&r->frames, (frame){address, FILE_UNNAMED});
+    return (!*at || is_branch(at)) && read_branches(r, at);
+}
+
+static bool read_line(reader *r, char *line)
+{
+    char *at = line + strspn(line, " \t");
+    if (*line == '\t')
+        return read_frame(r, at);
+    if (is_branch(at))
+        return read_branches(r, at);
+    finish_sample(r);
+    if (!skip_past(&at, "PERF_RECORD_"))
+        return read_sample(r, at);
+    mix(r->script, at, strlen(at));
+    return read_event(r->script->mappings, at);
+}
+
+bool ph_script_read(ph_script *script, FILE *text)
+{
+    reader r = {script, .pid = PH_ANY_PROCESS};
+    char *line = NULL;
+    size_t room = 0, number = 0;
+    bool understood = true, in_header = false;
+    for (ssize_t length; understood && (length = getline(&line, &room, text)) >= 0;) {
+        while (length && isspace((unsigned char)line[length - 1]))
+            line[--length] = '\0';
+        char *at = line;
+        if (!number++)
+            skip(&at, BYTE_ORDER_MARK);
+        /* The header quotes the command, which may have several lines. */
+        in_header ^= strcmp(at, "# ========") == 0;
+        if (in_header || *at == '#') {
+            read_header(script, at);
+        } else if (*at) {
+            understood = read_line(&r, at);
+        }
+    }
+    if (!understood)
+        ph_complain("%s:%zu: expected a perf.data file, or what 'perf script --show-mmap-events "
+                    "--show-task-events -F pid,ip,brstack' prints",
+                    script->name, number);
+    else if (ferror(text))
+        ph_complain("cannot read %s: %s", script->name, strerror(errno));
+    finish_sample(&r);
+    free(line);
+    free(r.frames.items);
+    free(r.sample.stack.items);
+    free(r.sample.branches.items);
+    return understood && !ferror(text);
+}

@@ -1,0 +1,184 @@
+/* collect where perf need not sample: on 'perf script' text, which is how branch records are tested
+ * on any machine, and on what it refuses before it records. */
+#include "support/lines.h"
+#include "support/sampled.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define FIRST_BASE UINT64_C(0x550000000000)
+#define SECOND_BASE UINT64_C(0x560000000000)
+#define LIBC_CODE UINT64_C(0x7f0000001234)
+
+/* A PIE whose addresses are also its file offsets, and the path of one call of spin() in it. */
+typedef struct {
+    const char *path;
+    uint64_t call, after_call, entry, exit;
+} program;
+
+/* The address of the line `further` lines after the first in the function that has `part`. */
+static uint64_t address_in(const char *binary, const char *function, const char *part, int further)
+{
+    line_reader lines = {.rest = run_ok(ARGS("llvm-objdump-22", "--no-show-raw-insn",
+                                             format("--disassemble-symbols=%s", function), binary))
+                                     .out};
+    while (line_next(&lines) && !memmem(lines.line, lines.length, part, strlen(part)))
+        continue;
+    for (; further; further--)
+        line_next(&lines);
+    return strtoull(lines.line, NULL, 16);
+}
+
+static program build_program(void)
+{
+    const char *path = sampled_build(
+        "my (own) program", ARGS("-fPIE", "-pie", "-fuse-ld=bfd", "-fno-omit-frame-pointer"));
+    return (program){path, address_in(path, "main", "<spin>", 0),
+                     address_in(path, "main", "<spin>", 1), address_in(path, "spin", "<spin>:", 0),
+                     address_in(path, "spin", "\tret", 0)};
+}
+
+static const char *mapping(int pid, uint64_t base, const char *id, const char *path)
+{
+    return format("%5d PERF_RECORD_MMAP2 %d/%d: [%#" PRIx64 "(0x10000) @ 0 %s]: r-xp %s\n", pid,
+                  pid, pid, base, id ? format("<%s>", id) : "fe:00 42 0", path);
+}
+
+/* Newest first: the return from spin(), and the call. */
+static const char *branches(program p, uint64_t base, const char *file)
+{
+    return format(" 0x%" PRIx64 "%s/0x%" PRIx64 "%s/P/-/-/0/RET  0x%" PRIx64 "%s/0x%" PRIx64
+                  "%s/P/-/-/0/CALL \n",
+                  base + p.exit, file, base + p.after_call, file, base + p.call, file,
+                  base + p.entry, file);
+}
+
+static const char *sample(program p, const char *pid, uint64_t base)
+{
+    return format("%s %16" PRIx64 "%s", pid, base + p.after_call, branches(p, base, ""));
+}
+
+static run_result collect_text(const test_daemon *daemon, program p, const char *text,
+                               const char *option)
+{
+    return cli(daemon, "collect", "app", "--binary", p.path, "--perf-data",
+               temp_text("script", text), option);
+}
+
+static uint64_t head_samples(const test_daemon *daemon, const char *context)
+{
+    return field_count(daemon_query(daemon, format("app/head?function=%s", url_escape(context))),
+                       "/functions/0/head_samples");
+}
+
+Test(collect_script, branches_follow_each_process_through_fork_and_exec)
+{
+    program p = build_program();
+    const char *id = build_id_of(p.path);
+    line_writer *text = lines_open();
+    lines_print(text, "# reference time: whenever = %jd.5 (TOD) = 1.5 (monotonic)\r\n",
+                (intmax_t)time(NULL) - (intmax_t)3 * 3600);
+    lines_print(text, "%s%s%s", mapping(10, FIRST_BASE, id, "/renamed"),
+                mapping(20, SECOND_BASE, id, p.path), mapping(30, FIRST_BASE, "abcd", p.path));
+    lines_print(text, "   10 PERF_RECORD_FORK(11:11):(10:10)\n");
+    lines_print(text, "   10 PERF_RECORD_FORK(10:12):(10:10)\n");
+    lines_print(text, "%s%s%s", sample(p, "10", FIRST_BASE), sample(p, "11", FIRST_BASE),
+                sample(p, "20", SECOND_BASE));
+    /* None of these is in the binary. */
+    lines_print(text, "   11 PERF_RECORD_COMM exec: a:b:11/11\n");
+    lines_print(text, "%s", mapping(20, SECOND_BASE, NULL, "/lib/other.so"));
+    lines_print(text, "%s%s%s%s", sample(p, "10", SECOND_BASE), sample(p, "11", FIRST_BASE),
+                sample(p, "20", SECOND_BASE), sample(p, "30", FIRST_BASE));
+
+    test_daemon *daemon = daemon_start(NULL);
+    run_result result = collect_text(daemon, p, lines_take(text), NULL);
+    expect_text(result.err, "");
+    expect_contains(result.out, "3 of 7 samples");
+    expect_count(head_samples(daemon, "spin"), 3);
+    expect_contains(daemon_text(daemon, "app?until=2h"), " spin:3\n");
+    daemon_stop(daemon);
+}
+
+Test(collect_script, text_without_processes_or_build_ids_is_taken_with_a_warning)
+{
+    program p = build_program();
+    test_daemon *daemon = daemon_start(NULL);
+    const char *text = format("%s%s", mapping(10, FIRST_BASE, NULL, p.path) + strlen("   10 "),
+                              sample(p, "", FIRST_BASE));
+    expect_contains(collect_text(daemon, p, text, NULL).err, "only its name was checked");
+    expect_count(head_samples(daemon, "spin"), 1);
+    daemon_stop(daemon);
+}
+
+Test(collect_script, stacks_give_contexts_as_addresses_or_as_offsets)
+{
+    program p = build_program();
+    const char *file = format("(%s)", p.path);
+    line_writer *text = lines_open();
+    lines_print(text, "%s", mapping(10, FIRST_BASE, build_id_of(p.path), p.path));
+    for (uint64_t base = 0; base <= FIRST_BASE; base += FIRST_BASE)
+        lines_print(text, "   10 \n\t%16" PRIx64 " %s\n\t%16" PRIx64 " (/lib/libc.so.6)\n%s\n",
+                    base + p.after_call, file, LIBC_CODE, branches(p, FIRST_BASE, file));
+
+    test_daemon *daemon = daemon_start(NULL);
+    expect_text(collect_text(daemon, p, lines_take(text), "--contexts").err, "");
+    expect_contains(daemon_text(daemon, "app"), "[main:7");
+    expect_field(daemon_query(daemon, "app/head?function=spin"),
+                 "/functions/0/all_contexts/head_estimate", "2");
+    daemon_stop(daemon);
+}
+
+Test(collect_script, useless_recordings_say_why)
+{
+    program p = build_program();
+    test_daemon *daemon = daemon_start(NULL);
+    const char *mapped = mapping(10, FIRST_BASE, build_id_of(p.path), p.path);
+    const char *timed = format("%s10 %" PRIx64 "\n", mapped, FIRST_BASE + p.entry);
+    const char *deleted = mapping(10, FIRST_BASE, NULL, format("%s (deleted)", p.path));
+    expect_failure(collect_text(daemon, p, mapped, NULL), "there are no samples");
+    expect_failure(collect_text(daemon, p, "10 1234\n", NULL), "no recorded process has loaded");
+    expect_failure(collect_text(daemon, p, format("%s10 1234\n", mapped), NULL),
+                   "no samples are in");
+    uint64_t start = FIRST_BASE + address_in(p.path, "_start", "<_start>:", 0);
+    expect_failure(collect_text(daemon, p, format("%s10 %" PRIx64 "\n", mapped, start), NULL),
+                   "code that has debug info");
+    expect_failure(collect_text(daemon, p, deleted, NULL), "restart the process");
+    expect_failure(collect_text(daemon, p, format("%sprogram 10 cycles:\n", mapped), NULL),
+                   "script:2: expected");
+    expect_failure(collect_text(daemon, p, timed, "--contexts"), "needs branch records");
+    expect_failure(
+        collect_text(daemon, p, format("%s%s", mapped, sample(p, "10", FIRST_BASE)), "--contexts"),
+        "needs call stacks");
+    expect_contains(collect_text(daemon, p, timed, NULL).err, "no head samples");
+    daemon_stop(daemon);
+}
+
+Test(collect_script, what_is_missing_is_named_before_the_command_runs)
+{
+    const char *binary = sampled_build("program", NULL);
+    const char *bare = sampled_build("bare", ARGS("-g0"));
+    const char *nameless = sampled_build("nameless", ARGS("-Wl,--build-id=none"));
+    test_daemon *daemon = daemon_start(NULL);
+    const char *mark = temp_path("ran");
+#define COLLECT(file) cli(daemon, "collect", "app", "--binary", file, "--", "/bin/touch", mark)
+    expect_failure(COLLECT(bare), "compile it with -g");
+    expect_failure(COLLECT(nameless), "-Wl,--build-id");
+    expect_failure(COLLECT(sampled_source()), "not an ELF file");
+    expect_count(cli(daemon, "collect", "app", "--binary", binary).status, 2);
+
+    setenv("PATH", temp_dir(), 1);
+    expect_failure(COLLECT(binary), "install LLVM's tools");
+    chmod(temp_text("llvm-profgen-99", "#!/bin/sh\n"), 0700);
+    expect_failure(COLLECT(binary), "install linux-perf");
+    chmod(temp_text("perf", "#!/bin/sh\n[ $1 = version ] && exit\n"
+                            "echo Consider adjusting perf_event_paranoid >&2; exit 255\n"),
+          0700);
+    expect_failure(COLLECT(binary), "sysctl kernel.perf_event_paranoid=2");
+    daemon_stop(daemon);
+    expect_failure(COLLECT(binary), "no daemon is listening");
+    cr_expect_not(file_exists(mark));
+}
