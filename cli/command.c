@@ -3,6 +3,7 @@
 /* clang-format off */
 const ph_command *const ph_commands[] = {
     &ph_push_command,
+    &ph_collect_command,
     &ph_list_command,
     &ph_head_command,
     &ph_inline_command,

@@ -61,6 +61,7 @@ extern const ph_command ph_inline_command;
 extern const ph_command ph_list_command;
 extern const ph_command ph_match_command;
 extern const ph_command ph_push_command;
+extern const ph_command ph_collect_command;
 extern const ph_command ph_snapshot_create_command;
 extern const ph_command ph_snapshot_list_command;
 extern const ph_command ph_snapshot_get_command;
