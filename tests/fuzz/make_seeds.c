@@ -42,6 +42,9 @@ static void save_formats(const ph_profile *profile)
         {PH_FORMAT_EXTBINARY, PH_WRITE_MD5},
         {PH_FORMAT_EXTBINARY, PH_WRITE_COMPRESSED},
         {PH_FORMAT_EXTBINARY, PH_WRITE_SPLIT},
+        {PH_FORMAT_GCOV, 0},
+        {PH_FORMAT_GCOV, PH_WRITE_GCOV_1},
+        {PH_FORMAT_GCOV, PH_WRITE_GCOV_LLVM},
     };
     for (size_t i = 0; i < PH_LENGTH(layouts); i++) {
         ph_buffer plain = {0}, packed = {0};

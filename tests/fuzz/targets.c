@@ -9,7 +9,7 @@
 
 static bool is_text(const void *data, size_t size)
 {
-    return !ph_is_binary(data, size) && !ph_is_gzip(data, size);
+    return !ph_is_binary(data, size) && !ph_is_gcov(data, size) && !ph_is_gzip(data, size);
 }
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
 static const fuzz_target targets[] = {
     {"text", "profiles", fuzz_profile, is_text},
     {"binary", "profiles", fuzz_profile, ph_is_binary},
+    {"gcov", "profiles", fuzz_profile, ph_is_gcov},
     {"gzip", "profiles", fuzz_gzip, NULL},
     {"instr", "instr", fuzz_instr, NULL},
     {"cfg", "cfg", fuzz_cfg, NULL},
