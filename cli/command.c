@@ -3,6 +3,7 @@
 /* clang-format off */
 const ph_command *const ph_commands[] = {
     &ph_push_command,
+    &ph_collect_command,
     &ph_list_command,
     &ph_web_command,
     &ph_head_command,
@@ -26,6 +27,8 @@ const ph_command *const ph_commands[] = {
     &ph_snapshot_get_command,
     &ph_snapshot_delete_command,
     &ph_drop_command,
+    &ph_backup_command,
+    &ph_verify_command,
     &ph_stats_command,
     NULL,
 };

@@ -10,9 +10,17 @@ info:
 paths:
   /healthz:
     get:
-      summary: Whether the daemon answers
+      summary: Whether the daemon can take pushes
       responses:
         "200": {description: '{"status": "ok"}'}
+        "503": {description: "The error `busy`, whose message says that the writer is stalled or why the last commit failed"}
+  /metrics:
+    get:
+      summary: The figures of /v1/stats, for Prometheus
+      responses:
+        "200":
+          description: Prometheus's text format, version 0.0.4
+          content: {text/plain: {schema: {type: string}}}
   /v1/stats:
     get:
       summary: Counters since the start, and recent latencies
@@ -23,6 +31,34 @@ paths:
         "200":
           description: The figures
           content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+  /v1/backup:
+    get:
+      summary: A copy of the whole store as it was at one commit
+      responses:
+        "200":
+          description: The copy. A transfer that fails is cut off before its last chunk
+          headers:
+            Profhub-Answer:
+              description: JSON with the copy's `seq` and its size in `bytes`
+              schema: {type: string}
+          content: {application/vnd.sqlite3: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/verify:
+    get:
+      summary: Check every stored blob, reference and total
+      responses:
+        "200":
+          description: The outcome. The store is sound if `problem_count` is 0
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  windows: {type: integer}
+                  snapshots: {type: integer}
+                  problem_count: {type: integer}
+                  problems: {type: array, items: {type: string}, description: The first 100}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles:
     get:
       summary: All profiles, by name
@@ -592,7 +628,10 @@ paths:
       summary: The merged profile, for a compiler
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
-        - {name: format, in: query, schema: {enum: [extbinary, text, binary], default: extbinary}}
+        - {name: format, in: query,
+           schema: {enum: [extbinary, text, binary, gcov], default: extbinary}}
+        - {name: gcov_version, in: query, schema: {enum: ["2", "1", llvm], default: "2"},
+           description: "With format=gcov: 2 for GCC 12, 1 for older ones, llvm for LLVM"}
         - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
         - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
         - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
@@ -978,3 +1017,26 @@ components:
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         maintenance_rounds: {type: integer, description: Finished since the start}
+        healthy: {type: integer, description: "1 if /healthz gives 200, else 0"}
+        faults: {type: integer, description: Replies with status 500 or 507}
+        failed_commits: {type: integer, description: Also of folding and maintenance}
+        connections: {type: integer}
+        disk_free_bytes: {type: integer, description: On the store's file system}
+        profiles:
+          type: array
+          description: By name, those stored and the 64 other names refused last. Absent with `follow`
+          items:
+            properties:
+              name: {type: string}
+              last_push: {type: string, nullable: true, description: Null if it is not stored}
+              refusals: {type: integer}
+              recent_refusals:
+                type: array
+                description: Up to five, the latest first
+                items:
+                  properties:
+                    time: {type: string}
+                    status: {type: integer}
+                    code: {type: string}
+                    message: {type: string}
+                    line: {type: integer, description: In a text fragment}

@@ -14,7 +14,7 @@ build_packages=(
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
-    systemd=command:systemd-socket-activate)
+    systemd=command:systemd-socket-activate linux-perf=command:perf)
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
@@ -92,6 +92,21 @@ want_packages() {
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
+# Debian 12 has promtool only in the server's package, and installing that starts the server.
+want_promtool() {
+    is_present command:promtool && return
+    local unpacked package=prometheus
+    unpacked=$(mktemp -d)
+    if is_present command:apt-get; then
+        ! can_install || update_lists_once
+        ! is_offered promtool || package=promtool
+        (cd "$unpacked" && apt-get -qq download "$package" && dpkg -x ./*.deb .) || true
+    fi
+    install -D "$unpacked/usr/bin/promtool" build-tools/promtool 2>/dev/null ||
+        echo "dev: cannot get promtool here; what needs it is left out" >&2
+    rm -r "$unpacked"
+}
+
 require_for_build() {
     require_packages "${build_packages[@]}"
     want_packages "${ir_packages[@]}"
@@ -101,6 +116,7 @@ require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
     want_packages "${deb_packages[@]}" "${install_test_packages[@]}"
+    want_promtool
 }
 
 require_for_lint() {
@@ -109,6 +125,11 @@ require_for_lint() {
 }
 
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
+
+require_for_fuzz() {
+    require_packages "${build_packages[@]}" clang-22=command:clang-22 \
+        libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
+}
 
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \

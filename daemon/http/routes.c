@@ -17,7 +17,10 @@
 
 static const route routes[] = {
     {"GET", "/healthz", "", LANE_LOOP, 0, NULL, handle_health},
+    {"GET", "/metrics", "", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_metrics},
     {"GET", "/v1/stats", "follow ", LANE_LOOP, MAY_QUERY | ON_ALL_PROFILES, NULL, handle_stats},
+    {"GET", "/v1/backup", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_backup},
+    {"GET", "/v1/verify", "", LANE_EXPORT, MAY_ADMINISTER | ON_ALL_PROFILES, NULL, handle_verify},
     {"GET", "/v1/profiles", "windows ", LANE_QUERY, MAY_QUERY, NULL, handle_profiles},
     {"GET", PROFILE, "windows ", LANE_QUERY, MAY_QUERY, NULL, handle_builds},
     {"POST", PROFILE "/fragments", "build workload time weight ", LANE_PUSH, MAY_PUSH, prepare_push,
@@ -67,7 +70,7 @@ static const route routes[] = {
 };
 
 /* A placeholder stands for one segment. `values` gets where the profile and any other start. */
-static bool matches(const char *pattern, const char *path, const char **values)
+static bool matches(const char *pattern, const char *path, const char *values[2])
 {
     while (*pattern && (*pattern == '{' || *pattern == *path)) {
         if (*pattern == '{')

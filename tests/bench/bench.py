@@ -7,15 +7,17 @@ from pathlib import Path
 
 from analyses import preinliner, scaling
 from blocks import frequencies
+from bombs import refusals
 from harness import Bench
 from history import month
 from loads import Loads
+from readers import readers
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies, "month": month}
+         "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers}
 
 
 def main() -> int:

@@ -15,9 +15,14 @@ typedef struct {
 } guarded;
 
 static const guarded requests[] = {
-    {"push", "POST", "/v1/profiles/app/fragments"}, {"query", "GET", "/v1/profiles/app/hot"},
-    {"query", "GET", "/v1/profiles/app/export"},    {"query", "GET", "/v1/stats"},
+    {"push", "POST", "/v1/profiles/app/fragments"},
+    {"query", "GET", "/v1/profiles/app/hot"},
+    {"query", "GET", "/v1/profiles/app/export"},
+    {"query", "GET", "/v1/stats"},
     {"admin", "POST", "/v1/profiles/app/drop"},
+    {"admin", "GET", "/v1/backup"},
+    {"admin", "GET", "/v1/verify"},
+    {"query", "GET", "/metrics"},
 };
 
 /* The HTTP status, or 0 if there was no reply. */
