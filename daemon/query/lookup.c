@@ -161,14 +161,19 @@ char *lookup_subject(query *q, const char *text)
     return NULL;
 }
 
-bool lookup_function_parameter(query *q, const char *name, uint32_t *function)
+bool lookup_function(query *q, const char *name, const char *given, uint32_t *function)
 {
-    const char *given = request_parameter(q->req, name);
-    char *subject = given ? lookup_subject(q, given) : NULL;
+    char *subject = lookup_subject(q, given);
     if (!subject)
-        return !given;
+        return false;
     *function = ph_subject_name(q->profile, subject, strlen(subject));
     free(subject);
     return request_accept(q->req, name, given,
                           *function == PH_NONE ? "a function here, without a context" : NULL);
+}
+
+bool lookup_function_parameter(query *q, const char *name, uint32_t *function)
+{
+    const char *given = request_parameter(q->req, name);
+    return !given || lookup_function(q, name, given, function);
 }

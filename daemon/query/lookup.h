@@ -9,8 +9,10 @@
  * fails with the nearest names and this returns NULL. */
 char *lookup_subject(query *q, const char *text);
 
-/* The name id of the function that a parameter gives, or false. Without the parameter, *function
- * stays as it is. */
+/* The name id of the function that is `given` for the parameter `name`, or false. */
+bool lookup_function(query *q, const char *name, const char *given, uint32_t *function);
+
+/* The same for the parameter's only value. Without one, *function stays as it is. */
 bool lookup_function_parameter(query *q, const char *name, uint32_t *function);
 
 #endif

@@ -1,0 +1,70 @@
+/* flame.c: the frames of a flame graph. */
+#include "analysis/flame.h"
+#include "daemon/query/handlers.h"
+#include "daemon/query/lookup.h"
+#include "proto/demangle.h"
+
+#include <stdlib.h>
+
+/* A short name can expand a thousandfold, in every frame. Past this, names stay as they are. */
+enum { MAX_DEMANGLED_BYTES = 16 << 20 };
+
+static bool read_path(query *q, ph_id_list *under)
+{
+    const request *req = q->req;
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        uint32_t function;
+        if (strcmp(req->parameters.items[i].name, "under") != 0)
+            continue;
+        if (!lookup_function(q, "under", req->parameters.items[i].value, &function))
+            return false;
+        json_need(PH_PUSH(under, function));
+    }
+    return true;
+}
+
+static void put_frames(query *q, const ph_flame *flame)
+{
+    json_object *frames = put_array(q->reply, "frames");
+    size_t demangled_bytes = 0;
+    for (size_t i = 0; i < flame->frames.count; i++) {
+        const ph_flame_frame *frame = &flame->frames.items[i];
+        json_object *out = append_object(frames);
+        char *demangled = NULL;
+        if (frame->merged) {
+            put_text(out, "name", NULL);
+        } else {
+            const ph_name *name = &q->profile->names.items[frame->name];
+            put_name(out, "name", name);
+            if (name->text && demangled_bytes < MAX_DEMANGLED_BYTES)
+                demangled = ph_demangle(name->text, true);
+        }
+        put_text(out, "demangled", demangled);
+        demangled_bytes += demangled ? strlen(demangled) : 0;
+        free(demangled);
+        put_count(out, "depth", frame->depth);
+        put_count(out, "start", frame->start);
+        put_count(out, "samples", frame->samples);
+        put_count(out, "self", frame->self);
+        put_bool(out, "inlined", frame->inlined);
+        put_count(out, "merged", frame->merged);
+    }
+}
+
+static void answer_flame(query *q)
+{
+    ph_id_list under = {0};
+    ph_flame flame = {0};
+    if (read_path(q, &under) &&
+        query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
+        put_count(q->reply, "total_samples", flame.total_samples);
+        put_frames(q, &flame);
+    }
+    free(flame.frames.items);
+    free(under.items);
+}
+
+bool handle_flame(request *req, database *db)
+{
+    return query_run(req, db, ALL_ROWS, answer_flame);
+}
