@@ -147,7 +147,7 @@ static char *names_or_count(json_object *selection, const char *key, const char 
     return phrase;
 }
 
-void ph_reply_show_selection(json_object *reply)
+char *ph_reply_describe_selection(json_object *reply)
 {
     json_object *selection = ph_member(reply, "selection");
     char *builds = names_or_count(selection, "builds", "build");
@@ -160,15 +160,23 @@ void ph_reply_show_selection(json_object *reply)
     char *decay = ph_sprintf(
         ", half-life %s",
         ph_duration_label(ph_member_count(selection, "half_life_seconds") * 1000000).text);
-    ph_say("%s: %s; %s%s%s; %s, %s%s", ph_member_text(selection, "profile"), builds, workloads,
-           ph_member(selection, "since") ? time : "",
-           ph_member(selection, "half_life_seconds") ? decay : "",
-           ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
-           ph_count_label(ph_member_count(selection, "samples"), "sample").text,
-           ph_member_count(selection, "left_out_samples") ? left_out : "");
+    char *line = ph_sprintf(
+        "%s; %s%s%s; %s, %s%s", builds, workloads, ph_member(selection, "since") ? time : "",
+        ph_member(selection, "half_life_seconds") ? decay : "",
+        ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
+        ph_count_label(ph_member_count(selection, "samples"), "sample").text,
+        ph_member_count(selection, "left_out_samples") ? left_out : "");
     free(left_out);
     free(decay);
     free(time);
     free(workloads);
     free(builds);
+    return line;
+}
+
+void ph_reply_show_selection(json_object *reply)
+{
+    char *line = ph_reply_describe_selection(reply);
+    ph_say("%s: %s", ph_member_text(ph_member(reply, "selection"), "profile"), line);
+    free(line);
 }

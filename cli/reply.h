@@ -28,4 +28,7 @@ void ph_reply_show_warnings(json_object *reply);
 /* One line that names the builds, time and fragments behind an answer. */
 void ph_reply_show_selection(json_object *reply);
 
+/* The same without the profile's name, as a string to free(). */
+char *ph_reply_describe_selection(json_object *reply);
+
 #endif

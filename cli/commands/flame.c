@@ -1,0 +1,69 @@
+#include "cli/output/flame.h"
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/download.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+#include "cli/output/units.h"
+#include "cli/query.h"
+#include "cli/reply.h"
+
+static ph_exit write_picture(const ph_invocation *call, json_object *reply, ph_file *file)
+{
+    ph_buffer svg = {0};
+    ph_flame_draw(reply, &svg);
+    bool written = ph_file_write(file, svg.data, svg.size) && ph_file_commit(file);
+    ph_buffer_clear(&svg);
+    if (!written)
+        return PH_EXIT_FAILED;
+    if (ph_option_value(call, "json")) {
+        ph_output_print_json(reply, file);
+    } else if (!file->is_stdout) {
+        ph_reply_show_selection(reply);
+        ph_say("Wrote %s to %s. Open it in a browser to zoom and search.",
+               ph_size_label(file->size).text, file->name);
+    }
+    return PH_EXIT_DONE;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    json_object *reply = NULL;
+    if (ph_option_value(call, "json") && !ph_option_value(call, "output"))
+        return ph_query_fetch(call, &reply);
+
+    ph_request request = {0};
+    ph_file file;
+    ph_exit status = ph_output_open(call, true, &file);
+    if (status == PH_EXIT_DONE)
+        status = ph_request_init(&request, call, call->operands.items[0], "flame");
+    if (status == PH_EXIT_DONE) {
+        ph_request_forward_options(&request, NULL);
+        status = ph_request_ask(&request, &reply);
+    }
+    if (status == PH_EXIT_DONE)
+        status = write_picture(call, reply, &file);
+    json_object_put(reply);
+    ph_file_close(&file);
+    ph_request_clear(&request);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"under", "FUNCTION", .help = "Only this frame's subtree; repeat it for a path from the top",
+     .repeatable = true},
+    {0},
+};
+
+const ph_command ph_flame_command = {
+    .name = "flame",
+    .operands = "PROFILE -o FILE.svg|-",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Draw the contexts and inlinees as a flame graph",
+    .details =
+        "One SVG file, which zooms and searches in a browser. --json prints the frames, and\n"
+        "needs no -o.",
+    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+    .run = run,
+};
