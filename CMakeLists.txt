@@ -32,6 +32,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 include(GNUInstallDirs)
+include(cmake/Embed.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(proto)
