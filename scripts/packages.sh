@@ -19,11 +19,12 @@ oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
 )
+browser_packages=(chromium=command:chromium python3=command:python3)
 deb_packages=(dpkg-dev=command:dpkg-shlibdeps file=command:file)
 install_test_packages=(git=command:git man-db=command:man libnss-wrapper=module:nss_wrapper)
 lint_packages=(
     clang-format-22=command:clang-format-22 clang-tidy-22=command:clang-tidy-22
-    shellcheck=command:shellcheck
+    shellcheck=command:shellcheck node-typescript=command:tsc
 )
 python_lint_packages=(flake8=command:flake8 mypy=command:mypy)
 
@@ -115,7 +116,7 @@ require_for_build() {
 require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
-    want_packages "${deb_packages[@]}" "${install_test_packages[@]}"
+    want_packages "${deb_packages[@]}" "${install_test_packages[@]}" "${browser_packages[@]}"
     want_promtool
 }
 

@@ -61,7 +61,9 @@ function show() {
   const ofProfile = place.profile ? VIEWS_OF_A_PROFILE.get(place.view) : undefined;
   replaceView((ofProfile ?? (isIngest ? ingestView : profilesView))(place));
   document.querySelector("header [aria-current]")?.removeAttribute("aria-current");
-  document.getElementById(isIngest ? "to-ingest" : "to-profiles")?.setAttribute("aria-current", "page");
+  document
+    .getElementById(isIngest ? "to-ingest" : "to-profiles")
+    ?.setAttribute("aria-current", "page");
   document.title = [place.given.get("function"), place.profile, place.view, "profhub"]
     .filter(Boolean)
     .join(" · ");

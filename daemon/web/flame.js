@@ -31,7 +31,8 @@ function pathTo(box) {
  * The same function has the same shade everywhere.
  * @param {string} name
  */
-const shadeOf = (name) => [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 23, 0);
+const shadeOf = (name) =>
+  [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 23, 0);
 
 /**
  * In preorder, after a root for the whole selection.
@@ -79,7 +80,11 @@ function describe(place, { frame, label }, flame) {
     frame.depth < 0 && KEYS,
   ];
   return [
-    el(frame.name ? "a" : "span", { class: "name line", title: label, ...(frame.name && { href }) }, label),
+    el(
+      frame.name ? "a" : "span",
+      { class: "name line", title: label, ...(frame.name && { href }) },
+      label,
+    ),
     el("span", { class: "line faint" }, facts.filter(Boolean).join(" · ")),
   ];
 }
@@ -167,18 +172,25 @@ export function flameCard(place) {
     const { signal } = (loading = new AbortController());
     const under = fragment().getAll("under");
     const hadFocus = body.contains(document.activeElement);
-    await loadInto(place, body, async () => {
-      /** @type {Flame} */
-      const flame = await place.ask("flame", { under }, signal);
-      if (!flame.frames.length) return [notice("Every count here is 0. Choose another build above.")];
-      const boxes = layOut(flame, under.length);
-      markMatches = () => {
-        const samples = highlight(boxes, search.value);
-        found.textContent = search.value && `${percent(share(samples, flame.total_samples))} match`;
-      };
-      markMatches();
-      return picture(place, flame, boxes, boxes[under.length]);
-    }, signal);
+    await loadInto(
+      place,
+      body,
+      async () => {
+        /** @type {Flame} */
+        const flame = await place.ask("flame", { under }, signal);
+        if (!flame.frames.length)
+          return [notice("Every count here is 0. Choose another build above.")];
+        const boxes = layOut(flame, under.length);
+        markMatches = () => {
+          const samples = highlight(boxes, search.value);
+          found.textContent =
+            search.value && `${percent(share(samples, flame.total_samples))} match`;
+        };
+        markMatches();
+        return picture(place, flame, boxes, boxes[under.length]);
+      },
+      signal,
+    );
     const zoomed = body.querySelector('.frame[tabindex="0"]');
     if (signal.aborted || !(zoomed instanceof HTMLElement)) return;
     zoomed.closest(".flame-port")?.scrollTo(0, zoomed.offsetTop - 5 * ROW_HEIGHT);
@@ -189,7 +201,9 @@ export function flameCard(place) {
   addEventListener("zoom", draw, { signal: place.signal });
   place.signal.addEventListener("abort", () => loading.abort());
   draw();
-  const keys = ["called", "inlined", "merged"].map((kind) => el("span", { class: `key ${kind}` }, kind));
+  const keys = ["called", "inlined", "merged"].map((kind) =>
+    el("span", { class: `key ${kind}` }, kind),
+  );
   const section = card("Flame graph", "callers above, as wide as their samples", body);
   section.firstElementChild?.append(el("div", { class: "flame-tools" }, keys, found, search));
   return section;

@@ -52,7 +52,8 @@ export function explain(place, error) {
  */
 export async function loadInto(place, body, load, signal = place.signal) {
   body.setAttribute("aria-busy", "true");
-  if (!body.firstChild) fill(body, [notice("Loading… The first look at a large selection takes longest.")]);
+  if (!body.firstChild)
+    fill(body, [notice("Loading… The first look at a large selection takes longest.")]);
   const retry = () => loadInto(place, body, load, signal);
   const children = await load().catch((error) => [
     card("This cannot be shown", "", notice(...explain(place, error), button("Try again", retry))),
@@ -82,7 +83,11 @@ export function later(place, load) {
 export function table(rows, columns) {
   const titles = columns.map(([title, style]) => el("th", { class: style, scope: "col" }, title));
   const lines = rows.map((row) =>
-    el("tr", {}, columns.map(([, style, cell]) => el("td", { class: style }, cell(row)))),
+    el(
+      "tr",
+      {},
+      columns.map(([, style, cell]) => el("td", { class: style }, cell(row))),
+    ),
   );
   const whole = el("table", {}, el("thead", {}, el("tr", {}, titles)), el("tbody", {}, lines));
   return el("div", { class: "scroller" }, whole);
@@ -118,7 +123,11 @@ export function ranking(place, first, ask, draw, whenEmpty) {
 /** @param {Record<string, string>} values by their labels */
 export function figures(values) {
   const pairs = Object.entries(values);
-  return el("dl", {}, pairs.map(([term, value]) => el("div", {}, el("dt", {}, term), el("dd", {}, value))));
+  return el(
+    "dl",
+    {},
+    pairs.map(([term, value]) => el("div", {}, el("dt", {}, term), el("dd", {}, value))),
+  );
 }
 
 /** @param {number} part from 0 to 1 */

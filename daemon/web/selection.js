@@ -10,7 +10,11 @@ import { count, counted, minute, sentence } from "./units.js";
 export function profileTitle(place) {
   const tabs = Object.entries({ profile: "Overview", builds: "Builds", compare: "Compare" }).map(
     ([view, label]) =>
-      el("a", { href: place.link(view), ...(view === place.view && { "aria-current": "page" }) }, label),
+      el(
+        "a",
+        { href: place.link(view), ...(view === place.view && { "aria-current": "page" }) },
+        label,
+      ),
   );
   const hint = "Go to a function";
   const name = el("input", { id: "find", type: "search", placeholder: hint, "aria-label": hint });
@@ -31,8 +35,13 @@ export function menu(id, chosen, byDefault, names) {
   /** @param {string[][]} choices */
   function offer(choices) {
     const value = select.value || JSON.stringify(chosen);
-    const labels = new Map(choices.map((list) => [JSON.stringify(list), list.join(", ") || byDefault]));
-    fill(select, [...labels].map(([key, label]) => el("option", { value: key }, label)));
+    const labels = new Map(
+      choices.map((list) => [JSON.stringify(list), list.join(", ") || byDefault]),
+    );
+    fill(
+      select,
+      [...labels].map(([key, label]) => el("option", { value: key }, label)),
+    );
     select.value = value;
   }
   offer([chosen]);
@@ -93,7 +102,7 @@ async function download(place, format) {
 
 /** @param {Place} place @param {HTMLElement} problems where a failure is told */
 export function exportForm(place, problems) {
-  const formats = ["extbinary", "text", "binary"].map((name) => el("option", {}, name));
+  const formats = ["extbinary", "text", "binary", "gcov"].map((name) => el("option", {}, name));
   const format = el("select", { id: "format" }, formats);
   const start = el("button", { id: "export" }, "Export");
   return form([labelled("Format", format), start], async () => {

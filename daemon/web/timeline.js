@@ -66,7 +66,12 @@ const ends = ({ start, step, bars }) => [minute(start), `${minute(start + bars *
 export const span = (scale) => ends(scale).join(" to ");
 
 /** @param {Scale} scale */
-export const axis = (scale) => el("div", { class: "axis" }, ends(scale).map((end) => el("span", {}, end)));
+export const axis = (scale) =>
+  el(
+    "div",
+    { class: "axis" },
+    ends(scale).map((end) => el("span", {}, end)),
+  );
 
 /** @param {Scale} scale @returns {import("./panels.js").Column<Extent>[]} */
 export const extentColumns = (scale) => [

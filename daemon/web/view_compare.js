@@ -15,10 +15,18 @@ const CHANGE_COLUMNS = [
   ["Count", "number", (row) => count(row.count)],
   ["Base share", "number", (row) => percent(row.base_share)],
   ["Share", "number", (row) => percent(row.share)],
-  ["Change", "number", ({ share, base_share }) => {
-    const points = (100 * Math.abs(share - base_share)).toFixed(2);
-    return el("span", { class: share > base_share ? "rose" : "fell" }, `${share > base_share ? "+" : "−"}${points} pp`);
-  }],
+  [
+    "Change",
+    "number",
+    ({ share, base_share }) => {
+      const points = (100 * Math.abs(share - base_share)).toFixed(2);
+      return el(
+        "span",
+        { class: share > base_share ? "rose" : "fell" },
+        `${share > base_share ? "+" : "−"}${points} pp`,
+      );
+    },
+  ],
 ];
 
 /** @param {Place} place @param {Reply} reply */
@@ -61,27 +69,46 @@ async function comparison(place, builds, chosen) {
     return [card("There is no earlier build to compare with", "", advice)];
   }
   const { workload, since, until, half_life } = place.selection;
-  const base = { base_build, base_workload: workload, base_since: since, base_until: until, base_half_life: half_life };
+  const base = {
+    base_build,
+    base_workload: workload,
+    base_since: since,
+    base_until: until,
+    base_half_life: half_life,
+  };
   /** @param {number} top @returns {Promise<Reply>} */
   const ask = (top) => place.ask("diff", { ...base, top, demangle: 1 });
   const first = await ask(FIRST_ROWS);
   const same = "Nothing changed. Choose two different builds above.";
   return [
-    el("div", { class: "faint whole", id: "coverage" },
+    el(
+      "div",
+      { class: "faint whole", id: "coverage" },
       el("p", {}, `Covers ${coverage(first.selection)}`),
-      el("p", {}, `Against ${coverage(first.base_selection)}`)),
+      el("p", {}, `Against ${coverage(first.base_selection)}`),
+    ),
     ...warnings(first),
-    card("Overlap", "as llvm-profdata overlap measures it", figures({
-      Similarity: percent(first.similarity),
-      Samples: percent(first.sample_overlap),
-      Functions: percent(first.function_overlap),
-      "Hot functions": percent(first.hot_function_overlap),
-      "Hot blocks": percent(first.hot_block_overlap),
-    })),
-    card("Functions", "the largest changes of share first, in percentage points",
-      ranking(place, first, ask, (reply) => functionRows(place, reply), same)),
-    card("Inline candidates", "by their share of all calls",
-      ranking(place, first, ask, (reply) => candidateRows(place, reply), same)),
+    card(
+      "Overlap",
+      "as llvm-profdata overlap measures it",
+      figures({
+        Similarity: percent(first.similarity),
+        Samples: percent(first.sample_overlap),
+        Functions: percent(first.function_overlap),
+        "Hot functions": percent(first.hot_function_overlap),
+        "Hot blocks": percent(first.hot_block_overlap),
+      }),
+    ),
+    card(
+      "Functions",
+      "the largest changes of share first, in percentage points",
+      ranking(place, first, ask, (reply) => functionRows(place, reply), same),
+    ),
+    card(
+      "Inline candidates",
+      "by their share of all calls",
+      ranking(place, first, ask, (reply) => candidateRows(place, reply), same),
+    ),
   ];
 }
 

@@ -1,7 +1,18 @@
 // One function, or one context of it.
 import { el } from "./dom.js";
 import { abbreviate, framesOf, readable, subjectLink } from "./names.js";
-import { FIRST_ROWS, callCount, card, figures, later, meter, notice, ranking, table, tags } from "./panels.js";
+import {
+  FIRST_ROWS,
+  callCount,
+  card,
+  figures,
+  later,
+  meter,
+  notice,
+  ranking,
+  table,
+  tags,
+} from "./panels.js";
 import { coverage, profileTitle, selectionForm, warnings } from "./selection.js";
 import { count, percent, share } from "./units.js";
 
@@ -22,13 +33,20 @@ function heading(place, report) {
   const whole = readable(report, report.function);
   const name = abbreviate(framesOf(whole).at(-1) ?? "");
   const leaf = framesOf(report.function).at(-1) ?? "";
-  const everywhere = el("a", { href: place.link("function", { function: leaf }) }, "See all its contexts");
-  return el("div", { class: "stack tight" },
+  const everywhere = el(
+    "a",
+    { href: place.link("function", { function: leaf }) },
+    "See all its contexts",
+  );
+  return el(
+    "div",
+    { class: "stack tight" },
     el("h2", { class: "name subject" }, name),
     whole !== name && el("p", { class: "name whole faint" }, whole),
     leaf !== report.function && el("p", {}, "This is one context of the function. ", everywhere),
     el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(report.selection)}`),
-    warnings(report));
+    warnings(report),
+  );
 }
 
 /** @param {import("./replies.js").Head} head */
@@ -44,7 +62,9 @@ function headCards({ head_samples, head_estimate, basis, total_samples, all_cont
     Estimate: count(all_contexts.head_estimate),
     "Total samples": count(all_contexts.total_samples),
   });
-  const hint = basis ? BASES[basis] : "It has no record of its own; see the sums over its contexts.";
+  const hint = basis
+    ? BASES[basis]
+    : "It has no record of its own; see the sums over its contexts.";
   return [card("Entries", hint, own), card("In all contexts", "inlined instances included", all)];
 }
 
@@ -61,7 +81,9 @@ function callerRows(place, report) {
 /** @param {Place} place @param {import("./replies.js").Callees} reply @param {number} top */
 function calleeRows(place, reply, top) {
   const calls = reply.sites
-    .flatMap(({ location, indirect, callees }) => callees.map((call) => ({ ...call, location, indirect })))
+    .flatMap(({ location, indirect, callees }) =>
+      callees.map((call) => ({ ...call, location, indirect })),
+    )
     .sort((a, b) => Number(BigInt(b.count) - BigInt(a.count)));
   const rows = table(calls.slice(0, top), [
     ["Callee", "wide", ({ callee }) => subjectLink(place, reply, callee)],
@@ -96,7 +118,11 @@ function lineRows({ lines, total_lines }, unit) {
 async function blocksCard(place, report) {
   if (!report.has_ir) {
     const command = el("code", {}, "profhub push-ir PROFILE FILE");
-    return card("Blocks", "", notice("No IR was pushed for this function. Add it with ", command, "."));
+    return card(
+      "Blocks",
+      "",
+      notice("No IR was pushed for this function. Add it with ", command, "."),
+    );
   }
   const reply = await place.ask("blocks", { function: report.function });
   /** @type {import("./replies.js").Block[]} */
@@ -111,8 +137,14 @@ async function blocksCard(place, report) {
       ["Per entry", "number", ({ relative }) => String(Number(relative.toPrecision(3)))],
       ["Count", "number", (block) => count(block.count)],
       ["Samples", "number", (block) => count(block.samples)],
-      ["Successors", "prose", ({ successors }) =>
-        successors.map(({ block, probability, rule }) => `${block} ${percent(probability)} (${rule})`).join(", ")],
+      [
+        "Successors",
+        "prose",
+        ({ successors }) =>
+          successors
+            .map(({ block, probability, rule }) => `${block} ${percent(probability)} (${rule})`)
+            .join(", "),
+      ],
     ]),
   });
   const rows = ranking(place, FIRST_ROWS, async (top) => top, draw, "It has no blocks.");
@@ -134,17 +166,58 @@ async function details(place, subject) {
   return [
     heading(place, report),
     el("div", { class: "columns" }, headCards(heads.functions[0])),
-    el("div", { class: "columns" },
-      card("Callers", "", ranking(place, report, ask, (reply) => callerRows(place, reply),
-        "No call to it was sampled. Its callers may be in another profile.")),
-      card("Callees", "", ranking(place, callees, async () => callees,
-        (reply, top) => calleeRows(place, reply, top), "No call from it was sampled."))),
-    el("div", { class: "columns" },
-      card("Contexts", "", ranking(place, report, ask, (reply) => contextRows(place, reply),
-        `It has no samples of its own here. ${elsewhere}`)),
-      card("Lines by heat", hasProbes ? "by probe" : "as offsets from its first line",
-        ranking(place, report, ask, (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
-          `None of its own lines was sampled. ${elsewhere}`))),
+    el(
+      "div",
+      { class: "columns" },
+      card(
+        "Callers",
+        "",
+        ranking(
+          place,
+          report,
+          ask,
+          (reply) => callerRows(place, reply),
+          "No call to it was sampled. Its callers may be in another profile.",
+        ),
+      ),
+      card(
+        "Callees",
+        "",
+        ranking(
+          place,
+          callees,
+          async () => callees,
+          (reply, top) => calleeRows(place, reply, top),
+          "No call from it was sampled.",
+        ),
+      ),
+    ),
+    el(
+      "div",
+      { class: "columns" },
+      card(
+        "Contexts",
+        "",
+        ranking(
+          place,
+          report,
+          ask,
+          (reply) => contextRows(place, reply),
+          `It has no samples of its own here. ${elsewhere}`,
+        ),
+      ),
+      card(
+        "Lines by heat",
+        hasProbes ? "by probe" : "as offsets from its first line",
+        ranking(
+          place,
+          report,
+          ask,
+          (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
+          `None of its own lines was sampled. ${elsewhere}`,
+        ),
+      ),
+    ),
     blocks,
   ];
 }

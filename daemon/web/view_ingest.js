@@ -21,33 +21,50 @@ function figureCards({ stats, at }, before) {
   const unhealthy = "The daemon cannot store pushes now. Its log and /healthz say why.";
   return [
     !stats.healthy && el("p", { class: "problem" }, unhealthy),
-    card("Now", `every ${duration(PAUSE / 1000)}`, figures({
-      "Fragments a second": perSecond("fragments", (rate) => rate.toFixed(1)),
-      "Bytes a second": perSecond("bytes", size),
-      "Pushes waiting": count(stats.queue),
-      "Commit, median / p99": both(stats.commit_latency_us),
-      "Query, median / p99": both(stats.query_latency_us),
-    })),
-    el("div", { class: "columns" },
-      card("Since the start", `${duration(Math.max(stats.uptime_seconds, 1))} ago`, figures({
-        Fragments: count(stats.fragments),
-        Bytes: size(stats.bytes),
-        Duplicates: count(stats.duplicates),
-        Refusals: count(stats.refusals),
-        Queries: count(stats.queries),
-      })),
-      card("Room", "", figures({
-        Memory: size(stats.memory_bytes),
-        Store: size(stats.store_bytes),
-        "Free on its disk": size(stats.disk_free_bytes),
-      }))),
+    card(
+      "Now",
+      `every ${duration(PAUSE / 1000)}`,
+      figures({
+        "Fragments a second": perSecond("fragments", (rate) => rate.toFixed(1)),
+        "Bytes a second": perSecond("bytes", size),
+        "Pushes waiting": count(stats.queue),
+        "Commit, median / p99": both(stats.commit_latency_us),
+        "Query, median / p99": both(stats.query_latency_us),
+      }),
+    ),
+    el(
+      "div",
+      { class: "columns" },
+      card(
+        "Since the start",
+        `${duration(Math.max(stats.uptime_seconds, 1))} ago`,
+        figures({
+          Fragments: count(stats.fragments),
+          Bytes: size(stats.bytes),
+          Duplicates: count(stats.duplicates),
+          Refusals: count(stats.refusals),
+          Queries: count(stats.queries),
+        }),
+      ),
+      card(
+        "Room",
+        "",
+        figures({
+          Memory: size(stats.memory_bytes),
+          Store: size(stats.store_bytes),
+          "Free on its disk": size(stats.disk_free_bytes),
+        }),
+      ),
+    ),
   ];
 }
 
 /** @param {Stats} stats */
 function refusalsCard({ profiles }) {
   const refusals = profiles
-    .flatMap(({ name, recent_refusals }) => recent_refusals.map((refusal) => ({ ...refusal, name })))
+    .flatMap(({ name, recent_refusals }) =>
+      recent_refusals.map((refusal) => ({ ...refusal, name })),
+    )
     .sort((a, b) => b.time.localeCompare(a.time))
     .slice(0, MOST_REFUSALS);
   const rows = table(refusals, [
@@ -57,7 +74,11 @@ function refusalsCard({ profiles }) {
     ["Cause", "prose", ({ line, message }) => (line ? `line ${line}: ${message}` : message)],
   ]);
   const none = notice("No push has been refused since the daemon started.");
-  return card("Recent refusals", "nothing of a refused push is stored", refusals.length ? rows : none);
+  return card(
+    "Recent refusals",
+    "nothing of a refused push is stored",
+    refusals.length ? rows : none,
+  );
 }
 
 /** @param {import("./place.js").Place} place @param {HTMLElement} live @param {HTMLElement} refused */

@@ -39,17 +39,30 @@ async function overview(place) {
   /** @param {number} top @returns {Promise<import("./replies.js").Inline>} */
   const askInline = (top) => place.ask("inline", { top, demangle: 1 });
   const [hot, inline] = await Promise.all([askHot(FIRST_ROWS), askInline(FIRST_ROWS)]);
-  const functions = ranking(place, hot, askHot, (reply) => hotRows(place, reply),
-    "Nothing is above the hot threshold. Push more samples, or widen the selection.");
-  const candidates = ranking(place, inline, askInline, (reply, top) => candidateRows(place, reply, top),
-    "No calls were sampled. They come from profiles that were collected with branch records.");
+  const functions = ranking(
+    place,
+    hot,
+    askHot,
+    (reply) => hotRows(place, reply),
+    "Nothing is above the hot threshold. Push more samples, or widen the selection.",
+  );
+  const candidates = ranking(
+    place,
+    inline,
+    askInline,
+    (reply, top) => candidateRows(place, reply, top),
+    "No calls were sampled. They come from profiles that were collected with branch records.",
+  );
   return [
     el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(hot.selection)}`),
     ...warnings(hot),
     flameCard(place),
-    el("div", { class: "columns" },
+    el(
+      "div",
+      { class: "columns" },
       card("Hot functions", "with their inlinees; entries are LLVM's estimate", functions),
-      card("Inline candidates", "the most calls first; size is in lines", candidates)),
+      card("Inline candidates", "the most calls first; size is in lines", candidates),
+    ),
   ];
 }
 

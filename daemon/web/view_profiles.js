@@ -12,13 +12,22 @@ async function list(place) {
   const { profiles } = await ask(["profiles"], { windows: 1 }, place.signal);
   if (!profiles.length) {
     const command = el("code", {}, "profhub push PROFILE FILE");
-    return [card("No profiles yet", "", notice("Add one with ", command, ", and reload this page."))];
+    return [
+      card("No profiles yet", "", notice("Add one with ", command, ", and reload this page.")),
+    ];
   }
   const scale = scaleFor(profiles, 72);
   /** @param {string} profile */
   const link = (profile) =>
-    el("a", { class: "label", href: linkTo({ view: "profile", profile }), title: profile }, profile);
-  const rows = table(profiles, [["Profile", "", ({ name }) => link(name)], ...extentColumns(scale)]);
+    el(
+      "a",
+      { class: "label", href: linkTo({ view: "profile", profile }), title: profile },
+      profile,
+    );
+  const rows = table(profiles, [
+    ["Profile", "", ({ name }) => link(name)],
+    ...extentColumns(scale),
+  ]);
   return [card(counted(profiles.length, "profile"), span(scale), rows)];
 }
 

@@ -89,15 +89,6 @@ static const char *tcp_settings(const char *more)
                   more);
 }
 
-static const char *url_of(const test_daemon *daemon)
-{
-    const char *url = strstr(process_err(daemon->process).data, "also at http");
-    if (!url)
-        fail_test("the daemon named no URL");
-    url += strlen("also at ");
-    return blob_copy(url, strcspn(url, "\n")).data;
-}
-
 static const char *const *curl_with(const char *name)
 {
     return ARGS_KEPT("curl", "--oauth2-bearer", secret_for(name));
@@ -107,7 +98,7 @@ Test(access, over_tcp_follows_the_token)
 {
     test_daemon *daemon = daemon_start(tcp_settings(""));
     daemon_push(daemon, "app", small);
-    const char *url = url_of(daemon);
+    const char *url = daemon_url(daemon);
     for (const char *const *right = ARGS("push", "query", "admin"); *right; right++)
         expect_only(curl_with(*right), url, *right, 403);
     expect_only(curl_with("team"), url, "none", 403);
@@ -131,7 +122,7 @@ Test(access, a_token_for_some_profiles_learns_nothing_of_the_others)
 {
     test_daemon *daemon = daemon_start(tcp_settings(""));
     daemon_push(daemon, "secret", small);
-    const char *url = url_of(daemon);
+    const char *url = daemon_url(daemon);
     expect_contains(over_tcp(url, ARGS("list")).err, "PROFHUB_TOKEN");
     setenv("PROFHUB_TOKEN", secret_for("team"), 1);
     expect_count(over_tcp(url, ARGS("push", "team-a", temp_text("small", small))).status, 0);
@@ -151,12 +142,9 @@ Test(access, a_token_for_some_profiles_learns_nothing_of_the_others)
 
 Test(access, tls_is_checked_by_the_client)
 {
-    require_tool("openssl");
-    run_ok(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-                temp_path("key"), "-out", temp_path("certificate")));
+    certificate_make();
     test_daemon *daemon = daemon_start(tcp_settings("  certificate: certificate\n  key: key\n"));
-    const char *url = url_of(daemon), *large = temp_file("large", body_of_functions(50000));
+    const char *url = daemon_url(daemon), *large = temp_file("large", body_of_functions(50000));
     expect_contains(url, "https://");
     setenv("PROFHUB_TOKEN", secret_for("push"), 1);
     expect_contains(over_tcp(url, ARGS("push", "app", large)).err, "--ca-file");

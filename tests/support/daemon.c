@@ -149,3 +149,20 @@ void daemon_await_maintenance(const test_daemon *daemon)
     for (unsigned tries = 0; daemon_stat(daemon, "/maintenance_rounds") < enough;)
         wait_a_little(&tries, "a round of maintenance");
 }
+
+const char *daemon_url(const test_daemon *daemon)
+{
+    const char *url = strstr(process_err(daemon->process).data, "also at http");
+    if (!url)
+        fail_test("the daemon named no URL");
+    url += strlen("also at ");
+    return blob_copy(url, strcspn(url, "\n")).data;
+}
+
+void certificate_make(void)
+{
+    require_tool("openssl");
+    run_ok(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+                temp_path("key"), "-out", temp_path("certificate")));
+}

@@ -32,6 +32,12 @@ void daemon_configure(test_daemon *daemon, const char *yaml);
 /* Sends SIGHUP, and waits for its outcome in the log. NULL leaves the file as it is. */
 void daemon_reload(const test_daemon *daemon, const char *yaml);
 
+/* Of its TCP listener. */
+const char *daemon_url(const test_daemon *daemon);
+
+/* Writes "certificate", for 127.0.0.1, and "key" in the test's directory. */
+void certificate_make(void);
+
 http_reply daemon_get(const test_daemon *daemon, const char *path);
 
 /* `target` is a profile with any parameters: "app" or "app?build=1". */

@@ -31,8 +31,9 @@ http_reply http_send(const char *socket, http_request request)
         sent_headers = curl_slist_append(sent_headers, request.headers[i]);
 
     CURL *curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, socket);
-    curl_easy_setopt(curl, CURLOPT_URL, format("http://localhost%s", request.path));
+    bool is_url = strstr(socket, "http://") == socket;
+    curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, is_url ? NULL : socket);
+    curl_easy_setopt(curl, CURLOPT_URL, format("%s%s", is_url ? socket : "http://localhost", request.path));
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);

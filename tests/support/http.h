@@ -20,6 +20,7 @@ typedef struct {
     json_object *json; /* NULL unless the reply is application/json */
 } http_reply;
 
+/* `socket` may also be a URL such as http://127.0.0.1:7878. */
 http_reply http_send(const char *socket, http_request request);
 
 /* NULL if the reply has no such header. */

@@ -1,0 +1,123 @@
+"""One tab of headless Chromium, driven through its DevTools protocol on a pipe."""
+import fcntl
+import json
+import os
+import signal
+import tempfile
+import time
+from typing import Any
+
+PATIENCE_SECONDS = 100
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
+         "--disable-extensions", "--disable-dev-shm-usage", "--remote-debugging-pipe",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+KEY_CODES = {"Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39,
+             "ArrowDown": 40, "o": 79}
+
+
+def pipe() -> list[int]:
+    """Its ends are above the descriptors that Chromium wants them on."""
+    ends = os.pipe()
+    moved = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 10) for end in ends]
+    for end in ends:
+        os.close(end)
+    return moved
+
+
+class Tab:
+    def __init__(self) -> None:
+        self.errors: list[str] = []  # what its console has shown
+        self.folder = tempfile.TemporaryDirectory(dir=os.environ["HOME"],
+                                                  ignore_cleanup_errors=True)
+        its_input, commands = pipe()
+        replies, its_output = pipe()
+        argv = ["chromium", *FLAGS, f"--user-data-dir={self.folder.name}", "about:blank"]
+        if os.geteuid() == 0:
+            argv.append("--no-sandbox")
+        self.pid = os.posix_spawnp("chromium", argv, os.environ, setpgroup=0, file_actions=[
+            (os.POSIX_SPAWN_DUP2, its_input, 3), (os.POSIX_SPAWN_DUP2, its_output, 4)])
+        os.close(its_input)
+        os.close(its_output)
+        self.commands = open(commands, "wb")
+        self.replies = open(replies, "rb", buffering=0)
+        self.unread = b""
+        self.last_id = 0
+        self.session: dict[str, str] = {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        self.call("Runtime.enable")
+        self.call("Log.enable")
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.call("Emulation.setDeviceMetricsOverride", width=1280, height=800,
+                  deviceScaleFactor=1, mobile=False)
+
+    def close(self) -> None:
+        os.killpg(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        self.folder.cleanup()
+
+    def receive(self) -> Any:
+        while b"\0" not in self.unread:
+            more = self.replies.read(1 << 20)
+            if not more:
+                raise EOFError("Chromium has ended")
+            self.unread += more
+        message, self.unread = self.unread.split(b"\0", 1)
+        return json.loads(message)
+
+    def call(self, method: str, **parameters: Any) -> Any:
+        self.last_id += 1
+        command = {"id": self.last_id, "method": method, "params": parameters, **self.session}
+        self.commands.write(json.dumps(command).encode() + b"\0")
+        self.commands.flush()
+        while (message := self.receive()).get("id") != self.last_id:
+            if message.get("method") in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled",
+                                         "Log.entryAdded"):
+                if message["params"].get("entry", {}).get("level") != "verbose":
+                    self.errors.append(json.dumps(message["params"]))
+        if "error" in message:
+            raise RuntimeError(f"{method}: {message['error']}")
+        return message["result"]
+
+    def value(self, expression: str) -> Any:
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        if "exceptionDetails" in reply:
+            raise RuntimeError(f"{expression}: {reply['result'].get('description')}")
+        return reply["result"].get("value")
+
+    def wait_until(self, condition: str) -> None:
+        """Also waits until nothing on the page is loading."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.value(f"!!({condition}) && !document.querySelector('[aria-busy]')"):
+            if time.monotonic() > deadline:
+                shown = self.value("document.body.innerText")
+                raise TimeoutError(f"never {condition}, in:\n{shown}\n{self.errors}")
+            time.sleep(0.05)
+
+    def find(self, selector: str, text: str = "") -> str:
+        """Waits for an element that holds the text, and returns an expression for it."""
+        element = (f"[...document.querySelectorAll({json.dumps(selector)})]"
+                   f".find(e => e.textContent.includes({json.dumps(text)}))")
+        self.wait_until(element)
+        return element
+
+    def click(self, selector: str, text: str = "") -> None:
+        element = self.find(selector, text)
+        self.value(f"{element}.scrollIntoView({{block: 'nearest'}})")
+        box = self.value(f"{element}.getBoundingClientRect().toJSON()")
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
+                      x=box["x"] + box["width"] / 2, y=box["y"] + box["height"] / 2)
+
+    def press(self, key: str) -> None:
+        for kind in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=key,
+                      windowsVirtualKeyCode=KEY_CODES[key], text="\r" if key == "Enter" else "")
+
+    def enter(self, selector: str, text: str) -> None:
+        """Types over what a field holds, and presses Enter."""
+        self.click(selector)
+        self.value("document.activeElement.select()")
+        self.call("Input.insertText", text=text)
+        self.press("Enter")

@@ -1,0 +1,129 @@
+"""Uses the web page as a reader would. tests/e2e/browser_test.c pushes what it expects to see."""
+import json
+import sys
+import time
+from pathlib import Path
+
+from chromium import PATIENCE_SECONDS, Tab
+
+SCRIPT = '<script>alert(1)</script>&"'
+
+
+def within(card: str, selector: str = "td") -> str:
+    return f'section[aria-label="{card}"] {selector}'
+
+
+def await_zoom(tab: Tab, *path: str) -> None:
+    tab.wait_until("JSON.stringify(new URLSearchParams(location.hash).getAll('under')) == "
+                   f"JSON.stringify({json.dumps(path)}) && "
+                   f"document.querySelectorAll('.frame.above').length == {len(path)}")
+
+
+def expect_to_fit(tab: Tab) -> None:
+    tab.wait_until("[document.documentElement, ...document.querySelectorAll('.scroller')]"
+                   ".every(e => e.scrollWidth <= e.clientWidth)")
+
+
+def zoom_the_flame_graph(tab: Tab) -> None:
+    tab.click("td a", "app")
+    tab.find("#coverage", "build v2")
+    tab.find(within("Hot functions"), SCRIPT)
+    tab.find(within("Inline candidates"), "shapes::area(int)")
+    tab.find(".frame", SCRIPT)
+    expect_to_fit(tab)
+    tab.click(".frame.inlined", "shapes::area(int)")
+    await_zoom(tab, "main", "_ZN6shapes4areaEi")
+    tab.wait_until(f"{tab.find('.frame', 'area')}.offsetWidth == {tab.find('.flame')}.offsetWidth")
+    tab.press("Escape")
+    await_zoom(tab)
+    tab.value("history.back()")
+    await_zoom(tab, "main", "_ZN6shapes4areaEi")
+    tab.press("ArrowUp")
+    tab.press("Enter")
+    await_zoom(tab, "main")
+
+
+def open_functions(tab: Tab) -> None:
+    tab.press("o")
+    tab.find("h2.subject", "main")
+    tab.find(within("Entries", "dl"), "Head samples7Estimate100Basisbody")
+    tab.find(within("Lines by heat", "tr"), "22,000")
+    tab.click(within("Callees", "a"), SCRIPT)
+    tab.find("h2.subject", SCRIPT)
+    tab.find(within("Callers", "tr"), "main:2")
+    tab.find(within("Contexts"), SCRIPT)
+    tab.find(within("Blocks", "code"), "push-ir")
+    tab.wait_until("document.scripts.length == 1")
+    tab.enter("#find", "long" * 100)
+    tab.find("h2.subject", "long" * 100)
+    expect_to_fit(tab)
+
+
+def change_the_selection(tab: Tab, downloads: Path) -> None:
+    tab.click("nav a", "Overview")
+    tab.find("#coverage", "build v2")
+    tab.value("""document.getElementById("build").value = '["v1"]'""")
+    tab.click("#apply")
+    tab.find("#coverage", "build v1")
+    tab.value("history.back()")
+    tab.find("#coverage", "build v2")
+    tab.value("history.forward()")
+    tab.find("#coverage", "build v1")
+
+    tab.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
+    tab.value("document.getElementById('format').value = 'text'")
+    tab.click("#export")
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (downloads / "app.txt").exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def see_the_other_views(tab: Tab) -> None:
+    tab.enter("#find", "main")
+    tab.find(within("Entries", "dd"), "9,007,199,254,740,993")
+    tab.click("nav a", "Builds")
+    tab.find(".chart .timeline")
+    tab.click("td a", "v2")
+    tab.find("#coverage", "build v2")
+    tab.click("nav a", "Compare")
+    tab.find("#coverage", "Against build v1")
+    tab.find(within("Functions"), SCRIPT)
+    expect_to_fit(tab)
+    tab.click("nav a", "Ingest")
+    tab.find(within("Recent refusals"), "400 bad_fragment")
+
+
+def give_a_wrong_token(tab: Tab, url: str) -> None:
+    tab.call("Page.navigate", url=f"{url}/#view=profile&profile=app")
+    tab.enter("#token", "a-wrong-token")
+    tab.find("[role=alert]", "not one that the daemon knows")
+
+
+def select_nothing(tab: Tab, token: str) -> None:
+    tab.enter("#token", token)
+    tab.find("#coverage", "build v2")
+    tab.enter("#until", "2001-01-01")
+    tab.find(".notice", "Widen the selection")
+    tab.wait_until("localStorage.length == 0 && !document.cookie")
+
+
+def main(link: str, url: str, token: str, downloads: str) -> None:
+    tab = Tab()
+    try:
+        tab.call("Page.navigate", url=link)
+        zoom_the_flame_graph(tab)
+        open_functions(tab)
+        change_the_selection(tab, Path(downloads))
+        see_the_other_views(tab)
+        if tab.errors:
+            sys.exit("the console shows:\n" + "\n".join(tab.errors))
+        give_a_wrong_token(tab, url)
+        select_nothing(tab, token)
+        if unexpected := [error for error in tab.errors if '"source": "network"' not in error]:
+            sys.exit("the console shows:\n" + "\n".join(unexpected))
+    finally:
+        tab.close()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,36 @@
+/* browser_test.c: the web page in Chromium, which tests/browser/walk.py drives. */
+#include "support/web.h"
+
+#include <criterion/criterion.h>
+
+#define SCRIPT "<script>alert(1)</script>&\""
+#define FIVE_TIMES(text) text text text text text
+#define LONG_NAME FIVE_TIMES(FIVE_TIMES("longlonglonglong"))
+
+static const char older[] = "main:1000:9007199254740993\n"
+                            " 1: 1000\n";
+
+static const char newer[] = "main:6100:7\n"
+                            " 1: 100\n"
+                            " 2: 2000 " SCRIPT ":1200 " LONG_NAME ":800\n"
+                            " 3: _ZN6shapes4areaEi:4000\n"
+                            "  1: 4000\n" SCRIPT ":5000:1200\n"
+                            " 1: 5000\n" LONG_NAME ":3000:800\n"
+                            " 1: 3000\n";
+
+Test(browser, walks_through_every_view)
+{
+    require_tool("chromium");
+    require_tool("python3");
+    test_daemon *daemon = daemon_start_with_tcp("");
+    daemon_push(daemon, "app?build=v1&time=3h", older);
+    daemon_push(daemon, "app?build=v2", newer);
+    expect_count(daemon_try_push(daemon, "app", blob_of("main:1:1\n 1: many\n"), NULL).status, 400);
+
+    process *web = web_start(daemon);
+    run_ok(ARGS("python3", "-B", source_path("tests/browser/walk.py"), web_link(web, 0),
+                daemon_url(daemon), QUERY_TOKEN, temp_dir()));
+    expect_text(file_read(temp_path("app.txt")).data, daemon_text(daemon, "app?build=v1"));
+    web_stop(web);
+    daemon_stop(daemon);
+}
