@@ -41,11 +41,11 @@ function askForToken(problem) {
  * @param {import("./dom.js").Child[]} children
  */
 function replaceView(children) {
-  const focused = document.activeElement?.id ?? "";
+  const focused = document.activeElement?.id;
   fill(main, children);
   const heading = main.querySelector("h1");
   heading?.setAttribute("tabindex", "-1");
-  (document.getElementById(focused || "none") ?? heading)?.focus();
+  ((focused && document.getElementById(focused)) || heading)?.focus();
 }
 
 function show() {

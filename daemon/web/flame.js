@@ -1,6 +1,6 @@
 // The flame graph. A zoom asks the daemon again, since narrow frames come merged.
 import { el, fill } from "./dom.js";
-import { abbreviate } from "./names.js";
+import { fitted } from "./names.js";
 import { card, loadInto, notice } from "./panels.js";
 import { fragment } from "./place.js";
 import { count, counted, percent, share } from "./units.js";
@@ -17,7 +17,8 @@ import { count, counted, percent, share } from "./units.js";
  */
 
 const ROW_HEIGHT = 20;
-const NARROWEST_LABELLED = 0.02;
+const LETTER_WIDTH = 7;
+const FEWEST_LETTERS = 4;
 const KEYS = "Click or Enter zooms · arrow keys move · O opens the function · Escape zooms out";
 
 /** @param {Box | undefined} box */
@@ -32,13 +33,13 @@ function pathTo(box) {
  * @param {string} name
  */
 const shadeOf = (name) =>
-  [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 23, 0);
+  [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 13, 0);
 
 /**
  * In preorder, after a root for the whole selection.
- * @param {Flame} flame @param {number} zoomDepth
+ * @param {Flame} flame @param {number} zoomDepth @param {number} pixels of width
  */
-function layOut({ frames, total_samples }, zoomDepth) {
+function layOut({ frames, total_samples }, zoomDepth, pixels) {
   const whole = { depth: -1, start: 0, samples: total_samples, self: 0, inlined: false, merged: 0 };
   const all = [{ ...whole, name: null, demangled: "all" }, ...frames];
   const zoomed = all[zoomDepth];
@@ -51,11 +52,13 @@ function layOut({ frames, total_samples }, zoomDepth) {
     const width = isAbove ? 1 : share(frame.samples, zoomed.samples);
     const offset = isAbove ? 0 : Number(BigInt(frame.start) - BigInt(zoomed.start));
     const kind = !row ? "root" : frame.merged ? "merged" : frame.inlined ? "inlined" : "called";
+    const letters = (width * pixels) / LETTER_WIDTH;
     const element = el(
       "button",
       { class: `frame ${kind}${isAbove ? " above" : ""}`, tabindex: "-1", title: label },
-      width >= NARROWEST_LABELLED && abbreviate(label),
+      letters >= FEWEST_LETTERS && fitted(label, letters),
     );
+    element.classList.toggle("thin", letters < 0.4);
     element.style.left = `${100 * share(offset, zoomed.samples)}%`;
     element.style.width = `${100 * width}%`;
     element.style.top = `${row * ROW_HEIGHT}px`;
@@ -180,7 +183,7 @@ export function flameCard(place) {
         const flame = await place.ask("flame", { under }, signal);
         if (!flame.frames.length)
           return [notice("Every count here is 0. Choose another build above.")];
-        const boxes = layOut(flame, under.length);
+        const boxes = layOut(flame, under.length, 0.95 * body.clientWidth);
         markMatches = () => {
           const samples = highlight(boxes, search.value);
           found.textContent =

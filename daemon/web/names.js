@@ -6,11 +6,10 @@ import { el } from "./dom.js";
 const ROOMY_LETTERS = 48;
 
 /**
- * Empties the brackets of a long C++ name: `std::map<…>::find(…)`.
+ * As in `std::map<…>::find(…)`.
  * @param {string} name
  */
-export function abbreviate(name) {
-  if (name.length <= ROOMY_LETTERS) return name;
+function emptyBrackets(name) {
   const pieces = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|\(\)|[^]/g;
   let short = "";
   let depth = 0;
@@ -20,6 +19,22 @@ export function abbreviate(name) {
     else if (!depth) short += piece;
   }
   return depth ? name : short;
+}
+
+/** @param {string} name */
+export const abbreviate = (name) => (name.length <= ROOMY_LETTERS ? name : emptyBrackets(name));
+
+/**
+ * The fullest form that fits, or else the function without its scope.
+ * @param {string} name @param {number} letters
+ */
+export function fitted(name, letters) {
+  if (name.length <= letters) return name;
+  const short = emptyBrackets(name);
+  if (short.length <= letters) return short;
+  const scopes = short.replace(/<…>|\(…?\)( const)?$/g, "").split("::");
+  const withClass = scopes.slice(-2).join("::");
+  return withClass.length <= letters ? withClass : scopes[scopes.length - 1];
 }
 
 /**
@@ -50,4 +65,15 @@ export function subjectLink(place, answer, subject, callSite) {
     el("a", { class: "name line", href }, leaf, site),
     callers.length > 0 && el("span", { class: "name line faint" }, `← ${callers.join(" ← ")}`),
   );
+}
+
+/**
+ * A link to a context, where its function goes without saying.
+ * @param {Place} place @param {Answer} answer @param {string} context
+ */
+export function callersLink(place, answer, context) {
+  const title = readable(answer, context);
+  const callers = framesOf(title).slice(0, -1).map(abbreviate).reverse();
+  const href = place.link("function", { function: context });
+  return el("a", { class: "name line", href, title }, callers.join(" ← ") || "(its own record)");
 }

@@ -112,7 +112,8 @@ export function ranking(place, first, ask, draw, whenEmpty) {
     if (total !== null && total <= top) return [rows];
     const more = button("Show more", async () => {
       await loadInto(place, body, async () => show(await ask(4 * top), 4 * top));
-      body.querySelectorAll("tbody tr")[top]?.querySelector("a")?.focus({ preventScroll: true });
+      const firstNew = body.querySelectorAll("tbody tr")[top]?.querySelector("a");
+      (firstNew ?? body.querySelector("button"))?.focus({ preventScroll: true });
     });
     const extent = total === null ? `The first ${count(top)}` : `${count(top)} of ${count(total)}`;
     return [rows, el("div", { class: "foot" }, more, extent)];

@@ -29,7 +29,7 @@ export function size(bytes) {
 export function duration(seconds) {
   if (seconds < 1) return `${(1000 * seconds).toFixed(1)} ms`;
   if (seconds < 120) return `${Number(seconds.toFixed(1))} s`;
-  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
   if (seconds < 172800) return `${Math.floor(seconds / 3600)} h`;
   return `${Math.floor(seconds / 86400)} days`;
 }

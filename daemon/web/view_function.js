@@ -1,6 +1,6 @@
 // One function, or one context of it.
 import { el } from "./dom.js";
-import { abbreviate, framesOf, readable, subjectLink } from "./names.js";
+import { abbreviate, callersLink, framesOf, readable, subjectLink } from "./names.js";
 import {
   FIRST_ROWS,
   callCount,
@@ -97,7 +97,7 @@ function calleeRows(place, reply, top) {
 /** @param {Place} place @param {Report} report */
 function contextRows(place, report) {
   const rows = table(report.contexts, [
-    ["Context", "wide", ({ context }) => subjectLink(place, report, context)],
+    ["Reached from", "wide", ({ context }) => callersLink(place, report, context)],
     ["Entries", "number", (row) => count(row.head_estimate)],
     ["Samples", "number", (row) => count(row.total_samples)],
   ]);
@@ -156,68 +156,56 @@ async function details(place, subject) {
   /** @param {number} top @returns {Promise<Report>} */
   const ask = (top) => place.ask("function", { function: subject, top, demangle: 1 });
   const report = await ask(FIRST_ROWS);
-  const [heads, callees, blocks] = await Promise.all([
+  const [heads, calls, blocks] = await Promise.all([
     place.ask("head", { function: report.function }),
     place.ask("callees", { function: report.function, demangle: 1 }),
     blocksCard(place, report),
   ]);
   const hasProbes = report.selection.kind?.endsWith("probe");
-  const elsewhere = "Its callers are listed above.";
+  const callers = ranking(
+    place,
+    report,
+    ask,
+    (reply) => callerRows(place, reply),
+    "No call to it was sampled. Its callers may be in another profile.",
+  );
+  const callees = ranking(
+    place,
+    calls,
+    async () => calls,
+    (reply, top) => calleeRows(place, reply, top),
+    "No call from it was sampled.",
+  );
+  const contexts = ranking(
+    place,
+    report,
+    ask,
+    (reply) => contextRows(place, reply),
+    "It has no samples of its own here. See its callers and callees.",
+  );
+  const lines = ranking(
+    place,
+    report,
+    ask,
+    (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
+    "None of its own lines was sampled. See its callers and callees.",
+  );
+  const lineHint = hasProbes ? "by probe" : "as offsets from its first line";
   return [
     heading(place, report),
     el("div", { class: "columns" }, headCards(heads.functions[0])),
     el(
       "div",
       { class: "columns" },
-      card(
-        "Callers",
-        "",
-        ranking(
-          place,
-          report,
-          ask,
-          (reply) => callerRows(place, reply),
-          "No call to it was sampled. Its callers may be in another profile.",
-        ),
+      el(
+        "div",
+        { class: "stack" },
+        card("Callers", "", callers),
+        card("Lines by heat", lineHint, lines),
       ),
-      card(
-        "Callees",
-        "",
-        ranking(
-          place,
-          callees,
-          async () => callees,
-          (reply, top) => calleeRows(place, reply, top),
-          "No call from it was sampled.",
-        ),
-      ),
+      card("Callees", "", callees),
     ),
-    el(
-      "div",
-      { class: "columns" },
-      card(
-        "Contexts",
-        "",
-        ranking(
-          place,
-          report,
-          ask,
-          (reply) => contextRows(place, reply),
-          `It has no samples of its own here. ${elsewhere}`,
-        ),
-      ),
-      card(
-        "Lines by heat",
-        hasProbes ? "by probe" : "as offsets from its first line",
-        ranking(
-          place,
-          report,
-          ask,
-          (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
-          `None of its own lines was sampled. ${elsewhere}`,
-        ),
-      ),
-    ),
+    card("Contexts", "the nearest caller first", contexts),
     blocks,
   ];
 }

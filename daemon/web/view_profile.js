@@ -2,7 +2,7 @@
 import { el } from "./dom.js";
 import { flameCard } from "./flame.js";
 import { subjectLink } from "./names.js";
-import { FIRST_ROWS, callCount, card, later, ranking, table, tags } from "./panels.js";
+import { FIRST_ROWS, callCount, card, later, meter, ranking, table, tags } from "./panels.js";
 import { coverage, exportForm, profileTitle, selectionForm, warnings } from "./selection.js";
 import { count, percent, share } from "./units.js";
 
@@ -12,6 +12,7 @@ import { count, percent, share } from "./units.js";
 function hotRows(place, hot) {
   const rows = table(hot.functions, [
     ["Function", "wide", ({ context }) => subjectLink(place, hot, context)],
+    ["", "", (row) => meter(share(row.total_samples, hot.functions[0].total_samples))],
     ["Samples", "number", (row) => count(row.total_samples)],
     ["Share", "number", (row) => percent(share(row.total_samples, hot.total_samples))],
     ["Entries", "number", (row) => count(row.head_estimate)],
@@ -57,12 +58,8 @@ async function overview(place) {
     el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(hot.selection)}`),
     ...warnings(hot),
     flameCard(place),
-    el(
-      "div",
-      { class: "columns" },
-      card("Hot functions", "with their inlinees; entries are LLVM's estimate", functions),
-      card("Inline candidates", "the most calls first; size is in lines", candidates),
-    ),
+    card("Hot functions", "with their inlinees; entries are LLVM's estimate", functions),
+    card("Inline candidates", "the most calls first; size is in lines", candidates),
   ];
 }
 
