@@ -1,12 +1,27 @@
-pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib)
+pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(generate_pprof ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats
+                   --c_out=${generated} pprof.proto)
+add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h
+  COMMAND ${generate_pprof} DEPENDS formats/pprof.proto VERBATIM)
+set_source_files_properties(${generated}/pprof.pb-c.c PROPERTIES COMPILE_OPTIONS -w)
+# Also now, for clang-tidy, which runs without a build.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/pprof.proto)
+if(${CMAKE_CURRENT_SOURCE_DIR}/formats/pprof.proto IS_NEWER_THAN ${generated}/pprof.pb-c.h)
+  file(MAKE_DIRECTORY ${generated})
+  execute_process(COMMAND ${generate_pprof} COMMAND_ERROR_IS_FATAL ANY)
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(profhub_objects OBJECT ${sources})
+add_library(profhub_objects OBJECT ${sources} ${generated}/pprof.pb-c.c)
 set_target_properties(profhub_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden)
 target_include_directories(profhub_objects PUBLIC include .)
+target_include_directories(profhub_objects SYSTEM PRIVATE ${generated})
 target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LIBRARY})
 
 # What users link: it exports the functions of include/profhub and nothing else.

@@ -37,7 +37,7 @@ static const ph_option options[] = {
 };
 
 const ph_option ph_export_options[] = {
-    {"format", "FORMAT", .help = "extbinary (default), text or binary"},
+    {"format", "FORMAT", .help = "extbinary (default), text, binary or pprof"},
     {"md5", .help = "Write hashes in place of names (extbinary)"},
     {"compress", .help = "Compress the sections (extbinary)"},
     {"symbol-list", .help = "Include the symbol list (extbinary)"},

@@ -86,9 +86,9 @@ const ph_command ph_push_command = {
     .max_operands = SIZE_MAX,
     .summary = "Merge sample profiles into PROFILE",
     .details =
-        "Takes LLVM's text, binary and extbinary formats, gzip-compressed or not. Directories\n"
-        "are searched at any depth, skipping hidden files; - is standard input. Each file is\n"
-        "merged whole or refused. Pushing an unchanged file again counts nothing twice.",
+        "Takes LLVM's text, binary and extbinary formats and pprof, gzip-compressed or not.\n"
+        "Directories are searched at any depth, skipping hidden files; - is standard input. Each\n"
+        "file is merged whole or refused. Pushing an unchanged file again counts nothing twice.",
     .options = {options, ph_json_option},
     .run = run,
 };

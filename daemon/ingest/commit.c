@@ -3,6 +3,8 @@
 
 #include "proto/values.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static json_object *describe(const request *req, const push_part *self,
@@ -27,6 +29,14 @@ static json_object *describe(const request *req, const push_part *self,
         append_text(warnings, "counts saturate at 18446744073709551615");
     if (self->skipped_sections)
         append_text(warnings, "the file has a section of an unknown type, which was skipped");
+    if (self->vague_samples) {
+        char warning[192];
+        snprintf(warning, sizeof warning,
+                 "%" PRIu64 " samples have a frame without a symbol or start line, which is kept "
+                 "at offset 0, as <unknown> if it has no name",
+                 self->vague_samples);
+        append_text(warnings, warning);
+    }
     uint64_t retention = req->service->settings->history.retention / 1000;
     if (retention && fragment->to.window_start + PH_HOUR + (int64_t)retention <= req->received)
         append_text(warnings,

@@ -156,6 +156,7 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     fragment->tables = read.profile;
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
     part->skipped_sections = read.skipped_sections;
+    part->vague_samples = read.vague_samples;
     part->saturated = read.profile->saturated;
     fragment->total = ph_profile_samples(read.profile);
     fragment->symbols_hash = hash_of_symbols(&read.profile->symbols);

@@ -14,6 +14,7 @@ typedef struct {
     ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
     size_t bytes;
     size_t skipped_sections;
+    uint64_t vague_samples;
     bool saturated;
     failure why;
 } push_part;

@@ -11,6 +11,7 @@ static bool read_options(request *req, exporter *self)
     static const char *const formats[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
                                           [PH_FORMAT_TEXT] = "text",
                                           [PH_FORMAT_BINARY] = "binary",
+                                          [PH_FORMAT_PPROF] = "pprof",
                                           NULL};
     static const struct {
         const char *name;
@@ -105,6 +106,8 @@ static void describe_losses(exporter *self, unsigned lost)
         append_text(q->warnings, "this format cannot hold attributes; extbinary can");
     if (lost & PH_LOST_VTABLES)
         append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
+    if (lost & PH_LOST_PROBES)
+        append_text(q->warnings, "this format cannot hold probes, so their ids stand as lines");
     if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
         append_text(q->warnings, "no fragment of the selected builds had a symbol list");
 }

@@ -71,7 +71,6 @@ static const struct {
     {MAGIC("PERFILE2\x10\0"), "a perf.data file: convert it with llvm-profgen"},
     {MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"),
      "a legacy gperftools profile, which cannot be read"},
-    {MAGIC("\x0a\x04\x08\x01\x10\x02"), "a pprof profile, which cannot be read"},
     {MAGIC("\177ELF"), "an ELF program, not a profile"},
     {MAGIC("\xff\xfe"), "UTF-16 text: save it as UTF-8"},
     {MAGIC("\xfe\xff"), "UTF-16 text: save it as UTF-8"},
@@ -89,6 +88,8 @@ static ph_status read_plain(ph_reader *reader, const void *data, size_t size)
             return PH_EFORMAT;
         }
     }
+    if (ph_is_pprof(data, size))
+        return ph_read_pprof(reader, data, size);
     return ph_read_text(reader, size ? data : "", size);
 }
 
@@ -115,7 +116,9 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = {ph_profile_new(), ph_limits_resolve(limits), err ? err : &unwanted, 0};
+    ph_reader reader = {.profile = ph_profile_new(),
+                        .limits = ph_limits_resolve(limits),
+                        .err = err ? err : &unwanted};
     if (!reader.profile)
         return ph_fail_memory(err);
     reader.profile->names.skip_guids = true;
@@ -134,7 +137,7 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
     }
     if (!reader.profile->records)
         reader.profile->flags &= ~(unsigned)PH_KIND_FLAGS;
-    *out = (ph_fragment){reader.profile, reader.skipped_sections};
+    *out = (ph_fragment){reader.profile, reader.skipped_sections, reader.vague_samples};
     return PH_OK;
 }
 

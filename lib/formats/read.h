@@ -9,6 +9,7 @@
 typedef struct {
     ph_profile *profile;
     size_t skipped_sections; /* of a type that we do not know, and not empty */
+    uint64_t vague_samples;  /* with a frame that lacks a symbol or a start line */
 } ph_fragment;
 
 /* Chooses the reader by content. The caller frees out->profile, which is NULL on failure. */
@@ -26,6 +27,7 @@ typedef struct {
     ph_limits limits;
     ph_error *err;
     size_t skipped_sections;
+    uint64_t vague_samples;
 } ph_reader;
 
 ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);
@@ -33,6 +35,9 @@ ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);
 /* Reads raw binary and extbinary. */
 bool ph_is_binary(const void *data, size_t size);
 ph_status ph_read_binary(ph_reader *reader, const void *data, size_t size);
+
+bool ph_is_pprof(const void *data, size_t size);
+ph_status ph_read_pprof(ph_reader *reader, const void *data, size_t size);
 
 /* Spares the name table some growing. The number is a guess, or comes from the file unchecked. */
 void ph_reader_expect_names(ph_reader *reader, size_t count);

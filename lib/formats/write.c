@@ -36,6 +36,8 @@ static const struct {
     [PH_FORMAT_TEXT] = {"text", PH_WRITE_SPLIT, PH_FS_DISCRIMINATORS | PH_PARTIAL, ph_write_text},
     [PH_FORMAT_BINARY] = {"raw binary", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
                           ph_write_raw},
+    [PH_FORMAT_PPROF] = {"pprof", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
+                         ph_write_pprof},
 };
 
 static ph_status check_request(const ph_profile *profile, ph_format format, unsigned options,
@@ -64,8 +66,9 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
                                   ph_sink sink, void *closure, unsigned *lost, ph_error *err)
 {
     bool raw = format == PH_FORMAT_BINARY;
+    bool pprof = format == PH_FORMAT_PPROF;
     ph_writer w = {.profile = profile,
-                   .options = options | (raw ? PH_WRITE_NO_VTABLES : 0U),
+                   .options = options | (raw || pprof ? PH_WRITE_NO_VTABLES : 0U),
                    .err = err,
                    .sink = sink,
                    .closure = closure};
@@ -81,6 +84,7 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
     if (status == PH_OK) {
         *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |
                 (raw && w.has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
+                (pprof && profile->flags & PH_PROBES ? PH_LOST_PROBES : 0U) |
                 (w.dropped_vtables && !(options & PH_WRITE_NO_VTABLES) ? PH_LOST_VTABLES : 0U);
         status = formats[format].write(&w);
     }

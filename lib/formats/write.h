@@ -53,9 +53,10 @@ bool ph_record_is_flat(const ph_node *record);
 ph_status ph_write_text(ph_writer *writer);
 ph_status ph_write_raw(ph_writer *writer);
 ph_status ph_write_extbinary(ph_writer *writer);
+ph_status ph_write_pprof(ph_writer *writer);
 
 /* What a file was written without, as bits. */
-enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4 };
+enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4, PH_LOST_PROBES = 8 };
 
 /* ph_profile_write() that also sets *lost, before the first piece goes to the sink. */
 ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, unsigned options,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -92,4 +93,42 @@ void ph_put_deflated(ph_buffer *out, const void *data, size_t size)
         out->size += packed;
     else
         out->failed = true;
+}
+
+struct ph_gzip {
+    z_stream stream;
+};
+
+ph_gzip *ph_gzip_new(void)
+{
+    enum { MEMORY_LEVEL = 8 };
+    ph_gzip *gzip = calloc(1, sizeof *gzip);
+    if (gzip && deflateInit2(&gzip->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16,
+                             MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
+        return gzip;
+    free(gzip);
+    return NULL;
+}
+
+void ph_gzip_put(ph_gzip *gzip, ph_buffer *out, const void *data, size_t size, bool is_last)
+{
+    z_stream *stream = &gzip->stream;
+    stream->next_in = data;
+    for (bool more = true; more && ph_buffer_reserve(out, STEP);) {
+        uInt offered = size < UINT_MAX ? (uInt)size : UINT_MAX;
+        stream->avail_in = offered;
+        stream->next_out = out->data + out->size;
+        stream->avail_out = STEP;
+        deflate(stream, is_last && offered == size ? Z_FINISH : Z_NO_FLUSH);
+        size -= offered - stream->avail_in;
+        out->size += STEP - stream->avail_out;
+        more = size || !stream->avail_out;
+    }
+}
+
+void ph_gzip_free(ph_gzip *gzip)
+{
+    if (gzip)
+        deflateEnd(&gzip->stream);
+    free(gzip);
 }

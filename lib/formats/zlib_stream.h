@@ -1,4 +1,4 @@
-/* zlib_stream.h: whole buffers through zlib. */
+/* zlib_stream.h: buffers through zlib. */
 #ifndef PH_FORMATS_ZLIB_STREAM_H
 #define PH_FORMATS_ZLIB_STREAM_H
 
@@ -15,5 +15,17 @@ ph_status ph_inflate(ph_wrapping wrapping, const void *data, size_t size, size_t
 
 /* Appends a zlib stream at the level that LLVM uses. */
 void ph_put_deflated(ph_buffer *out, const void *data, size_t size);
+
+/* A gzip file that is written in pieces. */
+typedef struct ph_gzip ph_gzip;
+
+/* Returns NULL when out of memory. */
+ph_gzip *ph_gzip_new(void);
+
+/* Appends what is ready of the file, which after the last piece is all. */
+void ph_gzip_put(ph_gzip *gzip, ph_buffer *out, const void *data, size_t size, bool is_last);
+
+/* Accepts NULL. */
+void ph_gzip_free(ph_gzip *gzip);
 
 #endif

@@ -211,7 +211,6 @@ Test(binary_read, other_kinds_of_file_are_refused_by_name)
         {BYTES('P', 'E', 'R', 'F', 'I', 'L', 'E', '2', 104, 0, 0, 0), "llvm-profgen"},
         {BYTES('P', 'E', 'R', 'F', 'I', 'L', 'E', '2', 16, 0, 0, 0), "llvm-profgen"},
         {BYTES(0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0), "gperftools"},
-        {BYTES(0x0a, 4, 8, 1, 0x10, 2), "pprof"},
         {blob_of("\177ELF\2\1"), "ELF"},
         {BYTES(0xff, 0xfe, 'f', 0), "UTF-16"},
     };

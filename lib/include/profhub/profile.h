@@ -51,7 +51,7 @@ enum {
     PH_UNIQUE_HASHES = 1 << 5 /* some MD5 name was taken with its .__uniq. suffix */
 };
 
-typedef enum { PH_FORMAT_EXTBINARY, PH_FORMAT_TEXT, PH_FORMAT_BINARY } ph_format;
+typedef enum { PH_FORMAT_EXTBINARY, PH_FORMAT_TEXT, PH_FORMAT_BINARY, PH_FORMAT_PPROF } ph_format;
 
 /* Options of ph_profile_write(). One that the format lacks is refused. */
 enum {
