@@ -11,6 +11,7 @@ build_packages=(
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
+    libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
@@ -90,6 +91,21 @@ want_packages() {
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
+has_recent_go() {
+    [[ $(GOTOOLCHAIN=local go version 2>/dev/null) =~ go1\.([0-9]+) ]] && ((BASH_REMATCH[1] >= 21))
+}
+
+# Debian 12's Go has no -pgo. 1.24 still comes with pprof compiled.
+want_go() {
+    has_recent_go && return
+    if is_present command:micromamba; then
+        echo "Installing Go into build-tools/"
+        micromamba create -q -y -p "$PWD/build-tools/go" -c conda-forge go-nocgo=1.24 || true
+        hash -r
+    fi
+    has_recent_go || echo "dev: no Go 1.21 or newer here; the tests that need it are skipped" >&2
+}
+
 require_for_build() {
     require_packages "${build_packages[@]}"
     want_packages "${ir_packages[@]}"
@@ -98,6 +114,7 @@ require_for_build() {
 require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
+    want_go
 }
 
 require_for_lint() {
