@@ -538,7 +538,7 @@ paths:
       summary: The merged profile, for a compiler
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
-        - {name: format, in: query, schema: {enum: [extbinary, text, binary], default: extbinary}}
+        - {name: format, in: query, schema: {enum: [extbinary, text, binary, pprof], default: extbinary}}
         - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
         - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
         - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
