@@ -24,11 +24,10 @@ static bool read_gcov_options(request *req, exporter *self)
 
 static bool read_options(request *req, exporter *self)
 {
-    static const char *const formats[] = {[PH_FORMAT_EXTBINARY] = "extbinary",
-                                          [PH_FORMAT_TEXT] = "text",
-                                          [PH_FORMAT_BINARY] = "binary",
-                                          [PH_FORMAT_GCOV] = "gcov",
-                                          NULL};
+    static const char *const formats[] = {
+        [PH_FORMAT_EXTBINARY] = "extbinary", [PH_FORMAT_TEXT] = "text",
+        [PH_FORMAT_BINARY] = "binary",       [PH_FORMAT_GCOV] = "gcov",
+        [PH_FORMAT_PPROF] = "pprof",         NULL};
     static const struct {
         const char *name;
         unsigned option;
@@ -142,6 +141,8 @@ static void describe_losses(exporter *self, unsigned lost)
     if (lost & PH_LOST_VTABLES)
         append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
     describe_gcov_losses(q, lost);
+    if (lost & PH_LOST_PROBES)
+        append_text(q->warnings, "this format cannot hold probes, so their ids stand as lines");
     if (self->options & PH_WRITE_SYMBOL_LIST && !q->profile->symbols.count)
         append_text(q->warnings, "no fragment of the selected builds had a symbol list");
 }

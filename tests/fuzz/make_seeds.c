@@ -2,6 +2,7 @@
 #include "checks.h"
 
 #include "cfg/encoding.h"
+#include "formats/zlib_stream.h"
 #include "proto/bundle.h"
 #include "proto/delta.h"
 #include "tests/unit/samples.h"
@@ -45,14 +46,19 @@ static void save_formats(const ph_profile *profile)
         {PH_FORMAT_GCOV, 0},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_1},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_LLVM},
+        {PH_FORMAT_PPROF, 0},
     };
     for (size_t i = 0; i < PH_LENGTH(layouts); i++) {
-        ph_buffer plain = {0}, packed = {0};
-        if (!put_profile(&plain, profile, layouts[i].format, layouts[i].options))
+        ph_buffer written = {0}, other_wrapping = {0};
+        if (!put_profile(&written, profile, layouts[i].format, layouts[i].options))
             continue;
-        put_gzip(&packed, plain.data, plain.size);
-        save("profiles", &plain);
-        save("profiles", &packed);
+        if (layouts[i].format == PH_FORMAT_PPROF)
+            CHECK(ph_inflate(PH_WRAP_GZIP, written.data, written.size, SIZE_MAX, &other_wrapping,
+                             NULL) == PH_OK);
+        else
+            put_gzip(&other_wrapping, written.data, written.size);
+        save("profiles", &written);
+        save("profiles", &other_wrapping);
     }
 }
 
