@@ -31,6 +31,7 @@ if(PROFHUB_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
+include(cmake/Embed.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(proto)

@@ -4,5 +4,6 @@ pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c output/*.c push/*.c)
 add_executable(profhub ${sources})
 target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
+profhub_embed(profhub output/flame_graph.css output/flame_graph.js)
 
 add_subdirectory(ir)

@@ -10,6 +10,7 @@ const ph_command *const ph_commands[] = {
     &ph_hot_command,
     &ph_summary_command,
     &ph_diff_command,
+    &ph_flame_command,
     &ph_graph_command,
     &ph_imports_command,
     &ph_blocks_command,

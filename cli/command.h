@@ -53,6 +53,7 @@ extern const ph_command ph_export_command;
 extern const ph_command ph_replay_command;
 extern const ph_command ph_order_command;
 extern const ph_command ph_supplement_command;
+extern const ph_command ph_flame_command;
 extern const ph_command ph_graph_command;
 extern const ph_command ph_imports_command;
 extern const ph_command ph_head_command;

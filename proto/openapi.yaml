@@ -450,6 +450,43 @@ paths:
                             min_count: {type: integer}
                             num_counts: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/flame:
+    get:
+      summary: The tree of contexts and inlinees, as the frames of a flame graph
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - name: under
+          in: query
+          description: A path of functions from depth 0. Only that frame's subtree is returned
+          schema: {type: array, items: {type: string}}
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      responses:
+        "200":
+          description: At most 5,000 frames in preorder. Those of `under` have the subtree's width
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      total_samples: {type: integer, description: Of the whole selection}
+                      frames:
+                        type: array
+                        items:
+                          properties:
+                            name: {type: [string, "null"], description: Null for a merged frame}
+                            demangled: {type: [string, "null"], description: Null if the same}
+                            depth: {type: integer}
+                            start: {type: integer, description: Samples from the left edge}
+                            samples: {type: integer}
+                            self: {type: integer, description: What its children do not cover}
+                            inlined: {type: boolean}
+                            merged: {type: integer, description: "The siblings it stands for, or 0"}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/graph:
     get:
       summary: The call graph and its top-down order

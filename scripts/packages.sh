@@ -14,7 +14,7 @@ build_packages=(
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
-    systemd=command:systemd-socket-activate)
+    systemd=command:systemd-socket-activate libxml2-utils=command:xmllint)
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14

@@ -36,6 +36,7 @@ static const route routes[] = {
      SELECTION "top base_profile base_build+ base_workload+ base_since base_until base_half_life ",
      LANE_QUERY, MAY_QUERY, NULL, handle_diff},
     {"POST", PROFILE "/diff", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_diff_with_file},
+    {"GET", PROFILE "/flame", SELECTION "under+ ", LANE_QUERY, MAY_QUERY, NULL, handle_flame},
     {"GET", PROFILE "/graph", SELECTION "top focus depth ", LANE_QUERY, MAY_QUERY, NULL,
      handle_graph},
     {"GET", PROFILE "/blocks", SELECTION "top function rules ", LANE_QUERY, MAY_QUERY, NULL,

@@ -23,6 +23,9 @@ bool handle_inline(request *req, database *db);
 bool handle_diff(request *req, database *db);
 bool handle_diff_with_file(request *req, database *db);
 
+/* flame.c */
+bool handle_flame(request *req, database *db);
+
 /* graph.c */
 bool handle_graph(request *req, database *db);
 
