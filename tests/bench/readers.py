@@ -16,6 +16,7 @@ FORMATS = {
     "gcov 2": ["--format", "gcov"],
     "gcov 1": ["--format", "gcov", "--gcov-version", "1"],
     "gcov llvm": ["--format", "gcov", "--gcov-version", "llvm"],
+    "pprof": ["--format", "pprof"],
 }
 
 
