@@ -1,5 +1,5 @@
 find_library(IBERTY_LIBRARY iberty REQUIRED)
-pkg_check_modules(PROTO_DEPS REQUIRED IMPORTED_TARGET json-c nettle)
+pkg_check_modules(PROTO_DEPS REQUIRED IMPORTED_TARGET json-c nettle libzstd)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(profhub_proto STATIC ${sources})

@@ -183,3 +183,51 @@ ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_l
     ph_status status = merge_versions(&d, NULL, NULL, context);
     return status == PH_OK && !is_used_up(&d.in) ? PH_EFORMAT : status;
 }
+
+static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total);
+
+static bool check_entries(ph_cursor *in, uint64_t count, size_t names, size_t levels)
+{
+    bool at_line = false;
+    for (uint64_t discriminator = 0; count > 0; count--) {
+        uint64_t tag = ph_get_varint(in);
+        uint64_t next = tag & HAS_DISCRIMINATOR ? ph_get_varint(in) : 0;
+        uint64_t kind = tag & KIND_MASK;
+        at_line =
+            kind == PH_LINE || (at_line && !(tag >> ENTRY_FLAG_BITS) && next == discriminator);
+        discriminator = next;
+        if (in->fault || (kind == PH_TARGET && !at_line) ||
+            (kind != PH_LINE && ph_get_varint(in) >= names))
+            return false;
+        if (kind != PH_INLINEE)
+            ph_get_varint(in);
+        else if (!levels || !check_versions(in, names, levels - 1, &(uint64_t){0}))
+            return false;
+    }
+    return true;
+}
+
+static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total)
+{
+    /* Merging finds a version by walking them all. */
+    enum { MAX_VERSIONS = 4096 };
+    uint64_t tag = HAS_RIVAL;
+    for (size_t versions = 0; tag & HAS_RIVAL; versions++) {
+        tag = ph_get_varint(in);
+        if (tag & HAS_CHECKSUM)
+            ph_get_varint(in);
+        *total = ph_count_add(*total, ph_get_varint(in));
+        if (tag & HAS_HEAD)
+            ph_get_varint(in);
+        if (tag & HAS_ATTRIBUTES)
+            ph_get_varint(in);
+        if (versions == MAX_VERSIONS || !check_entries(in, tag >> NODE_FLAG_BITS, names, levels))
+            return false;
+    }
+    return true;
+}
+
+bool ph_check_versions(ph_cursor versions, size_t names, size_t levels, uint64_t *total)
+{
+    return check_versions(&versions, names, levels, total) && is_used_up(&versions);
+}

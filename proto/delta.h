@@ -30,6 +30,10 @@ void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_r
 /* Appends the ids, given what the fragment's names and contexts are called in the store. */
 void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records);
 
+/* Whether bytes from outside are one record's versions, with names below `names` and at most so
+ * many levels of inlinees. Adds their totals to *total. */
+bool ph_check_versions(ph_cursor versions, size_t names, size_t levels, uint64_t *total);
+
 /* The two below fail with PH_EFORMAT or PH_ENOMEM. */
 
 /* Replaces the content of both lists with a delta's ids, translated by `map`. */

@@ -4,7 +4,7 @@
 #include "cfg/encoding.h"
 #include "formats/zlib_stream.h"
 #include "proto/bundle.h"
-#include "proto/delta.h"
+#include "proto/whole_delta.h"
 #include "tests/unit/samples.h"
 
 #include <stdio.h>
@@ -62,7 +62,7 @@ static void save_formats(const ph_profile *profile)
     }
 }
 
-static void save_delta(const ph_profile *profile, size_t sample)
+static void save_delta(ph_profile *profile, size_t sample)
 {
     ph_profile *store = ph_profile_new();
     ph_id_map map = {0};
@@ -76,6 +76,13 @@ static void save_delta(const ph_profile *profile, size_t sample)
     ph_put_bytes(&seed, ids.data, ids.size);
     ph_put_bytes(&seed, samples.data, samples.size);
     save("stored", &seed);
+    ph_put_whole_delta(&seed,
+                       &(ph_whole_delta){{"app", "1", "batch", 3600},
+                                         1,
+                                         profile,
+                                         records,
+                                         .samples = ph_cursor_over(samples.data, samples.size)});
+    save("delta", &seed);
     ph_buffer_clear(&ids);
     ph_buffer_clear(&samples);
     free(records.items);

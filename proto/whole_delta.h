@@ -1,0 +1,48 @@
+/* whole_delta.h: samples with all that another store needs to take them.
+ *
+ *   whole = profile build workload hour fragments flags
+ *           n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples
+ *   name  = spelling | "" guid
+ *
+ * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. */
+#ifndef PH_PROTO_WHOLE_DELTA_H
+#define PH_PROTO_WHOLE_DELTA_H
+
+#include "proto/delta.h"
+
+/* Where samples go. */
+typedef struct {
+    const char *profile;
+    const char *build;
+    const char *workload;
+    int64_t window_start;
+} ph_destination;
+
+typedef struct {
+    ph_destination to;
+    uint64_t fragments; /* that were merged into it */
+    ph_profile *tables; /* its names, contexts, symbols and flags */
+    ph_delta_records records;
+    ph_cursor samples;
+    uint64_t total; /* not encoded, as it follows from the samples */
+} ph_whole_delta;
+
+void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta);
+
+/* Checks all of it, so that a store may keep the samples as they are. They and the destination
+ * point into `in`. Clear the delta whatever this returns. */
+ph_status ph_read_whole_delta(ph_cursor in, const ph_limits *limits, ph_whole_delta *out,
+                              ph_error *err);
+
+/* The same without limits, for one that this daemon wrote. */
+ph_status ph_read_own_delta(ph_cursor in, ph_whole_delta *out);
+
+void ph_whole_delta_clear(ph_whole_delta *delta);
+
+/* Adds one that was read to a profile of its kind. False when out of memory. */
+bool ph_merge_whole_delta(ph_profile *into, const ph_whole_delta *delta);
+
+/* NULL for a good name of a profile, build or workload; or else what was expected. */
+const char *ph_check_label(const char *label);
+
+#endif
