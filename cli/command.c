@@ -28,6 +28,7 @@ const ph_command *const ph_commands[] = {
     &ph_drop_command,
     &ph_backup_command,
     &ph_verify_command,
+    &ph_resend_command,
     &ph_stats_command,
     NULL,
 };

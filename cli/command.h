@@ -70,6 +70,7 @@ extern const ph_command ph_snapshot_delete_command;
 extern const ph_command ph_drop_command;
 extern const ph_command ph_backup_command;
 extern const ph_command ph_verify_command;
+extern const ph_command ph_resend_command;
 extern const ph_command ph_stats_command;
 extern const ph_command ph_summary_command;
 

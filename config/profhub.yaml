@@ -1,8 +1,9 @@
 # Settings of profhubd: profhubd --config profhub.yaml [--check-config]
 #
 # Every key is optional, and the values shown are the defaults.
-# SIGHUP reloads all but socket, database, workers, memory_budget, limits.exports and the address
-# and certificate of tcp. A bad file leaves the old settings in force.
+# SIGHUP reloads all but socket, database, workers, memory_budget, limits.exports, the address and
+# certificate of tcp, and fleet other than outbox_size and keep_sent. A bad file leaves the old
+# settings in force.
 # Sizes take KiB, MiB, GiB, KB, MB or GB. Durations take ms, s, m, h, d or w.
 
 # The Unix socket, closed to other users unless `access` names any. By default $PROFHUB_SOCKET, else
@@ -22,7 +23,7 @@ log_level: info
 access:
   push: []
   query: []
-  # drop, snapshot delete, backup and verify
+  # drop, snapshot delete, backup, verify and resend
   admin: []
 
 # A second listener, off by default. Beyond loopback it needs both tokens and TLS.
@@ -84,3 +85,36 @@ history:
   keys: 30d
   # How often to look for such work, and to give free space back to the file system.
   check_every: 1m
+
+# Several daemons around NATS JetStream; see docs/fleet.md.
+fleet:
+  # forward, aggregate or none
+  role: none
+  # As nats://HOST:PORT or tls://HOST:PORT.
+  servers: []
+  # This daemon's name, by default the host's. No two aggregators may share one.
+  #name: host-17
+
+  # To forward: how long to merge before sending; how much may wait before pushes get 503; and how
+  # long what was sent is kept, so that it can be sent again.
+  interval: 10s
+  outbox_size: 1GiB
+  keep_sent: 1d
+
+  # To aggregate: shell patterns for the profiles that this daemon owns.
+  profiles: ["*"]
+
+  # The stream. Its size and number of replicas count only if this daemon creates it.
+  stream: PROFHUB
+  stream_size: 1GiB
+  replicas: 1
+
+  # What the broker asks for: a user and password, a token, or a .creds file.
+  #user: profhub
+  #password_file: nats/password
+  #token_file: nats/token
+  #credentials_file: nats/profhub.creds
+  # TLS: who signed the broker's certificate, if the system does not know them; and this daemon's own.
+  #ca: nats/ca.pem
+  #certificate: nats/certificate.pem
+  #key: nats/key.pem

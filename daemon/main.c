@@ -90,8 +90,8 @@ static bool settle_config(config *settings, const arguments *given, const config
     failure why = {0};
     if (!settings->socket || !settings->database)
         fail(&why, FAIL_BAD_PARAMETER, "there is no home directory: give --socket and --db");
-    else if (listener_check_path(settings->socket, &why))
-        config_check_tcp(settings, &why);
+    else if (listener_check_path(settings->socket, &why) && config_check_tcp(settings, &why))
+        fleet_config_check(&settings->fleet, &why);
     if (why.code)
         log_line("%s", why.error.message);
     return !why.code;
@@ -151,6 +151,7 @@ static bool serve(process *self, const config *settings, uv_loop_t *loop, failur
         if (started) {
             log_at(LEVEL_INFO, "listening on %s, storing in %s", self->listener.path,
                    settings->database);
+            fleet_start(&self->service.fleet, settings, &self->service.writer);
             supervisor_start(&self->supervisor, loop, &self->service.writer);
             uv_run(loop, UV_RUN_DEFAULT);
             supervisor_stop(&self->supervisor);

@@ -37,6 +37,11 @@ void queue_push(job_queue *queue, job *item);
 /* Lets the takers finish what is queued, and then sends them away. */
 void queue_close(job_queue *queue);
 
+static inline uint64_t milliseconds_now(void)
+{
+    return uv_hrtime() / 1000000;
+}
+
 enum { WAIT_FOREVER = -1 };
 
 /* Takes all jobs, each flow's in order, waiting up to `milliseconds` for one. False once closed and

@@ -57,6 +57,7 @@ void service_stop(service *self)
 {
     for (size_t i = 0; i < PH_LENGTH(self->pools); i++)
         pool_stop(&self->pools[i]);
+    fleet_stop(&self->fleet);
     writer_stop(&self->writer);
     store_close(&self->writer.store);
     view_cache_destroy(&self->views);

@@ -6,6 +6,7 @@
 #define PROFHUBD_SERVICE_H
 
 #include "daemon/config/settings.h"
+#include "daemon/fleet/fleet.h"
 #include "daemon/ingest/writer.h"
 #include "daemon/query/views.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     uid_t own_user;
     stats stats;
     writer writer;
+    fleet fleet;
     view_cache views;
     job_pool pools[LANE_LOOP];
     mailbox finished;

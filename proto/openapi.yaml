@@ -59,6 +59,20 @@ paths:
                   problem_count: {type: integer}
                   problems: {type: array, items: {type: string}, description: The first 100}
         default: {$ref: "#/components/responses/Error"}
+  /v1/resend:
+    post:
+      summary: Make a forwarder send again the deltas that it has kept
+      parameters:
+        - {name: since, in: query, schema: {type: string}, description: Only those sent at this time or later}
+      responses:
+        "200":
+          description: They wait in the outbox again
+          content:
+            application/json:
+              schema:
+                properties:
+                  deltas: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles:
     get:
       summary: All profiles, by name
@@ -983,6 +997,19 @@ components:
         failed_commits: {type: integer, description: Also of folding and maintenance}
         connections: {type: integer}
         disk_free_bytes: {type: integer, description: On the store's file system}
+        fleet_connected: {type: integer, description: "With a role in a fleet, as are the next four: 1 or 0"}
+        fleet_problem: {type: string, nullable: true, description: What holds deltas up}
+        fleet_lag_seconds: {type: integer}
+        fleet_deltas: {type: integer, description: "Published, or merged"}
+        fleet_wire_bytes: {type: integer}
+        outbox_deltas: {type: integer, description: "On a forwarder: deltas and fragments that wait"}
+        outbox_bytes: {type: integer}
+        fleet_backlog: {type: integer, description: "On an aggregator, as are the next five: messages that wait"}
+        fleet_duplicates: {type: integer}
+        fleet_skipped: {type: integer, description: Messages of profiles that others own}
+        fleet_set_aside: {type: integer}
+        fleet_missing: {type: integer, description: Gaps in the numbers of the deltas merged}
+        fleet_pieces: {type: integer, description: Of deltas that are not yet whole}
         profiles:
           type: array
           description: By name, those stored and the 64 other names refused last. Absent with `follow`

@@ -1,5 +1,5 @@
 pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3 yaml-0.1
-  libsystemd)
+  libsystemd libnats)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)

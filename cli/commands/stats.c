@@ -41,6 +41,18 @@ static const struct {
     {"Free on its disk", "disk_free_bytes", SIZE},
     {"Journal to fold", "unfolded_bytes", SIZE},
     {"Maintenance rounds", "maintenance_rounds", COUNT},
+    {"Broker reached", "fleet_connected", YES_OR_NO},
+    {"Lag", "fleet_lag_seconds", SECONDS},
+    {"Deltas", "fleet_deltas", COUNT},
+    {"On the wire", "fleet_wire_bytes", SIZE},
+    {"Outbox", "outbox_deltas", COUNT},
+    {"Outbox size", "outbox_bytes", SIZE},
+    {"Waiting on the broker", "fleet_backlog", COUNT},
+    {"Repeats dropped", "fleet_duplicates", COUNT},
+    {"Of other profiles", "fleet_skipped", COUNT},
+    {"Set aside", "fleet_set_aside", COUNT},
+    {"Deltas missing", "fleet_missing", COUNT},
+    {"Pieces waiting", "fleet_pieces", COUNT},
 };
 
 static ph_label latency_label(json_object *latency)
@@ -128,10 +140,16 @@ static ph_exit show_once(ph_request *request)
         return status;
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < PH_LENGTH(figures); i++) {
+        if (!ph_member(stats, figures[i].key))
+            continue;
         ph_cell(&table, figures[i].label);
         ph_cell(&table, figure_label(stats, figures[i].key, figures[i].unit).text);
     }
     ph_table_finish(&table);
+    if (ph_member(stats, "fleet_problem")) {
+        putchar('\n');
+        ph_say("Held up: %s", ph_member_text(stats, "fleet_problem"));
+    }
     show_profiles(stats);
     show_refusals(stats);
     json_object_put(stats);

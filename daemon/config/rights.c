@@ -48,14 +48,6 @@ static bool add_right(config_file *file, const char *name, const yaml_node_t *it
     return text && complain(file, item, "a right is push, query or admin, not '%s'", PH_SHOW(text));
 }
 
-static bool add_pattern(config_file *file, const char *name, const yaml_node_t *item, void *field)
-{
-    const char *text = config_text(file, name, item);
-    if (text)
-        must(PH_PUSH(&((token *)field)->profiles, must_have(strdup(text))));
-    return text;
-}
-
 static bool read_secret(config_file *file, const yaml_node_t *value, token *out)
 {
     enum { SHORTEST = 16 };
@@ -88,9 +80,7 @@ static bool read_token_key(config_file *file, const yaml_node_pair_t *pair, toke
     if (strcasecmp(name, "profiles") != 0)
         return complain(file, key, "unknown key '%s'; a token has file, rights and profiles",
                         PH_SHOW(name));
-    return config_read_each(file, name, value, add_pattern, out) &&
-           (out->profiles.count ||
-            complain(file, key, "%s", "profiles needs a pattern, such as \"*\""));
+    return read_patterns(file, name, value, &out->profiles);
 }
 
 static bool add_token(config_file *file, const char *name, const yaml_node_t *item, void *field)
@@ -105,7 +95,6 @@ static bool add_token(config_file *file, const char *name, const yaml_node_t *it
         if (!read_token_key(file, pair, added))
             return false;
     }
-    must(!added->profiles.count || PH_PUSH(&added->profiles, NULL));
     for (const token *other = tokens->items; other < added; other++) {
         if (strcmp(other->hash.text, added->hash.text) == 0)
             return complain(file, item, "%s", "an earlier token has the same secret");
@@ -127,10 +116,7 @@ void holders_clear(holders *self)
 
 void tokens_clear(token_list *tokens)
 {
-    for (size_t i = 0; i < tokens->count; i++) {
-        for (size_t p = 0; p < tokens->items[i].profiles.count; p++)
-            free(tokens->items[i].profiles.items[p]);
-        free((void *)tokens->items[i].profiles.items);
-    }
+    for (size_t i = 0; i < tokens->count; i++)
+        text_list_clear(&tokens->items[i].profiles);
     free(tokens->items);
 }

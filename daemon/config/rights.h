@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_CONFIG_RIGHTS_H
 #define PROFHUBD_CONFIG_RIGHTS_H
 
-#include "base/array.h"
+#include "daemon/config/text_list.h"
 #include "proto/sha256.h"
 
 #include <sys/types.h>
@@ -22,13 +22,10 @@ typedef struct {
 typedef struct {
     ph_sha256_text hash; /* of the secret */
     unsigned rights;
-    PH_ARRAY(char *) profiles; /* patterns, ended by NULL; none means all */
+    text_list profiles; /* patterns; none means all */
 } token;
 
 typedef PH_ARRAY(token) token_list;
-
-typedef struct config_file config_file;
-typedef struct yaml_node_s yaml_node_t;
 
 /* Readers of settings; see config/file.h. */
 bool read_holders(config_file *file, const char *name, const yaml_node_t *value, void *field);

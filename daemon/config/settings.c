@@ -78,6 +78,23 @@ static const setting known_settings[] = {
     NUMBER(history.retention, parse_retention, 0, CENTURY, "at most a century"),
     NUMBER(history.keys, ph_parse_duration, 1000, CENTURY, "from 1s to a century"),
     NUMBER(history.check_every, ph_parse_duration, 1, 1000 * PH_DAY, "from 1ms to 1d"),
+    NUMBER(fleet.role, parse_role, 0, ROLE_AGGREGATE, ""),
+    {FIELD(fleet.servers), .read = read_servers},
+    {FIELD(fleet.name), .read = read_fleet_name},
+    NUMBER(fleet.interval, ph_parse_duration, 10, 1000 * PH_HOUR, "from 10ms to 1h"),
+    NUMBER(fleet.outbox_size, ph_parse_size, 1, INT64_MAX, "above 0"),
+    NUMBER(fleet.keep_sent, ph_parse_duration, 0, CENTURY, "at most a century"),
+    {FIELD(fleet.profiles), .read = read_patterns},
+    {FIELD(fleet.stream), .read = read_stream_name},
+    NUMBER(fleet.stream_size, ph_parse_size, 65536, INT64_MAX, "at least 64KiB"),
+    NUMBER(fleet.replicas, ph_parse_number, 1, 5, "from 1 to 5"),
+    {FIELD(fleet.user), .read = read_text},
+    {FIELD(fleet.password_file), .read = read_path},
+    {FIELD(fleet.token_file), .read = read_path},
+    {FIELD(fleet.credentials_file), .read = read_path},
+    {FIELD(fleet.ca), .read = read_path},
+    {FIELD(fleet.certificate), .read = read_path},
+    {FIELD(fleet.key), .read = read_path},
 };
 
 void config_set_defaults(config *settings)
@@ -105,6 +122,7 @@ void config_set_defaults(config *settings)
                     .keys = 30000 * (uint64_t)PH_DAY,
                     .check_every = 60000},
     };
+    fleet_config_set_defaults(&settings->fleet);
 }
 
 void config_free(config *settings)
@@ -118,12 +136,19 @@ void config_free(config *settings)
     free(settings->tcp.certificate);
     free(settings->tcp.key);
     tokens_clear(&settings->tcp.tokens);
+    fleet_config_free(&settings->fleet);
 }
 
 bool config_read(config *settings, const char *path)
 {
     return config_file_read(
         &(config_file){known_settings, PH_LENGTH(known_settings), settings, .path = path});
+}
+
+ph_limits config_limits(const config *settings)
+{
+    return (ph_limits){settings->limits.decompressed, settings->limits.name,
+                       settings->limits.depth};
 }
 
 bool config_check_tcp(const config *settings, failure *why)
@@ -166,6 +191,19 @@ static void keep_text(const char *name, char **wanted, const char *running)
     *wanted = running ? must_have(strdup(running)) : NULL;
 }
 
+static void keep_list(const char *name, text_list *wanted, const text_list *running)
+{
+    bool is_same = wanted->count == running->count;
+    for (size_t i = 0; is_same && i < wanted->count; i++)
+        is_same = strcmp(wanted->items[i], running->items[i]) == 0;
+    if (!is_same)
+        log_at(LEVEL_WARNING, "%s changes only with a restart", name);
+    text_list_clear(wanted);
+    *wanted = (text_list){0};
+    for (size_t i = 0; i < running->count; i++)
+        text_list_add(wanted, running->items[i]);
+}
+
 void config_keep_fixed(config *next, const config *running)
 {
 #define KEEP(keep, field) keep(#field, &next->field, running->field)
@@ -177,4 +215,19 @@ void config_keep_fixed(config *next, const config *running)
     KEEP(keep_number, workers);
     KEEP(keep_number, memory_budget);
     KEEP(keep_number, limits.exports);
+    KEEP(keep_number, fleet.role);
+    KEEP(keep_number, fleet.interval);
+    KEEP(keep_number, fleet.stream_size);
+    KEEP(keep_number, fleet.replicas);
+    KEEP(keep_text, fleet.name);
+    KEEP(keep_text, fleet.stream);
+    KEEP(keep_text, fleet.user);
+    KEEP(keep_text, fleet.password_file);
+    KEEP(keep_text, fleet.token_file);
+    KEEP(keep_text, fleet.credentials_file);
+    KEEP(keep_text, fleet.ca);
+    KEEP(keep_text, fleet.certificate);
+    KEEP(keep_text, fleet.key);
+    keep_list("fleet.servers", &next->fleet.servers, &running->fleet.servers);
+    keep_list("fleet.profiles", &next->fleet.profiles, &running->fleet.profiles);
 }

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_CONFIG_SETTINGS_H
 #define PROFHUBD_CONFIG_SETTINGS_H
 
+#include "daemon/config/fleet.h"
 #include "daemon/config/rights.h"
 #include "daemon/failure.h"
 
@@ -44,6 +45,7 @@ typedef struct {
         uint64_t keys;
         uint64_t check_every;
     } history;
+    fleet_config fleet;
 } config;
 
 /* A path stays NULL where the user has no home directory. */
@@ -51,6 +53,8 @@ void config_set_defaults(config *settings);
 
 /* Applies a YAML file, or says on stderr what is wrong with it. */
 bool config_read(config *settings, const char *path);
+
+ph_limits config_limits(const config *settings);
 
 bool config_check_tcp(const config *settings, failure *why);
 

@@ -100,7 +100,7 @@ static void check_token(request *req, const config *settings, unsigned needed)
                                                     "from $PROFHUB_TOKEN or --token-file");
         return;
     }
-    req->visible_profiles = (const char *const *)found->profiles.items;
+    req->visible_profiles = patterns_of(&found->profiles);
     const char *other = request_parameter(req, "base_profile");
     if (needed & ALL_RIGHTS & ~found->rights)
         fail(why, FAIL_FORBIDDEN, "the token lacks the %s right",

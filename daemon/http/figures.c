@@ -1,9 +1,12 @@
 #include "daemon/http/figures.h"
 
+#include "base/count.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <time.h>
 
 static uint64_t size_of_file(const char *path, const char *suffix)
 {
@@ -28,7 +31,52 @@ static uint64_t resident_bytes(void)
     return resident;
 }
 
-void figures_visit(service *daemon, void (*visit)(const figure *row, void *closure), void *closure)
+static void visit_fleet(service *daemon, figure_visitor visit, void *closure)
+{
+    enum { FORWARDER = 1 << ROLE_FORWARD, AGGREGATOR = 1 << ROLE_AGGREGATE };
+    const unsigned role = 1U << daemon->settings->fleet.role;
+    const fleet_figures *now = &daemon->fleet.figures;
+    const store_state state = writer_state(&daemon->writer);
+    const uint64_t waiting = state.unsealed.count + state.unsent.count;
+    const uint64_t oldest = role == FORWARDER && !waiting ? 0 : (uint64_t)now->behind_since;
+    /* clang-format off */
+    const struct {
+        unsigned roles;
+        figure row;
+    } rows[] = {
+        {FORWARDER | AGGREGATOR, {"fleet_connected", GAUGE, "1 if the stream can be reached.",
+         .value = now->connected}},
+        {FORWARDER | AGGREGATOR, {"fleet_lag_seconds", GAUGE, "Age of the oldest that waits.",
+         .value = oldest ? ph_count_less((uint64_t)time(NULL), oldest) : 0}},
+        {FORWARDER | AGGREGATOR, {"fleet_deltas", COUNTER, "Deltas published, or merged.",
+         .value = now->deltas}},
+        {FORWARDER | AGGREGATOR, {"fleet_wire_bytes", COUNTER, "Messages published, or fetched.",
+         .value = now->wire_bytes}},
+        {FORWARDER, {"outbox_deltas", GAUGE, "Deltas and fragments that wait to be sent.",
+         .value = waiting}},
+        {FORWARDER, {"outbox_bytes", GAUGE, "Size of what waits to be sent.",
+         .value = state.unsealed.bytes + state.unsent.bytes}},
+        {AGGREGATOR, {"fleet_backlog", GAUGE, "Messages that wait on the broker.",
+         .value = now->backlog}},
+        {AGGREGATOR, {"fleet_duplicates", COUNTER, "Messages of deltas that were merged before.",
+         .value = now->duplicates}},
+        {AGGREGATOR, {"fleet_skipped", COUNTER, "Messages of profiles that others own.",
+         .value = now->skipped}},
+        {AGGREGATOR, {"fleet_set_aside", GAUGE, "Messages that are set aside.",
+         .value = now->set_aside}},
+        {AGGREGATOR, {"fleet_missing", GAUGE, "Gaps in the numbers of the deltas merged.",
+         .value = now->missing}},
+        {AGGREGATOR, {"fleet_pieces", GAUGE, "Pieces of deltas that are not yet whole.",
+         .value = now->pieces}},
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < PH_LENGTH(rows); i++) {
+        if (rows[i].roles & role)
+            visit(&rows[i].row, closure);
+    }
+}
+
+void figures_visit(service *daemon, figure_visitor visit, void *closure)
 {
     const char *path = daemon->settings->database;
     const tallies now = stats_read(&daemon->stats);
@@ -64,11 +112,12 @@ void figures_visit(service *daemon, void (*visit)(const figure *row, void *closu
          .value = size_of_file(path, "") + size_of_file(path, "-wal")},
         {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = room_beside(path)},
         {"unfolded_bytes", GAUGE, "Journal that is not yet folded.",
-         .value = daemon->writer.unfolded_bytes},
+         .value = writer_state(&daemon->writer).unfolded_bytes},
         {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",
          .value = daemon->writer.maintenance_rounds},
     };
     /* clang-format on */
     for (size_t i = 0; i < PH_LENGTH(rows); i++)
         visit(&rows[i], closure);
+    visit_fleet(daemon, visit, closure);
 }

@@ -16,6 +16,8 @@ typedef struct {
     const latencies *spread; /* a histogram has this in place of a value */
 } figure;
 
-void figures_visit(service *daemon, void (*visit)(const figure *row, void *closure), void *closure);
+typedef void (*figure_visitor)(const figure *row, void *closure);
+
+void figures_visit(service *daemon, figure_visitor visit, void *closure);
 
 #endif

@@ -1,5 +1,7 @@
 #include "daemon/http/request.h"
 
+#include "proto/whole_delta.h"
+
 #include "proto/values.h"
 
 #include <inttypes.h>
@@ -94,11 +96,7 @@ bool request_time(request *req, const char *name, int64_t *out)
 
 bool request_label(request *req, const char *what, const char *label)
 {
-    enum { MAX_LABEL = 255 };
-    size_t length = strlen(label);
-    bool valid = length && length <= MAX_LABEL && ph_text_is_printable(label, length);
-    return request_accept(req, what, label,
-                          valid ? NULL : "1 to 255 bytes of UTF-8 without control characters");
+    return request_accept(req, what, label, ph_check_label(label));
 }
 
 bool request_commit(request *req, void (*commit)(request *req, transaction *batch))

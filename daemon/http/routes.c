@@ -1,5 +1,6 @@
 #include "daemon/http/routes.h"
 
+#include "daemon/fleet/resend.h"
 #include "daemon/http/status.h"
 #include "daemon/ingest/drop.h"
 #include "daemon/ingest/ir.h"
@@ -48,6 +49,8 @@ static const route routes[] = {
     {"GET", PROFILE "/export", SELECTION EXPORT_PARAMETERS, LANE_EXPORT, MAY_QUERY, NULL,
      handle_export},
     {"POST", PROFILE "/drop", WINDOWS "yes ", LANE_QUERY, MAY_ADMINISTER, NULL, handle_drop},
+    {"POST", "/v1/resend", "since ", LANE_QUERY, MAY_ADMINISTER | ON_ALL_PROFILES, NULL,
+     handle_resend},
     {"GET", "/v1/snapshots", "", LANE_QUERY, MAY_QUERY | ON_ALL_PROFILES, NULL,
      handle_snapshot_list},
     {"GET", PROFILE "/snapshots", "", LANE_QUERY, MAY_QUERY, NULL, handle_snapshot_list},

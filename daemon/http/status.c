@@ -43,6 +43,10 @@ static json_object *new_stats(service *daemon)
     json_object *reply = new_object();
     put_time(reply, "time", time(NULL));
     figures_visit(daemon, put_figure, reply);
+    if (daemon->fleet.settings) {
+        failure problem = fleet_problem(&daemon->fleet);
+        put_text(reply, "fleet_problem", problem.code ? problem.error.message : NULL);
+    }
     return reply;
 }
 

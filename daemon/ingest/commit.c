@@ -1,6 +1,7 @@
 /* commit.c: the writer's part of a push: its key, its samples and its reply. */
 #include "daemon/ingest/push.h"
 
+#include "daemon/store/outbox.h"
 #include "proto/values.h"
 
 #include <inttypes.h>
@@ -108,6 +109,8 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
         reply = describe(req, part, &outcome);
         const char *text = json_text(reply);
         put_line(replies, text);
+        if (part->whole.size)
+            outbox_add(target, &part->fragment, &part->whole);
         if (part->key)
             store_add_receipt(target, &batch->run, &keyed, text);
         batch->totals.fragments++;
@@ -121,8 +124,21 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
     part->fragment.tables = NULL;
 }
 
+static bool outbox_has_room(request *req, const store_state *state)
+{
+    const fleet_config *settings = &req->service->settings->fleet;
+    return settings->role != ROLE_FORWARD ||
+           state->unsealed.bytes + state->unsent.bytes < settings->outbox_size ||
+           fail(&req->why, FAIL_BUSY,
+                "the outbox has reached fleet.outbox_size, %" PRIu64
+                " bytes; 'profhub stats' says what holds it up",
+                settings->outbox_size);
+}
+
 void commit_push(request *req, transaction *batch)
 {
+    if (!outbox_has_room(req, &batch->store->state))
+        return;
     push *self = req->state;
     ph_buffer replies = {0};
     for (size_t i = 0; i < self->parts.count; i++) {

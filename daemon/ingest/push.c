@@ -19,6 +19,7 @@ static void free_push(void *state)
         ph_profile_free(part->fragment.tables);
         ph_buffer_clear(&part->fragment.samples);
         free(part->fragment.records.items);
+        ph_buffer_clear(&part->whole);
         ph_buffer_clear(&part->digest);
         free(part->key);
     }
@@ -26,12 +27,12 @@ static void free_push(void *state)
     free(self);
 }
 
-static bool read_destination(request *req, destination *to)
+static bool read_destination(request *req, ph_destination *to)
 {
     const char *build = request_parameter(req, "build");
     const char *workload = request_parameter(req, "workload");
-    *to =
-        (destination){req->profile, build ? build : "default", workload ? workload : "default", 0};
+    *to = (ph_destination){req->profile, build ? build : "default", workload ? workload : "default",
+                           0};
     int64_t collected = req->received;
     if (!request_label(req, "build", to->build) || !request_label(req, "workload", to->workload) ||
         !request_time(req, "time", &collected))
@@ -122,12 +123,12 @@ static bool check_body(request *req, const push *self)
     return true;
 }
 
-static uint64_t hash_of_symbols(const ph_names *symbols)
+static void encode_for_outbox(push_part *part)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < symbols->count; i++)
-        hash = XXH3_64bits_withSeed(symbols->items[i].text, symbols->items[i].length, hash);
-    return hash;
+    const parsed_fragment *fragment = &part->fragment;
+    ph_cursor samples = ph_cursor_over(fragment->samples.data, fragment->samples.size);
+    ph_put_whole_delta(&part->whole, &(ph_whole_delta){fragment->to, 1, fragment->tables,
+                                                       fragment->records, .samples = samples});
 }
 
 /* A fragment that is refused gets a part all the same, which says why. */
@@ -135,7 +136,7 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
 {
     must(PH_RESERVE(&self->parts, self->parts.count + 1));
     push_part *part = &self->parts.items[self->parts.count++];
-    *part = (push_part){.fragment = {.to = self->to, .received = req->received},
+    *part = (push_part){.fragment = {.to = self->to, .received = req->received, .fragments = 1},
                         .bytes = ph_cursor_left(&data)};
     if (ph_cursor_left(&key)) {
         XXH128_hash_t hash = XXH3_128bits(data.at, part->bytes);
@@ -145,8 +146,7 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     }
 
     const config *settings = req->service->settings;
-    const ph_limits limits = {settings->limits.decompressed, settings->limits.name,
-                              settings->limits.depth};
+    const ph_limits limits = config_limits(settings);
     ph_fragment read;
     ph_status status = ph_fragment_read(data.at, part->bytes, &limits, &read, &part->why.error);
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
@@ -162,7 +162,9 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     fragment->symbols_hash = hash_of_symbols(&read.profile->symbols);
     ph_put_delta_samples(&fragment->samples, read.profile, &fragment->records);
     ph_profile_clear_records(read.profile);
-    if (fragment->samples.failed)
+    if (settings->fleet.role == ROLE_FORWARD)
+        encode_for_outbox(part);
+    if (fragment->samples.failed || part->whole.failed)
         fail(&part->why, FAIL_BUSY, "out of memory");
     return part;
 }

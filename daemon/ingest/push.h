@@ -11,6 +11,7 @@
 typedef struct {
     char *key; /* or NULL */
     parsed_fragment fragment;
+    ph_buffer whole;  /* for the outbox, on a forwarder */
     ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
     size_t bytes;
     size_t skipped_sections;
@@ -21,7 +22,7 @@ typedef struct {
 
 /* The state of a push request. */
 typedef struct {
-    destination to;
+    ph_destination to;
     uint64_t weight;
     const char *key; /* or NULL */
     bool is_bundle;

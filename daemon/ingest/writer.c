@@ -9,13 +9,10 @@
 
 static void publish(writer *self)
 {
-    self->unfolded_bytes = self->store.committed.unfolded_bytes;
+    uv_mutex_lock(&self->lock);
+    self->published = self->store.committed;
+    uv_mutex_unlock(&self->lock);
     self->seq = self->store.committed.seq;
-}
-
-static uint64_t milliseconds_now(void)
-{
-    return uv_hrtime() / 1000000;
 }
 
 static void note_commit(writer *self, const transaction *batch, uint64_t started)
@@ -35,12 +32,47 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
         health_note_write(&self->health);
 }
 
+static void run_errand(job *self, void *batch)
+{
+    errand *task = CONTAINER_OF(self, errand, job);
+    task->commit(task, batch);
+}
+
+/* Runs the errands among the jobs, and moves them to the list that it returns. */
+static job *run_errands(job **link, transaction *batch)
+{
+    job *errands = NULL;
+    while (*link) {
+        job *item = *link;
+        if (item->run != run_errand) {
+            link = &item->next;
+            continue;
+        }
+        *link = item->next;
+        item->next = errands;
+        errands = item;
+        run_errand(item, batch);
+    }
+    return errands;
+}
+
+static void end_errands(job *first, const failure *why)
+{
+    while (first) {
+        errand *task = CONTAINER_OF(first, errand, job);
+        first = first->next;
+        task->why = why ? *why : (failure){0};
+        uv_sem_post(&task->done);
+    }
+}
+
 static void commit_batch(writer *self, job *first)
 {
     uint64_t started = uv_hrtime();
     transaction batch = {.store = &self->store};
     self->store.max_series = self->settings->limits.series;
     store_begin(&self->store);
+    job *errands = run_errands(&first, &batch);
     for (job *item = first; item; item = item->next) {
         request *req = CONTAINER_OF(item, request, job);
         self->store.db.visible_profiles = req->visible_profiles;
@@ -58,6 +90,7 @@ static void commit_batch(writer *self, job *first)
         health_note_failure(&self->health, &why, milliseconds_now());
     }
     free(batch.verdicts.items);
+    end_errands(errands, committed ? NULL : &why);
     /* Refusals and repeats too may rest on something that was just rolled back. */
     for (job *item = first; item; item = item->next) {
         if (!committed)
@@ -124,6 +157,7 @@ static void start_round(const config *settings, maintenance_schedule *schedule)
     schedule->under_way = true;
     schedule->round = (maintenance_round){
         .remove_ended_by = retention ? now - (int64_t)(retention / 1000) : 0,
+        .forget_sent_before = now - (int64_t)(settings->fleet.keep_sent / 1000),
         .roll_up_ended_by = now - (int64_t)(settings->history.roll_up_after / 1000)};
     /* Finding old keys means reading them all. */
     if (milliseconds_now() >= schedule->next_look_at_keys) {
@@ -185,11 +219,42 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
     self->settings = settings;
     self->stats = counters;
     self->replies = replies;
+    must(uv_mutex_init(&self->lock) == 0);
     publish(self);
     activity_follow_store(&counters->profiles, &self->store.db);
     health_init(&self->health);
     queue_init(&self->queue);
     start_thread(&self->thread, write_until_closed, self);
+}
+
+store_state writer_state(writer *self)
+{
+    uv_mutex_lock(&self->lock);
+    store_state state = self->published;
+    uv_mutex_unlock(&self->lock);
+    return state;
+}
+
+void writer_start_errand(writer *self, errand *task)
+{
+    must(uv_sem_init(&task->done, 0) == 0);
+    task->job.run = run_errand;
+    queue_push(&self->queue, &task->job);
+}
+
+bool writer_await_errand(errand *task, failure *why)
+{
+    uv_sem_wait(&task->done);
+    uv_sem_destroy(&task->done);
+    if (task->why.code)
+        *why = task->why;
+    return !task->why.code;
+}
+
+bool writer_run_errand(writer *self, errand *task, failure *why)
+{
+    writer_start_errand(self, task);
+    return writer_await_errand(task, why);
 }
 
 uint64_t writer_milliseconds_stalled(const writer *self)
@@ -213,4 +278,5 @@ void writer_stop(writer *self)
     uv_thread_join(&self->thread);
     queue_destroy(&self->queue);
     health_destroy(&self->health);
+    uv_mutex_destroy(&self->lock);
 }

@@ -29,10 +29,17 @@ typedef struct {
     bool removes;               /* so a profile may be gone */
 } transaction;
 
+/* Work in the writer's transaction for a thread of the daemon's own. Set `commit`. */
+typedef struct errand {
+    void (*commit)(struct errand *self, transaction *batch);
+    job job;
+    uv_sem_t done;
+    failure why;
+} errand;
+
 typedef struct {
-    job_queue queue; /* of requests, from request_commit() */
+    job_queue queue; /* of errands, and of requests from request_commit() */
     _Atomic uint64_t seq;
-    _Atomic uint64_t unfolded_bytes;
     _Atomic uint64_t maintenance_rounds;
 
     store store;
@@ -42,10 +49,20 @@ typedef struct {
     stats *stats;
     mailbox *replies;
     uv_thread_t thread;
+    uv_mutex_t lock;
+    store_state published;
 } writer;
 
 /* Open self->store first. */
 void writer_start(writer *self, const config *settings, stats *counters, mailbox *replies);
+
+/* As of the last commit. Any thread may ask. */
+store_state writer_state(writer *self);
+
+/* The last two return whether the transaction was committed. */
+void writer_start_errand(writer *self, errand *task);
+bool writer_await_errand(errand *task, failure *why);
+bool writer_run_errand(writer *self, errand *task, failure *why);
 
 /* How long it has been at one commit, fold or step of maintenance. Any thread may ask. */
 uint64_t writer_milliseconds_stalled(const writer *self);

@@ -4,18 +4,19 @@
 #include "proto/values.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 enum { NO_KIND = -1 };
 
 /* Bits of builds.discriminators: the sorts that its fragments have had. */
 enum { SEEN_PLAIN = 1, SEEN_FS = 2 };
 
-static bool same_build(const destination *a, const destination *b)
+static bool same_build(const ph_destination *a, const ph_destination *b)
 {
     return a->profile && strcmp(a->profile, b->profile) == 0 && strcmp(a->build, b->build) == 0;
 }
 
-static bool same_window(const destination *a, const destination *b)
+static bool same_window(const ph_destination *a, const ph_destination *b)
 {
     return same_build(a, b) && a->window_start == b->window_start &&
            strcmp(a->workload, b->workload) == 0;
@@ -38,7 +39,7 @@ static void write_back(database *db, appender *run)
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
-static void move_to(database *db, appender *run, const destination *to)
+static void move_to(database *db, appender *run, const ph_destination *to)
 {
     write_back(db, run);
     *run = (appender){.to = *to, .kind = NO_KIND, .ids = run->ids, .encoded_ids = run->encoded_ids};
@@ -67,7 +68,7 @@ static bool has_room_for_series(store *self, appender *run)
 
 static void open_window(database *db, appender *run)
 {
-    const destination *to = &run->to;
+    const ph_destination *to = &run->to;
     if (!run->build) {
         db_run(db, "INSERT INTO builds (profile, name, first_hour) VALUES (?, ?, ?)", "tti",
                to->profile, to->build, to->window_start);
@@ -96,6 +97,14 @@ static void open_window(database *db, appender *run)
         db_run(db, "UPDATE builds SET first_hour = min(first_hour, ?) WHERE id = ?", "ii",
                to->window_start, run->build);
     }
+}
+
+uint64_t hash_of_symbols(const ph_names *symbols)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < symbols->count; i++)
+        hash = XXH3_64bits_withSeed(symbols->items[i].text, symbols->items[i].length, hash);
+    return hash;
 }
 
 static void add_symbols(database *db, appender *run, const parsed_fragment *fragment)
@@ -159,7 +168,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
     run->last_seq = ++self->state.seq;
     run->last_push = fragment->received;
     run->flags |= flags;
-    run->fragments++;
+    run->fragments += fragment->fragments;
     run->samples = ph_count_add(run->samples, fragment->total);
     if (has_functions) {
         run->kind = flags & PH_KIND_FLAGS;

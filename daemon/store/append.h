@@ -3,26 +3,21 @@
 #define PROFHUBD_STORE_APPEND_H
 
 #include "daemon/store/store.h"
-#include "proto/delta.h"
-
-/* Where a fragment goes. */
-typedef struct {
-    const char *profile;
-    const char *build;
-    const char *workload;
-    int64_t window_start;
-} destination;
+#include "proto/whole_delta.h"
 
 /* A fragment as a worker leaves it for the writer. */
 typedef struct {
-    destination to;
+    ph_destination to;
     int64_t received;
+    uint64_t fragments; /* 1, or as many as a forwarder merged */
     ph_profile *tables; /* its names, contexts, symbols and flags, without records */
     ph_buffer samples;  /* encoded */
     ph_delta_records records;
     uint64_t total;
     uint64_t symbols_hash;
 } parsed_fragment;
+
+uint64_t hash_of_symbols(const ph_names *symbols);
 
 typedef struct {
     uint64_t seq;
@@ -33,7 +28,7 @@ typedef struct {
 /* The rows that the last fragment went to, so that a run of fragments updates them once. Zero it at
  * the start of a transaction. */
 typedef struct {
-    destination to;
+    ph_destination to;
     int64_t build;
     int64_t kind; /* -1 until the build has a function */
     uint64_t discriminators;

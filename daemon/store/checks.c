@@ -3,6 +3,8 @@
 #include "daemon/store/graphs.h"
 #include "daemon/store/load.h"
 #include "daemon/store/snapshots.h"
+#include "proto/envelope.h"
+#include "proto/whole_delta.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,6 +72,30 @@ static void examine_snapshot(database *db, sqlite3_stmt *row, check_memory *memo
     ph_buffer content = {0};
     snapshot_load(db, column_text(row, 1), column_text(row, 2), &content);
     ph_buffer_clear(&content);
+}
+
+static void examine_whole_delta(database *db, ph_cursor bytes)
+{
+    ph_whole_delta delta;
+    db_check_decoded(db, ph_read_own_delta(bytes, &delta), "its delta");
+    ph_whole_delta_clear(&delta);
+}
+
+static void examine_unsealed(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    (void)memory;
+    examine_whole_delta(db, column_bytes(row, 1));
+}
+
+static void examine_sealed(database *db, sqlite3_stmt *row, check_memory *memory)
+{
+    (void)memory;
+    ph_buffer plain = {0};
+    db_check_decoded(db, ph_decompress_delta(column_bytes(row, 1), UINT32_MAX, &plain, NULL),
+                     "its delta");
+    if (db_ok(db))
+        examine_whole_delta(db, ph_cursor_over(plain.data, plain.size));
+    ph_buffer_clear(&plain);
 }
 
 #define DELTA_BYTES "(SELECT ifnull(sum(length(j.ids) + length(j.samples)), 0) FROM journal j"
@@ -165,5 +191,19 @@ const store_check store_checks[] = {
      " OR profile != (SELECT b.profile FROM series s JOIN builds b ON b.id = s.build"
      "  WHERE s.id = r.series)",
      .fault = "its series is not one of that profile"},
+
+    {"unsealed fragment", "SELECT id, delta FROM unsealed", .examine = examine_unsealed},
+    {"outbox row", "SELECT id, delta FROM outbox", .examine = examine_sealed},
+    {"outbox row", "SELECT id FROM sent EXCEPT SELECT id FROM outbox",
+     .fault = "it is missing, but listed as sent"},
+    {"the inbox", "SELECT '' WHERE (SELECT count(*) FROM inbox) != 1",
+     .fault = "it must have one row"},
+    {"the inbox",
+     "SELECT '' FROM inbox WHERE missing != (SELECT ifnull(sum(gaps), 0) FROM"
+     " (SELECT max(last) - min(first) + 1 - sum(last - first + 1) AS gaps FROM received"
+     "  GROUP BY origin))",
+     .fault = "its count of missing deltas is wrong"},
+    {"piece", "SELECT rowid FROM pieces WHERE length != length(bytes) OR start + length > size",
+     .fault = "its size is wrong"},
     {0},
 };

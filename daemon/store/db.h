@@ -69,6 +69,9 @@ void db_script(database *db, const char *sql);
  * Strings and buffers must stay as they are while the statement is in use. */
 sqlite3_stmt *db_query(database *db, const char *sql, const char *types, ...);
 
+/* Bytes that belong to something else, as a buffer that is only read. */
+#define BYTES_TO_BIND(bytes, count) ((ph_buffer){.data = (uint8_t *)(bytes), .size = (count)})
+
 /* Steps to the next row, if there is one. */
 bool db_row(database *db, sqlite3_stmt *statement);
 

@@ -1,5 +1,7 @@
 #include "daemon/store/maintenance.h"
 
+#include "daemon/store/inbox.h"
+#include "daemon/store/outbox.h"
 #include "daemon/store/remove.h"
 
 /* Each stage returns whether it found something to do. */
@@ -43,6 +45,12 @@ static bool forget_keys(store *self, maintenance_round *round)
     return db_changes(&self->db);
 }
 
+static bool forget_deltas(store *self, maintenance_round *round)
+{
+    return outbox_forget(&self->db, round->forget_sent_before) ||
+           (round->forget_keys_before && inbox_forget(&self->db, round->forget_keys_before));
+}
+
 static bool give_space_back(store *self, maintenance_round *round)
 {
     (void)round;
@@ -55,7 +63,7 @@ static bool give_space_back(store *self, maintenance_round *round)
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
-        remove_expired, roll_up, sweep_names, forget_keys, give_space_back};
+        remove_expired, roll_up, sweep_names, forget_keys, forget_deltas, give_space_back};
     store_begin(self);
     while (round->stage < PH_LENGTH(stages) && !stages[round->stage](self, round))
         round->stage++;

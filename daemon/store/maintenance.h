@@ -12,6 +12,7 @@ typedef struct {
     int64_t remove_ended_by;
     int64_t roll_up_ended_by;
     int64_t forget_keys_before;
+    int64_t forget_sent_before;
     size_t stage;
     int64_t series; /* that the roll-up has come to */
 } maintenance_round;

@@ -73,6 +73,37 @@ static const char tables[] =
 
     "CREATE TABLE litter (build INTEGER, window INTEGER);";
 
+static const char fleet_tables[] =
+    "CREATE TABLE unsealed ("
+    "  id INTEGER PRIMARY KEY, destination TEXT NOT NULL, profile TEXT NOT NULL,"
+    "  queued INTEGER NOT NULL, delta BLOB NOT NULL);"
+    "CREATE INDEX unsealed_by_destination ON unsealed (destination);"
+
+    "CREATE TABLE outbox ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, origin BLOB NOT NULL,"
+    "  number INTEGER NOT NULL, queued INTEGER NOT NULL, delta BLOB NOT NULL);"
+
+    "CREATE TABLE sent (id INTEGER PRIMARY KEY REFERENCES outbox, time INTEGER NOT NULL);"
+
+    "CREATE TABLE inbox ("
+    "  identity INTEGER NOT NULL, last_sequence INTEGER NOT NULL, last_time INTEGER NOT NULL,"
+    "  missing INTEGER NOT NULL);"
+    "INSERT INTO inbox VALUES (random(), 0, 0, 0);"
+
+    "CREATE TABLE received ("
+    "  origin BLOB NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,"
+    "  PRIMARY KEY (origin, first)) WITHOUT ROWID;"
+
+    "CREATE TABLE pieces ("
+    "  origin BLOB NOT NULL, number INTEGER NOT NULL, start INTEGER NOT NULL,"
+    "  length INTEGER NOT NULL, size INTEGER NOT NULL, time INTEGER NOT NULL,"
+    "  subject TEXT NOT NULL, host TEXT NOT NULL, bytes BLOB NOT NULL,"
+    "  UNIQUE (origin, number, start, length));"
+
+    "CREATE TABLE set_aside ("
+    "  id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,"
+    "  subject TEXT NOT NULL, reason TEXT NOT NULL, message BLOB NOT NULL);";
+
 /* The tables above are format 1. A new store starts as that too, and takes the same steps. */
 const migration store_migrations[] = {NULL};
 
@@ -157,6 +188,7 @@ bool schema_prepare(database *db, const migration *steps, failure *why)
     if (!format) {
         db_script(db, marks);
         db_script(db, tables);
+        db_script(db, fleet_tables);
         format = 1;
     }
     bool ready = db_finish(db, why);

@@ -2,6 +2,7 @@
 
 #include "daemon/paths.h"
 #include "daemon/store/copy.h"
+#include "daemon/store/outbox.h"
 #include "daemon/store/schema.h"
 
 #include <errno.h>
@@ -22,10 +23,12 @@ static bool read_state(store *self, failure *why)
     db_begin_reading(db);
     sqlite3_stmt *row = db_query(db, "SELECT seq, journal_bytes, unfolded_bytes FROM state", "");
     if (db_row(db, row))
-        self->committed =
-            (store_state){column_count(row, 0), column_count(row, 1), column_count(row, 2)};
+        self->committed = (store_state){.seq = column_count(row, 0),
+                                        .journal_bytes = column_count(row, 1),
+                                        .unfolded_bytes = column_count(row, 2)};
     else
         db_check_decoded(db, PH_EFORMAT, "its state");
+    outbox_measure(db, &self->committed);
     self->state = self->committed;
     return db_finish(db, why);
 }

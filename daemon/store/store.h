@@ -11,9 +11,16 @@
 #include "daemon/store/sweep.h"
 
 typedef struct {
+    uint64_t count;
+    uint64_t bytes;
+} backlog;
+
+typedef struct {
     uint64_t seq;
     uint64_t journal_bytes;
     uint64_t unfolded_bytes;
+    backlog unsealed; /* these two are of the outbox */
+    backlog unsent;
 } store_state;
 
 typedef struct {

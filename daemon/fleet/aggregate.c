@@ -1,0 +1,98 @@
+/* aggregate.c: an aggregator's round: fetch, commit, acknowledge, and look after the stream. */
+#include "daemon/fleet/consumer.h"
+#include "daemon/fleet/intake.h"
+#include "daemon/store/inbox.h"
+
+enum { FETCH_MESSAGES = 32, WAIT_MILLISECONDS = 500, LOOK_MILLISECONDS = 1000 };
+
+typedef struct {
+    fleet *fleet;
+    consumer consumer;
+    intake intake;
+    bool has_resumed;
+    uint64_t next_look;
+    failure obstacle;
+} aggregator;
+
+/* Takes what is there; or, with patience, waits for one message. */
+static bool fetch(aggregator *self, bool with_patience, bool *any, failure *why)
+{
+    natsSubscription *subscription = self->consumer.subscription;
+    natsMsgList list = {0};
+    jsFetchRequest at_once = {
+        .Batch = FETCH_MESSAGES, .NoWait = true, .Expires = (int64_t)WAIT_MILLISECONDS * 1000000};
+    natsStatus status =
+        with_patience ? natsSubscription_Fetch(&list, subscription, 1, WAIT_MILLISECONDS, NULL)
+                      : natsSubscription_FetchRequest(&list, subscription, &at_once);
+    bool fetched = status == NATS_TIMEOUT || status == NATS_NOT_FOUND ||
+                   broker_did(status, "fetch deltas", why);
+    *any = list.Count > 0;
+    for (int i = 0; i < list.Count; i++) {
+        intake_add(&self->intake, list.Msgs[i]);
+        list.Msgs[i] = NULL;
+    }
+    natsMsgList_Destroy(&list);
+    return fetched;
+}
+
+/* Until none is waiting, or it is time for a look around. */
+static bool take_messages(aggregator *self, failure *why)
+{
+    bool any;
+    bool fetched = fetch(self, true, &any, why);
+    while (fetched && any && !self->fleet->stop_time && milliseconds_now() < self->next_look) {
+        intake_submit(&self->intake);
+        fetched = fetch(self, false, &any, why);
+    }
+    return intake_finish(&self->intake, why) && fetched;
+}
+
+static bool look_around(aggregator *self, failure *why)
+{
+    fleet_figures *figures = &self->fleet->figures;
+    database *db = &self->fleet->reader;
+    self->next_look = milliseconds_now() + LOOK_MILLISECONDS;
+    log_limit_tick(&self->fleet->logged, "deltas set aside");
+    db_begin_reading(db);
+    inbox_figures stored = inbox_count(db);
+    uint64_t waiting;
+    if (!db_finish(db, why) || !consumer_backlog(&self->consumer, &waiting, why))
+        return false;
+    figures->missing = stored.missing;
+    figures->pieces = stored.pieces;
+    figures->set_aside = stored.set_aside;
+    figures->backlog = waiting;
+    if (!waiting)
+        figures->behind_since = 0;
+    return make_room_in_stream(&self->consumer, &self->obstacle, why);
+}
+
+static bool take_turn(aggregator *self, failure *why)
+{
+    self->has_resumed = self->has_resumed || intake_resume(&self->intake, why);
+    bool is_up = self->has_resumed &&
+                 (self->consumer.subscription ? broker_is_up(&self->consumer.broker, why)
+                                              : consumer_open(&self->consumer, self->fleet, why));
+    self->fleet->figures.connected = is_up;
+    return is_up && (milliseconds_now() < self->next_look || look_around(self, why)) &&
+           take_messages(self, why);
+}
+
+void aggregate_until_stopped(void *argument)
+{
+    fleet *owner = argument;
+    aggregator self = {.fleet = owner, .intake.fleet = owner};
+    for (unsigned failures = 0; !owner->stop_time;) {
+        failure why = {0};
+        if (take_turn(&self, &why)) {
+            failures = 0;
+            fleet_report(owner, &self.obstacle);
+        } else {
+            fleet_report(owner, &why);
+            consumer_close(&self.consumer);
+            fleet_back_off(owner, &failures);
+        }
+    }
+    consumer_close(&self.consumer);
+    nats_ReleaseThreadMemory();
+}

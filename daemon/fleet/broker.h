@@ -1,0 +1,39 @@
+/* broker.h: a connection to NATS, and the stream of deltas there. */
+#ifndef PROFHUBD_FLEET_BROKER_H
+#define PROFHUBD_FLEET_BROKER_H
+
+#include "base/bytes.h"
+#include "daemon/config/fleet.h"
+
+#include <nats/nats.h>
+
+/* A zeroed broker is closed. It does not reconnect by itself, since both roles have to know when
+ * the other side may have lost something. */
+typedef struct {
+    const fleet_config *settings;
+    natsConnection *connection;
+    jsCtx *streams;
+    uint64_t stream_size;
+    size_t largest_message;
+} broker;
+
+/* Connects, and creates the stream if it is absent. After a failure it is closed. */
+bool broker_open(broker *self, const fleet_config *settings, failure *why);
+void broker_close(broker *self);
+
+bool broker_is_up(const broker *self, failure *why);
+
+/* Takes the outcome of a call. `doing` follows "cannot". */
+bool broker_did(natsStatus status, const char *doing, failure *why);
+
+/* With percent escapes. The library puts text into its JSON requests as it is. */
+void put_escaped(ph_buffer *out, const char *text);
+
+/* The rest return a string to free(). A word ends at a space. */
+char *unescaped_word(const char *text);
+
+/* A subject is the stream's name, a dot, and the profile's escaped name. */
+char *subject_of_profile(const fleet_config *settings, const char *profile);
+char *profile_of_subject(const char *subject);
+
+#endif

@@ -1,0 +1,30 @@
+/* consumer.h: an aggregator's durable place in the stream.
+ *
+ * Its name holds the store's identity, so two stores never share one. Its description gives the
+ * daemon's name and patterns, an escaped word each, for the other aggregators to read. */
+#ifndef PROFHUBD_FLEET_CONSUMER_H
+#define PROFHUBD_FLEET_CONSUMER_H
+
+#include "daemon/fleet/broker.h"
+#include "daemon/fleet/fleet.h"
+
+/* A zeroed consumer is closed. */
+typedef struct {
+    broker broker;
+    char name[96];
+    natsSubscription *subscription;
+} consumer;
+
+/* Goes on where it was, unless the store or the stream has lost its end or the patterns have
+ * changed: then it reads the whole stream again. After a failure it is closed. */
+bool consumer_open(consumer *self, fleet *owner, failure *why);
+void consumer_close(consumer *self);
+
+/* The messages that it has not acknowledged. */
+bool consumer_backlog(const consumer *self, uint64_t *count, failure *why);
+
+/* In a stream that is over half full, removes the older half of what all aggregators have read.
+ * What prevents that goes into `obstacle`, which is no failure of the connection. */
+bool make_room_in_stream(const consumer *self, failure *obstacle, failure *why);
+
+#endif

@@ -1,0 +1,219 @@
+/* forward.c: a forwarder's round: seal what is due, and publish what is sealed. */
+#include "daemon/fleet/broker.h"
+#include "daemon/fleet/seal.h"
+#include "daemon/store/outbox.h"
+
+#include <time.h>
+
+/* The broker acknowledges at once, but syncs only every two minutes. */
+enum { UNSYNCED_SECONDS = 180 };
+enum { TICK_MILLISECONDS = 200, FAREWELL_MILLISECONDS = 3000, RUN_OF_DELTAS = 32 };
+
+typedef struct {
+    fleet *fleet;
+    const fleet_config *settings;
+    broker broker;
+    sealer sealer;
+    uint64_t seal_time; /* in milliseconds; 0 while nothing waits */
+
+    /* What was sent since `doubtful_since` is sent again once the broker has been away. */
+    int64_t doubtful_since;
+    int64_t steady_since; /* 0 while it is away */
+    int64_t repeat_after; /* rows of the outbox */
+    int64_t repeat_last;
+
+    /* How far the last delta got, as a stream may have room for only a part of it at a time. */
+    ph_delta_id cut_short;
+    uint64_t cut_at;
+} forwarder;
+
+static bool is_out_of_time(const forwarder *self)
+{
+    uint64_t stop_time = self->fleet->stop_time;
+    return stop_time && milliseconds_now() > stop_time + FAREWELL_MILLISECONDS;
+}
+
+static bool seal_if_due(forwarder *self, bool at_once, failure *why)
+{
+    store_state state = writer_state(self->fleet->writer);
+    if (!state.unsealed.count)
+        return true;
+    uint64_t now = milliseconds_now();
+    self->seal_time = self->seal_time ? self->seal_time : now + self->settings->interval;
+    bool is_crowded = state.unsealed.bytes > SEAL_BYTES ||
+                      state.unsealed.bytes > self->fleet->writer->settings->fleet.outbox_size / 2;
+    if (now < self->seal_time && !is_crowded && !at_once)
+        return true;
+    self->seal_time = 0;
+    return seal_waiting(&self->sealer, why);
+}
+
+/* It gives no Nats-Msg-Id: the aggregator drops repeats, and does so for ever. */
+static bool publish(forwarder *self, const sealed_delta *delta, failure *why)
+{
+    char *subject = subject_of_profile(self->settings, delta->profile);
+    size_t most = self->broker.largest_message - PH_ENVELOPE_OVERHEAD;
+    ph_envelope piece = {delta->id, delta->compressed.size, .host = self->settings->name};
+    ph_buffer message = {0};
+    bool sent = true;
+    if (memcmp(&self->cut_short, &delta->id, sizeof delta->id) == 0)
+        piece.start = self->cut_at;
+    while (sent && piece.start < piece.size) {
+        size_t left = piece.size - piece.start;
+        piece.bytes =
+            ph_cursor_over(delta->compressed.data + piece.start, left < most ? left : most);
+        ph_put_envelope(&message, &piece);
+        must(!message.failed);
+        sent = broker_did(js_Publish(NULL, self->broker.streams, subject, message.data,
+                                     (int)message.size, NULL, NULL),
+                          "publish a delta", why);
+        self->fleet->figures.wire_bytes += sent ? message.size : 0;
+        piece.start += sent ? ph_cursor_left(&piece.bytes) : 0;
+    }
+    self->cut_short = delta->id;
+    self->cut_at = sent ? 0 : piece.start;
+    self->fleet->figures.deltas += sent;
+    ph_buffer_clear(&message);
+    free(subject);
+    return sent;
+}
+
+/* Publishes some rows after *row, up to `last`, and moves *row past those that the broker took. */
+static bool publish_run(forwarder *self, int64_t *row, int64_t last, failure *why)
+{
+    database *db = &self->fleet->reader;
+    bool sent = true;
+    for (size_t count = 0; sent && count < RUN_OF_DELTAS && !is_out_of_time(self); count++) {
+        sealed_delta delta = {0};
+        db_begin_reading(db);
+        int64_t next = outbox_read_after(db, *row, &delta);
+        bool wanted = next && next <= last;
+        sent = db_finish(db, why) && (!wanted || publish(self, &delta, why));
+        sealed_delta_clear(&delta);
+        if (!wanted)
+            break;
+        *row = sent ? next : *row;
+    }
+    return sent;
+}
+
+typedef struct {
+    errand errand;
+    int64_t after;
+    int64_t last;
+} sending;
+
+static void commit_sending(errand *self, transaction *batch)
+{
+    const sending *run = CONTAINER_OF(self, sending, errand);
+    outbox_note_sent(batch->store, run->after, run->last, time(NULL));
+}
+
+static bool send_new(forwarder *self, failure *why)
+{
+    database *db = &self->fleet->reader;
+    db_begin_reading(db);
+    sending run = {.errand.commit = commit_sending, .after = outbox_last_sent(db)};
+    run.last = run.after;
+    bool sent = db_finish(db, why) && publish_run(self, &run.last, INT64_MAX, why);
+    return (run.last == run.after || writer_run_errand(self->fleet->writer, &run.errand, why)) &&
+           sent;
+}
+
+static bool send_doubtful(forwarder *self, failure *why)
+{
+    int64_t before = self->repeat_after;
+    bool sent = publish_run(self, &self->repeat_after, self->repeat_last, why);
+    if (sent && self->repeat_after == before)
+        self->repeat_last = 0;
+    return sent;
+}
+
+static bool find_doubtful(forwarder *self, failure *why)
+{
+    database *db = &self->fleet->reader;
+    db_begin_reading(db);
+    if (!self->doubtful_since)
+        self->doubtful_since = outbox_time_of_last_sending(db) - UNSYNCED_SECONDS;
+    self->repeat_after = outbox_last_sent_before(db, self->doubtful_since);
+    self->repeat_last = outbox_last_sent(db);
+    self->steady_since = time(NULL);
+    self->cut_at = 0;
+    return db_finish(db, why);
+}
+
+static bool stay_connected(forwarder *self, failure *why)
+{
+    bool is_up = self->broker.connection ? broker_is_up(&self->broker, why)
+                                         : broker_open(&self->broker, self->settings, why);
+    self->fleet->figures.connected = is_up;
+    if (!is_up || (!self->steady_since && !find_doubtful(self, why))) {
+        self->steady_since = 0;
+        return false;
+    }
+    int64_t now = time(NULL);
+    if (self->repeat_after < self->repeat_last)
+        self->steady_since = now;
+    else if (now - self->steady_since > UNSYNCED_SECONDS)
+        self->doubtful_since = now - UNSYNCED_SECONDS;
+    return true;
+}
+
+static bool has_more_to_send(const forwarder *self)
+{
+    return writer_state(self->fleet->writer).unsent.count || self->repeat_after < self->repeat_last;
+}
+
+static bool send_some(forwarder *self, failure *why)
+{
+    bool sent = stay_connected(self, why) &&
+                (!has_more_to_send(self) || (send_new(self, why) && send_doubtful(self, why)));
+    if (!sent) {
+        if (self->broker.connection && !broker_is_up(&self->broker, &(failure){0}))
+            self->steady_since = 0;
+        broker_close(&self->broker);
+    }
+    return sent;
+}
+
+static void note_oldest(forwarder *self)
+{
+    database *db = &self->fleet->reader;
+    store_state state = writer_state(self->fleet->writer);
+    int64_t oldest = 0;
+    if (state.unsealed.count || state.unsent.count) {
+        db_begin_reading(db);
+        oldest = outbox_time_of_oldest_waiting(db);
+        db_finish(db, &(failure){0});
+    }
+    self->fleet->figures.behind_since = oldest;
+}
+
+void forward_until_stopped(void *argument)
+{
+    fleet *owner = argument;
+    forwarder self = {.fleet = owner, .settings = &owner->settings->fleet};
+    sealer_init(&self.sealer, owner);
+    uint64_t tick =
+        self.settings->interval < TICK_MILLISECONDS ? self.settings->interval : TICK_MILLISECONDS;
+    unsigned failures = 0;
+    for (bool is_last = false; !is_last;) {
+        bool stopping = owner->stop_time;
+        uint64_t sent_before = owner->figures.wire_bytes;
+        failure why = {0};
+        /* Sending goes on even where sealing fails, as on a full disk. */
+        bool sealed = seal_if_due(&self, stopping, &why);
+        bool worked = send_some(&self, &why) && sealed;
+        note_oldest(&self);
+        fleet_report(owner, &why);
+        is_last = stopping && (!worked || !has_more_to_send(&self) || is_out_of_time(&self));
+        failures = worked || owner->figures.wire_bytes > sent_before ? 0 : failures;
+        if (!worked)
+            fleet_back_off(owner, &failures);
+        else if (!has_more_to_send(&self))
+            fleet_pause(owner, tick);
+    }
+    broker_close(&self.broker);
+    sealer_clear(&self.sealer);
+    nats_ReleaseThreadMemory();
+}

@@ -1,0 +1,274 @@
+#include "daemon/fleet/intake.h"
+
+#include "daemon/fleet/broker.h"
+#include "daemon/store/catalog.h"
+#include "daemon/store/inbox.h"
+#include "proto/values.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { BATCH_BYTES = 8 * 1024 * 1024 };
+
+typedef enum { FOREIGN, REPEAT, PIECE, MERGED, SET_ASIDE, STILL_ASIDE } fate;
+
+typedef struct {
+    natsMsg *source; /* or NULL, if it is from the store and in `own_bytes` */
+    ph_buffer own_bytes;
+    char *subject;
+    char *profile;
+    ph_cursor bytes;
+    ph_envelope envelope; /* has no host if it is damaged */
+    ph_buffer plain;
+    ph_whole_delta delta;
+    fate fate;
+    failure why;
+} arrival;
+
+struct intake_batch {
+    errand errand;
+    PH_ARRAY(arrival) arrivals;
+    size_t bytes;
+    bookmark last;
+    int64_t time;
+};
+
+static bool is_whole(const ph_envelope *envelope)
+{
+    return envelope->host && ph_cursor_left(&envelope->bytes) == envelope->size;
+}
+
+static bool was_merged(database *db, const ph_delta_id *id)
+{
+    db_begin_reading(db);
+    bool known = inbox_has(db, id);
+    return db_finish(db, &(failure){0}) && known;
+}
+
+static bool unpack(arrival *item, const config *settings)
+{
+    const ph_limits limits = config_limits(settings);
+    ph_error *err = &item->why.error;
+    ph_status status =
+        ph_decompress_delta(item->envelope.bytes, limits.max_decompressed, &item->plain, err);
+    if (status == PH_OK)
+        status = ph_read_whole_delta(ph_cursor_over(item->plain.data, item->plain.size), &limits,
+                                     &item->delta, err);
+    if (!succeeded(&item->why, status, FAIL_BAD_FRAGMENT))
+        return false;
+    const ph_destination *to = &item->delta.to;
+    if (strcmp(to->profile, item->profile) != 0)
+        return fail(&item->why, FAIL_BAD_FRAGMENT, "it is for another profile than its subject");
+    return to->window_start <= time(NULL) + PH_DAY ||
+           fail(&item->why, FAIL_BAD_FRAGMENT, "its time %s is over a day in the future",
+                ph_format_time(to->window_start).text);
+}
+
+/* What it is to become, as far as can be told before the commit. */
+static fate examine(fleet *owner, arrival *item)
+{
+    const config *settings = owner->writer->settings;
+    if (!profile_is_among(patterns_of(&owner->settings->fleet.profiles), item->profile))
+        return FOREIGN;
+    if (!succeeded(&item->why, ph_read_envelope(item->bytes, &item->envelope, &item->why.error),
+                   FAIL_BAD_FRAGMENT))
+        return SET_ASIDE;
+    if (was_merged(&owner->reader, &item->envelope.id))
+        return REPEAT;
+    if (item->envelope.size > settings->limits.decompressed) {
+        fail(&item->why, FAIL_TOO_LARGE, "it is over limits.decompressed");
+        return SET_ASIDE;
+    }
+    if (!is_whole(&item->envelope))
+        return PIECE;
+    return unpack(item, settings) ? MERGED : SET_ASIDE;
+}
+
+static bool append(transaction *batch, arrival *item, int64_t now)
+{
+    const ph_whole_delta *delta = &item->delta;
+    const parsed_fragment fragment = {
+        .to = delta->to,
+        .received = now,
+        .fragments = delta->fragments,
+        .tables = delta->tables,
+        .samples = BYTES_TO_BIND(delta->samples.at, ph_cursor_left(&delta->samples)),
+        .records = delta->records,
+        .total = delta->total,
+        .symbols_hash = hash_of_symbols(&delta->tables->symbols)};
+    if (!store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why))
+        return false;
+    inbox_add(&batch->store->db, &item->envelope.id);
+    must(PH_PUSH(&batch->verdicts, (verdict){delta->to.profile, now, NULL}));
+    batch->totals.fragments += delta->fragments;
+    batch->totals.bytes += item->envelope.size;
+    return true;
+}
+
+static void commit_arrival(transaction *batch, arrival *item, int64_t now)
+{
+    database *db = &batch->store->db;
+    if ((item->fate == PIECE || item->fate == MERGED) && inbox_has(db, &item->envelope.id))
+        item->fate = REPEAT;
+    if (item->fate == MERGED && !append(batch, item, now))
+        item->fate = SET_ASIDE;
+
+    if (item->fate == PIECE)
+        inbox_keep_piece(db, item->subject, &item->envelope, now);
+    else if (is_whole(&item->envelope))
+        inbox_drop_pieces(db, &item->envelope.id);
+
+    if (item->fate != SET_ASIDE && item->fate != FOREIGN)
+        inbox_take_back(db, item->bytes);
+    else if (item->fate == SET_ASIDE &&
+             !inbox_set_aside(db, item->subject, item->bytes, item->why.error.message, now))
+        item->fate = STILL_ASIDE;
+}
+
+static void commit_arrivals(errand *self, transaction *batch)
+{
+    intake_batch *taken = CONTAINER_OF(self, intake_batch, errand);
+    database *db = &batch->store->db;
+    for (size_t i = 0; i < taken->arrivals.count; i++)
+        commit_arrival(batch, &taken->arrivals.items[i], taken->time);
+    if (taken->last.sequence > inbox_bookmark(db).sequence)
+        inbox_set_bookmark(db, taken->last);
+}
+
+static void conclude(intake *self, const arrival *item)
+{
+    fleet_figures *figures = &self->fleet->figures;
+    if (item->source)
+        natsMsg_Ack(item->source, NULL);
+    figures->deltas += item->fate == MERGED;
+    figures->duplicates += item->fate == REPEAT;
+    figures->skipped += item->fate == FOREIGN;
+    self->has_new_pieces |= item->fate == PIECE;
+    if (item->fate == SET_ASIDE)
+        fleet_note_set_aside(self->fleet, item->profile, item->envelope.host, &item->why);
+}
+
+static void await_commit(intake *self)
+{
+    intake_batch *taken = self->committing;
+    self->committing = NULL;
+    if (!taken)
+        return;
+    bool committed = writer_await_errand(&taken->errand, &self->why);
+    for (size_t i = 0; i < taken->arrivals.count; i++) {
+        arrival *item = &taken->arrivals.items[i];
+        if (committed)
+            conclude(self, item);
+        natsMsg_Destroy(item->source);
+        ph_whole_delta_clear(&item->delta);
+        ph_buffer_clear(&item->plain);
+        ph_buffer_clear(&item->own_bytes);
+        free(item->profile);
+        free(item->subject);
+    }
+    free(taken->arrivals.items);
+    free(taken);
+}
+
+void intake_submit(intake *self)
+{
+    intake_batch *next = self->filling;
+    self->filling = NULL;
+    if (next) {
+        next->errand.commit = commit_arrivals;
+        next->time = time(NULL);
+        writer_start_errand(self->fleet->writer, &next->errand);
+    }
+    await_commit(self);
+    self->committing = next;
+}
+
+static void admit(intake *self, arrival item, bookmark place)
+{
+    item.profile = profile_of_subject(item.subject);
+    item.fate = examine(self->fleet, &item);
+    intake_batch *batch = self->filling ? self->filling : must_have(calloc(1, sizeof *batch));
+    self->filling = batch;
+    must(PH_PUSH(&batch->arrivals, item));
+    batch->last = place.sequence > batch->last.sequence ? place : batch->last;
+    batch->bytes += ph_cursor_left(&item.bytes) + item.plain.size;
+    if (batch->bytes > BATCH_BYTES)
+        intake_submit(self);
+}
+
+void intake_add(intake *self, natsMsg *message)
+{
+    jsMsgMetaData *about = NULL;
+    bookmark place = {0};
+    if (natsMsg_GetMetaData(&about, message) == NATS_OK)
+        place = (bookmark){about->Sequence.Stream, about->Timestamp};
+    jsMsgMetaData_Destroy(about);
+    size_t size = (size_t)natsMsg_GetDataLength(message);
+    self->fleet->figures.wire_bytes += size;
+    self->fleet->figures.behind_since = place.time / 1000000000;
+    admit(self,
+          (arrival){.source = message,
+                    .subject = must_have(strdup(natsMsg_GetSubject(message))),
+                    .bytes = ph_cursor_over(natsMsg_GetData(message), size)},
+          place);
+}
+
+/* Ends the read transaction that filled the arrival's subject and own bytes, if it did. */
+static bool admit_stored(intake *self, arrival item)
+{
+    bool read = db_finish(&self->fleet->reader, &self->why);
+    item.bytes = ph_cursor_over(item.own_bytes.data, item.own_bytes.size);
+    if (read && item.subject) {
+        admit(self, item, (bookmark){0});
+    } else {
+        ph_buffer_clear(&item.own_bytes);
+        free(item.subject);
+    }
+    return read && !self->fleet->stop_time;
+}
+
+static void drain(intake *self)
+{
+    intake_submit(self);
+    await_commit(self);
+}
+
+static void assemble(intake *self)
+{
+    database *db = &self->fleet->reader;
+    ph_delta_id id = {0};
+    for (bool more = true; more;) {
+        arrival item = {0};
+        db_begin_reading(db);
+        more = inbox_assemble_next(db, &id, &item.subject, &item.own_bytes);
+        more &= admit_stored(self, item);
+    }
+    drain(self);
+    self->has_new_pieces = self->why.code;
+}
+
+bool intake_finish(intake *self, failure *why)
+{
+    drain(self);
+    if (self->has_new_pieces)
+        assemble(self);
+    bool finished = !self->why.code;
+    if (!finished)
+        *why = self->why;
+    self->why = (failure){0};
+    return finished;
+}
+
+bool intake_resume(intake *self, failure *why)
+{
+    database *db = &self->fleet->reader;
+    int64_t row = 0;
+    for (bool more = true; more;) {
+        arrival item = {0};
+        db_begin_reading(db);
+        more = inbox_read_aside(db, &row, &item.subject, &item.own_bytes);
+        more &= admit_stored(self, item);
+    }
+    self->has_new_pieces = true;
+    return intake_finish(self, why);
+}

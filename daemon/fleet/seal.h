@@ -1,0 +1,22 @@
+/* seal.h: merging the fragments that wait in the outbox into deltas with ids. */
+#ifndef PROFHUBD_FLEET_SEAL_H
+#define PROFHUBD_FLEET_SEAL_H
+
+#include "daemon/fleet/fleet.h"
+#include "proto/envelope.h"
+
+enum { SEAL_BYTES = 64 * 1024 * 1024 }; /* of fragments, beyond which a delta takes no more */
+
+typedef struct {
+    fleet *fleet;
+    uint8_t run[PH_ORIGIN_SIZE]; /* random */
+    json_object *last_numbers;   /* by profile */
+} sealer;
+
+void sealer_init(sealer *self, fleet *owner);
+void sealer_clear(sealer *self);
+
+/* Seals at least as many fragments as are waiting now. */
+bool seal_waiting(sealer *self, failure *why);
+
+#endif

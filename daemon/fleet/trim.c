@@ -1,0 +1,113 @@
+/* trim.c: making room in the stream, which by itself discards nothing. */
+#include "daemon/fleet/consumer.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static const char *description(const jsConsumerInfo *reader)
+{
+    return reader->Config->Description ? reader->Config->Description : "";
+}
+
+static bool owns(const jsConsumerInfo *reader, const char *profile)
+{
+    bool found = false;
+    for (const char *space = strchr(description(reader), ' '); space && !found;
+         space = strchr(space + 1, ' ')) {
+        char *pattern = unescaped_word(space + 1);
+        found = fnmatch(pattern, profile, 0) == 0;
+        free(pattern);
+    }
+    return found;
+}
+
+/* To pass over a delta is not to read it. */
+static void find_unowned(const jsStreamStateSubjects *subjects, const jsConsumerInfoList *readers,
+                         failure *obstacle)
+{
+    for (int s = 0; subjects && s < subjects->Count && !obstacle->code; s++) {
+        char *profile = profile_of_subject(subjects->List[s].Subject);
+        bool owned = false;
+        for (int r = 0; r < readers->Count && !owned; r++)
+            owned = owns(readers->List[r], profile);
+        if (!owned)
+            fail(obstacle, FAIL_BUSY,
+                 "the stream is filling up: no aggregator owns the profile '%s'", PH_SHOW(profile));
+        free(profile);
+    }
+}
+
+/* Whether it is what is left of this daemon from before it got a new store. */
+static bool is_predecessor(const jsConsumerInfo *other, const jsConsumerInfo *own)
+{
+    size_t length = strcspn(description(own), " ") + 1;
+    return strncmp(description(other), description(own), length) == 0 && !other->NumWaiting &&
+           other->Created < own->Created && other->Delivered.Last < own->Created;
+}
+
+static bool remove_predecessors(const consumer *self, const jsConsumerInfoList *readers)
+{
+    const broker *at = &self->broker;
+    const jsConsumerInfo *own = NULL;
+    for (int i = 0; i < readers->Count; i++)
+        own = strcmp(readers->List[i]->Name, self->name) == 0 ? readers->List[i] : own;
+    bool removed = false;
+    for (int i = 0; own && i < readers->Count; i++) {
+        if (is_predecessor(readers->List[i], own))
+            removed |= js_DeleteConsumer(at->streams, at->settings->stream, readers->List[i]->Name,
+                                         NULL, NULL) == NATS_OK;
+    }
+    return removed;
+}
+
+static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *readers,
+                             const jsStreamState *state, failure *obstacle)
+{
+    const jsConsumerInfo *slowest = readers->List[0];
+    for (int i = 1; i < readers->Count; i++)
+        slowest = readers->List[i]->AckFloor.Stream < slowest->AckFloor.Stream ? readers->List[i]
+                                                                               : slowest;
+    uint64_t read = slowest->AckFloor.Stream;
+    if (read < state->FirstSeq) {
+        if (strcmp(slowest->Name, self->name) != 0)
+            fail(obstacle, FAIL_BUSY, "the stream is filling up: its consumer %s is behind",
+                 PH_SHOW(slowest->Name));
+        return NATS_OK;
+    }
+    /* Never by subject: nats-server 2.9 would move other consumers past what they have not read. */
+    jsOptions options = {.Stream.Purge.Sequence = read + 1 - (read - state->FirstSeq) / 2};
+    return js_PurgeStream(self->broker.streams, self->broker.settings->stream, &options, NULL);
+}
+
+static natsStatus trim(const consumer *self, failure *obstacle)
+{
+    const broker *at = &self->broker;
+    jsConsumerInfoList *readers = NULL;
+    jsStreamInfo *info = NULL;
+    /* In this order, so that the subjects cover all that the consumers have passed. */
+    natsStatus status = js_Consumers(&readers, at->streams, at->settings->stream, NULL, NULL);
+    if (status == NATS_OK)
+        status = js_GetStreamInfo(&info, at->streams, at->settings->stream,
+                                  &(jsOptions){.Stream.Info.SubjectsFilter = ">"}, NULL);
+    /* A cluster leaves out of the list those consumers that did not answer in time. */
+    if (status == NATS_OK && readers->Count == info->State.Consumers && readers->Count &&
+        !remove_predecessors(self, readers)) {
+        find_unowned(info->State.Subjects, readers, obstacle);
+        status = obstacle->code ? NATS_OK : purge_read(self, readers, &info->State, obstacle);
+    }
+    jsStreamInfo_Destroy(info);
+    jsConsumerInfoList_Destroy(readers);
+    return status;
+}
+
+bool make_room_in_stream(const consumer *self, failure *obstacle, failure *why)
+{
+    const broker *at = &self->broker;
+    *obstacle = (failure){0};
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, at->streams, at->settings->stream, NULL, NULL);
+    if (status == NATS_OK && info->State.Bytes > at->stream_size / 2)
+        status = trim(self, obstacle);
+    jsStreamInfo_Destroy(info);
+    return broker_did(status, "make room in the stream", why);
+}

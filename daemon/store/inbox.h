@@ -1,0 +1,51 @@
+/* inbox.h: what an aggregator has taken from the broker. All run inside a transaction. */
+#ifndef PROFHUBD_STORE_INBOX_H
+#define PROFHUBD_STORE_INBOX_H
+
+#include "daemon/store/db.h"
+#include "proto/envelope.h"
+
+/* The last message of the stream that the store has dealt with. */
+typedef struct {
+    uint64_t sequence;
+    int64_t time; /* the broker's, in nanoseconds */
+} bookmark;
+
+bookmark inbox_bookmark(database *db);
+void inbox_set_bookmark(database *db, bookmark place);
+
+/* Random, and the same only in copies of this store. */
+uint64_t inbox_identity(database *db);
+
+bool inbox_has(database *db, const ph_delta_id *id);
+
+/* For one that it does not have. Ids are kept for ever, as ranges. */
+void inbox_add(database *db, const ph_delta_id *id);
+
+void inbox_keep_piece(database *db, const char *subject, const ph_envelope *piece, int64_t time);
+void inbox_drop_pieces(database *db, const ph_delta_id *id);
+
+/* Finds the next delta after *id that may have all its pieces. False if there is none. If it has,
+ * this sets a subject to free(), and puts it into `message` as if it had come whole. */
+bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message);
+
+/* False if it was set aside before. */
+bool inbox_set_aside(database *db, const char *subject, ph_cursor message, const char *reason,
+                     int64_t time);
+void inbox_take_back(database *db, ph_cursor message);
+
+/* Reads the next message after *row that was set aside, and its subject to free(). */
+bool inbox_read_aside(database *db, int64_t *row, char **subject, ph_buffer *message);
+
+typedef struct {
+    uint64_t missing;
+    uint64_t pieces;
+    uint64_t set_aside;
+} inbox_figures;
+
+inbox_figures inbox_count(database *db);
+
+/* Deletes some pieces and messages set aside before that time. False if there are none. */
+bool inbox_forget(database *db, int64_t before);
+
+#endif
