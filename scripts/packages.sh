@@ -94,18 +94,19 @@ want_packages() {
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
-# Debian 12 has promtool only in the server's package, and installing that starts the server.
-want_promtool() {
-    is_present command:promtool && return
-    local unpacked package=prometheus
+# want_program PROGRAM PACKAGE
+# Unpacks one program into build-tools/, since installing its package would start a server.
+want_program() {
+    is_present "command:$1" && return
+    local unpacked
     unpacked=$(mktemp -d)
     if is_present command:apt-get; then
         ! can_install || update_lists_once
-        ! is_offered promtool || package=promtool
-        (cd "$unpacked" && apt-get -qq download "$package" && dpkg -x ./*.deb .) || true
+        ! is_offered "$1" || set -- "$1" "$1"
+        (cd "$unpacked" && apt-get -qq download "$2" && dpkg -x ./*.deb .) || true
     fi
-    install -D "$unpacked/usr/bin/promtool" build-tools/promtool 2>/dev/null ||
-        echo "dev: cannot get promtool here; what needs it is left out" >&2
+    install -D "$unpacked"/usr/*bin/"$1" "build-tools/$1" 2>/dev/null ||
+        echo "dev: cannot get $1 here; what needs it is left out" >&2
     rm -r "$unpacked"
 }
 
@@ -133,8 +134,10 @@ require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
     want_packages "${deb_packages[@]}" "${install_test_packages[@]}"
-    want_promtool
     want_go
+    want_program promtool prometheus
+    want_program nats-server nats-server
+    want_program nginx nginx
 }
 
 require_for_lint() {
@@ -152,4 +155,5 @@ require_for_fuzz() {
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
         "${ir_packages[@]}"
+    want_program nats-server nats-server
 }

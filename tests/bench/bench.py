@@ -8,6 +8,7 @@ from pathlib import Path
 from analyses import preinliner, scaling
 from blocks import frequencies
 from bombs import refusals
+from fleet import fleet
 from harness import Bench
 from history import month
 from loads import Loads
@@ -17,7 +18,8 @@ from serving import fresh_answer, growth, latency, memory_budget, merging
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
-         "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers}
+         "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
+         "fleet": fleet}
 
 
 def main() -> int:

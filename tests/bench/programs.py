@@ -119,12 +119,16 @@ class Daemon:
                                        stderr=subprocess.DEVNULL)
 
     def await_maintenance(self) -> None:
-        def rounds() -> int:
-            return int(self.connection.get_json("/v1/stats")["maintenance_rounds"])
-
-        enough = rounds() + 2
-        while rounds() < enough:
+        enough = self.figure("maintenance_rounds") + 2
+        while self.figure("maintenance_rounds") < enough:
             time.sleep(0.05)
+
+    def figure(self, key: str) -> int:
+        return int(self.connection.get_json("/v1/stats")[key])
+
+    def await_figure(self, key: str, value: int) -> None:
+        while self.figure(key) != value:
+            time.sleep(0.005)
 
     def peak_bytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -1,0 +1,90 @@
+"""An aggregator behind a broker, against direct pushes of the same fragments."""
+
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from harness import Bench, files
+from programs import Daemon, warm
+from report import duration
+
+
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def broker(folder: Path) -> Iterator[tuple[str, int]]:
+    """Its URL and process id."""
+    with socket.socket() as held:
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        port = held.getsockname()[1]
+        with subprocess.Popen(["nats-server", "-js", "-sd", folder, "-a", "127.0.0.1", "-p",
+                               str(port)], stderr=subprocess.PIPE, text=True) as server:
+            assert server.stderr
+            if not any("Server is ready" in line for line in server.stderr):
+                raise RuntimeError("nats-server did not start")
+            try:
+                yield f"nats://127.0.0.1:{port}", server.pid
+            finally:
+                server.kill()
+
+
+def forward(host: Daemon, load: Path, one_by_one: bool) -> None:
+    for source in files(load) if one_by_one else [load]:
+        host.run("push", "p", source)
+        host.await_figure("outbox_deltas", 0)
+
+
+def export_of(daemon: Daemon) -> bytes:
+    return subprocess.check_output(daemon.command("export", "p", "-o", "-"),
+                                   stderr=subprocess.DEVNULL)
+
+
+def compare(bench: Bench, title: str, interval: str, one_by_one: bool) -> list[str]:
+    """Add a row, and return what one delta costs."""
+    load = bench.loads.get("flat")
+    fragments = files(load)
+    direct, through, aggregating = [], [], []
+    with bench.scratch() as folder, broker(folder) as (url, server):
+        with bench.daemon(f"fleet: {{role: forward, servers: '{url}', interval: {interval}}}") as host:
+            forward(host, load, one_by_one)
+            wire, deltas = host.figure("fleet_wire_bytes"), host.figure("fleet_deltas")
+            forwarding, taking = processor_seconds(host.process.pid), processor_seconds(server)
+        for _ in range(bench.runs):
+            with bench.daemon() as single:
+                warm(fragments)
+                direct.append(single.run("push", "p", load))
+                wanted = export_of(single)
+            with bench.daemon(f"fleet: {{role: aggregate, servers: '{url}'}}") as aggregator:
+                started = time.perf_counter()
+                aggregator.await_figure("fragments", len(fragments))
+                through.append(time.perf_counter() - started + aggregator.start_seconds)
+                aggregator.await_figure("unfolded_bytes", 0)
+                aggregating.append(processor_seconds(aggregator.process.pid))
+                if export_of(aggregator) != wanted:
+                    raise RuntimeError("the aggregator and a single daemon give different bytes")
+        giving = (processor_seconds(server) - taking) / bench.runs
+    text = sum(path.stat().st_size for path in fragments)
+    bench.report.row(title, str(deltas), duration(median(through)), duration(median(direct)),
+                     bench.report.at_least(median(direct) / median(through), 1),
+                     bench.report.at_most(wire / text, 0.2))
+    return [f"{wire / deltas / 1000:.0f} kB"] + [
+        duration(seconds / deltas) for seconds in (forwarding, taking, giving, median(aggregating))]
+
+
+def fleet(bench: Bench) -> None:
+    compare(bench, "Merged for 2 s", "2s", one_by_one=False)
+    costs = compare(bench, "One fragment each", "10ms", one_by_one=True)
+    bench.report.table("The flat load through a broker", "Deltas", "Count", "Aggregator",
+                       "Direct pushes", "Times as fast", "Share of the text on the wire")
+    bench.report.row(*costs)
+    bench.report.table("A delta of one fragment: its size, and processor time", "On the wire",
+                       "Forwarder", "Broker, in", "Broker, out", "Aggregator, with folding")

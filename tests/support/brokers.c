@@ -1,0 +1,145 @@
+#include "support/brokers.h"
+
+#include <arpa/inet.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+unsigned reserve_port(void)
+{
+    /* A socket that does not listen lets a server with SO_REUSEADDR in, and nobody else. */
+    int held = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_in at = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof at;
+    if (held < 0 || setsockopt(held, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(held, (struct sockaddr *)&at, size) != 0 ||
+        getsockname(held, (struct sockaddr *)&at, &size) != 0)
+        fail_test("cannot reserve a port");
+    return ntohs(at.sin_port);
+}
+
+void broker_launch(brokers *self, size_t which)
+{
+    process *started = process_start(self->argv[which], (blob){0});
+    self->processes[which] = started;
+    for (unsigned tries = 0; !strstr(process_err(started).data, "Server is ready");) {
+        if (!process_is_running(started))
+            fail_test("nats-server did not start: %s", process_wait(started).err);
+        wait_a_little(&tries, "nats-server");
+    }
+}
+
+void broker_kill(brokers *self, size_t which)
+{
+    process_signal(self->processes[which], SIGKILL);
+    process_wait(self->processes[which]);
+}
+
+brokers *brokers_start(size_t count, const char *settings)
+{
+    require_tool("nats-server");
+    brokers *self = keep_new(sizeof *self);
+    self->count = count;
+    unsigned route_ports[MAX_BROKERS];
+    const char *routes = "";
+    for (size_t i = 0; i < count; i++) {
+        route_ports[i] = reserve_port();
+        routes = format("%s \"nats://127.0.0.1:%u\",", routes, route_ports[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        unsigned port = reserve_port();
+        const char *name = format("broker%zu", i);
+        const char *cluster = format("cluster {name: test, listen: \"127.0.0.1:%u\", routes: [%s]}",
+                                     route_ports[i], routes);
+        const char *file = temp_text(format("%s.conf", name),
+                                     format("server_name: %s\nlisten: \"127.0.0.1:%u\"\n%s\n%s\n",
+                                            name, port, count > 1 ? cluster : "", settings));
+        self->urls[i] = format("nats://localhost:%u", port);
+        self->argv[i] = ARGS_KEPT("nats-server", "-js", "-sd", temp_path(name), "-c", file);
+        broker_launch(self, i);
+    }
+    return self;
+}
+
+/* Not in the test's scope, which ends after the library's own handler for the exit. */
+static natsConnection *connection;
+static jsCtx *client;
+
+static void disconnect(void)
+{
+    jsCtx_Destroy(client);
+    natsConnection_Destroy(connection);
+    nats_CloseAndWait(2000);
+}
+
+static void free_stream(void *info)
+{
+    jsStreamInfo_Destroy(info);
+}
+
+jsCtx *brokers_client(const brokers *self)
+{
+    if (!client &&
+        (natsConnection_ConnectTo(&connection, self->urls[0]) != NATS_OK ||
+         natsConnection_JetStream(&client, connection, NULL) != NATS_OK || atexit(disconnect) != 0))
+        fail_test("cannot connect to %s", self->urls[0]);
+    return client;
+}
+
+jsStreamInfo *brokers_stream(const brokers *self)
+{
+    jsStreamInfo *info = NULL;
+    for (unsigned tries = 0; js_GetStreamInfo(&info, brokers_client(self), "PROFHUB", NULL, NULL);)
+        wait_a_little(&tries, "the stream");
+    return keep_with(info, free_stream);
+}
+
+const char *fleet_settings(const brokers *self, const char *role, const char *more)
+{
+    const char *servers = self->urls[0];
+    for (size_t i = 1; i < self->count; i++)
+        servers = format("%s', '%s", servers, self->urls[i]);
+    return format("fleet: {role: %s, servers: ['%s'], replicas: %zu, %s}\n", role, servers,
+                  self->count, more);
+}
+
+test_daemon *forwarder_start(const brokers *self, const char *more)
+{
+    bool has_interval = strncmp(more, "interval", strlen("interval")) == 0;
+    return daemon_start(
+        fleet_settings(self, "forward", has_interval ? more : format("interval: 20ms, %s", more)));
+}
+
+test_daemon *aggregator_start(const brokers *self, const char *more)
+{
+    return daemon_start(fleet_settings(self, "aggregate", more));
+}
+
+static uint64_t fragments_of(const test_daemon *daemon, const char *profile)
+{
+    json_object *profiles = field(daemon_get(daemon, "/v1/profiles").json, "/profiles");
+    for (size_t i = 0; i < json_object_array_length(profiles); i++) {
+        json_object *listed = json_object_array_get_idx(profiles, i);
+        if (strcmp(field_text(listed, "/name"), profile) == 0)
+            return field_count(listed, "/fragments");
+    }
+    return 0;
+}
+
+void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint64_t count)
+{
+    enum { POLL_MS = 20 };
+    for (unsigned waited = 0; fragments_of(daemon, profile) < count; waited += POLL_MS) {
+        if (waited > PATIENCE_SECONDS * 1000)
+            fail_test("gave up waiting for fragments of %s: %s\n%s", profile,
+                      daemon_get(daemon, "/v1/stats").body.data, process_err(daemon->process).data);
+        sleep_ms(POLL_MS);
+    }
+}
+
+void daemon_await_log(const test_daemon *daemon, const char *text)
+{
+    for (unsigned tries = 0; !strstr(process_err(daemon->process).data, text);)
+        wait_a_little(&tries, text);
+}

@@ -1,0 +1,42 @@
+/* brokers.h: real nats-server processes on loopback, and daemons that use them. */
+#ifndef TESTS_SUPPORT_BROKERS_H
+#define TESTS_SUPPORT_BROKERS_H
+
+#include "support/daemon.h"
+
+#include <nats/nats.h>
+
+enum { MAX_BROKERS = 3 };
+
+typedef struct {
+    size_t count;
+    const char *urls[MAX_BROKERS];
+    const char *const *argv[MAX_BROKERS];
+    process *processes[MAX_BROKERS];
+} brokers;
+
+/* A port of 127.0.0.1 that is held for this test, so that a server can come and go on it. */
+unsigned reserve_port(void);
+
+/* One, or a cluster. `settings` are more lines for each one's configuration file. */
+brokers *brokers_start(size_t count, const char *settings);
+void broker_kill(brokers *self, size_t which);
+void broker_launch(brokers *self, size_t which);
+
+/* The test's own connection to the first. */
+jsCtx *brokers_client(const brokers *self);
+jsStreamInfo *brokers_stream(const brokers *self);
+
+/* `more` is keys for the `fleet` mapping, such as "name: a, interval: 1h". */
+const char *fleet_settings(const brokers *self, const char *role, const char *more);
+
+/* It sends within 20 ms, unless `more` starts with an interval. */
+test_daemon *forwarder_start(const brokers *self, const char *more);
+test_daemon *aggregator_start(const brokers *self, const char *more);
+
+/* Until the profile has at least so many fragments, in all its builds. */
+void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint64_t count);
+
+void daemon_await_log(const test_daemon *daemon, const char *text);
+
+#endif
