@@ -189,15 +189,16 @@ static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t 
 static bool check_entries(ph_cursor *in, uint64_t count, size_t names, size_t levels)
 {
     bool at_line = false;
-    for (uint64_t discriminator = 0; count > 0; count--) {
+    for (uint64_t offset = 0, discriminator = 0; count > 0; count--) {
         uint64_t tag = ph_get_varint(in);
         uint64_t next = tag & HAS_DISCRIMINATOR ? ph_get_varint(in) : 0;
         uint64_t kind = tag & KIND_MASK;
         at_line =
             kind == PH_LINE || (at_line && !(tag >> ENTRY_FLAG_BITS) && next == discriminator);
         discriminator = next;
-        if (in->fault || (kind == PH_TARGET && !at_line) ||
-            (kind != PH_LINE && ph_get_varint(in) >= names))
+        offset += tag >> ENTRY_FLAG_BITS;
+        if (in->fault || offset > (kind == PH_LINE ? PH_MAX_LINE_OFFSET : UINT32_MAX) ||
+            (kind == PH_TARGET && !at_line) || (kind != PH_LINE && ph_get_varint(in) >= names))
             return false;
         if (kind != PH_INLINEE)
             ph_get_varint(in);

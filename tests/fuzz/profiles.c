@@ -45,7 +45,9 @@ static void check_round_trip(const ph_profile *profile, ph_format format, unsign
     ph_profile *again = try_read(first.data, first.size, NULL);
     CHECK(again);
     CHECK(put_profile(&second, again, format, options));
-    CHECK(same_bytes(&first, &second) || loses_attributes(profile, format));
+    /* As in LLVM, text tells of probes only by a checksum other than 0. */
+    bool loses_probes = format == PH_FORMAT_TEXT && (profile->flags & ~again->flags & PH_PROBES);
+    CHECK(same_bytes(&first, &second) || loses_probes || loses_attributes(profile, format));
     ph_profile_free(again);
     ph_buffer_clear(&first);
     ph_buffer_clear(&second);

@@ -31,7 +31,7 @@ run_target() {
     mkdir -p "learned/$target"
     FUZZ_TARGET=$target bin/fuzz "learned/$target" "seeds/$2" \
         -dict="$project/tests/fuzz/words.dict" -max_total_time="$seconds" -max_len=8192 \
-        -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 -print_final_stats=1 \
+        -seed="$seconds" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 -print_final_stats=1 \
         -artifact_prefix="findings/$target-" >"$log" 2>&1 || verdict=FAILED
     awk -v target="$target" -v verdict="$verdict" '
         $3 == "cov:"                 { edges = $4 }

@@ -7,7 +7,7 @@
 Test(fleet, a_delta_above_the_message_limit_is_split)
 {
     blob art = file_read(corpus_path("android/libart_arm.afdo"));
-    brokers *nats = brokers_start(1, "");
+    brokers *nats = brokers_start(MAX_BROKERS, "max_payload: 262144");
     test_daemon *single = daemon_start(NULL);
     test_daemon *host = forwarder_start(nats, "");
     test_daemon *replicas[] = {aggregator_start(nats, "name: a"),
