@@ -9,8 +9,10 @@ build_packages=(
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
+    libzstd-dev=module:libzstd libnats-dev=module:libnats
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
+    libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
@@ -93,19 +95,35 @@ want_packages() {
     ((${#offered[@]} == 0)) || install_packages "${offered[@]}"
 }
 
-# Debian 12 has promtool only in the server's package, and installing that starts the server.
-want_promtool() {
-    is_present command:promtool && return
-    local unpacked package=prometheus
+# want_program PROGRAM PACKAGE
+# Unpacks one program into build-tools/, since installing its package would start a server.
+want_program() {
+    is_present "command:$1" && return
+    local unpacked
     unpacked=$(mktemp -d)
     if is_present command:apt-get; then
         ! can_install || update_lists_once
-        ! is_offered promtool || package=promtool
-        (cd "$unpacked" && apt-get -qq download "$package" && dpkg -x ./*.deb .) || true
+        ! is_offered "$1" || set -- "$1" "$1"
+        (cd "$unpacked" && apt-get -qq download "$2" && dpkg -x ./*.deb .) || true
     fi
-    install -D "$unpacked/usr/bin/promtool" build-tools/promtool 2>/dev/null ||
-        echo "dev: cannot get promtool here; what needs it is left out" >&2
+    install -D "$unpacked"/usr/*bin/"$1" "build-tools/$1" 2>/dev/null ||
+        echo "dev: cannot get $1 here; what needs it is left out" >&2
     rm -r "$unpacked"
+}
+
+has_recent_go() {
+    [[ $(GOTOOLCHAIN=local go version 2>/dev/null) =~ go1\.([0-9]+) ]] && ((BASH_REMATCH[1] >= 21))
+}
+
+# Debian 12's Go has no -pgo. 1.24 still comes with pprof compiled.
+want_go() {
+    has_recent_go && return
+    if is_present command:micromamba; then
+        echo "Installing Go into build-tools/"
+        micromamba create -q -y -p "$PWD/build-tools/go" -c conda-forge go-nocgo=1.24 || true
+        hash -r
+    fi
+    has_recent_go || echo "dev: no Go 1.21 or newer here; the tests that need it are skipped" >&2
 }
 
 require_for_build() {
@@ -117,7 +135,10 @@ require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
     want_packages "${deb_packages[@]}" "${install_test_packages[@]}" "${browser_packages[@]}"
-    want_promtool
+    want_go
+    want_program promtool prometheus
+    want_program nats-server nats-server
+    want_program nginx nginx
 }
 
 require_for_lint() {
@@ -135,4 +156,5 @@ require_for_fuzz() {
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
         "${ir_packages[@]}"
+    want_program nats-server nats-server
 }

@@ -11,16 +11,18 @@
 typedef struct {
     char *key; /* or NULL */
     parsed_fragment fragment;
+    ph_buffer whole;  /* for the outbox, on a forwarder */
     ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
     size_t bytes;
     size_t skipped_sections;
+    uint64_t vague_samples;
     bool saturated;
     failure why;
 } push_part;
 
 /* The state of a push request. */
 typedef struct {
-    destination to;
+    ph_destination to;
     uint64_t weight;
     const char *key; /* or NULL */
     bool is_bundle;

@@ -42,6 +42,8 @@ static const struct {
                           ph_write_raw},
     [PH_FORMAT_GCOV] = {"gcov", GCOV_VERSIONS, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
                         ph_write_gcov},
+    [PH_FORMAT_PPROF] = {"pprof", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
+                         ph_write_pprof},
 };
 
 static ph_status check_request(const ph_profile *profile, ph_format format, unsigned options,
@@ -84,8 +86,9 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
                                   ph_sink sink, void *closure, unsigned *lost, ph_error *err)
 {
     bool raw = format == PH_FORMAT_BINARY || format == PH_FORMAT_GCOV;
+    bool pprof = format == PH_FORMAT_PPROF;
     ph_writer w = {.profile = profile,
-                   .options = options | (raw ? PH_WRITE_NO_VTABLES : 0U),
+                   .options = options | (raw || pprof ? PH_WRITE_NO_VTABLES : 0U),
                    .err = err,
                    .sink = sink,
                    .closure = closure};
@@ -104,6 +107,7 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
     if (status == PH_OK) {
         *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |
                 (raw && w.has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
+                (pprof && profile->flags & PH_PROBES ? PH_LOST_PROBES : 0U) |
                 (w.dropped_vtables && !(options & PH_WRITE_NO_VTABLES) ? PH_LOST_VTABLES : 0U);
         status = format == PH_FORMAT_GCOV ? ph_check_gcov(&w, lost) : PH_OK;
     }

@@ -54,9 +54,10 @@ ph_status ph_write_text(ph_writer *writer);
 ph_status ph_write_raw(ph_writer *writer);
 ph_status ph_write_extbinary(ph_writer *writer);
 ph_status ph_write_gcov(ph_writer *writer);
+ph_status ph_write_pprof(ph_writer *writer);
 
 /* What a file was written without, as bits. */
-enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4 };
+enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4, PH_LOST_PROBES = 8 };
 
 /* The same for gcov alone. */
 enum {

@@ -2,8 +2,9 @@
 #include "checks.h"
 
 #include "cfg/encoding.h"
+#include "formats/zlib_stream.h"
 #include "proto/bundle.h"
-#include "proto/delta.h"
+#include "proto/whole_delta.h"
 #include "tests/unit/samples.h"
 
 #include <stdio.h>
@@ -45,18 +46,23 @@ static void save_formats(const ph_profile *profile)
         {PH_FORMAT_GCOV, 0},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_1},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_LLVM},
+        {PH_FORMAT_PPROF, 0},
     };
     for (size_t i = 0; i < PH_LENGTH(layouts); i++) {
-        ph_buffer plain = {0}, packed = {0};
-        if (!put_profile(&plain, profile, layouts[i].format, layouts[i].options))
+        ph_buffer written = {0}, other_wrapping = {0};
+        if (!put_profile(&written, profile, layouts[i].format, layouts[i].options))
             continue;
-        put_gzip(&packed, plain.data, plain.size);
-        save("profiles", &plain);
-        save("profiles", &packed);
+        if (layouts[i].format == PH_FORMAT_PPROF)
+            CHECK(ph_inflate(PH_WRAP_GZIP, written.data, written.size, SIZE_MAX, &other_wrapping,
+                             NULL) == PH_OK);
+        else
+            put_gzip(&other_wrapping, written.data, written.size);
+        save("profiles", &written);
+        save("profiles", &other_wrapping);
     }
 }
 
-static void save_delta(const ph_profile *profile, size_t sample)
+static void save_delta(ph_profile *profile, size_t sample)
 {
     ph_profile *store = ph_profile_new();
     ph_id_map map = {0};
@@ -70,6 +76,13 @@ static void save_delta(const ph_profile *profile, size_t sample)
     ph_put_bytes(&seed, ids.data, ids.size);
     ph_put_bytes(&seed, samples.data, samples.size);
     save("stored", &seed);
+    ph_put_whole_delta(&seed,
+                       &(ph_whole_delta){{"app", "1", "batch", 3600},
+                                         1,
+                                         profile,
+                                         records,
+                                         .samples = ph_cursor_over(samples.data, samples.size)});
+    save("delta", &seed);
     ph_buffer_clear(&ids);
     ph_buffer_clear(&samples);
     free(records.items);

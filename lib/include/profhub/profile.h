@@ -57,7 +57,8 @@ typedef enum {
     PH_FORMAT_EXTBINARY,
     PH_FORMAT_TEXT,
     PH_FORMAT_BINARY,
-    PH_FORMAT_GCOV /* GCC's AutoFDO, version 2; contexts are written as nested inlinees */
+    PH_FORMAT_GCOV, /* GCC's AutoFDO, version 2; contexts are written as nested inlinees */
+    PH_FORMAT_PPROF
 } ph_format;
 
 /* Options of ph_profile_write(). One that the format lacks is refused. */
