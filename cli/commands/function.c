@@ -4,7 +4,6 @@
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,9 +85,10 @@ const ph_command ph_function_command = {
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Show a function's callers, its contexts and its hottest lines",
-    .details = "Callers and lines are summed over all its contexts and inlined instances. A line is\n"
-               "an offset from the function's first line, or a probe's number. Each list has 20\n"
-               "rows unless --top says otherwise.",
+    .details =
+        "Callers and lines are summed over all its contexts and inlined instances. A line is\n"
+        "an offset from the function's first line, or a probe's number. Each list has 20\n"
+        "rows unless --top says otherwise.",
     .options = {PH_QUERY_OPTIONS},
     .run = run,
 };

@@ -9,10 +9,11 @@
 #include <unistd.h>
 
 /* Prints a link, and returns whether it was used before the user ended the command. */
-static bool offer_link(ph_gateway *gateway, bool is_first, const sigset_t *signals)
+static bool offer_link(const ph_invocation *call, ph_gateway *gateway, bool is_first,
+                       const sigset_t *signals)
 {
     char *link = ph_gateway_new_link(gateway);
-    ph_say("%s", link);
+    ph_say(ph_option_value(call, "json") ? "{\"url\":\"%s\"}" : "%s", link);
     bool shown = ph_stdout_flush();
     char *file = shown && is_first ? ph_desktop_open(link) : NULL;
     int received = 0;
@@ -25,7 +26,7 @@ static bool offer_link(ph_gateway *gateway, bool is_first, const sigset_t *signa
     return received == SIGUSR1;
 }
 
-static ph_exit serve(const ph_endpoint *daemon, uint16_t port)
+static ph_exit serve(const ph_request *request, uint16_t port)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -35,11 +36,12 @@ static ph_exit serve(const ph_endpoint *daemon, uint16_t port)
     sigaddset(&signals, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    ph_gateway *gateway = ph_gateway_start(daemon, port);
+    ph_gateway *gateway = ph_gateway_start(&request->endpoint, port);
     if (!gateway)
         return PH_EXIT_FAILED;
     ph_complain("this link opens the page once; Ctrl-C ends it");
-    for (bool is_first = true; offer_link(gateway, is_first, &signals); is_first = false)
+    for (bool is_first = true; offer_link(request->call, gateway, is_first, &signals);
+         is_first = false)
         ph_complain("the link has been used; here is one for another tab");
     ph_gateway_stop(gateway);
     return PH_EXIT_DONE;
@@ -59,13 +61,14 @@ static ph_exit run(const ph_invocation *call)
         status = ph_request_ask(&request, &profiles);
     json_object_put(profiles);
     if (status == PH_EXIT_DONE)
-        status = serve(&request.endpoint, (uint16_t)port);
+        status = serve(&request, (uint16_t)port);
     ph_request_clear(&request);
     return status;
 }
 
 static const ph_option options[] = {
     {"port", "N", "Listen on this port of 127.0.0.1 (default: any that is free)", .local = true},
+    {"json", .help = "Print each link as a line of JSON", .local = true},
     {0},
 };
 
@@ -73,8 +76,9 @@ const ph_command ph_web_command = {
     .name = "web",
     .operands = "",
     .summary = "Browse the profiles in a web page, served on loopback",
-    .details = "Prints a link that works once, and opens it if there is a display. The page can only\n"
-               "read, and has your rights. It works until this command is ended.",
+    .details =
+        "Prints a link that works once, and opens it if there is a display. The page can only\n"
+        "read, and has your rights. It works until this command is ended.",
     .options = {options},
     .run = run,
 };

@@ -38,15 +38,17 @@ char *ph_desktop_open(const char *link)
     static const char suffix[] = ".html";
     if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY"))
         return NULL;
-    char *path = ph_sprintf("%s/profhub-XXXXXX%s",
-                            is_set("XDG_RUNTIME_DIR") ? getenv("XDG_RUNTIME_DIR") : P_tmpdir, suffix);
+    char *path =
+        ph_sprintf("%s/profhub-XXXXXX%s",
+                   is_set("XDG_RUNTIME_DIR") ? getenv("XDG_RUNTIME_DIR") : P_tmpdir, suffix);
     int fd = mkostemps(path, sizeof suffix - 1, O_CLOEXEC);
     if (fd < 0) {
         free(path);
         return NULL;
     }
     bool written =
-        dprintf(fd, "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url=%s\">\n", link) > 0;
+        dprintf(fd, "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url=%s\">\n", link) >
+        0;
     if (close(fd) == 0 && written)
         launch(path);
     return path;

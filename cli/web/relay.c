@@ -1,4 +1,5 @@
-/* The daemon is read only when the browser wants more, so a reply of any size takes little memory. */
+/* The daemon is read only when the browser wants more, so a reply of any size takes little memory.
+ */
 #include "cli/web/relay.h"
 
 #include "cli/client.h"
@@ -79,8 +80,8 @@ struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
         return NULL;
     }
     *status = (unsigned)ph_http_status(self->handle);
-    struct MHD_Response *response = ph_must(
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, self, free_relay));
+    struct MHD_Response *response = ph_must(MHD_create_response_from_callback(
+        MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, self, free_relay));
     const char *type = NULL;
     curl_easy_getinfo(self->handle, CURLINFO_CONTENT_TYPE, &type);
     if (type)

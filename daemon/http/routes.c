@@ -27,8 +27,8 @@ static const route routes[] = {
     {"POST", PROFILE "/fragments", "build workload time weight ", LANE_PUSH, MAY_PUSH, prepare_push,
      handle_push},
     {"GET", PROFILE "/head", SELECTION "top function+ ", LANE_QUERY, MAY_QUERY, NULL, handle_head},
-    {"GET", PROFILE "/inline", SELECTION "top caller plan demangle " PREINLINER_PARAMETERS, LANE_QUERY,
-     MAY_QUERY, NULL, handle_inline},
+    {"GET", PROFILE "/inline", SELECTION "top caller plan demangle " PREINLINER_PARAMETERS,
+     LANE_QUERY, MAY_QUERY, NULL, handle_inline},
     {"GET", PROFILE "/callees",
      SELECTION "top function hot_threshold cold_threshold max_promotions loader_percent "
                "remaining_percent total_percent symbol_list demangle ",
@@ -40,7 +40,8 @@ static const route routes[] = {
     {"GET", PROFILE "/hot", SELECTION "top demangle ", LANE_QUERY, MAY_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_summary},
     {"GET", PROFILE "/diff",
-     SELECTION "top base_profile base_build+ base_workload+ base_since base_until base_half_life demangle ",
+     SELECTION
+     "top base_profile base_build+ base_workload+ base_since base_until base_half_life demangle ",
      LANE_QUERY, MAY_QUERY, NULL, handle_diff},
     {"POST", PROFILE "/diff", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_diff_with_file},
     {"GET", PROFILE "/flame", SELECTION "under+ ", LANE_QUERY, MAY_QUERY, NULL, handle_flame},

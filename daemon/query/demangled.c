@@ -13,8 +13,8 @@ static bool names_a_function(const char *key)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): json-c's type for a visitor */
-static int note_name(json_object *value, int flags, json_object *parent, const char *key, size_t *at,
-                     void *names)
+static int note_name(json_object *value, int flags, json_object *parent, const char *key,
+                     size_t *at, void *names)
 {
     (void)flags;
     (void)parent;

@@ -88,7 +88,8 @@ bool handle_profiles(request *req, database *db)
     return finish_listing(req, db, reply);
 }
 
-static void append_build(request *req, json_object *builds, const window_info *first, const window_info *end)
+static void append_build(request *req, json_object *builds, const window_info *first,
+                         const window_info *end)
 {
     extent total;
     json_object *build = append_extent(builds, first->build->name, first, end, &total);

@@ -64,7 +64,8 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
 {
     *q = (query){.req = req, .warnings = must_have(json_object_new_array())};
     uint64_t top = default_top;
-    if (!request_number(req, "top", &top) || !request_switch(req, "demangle", &q->demangles) || !acquire(q, db, options)) {
+    if (!request_number(req, "top", &top) || !request_switch(req, "demangle", &q->demangles) ||
+        !acquire(q, db, options)) {
         json_object_put(q->warnings);
         return false;
     }

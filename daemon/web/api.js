@@ -18,6 +18,10 @@ export const hasToken = () => sessionStorage.getItem(TOKEN_KEY) !== null;
 /** @param {string} token */
 export const keepToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
 
+/** @param {string} problem with this one, or empty */
+export const wantAnotherToken = (problem) =>
+  dispatchEvent(new CustomEvent("unauthorized", { detail: problem }));
+
 export const forgetToken = () => sessionStorage.removeItem(TOKEN_KEY);
 
 /**
@@ -81,7 +85,7 @@ export async function get(path, parameters, signal) {
     return await send(url, sessionStorage.getItem(TOKEN_KEY), { signal });
   } catch (error) {
     if (error instanceof Refusal && error.code === "unauthorized") {
-      dispatchEvent(new CustomEvent("unauthorized", { detail: error.message }));
+      wantAnotherToken(error.message);
     }
     throw error;
   }

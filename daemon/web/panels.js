@@ -1,5 +1,5 @@
 // The cards that views are made of, with their loading, empty and error states.
-import { Refusal } from "./api.js";
+import { Refusal, wantAnotherToken } from "./api.js";
 import { button, el, fill } from "./dom.js";
 import { count, sentence } from "./units.js";
 
@@ -13,7 +13,7 @@ const ADVICE = {
   forbidden: "Ask whoever runs the daemon for the query right to this.",
   unknown_profile: "Choose one under Profiles.",
   empty_selection: "Widen the selection above, or see what there is under Builds.",
-  unknown_function: "Check the name, or choose another build above.",
+  unknown_function: "Check the name against the nearest ones, or choose another build above.",
   bad_parameter: "Correct it above, or go back.",
   wrong_kind: "Choose builds of one kind; Builds shows the kinds.",
   busy: "Try again in a moment.",
@@ -42,6 +42,12 @@ export function explain(place, error) {
   return [
     el("p", { class: "problem", role: "alert" }, sentence(message)),
     el("p", {}, ADVICE[code] ?? "The daemon's log may say more."),
+    code === "forbidden" &&
+      el(
+        "p",
+        {},
+        button("Use another token", () => wantAnotherToken("")),
+      ),
     links.length > 0 && el("ul", { "aria-label": "Nearest names" }, links),
   ];
 }

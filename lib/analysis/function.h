@@ -1,4 +1,5 @@
-/* function.h: one function from all sides: who calls it, where it has samples, and on which lines. */
+/* function.h: one function from all sides: who calls it, where it has samples, and on which lines.
+ */
 #ifndef PH_ANALYSIS_FUNCTION_H
 #define PH_ANALYSIS_FUNCTION_H
 

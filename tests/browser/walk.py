@@ -51,7 +51,7 @@ def open_functions(tab: Tab) -> None:
     tab.click(within("Callees", "a"), SCRIPT)
     tab.find("h2.subject", SCRIPT)
     tab.find(within("Callers", "tr"), "main:2")
-    tab.find(within("Contexts"), SCRIPT)
+    tab.find(within("Contexts"), "5,000")
     tab.find(within("Blocks", "code"), "push-ir")
     tab.wait_until("document.scripts.length == 1")
     tab.enter("#find", "long" * 100)

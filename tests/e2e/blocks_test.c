@@ -78,6 +78,7 @@ Test(blocks, the_hottest_call_heads_inline_without_call_targets)
 Test(blocks, samples_replace_the_heuristics_and_follow_pushes)
 {
     test_daemon *daemon = daemon_with_ir();
+    expect_field(daemon_query(daemon, "app/function?function=main"), "/has_ir", "true");
     json_object *reply = daemon_query(daemon, "app/blocks?function=main");
     expect_field(reply, "/functions/0/entry_count", "10");
     expect_field(block_named(reply, "if.then"), "/lines", "[7]");

@@ -27,7 +27,7 @@ Test(browser, walks_through_every_view)
     daemon_push(daemon, "app?build=v2", newer);
     expect_count(daemon_try_push(daemon, "app", blob_of("main:1:1\n 1: many\n"), NULL).status, 400);
 
-    process *web = web_start(daemon);
+    process *web = web_start(daemon, NULL);
     run_ok(ARGS("python3", "-B", source_path("tests/browser/walk.py"), web_link(web, 0),
                 daemon_url(daemon), QUERY_TOKEN, temp_dir()));
     expect_text(file_read(temp_path("app.txt")).data, daemon_text(daemon, "app?build=v1"));

@@ -1,4 +1,5 @@
-/* function_test.c: a function's callers, contexts and lines; and what else the web page asks for. */
+/* function_test.c: a function's callers, contexts and lines; and what else the web page asks for.
+ */
 #include "support/daemon.h"
 
 #include <criterion/criterion.h>
@@ -95,7 +96,8 @@ Test(listing, gives_samples_over_time_on_request)
     json_object *builds = daemon_query(daemon, "app?windows");
     expect_count(field_length(builds, "/builds/0/windows"), 2);
     expect_field(builds, "/builds/1/windows/0/samples", "10");
-    cr_expect_null(json_object_object_get(field(daemon_query(daemon, "app"), "/builds/0"), "windows"));
+    cr_expect_null(
+        json_object_object_get(field(daemon_query(daemon, "app"), "/builds/0"), "windows"));
     expect_error(daemon_get(daemon, "/v1/profiles?windows=maybe"), 400, "bad_parameter", "windows");
     daemon_stop(daemon);
 }

@@ -20,7 +20,8 @@ static void expect_the_page(const char *url)
     http_reply page = get(url, "/", NULL);
     expect_same(page.body, file_read(source_path("daemon/web/index.html")));
     expect_contains(page.headers, "Content-Type: text/html; charset=utf-8\r\n");
-    expect_contains(page.headers, "Content-Security-Policy: default-src 'none'; script-src 'self';");
+    expect_contains(page.headers,
+                    "Content-Security-Policy: default-src 'none'; script-src 'self';");
     expect_contains(page.headers, "frame-ancestors 'none'");
     expect_contains(page.headers, "X-Content-Type-Options: nosniff\r\n");
     cr_expect_null(strstr(page.headers, "unsafe"));
@@ -56,7 +57,8 @@ Test(web, the_listener_refuses_a_foreign_host_or_origin)
         {403, {"Host: other.example"}},
         {403, {"Host: localhost.other.example:7878"}},
         {403, {"Host: 127.0.0.1.other.example"}},
-        {403, {"Host: other.example", "Origin: http://other.example", "Sec-Fetch-Site: same-origin"}},
+        {403,
+         {"Host: other.example", "Origin: http://other.example", "Sec-Fetch-Site: same-origin"}},
         {200, {"Host: localhost:1", "Origin: http://localhost:1"}},
         {200, {"Host: upstream", "Origin: https://front.example", "Sec-Fetch-Site: same-origin"}},
         {403, {"Host: localhost:1", "Origin: http://localhost:2", "Sec-Fetch-Site: same-site"}},
@@ -119,7 +121,7 @@ static const char *session_for(const char *link)
 Test(web, a_link_works_once)
 {
     test_daemon *daemon = daemon_start(NULL);
-    process *web = web_start(daemon);
+    process *web = web_start(daemon, NULL);
     const char *link = web_link(web, 0), *url = url_in(link);
     expect_contains(link, "http://127.0.0.1:");
     expect_the_page(url);
@@ -137,11 +139,24 @@ Test(web, a_link_works_once)
     daemon_stop(daemon);
 }
 
+Test(web, a_script_gets_the_link_as_json_and_a_taken_port_is_told)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    process *web = web_start(daemon, ARGS("--json"));
+    const char *link = field_text(parse_json(web_link(web, 0)), "/url");
+    expect_count(spend(link, NULL).status, 200);
+    run_result second = cli(daemon, "web", "--port", strrchr(url_in(link), ':') + 1);
+    expect_count(second.status, 1);
+    expect_contains(second.err, "Address already in use");
+    web_stop(web);
+    daemon_stop(daemon);
+}
+
 Test(web, a_session_only_reads_and_only_from_its_own_site)
 {
     test_daemon *daemon = daemon_start(NULL);
     daemon_push(daemon, "app", small);
-    process *web = web_start(daemon);
+    process *web = web_start(daemon, NULL);
     const char *url = url_in(web_link(web, 0)), *session = session_for(web_link(web, 0));
     http_request drop = {"POST", "/v1/profiles/app/drop?yes", .headers = ARGS(session)};
     expect_error(http_send(url, drop), 405, "method_not_allowed", "GET");
@@ -164,7 +179,7 @@ Test(web, replies_pass_as_they_come)
     test_daemon *daemon = daemon_start(NULL);
     blob large = body_of_functions(20000);
     daemon_push_blob(daemon, "app", large);
-    process *web = web_start(daemon);
+    process *web = web_start(daemon, NULL);
     const char *url = url_in(web_link(web, 0)), *session = session_for(web_link(web, 0));
     expect_same(get(url, "/v1/profiles/app/export?format=text", ARGS(session)).body, large);
 

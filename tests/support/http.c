@@ -33,7 +33,8 @@ http_reply http_send(const char *socket, http_request request)
     CURL *curl = curl_easy_init();
     bool is_url = strstr(socket, "http://") == socket;
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, is_url ? NULL : socket);
-    curl_easy_setopt(curl, CURLOPT_URL, format("%s%s", is_url ? socket : "http://localhost", request.path));
+    curl_easy_setopt(curl, CURLOPT_URL,
+                     format("%s%s", is_url ? socket : "http://localhost", request.path));
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);

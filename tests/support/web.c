@@ -10,11 +10,11 @@ test_daemon *daemon_start_with_tcp(const char *more)
         format("tcp:\n  listen: 127.0.0.1:0\n  tokens: [{file: token, rights: query}]\n%s", more));
 }
 
-process *web_start(const test_daemon *daemon)
+process *web_start(const test_daemon *daemon, const char *const *options)
 {
     unsetenv("DISPLAY");
     unsetenv("WAYLAND_DISPLAY");
-    return process_start(cli_args(daemon, ARGS("web")), blob_of(""));
+    return process_start(cli_args(daemon, args_join(ARGS("web"), options)), blob_of(""));
 }
 
 const char *web_link(process *web, size_t turn)

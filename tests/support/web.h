@@ -9,8 +9,8 @@
 /* Starts a daemon that also listens on loopback, for QUERY_TOKEN. `more` is lines under `tcp`. */
 test_daemon *daemon_start_with_tcp(const char *more);
 
-/* Starts `profhub web`. */
-process *web_start(const test_daemon *daemon);
+/* Starts `profhub web`. `options` may be NULL. */
+process *web_start(const test_daemon *daemon, const char *const *options);
 
 /* Waits for the link that it prints in that turn, from 0. */
 const char *web_link(process *web, size_t turn);
