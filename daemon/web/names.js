@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 /** @typedef {import("./replies.js").Answer} Answer @typedef {import("./place.js").Place} Place */
 
 const ROOMY_LETTERS = 48;
+const CALLER_LETTERS = 36;
 
 /**
  * As in `std::map<…>::find(…)`.
@@ -44,6 +45,17 @@ export function fitted(name, letters) {
 export const framesOf = (subject) =>
   /^\[.+\]$/.test(subject) ? subject.slice(1, -1).split(" @ ") : [subject];
 
+/**
+ * The nearest first.
+ * @param {string} context
+ */
+const callersIn = (context) =>
+  framesOf(context)
+    .slice(0, -1)
+    .map((frame) => fitted(frame, CALLER_LETTERS))
+    .reverse()
+    .join(" ← ");
+
 /** @param {Answer} answer @param {string} subject */
 export function readable({ demangled = {} }, subject) {
   return Object.hasOwn(demangled, subject) ? demangled[subject] : subject;
@@ -56,14 +68,15 @@ export function readable({ demangled = {} }, subject) {
  */
 export function subjectLink(place, answer, subject, callSite) {
   const title = readable(answer, subject);
-  const [leaf, ...callers] = framesOf(title).map(abbreviate).reverse();
+  const leaf = abbreviate(framesOf(title).at(-1) ?? "");
+  const callers = callersIn(title);
   const href = place.link("function", { function: subject });
   const site = callSite !== undefined && el("span", { class: "faint" }, `:${callSite}`);
   return el(
     "div",
     { title },
     el("a", { class: "name line", href }, leaf, site),
-    callers.length > 0 && el("span", { class: "name line faint" }, `← ${callers.join(" ← ")}`),
+    callers && el("span", { class: "name line faint" }, `← ${callers}`),
   );
 }
 
@@ -73,7 +86,7 @@ export function subjectLink(place, answer, subject, callSite) {
  */
 export function callersLink(place, answer, context) {
   const title = readable(answer, context);
-  const callers = framesOf(title).slice(0, -1).map(abbreviate).reverse();
+  const callers = callersIn(title);
   const href = place.link("function", { function: context });
-  return el("a", { class: "name line", href, title }, callers.join(" ← ") || "(its own record)");
+  return el("a", { class: "name line", href, title }, callers || "(its own record)");
 }
