@@ -14,7 +14,7 @@ typedef struct {
 static void read_groups(int fd, peer *who)
 {
     socklen_t size = 0;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) != 0 && errno == ERANGE) {
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, &(gid_t){0}, &size) != 0 && errno == ERANGE) {
         must(PH_RESERVE(&who->groups, size / sizeof(gid_t)));
         if (getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, who->groups.items, &size) == 0)
             who->groups.count = size / sizeof(gid_t);

@@ -129,7 +129,7 @@ static void describe_losses(exporter *self, unsigned lost)
         json_object *kept = put_object(q->reply, "kept");
         put_count(kept, "records", q->profile->records);
         put_count(kept, "dropped_records", result->dropped);
-        put_share(kept, "share", (uint64_t)(result->share_kept * MILLION), MILLION);
+        put_share(kept, "share", (uint64_t)(result->share_kept * (double)MILLION), MILLION);
     }
     warn_of_samples(q, result->left_out,
                     "are left out, as their function has another probe checksum");

@@ -39,13 +39,14 @@ typedef struct {
     const ph_cfg *cfg;
     scope_state *scopes;
     ph_measurement *spots;
+    size_t scope_count;
 } joiner;
 
 static bool joiner_start(joiner *j, const ph_profile *profile, const ph_cfg *cfg)
 {
     *j = (joiner){profile, cfg, calloc(cfg->scopes.count, sizeof *j->scopes),
-                  calloc(cfg->spots.count + 1, sizeof *j->spots)};
-    for (size_t i = 0; j->scopes && i < cfg->scopes.count; i++) {
+                  calloc(cfg->spots.count + 1, sizeof *j->spots), cfg->scopes.count};
+    for (size_t i = 0; j->scopes && i < j->scope_count; i++) {
         const char *function = cfg->scopes.items[i].function;
         j->scopes[i].name =
             ph_names_find_guid(&profile->names, ph_guid_of(function, strlen(function)));
@@ -63,7 +64,7 @@ static void find_scopes(joiner *j, const ph_node *instance)
 {
     j->scopes[0].found = true;
     j->scopes[0].path = ph_path_to(instance);
-    for (size_t i = 1; i < j->cfg->scopes.count; i++) {
+    for (size_t i = 1; i < j->scope_count; i++) {
         ph_place site = j->cfg->scopes.items[i].site;
         scope_state *scope = &j->scopes[i];
         scope->path = j->scopes[site.scope].path;

@@ -106,7 +106,7 @@ static bool count_unsampled_exit(steering *s, uint32_t block, const uint32_t *ta
         (tells_its_edges(s, out) && measured[out].samples))
         return false;
     loop_flow loop = s->loops[s->shape->loop[block]];
-    uint64_t leaving = loop.entered / loop.exits;
+    uint64_t leaving = loop.entered / ph_count_max(loop.exits, 1);
     uint64_t staying = tells_its_edges(s, stay) ? measured[stay].samples : 0;
     if (!staying && !measured[block].samples)
         return false;

@@ -6,6 +6,8 @@
 /* A file is named after its date. */
 static const char *date_of(const char *path)
 {
+    if (!path)
+        fail_test("the corpus has too few files of libbinder");
     return format("%.10s", basename(path));
 }
 
