@@ -51,7 +51,7 @@ char *ph_demangle(const char *name, bool with_parameters)
 
 static void put_function(ph_buffer *out, const char *name, size_t length, bool with_parameters)
 {
-    char *spelled = strndup(name, length);
+    char *spelled = out->size < PH_MAX_DEMANGLED_REPLY ? strndup(name, length) : NULL;
     char *demangled = spelled ? ph_demangle(spelled, with_parameters) : NULL;
     if (demangled)
         ph_put_string(out, demangled);

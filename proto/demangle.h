@@ -4,6 +4,10 @@
 
 #include <stdbool.h>
 
+/* A short name can expand a thousandfold. Past this many bytes in a reply, names stay as they are.
+ */
+enum { PH_MAX_DEMANGLED_REPLY = 16 << 20 };
+
 /* Returns a string to free(), or NULL for a name that is not mangled or expands past 64 KiB.
  * A .__uniq. suffix is left out. */
 char *ph_demangle(const char *name, bool with_parameters);

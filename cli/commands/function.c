@@ -29,7 +29,8 @@ static void add_line(ph_table *table, json_object *line)
     ph_cell_member(table, line, "location");
 }
 
-static void print_list(json_object *reply, const char *key, uint64_t total, ph_table table,
+static void print_list(json_object *reply, const char *key, uint64_t total,
+                       const ph_column *columns, size_t column_count,
                        void (*add_row)(ph_table *, json_object *))
 {
     size_t count = ph_member_length(reply, key);
@@ -38,6 +39,7 @@ static void print_list(json_object *reply, const char *key, uint64_t total, ph_t
         ph_say("No %s were sampled.", key);
         return;
     }
+    ph_table table = ph_table_with(columns, column_count);
     for (size_t i = 0; i < count; i++)
         add_row(&table, ph_member_item(reply, key, i));
     ph_table_finish(&table);
@@ -55,11 +57,12 @@ static void print_function(json_object *reply)
     char *name = ph_readable_name(ph_member_text(reply, "function"));
     ph_say("%s", name);
     free(name);
-    print_list(reply, "callers", ph_member_count(reply, "total_callers"), PH_TABLE(callers),
-               add_caller);
-    print_list(reply, "contexts", ph_member_count(reply, "total_contexts"), PH_TABLE(contexts),
-               add_context);
-    print_list(reply, "lines", ph_member_count(reply, "total_lines"), PH_TABLE(lines), add_line);
+    print_list(reply, "callers", ph_member_count(reply, "total_callers"), callers,
+               PH_LENGTH(callers), add_caller);
+    print_list(reply, "contexts", ph_member_count(reply, "total_contexts"), contexts,
+               PH_LENGTH(contexts), add_context);
+    print_list(reply, "lines", ph_member_count(reply, "total_lines"), lines, PH_LENGTH(lines),
+               add_line);
 }
 
 static ph_exit run(const ph_invocation *call)

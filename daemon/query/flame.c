@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* A short name can expand a thousandfold, in every frame. Past this, names stay as they are. */
-enum { MAX_DEMANGLED_BYTES = 16 << 20 };
-
 static bool read_path(query *q, ph_id_list *under)
 {
     const request *req = q->req;
@@ -36,7 +33,7 @@ static void put_frames(query *q, const ph_flame *flame)
         } else {
             const ph_name *name = &q->profile->names.items[frame->name];
             put_name(out, "name", name);
-            if (name->text && demangled_bytes < MAX_DEMANGLED_BYTES)
+            if (name->text && demangled_bytes < PH_MAX_DEMANGLED_REPLY)
                 demangled = ph_demangle(name->text, true);
         }
         put_text(out, "demangled", demangled);
