@@ -147,6 +147,8 @@ static const char *take_trace_functions(parser *p)
     for (char *name; p->status == PH_OK && (name = strsep(&rest, ","));) {
         name = trim(name, name + strlen(name));
         check_name(p, name);
+        if (*name == '#' && at == functions)
+            REFUSE(p, "a trace cannot start with '%s', which would be a comment", PH_SHOW(name));
         if (*name)
             at = stpcpy(stpcpy(at, name), ",");
     }

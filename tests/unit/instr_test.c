@@ -72,6 +72,7 @@ Test(instr, bad_text_is_refused_with_its_line)
         {"f\x1b[0m\n1\n1\n1\n", 1, "control characters"},
         {"f\n1\n1\n1\nf\n1\n2\n1\n1\n", 5, "line 1, but differs in the number of counters"},
         {":temporal_prof_traces\n1\n1\n1\n", 4, "the functions of a trace"},
+        {":temporal_prof_traces\n1\n1\n1\n,#f\n", 5, "would be a comment"},
     };
     for (size_t i = 0; i < PH_LENGTH(cases); i++) {
         ph_instr_profile instr;
