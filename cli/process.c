@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, READ_STEP = 1 << 20 };
+enum { READ_STEP = 1 << 20 };
 
 /* The functions that return an int return 0 or an errno. */
 
@@ -40,21 +40,21 @@ static int drain(int fd, ph_buffer *bytes)
     }
 }
 
-static int open_streams(const ph_process *process, int fds[STREAMS])
+static int open_streams(const ph_process *process, int fds[PH_STREAMS])
 {
-    const ph_buffer *buffers[STREAMS] = {process->input, process->output, process->errors};
-    for (int i = 0; i < STREAMS; i++) {
+    const ph_buffer *buffers[PH_STREAMS] = {process->input, process->output, process->errors};
+    for (int i = 0; i < PH_STREAMS; i++) {
         if (buffers[i] && (fds[i] = memfd_create("profhub", MFD_CLOEXEC)) < 0)
             return errno;
     }
     return process->input ? fill(fds[STDIN_FILENO], process->input) : 0;
 }
 
-static int spawn(const char *const *argv, const int fds[STREAMS], pid_t *child)
+int ph_process_start(const char *const *argv, const int fds[PH_STREAMS], pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     ph_need(posix_spawn_file_actions_init(&actions) == 0);
-    for (int i = 0; i < STREAMS; i++)
+    for (int i = 0; i < PH_STREAMS; i++)
         ph_need(fds[i] < 0 || posix_spawn_file_actions_adddup2(&actions, fds[i], i) == 0);
     /* If our parent left it ignored, the child's exit status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
@@ -63,42 +63,51 @@ static int spawn(const char *const *argv, const int fds[STREAMS], pid_t *child)
     return error;
 }
 
-static int finish(const ph_process *process, const int fds[STREAMS], pid_t child, int *status)
+int ph_process_await(pid_t child, int *status)
 {
     while (waitpid(child, status, 0) < 0) {
         if (errno != EINTR)
             return errno;
     }
-    int error = process->output ? drain(fds[STDOUT_FILENO], process->output) : 0;
+    return 0;
+}
+
+char *ph_process_failure(const char *program, int error, int status)
+{
+    if (error == ENOENT)
+        return ph_sprintf("%s is not installed", program);
+    if (error)
+        return ph_sprintf("cannot run %s: %s", program, strerror(error));
+    if (WIFSIGNALED(status))
+        return ph_sprintf("%s was ended by a signal: %s", program, strsignal(WTERMSIG(status)));
+    return status ? ph_sprintf("%s failed with status %d", program, WEXITSTATUS(status)) : NULL;
+}
+
+static int finish(const ph_process *process, const int fds[PH_STREAMS], pid_t child, int *status)
+{
+    int error = ph_process_await(child, status);
+    if (!error && process->output)
+        error = drain(fds[STDOUT_FILENO], process->output);
     return !error && process->errors ? drain(fds[STDERR_FILENO], process->errors) : error;
 }
 
 ph_process_outcome ph_process_run(const ph_process *process, char **why)
 {
-    const char *program = process->argv[0];
-    int fds[STREAMS] = {-1, -1, -1};
+    int fds[PH_STREAMS] = {-1, -1, -1};
     pid_t child = 0;
     int status = 0;
     int error = open_streams(process, fds);
     if (!error)
-        error = spawn(process->argv, fds, &child);
+        error = ph_process_start(process->argv, fds, &child);
     bool missing = error == ENOENT;
     if (!error)
         error = finish(process, fds, child, &status);
-    for (int i = 0; i < STREAMS; i++) {
+    for (int i = 0; i < PH_STREAMS; i++) {
         if (fds[i] >= 0)
             close(fds[i]);
     }
 
-    *why = NULL;
-    if (missing)
-        *why = ph_sprintf("%s is not installed", program);
-    else if (error)
-        *why = ph_sprintf("cannot run %s: %s", program, strerror(error));
-    else if (WIFSIGNALED(status))
-        *why = ph_sprintf("%s was ended by a signal: %s", program, strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status))
-        *why = ph_sprintf("%s failed with status %d", program, WEXITSTATUS(status));
+    *why = ph_process_failure(process->argv[0], error, status);
     return missing ? PH_PROCESS_NOT_INSTALLED : *why ? PH_PROCESS_FAILED : PH_PROCESS_DONE;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/collect/perf.h"
 
 #include "cli/collect/scratch.h"
+#include "cli/collect/tool.h"
 #include "cli/input.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
@@ -10,7 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAGIC "PERFILE2"
@@ -144,11 +144,11 @@ bool ph_perf_record(const ph_perf_plan *plan, bool *command_failed)
             plan->pids ? "sleep" : plan->command[0], ph_scratch_path(PH_SCRATCH_RECORDING));
         return false;
     }
-    *command_failed = status && !plan->pids;
-    if (*command_failed && WIFSIGNALED(status))
-        ph_complain("%s was ended by a signal: %s", plan->command[0], strsignal(WTERMSIG(status)));
-    else if (*command_failed)
-        ph_complain("%s failed with status %d", plan->command[0], WEXITSTATUS(status));
+    char *why = plan->pids ? NULL : ph_process_failure(plan->command[0], 0, status);
+    *command_failed = why;
+    if (why)
+        ph_complain("%s", why);
+    free(why);
     return true;
 }
 

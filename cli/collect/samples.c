@@ -1,6 +1,7 @@
 #include "cli/collect/samples.h"
 
 #include "cli/collect/scratch.h"
+#include "cli/collect/tool.h"
 #include "cli/input.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"

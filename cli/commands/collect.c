@@ -3,6 +3,7 @@
 #include "cli/collect/perf.h"
 #include "cli/collect/pids.h"
 #include "cli/collect/scratch.h"
+#include "cli/collect/signals.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
@@ -84,13 +85,12 @@ static bool can_do_without_branches(const collection *c, const char *source)
 static bool record(collection *c)
 {
     ph_perf_plan plan = c->plan;
-    if (!ph_perf_choose_event(&plan.event) ||
-        (!plan.event.has_branches && !can_do_without_branches(c, "this machine")))
-        return false;
     const char *given = ph_option_value(c->call, "pid");
     char *pids = given ? ph_pids_find(given) : NULL;
     plan.pids = pids;
-    bool recorded = (!given || pids) && ph_perf_record(&plan, &c->command_failed);
+    bool recorded = (!given || pids) && ph_perf_choose_event(&plan.event) &&
+                    (plan.event.has_branches || can_do_without_branches(c, "this machine")) &&
+                    ph_perf_record(&plan, &c->command_failed);
     free(pids);
     /* Standard output is the command's alone. */
     if (plan.command_words)
@@ -175,13 +175,16 @@ static ph_exit collect(collection *c)
 {
     if (!prepare(c) || !ph_scratch_open())
         return PH_EXIT_FAILED;
+    ph_signals_catch();
     const char *given = ph_option_value(c->call, "perf-data");
     const char *path = given ? given : ph_scratch_path(PH_SCRATCH_RECORDING);
     ph_exit status = given || record(c) ? push_recording(c, path) : PH_EXIT_FAILED;
     bool keep = !given && c->has_unsent_samples;
     if (keep)
         ph_complain("the recording is kept; push it with --perf-data %s", path);
-    ph_scratch_close(keep);
+    ph_scratch_remove(keep);
+    ph_signals_release();
+    ph_scratch_close();
     return status == PH_EXIT_DONE && c->command_failed ? PH_EXIT_FAILED : status;
 }
 
