@@ -55,21 +55,34 @@ static bool is_of_pprof(const field *f)
            (has_content || f->number == COMMENT);
 }
 
+/* A comment may hold any byte, so its bytes say nothing. No pprof file starts like one. */
+static bool starts_as_text(const uint8_t *data, size_t size)
+{
+    enum { BYTES_TRIED = 64 };
+    bool only_blanks = true;
+    for (size_t i = 0; i < size && i < BYTES_TRIED; i++) {
+        if (only_blanks && data[i] == '#')
+            return true;
+        bool is_blank = data[i] == ' ' || data[i] == '\n' || data[i] == '\r' || data[i] == '\t';
+        if (data[i] < ' ' && !is_blank)
+            return false;
+        only_blanks &= is_blank;
+    }
+    return true;
+}
+
 /* The format has no magic number, and text can pass for fields: a newline opens a sample type. */
 bool ph_is_pprof(const void *data, size_t size)
 {
-    enum { FIELDS_TRIED = 4, BYTES_TRIED = 64 };
+    enum { FIELDS_TRIED = 4 };
     ph_cursor in = ph_cursor_over(data, size);
-    bool is_text = true;
-    for (size_t i = 0; i < size && i < BYTES_TRIED; i++)
-        is_text &= in.at[i] >= ' ' || in.at[i] == '\n' || in.at[i] == '\r' || in.at[i] == '\t';
     for (int i = 0; i < FIELDS_TRIED && ph_cursor_left(&in) && !in.fault; i++) {
         field f;
         take_field(&in, &f);
         if (!is_of_pprof(&f))
             return false;
     }
-    return !is_text;
+    return !starts_as_text(data, size);
 }
 
 bool ph_pprof_refuse(ph_pprof_file *file, ph_status status)

@@ -133,6 +133,8 @@ Test(pprof, stacks_become_contexts)
 Test(pprof, text_that_looks_like_fields_is_text)
 {
     expect_reads_as(blob_of("\n\nf:1:1\n 1: 1\n"), "f:1:1\n 1: 1\n");
+    expect_reads_as(blob_of("\r\n\r\nf:1:1\r\n 1: 1\r\n"), "f:1:1\n 1: 1\n");
+    expect_reads_as(blob_of("\n# \033[1mbold\f\nf:1:1\n 1: 1\n"), "f:1:1\n 1: 1\n");
     expect_reads_as(blob_of("HaHaHaHa:1:1\n 1: 1\n"), "HaHaHaHa:1:1\n 1: 1\n");
 }
 
@@ -237,8 +239,8 @@ Test(pprof, damage_is_read_or_refused_whole)
     }
 }
 
-/* Each sample is a chain of a thousand inlined frames, called from a line of its own. */
-static blob long_chains(uint64_t samples)
+/* Each sample is a chain of a thousand inlined frames, called from one of so many lines. */
+static blob long_chains(uint64_t samples, uint64_t lines)
 {
     enum { NUMBERS_OF_CHAIN = 2000 };
     draft d = one_function("samples", "count");
@@ -247,7 +249,7 @@ static blob long_chains(uint64_t samples)
         chain[i] = 1;
     add_location(&d, 2, chain, NUMBERS_OF_CHAIN);
     for (uint64_t i = 0; i < samples; i++) {
-        add_location(&d, 3 + i, NUMBERS(1, 10 + i));
+        add_location(&d, 3 + i, NUMBERS(1, 10 + i % lines));
         add_sample(&d, 1, NUMBERS(2, 3 + i));
     }
     return finish(&d);
@@ -258,9 +260,9 @@ Test(pprof, limits_hold)
     const ph_limits small = {.max_decompressed = 1 << 20};
     expect_refused(small_program(), &(ph_limits){.max_depth = 3}, PH_ELIMIT, "depth");
     expect_refused(small_program(), &(ph_limits){.max_name = 6}, PH_ELIMIT, "a name of 7 bytes");
-    expect_count(body_parse(long_chains(3))->records, 3000);
-    expect_refused(long_chains(1000), NULL, PH_ELIMIT, "frames for each byte");
-    expect_refused(long_chains(200), &small, PH_ELIMIT, "in memory");
+    expect_count(body_parse(long_chains(3, 3))->records, 3000);
+    expect_refused(long_chains(1000, 2), NULL, PH_ELIMIT, "frames for each byte");
+    expect_refused(long_chains(200, 200), &small, PH_ELIMIT, "in memory");
 
     /* Two bytes of an empty line take sixty once unpacked. */
     draft d = one_function("samples", "count");
