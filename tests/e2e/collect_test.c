@@ -2,24 +2,34 @@
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
+#include <linux/capability.h>
+#include <linux/perf_event.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define FOR_EVER "100000"
-
-static run_result perf_record(const char *data, const char *const *rest)
-{
-    return run(args_join(
-        ARGS("perf", "record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-o", data), rest));
-}
 
 /* The kernel's refusal is a skip even in CI, where no package could mend it. */
 static void require_sampling(void)
 {
-    require_tool("perf");
-    run_ok(ARGS("perf", "version"));
-    if (perf_record(temp_path("trial.data"), ARGS("true")).status != 0)
+    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof timer,
+                                    .config = PERF_COUNT_SW_CPU_CLOCK,
+                                    .sample_period = 1000000,
+                                    .sample_type = PERF_SAMPLE_IP,
+                                    .disabled = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    int event = (int)syscall(SYS_perf_event_open, &timer, 0, -1, -1, 0UL);
+    if (event < 0)
         cr_skip_test("perf may not sample here");
+    close(event);
+    require_tool("perf");
+    /* Like any other user, root then spares perf the kernel's symbols, which are half its work. */
+    prctl(PR_CAPBSET_DROP, CAP_SYSLOG);
 }
 
 static void expect_spin_hottest(const test_daemon *daemon, const char *binary)
@@ -70,11 +80,7 @@ Test(collect, a_fixed_program_goes_from_samples_to_a_rebuild)
     collect_and_rebuild(ARGS("-fno-pie", "-no-pie"));
 }
 
-Test(collect, segments_need_not_start_a_page)
-{
-    collect_and_rebuild(ARGS("-fPIE", "-pie", "-fuse-ld=lld"));
-}
-
+/* With lld, whose segments do not start a page. */
 Test(collect, a_shared_library_is_pushed_even_if_the_command_fails)
 {
     require_sampling();
@@ -91,7 +97,7 @@ Test(collect, a_shared_library_is_pushed_even_if_the_command_fails)
 Test(collect, running_processes_are_found_in_a_file)
 {
     require_sampling();
-    const char *binary = sampled_build("program", NULL);
+    const char *binary = sampled_build("program", ARGS("-DMOSTLY_ASLEEP"));
     test_daemon *daemon = daemon_start(NULL);
     process *program = process_start(ARGS(binary, FOR_EVER, "0"), blob_of(""));
     await_child(program);
@@ -109,7 +115,8 @@ Test(collect, perf_data_counts_once_and_only_for_its_build)
     require_sampling();
     const char *binary = sampled_build("program", NULL);
     const char *data = temp_path("perf.data");
-    expect_count(perf_record(data, ARGS("-g", binary, "60", "0")).status, 0);
+    run_ok(ARGS("perf", "record", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-o", data, "-g",
+                binary, "60", "0"));
     run_ok(ARGS("touch", "-d", "3 hours ago", data));
     test_daemon *daemon = daemon_start(NULL);
 

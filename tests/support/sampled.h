@@ -6,7 +6,7 @@
 
 /* main() forks. The child prints its id and calls spin() for argv[1] milliseconds of CPU time. The
  * parent then prints "done" on standard error, and exits with argv[2]. With -DONLY_MAIN or
- * -DONLY_SPIN the file has just that function. */
+ * -DONLY_SPIN the file has just that function. With -DMOSTLY_ASLEEP it pauses between calls. */
 const char *sampled_source(void);
 
 /* Compiles it with clang 22, debug info and a build id, into temp_dir(). `flags` may be NULL. */
