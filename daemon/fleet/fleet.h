@@ -57,7 +57,7 @@ void fleet_pause(fleet *self, uint64_t milliseconds);
 /* Longer with each failure in a row, and with jitter, so that a fleet does not return at once. */
 void fleet_back_off(fleet *self, unsigned *failures);
 
-void forward_until_stopped(void *self);
-void aggregate_until_stopped(void *self);
+void forward_until_stopped(void *argument);
+void aggregate_until_stopped(void *argument);
 
 #endif

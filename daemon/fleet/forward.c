@@ -22,6 +22,10 @@ typedef struct {
     int64_t repeat_after; /* rows of the outbox */
     int64_t repeat_last;
 
+    /* The rows after the first, up to the second, went out but could not be noted as sent. */
+    int64_t unnoted_after;
+    int64_t unnoted_last;
+
     /* How far the last delta got, as a stream may have room for only a part of it at a time. */
     ph_delta_id cut_short;
     uint64_t cut_at;
@@ -114,10 +118,12 @@ static bool send_new(forwarder *self, failure *why)
     database *db = &self->fleet->reader;
     db_begin_reading(db);
     sending run = {.errand.commit = commit_sending, .after = outbox_last_sent(db)};
-    run.last = run.after;
+    run.last = run.after == self->unnoted_after ? self->unnoted_last : run.after;
     bool sent = db_finish(db, why) && publish_run(self, &run.last, INT64_MAX, why);
-    return (run.last == run.after || writer_run_errand(self->fleet->writer, &run.errand, why)) &&
-           sent;
+    bool noted = run.last == run.after || writer_run_errand(self->fleet->writer, &run.errand, why);
+    self->unnoted_after = run.after;
+    self->unnoted_last = noted ? run.after : run.last;
+    return noted && sent;
 }
 
 static bool send_doubtful(forwarder *self, failure *why)
@@ -138,6 +144,7 @@ static bool find_doubtful(forwarder *self, failure *why)
     self->repeat_after = outbox_last_sent_before(db, self->doubtful_since);
     self->repeat_last = outbox_last_sent(db);
     self->steady_since = time(NULL);
+    self->unnoted_last = self->unnoted_after;
     self->cut_at = 0;
     return db_finish(db, why);
 }
@@ -203,10 +210,12 @@ void forward_until_stopped(void *argument)
         failure why = {0};
         /* Sending goes on even where sealing fails, as on a full disk. */
         bool sealed = seal_if_due(&self, stopping, &why);
+        if (stopping && (!has_more_to_send(&self) || is_out_of_time(&self)))
+            break;
         bool worked = send_some(&self, &why) && sealed;
         note_oldest(&self);
         fleet_report(owner, &why);
-        is_last = stopping && (!worked || !has_more_to_send(&self) || is_out_of_time(&self));
+        is_last = stopping && (!worked || !has_more_to_send(&self));
         failures = worked || owner->figures.wire_bytes > sent_before ? 0 : failures;
         if (!worked)
             fleet_back_off(owner, &failures);
