@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 /* After a crash, what it had fetched comes again this soon. Too soon costs only a repeat. */
 #define ACK_WAIT_NANOSECONDS 5000000000
@@ -25,8 +26,10 @@ static bool read_store(consumer *self, fleet *owner, bookmark *place, failure *w
 {
     db_begin_reading(&owner->reader);
     *place = inbox_bookmark(&owner->reader);
-    snprintf(self->name, sizeof self->name, "%.64s-%016" PRIx64, owner->settings->fleet.name,
-             inbox_identity(&owner->reader));
+    /* A copy of the store has its identity, and a name may differ only in what is left out here. */
+    const char *name = owner->settings->fleet.name;
+    snprintf(self->name, sizeof self->name, "%.64s-%016" PRIx64, name,
+             inbox_identity(&owner->reader) ^ XXH3_64bits(name, strlen(name)));
     for (char *at = self->name; *(at += strspn(at, PLAIN_CHARACTERS));)
         *at = '_';
     return db_finish(&owner->reader, why);
@@ -80,12 +83,14 @@ static bool start_anew(const consumer *self, fleet *owner, const char *descripti
     wanted.DeliverPolicy = js_DeliverAll;
     wanted.AckPolicy = js_AckExplicit;
     wanted.AckWait = ACK_WAIT_NANOSECONDS;
+    /* First, since the others may trim the stream for as long as this one has no consumer. */
+    if (!writer_run_errand(owner->writer, &(errand){.commit = commit_rewind}, why))
+        return false;
     natsStatus status =
         js_DeleteConsumer(at->streams, at->settings->stream, self->name, NULL, NULL);
     if (status == NATS_OK)
         log_at(LEVEL_INFO, "reading the stream %s again from its start", at->settings->stream);
     return (status == NATS_NOT_FOUND || broker_did(status, "replace the consumer", why)) &&
-           writer_run_errand(owner->writer, &(errand){.commit = commit_rewind}, why) &&
            broker_did(js_AddConsumer(NULL, at->streams, at->settings->stream, &wanted, NULL, NULL),
                       "create the consumer", why);
 }
