@@ -1,4 +1,5 @@
 /* aggregate.c: an aggregator's round: fetch, commit, acknowledge, and look after the stream. */
+#include "base/count.h"
 #include "daemon/fleet/consumer.h"
 #include "daemon/fleet/intake.h"
 #include "daemon/store/inbox.h"
@@ -12,6 +13,7 @@ typedef struct {
     bool has_resumed;
     uint64_t next_look;
     failure obstacle;
+    failure refusal; /* the store's, for as long as the messages may be waiting to come again */
 } aggregator;
 
 /* Takes what is there; or, with patience, waits for one message. */
@@ -40,18 +42,24 @@ static bool take_messages(aggregator *self, failure *why)
 {
     bool any;
     bool fetched = fetch(self, true, &any, why);
+    if (any || !self->fleet->figures.backlog)
+        self->refusal = (failure){0};
     while (fetched && any && !self->fleet->stop_time && milliseconds_now() < self->next_look) {
         intake_submit(&self->intake);
         fetched = fetch(self, false, &any, why);
     }
-    return intake_finish(&self->intake, why) && fetched;
+    if (intake_finish(&self->intake, why))
+        return fetched;
+    self->refusal = *why;
+    self->next_look = 0;
+    return false;
 }
 
 static bool look_around(aggregator *self, failure *why)
 {
     fleet_figures *figures = &self->fleet->figures;
     database *db = &self->fleet->reader;
-    self->next_look = milliseconds_now() + LOOK_MILLISECONDS;
+    uint64_t started = milliseconds_now();
     log_limit_tick(&self->fleet->logged, "deltas set aside");
     db_begin_reading(db);
     inbox_figures stored = inbox_count(db);
@@ -64,7 +72,11 @@ static bool look_around(aggregator *self, failure *why)
     figures->backlog = waiting;
     if (!waiting)
         figures->behind_since = 0;
-    return make_room_in_stream(&self->consumer, &self->obstacle, why);
+    make_room_in_stream(&self->consumer, &self->obstacle);
+    /* A broker that is slow to answer must leave most of the time for reading. */
+    uint64_t now = milliseconds_now();
+    self->next_look = now + ph_count_max(LOOK_MILLISECONDS, 2 * (now - started));
+    return true;
 }
 
 static bool take_turn(aggregator *self, failure *why)
@@ -86,7 +98,7 @@ void aggregate_until_stopped(void *argument)
         failure why = {0};
         if (take_turn(&self, &why)) {
             failures = 0;
-            fleet_report(owner, &self.obstacle);
+            fleet_report(owner, self.refusal.code ? &self.refusal : &self.obstacle);
         } else {
             fleet_report(owner, &why);
             consumer_close(&self.consumer);

@@ -1,6 +1,7 @@
 #include "daemon/fleet/broker.h"
 
 #include "base/count.h"
+#include "daemon/fleet/credentials.h"
 #include "proto/envelope.h"
 #include "proto/token.h"
 
@@ -51,7 +52,7 @@ static natsStatus set_security(natsOptions *options, const fleet_config *setting
     if (!status && settings->key)
         status = natsOptions_LoadCertificatesChain(options, settings->certificate, settings->key);
     if (!status && settings->credentials_file)
-        status = natsOptions_SetUserCredentialsFromFiles(options, settings->credentials_file, NULL);
+        status = use_credentials_file(options, settings->credentials_file);
     if (!status && settings->user && !ph_token_read(settings->password_file, &secret))
         status = natsOptions_SetUserInfo(options, settings->user, secret.text);
     if (!status && settings->token_file && !ph_token_read(settings->token_file, &secret))
@@ -107,11 +108,9 @@ static bool adopt_stream(broker *self, const jsStreamConfig *found, failure *why
                     "the stream %s could discard unread deltas: it needs retention by limits, "
                     "discard new, and no limit on age or for each subject",
                     self->settings->stream);
-    self->stream_size =
-        found->MaxBytes > 0 ? (uint64_t)found->MaxBytes : self->settings->stream_size;
     /* Aggregators make room only in a stream that is half full. */
     int64_t limits[] = {natsConnection_GetMaxPayload(self->connection), found->MaxMsgSize,
-                        (int64_t)self->stream_size / 4};
+                        found->MaxBytes / 4};
     self->largest_message = 1 << 20;
     for (size_t i = 0; i < PH_LENGTH(limits); i++) {
         if (limits[i] > 0 && (size_t)limits[i] < self->largest_message)

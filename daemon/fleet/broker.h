@@ -13,7 +13,6 @@ typedef struct {
     const fleet_config *settings;
     natsConnection *connection;
     jsCtx *streams;
-    uint64_t stream_size;
     size_t largest_message;
 } broker;
 

@@ -24,7 +24,7 @@ void consumer_close(consumer *self);
 bool consumer_backlog(const consumer *self, uint64_t *count, failure *why);
 
 /* In a stream that is over half full, removes the older half of what all aggregators have read.
- * What prevents that goes into `obstacle`, which is no failure of the connection. */
-bool make_room_in_stream(const consumer *self, failure *obstacle, failure *why);
+ * What prevents that goes into `obstacle`, and is no reason to stop reading. */
+void make_room_in_stream(const consumer *self, failure *obstacle);
 
 #endif

@@ -100,14 +100,23 @@ static natsStatus trim(const consumer *self, failure *obstacle)
     return status;
 }
 
-bool make_room_in_stream(const consumer *self, failure *obstacle, failure *why)
+/* By the limits of now, which an operator may have changed. */
+static bool is_half_full(const jsStreamInfo *stream, const fleet_config *settings)
+{
+    const jsStreamConfig *limits = stream->Config;
+    uint64_t size = limits->MaxBytes > 0 ? (uint64_t)limits->MaxBytes : settings->stream_size;
+    return stream->State.Bytes > size / 2 ||
+           (limits->MaxMsgs > 0 && stream->State.Msgs > (uint64_t)limits->MaxMsgs / 2);
+}
+
+void make_room_in_stream(const consumer *self, failure *obstacle)
 {
     const broker *at = &self->broker;
     *obstacle = (failure){0};
     jsStreamInfo *info = NULL;
     natsStatus status = js_GetStreamInfo(&info, at->streams, at->settings->stream, NULL, NULL);
-    if (status == NATS_OK && info->State.Bytes > at->stream_size / 2)
+    if (status == NATS_OK && is_half_full(info, at->settings))
         status = trim(self, obstacle);
     jsStreamInfo_Destroy(info);
-    return broker_did(status, "make room in the stream", why);
+    broker_did(status, "make room in the stream", obstacle);
 }
