@@ -1,10 +1,12 @@
 /* fleet_faults_test.c: crashes, outages, losses and bad messages between the daemons. */
 #include "support/bodies.h"
 #include "support/brokers.h"
+#include "support/disk.h"
 #include "support/random_profile.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static const char small[] = "main:10:1\n 1: 10\n";
@@ -154,6 +156,95 @@ Test(fleet_faults, what_the_broker_acknowledged_and_lost_comes_again)
     broker_launch(nats, 0);
 
     test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_await_fragments(aggregator, "app", 2);
+    expect_text(daemon_text(aggregator, "app"), twice);
+    daemon_stop(aggregator);
+    daemon_stop(host);
+}
+
+/* The consumer's place survives, and the stream grows past it before the aggregator is back. */
+Test(fleet_faults, an_aggregator_notices_that_the_broker_gave_numbers_twice)
+{
+    const char *messages = temp_path("broker0/jetstream/$G/streams/PROFHUB/msgs");
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "");
+    test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_push(host, "app", small);
+    daemon_await_fragments(aggregator, "app", 1);
+    run_ok(ARGS("cp", "-a", messages, temp_path("synced")));
+    daemon_push(host, "app", small);
+    daemon_await_fragments(aggregator, "app", 2);
+    daemon_stop(aggregator);
+    daemon_stop(host);
+    process_signal(nats->processes[0], SIGINT);
+    process_wait(nats->processes[0]);
+    run_ok(ARGS("rm", "-r", messages));
+    run_ok(ARGS("mv", temp_path("synced"), messages));
+    broker_launch(nats, 0);
+
+    test_daemon *other = forwarder_start(nats, "");
+    daemon_push(other, "app", small);
+    daemon_await_stat(other, "/outbox_deltas", 0);
+    expect_count(brokers_stream(nats)->State.LastSeq, 2);
+    daemon_launch(aggregator);
+    daemon_await_fragments(aggregator, "app", 3);
+    expect_text(daemon_text(aggregator, "app"), "main:30:3\n 1: 30\n");
+    daemon_stop(aggregator);
+    daemon_stop(other);
+}
+
+Test(fleet_faults, a_forwarder_that_cannot_write_sends_each_delta_once)
+{
+    enum { DELTAS = 40 };
+    brokers *nats = brokers_start(1, "");
+    broker_kill(nats, 0);
+    test_daemon *host = daemon_start_on_faulty_disk(fleet_settings(nats, "forward", ""));
+    for (size_t i = 0; i < DELTAS; i++)
+        daemon_push(host, format("app?workload=%zu", i), small);
+    daemon_restart(host); /* which seals them */
+    disk_set_fault(host, "failing-writes");
+    broker_launch(nats, 0);
+    test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_await_fragments(aggregator, "app", DELTAS);
+    disk_set_fault(host, NULL);
+    daemon_await_stat(host, "/outbox_deltas", 0);
+    expect_count(brokers_stream(nats)->State.Msgs, DELTAS);
+    daemon_stop(aggregator);
+    daemon_stop(host);
+}
+
+Test(fleet_faults, an_aggregator_acknowledges_nothing_that_its_disk_refused)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "");
+    test_daemon *aggregator = daemon_start_on_faulty_disk(fleet_settings(nats, "aggregate", ""));
+    daemon_await_stat(aggregator, "/fleet_connected", 1);
+    disk_set_fault(aggregator, "failing-writes");
+    daemon_push(host, "app", small);
+    daemon_await_log(aggregator, "I/O error");
+    sleep_ms(1500);
+    cr_expect_null(strstr(process_err(aggregator->process).data, "flow again"));
+    disk_set_fault(aggregator, NULL);
+    daemon_await_fragments(aggregator, "app", 1);
+    expect_text(daemon_text(aggregator, "app"), small);
+    daemon_stop(aggregator);
+    daemon_stop(host);
+}
+
+Test(fleet_faults, daemons_serve_and_stop_while_the_broker_hangs)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "");
+    test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_push(host, "app", small);
+    daemon_await_fragments(aggregator, "app", 1);
+    process_signal(nats->processes[0], SIGSTOP);
+    daemon_push(host, "app", small);
+    expect_text(daemon_text(aggregator, "app"), small);
+    daemon_restart(aggregator);
+    daemon_restart(host);
+    process_signal(nats->processes[0], SIGCONT);
+    daemon_await_stat(host, "/outbox_deltas", 0);
     daemon_await_fragments(aggregator, "app", 2);
     expect_text(daemon_text(aggregator, "app"), twice);
     daemon_stop(aggregator);

@@ -138,6 +138,37 @@ Test(fleet, a_stream_that_discards_is_not_used)
     daemon_stop(host);
 }
 
+Test(fleet, the_backup_of_a_forwarder_is_sound)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "interval: 1h");
+    daemon_push(host, "app", small);
+    daemon_restart(host);
+    daemon_push(host, "app", small);
+    cli_ok(host, "backup", "-o", temp_path("backup"));
+    run_ok(ARGS(program_path("profhubd"), "--verify", "--db", temp_path("backup")));
+    daemon_stop(host);
+    test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_await_fragments(aggregator, "app", 2);
+    expect_text(daemon_text(aggregator, "app"), "main:20:2\n 1: 20\n");
+    daemon_stop(aggregator);
+}
+
+Test(fleet, resend_needs_the_admin_right)
+{
+    brokers *nats = brokers_start(1, "");
+    const char *token = temp_text("token", "0123456789abcdef");
+    const char *address = format("127.0.0.1:%u", reserve_port());
+    test_daemon *host = daemon_start(
+        format("tcp: {listen: '%s', tokens: [{file: token, rights: [push, query]}]}\n%s", address,
+               fleet_settings(nats, "forward", "")));
+    run_result refused = run(ARGS(program_path("profhub"), "--url", format("http://%s", address),
+                                  "--token-file", token, "resend"));
+    cr_expect_neq(refused.status, 0);
+    expect_contains(refused.err, "admin right");
+    daemon_stop(host);
+}
+
 Test(fleet, sent_deltas_are_kept_for_the_stated_time)
 {
     brokers *nats = brokers_start(1, "");
@@ -193,6 +224,16 @@ Test(fleet, gives_a_token)
                     "Authorization Violation", "token_file: secret");
 }
 
+Test(fleet, gives_a_creds_file_whatever_its_line_ends)
+{
+    const char *creds = source_path("tests/e2e/operator/user.creds");
+    temp_text("crlf", run_ok(ARGS("sed", "s/$/ \r/", creds)).out);
+    temp_text("other", "sesame\n");
+    expect_delivery(brokers_start(1, file_read(source_path("tests/e2e/operator/broker.conf")).data),
+                    "credentials_file: other", "fleet.credentials_file: it has no JWT",
+                    "credentials_file: crlf");
+}
+
 static void make_certificate(const char *name)
 {
     require_tool("openssl");
@@ -204,6 +245,9 @@ static void make_certificate(const char *name)
 
 static brokers *start_with_tls(const char *name)
 {
+    /* As a connection closes, nats.c 3.4's reader has OpenSSL write an alert, without a lock. */
+    const char *known = temp_text("races", "race:libssl.so\nrace:libcrypto.so\n");
+    setenv("TSAN_OPTIONS", format("suppressions=%s", known), 1);
     make_certificate(name);
     make_certificate("client");
     const char *stem = temp_path(name);
@@ -225,6 +269,23 @@ Test(fleet, checks_the_name_in_the_brokers_certificate)
     daemon_await_log(host, "mismatch");
     expect_count(daemon_stat(host, "/fleet_connected"), 0);
     daemon_stop(host);
+}
+
+Test(fleet, a_tls_url_never_falls_back_to_plain_text)
+{
+    brokers *nats = brokers_start(1, "");
+    nats->urls[0] = format("TLS%s", strchr(nats->urls[0], ':'));
+    test_daemon *host = forwarder_start(nats, "");
+    daemon_await_log(host, "Secure Connection not available");
+    daemon_stop(host);
+}
+
+Test(fleet, a_tls_url_trusts_what_the_system_trusts)
+{
+    brokers *nats = start_with_tls("localhost");
+    nats->urls[0] = format("tls%s", strchr(nats->urls[0], ':'));
+    setenv("SSL_CERT_FILE", temp_path("localhost.pem"), 1);
+    expect_delivery(nats, "", "cannot connect", "certificate: client.pem, key: client.key");
 }
 
 Test(fleet, bad_settings_are_refused_with_their_cause)

@@ -1,0 +1,93 @@
+/* fleet_trim_test.c: aggregators make room in the stream, and never with what one has not read. */
+#include "support/brokers.h"
+
+#include <criterion/criterion.h>
+
+enum { MOST_MESSAGES = 8 };
+
+static void push_deltas(const test_daemon *host, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        daemon_push(host, format("app?workload=%zu", i), "main:10:1\n 1: 10\n");
+}
+
+/* As an operator may, under daemons that are running. */
+static void limit_messages(const brokers *nats)
+{
+    jsStreamConfig *stream = brokers_stream(nats)->Config;
+    stream->MaxMsgs = MOST_MESSAGES;
+    for (unsigned tries = 0; js_UpdateStream(NULL, brokers_client(nats), stream, NULL, NULL);)
+        wait_a_little(&tries, "a limit on messages");
+}
+
+Test(fleet_trim, a_cluster_keeps_what_a_lagging_replica_has_not_read)
+{
+    brokers *nats = brokers_start(MAX_BROKERS, "");
+    test_daemon *host = forwarder_start(nats, "");
+    test_daemon *prompt = aggregator_start(nats, "name: prompt");
+    test_daemon *late = aggregator_start(nats, "name: late");
+    daemon_await_stat(late, "/fleet_connected", 1);
+    daemon_await_stat(prompt, "/fleet_connected", 1);
+    daemon_stop(late);
+    limit_messages(nats);
+    push_deltas(host, MOST_MESSAGES + 2);
+    daemon_await_log(prompt, "its consumer late-");
+    expect_count(brokers_stream(nats)->State.FirstSeq, 1);
+
+    daemon_launch(late);
+    daemon_await_fragments(late, "app", MOST_MESSAGES + 2);
+    daemon_await_fragments(prompt, "app", MOST_MESSAGES + 2);
+    expect_text(daemon_text(late, "app"), daemon_text(host, "app"));
+    expect_text(daemon_text(prompt, "app"), daemon_text(host, "app"));
+    daemon_stop(late);
+    daemon_stop(prompt);
+    daemon_stop(host);
+}
+
+Test(fleet_trim, a_reinstalled_aggregator_removes_its_old_consumer)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "");
+    test_daemon *old = aggregator_start(nats, "name: same");
+    daemon_await_stat(old, "/fleet_connected", 1);
+    daemon_stop(old);
+    limit_messages(nats);
+    test_daemon *fresh = aggregator_start(nats, "name: same");
+    push_deltas(host, MOST_MESSAGES + 2);
+    daemon_await_fragments(fresh, "app", MOST_MESSAGES + 2);
+    expect_count((uint64_t)brokers_stream(nats)->State.Consumers, 1);
+    daemon_stop(fresh);
+    daemon_stop(host);
+}
+
+Test(fleet_trim, an_aggregator_that_may_not_purge_reads_on_and_says_so)
+{
+    brokers *nats =
+        brokers_start(1, "no_auth_user: ph\nauthorization {users: [{user: ph, password: x,"
+                         " permissions: {publish: {deny: '$JS.API.STREAM.PURGE.*'}}}]}");
+    test_daemon *host = forwarder_start(nats, "");
+    limit_messages(nats);
+    test_daemon *aggregator = aggregator_start(nats, "");
+    push_deltas(host, MOST_MESSAGES - 1);
+    daemon_await_log(aggregator, "cannot make room in the stream");
+    push_deltas(host, 1);
+    daemon_await_fragments(aggregator, "app", MOST_MESSAGES);
+    daemon_stop(aggregator);
+    daemon_stop(host);
+}
+
+Test(fleet_trim, a_copied_replica_has_its_own_consumer_however_like_the_name)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *first = aggregator_start(nats, "name: web.1");
+    daemon_await_stat(first, "/fleet_connected", 1);
+    test_daemon *copy = daemon_start(NULL);
+    daemon_stop(copy);
+    cli_ok(first, "backup", "-o", copy->database);
+    daemon_launch(copy);
+    daemon_configure(copy, fleet_settings(nats, "aggregate", "name: web_1"));
+    daemon_await_stat(copy, "/fleet_connected", 1);
+    expect_count((uint64_t)brokers_stream(nats)->State.Consumers, 2);
+    daemon_stop(copy);
+    daemon_stop(first);
+}
