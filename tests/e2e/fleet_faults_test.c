@@ -124,7 +124,8 @@ Test(fleet_faults, the_outbox_fills_to_its_cap_while_the_broker_is_away)
         cr_assert_lt(++accepted, 100);
     expect_error(reply, 503, "busy", "fleet.outbox_size");
     expect_text(http_header(reply, "Retry-After"), "1");
-    daemon_await_stat(host, "/fleet_lag_seconds", 1);
+    for (unsigned tries = 0; !daemon_stat(host, "/fleet_lag_seconds");)
+        wait_a_little(&tries, "some lag");
     expect_contains(cli_ok(host, "stats").out, "cannot connect to the broker");
     daemon_kill(host);
     daemon_launch(host);

@@ -48,11 +48,11 @@ Test(fleet, an_aggregator_ends_with_what_one_daemon_would_hold)
     }
     cr_expect_lt(daemon_stat(aggregator, "/fleet_deltas"), FRAGMENTS * RANDOM_KINDS);
     daemon_await_stat(hosts[0], "/outbox_bytes", 0);
-    daemon_await_stat(aggregator, "/fleet_lag_seconds", 0);
     expect_contains(cli_ok(hosts[0], "stats").out, "Outbox");
     expect_contains(daemon_get(hosts[0], "/metrics").body.data, "\nprofhub_outbox_deltas 0\n");
-    expect_contains(daemon_get(aggregator, "/metrics").body.data,
-                    "\nprofhub_fleet_lag_seconds 0\n");
+    for (unsigned tries = 0;
+         !strstr(daemon_get(aggregator, "/metrics").body.data, "\nprofhub_fleet_lag_seconds 0\n");)
+        wait_a_little(&tries, "no lag");
     daemon_stop(aggregator);
     daemon_stop(hosts[0]);
     daemon_stop(single);
