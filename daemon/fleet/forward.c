@@ -171,10 +171,18 @@ static bool has_more_to_send(const forwarder *self)
     return writer_state(self->fleet->writer).unsent.count || self->repeat_after < self->repeat_last;
 }
 
+/* The doubtful go first: after a restart, only the time of the last sending tells which they are.
+ */
+static bool send_next(forwarder *self, failure *why)
+{
+    if (self->repeat_after < self->repeat_last)
+        return send_doubtful(self, why);
+    return !has_more_to_send(self) || send_new(self, why);
+}
+
 static bool send_some(forwarder *self, failure *why)
 {
-    bool sent = stay_connected(self, why) &&
-                (!has_more_to_send(self) || (send_new(self, why) && send_doubtful(self, why)));
+    bool sent = stay_connected(self, why) && send_next(self, why);
     if (!sent) {
         if (self->broker.connection && !broker_is_up(&self->broker, &(failure){0}))
             self->steady_since = 0;
