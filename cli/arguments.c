@@ -189,7 +189,27 @@ ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t m
     if (!text || (ph_count_parse(text, strlen(text), value) && *value >= min && *value <= max))
         return PH_EXIT_DONE;
     return ph_wrong_usage(call,
-                          "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                          "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                          name, min, max, text);
+}
+
+ph_exit ph_option_seconds(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,
+                          uint64_t *value)
+{
+    const char *text = ph_option_value(call, name);
+    if (!text)
+        return PH_EXIT_DONE;
+    uint64_t milliseconds;
+    bool is_whole = !ph_parse_number(text, value);
+    if (!is_whole && !ph_parse_duration(text, &milliseconds)) {
+        is_whole = milliseconds % 1000 == 0;
+        *value = milliseconds / 1000;
+    }
+    if (is_whole && *value >= min && *value <= max)
+        return PH_EXIT_DONE;
+    return ph_wrong_usage(call,
+                          "--%s must be a duration such as 30s or 5m, from %" PRIu64 " to %" PRIu64
+                          " whole seconds, not '%s'",
                           name, min, max, text);
 }
 

@@ -18,6 +18,9 @@ const char *ph_option_value(const ph_invocation *call, const char *name);
 /* Leaves *value alone if the option was not given; reports one that is not a number in range. */
 ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,
                          uint64_t *value);
+/* A duration such as 90s or 5m, or a bare number of seconds. */
+ph_exit ph_option_seconds(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,
+                          uint64_t *value);
 ph_exit ph_option_share(const ph_invocation *call, const char *name, ph_weight *value);
 
 /* Prints the message and where to find help; returns PH_EXIT_USAGE. */

@@ -43,7 +43,7 @@ static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
         return ph_wrong_usage(call, "--duration goes with --pid");
     if (has_data && ph_option_value(call, "frequency"))
         return ph_wrong_usage(call, "--frequency does not go with --perf-data");
-    if (ph_option_number(call, "duration", 1, MAX_SECONDS, &plan->seconds))
+    if (ph_option_seconds(call, "duration", 1, MAX_SECONDS, &plan->seconds))
         return PH_EXIT_USAGE;
     return ph_option_number(call, "frequency", 1, MAX_HERTZ, &plan->frequency);
 }
@@ -207,7 +207,7 @@ static const ph_option options[] = {
     {"pid", "PIDS|FILE", "Sample running processes: ids with commas between, or a file of ids",
      .local = true},
     {"perf-data", "FILE", "Take a perf.data file, or its 'perf script' text", .local = true},
-    {"duration", "SECONDS", "How long to sample --pid (default: 30)", .local = true},
+    {"duration", "DURATION", "How long to sample --pid (default: 30s)", .local = true},
     {"frequency", "HZ", "Samples a second of CPU time (default: 999)", .local = true},
     {"contexts", NULL, "Keep calling contexts; needs branch records and frame pointers",
      .local = true},

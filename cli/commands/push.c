@@ -53,7 +53,7 @@ static ph_exit run(const ph_invocation *call)
     uint64_t jobs = DEFAULT_JOBS;
     uint64_t retry_seconds = DEFAULT_RETRY_SECONDS;
     if (check_usage(call) || ph_option_number(call, "jobs", 1, MAX_JOBS, &jobs) ||
-        ph_option_number(call, "retry-for", 0, MAX_RETRY_SECONDS, &retry_seconds))
+        ph_option_seconds(call, "retry-for", 0, MAX_RETRY_SECONDS, &retry_seconds))
         return PH_EXIT_USAGE;
 
     ph_request request;
@@ -74,7 +74,7 @@ static const ph_option options[] = {
     {"id", "KEY", "The idempotency key; with several files, each one's path is added",
      .local = true},
     {"jobs", "N", "Have at most N requests under way (default: 32)", .local = true},
-    {"retry-for", "SECONDS", "How long to retry a busy or absent daemon (default: 30)",
+    {"retry-for", "DURATION", "How long to retry a busy or absent daemon (default: 30s)",
      .local = true},
     {0},
 };

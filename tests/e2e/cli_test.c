@@ -101,7 +101,10 @@ Test(cli, wrong_usage_ends_with_2)
     expect_failure(without_daemon(ARGS("push", "a/b", "-")), 2, "cannot hold a slash");
     expect_failure(without_daemon(ARGS("export", "a")), 2, "needs -o FILE");
     expect_failure(without_daemon(ARGS("export", "a", "-o", "-", "--json")), 2, "cannot both");
-    expect_failure(without_daemon(ARGS("push", "a", "-", "--jobs", "0")), 2, "--jobs takes");
+    expect_failure(without_daemon(ARGS("push", "a", "-", "--jobs", "0")), 2, "--jobs must be");
+    for (const char *const *span = ARGS("soon", "2d", "1500ms", "-1"); *span; span++)
+        expect_failure(without_daemon(ARGS("push", "a", "-", "--retry-for", *span)), 2,
+                       "--retry-for must be a duration");
     expect_failure(without_daemon(ARGS("push", "a", "-", "--id", "a\nb")), 2, "--id needs");
     expect_failure(without_daemon(ARGS("push", "a", "-", "-")), 2, "only once");
 }
@@ -126,7 +129,7 @@ Test(cli, without_a_daemon_it_names_the_socket)
                    "is not a socket");
 
     const char *file = temp_text("a", small);
-    run_result push = without_daemon(ARGS("push", "app", file, file, file, "--retry-for", "600"));
+    run_result push = without_daemon(ARGS("push", "app", file, file, file, "--retry-for", "10m"));
     expect_failure(push, 1, advice);
     expect_contains(push.out, "3 given up");
 }
@@ -348,7 +351,7 @@ Test(cli_push, waits_for_a_restarting_daemon_for_a_bounded_time)
     test_daemon *daemon = daemon_start(NULL);
     const char *file = temp_text("a", small);
     daemon_kill(daemon);
-    expect_failure(cli(daemon, "push", "app", file, "--retry-for", "1"), 1, "no daemon");
+    expect_failure(cli(daemon, "push", "app", file, "--retry-for", "1s"), 1, "no daemon");
 
     process *push = process_start(cli_args(daemon, ARGS("push", "app", file)), blob_of(""));
     for (unsigned tries = 0; !strstr(process_err(push).data, "retrying");)

@@ -101,7 +101,7 @@ Test(collect, running_processes_are_found_in_a_file)
     test_daemon *daemon = daemon_start(NULL);
     process *program = process_start(ARGS(binary, FOR_EVER, "0"), blob_of(""));
     await_child(program);
-    cli_ok(daemon, "collect", "app", "--binary", binary, "--duration", "1", "--pid",
+    cli_ok(daemon, "collect", "app", "--binary", binary, "--duration", "1s", "--pid",
            temp_file("pids", process_out(program)));
     process_signal(program, SIGTERM);
     expect_spin_hottest(daemon, binary);
