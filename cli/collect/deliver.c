@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/collect/scratch.h"
+#include "cli/json.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/push/pipeline.h"
@@ -26,6 +27,8 @@ static bool answers(ph_request *request)
         free(why);
     } else if (status == HTTP_UNAUTHORIZED) {
         json_object *refusal = ph_refusal_parse(status, ph_buffer_text(&reply));
+        if (ph_option_value(request->call, "json"))
+            puts(ph_json_text(refusal));
         ph_refusal_report(refusal, NULL);
         json_object_put(refusal);
     }
@@ -67,7 +70,8 @@ ph_exit ph_deliver(ph_request *request, const ph_script *script, const char *bui
     ph_key_recipe recipe = {.id = key};
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
-    ph_tally tally = ph_tally_start(1, false);
+    ph_tally tally = ph_tally_start(1, ph_option_value(request->call, "json"));
+    tally.omits_file = true;
     ph_pipeline_run(&(ph_push_plan){request, &sources, &recipe, 1, RETRY_MS}, &tally);
     ph_sources_clear(&sources);
     free(key);

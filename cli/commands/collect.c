@@ -92,8 +92,8 @@ static bool record(collection *c)
                     (plan.event.has_branches || can_do_without_branches(c, "this machine")) &&
                     ph_perf_record(&plan, &c->command_failed);
     free(pids);
-    /* Standard output is the command's alone. */
-    if (plan.command_words)
+    /* Standard output is the command's alone, unless a reply was asked for. */
+    if (plan.command_words && !ph_option_value(c->call, "json"))
         dup2(STDERR_FILENO, STDOUT_FILENO);
     return recorded;
 }
@@ -147,6 +147,8 @@ static void describe(const collection *c, const ph_script *script)
     if (!samples->with_branches)
         ph_complain("without branch records, counts measure time and not executions, and there "
                     "are no head samples, call targets or contexts");
+    if (ph_option_value(c->call, "json"))
+        return;
     ph_say("%" PRIu64 " of %s in %s, build %s",
            samples->with_branches ? samples->with_branches : samples->without_branches,
            ph_count_label(samples->seen, "sample").text, c->binary.name, c->build);
@@ -225,6 +227,6 @@ const ph_command ph_collect_command = {
     .details = "Needs perf and llvm-profgen. Uses branch records where the machine has them, and\n"
                "else a timer. COMMAND keeps its input and output; if it fails, its samples are\n"
                "still pushed and the exit status is 1. Ctrl-C ends the recording and pushes it.",
-    .options = {options},
+    .options = {options, ph_json_option},
     .run = run,
 };

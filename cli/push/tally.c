@@ -25,12 +25,14 @@ static const char *name_of(const char *path)
 }
 
 /* Splices "file" into the text of an object that has members. */
-static void print_json(const char *path, const char *object)
+static void print_json(const ph_tally *tally, const char *path, const char *object)
 {
     char *printable = ph_printable(path);
     json_object *name = ph_must(json_object_new_string(printable));
     ph_progress_erase();
-    printf("{\"file\":%s,", ph_json_text(name));
+    putchar('{');
+    if (!tally->omits_file)
+        printf("\"file\":%s,", ph_json_text(name));
     ph_reply_print(object + 1);
     ph_stdout_flush();
     json_object_put(name);
@@ -61,14 +63,14 @@ void ph_tally_accepted(ph_tally *tally, const char *path, uint64_t size, const c
     if (ph_reply_has_warnings(reply))
         show_new_warnings(tally, path, reply);
     if (tally->json)
-        print_json(path, reply);
+        print_json(tally, path, reply);
 }
 
 static void count_refusal(ph_tally *tally, const char *path, json_object *refusal)
 {
     tally->refused++;
     if (tally->json)
-        print_json(path, ph_json_text(refusal));
+        print_json(tally, path, ph_json_text(refusal));
     const char *code = ph_member_text(ph_member(refusal, "error"), "code");
     bool denied = strcmp(code, "unauthorized") == 0 || strcmp(code, "forbidden") == 0;
     if (!tally->stopped_with) {
@@ -95,7 +97,7 @@ void ph_tally_abandoned(ph_tally *tally, const char *path, const char *cause)
         ph_complain("%s: %s", name_of(path), cause);
     if (tally->json) {
         json_object *refusal = ph_refusal_new("gave_up", cause);
-        print_json(path, ph_json_text(refusal));
+        print_json(tally, path, ph_json_text(refusal));
         json_object_put(refusal);
     }
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
     bool json;
+    bool omits_file; /* from the JSON, where the user did not name it */
     size_t files;
     size_t pushed;
     size_t duplicates;

@@ -114,6 +114,19 @@ Test(collect_script, text_without_processes_or_build_ids_is_taken_with_a_warning
     daemon_stop(daemon);
 }
 
+Test(collect_script, json_is_the_daemons_reply_alone)
+{
+    program p = build_program();
+    test_daemon *daemon = daemon_start(NULL);
+    const char *text = format("%s%s", mapping(10, FIRST_BASE, build_id_of(p.path), p.path),
+                              sample(p, "10", FIRST_BASE));
+    json_object *reply = parse_json(collect_text(daemon, p, text, "--json").out);
+    expect_text(field_text(reply, "/build"), build_id_of(p.path));
+    expect_field(reply, "/duplicate", "false");
+    cr_expect_null(json_object_object_get(reply, "file"));
+    daemon_stop(daemon);
+}
+
 Test(collect_script, stacks_give_contexts_as_addresses_or_as_offsets)
 {
     program p = build_program();
