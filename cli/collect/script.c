@@ -241,7 +241,7 @@ bool ph_script_read(ph_script *script, FILE *text)
     reader r = {script, .pid = PH_ANY_PROCESS};
     char *line = NULL;
     size_t room = 0, number = 0;
-    bool understood = true, in_header = false;
+    bool understood = true, in_header = false, has_lone_return = false;
     for (ssize_t length; understood && (length = getline(&line, &room, text)) >= 0;) {
         while (length && isspace((unsigned char)line[length - 1]))
             line[--length] = '\0';
@@ -250,13 +250,20 @@ bool ph_script_read(ph_script *script, FILE *text)
             skip(&at, BYTE_ORDER_MARK);
         /* The header quotes the command, which may have several lines. */
         in_header ^= strcmp(at, "# ========") == 0;
-        if (in_header || *at == '#') {
+        /* Such a file is one line, which could pass for a comment or a single event. */
+        has_lone_return = !in_header && strchr(at, '\r');
+        if (has_lone_return) {
+            understood = false;
+        } else if (in_header || *at == '#') {
             read_header(script, at);
         } else if (*at) {
             understood = read_line(&r, at);
         }
     }
-    if (!understood)
+    if (has_lone_return)
+        ph_complain("%s:%zu: a carriage return without a line feed; end lines with LF or CRLF",
+                    script->name, number);
+    else if (!understood)
         ph_complain("%s:%zu: expected a perf.data file, or what 'perf script --show-mmap-events "
                     "--show-task-events -F pid,ip,brstack' prints",
                     script->name, number);

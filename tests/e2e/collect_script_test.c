@@ -162,6 +162,8 @@ Test(collect_script, useless_recordings_say_why)
     expect_failure(collect_text(daemon, p, deleted, NULL), "restart the process");
     expect_failure(collect_text(daemon, p, format("%sprogram 10 cycles:\n", mapped), NULL),
                    "script:2: expected");
+    expect_failure(collect_text(daemon, p, "# ========\r# ========\r10 1234\r", NULL),
+                   "script:1: a carriage return");
     expect_failure(collect_text(daemon, p, timed, "--contexts"), "needs branch records");
     expect_failure(
         collect_text(daemon, p, format("%s%s", mapped, sample(p, "10", FIRST_BASE)), "--contexts"),
