@@ -124,12 +124,12 @@ static ph_exit find_command(char **words, ph_invocation *out)
 {
     size_t length = strlen(words[0]);
     ph_buffer family = {0};
-    for (const ph_command *const *command = ph_commands; *command && !out->command; command++) {
-        const char *name = (*command)->name;
+    for (const ph_command_row *row = ph_commands; row->command && !out->command; row++) {
+        const char *name = row->command->name;
         if (strcspn(name, " ") != length || strncmp(name, words[0], length) != 0)
             continue;
         if (!name[length] || (words[1] && strcmp(name + length + 1, words[1]) == 0))
-            out->command = *command;
+            out->command = row->command;
         ph_put_string(&family, family.size ? "," : "");
         ph_put_string(&family, name + length);
     }

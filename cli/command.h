@@ -76,8 +76,13 @@ extern const ph_command ph_resend_command;
 extern const ph_command ph_stats_command;
 extern const ph_command ph_summary_command;
 
-/* In the order of the help; ends with NULL. */
-extern const ph_command *const ph_commands[];
+typedef struct {
+    const ph_command *command;
+    const char *group; /* on the first of each: what they are for */
+} ph_command_row;
+
+/* In the order of the help; ends with a zeroed row. */
+extern const ph_command_row ph_commands[];
 
 /* Accepted by every command, before or after its name. */
 extern const ph_option ph_global_options[];

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include <string.h>
+
 /* The manual page and the completion are made from this text. They rely on its headings, and on two
  * spaces before and after each command and option. */
 enum { HELP_COLUMN = 29 };
@@ -19,11 +21,13 @@ static void print_options(FILE *out, const ph_option *table)
 void ph_help_overview(FILE *out)
 {
     fputs("Usage: profhub [--socket PATH | --url URL] COMMAND [ARGUMENT...] [OPTION...]\n\n"
-          "Push sample profiles to profhubd, ask what is hot, and export them for a compiler.\n\n"
-          "Commands:\n",
+          "Push sample profiles to profhubd, ask what is hot, and export them for a compiler.\n",
           out);
-    for (const ph_command *const *command = ph_commands; *command; command++)
-        fprintf(out, "  %-15s  %s\n", (*command)->name, (*command)->summary);
+    for (const ph_command_row *row = ph_commands; row->command; row++) {
+        if (row->group)
+            fprintf(out, "\nCommands to %s:\n", row->group);
+        fprintf(out, "  %-15s  %s\n", row->command->name, row->command->summary);
+    }
     fputs("\nOptions:\n", out);
     print_options(out, ph_global_options);
     fputs("\n'profhub COMMAND --help' describes a command.\n"
@@ -33,8 +37,9 @@ void ph_help_overview(FILE *out)
 
 void ph_help_command(FILE *out, const ph_command *command)
 {
-    fprintf(out, "Usage: profhub %s %s%s[OPTION...]\n\n%s.\n", command->name, command->operands,
-            *command->operands ? " " : "", command->summary);
+    bool places_options = strstr(command->operands, "[OPTION...]");
+    fprintf(out, "Usage: profhub %s%s%s%s\n\n%s.\n", command->name, *command->operands ? " " : "",
+            command->operands, places_options ? "" : " [OPTION...]", command->summary);
     if (command->details)
         fprintf(out, "\n%s\n", command->details);
     fputs("\nOptions:\n", out);

@@ -5,7 +5,7 @@ _profhub() {
     local program=${1/#\~\//$HOME/} current=$2 previous=$3 commands named='' word help words
     COMPREPLY=()
     commands=$("$program" --help 2>/dev/null |
-        sed -n '/^Commands:/,/^$/ s/^  \([a-z][a-z -]*[a-z]\)  .*/\1 /p')
+        sed -n '/^Commands /,/^$/ s/^  \([a-z][a-z -]*[a-z]\)  .*/\1 /p')
 
     # The words of the command so far, each with a space after it.
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do

@@ -17,7 +17,7 @@ format_help() {
         NR == 1       { sub(/^[Uu]sage: /, ""); print ".B"; print; if (heading) print ".SH " heading; next }
         /^$/          { parted = 1; next }
         /^Options:$/  { if (heading) print ".SH OPTIONS"; next }
-        /^Commands:$/ { print ".SH COMMANDS"; next }
+        /^Commands /  { sub(/:$/, ""); print ".SH " toupper($0); next }
         /^  [^ ].*  / { row = substr($0, 3); gap = index(row, "  "); text = substr(row, gap)
                         sub(/^ +/, "", text); parted = 0
                         print ".TP\n.B"; print substr(row, 1, gap - 1); print text; next }
@@ -29,7 +29,7 @@ describe_program() {
     help=$("$source" --help)
     echo .SH SYNOPSIS
     format_help DESCRIPTION <<<"$help"
-    sed -n '/^Commands:/,/^$/ s/^  \([a-z][a-z -]*[a-z]\)  .*/\1/p' <<<"$help" |
+    sed -n '/^Commands /,/^$/ s/^  \([a-z][a-z -]*[a-z]\)  .*/\1/p' <<<"$help" |
         while read -ra command; do
             echo ".SH \"$name ${command[*]}\"" | sed 's/-/\\-/g'
             # The options that all commands take are listed once, above.

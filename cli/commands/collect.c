@@ -220,7 +220,7 @@ static const ph_option options[] = {
 
 const ph_command ph_collect_command = {
     .name = "collect",
-    .operands = "PROFILE --binary FILE (--pid PIDS | --perf-data FILE | -- COMMAND...)",
+    .operands = "PROFILE --binary FILE [OPTION...] (--pid PIDS | --perf-data FILE | -- COMMAND...)",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .summary = "Sample a program with perf and push the result",

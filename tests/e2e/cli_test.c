@@ -74,8 +74,11 @@ Test(cli, every_command_has_help)
 {
     const char *overview = without_daemon(ARGS("--help")).out;
     size_t commands = 0;
-    for (const char *row = strchr(strstr(overview, "Commands:"), '\n') + 1; *row == ' ';
-         row = strchr(row, '\n') + 1, commands++) {
+    for (const char *row = strstr(overview, "Commands to "); row < strstr(overview, "Options:");
+         row = strchr(row, '\n') + 1) {
+        if (*row != ' ')
+            continue;
+        commands++;
         const char *name = blob_copy(row + 2, (size_t)(strstr(row + 2, "  ") - row - 2)).data;
         const char *first = blob_copy(name, strcspn(name, " ")).data, *second = strchr(name, ' ');
         run_result help =
@@ -84,7 +87,7 @@ Test(cli, every_command_has_help)
         expect_contains(help.out, format("Usage: profhub %s ", name));
         expect_contains(help.out, "--json");
     }
-    cr_expect_geq(commands, 9);
+    cr_expect_geq(commands, 30);
     expect_text(without_daemon(ARGS("--version")).out, "profhub " PROFHUB_VERSION "\n");
 }
 
