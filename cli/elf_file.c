@@ -205,6 +205,13 @@ static bool scan_sections(const scanner *s, size_t section_names)
                                : NULL;
         if (!name)
             return damaged(s->name, "section names");
+        /* Its dots would be taken for suffixes, and its inlinees are in tables of Go's own. */
+        if (strcmp(name, ".go.buildinfo") == 0) {
+            ph_complain("%s is built by Go, and match knows only how LLVM looks functions up; "
+                        "'go build -gcflags=-m' shows what a profile has changed",
+                        s->name);
+            return false;
+        }
         if (header.sh_type == SHT_SYMTAB)
             symbols = section;
         else if (header.sh_type == SHT_DYNSYM)

@@ -125,13 +125,16 @@ Test(go, pgo_inlines_the_hot_call_alone)
                 "[main.main:3 @ main.mix]:900:900\n 2: 500\n 3: 400\n"
                 "[main.main:1 @ main.mix]:1:1\n 2: 1\n");
     const char *pgo = format("-pgo=%s", export_as(daemon, "app", "pprof"));
-    daemon_stop(daemon);
 
     run_result guided = run_ok(ARGS("go", "build", pgo, "-gcflags=all=-N -l -dwarf=false",
                                     "-gcflags=-m", "-o", binary, source));
     expect_contains(guided.err, "main.go:13:12: inlining call to mix");
     cr_expect_null(strstr(guided.err, "main.go:11:11: inlining call to mix"));
     expect_text(run_ok(ARGS(binary)).err, "true\n");
+    run_result match = cli(daemon, "match", "app", binary);
+    expect_count(match.status, 1);
+    expect_contains(match.err, "is built by Go");
+    daemon_stop(daemon);
 }
 
 Test(go, takes_an_export_of_any_kind)
