@@ -963,7 +963,7 @@ components:
                   message: {type: string, description: "The cause, without the place"}
                   line: {type: integer, description: In a text fragment}
                   offset: {type: integer, description: In a binary fragment}
-                  nearest: {type: array, items: {type: string}, description: For unknown_function}
+                  nearest: {type: array, items: {type: string}, description: "For unknown_function. With `demangle` they are demangled, unless the name fitted several"}
                   known: {type: array, items: {type: string}, description: "For an unknown route or parameter, those there are"}
   schemas:
     Time: {type: string, description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}

@@ -90,6 +90,19 @@ static bool is_in_selection(query *q, uint32_t name)
     return q->names_in_use[name];
 }
 
+/* Names that read alike, such as a class's constructors, are suggested once. */
+static void suggest(json_object *nearest, const char *name, bool demangles)
+{
+    char *readable = demangles ? ph_demangle(name, true) : NULL;
+    const char *shown = readable ? readable : name;
+    bool is_new = true;
+    for (size_t i = 0; i < json_object_array_length(nearest); i++)
+        is_new &= strcmp(json_object_get_string(json_object_array_get_idx(nearest, i)), shown) != 0;
+    if (is_new)
+        append_text(nearest, shown);
+    free(readable);
+}
+
 static bool put_profile_name(query *q, const char *text, size_t length, ph_buffer *out)
 {
     const ph_names *names = &q->profile->names;
@@ -121,8 +134,10 @@ static bool put_profile_name(query *q, const char *text, size_t length, ph_buffe
             fail(&q->req->why, FAIL_UNKNOWN_FUNCTION, "no function '%s' in the selection",
                  PH_SHOW(wanted));
         q->req->nearest = must_have(json_object_new_array());
+        /* Where several fit, it may be only their spelling that tells them apart. */
+        bool demangles = q->demangles && !fitting;
         for (size_t i = 0; i < matches.count && i < SUGGESTIONS && (!fitting || i < fitting); i++)
-            append_text(q->req->nearest, matches.items[i].name);
+            suggest(q->req->nearest, matches.items[i].name, demangles);
     }
     free(matches.items);
     free(wanted);

@@ -81,6 +81,18 @@ Test(function, names_come_demangled_on_request)
     daemon_stop(daemon);
 }
 
+Test(function, nearest_names_come_demangled_and_lead_to_the_function)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app", "_ZN4TreeC1Ev:1:1\n 1: 1\n_ZN4TreeC2Ev:1:1\n 1: 1\n");
+    static const char route[] = "/v1/profiles/app/function?demangle&function=";
+    expect_field(daemon_get(daemon, format("%sTre", route)).json, "/error/nearest",
+                 "['Tree::Tree()']");
+    expect_field(daemon_get(daemon, format("%s%s", route, url_escape("Tree::Tree()"))).json,
+                 "/error/nearest", "['_ZN4TreeC1Ev','_ZN4TreeC2Ev']");
+    daemon_stop(daemon);
+}
+
 Test(listing, gives_samples_over_time_on_request)
 {
     test_daemon *daemon = daemon_start(NULL);
