@@ -60,7 +60,7 @@ static void append_site(json_object *sites, const ph_site *site)
     json_object *callees = put_array(out, "callees");
     for (size_t i = 0; i < site->callees; i++) {
         json_object *callee = append_object(callees);
-        put_call_counts(callee, &site->calls[i]);
+        put_call_counts(callee, &site->calls[i], &site->details[i]);
         put_guid(callee, "guid", site->calls[i].callee_guid);
         put_share(callee, "share", site->calls[i].count, site->count);
     }

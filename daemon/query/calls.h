@@ -2,10 +2,9 @@
 #ifndef PROFHUBD_QUERY_CALLS_H
 #define PROFHUBD_QUERY_CALLS_H
 
+#include "analysis/candidates.h"
 #include "proto/json.h"
 
-#include <profhub/analysis.h>
-
-void put_call_counts(json_object *out, const ph_call *call);
+void put_call_counts(json_object *out, const ph_call *call, const ph_call_detail *detail);
 
 #endif

@@ -136,7 +136,7 @@ static bool group_by_site(ph_site_list *list)
     for (size_t i = 0; i < list->calls.count; i++) {
         const ph_call *call = &list->calls.items[i];
         if ((i == 0 || ph_call_location(call) != ph_call_location(call - 1)) &&
-            !PH_PUSH(&list->sites, (ph_site){.calls = call}))
+            !PH_PUSH(&list->sites, (ph_site){.calls = call, .details = &list->details[i]}))
             return false;
         ph_site *site = &list->sites.items[list->sites.count - 1];
         site->callees++;
@@ -174,17 +174,18 @@ static bool is_indirect(const ph_site *site)
 {
     size_t sampled = 0;
     for (size_t i = 0; i < site->callees; i++)
-        sampled += !site->calls[i].estimated;
+        sampled += !site->details[i].estimated;
     return sampled > 1;
 }
 
-static bool judge_indirect_sites(const judge *j, const uint64_t *totals, ph_site_list *list)
+static bool judge_indirect_sites(const judge *j, ph_site_list *list)
 {
     list->targets = calloc(list->calls.count + 1, sizeof *list->targets);
     if (!list->targets)
         return false;
     for (size_t i = 0; i < list->calls.count; i++)
-        list->targets[i] = (ph_target){.call = &list->calls.items[i], .total_samples = totals[i]};
+        list->targets[i] = (ph_target){.call = &list->calls.items[i],
+                                       .total_samples = list->details[i].total_samples};
     for (size_t i = 0; i < list->sites.count; i++) {
         ph_site *site = &list->sites.items[i];
         if (is_indirect(site)) {
@@ -216,12 +217,10 @@ ph_status ph_sites_find(const ph_profile *profile, const char *subject, size_t t
         return status;
 
     const judge j = {profile, rules, profile->names.items[outermost_name(profile, &caller)].guid};
-    uint64_t *totals = NULL;
     bool found =
-        ph_callees_with_totals(profile, &caller, &out->calls, &totals) && group_by_site(out);
+        ph_callees_with_details(profile, &caller, &out->calls, &out->details) && group_by_site(out);
     keep_busiest(out, top);
-    found = found && judge_indirect_sites(&j, totals, out);
-    free(totals);
+    found = found && judge_indirect_sites(&j, out);
     return found ? PH_OK : ph_fail_memory(err);
 }
 
@@ -229,6 +228,7 @@ void ph_site_list_free(ph_site_list *list)
 {
     free(list->sites.items);
     free(list->targets);
+    free(list->details);
     ph_call_list_free(&list->calls);
     *list = (ph_site_list){0};
 }

@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct {
     const ph_call *calls; /* larger count first */
+    const ph_call_detail *details;
     size_t callees;
     uint64_t count;
     /* One for each callee: the promoted ones in the order of their promotion, then the rest by
@@ -59,6 +60,7 @@ typedef struct {
 typedef struct {
     PH_ARRAY(ph_site) sites; /* by location */
     ph_call_list calls;
+    ph_call_detail *details;
     ph_target *targets;
 } ph_site_list;
 

@@ -97,9 +97,8 @@ typedef struct {
     uint64_t count;
     uint64_t head_estimate; /* of the inlinee or child context there */
     uint64_t target_count;
-    uint64_t size;  /* the callee's body lines */
-    bool inlined;   /* in the profiled binary */
-    bool estimated; /* from a control-flow graph, which only the daemon has */
+    uint64_t size; /* the callee's body lines */
+    bool inlined;  /* in the profiled binary */
 } ph_call;
 
 typedef struct {
