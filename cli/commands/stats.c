@@ -84,8 +84,11 @@ static ph_label figure_label(json_object *stats, const char *key, unit kind)
 
 static void finish_if_filled(ph_table *table)
 {
-    if (!table->cells.count)
+    bool has_only_titles = table->cells.count == table->column_count;
+    if (has_only_titles) {
+        ph_table_clear(table);
         return;
+    }
     putchar('\n');
     ph_table_finish(table);
 }

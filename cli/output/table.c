@@ -94,10 +94,14 @@ void ph_table_finish(ph_table *table)
         print_row(table, table->cells.items + i, widths, may_fold);
     if (table->has_estimates)
         puts("~: estimated from the count of the call's block.");
+    free(widths);
+    ph_table_clear(table);
+}
 
+void ph_table_clear(ph_table *table)
+{
     for (size_t i = 0; i < table->cells.count; i++)
         free(table->cells.items[i]);
     free((void *)table->cells.items);
-    free(widths);
     *table = (ph_table){0};
 }

@@ -38,4 +38,7 @@ void ph_cell_name(ph_table *table, json_object *object, const char *key);
 /* Prints the table and frees its cells. */
 void ph_table_finish(ph_table *table);
 
+/* Only frees them. */
+void ph_table_clear(ph_table *table);
+
 #endif

@@ -112,6 +112,17 @@ Test(cli, wrong_usage_ends_with_2)
     expect_failure(without_daemon(ARGS("push", "a", "-", "-")), 2, "only once");
 }
 
+Test(cli, stats_leaves_out_tables_without_rows)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    cr_expect_null(strstr(cli_ok(daemon, "stats").out, "PROFILE"));
+    daemon_push(daemon, "app", small);
+    const char *shown = cli_ok(daemon, "stats").out;
+    expect_contains(shown, "LAST PUSH");
+    cr_expect_null(strstr(shown, "REASON"));
+    daemon_stop(daemon);
+}
+
 Test(cli, a_value_that_the_daemon_rejects_is_wrong_usage)
 {
     test_daemon *daemon = daemon_with_calls();
