@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
+#include "cli/reply.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -52,9 +53,11 @@ static void print_function(json_object *reply)
     static const ph_column callers[] = {
         {"COUNT", PH_RIGHT}, {"INLINED", PH_LEFT}, {"LOCATION", PH_LEFT}, {"CALLER", PH_LEFT}};
     static const ph_column contexts[] = {
-        {"TOTAL", PH_RIGHT}, {"ESTIMATE", PH_RIGHT}, {"CONTEXT", PH_LEFT}};
+        {"TOTAL", PH_RIGHT}, {"HEAD-ESTIMATE", PH_RIGHT}, {"CONTEXT", PH_LEFT}};
     static const ph_column lines[] = {{"COUNT", PH_RIGHT}, {"LINE", PH_LEFT}};
     char *name = ph_readable_name(ph_member_text(reply, "function"));
+    ph_reply_show_selection(reply);
+    putchar('\n');
     ph_say("%s", name);
     free(name);
     print_list(reply, "callers", ph_member_count(reply, "total_callers"), callers,

@@ -35,17 +35,18 @@ Test(function, sums_its_instances)
                  "[{'location':'1','count':34},{'location':'2.1','count':25},"
                  "{'location':'3','count':11}]");
     expect_field(reply, "/has_ir", "false");
-    expect_text(cli_ok(daemon, "function", "app", "leaf", "--top", "1").out,
-                "leaf\n\n"
-                "COUNT  INLINED  LOCATION  CALLER\n"
-                "   24  yes      4         mid\n"
-                "1 of 2 callers; --top 0 shows all.\n\n"
-                "TOTAL  ESTIMATE  CONTEXT\n"
-                "   40        15  [main:2 @ mid:4 @ leaf]\n"
-                "1 of 2 contexts; --top 0 shows all.\n\n"
-                "COUNT  LINE\n"
-                "   34  1\n"
-                "1 of 3 lines; --top 0 shows all.\n");
+    const char *shown = cli_ok(daemon, "function", "app", "leaf", "--top", "1").out;
+    expect_contains(shown, "app: build default;");
+    expect_text(strchr(shown, '\n'), "\n\nleaf\n\n"
+                                     "COUNT  INLINED  LOCATION  CALLER\n"
+                                     "   24  yes      4         mid\n"
+                                     "1 of 2 callers; --top 0 shows all.\n\n"
+                                     "TOTAL  HEAD-ESTIMATE  CONTEXT\n"
+                                     "   40             15  [main:2 @ mid:4 @ leaf]\n"
+                                     "1 of 2 contexts; --top 0 shows all.\n\n"
+                                     "COUNT  LINE\n"
+                                     "   34  1\n"
+                                     "1 of 3 lines; --top 0 shows all.\n");
     expect_contains(cli_ok(daemon, "function", "app", "main").out, "No callers were sampled.");
     expect_error(daemon_get(daemon, "/v1/profiles/app/function?function=lef"), 404,
                  "unknown_function", "'lef'");
