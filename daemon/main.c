@@ -14,18 +14,18 @@
 enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
-    "usage: profhubd [--config FILE] [--socket PATH] [--db PATH] [--check-config | --verify]\n"
+    "Usage: profhubd [--config FILE] [--socket PATH] [--db PATH] [--check-config | --verify]\n"
     "\n"
     "Merges the sample profiles that are pushed to its socket, and answers questions about them.\n"
     "\n"
-    "  --config FILE   read settings from a YAML file\n"
-    "  --socket PATH   listen here (default: $PROFHUB_SOCKET, or profhub.sock in\n"
+    "  --config FILE   Read settings from a YAML file\n"
+    "  --socket PATH   Listen here (default: $PROFHUB_SOCKET, or profhub.sock in\n"
     "                  $XDG_RUNTIME_DIR or beside the default store)\n"
-    "  --db PATH       keep the store here (default: ~/.local/share/profhub/profhub.db)\n"
-    "  --check-config  check the settings and exit\n"
-    "  --verify        check the store or a backup, without changing it, and exit\n"
-    "  --version       print the version\n"
-    "  --help          print this text\n";
+    "  --db PATH       Keep the store here (default: ~/.local/share/profhub/profhub.db)\n"
+    "  --check-config  Check the settings and exit\n"
+    "  --verify        Check the store or a backup, without changing it, and exit\n"
+    "  --version       Show the version\n"
+    "  -h, --help      Show this help\n";
 
 typedef struct {
     const char *config;

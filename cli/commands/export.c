@@ -62,7 +62,7 @@ const ph_command ph_export_command = {
     .operands = "PROFILE -o FILE|-",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Write the merged profile, for clang -fprofile-sample-use",
+    .summary = "Write the merged profile for clang, rustc, GCC or Go",
     .details = "FILE is replaced atomically: if anything fails, it stays as it was.",
     .options = {ph_output_option, options, ph_export_options, ph_preinliner_options,
                 ph_selection_options, ph_json_option},

@@ -50,7 +50,7 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"under", "FUNCTION", .help = "Only this frame's subtree; repeat it for a path from the top",
+    {"under", "FUNCTION", .help = "Only this frame's subtree, by its path from the top",
      .repeatable = true},
     {0},
 };

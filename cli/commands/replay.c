@@ -22,7 +22,7 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"hot-threshold", "N", .help = "Inline calls with a count above N (default: the selection's)"},
+    {"hot-threshold", "N", .help = "Inline calls with a count above N (default: the summary's)"},
     {0},
 };
 

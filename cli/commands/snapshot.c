@@ -82,7 +82,7 @@ static void print_list(json_object *reply)
         {"BUILDS", PH_LEFT},   {"WORKLOADS", PH_LEFT}, {"OPTIONS", PH_LEFT}};
     size_t count = ph_member_length(reply, "snapshots");
     if (!count) {
-        ph_say("No snapshots yet. Make one with 'profhub snapshot create PROFILE'.");
+        ph_say("No snapshots. Make one with 'profhub snapshot create PROFILE'.");
         return;
     }
     ph_table table = PH_TABLE(columns);
