@@ -129,7 +129,7 @@ paths:
         - {name: Content-Digest, in: header, schema: {type: string},
            description: "sha-256=:BASE64: of the body as sent"}
       requestBody:
-        description: A text, raw binary or extbinary sample profile, gzip-compressed or not
+        description: A profile in the text, binary, extbinary, gcov or pprof format, gzip-compressed or not
         content:
           application/octet-stream: {}
           application/x-profhub-bundle:
@@ -582,8 +582,8 @@ paths:
                         type: array
                         items:
                           properties:
-                            name: {type: [string, "null"], description: Null for a merged frame}
-                            demangled: {type: [string, "null"], description: Null if the same}
+                            name: {type: string, nullable: true, description: Null for a merged frame}
+                            demangled: {type: string, nullable: true, description: Null if the same}
                             depth: {type: integer}
                             start: {type: integer, description: Samples from the left edge}
                             samples: {type: integer}
@@ -701,7 +701,7 @@ paths:
         - {name: outline_cold, in: query, schema: {type: boolean}}
         - {name: hot_threshold, in: query, schema: {type: integer}, description: For outline_cold}
         - {name: max_size, in: query, schema: {type: string, example: 10MiB},
-           description: "Adds kept: {records, dropped_records, share} to the Answer"}
+           description: Adds `kept` to the Answer}
         - $ref: "#/components/parameters/size_threshold"
         - $ref: "#/components/parameters/growth"
         - $ref: "#/components/parameters/min_budget"
@@ -735,7 +735,7 @@ paths:
         - {name: "yes", in: query, schema: {type: boolean}, description: Without it nothing is removed}
       responses:
         "200":
-          description: What went, or would go
+          description: "What went, or would go. It has no `warnings` or `left_out_samples`"
           content:
             application/json:
               schema:
@@ -800,7 +800,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
-           description: "Inline calls with a count above this. By default the selection's hot threshold"}
+           description: "Inline calls with a count above this. By default the summary's hot threshold"}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -917,7 +917,7 @@ components:
        description: By default the summary's}
     top:
       {name: top, in: query, schema: {type: integer, minimum: 0},
-       description: "At most this many rows; 0 is all. By default 20 for inline, hot, diff and supplement, else all"}
+       description: "At most this many rows; 0 is all. By default 20 for inline, function, hot, diff and supplement, else all"}
     build:
       {name: build, in: query, schema: {type: array, items: {type: string}},
        description: "A build, or `all`. By default the newest that has a fifth of the busiest one's samples"}
@@ -1004,6 +1004,12 @@ components:
             samples: {type: integer, description: "As pushed, before workload weights and decay"}
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
+        kept:
+          description: Of an export or snapshot with max_size
+          properties:
+            records: {type: integer}
+            dropped_records: {type: integer}
+            share: {type: number, description: "Of the samples, 0 to 1"}
     Change:
       properties:
         base_count: {type: integer}
@@ -1043,6 +1049,7 @@ components:
             created: {type: string}
             bytes: {type: integer}
             options: {type: object, description: The parameters that shaped the file}
+            existed: {type: boolean, description: Only in the reply that pins it}
     Latency:
       description: In microseconds, over the last 1,024 or fewer; 0 before the first
       properties:
