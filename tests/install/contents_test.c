@@ -45,7 +45,10 @@ Test(contents, the_manual_has_every_command_and_option)
     const char *page = manual("profhub");
     const char *commands = strstr(run_ok(ARGS(program_path("profhub"), "--help")).out, "\n  push ");
     cr_assert_not_null(commands);
-    for (line_reader row = {.rest = commands + 1}; line_next(&row) && row.length;) {
+    const char *options = strstr(commands, "\nOptions:");
+    for (line_reader row = {.rest = commands + 1}; line_next(&row) && row.line < options;) {
+        if (*row.line != ' ')
+            continue;
         const char *start = row.line + 2;
         const char *name = format("%.*s", (int)(strstr(start, "  ") - start), start);
         expect_contains(page, format("\nprofhub %s\n", name));
