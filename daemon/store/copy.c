@@ -53,8 +53,7 @@ static bool has_room(const char *path, uint64_t bytes, failure *why)
 
 static void fail_with_errno(failure *why)
 {
-    fail(why, errno == ENOSPC || errno == EDQUOT ? FAIL_DISK_FULL : FAIL_INTERNAL, "%s",
-         strerror(errno));
+    fail(why, db_failure_of(errno), "%s", strerror(errno));
 }
 
 /* SQLite opens files only by name, so the name lasts until it has. */

@@ -13,7 +13,7 @@ void db_check(database *db, int result)
     /* sqlite3_system_errno() misses the failures of commits and checkpoints. */
     int system = result == SQLITE_IOERR ? errno : 0;
     const char *cause = db->handle ? sqlite3_errmsg(db->handle) : sqlite3_errstr(result);
-    if (result == SQLITE_FULL || system == ENOSPC || system == EDQUOT)
+    if (result == SQLITE_FULL || db_failure_of(system) == FAIL_DISK_FULL)
         fail(&db->why, FAIL_DISK_FULL, "the store's disk is full");
     else if (result == SQLITE_BUSY || result == SQLITE_NOMEM)
         fail(&db->why, FAIL_BUSY, "the store is busy: %s", cause);
@@ -24,6 +24,11 @@ void db_check(database *db, int result)
     else
         fail(&db->why, FAIL_INTERNAL, "the store failed: %s%s%s", cause, system ? ": " : "",
              system ? strerror(system) : "");
+}
+
+failure_code db_failure_of(int system_error)
+{
+    return system_error == ENOSPC || system_error == EDQUOT ? FAIL_DISK_FULL : FAIL_INTERNAL;
 }
 
 char *db_path_with(const char *path, const char *suffix)

@@ -102,4 +102,7 @@ static inline bool column_is_null(sqlite3_stmt *row, int column)
 const char *column_text(sqlite3_stmt *row, int column);
 ph_cursor column_bytes(sqlite3_stmt *row, int column);
 
+/* For the errno of a failed write. */
+failure_code db_failure_of(int system_error);
+
 #endif

@@ -5,6 +5,8 @@
 #include "daemon/store/schema.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Setting this hook also turns off SQLite's own checkpoints, which would delay replies. */
@@ -57,6 +59,7 @@ bool store_open(store *self, const char *path, uint64_t dictionary_budget, failu
     /* A daemon that died before its sync has left a commit that is not on disk yet, and a retry
      * would be told that it is. */
     store_empty_log(self);
+    self->log_is_in_doubt = db_log_bytes(path) > 0;
     return true;
 }
 
@@ -69,9 +72,39 @@ void store_close(store *self)
         close(self->claim);
 }
 
+/* A sync alone would skip the blocks that an earlier, failed one has given up on. */
+static bool write_anew(int fd)
+{
+    char block[64 * 1024];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(fd, block, sizeof block, at)) > 0; at += size) {
+        size = pwrite(fd, block, (size_t)size, at);
+        if (size < 0)
+            return false;
+    }
+    return size == 0 && fdatasync(fd) == 0;
+}
+
+/* Only with the write lock. SQLite has no locks on this file, which closing it would release. */
+static void save_log(store *self)
+{
+    char *path = db_path_with(self->db.path, "-wal");
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd >= 0 && write_anew(fd))
+        self->log_is_in_doubt = false;
+    else
+        fail(&self->db.why, db_failure_of(errno), "cannot save the write-ahead log: %s",
+             strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    free(path);
+}
+
 void store_begin(store *self)
 {
     db_begin_writing(&self->db);
+    if (self->log_is_in_doubt && db_ok(&self->db))
+        save_log(self);
 }
 
 bool store_commit(store *self, failure *why)

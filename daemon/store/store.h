@@ -24,7 +24,8 @@ typedef struct {
     uint64_t max_series;
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
-    int log_pages; /* in the write-ahead log */
+    int log_pages;        /* in the write-ahead log */
+    bool log_is_in_doubt; /* it may end with an earlier process's unsynced commit */
     bool partly_checkpointed;
     bool keeps_log; /* until the next start */
     failure_code checkpoint_failure;

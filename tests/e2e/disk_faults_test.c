@@ -155,3 +155,34 @@ Test(disk_faults, a_failed_checkpoint_after_one_that_a_reader_cut_short_loses_no
     expect_count(field_length(daemon_query(daemon, "app/snapshots"), "/snapshots"), 1);
     daemon_stop(daemon);
 }
+
+static void check_unsynced_commit(bool with_reader)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("journal: {fold_after: 1h}\n");
+    sqlite3 *reader = with_reader ? start_reading(daemon) : NULL;
+    disk_set_fault(daemon, "ignored-syncs");
+    push_with_key(daemon, "key");
+    daemon_kill(daemon);
+    disk_set_fault(daemon, "failing-syncs");
+    daemon_launch(daemon);
+    expect_error(push_with_key(daemon, "key"), 500, "internal", "Input/output error");
+    disk_set_fault(daemon, NULL);
+    cr_expect(field_flag(push_with_key(daemon, "key").json, "/duplicate"));
+    daemon_push(daemon, "app", small);
+    if (reader)
+        sqlite3_db_config(reader, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_close(reader);
+    cut_power(daemon);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, an_unsynced_commit_is_saved_although_the_first_checkpoint_fails)
+{
+    check_unsynced_commit(false);
+}
+
+Test(disk_faults, no_retry_is_answered_while_a_reader_keeps_an_unsynced_commit_in_the_log)
+{
+    check_unsynced_commit(true);
+}

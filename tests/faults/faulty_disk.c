@@ -105,6 +105,11 @@ ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
     return written;
 }
 
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
+{
+    return pwrite64(fd, buf, n, offset);
+}
+
 static void twin_path(int file, char path[PATH_MAX])
 {
     snprintf(path, PATH_MAX, "%s%s.synced", store(), suffixes[file]);
