@@ -1,9 +1,10 @@
 #include "daemon/http/figures.h"
 
+#include "daemon/store/room.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 static uint64_t size_of_file(const char *path, const char *suffix)
 {
@@ -13,12 +14,6 @@ static uint64_t size_of_file(const char *path, const char *suffix)
     uint64_t size = stat(name, &info) == 0 ? (uint64_t)info.st_size : 0;
     free(name);
     return size;
-}
-
-static uint64_t room_beside(const char *path)
-{
-    struct statvfs disk;
-    return statvfs(path, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
 }
 
 static uint64_t resident_bytes(void)
@@ -62,7 +57,7 @@ void figures_visit(service *daemon, void (*visit)(const figure *row, void *closu
          .value = view_cache_bytes(&daemon->views)},
         {"store_bytes", GAUGE, "Size of the store with its write-ahead log.",
          .value = size_of_file(path, "") + size_of_file(path, "-wal")},
-        {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = room_beside(path)},
+        {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = disk_space_at(path).free},
         {"unfolded_bytes", GAUGE, "Journal that is not yet folded.",
          .value = daemon->writer.unfolded_bytes},
         {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",

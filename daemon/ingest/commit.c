@@ -1,6 +1,7 @@
 /* commit.c: the writer's part of a push: its key, its samples and its reply. */
 #include "daemon/ingest/push.h"
 
+#include "daemon/store/room.h"
 #include "proto/values.h"
 
 #include <stdlib.h>
@@ -94,6 +95,8 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
     } else if (first_reply) {
         fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
+    } else if (!store_take_room(target, part->fragment.samples.size, &part->why)) {
+        batch->shortage = &part->why;
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
         reply = describe(req, part, &outcome);
         const char *text = json_text(reply);

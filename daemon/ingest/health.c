@@ -1,5 +1,7 @@
 #include "daemon/ingest/health.h"
 
+#include "daemon/store/room.h"
+
 enum { TRIAL_MILLISECONDS = 1000, TRIAL_BYTES = 1 << 20 };
 
 void health_init(write_health *self)
@@ -45,6 +47,8 @@ void health_note_write(write_health *self)
 static bool try_writing(store *target, failure *why)
 {
     store_begin(target);
+    if (db_ok(&target->db))
+        store_take_room(target, TRIAL_BYTES, &target->db.why);
     db_run(&target->db, "INSERT INTO litter (window) VALUES (zeroblob(?))", "i",
            (int64_t)TRIAL_BYTES);
     db_run(&target->db, "DELETE FROM litter WHERE rowid = last_insert_rowid()", "");

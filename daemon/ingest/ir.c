@@ -2,6 +2,7 @@
 
 #include "cfg/encoding.h"
 #include "daemon/query/query.h"
+#include "daemon/store/room.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,6 +135,8 @@ static void match_build(query *q, ir_push *self)
 static void commit_ir(request *req, transaction *batch)
 {
     ir_push *self = req->state;
+    if (!store_take_room(batch->store, req->body.size, &req->why))
+        return;
     if (graphs_store(batch->store, self->build, self->chosen.items, self->chosen.count)) {
         put_count(self->reply, "seq", batch->store->state.seq);
         request_reply(req, json_object_get(self->reply));

@@ -33,6 +33,8 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
     /* Repeats and refusals may commit without writing. */
     if (batch->totals.fragments)
         health_note_write(&self->health);
+    else if (batch->shortage)
+        health_note_failure(&self->health, batch->shortage, milliseconds_now());
 }
 
 static void commit_batch(writer *self, job *first)

@@ -27,6 +27,7 @@ typedef struct {
     ingested totals;
     PH_ARRAY(verdict) verdicts; /* which count only if it commits */
     bool removes;               /* so a profile may be gone */
+    const failure *shortage;    /* of a fragment that the disk had no room for */
 } transaction;
 
 typedef struct {

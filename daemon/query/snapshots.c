@@ -2,6 +2,7 @@
 #include "daemon/store/snapshots.h"
 #include "daemon/query/export_file.h"
 #include "daemon/query/handlers.h"
+#include "daemon/store/room.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@ static void commit_snapshot(request *req, transaction *batch)
 {
     database *db = &batch->store->db;
     const written_file *file = req->state;
+    if (!store_take_room(batch->store, file->content.size, &req->why))
+        return;
     bool created = snapshot_store(db, req->profile, file->sha256.text, req->reply, &file->content);
     json_object *reply =
         snapshot_find(db, req->profile, file->sha256.text, &(ph_sha256_text){""}, &req->why);

@@ -1,6 +1,7 @@
 #include "daemon/store/copy.h"
 
 #include "daemon/store/catalog.h"
+#include "daemon/store/room.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +9,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define SCRATCH_SUFFIX "-scratch"
@@ -39,13 +39,10 @@ bool copy_check_restored(const char *path, int fd, failure *why)
 static bool has_room(const char *path, uint64_t bytes, failure *why)
 {
     enum { MIB = 1 << 20, SPARE_MIB = 64 };
-    struct statvfs disk;
-    if (statvfs(path, &disk) != 0)
-        return true;
+    disk_space disk = disk_space_at(path);
     uint64_t needed = bytes / MIB + SPARE_MIB;
-    uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize / MIB;
-    /* Some file systems do not tell their size. */
-    return !disk.f_blocks || available >= needed ||
+    uint64_t available = disk.free / MIB;
+    return !disk.size || available >= needed ||
            fail(why, FAIL_DISK_FULL,
                 "it needs %" PRIu64 " MiB, and the store's disk has %" PRIu64 " MiB free", needed,
                 available);

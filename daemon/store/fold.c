@@ -1,6 +1,7 @@
 /* fold.c: moving the journal into one row for each (window, context). */
 #include "daemon/store/checksum.h"
 #include "daemon/store/load.h"
+#include "daemon/store/room.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/store.h"
 #include "proto/delta.h"
@@ -105,6 +106,10 @@ static void trim_journal(store *self, uint64_t keep_bytes)
 bool store_fold_step(store *self, uint64_t keep_bytes, failure *why)
 {
     store_begin(self);
+    if (db_ok(&self->db))
+        store_take_room(
+            self, self->state.unfolded_bytes < STEP_BYTES ? self->state.unfolded_bytes : STEP_BYTES,
+            &self->db.why);
     fold_fullest_window(self);
     trim_journal(self, keep_bytes);
     return store_commit(self, why);

@@ -102,6 +102,7 @@ static void save_log(store *self)
 
 void store_begin(store *self)
 {
+    self->room.is_measured = false;
     db_begin_writing(&self->db);
     if (self->log_is_in_doubt && db_ok(&self->db))
         save_log(self);
@@ -144,6 +145,8 @@ static void checkpoint(store *self, int mode)
     errno = 0;
     int result = sqlite3_wal_checkpoint_v2(db->handle, NULL, mode, &pages, &moved);
     db_check(db, result == SQLITE_BUSY ? SQLITE_OK : result);
+    if (db_ok(db) && moved == pages && result == SQLITE_OK)
+        self->log_pages = 0;
     if (db_ok(db))
         self->partly_checkpointed = moved < pages;
     else if (db->why.code != self->checkpoint_failure)

@@ -24,6 +24,10 @@ typedef struct {
     uint64_t max_series;
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
+    struct {
+        bool is_measured;
+        uint64_t bytes;
+    } room;               /* for the open transaction */
     int log_pages;        /* in the write-ahead log */
     bool log_is_in_doubt; /* it may end with an earlier process's unsynced commit */
     bool partly_checkpointed;

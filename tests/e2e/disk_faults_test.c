@@ -65,6 +65,24 @@ Test(disk_faults, a_disk_that_turns_out_full_at_the_sync)
     check_fault("full-at-sync", 507, "disk_full", "disk is full");
 }
 
+Test(disk_faults, pushes_leave_the_room_that_drop_needs)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk(NULL);
+    expect_count(push_with_key(daemon, "before").status, 200);
+    daemon_push(daemon, "old", small);
+    disk_set_fault(daemon, "nearly-full");
+    expect_error(push_with_key(daemon, "during"), 507, "disk_full", "profhub drop");
+    expect_error(daemon_get(daemon, "/healthz"), 503, "busy", "disk is full");
+    expect_contains(cli(daemon, "snapshot", "create", "app").err, "disk is full");
+    cr_expect(field_flag(push_with_key(daemon, "before").json, "/duplicate"));
+    cli_ok(daemon, "drop", "old", "--yes");
+
+    disk_set_fault(daemon, NULL);
+    expect_count(push_with_key(daemon, "during").status, 200);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
 Test(disk_faults, failing_writes)
 {
     check_fault("failing-writes", 500, "internal", "Input/output error");

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -152,6 +153,16 @@ int fdatasync(int fildes)
 int fsync(int fd)
 {
     return fdatasync(fd);
+}
+
+int statvfs(const char *file, struct statvfs *buf)
+{
+    (void)file;
+    enum { MIB = 1 << 20 };
+    *buf = (struct statvfs){.f_frsize = MIB, .f_blocks = 4096, .f_bavail = 2048};
+    if (fault_is("nearly-full"))
+        buf->f_bavail = 16;
+    return 0;
 }
 
 int unlink(const char *name)

@@ -10,6 +10,7 @@ test_daemon *daemon_start_on_faulty_disk(const char *yaml);
 
 /* Puts one fault in force, or none with NULL:
  *   full                 no file can grow
+ *   nearly-full          16 MiB are free
  *   full-at-sync         syncs fail with ENOSPC, as on a thin volume
  *   failing-writes       with EIO
  *   failing-syncs        with EIO
