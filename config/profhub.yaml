@@ -54,7 +54,7 @@ limits:
   # All bodies that are being received or waiting for their commit. Beyond it: 503 with
   # Retry-After. One profile may take half. A fragment that is alone is always let in.
   in_flight: 512MiB
-  # Open connections; more get 503.
+  # Open connections on each listener; more get 503.
   connections: 2048
   # Combinations of profile, build and workload in the store; a push to another gets 413.
   series: 10000

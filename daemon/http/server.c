@@ -94,11 +94,13 @@ static void on_connection(void *closure, struct MHD_Connection *connection, void
     endpoint *at = closure;
     service *daemon = at->server->service;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        at->connections -= !*context;
         daemon->connections -= !*context;
         return;
     }
     const config *settings = daemon->settings;
-    *context = daemon->connections < settings->limits.connections ? NULL : at;
+    *context = at->connections < settings->limits.connections ? NULL : at;
+    at->connections += !*context;
     daemon->connections += !*context;
     unsigned seconds = *context ? EXCESS_SECONDS : (unsigned)(settings->limits.idle_time / 1000);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);

@@ -12,6 +12,7 @@
 typedef struct {
     struct server *server;
     bool is_tcp;
+    uint64_t connections; /* limited apart, so that strangers on TCP cannot close the socket */
     struct MHD_Daemon *http;
     uv_poll_t readable;
 } endpoint;

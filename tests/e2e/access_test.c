@@ -149,6 +149,27 @@ Test(access, a_token_for_some_profiles_learns_nothing_of_the_others)
     daemon_stop(daemon);
 }
 
+static process *follow_stats(const char *url)
+{
+    process *tail = process_start(ARGS(program_path("profhub"), "--url", url, "--token-file",
+                                       temp_path("query"), "stats", "--follow", "--json"),
+                                  (blob){0});
+    for (unsigned tries = 0; !process_out(tail).size;)
+        wait_a_little(&tries, "the first figures");
+    return tail;
+}
+
+Test(access, connections_over_tcp_leave_the_socket_open)
+{
+    test_daemon *daemon = daemon_start(format("%slimits: {connections: 2}\n", tcp_settings("")));
+    process *tails[] = {follow_stats(url_of(daemon)), follow_stats(url_of(daemon))};
+    expect_count(status_of(ARGS("curl"), url_of(daemon), &(guarded){"", "GET", "/healthz"}), 503);
+    daemon_push(daemon, "app", small);
+    daemon_stop(daemon);
+    process_wait(tails[0]);
+    process_wait(tails[1]);
+}
+
 Test(access, tls_is_checked_by_the_client)
 {
     require_tool("openssl");
