@@ -1,5 +1,6 @@
 #include "daemon/http/server.h"
 
+#include "daemon/http/access.h"
 #include "daemon/http/exchange.h"
 #include "daemon/tcp.h"
 
@@ -70,11 +71,22 @@ static void pump(void *closure)
         uv_stop(self->timeout.loop);
 }
 
+static bool came_over_tcp(const server *self, const request *req)
+{
+    const endpoint *first = &self->endpoints[0];
+    return first->is_tcp &&
+           MHD_get_connection_info(req->connection, MHD_CONNECTION_INFO_DAEMON)->daemon ==
+               first->http;
+}
+
 static void on_second(uv_timer_t *handle)
 {
     server *self = handle->data;
     for (request *req = LIST_FIRST(&self->requests); req; req = LIST_NEXT(req, link)) {
-        if (self->draining)
+        /* A tail has no end of its own, and a reload may have taken its right away. */
+        if (req->tick)
+            access_check(req, came_over_tcp(self, req));
+        if (self->draining || (req->tick && req->why.code))
             exchange_stop_ticking(req);
         if (req->tick)
             req->tick(req);

@@ -170,6 +170,16 @@ Test(access, connections_over_tcp_leave_the_socket_open)
     process_wait(tails[1]);
 }
 
+Test(access, a_tail_ends_when_its_token_is_withdrawn)
+{
+    test_daemon *daemon = daemon_start(tcp_settings(""));
+    process *tail = follow_stats(url_of(daemon));
+    temp_text("query", secret_for("another"));
+    daemon_reload(daemon, NULL);
+    expect_count(process_wait(tail).status, 1);
+    daemon_stop(daemon);
+}
+
 Test(access, tls_is_checked_by_the_client)
 {
     require_tool("openssl");
