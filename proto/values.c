@@ -106,9 +106,10 @@ const char *ph_parse_weight(const char *text, ph_weight *out)
 const char *ph_parse_share(const char *text, ph_weight *out)
 {
     text = scan_decimal(text, out);
-    bool is_percent = text && strcmp(skip_spaces(text), "%") == 0;
+    text = text ? skip_spaces(text) : NULL;
+    bool is_percent = text && *text == '%';
     out->denominator *= is_percent ? 100 : 1;
-    return text && (is_percent || !*text) && out->numerator <= out->denominator
+    return text && !*skip_spaces(text + is_percent) && out->numerator <= out->denominator
                ? NULL
                : "a share from 0 to 1, such as 0.9 or 90%";
 }

@@ -3,6 +3,7 @@
 #include "daemon/fleet/broker.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/inbox.h"
+#include "daemon/store/room.h"
 #include "proto/values.h"
 
 #include <stdlib.h>
@@ -129,6 +130,8 @@ static void commit_arrivals(errand *self, transaction *batch)
 {
     intake_batch *taken = CONTAINER_OF(self, intake_batch, errand);
     database *db = &batch->store->db;
+    if (!store_take_room(batch->store, taken->bytes, &self->why))
+        return;
     for (size_t i = 0; i < taken->arrivals.count; i++)
         commit_arrival(batch, &taken->arrivals.items[i], taken->time);
     if (taken->last.sequence > inbox_bookmark(db).sequence)

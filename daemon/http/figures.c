@@ -1,11 +1,11 @@
 #include "daemon/http/figures.h"
 
 #include "base/count.h"
+#include "daemon/store/room.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <time.h>
 
 static uint64_t size_of_file(const char *path, const char *suffix)
@@ -16,12 +16,6 @@ static uint64_t size_of_file(const char *path, const char *suffix)
     uint64_t size = stat(name, &info) == 0 ? (uint64_t)info.st_size : 0;
     free(name);
     return size;
-}
-
-static uint64_t room_beside(const char *path)
-{
-    struct statvfs disk;
-    return statvfs(path, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
 }
 
 static uint64_t resident_bytes(void)
@@ -110,7 +104,7 @@ void figures_visit(service *daemon, figure_visitor visit, void *closure)
          .value = view_cache_bytes(&daemon->views)},
         {"store_bytes", GAUGE, "Size of the store with its write-ahead log.",
          .value = size_of_file(path, "") + size_of_file(path, "-wal")},
-        {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = room_beside(path)},
+        {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = disk_space_at(path).free},
         {"unfolded_bytes", GAUGE, "Journal that is not yet folded.",
          .value = writer_state(&daemon->writer).unfolded_bytes},
         {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",

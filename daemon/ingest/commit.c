@@ -2,6 +2,7 @@
 #include "daemon/ingest/push.h"
 
 #include "daemon/store/outbox.h"
+#include "daemon/store/room.h"
 #include "proto/values.h"
 
 #include <inttypes.h>
@@ -105,6 +106,9 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
     } else if (first_reply) {
         fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
+    } else if (!store_take_room(target, part->fragment.samples.size + part->whole.size,
+                                &part->why)) {
+        batch->shortage = &part->why;
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
         reply = describe(req, part, &outcome);
         const char *text = json_text(reply);

@@ -30,6 +30,8 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
     /* Repeats and refusals may commit without writing. */
     if (batch->totals.fragments)
         health_note_write(&self->health);
+    else if (batch->shortage)
+        health_note_failure(&self->health, batch->shortage, milliseconds_now());
 }
 
 static void run_errand(job *self, void *batch)
@@ -61,7 +63,8 @@ static void end_errands(job *first, const failure *why)
     while (first) {
         errand *task = CONTAINER_OF(first, errand, job);
         first = first->next;
-        task->why = why ? *why : (failure){0};
+        if (why)
+            task->why = *why;
         uv_sem_post(&task->done);
     }
 }

@@ -27,9 +27,11 @@ typedef struct {
     ingested totals;
     PH_ARRAY(verdict) verdicts; /* which count only if it commits */
     bool removes;               /* so a profile may be gone */
+    const failure *shortage;    /* of a fragment that the disk had no room for */
 } transaction;
 
-/* Work in the writer's transaction for a thread of the daemon's own. Set `commit`. */
+/* Work in the writer's transaction for a thread of the daemon's own. Set `commit`, which may
+ * refuse by setting `why`, and zero the rest. */
 typedef struct errand {
     void (*commit)(struct errand *self, transaction *batch);
     job job;
@@ -59,7 +61,7 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
 /* As of the last commit. Any thread may ask. */
 store_state writer_state(writer *self);
 
-/* The last two return whether the transaction was committed. */
+/* The last two return whether it was done and committed. */
 void writer_start_errand(writer *self, errand *task);
 bool writer_await_errand(errand *task, failure *why);
 bool writer_run_errand(writer *self, errand *task, failure *why);

@@ -54,7 +54,8 @@ def compare(bench: Bench, title: str, interval: str, one_by_one: bool) -> list[s
     fragments = files(load)
     direct, through, aggregating = [], [], []
     with bench.scratch() as folder, broker(folder) as (url, server):
-        with bench.daemon(f"fleet: {{role: forward, servers: '{url}', interval: {interval}}}") as host:
+        settings = f"fleet: {{role: forward, servers: '{url}', interval: {interval}}}"
+        with bench.daemon(settings) as host:
             forward(host, load, one_by_one)
             wire, deltas = host.figure("fleet_wire_bytes"), host.figure("fleet_deltas")
             forwarding, taking = processor_seconds(host.process.pid), processor_seconds(server)

@@ -140,6 +140,37 @@ Test(access, a_token_for_some_profiles_learns_nothing_of_the_others)
     daemon_stop(daemon);
 }
 
+static process *follow_stats(const char *url)
+{
+    process *tail = process_start(ARGS(program_path("profhub"), "--url", url, "--token-file",
+                                       temp_path("query"), "stats", "--follow", "--json"),
+                                  (blob){0});
+    for (unsigned tries = 0; !process_out(tail).size;)
+        wait_a_little(&tries, "the first figures");
+    return tail;
+}
+
+Test(access, connections_over_tcp_leave_the_socket_open)
+{
+    test_daemon *daemon = daemon_start(format("%slimits: {connections: 2}\n", tcp_settings("")));
+    process *tails[] = {follow_stats(url_of(daemon)), follow_stats(url_of(daemon))};
+    expect_count(status_of(ARGS("curl"), url_of(daemon), &(guarded){"", "GET", "/healthz"}), 503);
+    daemon_push(daemon, "app", small);
+    daemon_stop(daemon);
+    process_wait(tails[0]);
+    process_wait(tails[1]);
+}
+
+Test(access, a_tail_ends_when_its_token_is_withdrawn)
+{
+    test_daemon *daemon = daemon_start(tcp_settings(""));
+    process *tail = follow_stats(url_of(daemon));
+    temp_text("query", secret_for("another"));
+    daemon_reload(daemon, NULL);
+    expect_count(process_wait(tail).status, 1);
+    daemon_stop(daemon);
+}
+
 Test(access, tls_is_checked_by_the_client)
 {
     certificate_make();

@@ -65,6 +65,24 @@ Test(disk_faults, a_disk_that_turns_out_full_at_the_sync)
     check_fault("full-at-sync", 507, "disk_full", "disk is full");
 }
 
+Test(disk_faults, pushes_leave_the_room_that_drop_needs)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk(NULL);
+    expect_count(push_with_key(daemon, "before").status, 200);
+    daemon_push(daemon, "old", small);
+    disk_set_fault(daemon, "nearly-full");
+    expect_error(push_with_key(daemon, "during"), 507, "disk_full", "profhub drop");
+    expect_error(daemon_get(daemon, "/healthz"), 503, "busy", "disk is full");
+    expect_contains(cli(daemon, "snapshot", "create", "app").err, "disk is full");
+    cr_expect(field_flag(push_with_key(daemon, "before").json, "/duplicate"));
+    cli_ok(daemon, "drop", "old", "--yes");
+
+    disk_set_fault(daemon, NULL);
+    expect_count(push_with_key(daemon, "during").status, 200);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
 Test(disk_faults, failing_writes)
 {
     check_fault("failing-writes", 500, "internal", "Input/output error");
@@ -154,4 +172,35 @@ Test(disk_faults, a_failed_checkpoint_after_one_that_a_reader_cut_short_loses_no
     expect_fragments(daemon, 3);
     expect_count(field_length(daemon_query(daemon, "app/snapshots"), "/snapshots"), 1);
     daemon_stop(daemon);
+}
+
+static void check_unsynced_commit(bool with_reader)
+{
+    test_daemon *daemon = daemon_start_on_faulty_disk("journal: {fold_after: 1h}\n");
+    sqlite3 *reader = with_reader ? start_reading(daemon) : NULL;
+    disk_set_fault(daemon, "ignored-syncs");
+    push_with_key(daemon, "key");
+    daemon_kill(daemon);
+    disk_set_fault(daemon, "failing-syncs");
+    daemon_launch(daemon);
+    expect_error(push_with_key(daemon, "key"), 500, "internal", "Input/output error");
+    disk_set_fault(daemon, NULL);
+    cr_expect(field_flag(push_with_key(daemon, "key").json, "/duplicate"));
+    daemon_push(daemon, "app", small);
+    if (reader)
+        sqlite3_db_config(reader, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_close(reader);
+    cut_power(daemon);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, an_unsynced_commit_is_saved_although_the_first_checkpoint_fails)
+{
+    check_unsynced_commit(false);
+}
+
+Test(disk_faults, no_retry_is_answered_while_a_reader_keeps_an_unsynced_commit_in_the_log)
+{
+    check_unsynced_commit(true);
 }

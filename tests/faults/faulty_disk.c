@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -105,6 +106,11 @@ ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
     return written;
 }
 
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
+{
+    return pwrite64(fd, buf, n, offset);
+}
+
 static void twin_path(int file, char path[PATH_MAX])
 {
     snprintf(path, PATH_MAX, "%s%s.synced", store(), suffixes[file]);
@@ -147,6 +153,16 @@ int fdatasync(int fildes)
 int fsync(int fd)
 {
     return fdatasync(fd);
+}
+
+int statvfs(const char *file, struct statvfs *buf)
+{
+    (void)file;
+    enum { MIB = 1 << 20 };
+    *buf = (struct statvfs){.f_frsize = MIB, .f_blocks = 4096, .f_bavail = 2048};
+    if (fault_is("nearly-full"))
+        buf->f_bavail = 16;
+    return 0;
 }
 
 int unlink(const char *name)
