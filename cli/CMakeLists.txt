@@ -8,9 +8,8 @@ profhub_embed(profhub output/flame_graph.css output/flame_graph.js)
 
 add_subdirectory(ir)
 
-pkg_check_modules(HTTP_SERVER REQUIRED libmicrohttpd)
+pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS web/*.c)
 target_sources(profhub PRIVATE ${sources})
-target_include_directories(profhub PRIVATE ${HTTP_SERVER_INCLUDE_DIRS})
-target_link_libraries(profhub PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(profhub PRIVATE PkgConfig::HTTP_SERVER Threads::Threads)

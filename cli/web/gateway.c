@@ -40,7 +40,7 @@ static secret new_secret(void)
 
 static const char *header(struct MHD_Connection *connection, const char *name)
 {
-    return mhd.lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 static bool bears(struct MHD_Connection *connection, const secret *wanted)
@@ -56,10 +56,10 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, unsigned st
                                   struct MHD_Response *response)
 {
     for (const ph_header *row = ph_browser_headers; row->name; row++)
-        mhd.add_response_header(response, row->name, row->value);
-    mhd.add_response_header(response, "Cache-Control", "no-store");
-    enum MHD_Result queued = mhd.queue_response(connection, status, response);
-    mhd.destroy_response(response);
+        MHD_add_response_header(response, row->name, row->value);
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    enum MHD_Result queued = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
     return queued;
 }
 
@@ -69,8 +69,8 @@ static enum MHD_Result send_json(struct MHD_Connection *connection, unsigned sta
     char *text = ph_sprintf("%s\n", json_text(reply));
     json_object_put(reply);
     struct MHD_Response *response =
-        ph_must(mhd.create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE));
-    mhd.add_response_header(response, "Content-Type", "application/json");
+        ph_must(MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(response, "Content-Type", "application/json");
     return send_reply(connection, status, response);
 }
 
@@ -186,8 +186,6 @@ static enum MHD_Result step(void *self, struct MHD_Connection *connection, const
 
 ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
 {
-    if (!ph_http_library_load())
-        return NULL;
     ph_gateway *self = ph_must(calloc(1, sizeof *self));
     self->daemon = daemon;
     self->session = new_secret();
@@ -196,7 +194,7 @@ ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     /* clang-format off */
-    self->http = mhd.start_daemon(flags, port, NULL, NULL, step, self,
+    self->http = MHD_start_daemon(flags, port, NULL, NULL, step, self,
                                   MHD_OPTION_SOCK_ADDR, &address,
                                   MHD_OPTION_URI_LOG_CALLBACK, begin_visit, NULL,
                                   MHD_OPTION_NOTIFY_COMPLETED, end_visit, NULL,
@@ -219,13 +217,13 @@ char *ph_gateway_new_link(ph_gateway *self)
     self->token = token;
     pthread_mutex_unlock(&self->lock);
     return ph_sprintf("http://127.0.0.1:%u/#once=%s",
-                      mhd.get_daemon_info(self->http, MHD_DAEMON_INFO_BIND_PORT)->port, token.text);
+                      MHD_get_daemon_info(self->http, MHD_DAEMON_INFO_BIND_PORT)->port, token.text);
 }
 
 void ph_gateway_stop(ph_gateway *self)
 {
     self->stopping = true;
-    mhd.stop_daemon(self->http);
+    MHD_stop_daemon(self->http);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }

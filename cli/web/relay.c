@@ -80,11 +80,11 @@ struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
         return NULL;
     }
     *status = (unsigned)ph_http_status(self->handle);
-    struct MHD_Response *response = ph_must(mhd.create_response_from_callback(
+    struct MHD_Response *response = ph_must(MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, self, free_relay));
     const char *type = NULL;
     curl_easy_getinfo(self->handle, CURLINFO_CONTENT_TYPE, &type);
     if (type)
-        mhd.add_response_header(response, "Content-Type", type);
+        MHD_add_response_header(response, "Content-Type", type);
     return response;
 }

@@ -3,8 +3,8 @@
 #define PH_CLI_WEB_RELAY_H
 
 #include "cli/endpoint.h"
-#include "cli/web/http_library.h"
 
+#include <microhttpd.h>
 #include <stdatomic.h>
 
 /* `target` is a path with its query, as the browser sent it. Waits for the reply's head, and gives
