@@ -3,6 +3,7 @@
 #include "proto/values.h"
 
 #include <errno.h>
+#include <gnutls/x509.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,4 +68,17 @@ char *tcp_read_pem(const char *path, failure *why)
     if (file)
         fclose(file);
     return text;
+}
+
+bool tcp_certificate_is_for(const char *pem, const char *host)
+{
+    gnutls_x509_crt_t certificate;
+    must(gnutls_x509_crt_init(&certificate) == 0);
+    gnutls_datum_t text = {(unsigned char *)pem, (unsigned)strlen(pem)};
+    char *name = must_have(strndup(host, strcspn(host, ":")));
+    bool matches = gnutls_x509_crt_import(certificate, &text, GNUTLS_X509_FMT_PEM) == 0 &&
+                   gnutls_x509_crt_check_hostname(certificate, name);
+    free(name);
+    gnutls_x509_crt_deinit(certificate);
+    return matches;
 }

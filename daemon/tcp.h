@@ -21,4 +21,7 @@ int tcp_listen(const char *text, bool with_tls, failure *why);
 /* The content of a PEM file, to free(), or NULL. */
 char *tcp_read_pem(const char *path, failure *why);
 
+/* Whether the first certificate in `pem` is for the name in a Host header. */
+bool tcp_certificate_is_for(const char *pem, const char *host);
+
 #endif

@@ -1,6 +1,7 @@
 #include "daemon/http/access.h"
 
 #include "daemon/http/server.h"
+#include "daemon/tcp.h"
 #include "proto/browser.h"
 
 #include <errno.h>
@@ -116,14 +117,22 @@ static void check_token(request *req, const config *settings, unsigned needed)
         fail(why, FAIL_FORBIDDEN, "this is about all profiles, and the token is only for some");
 }
 
-/* With TLS any name will do: a browser takes no reply under one that the certificate lacks. */
+/* Beyond loopback any name will do: there is TLS, and a load balancer may pass on its own. */
+static bool host_is_foreign(const request *req, const char *host)
+{
+    const char *certificate = req->server->certificate;
+    return req->server->is_on_loopback && ph_host_can_be_rebound(host) &&
+           !(certificate && tcp_certificate_is_for(certificate, host));
+}
+
 static bool check_site(request *req)
 {
     const char *host = request_header(req, "Host");
     const char *origin = request_header(req, "Origin");
-    if (host && !req->server->key && ph_host_can_be_rebound(host))
+    if (host && host_is_foreign(req, host))
         return fail(&req->why, FAIL_FORBIDDEN,
-                    "the Host '%s' is foreign: without TLS, use an address or a name without dots",
+                    "the Host '%s' is foreign: use an address, a name without dots, or with TLS "
+                    "a name in the certificate",
                     PH_SHOW(host));
     if (origin && ph_origin_is_foreign(origin, host, request_header(req, "Sec-Fetch-Site")))
         return fail(&req->why, FAIL_FORBIDDEN,

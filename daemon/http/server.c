@@ -156,6 +156,8 @@ static bool add_tcp(server *self, const config *settings, uv_loop_t *loop, failu
     if (settings->tcp.key && (!(self->key = tcp_read_pem(settings->tcp.key, why)) ||
                               !(self->certificate = tcp_read_pem(settings->tcp.certificate, why))))
         return false;
+    tcp_address at;
+    self->is_on_loopback = tcp_address_parse(settings->tcp.listen, &at) && at.is_loopback;
     int socket = tcp_listen(settings->tcp.listen, self->key, why);
     if (socket >= 0 && !settings->tcp.tokens.count)
         log_at(LEVEL_WARNING, "without tcp.tokens, nothing can be pushed or asked there");

@@ -21,6 +21,7 @@ typedef struct server {
     listener *listener;
     endpoint endpoints[2];
     size_t endpoint_count;
+    bool is_on_loopback; /* the TCP listener */
     char *certificate;
     char *key;
     uv_timer_t timeout;

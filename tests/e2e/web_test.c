@@ -85,11 +85,14 @@ static const char *status_over_tls(const test_daemon *daemon, const char *header
         .out;
 }
 
-Test(web, with_tls_any_host_will_do_but_no_foreign_origin)
+Test(web, with_tls_the_names_in_the_certificate_are_not_foreign)
 {
     certificate_make();
     test_daemon *daemon = daemon_start_with_tcp("  certificate: certificate\n  key: key\n");
-    expect_text(status_over_tls(daemon, "Host: profhub.example"), "200");
+    expect_text(status_over_tls(daemon, "Host: One.profhub.example:7878"), "200");
+    expect_text(status_over_tls(daemon, "Host: localhost"), "200");
+    expect_text(status_over_tls(daemon, "Host: other.example"), "403");
+    expect_text(status_over_tls(daemon, "Host: one.profhub.example.other.example"), "403");
     expect_text(status_over_tls(daemon, "Origin: https://other.example"), "403");
     daemon_stop(daemon);
 }
