@@ -11,6 +11,7 @@ import { count, counted, percent, share } from "./units.js";
  * @typedef {object} Box
  * @property {import("./replies.js").Frame} frame
  * @property {string} label
+ * @property {boolean} isAbove the zoomed frame, whose samples it is given in place of its own
  * @property {HTMLElement} element
  * @property {Box | undefined} parent
  * @property {Box[]} children
@@ -64,7 +65,7 @@ function layOut({ frames, total_samples }, zoomDepth, pixels) {
     element.style.top = `${row * ROW_HEIGHT}px`;
     element.style.setProperty("--shade", String(shadeOf(frame.name ?? "")));
     /** @type {Box} */
-    const box = { frame, label, element, parent: latestInRow[row - 1], children: [] };
+    const box = { frame, label, isAbove, element, parent: latestInRow[row - 1], children: [] };
     box.parent?.children.push(box);
     latestInRow[row] = box;
     return box;
@@ -72,12 +73,13 @@ function layOut({ frames, total_samples }, zoomDepth, pixels) {
 }
 
 /** @param {Place} place @param {Box} box @param {Flame} flame */
-function describe(place, { frame, label }, flame) {
+function describe(place, { frame, label, isAbove }, flame) {
   const href = place.link("function", { function: frame.name });
+  const isPart = isAbove && frame.depth >= 0;
   const facts = [
-    `${count(frame.samples)} samples`,
+    `${counted(frame.samples, "sample")}${isPart ? " on this path" : ""}`,
     `${percent(share(frame.samples, flame.total_samples))} of all`,
-    frame.name && `${count(frame.self)} its own`,
+    frame.name && !isPart && `${count(frame.self)} its own`,
     frame.inlined && "inlined",
     frame.merged && "zoom into their caller to see them",
     frame.depth < 0 && KEYS,
@@ -109,10 +111,11 @@ function neighbour(boxes, from, key) {
  * @param {Box[]} boxes @param {string} text
  */
 function highlight(boxes, text) {
+  const wanted = text.trim().toLowerCase();
   let samples = 0;
   let coveredBelow = Infinity;
   for (const { frame, label, element } of boxes) {
-    const matches = !!text && !!frame.name && label.toLowerCase().includes(text.toLowerCase());
+    const matches = !!wanted && !!frame.name && label.toLowerCase().includes(wanted);
     element.classList.toggle("match", matches);
     if (frame.depth <= coveredBelow) {
       samples += matches ? Number(frame.samples) : 0;
@@ -184,13 +187,14 @@ export function flameCard(place) {
         if (!flame.frames.length)
           return [notice("Every count here is 0. Choose another build above.")];
         const boxes = layOut(flame, under.length, 0.95 * body.clientWidth);
+        const zoomed = boxes[under.length];
         markMatches = () => {
           const samples = highlight(boxes, search.value);
-          found.textContent =
-            search.value && `${percent(share(samples, flame.total_samples))} match`;
+          const part = percent(share(samples, zoomed.frame.samples));
+          found.textContent = search.value && `${part}${under.length ? " of this zoom" : ""} match`;
         };
         markMatches();
-        return picture(place, flame, boxes, boxes[under.length]);
+        return picture(place, flame, boxes, zoomed);
       },
       signal,
     );

@@ -39,11 +39,15 @@ def zoom_the_flame_graph(tab: Tab) -> None:
     tab.value("history.back()")
     await_zoom(tab, "main", "_ZN6shapes4areaEi")
     tab.press("ArrowUp")
+    tab.find(".flame-details", "4,000 samples on this path")
     tab.press("Enter")
     await_zoom(tab, "main")
+    tab.enter(".flame-tools input", "AREA ")
+    tab.find(".flame-tools", "65.6% of this zoom match")
 
 
 def open_functions(tab: Tab) -> None:
+    tab.value("document.querySelector('.frame[tabindex=\"0\"]').focus()")
     tab.press("o")
     tab.find("h2.subject", "main")
     tab.find(within("Entries", "dl"), "Head samples7Estimate100Basisbody")
