@@ -1,6 +1,7 @@
 // Asking the daemon. The token is kept for this tab and this origin only, and is never a cookie.
 
 const TOKEN_KEY = "profhub-token";
+const URI_TOO_LONG = 414;
 
 /** @typedef {Record<string, string | string[] | number | null>} Parameters */
 
@@ -59,6 +60,8 @@ async function send(url, token, options) {
     throw new Refusal("unreachable", "no reply came");
   });
   if (response.ok) return response;
+  if (response.status === URI_TOO_LONG)
+    throw new Refusal("too_long", "the names on this path are too long for a URL");
   const { error } = await response.json().catch(() => ({}));
   throw error
     ? new Refusal(error.code, error.message, error.nearest)

@@ -1,9 +1,10 @@
 // The flame graph. A zoom asks the daemon again, since narrow frames come merged.
+import { Refusal } from "./api.js";
 import { el, fill } from "./dom.js";
 import { fitted } from "./names.js";
 import { card, loadInto, notice } from "./panels.js";
 import { fragment } from "./place.js";
-import { count, counted, percent, share } from "./units.js";
+import { count, counted, percent, sentence, share } from "./units.js";
 
 /** @typedef {import("./place.js").Place} Place @typedef {import("./replies.js").Flame} Flame */
 
@@ -162,6 +163,17 @@ function picture(place, flame, boxes, zoomed) {
 }
 
 /**
+ * A kept link may name a path that the selection no longer has.
+ * @param {Place} place @param {unknown} error
+ */
+function explainZoom(place, error) {
+  if (!(error instanceof Refusal && ["unknown_function", "too_long"].includes(error.code)))
+    throw error;
+  const problem = el("p", { class: "problem", role: "alert" }, sentence(error.message));
+  return [notice(problem, el("a", { href: place.link("profile") }, "Zoom out"))];
+}
+
+/**
  * Follows `under` in the URL by itself, so that a zoom leaves the rest alone.
  * @param {Place} place
  */
@@ -173,32 +185,31 @@ export function flameCard(place) {
   let loading = new AbortController();
   let markMatches = () => {};
 
+  /** @param {Flame} flame @param {number} zoomDepth */
+  function show(flame, zoomDepth) {
+    if (!flame.frames.length) return [notice("Every count here is 0. Choose another build above.")];
+    const boxes = layOut(flame, zoomDepth, 0.95 * body.clientWidth);
+    const zoomed = boxes[zoomDepth];
+    markMatches = () => {
+      const part = percent(share(highlight(boxes, search.value), zoomed.frame.samples));
+      found.textContent = search.value && `${part}${zoomDepth ? " of this zoom" : ""} match`;
+    };
+    markMatches();
+    return picture(place, flame, boxes, zoomed);
+  }
+
   async function draw() {
     loading.abort();
     const { signal } = (loading = new AbortController());
     const under = fragment().getAll("under");
     const hadFocus = body.contains(document.activeElement);
-    await loadInto(
-      place,
-      body,
-      async () => {
-        /** @type {Flame} */
-        const flame = await place.ask("flame", { under }, signal);
-        if (!flame.frames.length)
-          return [notice("Every count here is 0. Choose another build above.")];
-        const boxes = layOut(flame, under.length, 0.95 * body.clientWidth);
-        const zoomed = boxes[under.length];
-        markMatches = () => {
-          const samples = highlight(boxes, search.value);
-          const part = percent(share(samples, zoomed.frame.samples));
-          found.textContent = search.value && `${part}${under.length ? " of this zoom" : ""} match`;
-        };
-        markMatches();
-        return picture(place, flame, boxes, zoomed);
-      },
-      signal,
-    );
-    const zoomed = body.querySelector('.frame[tabindex="0"]');
+    const load = () =>
+      place.ask("flame", { under }, signal).then(
+        (flame) => show(flame, under.length),
+        (error) => explainZoom(place, error),
+      );
+    await loadInto(place, body, load, signal);
+    const zoomed = body.querySelector('.frame[tabindex="0"], a');
     if (signal.aborted || !(zoomed instanceof HTMLElement)) return;
     zoomed.closest(".flame-port")?.scrollTo(0, zoomed.offsetTop - 5 * ROW_HEIGHT);
     if (hadFocus) zoomed.focus({ preventScroll: true });

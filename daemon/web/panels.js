@@ -16,6 +16,7 @@ const ADVICE = {
   unknown_function: "Check the name against the nearest ones, or choose another build above.",
   bad_parameter: "Correct it above, or go back.",
   wrong_kind: "Choose builds of one kind; Builds shows the kinds.",
+  too_long: "Go back, and choose a frame nearer the top.",
   busy: "Try again in a moment.",
 };
 

@@ -103,9 +103,15 @@ def give_a_wrong_token(tab: Tab, url: str) -> None:
     tab.find("[role=alert]", "not one that the daemon knows")
 
 
-def select_nothing(tab: Tab, token: str) -> None:
-    tab.enter("#token", token)
-    tab.find("#coverage", "build v2")
+def zoom_astray(tab: Tab) -> None:
+    for name, cause in (("_ZN6shapes4areaEi", "top-level"), ("x" * 70000, "too long")):
+        tab.value(f"location.hash += '&under={name}'")
+        tab.find("[role=alert]", cause)
+        tab.click("a", "Zoom out")
+        tab.find(".frame", SCRIPT)
+
+
+def select_nothing(tab: Tab) -> None:
     tab.enter("#until", "2001-01-01")
     tab.find(".notice", "Widen the selection")
     tab.wait_until("localStorage.length == 0 && !document.cookie")
@@ -122,7 +128,10 @@ def main(link: str, url: str, token: str, downloads: str) -> None:
         if tab.errors:
             sys.exit("the console shows:\n" + "\n".join(tab.errors))
         give_a_wrong_token(tab, url)
-        select_nothing(tab, token)
+        tab.enter("#token", token)
+        tab.find("#coverage", "build v2")
+        zoom_astray(tab)
+        select_nothing(tab)
         if unexpected := [error for error in tab.errors if '"source": "network"' not in error]:
             sys.exit("the console shows:\n" + "\n".join(unexpected))
     finally:
