@@ -60,6 +60,13 @@ static void free_relay(void *closure)
     free(self);
 }
 
+static void copy_header(const relay *self, const char *name, struct MHD_Response *response)
+{
+    struct curl_header *found;
+    if (curl_easy_header(self->handle, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK)
+        MHD_add_response_header(response, name, found->value);
+}
+
 struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
                               const atomic_bool *stopping, unsigned *status, char **why)
 {
@@ -82,9 +89,7 @@ struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
     *status = (unsigned)ph_http_status(self->handle);
     struct MHD_Response *response = ph_must(MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, self, free_relay));
-    const char *type = NULL;
-    curl_easy_getinfo(self->handle, CURLINFO_CONTENT_TYPE, &type);
-    if (type)
-        MHD_add_response_header(response, "Content-Type", type);
+    copy_header(self, "Content-Type", response);
+    copy_header(self, "Profhub-Answer", response);
     return response;
 }

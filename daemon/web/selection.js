@@ -91,25 +91,32 @@ export function selectionForm(place, builds, kept, base) {
   });
 }
 
-/** @param {Place} place @param {string} format */
+/** @type {Record<string, string>} */
+const SUFFIXES = { extbinary: "prof", text: "txt", binary: "prof", gcov: "afdo", pprof: "pgo" };
+
+/**
+ * @param {Place} place @param {string} format
+ * @returns {Promise<import("./replies.js").Answer>} whose warnings say what the format has lost
+ */
 async function download(place, format) {
   const path = ["profiles", place.profile, "export"];
-  const file = await (await get(path, { ...place.selection, format }, null)).blob();
-  const href = URL.createObjectURL(file);
-  el("a", { href, download: `${place.profile}.${format === "text" ? "txt" : "prof"}` }).click();
+  const response = await get(path, { ...place.selection, format }, null);
+  const href = URL.createObjectURL(await response.blob());
+  el("a", { href, download: `${place.profile}.${SUFFIXES[format]}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60e3);
+  return JSON.parse(response.headers.get("Profhub-Answer") ?? '{"warnings": []}');
 }
 
-/** @param {Place} place @param {HTMLElement} problems where a failure is told */
+/** @param {Place} place @param {HTMLElement} problems where a failure or a loss is told */
 export function exportForm(place, problems) {
-  const formats = ["extbinary", "text", "binary", "gcov"].map((name) => el("option", {}, name));
+  const formats = Object.keys(SUFFIXES).map((name) => el("option", {}, name));
   const format = el("select", { id: "format" }, formats);
   const start = el("button", { id: "export" }, "Export");
   return form([labelled("Format", format), start], async () => {
     if (start.textContent !== "Export") return;
     start.textContent = "Exporting…";
     await download(place, format.value).then(
-      () => fill(problems, []),
+      (answer) => fill(problems, warnings(answer)),
       (error) => fill(problems, explain(place, error)),
     );
     start.textContent = "Export";

@@ -65,7 +65,7 @@ async function overview(place) {
 
 /** @param {Place} place */
 export function profileView(place) {
-  const problems = el("div", { class: "stack tight" });
+  const problems = el("div", { class: "stack tight", "aria-live": "polite" });
   const forms = [selectionForm(place, place.builds(), {}), exportForm(place, problems)];
   const toolbar = el("div", { class: "toolbar" }, forms);
   return [
