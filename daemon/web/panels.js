@@ -61,7 +61,10 @@ export async function loadInto(place, body, load, signal = place.signal) {
   body.setAttribute("aria-busy", "true");
   if (!body.firstChild)
     fill(body, [notice("Loading… The first look at a large selection takes longest.")]);
-  const retry = () => loadInto(place, body, load, signal);
+  const retry = async () => {
+    await loadInto(place, body, load, signal);
+    /** @type {HTMLElement | null} */ (body.querySelector("a, button"))?.focus();
+  };
   const children = await load().catch((error) => [
     card("This cannot be shown", "", notice(...explain(place, error), button("Try again", retry))),
   ]);

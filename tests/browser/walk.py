@@ -122,6 +122,8 @@ def zoom_astray(tab: Tab) -> None:
 def select_nothing(tab: Tab) -> None:
     tab.enter("#until", "2001-01-01")
     tab.find(".notice", "Widen the selection")
+    tab.click("button", "Try again")
+    tab.wait_until("document.activeElement.textContent == 'Try again'")
     tab.wait_until("localStorage.length == 0 && !document.cookie")
 
 
