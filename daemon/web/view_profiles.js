@@ -12,8 +12,9 @@ async function list(place) {
   const { profiles } = await ask(["profiles"], { windows: 1 }, place.signal);
   if (!profiles.length) {
     const command = el("code", {}, "profhub push PROFILE FILE");
+    const hint = "a token for some profiles sees only those";
     return [
-      card("No profiles yet", "", notice("Add one with ", command, ", and reload this page.")),
+      card("No profiles yet", hint, notice("Add one with ", command, ", and reload this page.")),
     ];
   }
   const scale = scaleFor(profiles, 72);
