@@ -11,7 +11,10 @@
 static ph_exit write_picture(const ph_invocation *call, json_object *reply, ph_file *file)
 {
     ph_buffer svg = {0};
-    ph_flame_draw(reply, &svg);
+    size_t path_length = 0;
+    for (size_t i = 0; i < call->settings.count; i++)
+        path_length += strcmp(call->settings.items[i].option->name, "under") == 0;
+    ph_flame_draw(reply, path_length, &svg);
     bool written = ph_file_write(file, svg.data, svg.size) && ph_file_commit(file);
     ph_buffer_clear(&svg);
     if (!written)

@@ -36,6 +36,7 @@ typedef struct {
     PH_ARRAY(named_frame) frames;
     double span; /* samples across the picture */
     uint64_t rows;
+    size_t rows_above;
     size_t longest_name; /* in characters */
 } drawing;
 
@@ -159,10 +160,14 @@ static void put_frame(const drawing *self, const named_frame *named)
     }
     ph_put_string(out, "><title>");
     put_start(out, named->name, self->longest_name);
-    put_markup(out, "\n%s, %.2f%%", ph_count_label(samples, "sample").text,
+    bool is_above = ph_member_count(frame, "depth") < self->rows_above;
+    put_markup(out, "\n%s%s, %.2f%%", ph_count_label(samples, "sample").text,
+               is_above ? " on this path" : "",
                100 * (double)samples / (double)ph_member_count(self->reply, "total_samples"));
-    if (!merged)
-        put_markup(out, "; self %s%s", ph_member_text(frame, "self"), inlined ? "; inlined" : "");
+    if (!merged && !is_above)
+        put_markup(out, "; self %s", ph_member_text(frame, "self"));
+    if (inlined)
+        ph_put_string(out, "; inlined");
     ph_put_string(out, "</title><rect width=\"100%\" height=\"100%\"/>");
     if (width >= 2 * PADDING + FEWEST_LETTERS * LETTER) {
         size_t letters = (size_t)(width - 2 * PADDING) / LETTER;
@@ -232,9 +237,10 @@ static bool put_picture(const drawing *self)
     return out->size < MAX_BYTES;
 }
 
-void ph_flame_draw(json_object *reply, ph_buffer *svg)
+void ph_flame_draw(json_object *reply, size_t path_length, ph_buffer *svg)
 {
     drawing self = {.out = svg, .reply = reply, .longest_name = LONGEST_NAME};
+    self.rows_above = path_length ? path_length - 1 : 0;
     for (size_t i = 0; i < ph_member_length(reply, "frames"); i++) {
         json_object *frame = ph_member_item(reply, "frames", i);
         uint64_t depth = ph_member_count(frame, "depth");

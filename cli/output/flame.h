@@ -6,7 +6,8 @@
 
 #include <json.h>
 
-/* Fills an empty buffer. Names are cut as far as it takes to stay under 2 MB. */
-void ph_flame_draw(json_object *reply, ph_buffer *svg);
+/* Fills an empty buffer. Names are cut as far as it takes to stay under 2 MB.
+ * `path_length` is how many names were given as `under`. */
+void ph_flame_draw(json_object *reply, size_t path_length, ph_buffer *svg);
 
 #endif

@@ -112,6 +112,10 @@ Test(flame, under_shows_what_was_merged)
                 "0 main 0 900016 0\n1 hot 0 900000 900000\n1 +2 900000 16 16\n");
     expect_text(outline(daemon, "app/flame?under=main&under=cold"),
                 "0 main 0 15 0\n1 cold 0 15 10\n2 leaf 0 5 5*\n");
+    run_result part =
+        cli_ok(daemon, "flame", "app", "--under", "main", "--under", "cold", "-o", "-");
+    expect_contains(part.out, "main\n15 samples on this path, 0.00%<");
+    expect_contains(part.out, "cold\n15 samples, 0.00%; self 10<");
     run_result astray = cli(daemon, "flame", "app", "--under", "cold", "-o", temp_path("f.svg"));
     expect_count(astray.status, 1);
     expect_contains(astray.err, "'cold' has no samples as a top-level function");
