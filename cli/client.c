@@ -134,6 +134,12 @@ static size_t keep_answer_header(char *line, size_t size, size_t count, void *an
     return length;
 }
 
+void ph_http_keep_answer(CURL *handle, ph_buffer *answer)
+{
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, answer);
+}
+
 static ph_exit report_refusal(const ph_request *request, long http_status, const char *body)
 {
     json_object *refusal = ph_refusal_parse(http_status, body);
@@ -177,10 +183,8 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEDATA, &transfer);
     curl_easy_setopt(transfer.handle, CURLOPT_BUFFERSIZE, (long)DOWNLOAD_BUFFER);
-    if (answer) {
-        curl_easy_setopt(transfer.handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
-        curl_easy_setopt(transfer.handle, CURLOPT_HEADERDATA, answer);
-    }
+    if (answer)
+        ph_http_keep_answer(transfer.handle, answer);
     struct curl_slist *headers = attach_body_and_headers(transfer.handle, request);
 
     CURLcode result = curl_easy_perform(transfer.handle);

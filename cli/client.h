@@ -40,6 +40,9 @@ void ph_request_set_body(ph_request *request, const ph_buffer *body, const char 
 /* A handle for the request that appends the reply to `body`; curl_easy_cleanup() frees it. */
 CURL *ph_request_handle(ph_request *request, ph_buffer *body);
 
+/* Has the value of the Profhub-Answer header, with its line end, appended to `answer`. */
+void ph_http_keep_answer(CURL *handle, ph_buffer *answer);
+
 /* The reply's status, or 0 if none came. */
 long ph_http_status(CURL *handle);
 

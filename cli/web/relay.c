@@ -13,6 +13,7 @@ typedef struct {
     CURLM *transfers;
     CURL *handle;
     const atomic_bool *stopping;
+    ph_buffer answer; /* what the daemon says about a file */
     ph_buffer received;
     size_t sent; /* of those bytes */
     bool ended;
@@ -56,15 +57,23 @@ static void free_relay(void *closure)
     curl_multi_remove_handle(self->transfers, self->handle);
     curl_easy_cleanup(self->handle);
     curl_multi_cleanup(self->transfers);
+    ph_buffer_clear(&self->answer);
     ph_buffer_clear(&self->received);
     free(self);
 }
 
-static void copy_header(const relay *self, const char *name, struct MHD_Response *response)
+static void copy_headers(relay *self, struct MHD_Response *response)
 {
-    struct curl_header *found;
-    if (curl_easy_header(self->handle, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK)
-        MHD_add_response_header(response, name, found->value);
+    const char *type = NULL;
+    curl_easy_getinfo(self->handle, CURLINFO_CONTENT_TYPE, &type);
+    if (type)
+        MHD_add_response_header(response, "Content-Type", type);
+    if (!self->answer.size)
+        return;
+    char *answer = ph_must(ph_buffer_take_string(&self->answer));
+    answer[strcspn(answer, "\r\n")] = '\0';
+    MHD_add_response_header(response, "Profhub-Answer", answer + strspn(answer, " "));
+    free(answer);
 }
 
 struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
@@ -76,6 +85,7 @@ struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
     ph_put_string(&request.url, target);
     self->stopping = stopping;
     self->handle = ph_request_handle(&request, &self->received);
+    ph_http_keep_answer(self->handle, &self->answer);
     ph_buffer_clear(&request.url);
     self->transfers = ph_must(curl_multi_init());
     ph_need(curl_multi_add_handle(self->transfers, self->handle) == CURLM_OK);
@@ -89,7 +99,6 @@ struct MHD_Response *ph_relay(const ph_endpoint *daemon, const char *target,
     *status = (unsigned)ph_http_status(self->handle);
     struct MHD_Response *response = ph_must(MHD_create_response_from_callback(
         MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_body, self, free_relay));
-    copy_header(self, "Content-Type", response);
-    copy_header(self, "Profhub-Answer", response);
+    copy_headers(self, response);
     return response;
 }

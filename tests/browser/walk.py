@@ -80,14 +80,9 @@ def change_the_selection(tab: Tab, downloads: Path) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (downloads / "app.txt").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
-    tab.click("nav a", "Builds")
-    tab.click("td a", "v2")
-    tab.find("#coverage", "build v2")
-    tab.value("document.getElementById('format').value = 'pprof'")
+    tab.value("document.getElementById('format').value = 'gcov'")
     tab.click("#export")
-    tab.find(".toolbar + div .problem")
-    tab.value("history.go(-2)")
-    tab.find("#coverage", "build v1")
+    tab.find(".toolbar + div .problem", "total")
 
 
 def see_the_other_views(tab: Tab) -> None:

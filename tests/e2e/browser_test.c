@@ -8,7 +8,7 @@
 #define LONG_NAME FIVE_TIMES(FIVE_TIMES("longlonglonglong"))
 
 static const char older[] = "main:1000:9007199254740993\n"
-                            " 1: 1000\n";
+                            " 1: 900\n";
 
 static const char newer[] = "main:6100:7\n"
                             " 1: 100\n"

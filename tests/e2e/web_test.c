@@ -164,6 +164,9 @@ Test(web, a_session_only_reads_and_only_from_its_own_site)
     http_request drop = {"POST", "/v1/profiles/app/drop?yes", .headers = ARGS(session)};
     expect_error(http_send(url, drop), 405, "method_not_allowed", "GET");
     expect_text(get(url, "/v1/profiles/app/export?format=text", ARGS(session)).body.data, small);
+    http_reply file = get(url, "/v1/profiles/app/export", ARGS(session));
+    expect_text(field_text(parse_json(http_header(file, "Profhub-Answer")), "/selection/profile"),
+                "app");
     expect_error(get(url, "/v1/profiles/a%26b", ARGS(session)), 404, "unknown_profile", "a&b");
     for (const char *const *header =
              ARGS("Host: other.example", "Host: other", "Origin: http://127.0.0.1:1");

@@ -163,6 +163,7 @@ void certificate_make(void)
 {
     require_tool("openssl");
     run_ok(ARGS("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1,DNS:*.profhub.example", "-keyout",
-                temp_path("key"), "-out", temp_path("certificate")));
+                "-nodes", "-subj", "/CN=test", "-addext",
+                "subjectAltName=IP:127.0.0.1,DNS:*.profhub.example", "-keyout", temp_path("key"),
+                "-out", temp_path("certificate")));
 }
