@@ -1,5 +1,5 @@
 pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET libuv sqlite3 yaml-0.1 libmicrohttpd
-  libsystemd libnats)
+  gnutls libsystemd libnats)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -9,7 +9,7 @@ build_packages=(
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
-    libzstd-dev=module:libzstd libnats-dev=module:libnats
+    libzstd-dev=module:libzstd libnats-dev=module:libnats libgnutls28-dev=module:gnutls
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
