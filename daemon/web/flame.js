@@ -1,9 +1,10 @@
 // The flame graph. A zoom asks the daemon again, since narrow frames come merged.
+import { Refusal } from "./api.js";
 import { el, fill } from "./dom.js";
 import { fitted } from "./names.js";
 import { card, loadInto, notice } from "./panels.js";
 import { fragment } from "./place.js";
-import { count, counted, percent, share } from "./units.js";
+import { count, counted, percent, sentence, share } from "./units.js";
 
 /** @typedef {import("./place.js").Place} Place @typedef {import("./replies.js").Flame} Flame */
 
@@ -11,6 +12,7 @@ import { count, counted, percent, share } from "./units.js";
  * @typedef {object} Box
  * @property {import("./replies.js").Frame} frame
  * @property {string} label
+ * @property {boolean} isAbove the zoomed frame, whose samples it is given in place of its own
  * @property {HTMLElement} element
  * @property {Box | undefined} parent
  * @property {Box[]} children
@@ -64,7 +66,7 @@ function layOut({ frames, total_samples }, zoomDepth, pixels) {
     element.style.top = `${row * ROW_HEIGHT}px`;
     element.style.setProperty("--shade", String(shadeOf(frame.name ?? "")));
     /** @type {Box} */
-    const box = { frame, label, element, parent: latestInRow[row - 1], children: [] };
+    const box = { frame, label, isAbove, element, parent: latestInRow[row - 1], children: [] };
     box.parent?.children.push(box);
     latestInRow[row] = box;
     return box;
@@ -72,12 +74,13 @@ function layOut({ frames, total_samples }, zoomDepth, pixels) {
 }
 
 /** @param {Place} place @param {Box} box @param {Flame} flame */
-function describe(place, { frame, label }, flame) {
+function describe(place, { frame, label, isAbove }, flame) {
   const href = place.link("function", { function: frame.name });
+  const isPart = isAbove && frame.depth >= 0;
   const facts = [
-    `${count(frame.samples)} samples`,
+    `${counted(frame.samples, "sample")}${isPart ? " on this path" : ""}`,
     `${percent(share(frame.samples, flame.total_samples))} of all`,
-    frame.name && `${count(frame.self)} its own`,
+    frame.name && !isPart && `${count(frame.self)} its own`,
     frame.inlined && "inlined",
     frame.merged && "zoom into their caller to see them",
     frame.depth < 0 && KEYS,
@@ -109,10 +112,11 @@ function neighbour(boxes, from, key) {
  * @param {Box[]} boxes @param {string} text
  */
 function highlight(boxes, text) {
+  const wanted = text.trim().toLowerCase();
   let samples = 0;
   let coveredBelow = Infinity;
   for (const { frame, label, element } of boxes) {
-    const matches = !!text && !!frame.name && label.toLowerCase().includes(text.toLowerCase());
+    const matches = !!wanted && !!frame.name && label.toLowerCase().includes(wanted);
     element.classList.toggle("match", matches);
     if (frame.depth <= coveredBelow) {
       samples += matches ? Number(frame.samples) : 0;
@@ -159,6 +163,17 @@ function picture(place, flame, boxes, zoomed) {
 }
 
 /**
+ * A kept link may name a path that the selection no longer has.
+ * @param {Place} place @param {unknown} error
+ */
+function explainZoom(place, error) {
+  if (!(error instanceof Refusal && ["unknown_function", "too_long"].includes(error.code)))
+    throw error;
+  const problem = el("p", { class: "problem", role: "alert" }, sentence(error.message));
+  return [notice(problem, el("a", { href: place.link("profile") }, "Zoom out"))];
+}
+
+/**
  * Follows `under` in the URL by itself, so that a zoom leaves the rest alone.
  * @param {Place} place
  */
@@ -170,31 +185,31 @@ export function flameCard(place) {
   let loading = new AbortController();
   let markMatches = () => {};
 
+  /** @param {Flame} flame @param {number} zoomDepth */
+  function show(flame, zoomDepth) {
+    if (!flame.frames.length) return [notice("Every count here is 0. Choose another build above.")];
+    const boxes = layOut(flame, zoomDepth, 0.95 * body.clientWidth);
+    const zoomed = boxes[zoomDepth];
+    markMatches = () => {
+      const part = percent(share(highlight(boxes, search.value), zoomed.frame.samples));
+      found.textContent = search.value && `${part}${zoomDepth ? " of this zoom" : ""} match`;
+    };
+    markMatches();
+    return picture(place, flame, boxes, zoomed);
+  }
+
   async function draw() {
     loading.abort();
     const { signal } = (loading = new AbortController());
     const under = fragment().getAll("under");
     const hadFocus = body.contains(document.activeElement);
-    await loadInto(
-      place,
-      body,
-      async () => {
-        /** @type {Flame} */
-        const flame = await place.ask("flame", { under }, signal);
-        if (!flame.frames.length)
-          return [notice("Every count here is 0. Choose another build above.")];
-        const boxes = layOut(flame, under.length, 0.95 * body.clientWidth);
-        markMatches = () => {
-          const samples = highlight(boxes, search.value);
-          found.textContent =
-            search.value && `${percent(share(samples, flame.total_samples))} match`;
-        };
-        markMatches();
-        return picture(place, flame, boxes, boxes[under.length]);
-      },
-      signal,
-    );
-    const zoomed = body.querySelector('.frame[tabindex="0"]');
+    const load = () =>
+      place.ask("flame", { under }, signal).then(
+        (flame) => show(flame, under.length),
+        (error) => explainZoom(place, error),
+      );
+    await loadInto(place, body, load, signal);
+    const zoomed = body.querySelector('.frame[tabindex="0"], a');
     if (signal.aborted || !(zoomed instanceof HTMLElement)) return;
     zoomed.closest(".flame-port")?.scrollTo(0, zoomed.offsetTop - 5 * ROW_HEIGHT);
     if (hadFocus) zoomed.focus({ preventScroll: true });

@@ -39,11 +39,15 @@ def zoom_the_flame_graph(tab: Tab) -> None:
     tab.value("history.back()")
     await_zoom(tab, "main", "_ZN6shapes4areaEi")
     tab.press("ArrowUp")
+    tab.find(".flame-details", "4,000 samples on this path")
     tab.press("Enter")
     await_zoom(tab, "main")
+    tab.enter(".flame-tools input", "AREA ")
+    tab.find(".flame-tools", "65.6% of this zoom match")
 
 
 def open_functions(tab: Tab) -> None:
+    tab.value("document.querySelector('.frame[tabindex=\"0\"]').focus()")
     tab.press("o")
     tab.find("h2.subject", "main")
     tab.find(within("Entries", "dl"), "Head samples7Estimate100Basisbody")
@@ -76,6 +80,9 @@ def change_the_selection(tab: Tab, downloads: Path) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (downloads / "app.txt").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
+    tab.value("document.getElementById('format').value = 'gcov'")
+    tab.click("#export")
+    tab.find(".toolbar + div .problem", "total")
 
 
 def see_the_other_views(tab: Tab) -> None:
@@ -99,11 +106,19 @@ def give_a_wrong_token(tab: Tab, url: str) -> None:
     tab.find("[role=alert]", "not one that the daemon knows")
 
 
-def select_nothing(tab: Tab, token: str) -> None:
-    tab.enter("#token", token)
-    tab.find("#coverage", "build v2")
+def zoom_astray(tab: Tab) -> None:
+    for name, cause in (("_ZN6shapes4areaEi", "top-level"), ("x" * 70000, "too long")):
+        tab.value(f"location.hash += '&under={name}'")
+        tab.find("[role=alert]", cause)
+        tab.click("a", "Zoom out")
+        tab.find(".frame", SCRIPT)
+
+
+def select_nothing(tab: Tab) -> None:
     tab.enter("#until", "2001-01-01")
     tab.find(".notice", "Widen the selection")
+    tab.click("button", "Try again")
+    tab.wait_until("document.activeElement.textContent == 'Try again'")
     tab.wait_until("localStorage.length == 0 && !document.cookie")
 
 
@@ -118,7 +133,10 @@ def main(link: str, url: str, token: str, downloads: str) -> None:
         if tab.errors:
             sys.exit("the console shows:\n" + "\n".join(tab.errors))
         give_a_wrong_token(tab, url)
-        select_nothing(tab, token)
+        tab.enter("#token", token)
+        tab.find("#coverage", "build v2")
+        zoom_astray(tab)
+        select_nothing(tab)
         if unexpected := [error for error in tab.errors if '"source": "network"' not in error]:
             sys.exit("the console shows:\n" + "\n".join(unexpected))
     finally:

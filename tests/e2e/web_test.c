@@ -85,11 +85,14 @@ static const char *status_over_tls(const test_daemon *daemon, const char *header
         .out;
 }
 
-Test(web, with_tls_any_host_will_do_but_no_foreign_origin)
+Test(web, with_tls_the_names_in_the_certificate_are_not_foreign)
 {
     certificate_make();
     test_daemon *daemon = daemon_start_with_tcp("  certificate: certificate\n  key: key\n");
-    expect_text(status_over_tls(daemon, "Host: profhub.example"), "200");
+    expect_text(status_over_tls(daemon, "Host: One.profhub.example:7878"), "200");
+    expect_text(status_over_tls(daemon, "Host: localhost"), "200");
+    expect_text(status_over_tls(daemon, "Host: other.example"), "403");
+    expect_text(status_over_tls(daemon, "Host: one.profhub.example.other.example"), "403");
     expect_text(status_over_tls(daemon, "Origin: https://other.example"), "403");
     daemon_stop(daemon);
 }
@@ -161,6 +164,9 @@ Test(web, a_session_only_reads_and_only_from_its_own_site)
     http_request drop = {"POST", "/v1/profiles/app/drop?yes", .headers = ARGS(session)};
     expect_error(http_send(url, drop), 405, "method_not_allowed", "GET");
     expect_text(get(url, "/v1/profiles/app/export?format=text", ARGS(session)).body.data, small);
+    http_reply file = get(url, "/v1/profiles/app/export", ARGS(session));
+    expect_text(field_text(parse_json(http_header(file, "Profhub-Answer")), "/selection/profile"),
+                "app");
     expect_error(get(url, "/v1/profiles/a%26b", ARGS(session)), 404, "unknown_profile", "a&b");
     for (const char *const *header =
              ARGS("Host: other.example", "Host: other", "Origin: http://127.0.0.1:1");
