@@ -153,8 +153,9 @@ static process *follow_stats(const char *url)
 Test(access, connections_over_tcp_leave_the_socket_open)
 {
     test_daemon *daemon = daemon_start(format("%slimits: {connections: 2}\n", tcp_settings("")));
-    process *tails[] = {follow_stats(url_of(daemon)), follow_stats(url_of(daemon))};
-    expect_count(status_of(ARGS("curl"), url_of(daemon), &(guarded){"", "GET", "/healthz"}), 503);
+    process *tails[] = {follow_stats(daemon_url(daemon)), follow_stats(url_of(daemon))};
+    expect_count(status_of(ARGS("curl"), daemon_url(daemon), &(guarded){"", "GET", "/healthz"}),
+                 503);
     daemon_push(daemon, "app", small);
     daemon_stop(daemon);
     process_wait(tails[0]);
@@ -164,7 +165,7 @@ Test(access, connections_over_tcp_leave_the_socket_open)
 Test(access, a_tail_ends_when_its_token_is_withdrawn)
 {
     test_daemon *daemon = daemon_start(tcp_settings(""));
-    process *tail = follow_stats(url_of(daemon));
+    process *tail = follow_stats(daemon_url(daemon));
     temp_text("query", secret_for("another"));
     daemon_reload(daemon, NULL);
     expect_count(process_wait(tail).status, 1);
