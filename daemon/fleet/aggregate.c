@@ -21,8 +21,7 @@ static bool fetch(aggregator *self, bool with_patience, bool *any, failure *why)
 {
     natsSubscription *subscription = self->consumer.subscription;
     natsMsgList list = {0};
-    jsFetchRequest at_once = {
-        .Batch = FETCH_MESSAGES, .NoWait = true, .Expires = (int64_t)WAIT_MILLISECONDS * 1000000};
+    jsFetchRequest at_once = {.Batch = FETCH_MESSAGES, .NoWait = true};
     natsStatus status =
         with_patience ? natsSubscription_Fetch(&list, subscription, 1, WAIT_MILLISECONDS, NULL)
                       : natsSubscription_FetchRequest(&list, subscription, &at_once);

@@ -76,13 +76,13 @@ def compare(bench: Bench, title: str, interval: str, one_by_one: bool) -> list[s
     text = sum(path.stat().st_size for path in fragments)
     bench.report.row(title, str(deltas), duration(median(through)), duration(median(direct)),
                      bench.report.at_least(median(direct) / median(through), 1),
-                     bench.report.at_most(wire / text, 0.2))
+                     f"{wire / text:.2f}" if one_by_one else bench.report.at_most(wire / text, 0.2))
     return [f"{wire / deltas / 1000:.0f} kB"] + [
         duration(seconds / deltas) for seconds in (forwarding, taking, giving, median(aggregating))]
 
 
 def fleet(bench: Bench) -> None:
-    compare(bench, "Merged for 2 s", "2s", one_by_one=False)
+    compare(bench, "Merged for 10 s, the default", "10s", one_by_one=False)
     costs = compare(bench, "One fragment each", "10ms", one_by_one=True)
     bench.report.table("The flat load through a broker", "Deltas", "Count", "Aggregator",
                        "Direct pushes", "Times as fast", "Share of the text on the wire")

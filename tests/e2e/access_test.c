@@ -153,7 +153,7 @@ static process *follow_stats(const char *url)
 Test(access, connections_over_tcp_leave_the_socket_open)
 {
     test_daemon *daemon = daemon_start(format("%slimits: {connections: 2}\n", tcp_settings("")));
-    process *tails[] = {follow_stats(daemon_url(daemon)), follow_stats(url_of(daemon))};
+    process *tails[] = {follow_stats(daemon_url(daemon)), follow_stats(daemon_url(daemon))};
     expect_count(status_of(ARGS("curl"), daemon_url(daemon), &(guarded){"", "GET", "/healthz"}),
                  503);
     daemon_push(daemon, "app", small);
