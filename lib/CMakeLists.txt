@@ -1,4 +1,5 @@
-pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c)
+pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c
+  libarchive)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 

@@ -13,10 +13,12 @@ build_packages=(
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
+    libarchive-dev=module:libarchive
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
-    systemd=command:systemd-socket-activate linux-perf=command:perf libxml2-utils=command:xmllint)
+    systemd=command:systemd-socket-activate linux-perf=command:perf libxml2-utils=command:xmllint
+    xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4 zip=command:zip)
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14

@@ -208,6 +208,8 @@ uint64_t ph_binary_functions(ph_binary_parser *p)
 {
     uint64_t count = 0;
     for (; ph_binary_ok(p) && ph_cursor_left(&p->in); count++) {
+        if (ph_is_binary(p->in.at, ph_cursor_left(&p->in)))
+            ph_binary_fail(p, PH_EFORMAT, "another profile starts here" PH_IF_JOINED);
         uint64_t head = ph_get_varint(&p->in);
         uint32_t context = ph_binary_record_context(p);
         ph_node *record = context == PH_NONE ? NULL : ph_node_new_record(p->profile, context);
@@ -258,7 +260,10 @@ ph_status ph_read_binary(ph_reader *reader, const void *data, size_t size)
     unsigned encoding = ph_get_varint(&p.in) & 0xff;
     uint64_t version = ph_get_varint(&p.in);
     if (version != PH_BINARY_VERSION)
-        ph_binary_fail(&p, PH_EFORMAT, "unknown format version %" PRIu64 ": only %d can be read",
+        ph_binary_fail(&p, PH_EFORMAT,
+                       "unknown format version %" PRIu64
+                       ": only %d can be read. Convert the file with "
+                       "'llvm-profdata merge --sample --text' of the LLVM that wrote it",
                        version, PH_BINARY_VERSION);
     else if (encoding == PH_ENCODING_RAW)
         read_raw(&p);

@@ -147,25 +147,23 @@ typedef struct {
     size_t file_size;
     extent claimed[MAX_SECTIONS + 1]; /* by the header and the sections so far */
     size_t claims;
-    size_t inflated; /* bytes of all sections so far, once decompressed */
     bool saw_profiles;
     bool saw_metadata;
 } table_reader;
 
 /* Points the parser at the decompressed section, which lives in `plain`. */
-static void decompress(table_reader *table, ph_buffer *plain)
+static void decompress(ph_binary_parser *p, ph_buffer *plain)
 {
-    ph_binary_parser *p = table->parser;
     size_t limit = p->reader->limits.max_decompressed;
     uint64_t declared = ph_get_varint(&p->in);
     if (ph_binary_length(p, 1) != ph_cursor_left(&p->in))
         ph_binary_fail(p, PH_EFORMAT, "the %s has bytes after its zlib data", p->part);
-    if (declared > limit - table->inflated)
+    if (declared > limit - p->reader->decompressed)
         ph_binary_fail(p, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes%s",
                        limit, p->reader->limit_note);
     if (!ph_binary_ok(p))
         return;
-    table->inflated += declared;
+    p->reader->decompressed += declared;
 
     ph_status status =
         ph_inflate(PH_WRAP_ZLIB, p->in.at, ph_cursor_left(&p->in), declared, plain, p->reader->err);
@@ -189,7 +187,7 @@ static void read_section(table_reader *table, const section_kind *kind, uint64_t
     p->in = content;
     p->part = kind->name;
     if (flags & PH_SECTION_COMPRESSED)
-        decompress(table, &plain);
+        decompress(p, &plain);
     if (p->status == PH_OK)
         kind->read(p, (uint32_t)(flags >> 32));
     if (ph_binary_ok(p) && ph_cursor_left(&p->in))
@@ -250,6 +248,20 @@ static void read_table_row(table_reader *table)
         read_section(table, kind, flags, ph_cursor_over(p->file + offset, size));
 }
 
+/* Nothing points to bytes after the last section, so their samples would be lost in silence. */
+static void check_end(const table_reader *table)
+{
+    ph_binary_parser *p = table->parser;
+    size_t end = 0;
+    for (size_t i = 0; i < table->claims; i++)
+        end = ph_count_max(end, table->claimed[i].end);
+    if (end == table->file_size)
+        return;
+    p->in.at = p->file + end;
+    ph_binary_fail(p, PH_EFORMAT, "%zu bytes follow the last section" PH_IF_JOINED,
+                   table->file_size - end);
+}
+
 void ph_extbinary_sections(ph_binary_parser *p)
 {
     table_reader table = {.parser = p, .file_size = (size_t)(p->in.end - p->file)};
@@ -266,4 +278,6 @@ void ph_extbinary_sections(ph_binary_parser *p)
         read_table_row(&table);
     if (ph_binary_ok(p) && !table.saw_profiles)
         ph_binary_fail(p, PH_EFORMAT, "the file has no profile section");
+    if (ph_binary_ok(p))
+        check_end(&table);
 }

@@ -180,20 +180,26 @@ static void read_function(ph_binary_parser *p)
     }
 }
 
+static bool has_more_sections(const ph_binary_parser *p)
+{
+    return ph_cursor_left(&p->in) && !ph_is_gcov(p->in.at, ph_cursor_left(&p->in));
+}
+
 /* These sections hold no samples and may be absent, but not cut or followed by anything. */
 static void read_trailer(ph_binary_parser *p)
 {
-    if (ph_cursor_left(&p->in)) {
+    if (has_more_sections(p)) {
         open_section(p, PH_GCOV_MODULES, "module table");
         if (read_word(p))
             ph_binary_fail(p, PH_EFORMAT, "the file has module groups, which cannot be read");
     }
-    if (ph_cursor_left(&p->in)) {
+    if (has_more_sections(p)) {
         open_section(p, PH_GCOV_WORKING_SET, "working set");
         take(&p->in, (size_t)PH_GCOV_WORKING_SET_WORDS * PH_GCOV_WORD);
     }
     if (ph_cursor_left(&p->in))
-        ph_binary_fail(p, PH_EFORMAT, "%zu bytes follow the last section", ph_cursor_left(&p->in));
+        ph_binary_fail(p, PH_EFORMAT, "%zu bytes follow the last section" PH_IF_JOINED,
+                       ph_cursor_left(&p->in));
 }
 
 bool ph_is_gcov(const void *data, size_t size)

@@ -197,7 +197,8 @@ static bool sort_by_id(ph_pprof_file *file, unsigned number, void *table, size_t
     file->place = file->spans[number].at;
     for (size_t i = 1; i < count; i++) {
         if (id_at(table, item_size, i - 1) == id_at(table, item_size, i))
-            return ph_pprof_fail(file, PH_EFORMAT, "two %ss of the pprof data have the id %" PRIu64,
+            return ph_pprof_fail(file, PH_EFORMAT,
+                                 "two %ss of the pprof data have the id %" PRIu64 PH_IF_JOINED,
                                  what, id_at(table, item_size, i));
     }
     return true;

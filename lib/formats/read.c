@@ -1,6 +1,8 @@
 #include "formats/read.h"
 
-#include "formats/zlib_stream.h"
+#include "formats/archive.h"
+#include "formats/compression.h"
+#include "formats/foreign.h"
 
 ph_limits ph_limits_resolve(const ph_limits *limits)
 {
@@ -43,81 +45,35 @@ ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text,
     return PH_OK;
 }
 
-static bool starts_with(const void *data, size_t size, const char *magic, size_t magic_size)
-{
-    return size >= magic_size && memcmp(data, magic, magic_size) == 0;
-}
-
-#define MAGIC(literal) (literal), sizeof(literal) - 1
-
 bool ph_is_gzip(const void *data, size_t size)
 {
-    return starts_with(data, size, MAGIC("\x1f\x8b"));
+    return ph_starts_with(data, size, PH_MAGIC("\x1f\x8b"));
 }
 
-/* Files that people mistake for sample profiles. */
-static const struct {
-    const char *magic;
-    size_t size;
-    const char *refusal;
-} strangers[] = {
-    {MAGIC("\xfflprofi\x81"), "an instrumentation profile, not a sample profile"},
-    {MAGIC("\x81rforpl\xff"), "a raw instrumentation profile, not a sample profile"},
-    /* With the size of its header, in a file and in a pipe: the letters alone could be a name. */
-    {MAGIC("PERFILE2\x68\0"), "a perf.data file: convert it with llvm-profgen"},
-    {MAGIC("PERFILE2\x10\0"), "a perf.data file: convert it with llvm-profgen"},
-    {MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"),
-     "a legacy gperftools profile, which cannot be read"},
-    {MAGIC("\177ELF"), "an ELF program, not a profile"},
-    {MAGIC("\xff\xfe"), "UTF-16 text: save it as UTF-8"},
-    {MAGIC("\xfe\xff"), "UTF-16 text: save it as UTF-8"},
-    {MAGIC("\x1f\x8b"), "gzip-compressed twice"},
-};
+static ph_status refuse_foreign(ph_reader *reader, const char *refusal)
+{
+    ph_error_set(reader->err, "the file is %s", refusal);
+    reader->err->has_offset = true;
+    return PH_EFORMAT;
+}
 
-static ph_status read_plain(ph_reader *reader, const void *data, size_t size)
+static ph_status read_profile(ph_reader *reader, const void *data, size_t size)
 {
     if (ph_is_binary(data, size))
         return ph_read_binary(reader, data, size);
     if (ph_is_gcov(data, size))
         return ph_read_gcov(reader, data, size);
-    for (size_t i = 0; i < PH_LENGTH(strangers); i++) {
-        if (starts_with(data, size, strangers[i].magic, strangers[i].size)) {
-            ph_error_set(reader->err, "the file is %s", strangers[i].refusal);
-            reader->err->has_offset = true;
-            return PH_EFORMAT;
-        }
-    }
-    if (ph_is_pprof(data, size))
-        return ph_read_pprof(reader, data, size);
-    return ph_read_text(reader, size ? data : "", size);
+    const char *refusal = ph_foreign_by_magic(data, size);
+    if (refusal)
+        return refuse_foreign(reader, refusal);
+    ph_status status = ph_is_pprof(data, size) ? ph_read_pprof(reader, data, size)
+                                               : ph_read_text(reader, size ? data : "", size);
+    if (status == PH_EFORMAT && !reader->profile->contexts.count)
+        refusal = ph_foreign_by_content(data, size);
+    return refusal ? refuse_foreign(reader, refusal) : status;
 }
 
-static ph_status read_gzip(ph_reader *reader, const void *data, size_t size)
-{
-    ph_buffer plain = {0};
-    ph_status status =
-        ph_inflate(PH_WRAP_GZIP, data, size, reader->limits.max_decompressed, &plain, reader->err);
-    if (status == PH_ELIMIT)
-        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s",
-                     reader->limits.max_decompressed, reader->limit_note);
-    if (status == PH_OK)
-        status = read_plain(reader, plain.data, plain.size);
-    ph_buffer_clear(&plain);
-    return status;
-}
-
-/* Real profiles shrink up to 35-fold and bombs a thousandfold. Inflating one up to the full limit,
- * only to refuse it, would take seconds. */
-static void limit_expansion(ph_reader *reader, size_t file_size)
-{
-    enum { MOST_TIMES = 200, ALWAYS_ALLOWED = 32 << 20 };
-    uint64_t most =
-        ph_count_max(ph_count_scale(file_size, (ph_weight){MOST_TIMES, 1}), ALWAYS_ALLOWED);
-    bool lowers = most < reader->limits.max_decompressed;
-    if (lowers)
-        reader->limits.max_decompressed = most;
-    reader->limit_note = lowers ? " for a file of its size: send it uncompressed" : "";
-}
+static ph_status read_file(ph_reader *reader, const void *data, size_t size);
 
 /* A few bytes of a file can stand for a hundred in memory, so its size alone bounds too little. */
 static size_t memory_limit(const ph_limits *limits)
@@ -126,33 +82,141 @@ static size_t memory_limit(const ph_limits *limits)
     return ph_count_max(twice, (size_t)16 << 20);
 }
 
+/* Gives the reader a new profile, which the caller frees whatever this returns. */
+static ph_status read_into_new_profile(ph_reader *reader, const void *data, size_t size)
+{
+    reader->profile = ph_profile_new();
+    if (!reader->profile)
+        return ph_fail_memory(reader->err);
+    reader->profile->names.skip_guids = true;
+    ph_arena *samples = &reader->profile->arena;
+    samples->limit = memory_limit(&reader->limits);
+    ph_status status = read_file(reader, data, size);
+    if (samples->hit_limit)
+        status = ph_fail(reader->err, PH_ELIMIT,
+                         "its samples are over the limit of %zu bytes in memory%s", samples->limit,
+                         reader->limit_note);
+    samples->limit = 0;
+    if (!reader->profile->records)
+        reader->profile->flags &= ~(unsigned)PH_KIND_FLAGS;
+    return status;
+}
+
+/* Keeps the line or offset, which count within the member. */
+static void name_member(ph_error *err, const char *path)
+{
+    const ph_error cause = *err;
+    ph_error_set(err, "'%s' in the archive: %s", PH_SHOW(path), cause.message);
+    err->line = cause.line;
+    err->offset = cause.offset;
+    err->has_offset = cause.has_offset;
+}
+
+static ph_status add_member(ph_reader *reader, const ph_archive_member *member)
+{
+    ph_profile *sum = reader->profile;
+    ph_status status = read_into_new_profile(reader, member->data, member->size);
+    if (status == PH_OK)
+        status = ph_profile_merge(sum, reader->profile, reader->err);
+    /* Contexts without a record take no room in the arena. */
+    sum->arena.hit_limit |= sum->arena.bytes + ph_contexts_bytes(&sum->contexts) > sum->arena.limit;
+    if (sum->arena.hit_limit)
+        status = PH_ELIMIT;
+    if (sum->hit_max_versions)
+        status =
+            ph_fail(reader->err, PH_ELIMIT,
+                    "a function has over %d checksums in the archive: push its files one by one",
+                    PH_MAX_VERSIONS);
+    ph_profile_free(reader->profile);
+    reader->profile = sum;
+    if (status != PH_OK && !sum->arena.hit_limit)
+        name_member(reader->err, member->path);
+    return status;
+}
+
+static ph_status add_members(ph_reader *reader, ph_archive *archive)
+{
+    /* Each file is allowed some work whatever its size. */
+    enum { MAX_MEMBERS = 4096 };
+    for (size_t count = 0;; count++) {
+        ph_archive_member member;
+        ph_status status = ph_archive_next(archive, &member, reader->err);
+        if (status != PH_OK)
+            return status;
+        if (!member.path)
+            return count ? PH_OK : ph_fail(reader->err, PH_EFORMAT, "the archive holds no files");
+        if (count == MAX_MEMBERS)
+            return ph_fail(reader->err, PH_ELIMIT,
+                           "the archive holds over %d files: send it with 'profhub push', which "
+                           "makes a fragment of each",
+                           MAX_MEMBERS);
+        status = add_member(reader, &member);
+        if (status != PH_OK)
+            return status;
+    }
+}
+
+static ph_status read_archive(ph_reader *reader, const void *data, size_t size)
+{
+    if (reader->in_archive)
+        return ph_fail(reader->err, PH_EFORMAT, "it is an archive too: unpack the outer one");
+    reader->in_archive = true;
+    /* Members may spell a name that others only hash. */
+    reader->profile->names.skip_guids = false;
+    reader->profile->max_versions = PH_MAX_VERSIONS;
+    ph_archive *archive;
+    ph_status status = ph_archive_open(data, size, &reader->limits, &archive, reader->err);
+    if (status == PH_OK)
+        status = add_members(reader, archive);
+    ph_archive_close(archive);
+    return status;
+}
+
+static ph_status read_decompressed(ph_reader *reader, const char *method, const ph_buffer *plain)
+{
+    const char *inner = ph_compression_name(plain->data, plain->size);
+    if (inner)
+        return ph_fail(reader->err, PH_EFORMAT,
+                       "the file is compressed twice, with %s and then %s: undo one of them", inner,
+                       method);
+    if (ph_is_archive(plain->data, plain->size))
+        return read_archive(reader, plain->data, plain->size);
+    /* The members of an archive share one limit. */
+    reader->decompressed += reader->in_archive ? plain->size : 0;
+    return read_profile(reader, plain->data, plain->size);
+}
+
+static ph_status read_file(ph_reader *reader, const void *data, size_t size)
+{
+    const char *method = ph_compression_name(data, size);
+    if (!method)
+        return ph_is_archive(data, size) ? read_archive(reader, data, size)
+                                         : read_profile(reader, data, size);
+    ph_buffer plain = {0};
+    size_t limit = reader->limits.max_decompressed;
+    ph_status status = ph_decompress(data, size, limit - reader->decompressed, &plain, reader->err);
+    if (status == PH_ELIMIT)
+        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s", limit,
+                     reader->limit_note);
+    if (status == PH_OK)
+        status = read_decompressed(reader, method, &plain);
+    ph_buffer_clear(&plain);
+    return status;
+}
+
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err)
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = {ph_profile_new(), ph_limits_resolve(limits), .err = err ? err : &unwanted};
-    if (!reader.profile)
-        return ph_fail_memory(err);
-    reader.profile->names.skip_guids = true;
-    limit_expansion(&reader, size);
-    ph_arena *samples = &reader.profile->arena;
-    samples->limit = memory_limit(&reader.limits);
-
-    ph_status status =
-        ph_is_gzip(data, size) ? read_gzip(&reader, data, size) : read_plain(&reader, data, size);
-    if (samples->hit_limit)
-        status = ph_fail(err, PH_ELIMIT, "its samples are over the limit of %zu bytes in memory%s",
-                         samples->limit, reader.limit_note);
-    samples->limit = 0;
-    if (status != PH_OK) {
+    ph_reader reader = {.err = err ? err : &unwanted};
+    reader.limits = ph_limits_for_size(limits, size, &reader.limit_note);
+    ph_status status = read_into_new_profile(&reader, data, size);
+    if (status == PH_OK)
+        *out = (ph_fragment){reader.profile, reader.skipped_sections, reader.vague_samples};
+    else
         ph_profile_free(reader.profile);
-        return status;
-    }
-    if (!reader.profile->records)
-        reader.profile->flags &= ~(unsigned)PH_KIND_FLAGS;
-    *out = (ph_fragment){reader.profile, reader.skipped_sections, reader.vague_samples};
-    return PH_OK;
+    return status;
 }
 
 ph_status ph_profile_add(ph_profile *profile, const void *data, size_t size,

@@ -12,7 +12,8 @@ typedef struct {
     uint64_t vague_samples;  /* with a frame that lacks a symbol or a start line */
 } ph_fragment;
 
-/* Chooses the reader by content. The caller frees out->profile, which is NULL on failure. */
+/* Chooses the reader by content. An archive is one fragment, the merge of its members.
+ * The caller frees out->profile, which is NULL on failure. */
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err);
 
@@ -20,6 +21,21 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 ph_limits ph_limits_resolve(const ph_limits *limits);
 
 bool ph_is_gzip(const void *data, size_t size);
+
+/* A string literal and its size, for ph_starts_with() or a table. */
+#define PH_MAGIC(literal) (literal), sizeof(literal) - 1
+
+static inline bool ph_starts_with(const void *data, size_t size, const char *magic,
+                                  size_t magic_size)
+{
+    return size >= magic_size && memcmp(data, magic, magic_size) == 0;
+}
+
+/* Ends a message about bytes after the end of a profile. */
+#define PH_IF_JOINED ". If several files were joined, as by cat, push each on its own"
+
+/* Versions of an instance are found by walking a list, so a file must not bring thousands. */
+enum { PH_MAX_VERSIONS = 64 };
 
 /* What the readers of each format share. `err` is never NULL. */
 typedef struct {
@@ -29,6 +45,8 @@ typedef struct {
     size_t skipped_sections;
     const char *limit_note; /* follows max_decompressed in a message, to say if it was lowered */
     uint64_t vague_samples;
+    size_t decompressed; /* bytes so far of compressed sections, and of compressed members */
+    bool in_archive;
 } ph_reader;
 
 ph_status ph_read_text(ph_reader *reader, const char *text, size_t size);

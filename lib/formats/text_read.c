@@ -13,9 +13,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Versions are found by walking a list, so a file must not bring thousands. */
-enum { MAX_VERSIONS = 64 };
-
 enum { TYPICAL_BYTES_PER_NAME = 128 };
 
 typedef struct {
@@ -141,7 +138,7 @@ static ph_status explain_settling(parser *p, ph_status status)
 {
     if (status == PH_ELIMIT)
         return ph_fail(p->err, status, "one function has over %d different checksums",
-                       MAX_VERSIONS);
+                       PH_MAX_VERSIONS);
     return status == PH_OK ? PH_OK : ph_fail_memory(p->err);
 }
 
@@ -440,7 +437,7 @@ ph_status ph_read_text(ph_reader *reader, const char *text, size_t size)
     const span whole = {text, text + size};
     const parser fresh = {
         .reader = reader, .profile = reader->profile, .err = reader->err, .text_end = whole.end};
-    reader->profile->max_versions = MAX_VERSIONS;
+    reader->profile->max_versions = PH_MAX_VERSIONS;
     ph_reader_expect_names(reader, size / TYPICAL_BYTES_PER_NAME);
 
     parser p = fresh;

@@ -208,6 +208,12 @@ static ph_node **find_version(ph_node **slot, uint64_t checksum, size_t *passed)
     return slot;
 }
 
+static bool allows_version(ph_profile *profile, size_t earlier_versions)
+{
+    profile->hit_max_versions |= profile->max_versions && earlier_versions >= profile->max_versions;
+    return !profile->hit_max_versions;
+}
+
 ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
 {
     for (ph_node *next; node; node = next) {
@@ -215,7 +221,7 @@ ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
         node->rival = NULL;
         size_t passed;
         ph_node **link = find_version(slot, node->checksum, &passed);
-        if (profile->max_versions && passed >= profile->max_versions)
+        if (!allows_version(profile, passed))
             return PH_ELIMIT;
         profile->has_rivals |= passed > 0;
         if (!*link)
@@ -231,7 +237,8 @@ ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t check
 {
     size_t passed;
     ph_node **link = find_version(&profile->contexts.items[context].record, checksum, &passed);
-    if (!*link && (*link = ph_node_new_record(profile, context))) {
+    if (!*link && allows_version(profile, passed) &&
+        (*link = ph_node_new_record(profile, context))) {
         (*link)->checksum = checksum;
         profile->records += passed == 0;
         profile->has_rivals |= passed > 0;
@@ -244,7 +251,8 @@ ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entr
 {
     size_t passed;
     ph_node **link = find_version(&entry->inlinee, checksum, &passed);
-    if (!*link && (*link = ph_node_new_inlinee(profile, parent, entry->location, entry->name))) {
+    if (!*link && allows_version(profile, passed) &&
+        (*link = ph_node_new_inlinee(profile, parent, entry->location, entry->name))) {
         (*link)->checksum = checksum;
         profile->has_rivals |= passed > 0;
     }

@@ -124,7 +124,7 @@ Test(gzip, twice_is_refused)
 {
     blob once = craft_gzip(blob_of(line_sample));
     blob twice = craft_gzip(once);
-    expect_refused(twice, NULL, PH_EFORMAT, "gzip-compressed twice");
+    expect_refused(twice, NULL, PH_EFORMAT, "compressed twice");
 }
 
 Test(gzip, a_wrong_checksum_is_refused_with_or_without_an_error_to_fill)

@@ -53,7 +53,7 @@ Test(gcov, damage_is_refused_with_its_cause_and_offset)
         {WORDS(START(1), 0, 0, 1, 1, 0, 0, 1, 5, 0, 4, 2, 0, 5, 0), "of type 4", 100},
         {WORDS(START(1), 0, 0, 1, 1, 0, 0, 1, 5, 0, 7, 2, 1, 5, 0), "index 4294967298", 108},
         {WORDS(START(0), 0xae000000, 0, 1), "module groups", 72},
-        {WORDS(START(0), GCOV(1)), "the module table has the tag", 64},
+        {WORDS(START(0), GCOV(1)), "were joined", 60},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ph_error err = expect_refused(cases[i].file, NULL, PH_EFORMAT, cases[i].cause);
