@@ -6,11 +6,13 @@
 #include "cli/json.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
+#include "cli/output/names.h"
 #include "cli/reply.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The most rows that the table may have, or 0 to leave --top to the daemon. */
 static uint64_t row_limit(const ph_invocation *call, const ph_query *query)
@@ -22,10 +24,25 @@ static uint64_t row_limit(const ph_invocation *call, const ph_query *query)
     return top < INT32_MAX ? top : 0;
 }
 
+/* A script that reads the table would not see a warning that its symbol was taken for another. */
+void ph_query_add_lookup(ph_request *request)
+{
+    if (!ph_option_value(request->call, "json"))
+        ph_request_add(request, "lookup", isatty(STDOUT_FILENO) ? "complete" : "suggest");
+}
+
+static bool names_a_function(const ph_invocation *call)
+{
+    return call->operands.count > 1 || ph_option_value(call, "caller") ||
+           ph_option_value(call, "focus");
+}
+
 static void add_parameters(ph_request *request, const ph_query *query, uint64_t limit)
 {
     for (size_t i = 1; i < request->call->operands.count; i++)
         ph_request_add(request, query->operand_parameter, request->call->operands.items[i]);
+    if (names_a_function(request->call))
+        ph_query_add_lookup(request);
     ph_request_forward_options(request, limit ? "top" : NULL);
     if (limit) {
         /* The extra row tells a list that was cut from one that just fits. */
@@ -56,6 +73,7 @@ static ph_exit fetch(const ph_invocation *call, const ph_query *query, uint64_t 
         add_parameters(&request, query, limit);
         status = ph_request_fetch(&request, reply);
     }
+    ph_locations_follow(*reply);
     ph_request_clear(&request);
     return status;
 }

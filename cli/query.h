@@ -2,6 +2,7 @@
 #ifndef PH_CLI_QUERY_H
 #define PH_CLI_QUERY_H
 
+#include "cli/client.h"
 #include "cli/command.h"
 
 #include <json.h>
@@ -15,6 +16,9 @@ typedef struct {
     /* The reply may hold one row more than the `count` to show. */
     void (*print)(json_object *reply, size_t count);
 } ph_query;
+
+/* For a request that names a function: adds how freely the daemon may read the name. */
+void ph_query_add_lookup(ph_request *request);
 
 /* Asks the resource that has the command's name, of the profile that is its first operand. */
 ph_exit ph_query_run(const ph_invocation *call, const ph_query *query);

@@ -162,6 +162,7 @@ paths:
         - {name: function, in: query, required: true,
            schema: {type: array, items: {$ref: "#/components/schemas/Subject"}}}
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -181,8 +182,11 @@ paths:
                         items:
                           description: Without a record of its own, the nullable fields are null
                           properties:
-                            context: {type: string}
-                            guid: {type: string}
+                            context: {type: string, description: "As the profile spells it; if not found, as it was asked"}
+                            found: {type: boolean, description: "Whether the selection has samples of it, or calls to it"}
+                            reason: {type: string, description: Only if not found}
+                            nearest: {type: array, items: {type: string}, description: "As in an error. Only the first three misses are searched for"}
+                            guid: {type: string, nullable: true, description: Null if not found}
                             head_samples: {type: integer, nullable: true}
                             head_estimate: {type: integer, nullable: true}
                             basis: {enum: [head, body, inlinees, floor, none], nullable: true}
@@ -209,6 +213,7 @@ paths:
         - $ref: "#/components/parameters/cold_threshold"
         - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -279,6 +284,7 @@ paths:
            description: Assume that the compiler gets a symbol list}
         - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -347,6 +353,7 @@ paths:
         - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
         - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -392,10 +399,11 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, schema: {type: array, items: {type: string}},
-           description: "The module's functions: names, mangled or demangled, or GUIDs"}
+           description: "The module's functions: symbols, whole demangled names, or GUIDs"}
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
            description: "By default the summary's"}
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -563,6 +571,7 @@ paths:
           in: query
           description: A path of functions from depth 0. Only that frame's subtree is returned
           schema: {type: array, items: {type: string}}
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -599,6 +608,7 @@ paths:
         - {name: focus, in: query, schema: {type: string}, description: A function}
         - {name: depth, in: query, schema: {type: integer, default: 1}}
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -657,6 +667,7 @@ paths:
         - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
         - {name: rules, in: query, schema: {enum: [llvm22, classic], default: llvm22}}
         - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
@@ -681,15 +692,21 @@ paths:
         - $ref: "#/components/parameters/profile"
         - {name: format, in: query,
            schema: {enum: [extbinary, text, binary, gcov, pprof], default: extbinary}}
-        - {name: gcov_version, in: query, schema: {enum: ["2", "1", llvm], default: "2"},
-           description: "With format=gcov: 2 for GCC 12, 1 for older ones, llvm for LLVM"}
+        - {name: gcov_version, in: query, schema: {enum: ["3", "2", "1", llvm], default: "2"},
+           description: "With format=gcov: 3 for GCC 16, 2 for GCC 12, 1 for older ones, llvm for LLVM"}
         - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
         - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
         - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
         - {name: split_layout, in: query, schema: {type: boolean},
            description: "Mark functions without inlinees, for ThinLTO to skip"}
+        - {name: vtables, in: query, schema: {type: boolean},
+           description: "Write vtable counts, which only LLVM 22 reads. They are left out by default"}
         - {name: no_vtables, in: query, schema: {type: boolean},
-           description: "Leave out vtable counts, which LLVM 19 and older cannot read"}
+           description: "Leave out vtable counts, as is the default"}
+        - {name: function, in: query, schema: {type: string},
+           description: "Keep only the functions that match this regular expression, as llvm-profdata merge does"}
+        - {name: no_function, in: query, schema: {type: string},
+           description: "Leave out the functions that match this regular expression"}
         - {name: allow_empty, in: query, schema: {type: boolean},
            description: "Write a profile without functions if the selection has none"}
         - {name: layout, in: query, schema: {enum: [keep, flat, nested], default: keep}}
@@ -933,6 +950,15 @@ components:
     half_life:
       {name: half_life, in: query, schema: {type: string, example: 7d},
        description: "Halves a window's counts for each such span that it lies before the newest selected one"}
+    lookup:
+      name: lookup
+      in: query
+      schema: {enum: [exact, suggest, complete], default: exact}
+      description: |
+        For names that a person has typed. `suggest` adds `nearest` to a miss, which reads every
+        name, and accepts a qualified name such as `json::parse` without its parameters. `complete`
+        also accepts any name without its namespace or parameters. Such a name must fit only one
+        function, and a warning says which.
     demangle: {name: demangle, in: query, schema: {type: boolean}, description: Adds `demangled` to the Answer}
     windows: {name: windows, in: query, schema: {type: boolean}, description: Adds `windows` to each profile or build}
     sha256: {name: sha256, in: path, required: true, schema: {type: string}, description: Or its first 8 digits or more}
@@ -963,11 +989,15 @@ components:
                   message: {type: string, description: "The cause, without the place"}
                   line: {type: integer, description: In a text fragment}
                   offset: {type: integer, description: In a binary fragment}
-                  nearest: {type: array, items: {type: string}, description: "For unknown_function. With `demangle` they are demangled, unless the name fitted several"}
+                  nearest: {type: array, items: {type: string}, description: "For unknown_function, with `lookup` or if the name fits several. With `demangle` they are demangled, unless it fits several"}
                   known: {type: array, items: {type: string}, description: "For an unknown route or parameter, those there are"}
   schemas:
     Time: {type: string, description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
-    Subject: {type: string, description: "A name, mangled or demangled; a GUID; or a context"}
+    Subject:
+      type: string
+      description: |
+        A symbol, a whole demangled name with its parameters, a GUID, or a context of those. A symbol
+        means the record of that name, or else the one that the compiler would use: `f` for `f.llvm.7`
     Kind: {enum: [line, probe, cs-line, cs-probe], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
     Extent:

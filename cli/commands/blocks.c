@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 typedef struct {
     const ph_invocation *call;
@@ -32,9 +33,12 @@ static void print_function(const ph_invocation *call, json_object *function, boo
     ph_blocks_print(function);
 }
 
-static bool goes_by(const char *name, const char *wanted)
+/* As with a profile, only a person at a terminal gets open(int) for the plain word "open". */
+static bool goes_by(const ph_invocation *call, const char *name, const char *wanted)
 {
-    char *readable = ph_demangle(name, strchr(wanted, '('));
+    bool may_be_short =
+        !ph_option_value(call, "json") && (strstr(wanted, "::") || isatty(STDOUT_FILENO));
+    char *readable = ph_demangle(name, strchr(wanted, '(') || !may_be_short);
     uint64_t guid = 0;
     bool fits =
         strcmp(name, wanted) == 0 || (readable && strcmp(readable, wanted) == 0) ||
@@ -48,7 +52,7 @@ static void list_function(void *closure, const ph_cfg *cfg, ph_cursor bytes)
 {
     (void)bytes;
     listing *self = closure;
-    if (self->wanted && !goes_by(cfg->name, self->wanted))
+    if (self->wanted && !goes_by(self->call, cfg->name, self->wanted))
         return;
     ph_blocks blocks = {cfg, cfg->has_entry_count, .entry_count = cfg->entry_count};
     json_object *holder = ph_must(json_object_new_array());

@@ -28,7 +28,7 @@ static void add_site(ph_table *table, json_object *site)
     bool indirect = json_object_get_boolean(ph_member(site, "indirect"));
     for (size_t i = 0; i < ph_member_length(site, "callees"); i++) {
         json_object *callee = ph_member_item(site, "callees", i);
-        ph_cell(table, i ? "" : ph_member_text(site, "location"));
+        ph_cell(table, i ? "" : ph_location_label(site).text);
         ph_cell(table, i ? "" : indirect ? "indirect" : "direct");
         ph_cell_estimate(table, callee, "count");
         ph_cell(table, ph_percent_label(json_object_get_double(ph_member(callee, "share"))).text);
@@ -46,7 +46,7 @@ static void print_promotion(json_object *site)
     json_object *promotion = ph_member(site, "promotion");
     putchar('\n');
     ph_say("Promotion at %s, of a sum of %s in the loader and %s in the later pass:",
-           ph_member_text(site, "location"), ph_member_text(promotion, "sum"),
+           ph_location_label(site).text, ph_member_text(promotion, "sum"),
            ph_member_text(promotion, "pass_sum"));
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < ph_member_length(promotion, "targets"); i++) {

@@ -8,13 +8,18 @@
 #include "cli/query.h"
 #include "cli/reply.h"
 
+static size_t path_length(const ph_invocation *call)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < call->settings.count; i++)
+        length += strcmp(call->settings.items[i].option->name, "under") == 0;
+    return length;
+}
+
 static ph_exit write_picture(const ph_invocation *call, json_object *reply, ph_file *file)
 {
     ph_buffer svg = {0};
-    size_t path_length = 0;
-    for (size_t i = 0; i < call->settings.count; i++)
-        path_length += strcmp(call->settings.items[i].option->name, "under") == 0;
-    ph_flame_draw(reply, path_length, &svg);
+    ph_flame_draw(reply, path_length(call), &svg);
     bool written = ph_file_write(file, svg.data, svg.size) && ph_file_commit(file);
     ph_buffer_clear(&svg);
     if (!written)
@@ -41,6 +46,8 @@ static ph_exit run(const ph_invocation *call)
     if (status == PH_EXIT_DONE)
         status = ph_request_init(&request, call, call->operands.items[0], "flame");
     if (status == PH_EXIT_DONE) {
+        if (path_length(call))
+            ph_query_add_lookup(&request);
         ph_request_forward_options(&request, NULL);
         status = ph_request_ask(&request, &reply);
     }

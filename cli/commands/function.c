@@ -1,8 +1,8 @@
-#include "cli/client.h"
 #include "cli/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
+#include "cli/query.h"
 #include "cli/reply.h"
 
 #include <inttypes.h>
@@ -13,7 +13,7 @@ static void add_caller(ph_table *table, json_object *caller)
 {
     ph_cell_estimate(table, caller, "count");
     ph_cell_member(table, caller, "inlined");
-    ph_cell_member(table, caller, "location");
+    ph_cell(table, ph_location_label(caller).text);
     ph_cell_name(table, caller, "caller");
 }
 
@@ -27,7 +27,7 @@ static void add_context(ph_table *table, json_object *context)
 static void add_line(ph_table *table, json_object *line)
 {
     ph_cell_member(table, line, "count");
-    ph_cell_member(table, line, "location");
+    ph_cell(table, ph_location_label(line).text);
 }
 
 static void print_list(json_object *reply, const char *key, uint64_t total,
@@ -70,18 +70,11 @@ static void print_function(json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "function");
-    if (status == PH_EXIT_DONE) {
-        ph_request_add(&request, "function", call->operands.items[1]);
-        ph_request_forward_options(&request, NULL);
-        status = ph_request_fetch(&request, &reply);
-    }
+    json_object *reply;
+    ph_exit status = ph_query_fetch(call, &reply);
     if (reply)
         print_function(reply);
     json_object_put(reply);
-    ph_request_clear(&request);
     return status;
 }
 
@@ -93,8 +86,8 @@ const ph_command ph_function_command = {
     .summary = "Show a function's callers, its contexts and its hottest lines",
     .details =
         "Callers and lines are summed over all its contexts and inlined instances. A line is\n"
-        "an offset from the function's first line, or a probe's number. Each list has 20\n"
-        "rows unless --top says otherwise.",
+        "an offset from the function's first line, negative above it, or a probe's number.\n"
+        "Each list has 20 rows unless --top says otherwise.",
     .options = {PH_QUERY_OPTIONS},
     .run = run,
 };

@@ -1,8 +1,25 @@
 #include "cli/json.h"
+#include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/query.h"
+#include "cli/reply.h"
 
 #include <stdio.h>
+
+static bool is_absent(json_object *function)
+{
+    return !json_object_get_boolean(ph_member(function, "found"));
+}
+
+/* In the words of the commands that refuse such a name. */
+static void explain_absence(json_object *function)
+{
+    json_object *refusal = ph_refusal_new("unknown_function", ph_member_text(function, "reason"));
+    json_object_object_add(ph_member(refusal, "error"), "nearest",
+                           json_object_get(ph_member(function, "nearest")));
+    ph_refusal_report(refusal, NULL);
+    json_object_put(refusal);
+}
 
 static void print_heads(json_object *reply, size_t count)
 {
@@ -18,18 +35,26 @@ static void print_heads(json_object *reply, size_t count)
         json_object *all = ph_member(function, "all_contexts");
         ph_cell_member(&table, function, "head_samples");
         ph_cell_member(&table, function, "head_estimate");
-        ph_cell_member(&table, function, "basis");
+        if (is_absent(function))
+            ph_cell(&table, "absent");
+        else
+            ph_cell_member(&table, function, "basis");
         ph_cell_member(&table, function, "total_samples");
         ph_cell_member(&table, function, "max_count");
         ph_cell_member(&table, all, "instances");
         ph_cell_member(&table, all, "head_estimate");
         ph_cell_member(&table, all, "total_samples");
         ph_cell_name(&table, function, "context");
-        some_lack_a_record |= !ph_member(function, "head_samples");
+        some_lack_a_record |= !is_absent(function) && !ph_member(function, "head_samples");
     }
     ph_table_finish(&table);
     if (some_lack_a_record)
         puts("\n-: no record of its own. The ALL columns sum its contexts and inlined instances.");
+    ph_stdout_flush();
+    for (size_t i = 0; i < count; i++) {
+        if (is_absent(ph_member_item(reply, "functions", i)))
+            explain_absence(ph_member_item(reply, "functions", i));
+    }
 }
 
 static ph_exit run(const ph_invocation *call)
@@ -45,9 +70,10 @@ const ph_command ph_head_command = {
     .max_operands = SIZE_MAX,
     .summary = "Show how often functions are entered: head samples and their estimate",
     .details =
-        "A function is a name, mangled or not, or a GUID; a context is '[main:3 @ foo]'.\n"
+        "A function is a symbol, a demangled name or a GUID; a context is '[main:3 @ foo]'.\n"
         "HEAD is the raw count, ESTIMATE is what LLVM makes of it, and BASIS says from what.\n"
-        "The ALL columns sum every context and inlined instance of the function.",
+        "The ALL columns sum every context and inlined instance of the function.\n"
+        "A name that the selection lacks gets a row whose BASIS is 'absent'.",
     .options = {PH_QUERY_OPTIONS},
     .run = run,
 };

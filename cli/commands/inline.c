@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/json.h"
 #include "cli/output/message.h"
+#include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/query.h"
 
@@ -23,7 +24,7 @@ static void print_candidates(json_object *reply, size_t count)
         ph_cell_member(&table, candidate, "size");
         ph_cell_member(&table, candidate, "hot");
         ph_cell_member(&table, candidate, "inlined");
-        ph_cell_member(&table, candidate, "location");
+        ph_cell(&table, ph_location_label(candidate).text);
         ph_cell_name(&table, candidate, "callee");
         ph_cell_name(&table, candidate, "caller");
     }
@@ -39,8 +40,8 @@ static void print_plan(json_object *reply, size_t count)
         {"BUDGET", PH_RIGHT},  {"INLINE", PH_LEFT}, {"REASON", PH_LEFT},
         {"LOCATION", PH_LEFT}, {"CALLEE", PH_LEFT}, {"CALLER", PH_LEFT},
     };
-    static const char *const keys[] = {"count",  "size",   "threshold", "budget_left",
-                                       "inline", "reason", "location"};
+    static const char *const keys[] = {"count",       "size",   "threshold",
+                                       "budget_left", "inline", "reason"};
     if (!count) {
         ph_say("Nothing to decide: no callee has a context of its own here.");
         return;
@@ -50,6 +51,7 @@ static void print_plan(json_object *reply, size_t count)
         json_object *decision = ph_member_item(reply, "decisions", i);
         for (size_t key = 0; key < PH_LENGTH(keys); key++)
             ph_cell_member(&table, decision, keys[key]);
+        ph_cell(&table, ph_location_label(decision).text);
         ph_cell_name(&table, decision, "callee");
         ph_cell_name(&table, decision, "caller");
     }

@@ -1,9 +1,72 @@
 #include "cli/output/names.h"
 
+#include "cli/json.h"
 #include "cli/memory.h"
+#include "model/path.h"
 #include "proto/demangle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool locations_are_probes;
+
+void ph_locations_follow(json_object *reply)
+{
+    locations_are_probes = strstr(ph_member_text(ph_member(reply, "selection"), "kind"), "probe");
+}
+
+/* Profilers wrap a negative offset at 2^16, and LLVM wraps that of a call site at 2^32. */
+static long long signed_offset(uint32_t offset)
+{
+    if (locations_are_probes)
+        return offset;
+    return offset <= UINT16_MAX ? (int16_t)offset : (int32_t)offset;
+}
+
+static ph_label label_of(ph_location location)
+{
+    ph_label label;
+    long long offset = signed_offset(ph_location_offset(location));
+    unsigned discriminator = ph_location_discriminator(location);
+    if (discriminator)
+        snprintf(label.text, sizeof label.text, "%lld.%u", offset, discriminator);
+    else
+        snprintf(label.text, sizeof label.text, "%lld", offset);
+    return label;
+}
+
+ph_label ph_location_label(json_object *object)
+{
+    char *rest;
+    uint32_t offset = (uint32_t)strtoul(ph_member_text(object, "location"), &rest, 10);
+    uint32_t discriminator = *rest == '.' ? (uint32_t)strtoul(rest + 1, NULL, 10) : 0;
+    return label_of(ph_location_at(offset, discriminator));
+}
+
+static bool put_signed_context(ph_buffer *out, const char *at, const char *end)
+{
+    ph_put_string(out, "[");
+    for (ph_frame_text frame; ph_frame_parse(&at, end, &frame);) {
+        if (frame.is_leaf) {
+            ph_put_string(out, frame.name);
+            return true;
+        }
+        ph_put_bytes(out, frame.name, frame.length);
+        ph_put_string(out, ":");
+        ph_put_string(out, label_of(frame.site).text);
+        ph_put_string(out, " @ ");
+    }
+    return false;
+}
 
 char *ph_readable_name(const char *spelled)
 {
-    return ph_must(ph_demangle_subject(spelled));
+    size_t length = strlen(spelled);
+    ph_buffer context = {0};
+    bool is_context = length > 2 && spelled[0] == '[' && spelled[length - 1] == ']' &&
+                      put_signed_context(&context, spelled + 1, spelled + length - 1);
+    ph_need(!context.failed);
+    char *readable = ph_must(ph_demangle_subject(is_context ? ph_buffer_text(&context) : spelled));
+    ph_buffer_clear(&context);
+    return readable;
 }

@@ -1,8 +1,20 @@
-/* names.h: functions and contexts as people write them. */
+/* names.h: functions, contexts and locations as people write them. */
 #ifndef PH_CLI_OUTPUT_NAMES_H
 #define PH_CLI_OUTPUT_NAMES_H
 
-/* ph_demangle_subject() that cannot fail. */
+#include "cli/output/units.h"
+
+#include <json.h>
+
+/* Call before showing a reply, which may be NULL. Its kind says whether a location is a line
+ * offset, which can be negative, or a probe's number. */
+void ph_locations_follow(json_object *reply);
+
+/* The object's "location". An offset that has wrapped, such as 65501, becomes -35. */
+ph_label ph_location_label(json_object *object);
+
+/* Demangles a function or context, and shows its call sites as above. Returns a string to free().
+ */
 char *ph_readable_name(const char *spelled);
 
 #endif

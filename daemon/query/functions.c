@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-static void append_head(json_object *functions, const ph_head *head)
+/* Without a `context`, the head is that of a function that was not found. */
+static json_object *append_head(json_object *functions, const char *asked, const ph_head *head)
 {
     static const char *const bases[] = {[PH_BASIS_NONE] = "none",
                                         [PH_BASIS_HEAD] = "head",
@@ -12,8 +13,12 @@ static void append_head(json_object *functions, const ph_head *head)
                                         [PH_BASIS_INLINEES] = "inlinees",
                                         [PH_BASIS_FLOOR] = "floor"};
     json_object *out = append_object(functions);
-    put_text(out, "context", head->context);
-    put_guid(out, "guid", head->guid);
+    put_text(out, "context", head->context ? head->context : asked);
+    put_bool(out, "found", head->context != NULL);
+    if (head->context)
+        put_guid(out, "guid", head->guid);
+    else
+        put_value(out, "guid", NULL);
     put_count_if(out, "head_samples", head->has_record, head->head_samples);
     put_count_if(out, "head_estimate", head->has_record, head->head_estimate);
     put_text(out, "basis", head->has_record ? bases[head->basis] : NULL);
@@ -23,21 +28,36 @@ static void append_head(json_object *functions, const ph_head *head)
     put_count(all, "instances", head->all_contexts.instances);
     put_count(all, "head_estimate", head->all_contexts.head_estimate);
     put_count(all, "total_samples", head->all_contexts.total_samples);
+    return out;
+}
+
+/* Turns the request's failure into a row, so that the rest of the batch is still answered. */
+static void append_miss(request *req, json_object *functions, const char *asked)
+{
+    json_object *out = append_head(functions, asked, &(ph_head){0});
+    put_text(out, "reason", req->why.error.message);
+    if (req->nearest)
+        put_value(out, "nearest", req->nearest);
+    req->nearest = NULL;
+    req->why = (failure){0};
 }
 
 static void answer_head(query *q)
 {
-    const request *req = q->req;
+    request *req = q->req;
     json_object *functions = put_array(q->reply, "functions");
     query_require(q, "function");
     for (size_t i = 0; i < req->parameters.count && !req->why.code; i++) {
         if (strcmp(req->parameters.items[i].name, "function") != 0 ||
             (q->top && json_object_array_length(functions) == q->top))
             continue;
-        char *subject = lookup_subject(q, req->parameters.items[i].value);
+        const char *asked = req->parameters.items[i].value;
+        char *subject = lookup_subject(q, asked);
         ph_head head = {0};
         if (subject && query_check(q, ph_head_find(q->profile, subject, &head, query_error(q))))
-            append_head(functions, &head);
+            append_head(functions, asked, &head);
+        else if (req->why.code == FAIL_UNKNOWN_FUNCTION)
+            append_miss(req, functions, asked);
         ph_head_free(&head);
         free(subject);
     }

@@ -1,147 +1,162 @@
 #include "daemon/query/lookup.h"
 
-#include "analysis/subject.h"
+#include "daemon/query/nearest.h"
 #include "proto/demangle.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
-enum { SUGGESTIONS = 5, COMPARED_BYTES = 80 };
+/* A search reads every name, so a batch full of misses gets near names only for its first few. */
+enum { MAX_NEAREST_SEARCHES = 3 };
 
-/* Distances below any edit distance. */
-enum { FITS_WHOLE, FITS_WITHOUT_PARAMETERS, CONTAINS, EDITED };
-
-typedef struct {
-    size_t distance;
-    const char *name;
-} match;
-
-/* People space "f(int, char const*)" in many ways. */
-static bool equal_but_for_spaces(const char *a, const char *b)
+static const ph_usage *usage_of(query *q)
 {
-    for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
-}
-
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t columns = strnlen(b, COMPARED_BYTES);
-    size_t row[COMPARED_BYTES + 1];
-    for (size_t j = 0; j <= columns; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i] && i < COMPARED_BYTES; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < columns; j++) {
-            size_t replaced =
-                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            size_t skipped = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
-            diagonal = row[j + 1];
-            row[j + 1] = replaced < skipped ? replaced : skipped;
-        }
-    }
-    return row[columns];
-}
-
-static size_t distance_to(const char *wanted, const char *name)
-{
-    char *stem = must_have(strndup(name, strcspn(name, ".")));
-    char *whole = strchr(wanted, '(') ? ph_demangle(name, true) : NULL;
-    char *bare = ph_demangle(name, false);
-    const char *readable = whole ? whole : bare ? bare : name;
-    const char *comparable = strncmp(wanted, "_Z", 2) == 0 ? name : readable;
-
-    size_t distance;
-    if (whole && equal_but_for_spaces(whole, wanted))
-        distance = FITS_WHOLE;
-    else if (strcmp(stem, wanted) == 0 || (bare && equal_but_for_spaces(bare, wanted)))
-        distance = FITS_WITHOUT_PARAMETERS;
-    else if (strcasestr(comparable, wanted))
-        distance = CONTAINS;
-    else
-        distance = EDITED + edit_distance(wanted, comparable);
-    free(stem);
-    free(whole);
-    free(bare);
-    return distance;
-}
-
-static int compare_matches(const void *left, const void *right, void *unused)
-{
-    (void)unused;
-    const match *a = left;
-    const match *b = right;
-    int order = ph_compare(a->distance, b->distance);
-    if (!order)
-        order = ph_compare(strlen(a->name), strlen(b->name));
-    return order ? order : strcmp(a->name, b->name);
+    return name_index_usage(&q->lease.merged->names, q->profile);
 }
 
 /* The names that are loaded depend on what else the build has had, which must not show. */
-static bool is_in_selection(query *q, uint32_t name)
+static ph_name_use use_of(query *q, uint32_t name)
 {
-    if (name == PH_NONE || ph_instance_first(q->profile, name))
-        return name != PH_NONE;
-    if (!q->names_in_use)
-        q->names_in_use = must_have(ph_names_in_use(q->profile));
-    return q->names_in_use[name];
+    if (name == PH_NONE)
+        return PH_NAME_UNUSED;
+    return ph_instance_first(q->profile, name) ? PH_NAME_SAMPLED : usage_of(q)->names[name];
 }
 
-/* Names that read alike, such as a class's constructors, are suggested once. */
-static void suggest(json_object *nearest, const char *name, bool demangles)
+static uint32_t find_spelled(const query *q, const char *text, size_t length)
 {
-    char *readable = demangles ? ph_demangle(name, true) : NULL;
-    const char *shown = readable ? readable : name;
-    bool is_new = true;
-    for (size_t i = 0; i < json_object_array_length(nearest); i++)
-        is_new &= strcmp(json_object_get_string(json_object_array_get_idx(nearest, i)), shown) != 0;
-    if (is_new)
-        append_text(nearest, shown);
+    return ph_names_find_guid(&q->profile->names, ph_guid_of(text, length));
+}
+
+static uint32_t find_canonical(query *q, const char *symbol)
+{
+    size_t length = strlen(symbol);
+    size_t with_unique = ph_canonical_length(symbol, length, true);
+    size_t without_unique = ph_canonical_length(symbol, length, false);
+    uint32_t plain = find_spelled(q, symbol, without_unique);
+    if (with_unique == without_unique || (use_of(q, plain) && !usage_of(q)->has_unique_names))
+        return plain;
+    return find_spelled(q, symbol, with_unique);
+}
+
+/* A record's own name finds that record, even one that the compiler would never look up. */
+static uint32_t find_symbol(query *q, const char *symbol)
+{
+    uint32_t own = ph_subject_name(q->profile, symbol, strlen(symbol));
+    ph_name_use use = use_of(q, own);
+    if (use != PH_NAME_SAMPLED && strchr(symbol, '.')) {
+        uint32_t canonical = find_canonical(q, symbol);
+        if (use_of(q, canonical) > use)
+            return canonical;
+    }
+    return use ? own : PH_NONE;
+}
+
+/* A plain word may be the symbol of a function without samples, so only a person's is completed. */
+static name_fit find_demangled(query *q, const char *wanted, name_fit loosest, ph_id_list *fitting)
+{
+    if (loosest == FIT_WITHOUT_NAMESPACE || strchr(wanted, '(') || strstr(wanted, "::"))
+        return name_index_find(&q->lease.merged->names, q->profile, wanted, loosest, fitting);
+    return FIT_NONE;
+}
+
+static void warn_of_completion(query *q, const char *wanted, const char *name)
+{
+    char *readable = must_have(ph_demangle_subject(name));
+    char *warning;
+    must(asprintf(&warning, "'%s' is taken to mean %s, the only function that fits",
+                  PH_SHOW(wanted), readable) >= 0);
+    append_text(q->warnings, warning);
+    free(warning);
     free(readable);
 }
 
-static bool put_profile_name(query *q, const char *text, size_t length, ph_buffer *out)
+static void fail_to_find(query *q, const char *wanted, const ph_id_list *fitting)
 {
-    const ph_names *names = &q->profile->names;
-    if (is_in_selection(q, ph_subject_name(q->profile, text, length))) {
-        ph_put_bytes(out, text, length);
-        return true;
+    request *req = q->req;
+    if (fitting->count) {
+        fail(&req->why, FAIL_UNKNOWN_FUNCTION,
+             "'%s' fits %zu functions: give one by its name in the profile", PH_SHOW(wanted),
+             fitting->count);
+        req->nearest = nearest_among(q, fitting);
+        return;
     }
-    char *wanted = must_have(strndup(text, length));
-    PH_ARRAY(match) matches = {0};
-    for (uint32_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i].text;
-        if (name && is_in_selection(q, i))
-            must(PH_PUSH(&matches, (match){distance_to(wanted, name), name}));
-    }
-    PH_SORT(&matches, compare_matches, NULL);
+    fail(&req->why, FAIL_UNKNOWN_FUNCTION, "no function '%s' in the selection", PH_SHOW(wanted));
+    if (q->lookup != LOOKUP_EXACT && q->nearest_searches++ < MAX_NEAREST_SEARCHES)
+        req->nearest = nearest_names(q, wanted);
+}
 
-    size_t fitting = 0;
-    while (fitting < matches.count && matches.items[fitting].distance < CONTAINS &&
-           matches.items[fitting].distance == matches.items[0].distance)
-        fitting++;
-    if (fitting == 1) {
-        ph_put_string(out, matches.items[0].name);
-    } else {
-        if (fitting)
-            fail(&q->req->why, FAIL_UNKNOWN_FUNCTION,
-                 "'%s' fits %zu functions: give one by its name in the profile", PH_SHOW(wanted),
-                 fitting);
-        else
-            fail(&q->req->why, FAIL_UNKNOWN_FUNCTION, "no function '%s' in the selection",
-                 PH_SHOW(wanted));
-        q->req->nearest = must_have(json_object_new_array());
-        /* Where several fit, it may be only their spelling that tells them apart. */
-        bool demangles = q->demangles && !fitting;
-        for (size_t i = 0; i < matches.count && i < SUGGESTIONS && (!fitting || i < fitting); i++)
-            suggest(q->req->nearest, matches.items[i].name, demangles);
-    }
-    free(matches.items);
+/* Fails the request if it returns PH_NONE. */
+static uint32_t find_function(query *q, const char *wanted)
+{
+    static const name_fit loosest[] = {[LOOKUP_EXACT] = FIT_WHOLE,
+                                       [LOOKUP_SUGGEST] = FIT_WITHOUT_PARAMETERS,
+                                       [LOOKUP_COMPLETE] = FIT_WITHOUT_NAMESPACE};
+    uint32_t name = find_symbol(q, wanted);
+    if (name != PH_NONE)
+        return name;
+    ph_id_list fitting = {0};
+    if (find_demangled(q, wanted, loosest[q->lookup], &fitting) != FIT_WHOLE && fitting.count == 1)
+        warn_of_completion(q, wanted, q->profile->names.items[fitting.items[0]].text);
+    if (fitting.count == 1)
+        name = fitting.items[0];
+    else
+        fail_to_find(q, wanted, &fitting);
+    free(fitting.items);
+    return name;
+}
+
+/* Keeps the text if that names the function, as a GUID can stand where some spellings cannot. */
+static uint32_t put_function(query *q, const char *text, size_t length, ph_buffer *out)
+{
+    char *wanted = must_have(strndup(text, length));
+    uint32_t name = find_function(q, wanted);
     free(wanted);
-    return fitting == 1;
+    if (name == PH_NONE || name == ph_subject_name(q->profile, text, length))
+        ph_put_bytes(out, text, length);
+    else
+        ph_put_name(out, &q->profile->names.items[name]);
+    return name;
+}
+
+/* A line above the function's first is written as -35, and has wrapped at either 2^32 or 2^16. */
+static bool descend(const query *q, ph_path *path, ph_location *site, uint32_t name)
+{
+    ph_path caller = *path;
+    uint32_t offset = ph_location_offset(*site);
+    if (ph_path_descend(q->profile, path, *site, name))
+        return true;
+    *path = caller;
+    *site = ph_location_at(offset & UINT16_MAX, ph_location_discriminator(*site));
+    return offset >= (uint32_t)INT16_MIN && ph_path_descend(q->profile, path, *site, name);
+}
+
+static bool is_well_formed(const char *at, const char *end)
+{
+    ph_frame_text frame = {0};
+    while (*end == ']' && !frame.is_leaf && ph_frame_parse(&at, end, &frame))
+        continue;
+    return frame.is_leaf;
+}
+
+static bool put_frame(query *q, const char *context, const ph_frame_text *frame, ph_location site,
+                      ph_path *path, ph_buffer *out)
+{
+    bool is_outermost = !path->inlinee && path->context == PH_NONE;
+    ph_buffer function = {0};
+    uint32_t name = put_function(q, frame->name, frame->length, &function);
+    bool found = name != PH_NONE && descend(q, path, &site, name) &&
+                 (ph_path_node(q->profile, *path) || usage_of(q)->contexts[path->context]);
+    if (!is_outermost) {
+        ph_put_string(out, ":");
+        ph_put_location(out, site);
+    }
+    ph_put_string(out, is_outermost ? "[" : " @ ");
+    ph_put_bytes(out, function.data, function.size);
+    must(!function.failed);
+    ph_buffer_clear(&function);
+    if (!found && name != PH_NONE)
+        fail(&q->req->why, FAIL_UNKNOWN_FUNCTION, "no context '%s': it has no match from '%s' on",
+             PH_SHOW(context), ph_excerpt_of(frame->name, frame->length).text);
+    return found;
 }
 
 /* Leaves a malformed context as it is, for the library to explain. */
@@ -149,17 +164,16 @@ static bool put_context(query *q, const char *text, ph_buffer *out)
 {
     const char *at = text + 1;
     const char *end = text + strlen(text) - 1;
-    ph_put_string(out, "[");
+    if (!is_well_formed(at, end)) {
+        ph_put_string(out, text);
+        return true;
+    }
+    ph_path path = {NULL, PH_NONE};
     for (ph_frame_text frame = {0}; !frame.is_leaf;) {
-        if (*end != ']' || !ph_frame_parse(&at, end, &frame)) {
-            out->size = 0;
-            ph_put_string(out, text);
-            return true;
-        }
-        if (!put_profile_name(q, frame.name, frame.length, out))
+        ph_location site = frame.site;
+        ph_frame_parse(&at, end, &frame);
+        if (!put_frame(q, text, &frame, site, &path, out))
             return false;
-        const char *after_name = frame.name + frame.length;
-        ph_put_bytes(out, after_name, (size_t)(at - after_name));
     }
     ph_put_string(out, "]");
     return true;
@@ -170,7 +184,7 @@ char *lookup_subject(query *q, const char *text)
     ph_buffer subject = {0};
     bool is_context = text[0] == '[' && ph_subject_name(q->profile, text, strlen(text)) == PH_NONE;
     if (is_context ? put_context(q, text, &subject)
-                   : put_profile_name(q, text, strlen(text), &subject))
+                   : put_function(q, text, strlen(text), &subject) != PH_NONE)
         return must_have(ph_buffer_take_string(&subject));
     ph_buffer_clear(&subject);
     return NULL;

@@ -1,12 +1,13 @@
-/* lookup.h: from a function or context as a person writes it to one that the library knows. */
+/* lookup.h: from a function or context as a request names it to one that the library knows. */
 #ifndef PROFHUBD_QUERY_LOOKUP_H
 #define PROFHUBD_QUERY_LOOKUP_H
 
 #include "daemon/query/query.h"
 
-/* Returns the subject as a string to free(). A name may be demangled, with or without parameters,
- * and may lack a suffix such as .llvm.123. For one that fits no function, or several, the request
- * fails with the nearest names and this returns NULL. */
+/* Returns the subject as a string to free(). A name is a symbol, which means the record that the
+ * compiler would use for it; or a GUID; or a whole demangled name. q->lookup may allow shorter
+ * names. For one that fits no function, or several, the request fails with FAIL_UNKNOWN_FUNCTION
+ * and any nearest names, and this returns NULL. */
 char *lookup_subject(query *q, const char *text);
 
 /* The name id of the function that is `given` for the parameter `name`, or false. */

@@ -10,6 +10,7 @@ static merged *around(ph_profile *profile)
 {
     merged *self = must_have(calloc(1, sizeof *self));
     self->profile = profile;
+    name_index_init(&self->names);
     must(uv_mutex_init(&self->summary_lock) == 0);
     return self;
 }
@@ -27,6 +28,7 @@ void merged_free(merged *self)
         ph_id_map_clear(&self->builds.items[i].ids);
     free(self->builds.items);
     written_clear(&self->exports);
+    name_index_destroy(&self->names);
     free(self->estimated_calls.items);
     plan_clear(&self->plan);
     ph_profile_free(self->profile);
@@ -198,6 +200,7 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
     free(with_graphs.items);
     self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
     self->has_summary = false;
+    name_index_outdate(&self->names);
     written_clear(&self->exports);
     plan_clear(&self->plan);
     self->plan = *next;
@@ -237,7 +240,7 @@ bool merged_start_summary(merged *self, uv_thread_t *thread)
 size_t merged_bytes(const merged *self)
 {
     size_t bytes = ph_profile_bytes(self->profile) + written_bytes(&self->exports) +
-                   self->plan.catalog.strings.bytes +
+                   self->names.spelling_bytes + self->plan.catalog.strings.bytes +
                    self->plan.catalog.windows.capacity * sizeof(window_info) +
                    self->estimated_calls.capacity * sizeof(ph_estimated_call);
     for (size_t i = 0; i < self->builds.count; i++) {

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_QUERY_MERGED_H
 #define PROFHUBD_QUERY_MERGED_H
 
+#include "daemon/query/name_index.h"
 #include "daemon/query/plan.h"
 #include "daemon/query/written.h"
 #include "model/merge.h"
@@ -28,6 +29,7 @@ typedef struct {
     unsigned extras;
     ph_estimated_calls estimated_calls;
     written_files exports;
+    name_index names;
     size_t readers; /* under its view's lock */
 
     uv_mutex_t summary_lock;

@@ -63,13 +63,16 @@ static void describe(json_object *selection, const char *profile, const merged *
 bool query_open(query *q, request *req, database *db, size_t default_top, unsigned options)
 {
     *q = (query){.req = req, .warnings = must_have(json_object_new_array())};
+    static const char *const lookups[] = {"exact", "suggest", "complete", NULL};
+    size_t lookup = LOOKUP_EXACT;
     uint64_t top = default_top;
     if (!request_number(req, "top", &top) || !request_switch(req, "demangle", &q->demangles) ||
-        !acquire(q, db, options)) {
+        !request_choice(req, "lookup", lookups, &lookup) || !acquire(q, db, options)) {
         json_object_put(q->warnings);
         return false;
     }
     q->top = top;
+    q->lookup = (lookup_mode)lookup;
     q->profile = q->lease.merged->profile;
     if (options & WITH_ESTIMATED_CALLS) {
         q->with_calls = *q->profile;
@@ -135,7 +138,6 @@ void query_close(query *q)
 {
     if (q->base.view)
         view_release(&q->req->service->views, &q->base);
-    free(q->names_in_use);
     if (q->lease.view)
         view_release(&q->req->service->views, &q->lease);
     else

@@ -4,6 +4,13 @@
 
 #include "daemon/http/request.h"
 
+/* The parameter `lookup`: what becomes of a name that is no function's. */
+typedef enum {
+    LOOKUP_EXACT,
+    LOOKUP_SUGGEST, /* offers near names, and accepts ns::f without its parameters */
+    LOOKUP_COMPLETE /* also accepts any name without its namespace or parameters */
+} lookup_mode;
+
 typedef struct {
     request *req;
     lease lease;
@@ -14,7 +21,8 @@ typedef struct {
     json_object *warnings; /* its member */
     size_t top;
     bool demangles;
-    bool *names_in_use; /* NULL until a lookup needs it */
+    lookup_mode lookup;
+    unsigned nearest_searches;
 } query;
 
 enum { ALL_ROWS = 0, DEFAULT_ROWS = 20 };

@@ -56,9 +56,23 @@ const callersIn = (context) =>
     .reverse()
     .join(" ← ");
 
+/**
+ * A line above its function's first has an offset that wraps at 2^16 or 2^32: 65501 is -35.
+ * @param {Answer} answer @param {string} location
+ */
+export function signedLocation({ selection }, location) {
+  if (selection.kind?.endsWith("probe")) return location;
+  return location.replace(/^\d+/, (digits) => {
+    const offset = BigInt(digits);
+    return String(BigInt.asIntN(offset < 2 ** 16 ? 16 : 32, offset));
+  });
+}
+
 /** @param {Answer} answer @param {string} subject */
-export function readable({ demangled = {} }, subject) {
-  return Object.hasOwn(demangled, subject) ? demangled[subject] : subject;
+export function readable(answer, subject) {
+  const { demangled = {} } = answer;
+  const name = Object.hasOwn(demangled, subject) ? demangled[subject] : subject;
+  return name.replace(/:([\d.]+) @ /g, (_, site) => `:${signedLocation(answer, site)} @ `);
 }
 
 /**
@@ -71,7 +85,9 @@ export function subjectLink(place, answer, subject, callSite) {
   const leaf = abbreviate(framesOf(title).at(-1) ?? "");
   const callers = callersIn(title);
   const href = place.link("function", { function: subject });
-  const site = callSite !== undefined && el("span", { class: "faint" }, `:${callSite}`);
+  const site =
+    callSite !== undefined &&
+    el("span", { class: "faint" }, `:${signedLocation(answer, callSite)}`);
   return el(
     "div",
     { title },

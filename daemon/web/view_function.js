@@ -1,6 +1,6 @@
 // One function, or one context of it.
 import { el } from "./dom.js";
-import { abbreviate, callersLink, framesOf, readable, subjectLink } from "./names.js";
+import { abbreviate, callersLink, framesOf, readable, signedLocation, subjectLink } from "./names.js";
 import {
   FIRST_ROWS,
   callCount,
@@ -88,7 +88,7 @@ function calleeRows(place, reply, top) {
   const rows = table(calls.slice(0, top), [
     ["Callee", "wide", ({ callee }) => subjectLink(place, reply, callee)],
     ["", "", ({ indirect, inlined }) => tags({ indirect, inlined })],
-    ["Location", "number", ({ location }) => location],
+    ["Location", "number", ({ location }) => signedLocation(reply, location)],
     ["Count", "number", callCount],
   ]);
   return { rows, total: calls.length };
@@ -105,9 +105,10 @@ function contextRows(place, report) {
 }
 
 /** @param {Report} report @param {string} unit */
-function lineRows({ lines, total_lines }, unit) {
+function lineRows(report, unit) {
+  const { lines, total_lines } = report;
   const rows = table(lines, [
-    [unit, "", ({ location }) => location],
+    [unit, "", ({ location }) => signedLocation(report, location)],
     ["Heat", "wide", (line) => meter(share(line.count, lines[0].count))],
     ["Count", "number", (line) => count(line.count)],
   ]);
@@ -154,7 +155,8 @@ async function blocksCard(place, report) {
 /** @param {Place} place @param {string | null} subject */
 async function details(place, subject) {
   /** @param {number} top @returns {Promise<Report>} */
-  const ask = (top) => place.ask("function", { function: subject, top, demangle: 1 });
+  const ask = (top) =>
+    place.ask("function", { function: subject, lookup: "complete", top, demangle: 1 });
   const report = await ask(FIRST_ROWS);
   const [heads, calls, blocks] = await Promise.all([
     place.ask("head", { function: report.function }),

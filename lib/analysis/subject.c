@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define UNIQUE ".__uniq."
+
 uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t length)
 {
     uint32_t id = ph_names_find_guid(&profile->names, ph_guid_of(text, length));
@@ -14,28 +16,52 @@ uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t len
     return id;
 }
 
-static void mark_callees(const ph_node *node, bool *used)
+size_t ph_canonical_length(const char *symbol, size_t length, bool keeps_unique_suffix)
+{
+    const char *unique =
+        keeps_unique_suffix ? memmem(symbol, length, UNIQUE, strlen(UNIQUE)) : NULL;
+    size_t kept = unique ? (size_t)(unique - symbol) + strlen(UNIQUE) : 0;
+    const char *dot = memchr(symbol + kept, '.', length - kept);
+    return dot ? (size_t)(dot - symbol) : length;
+}
+
+static void mark_callees(const ph_node *node, ph_name_use *uses)
 {
     PH_EACH_ENTRY (entry, node) {
-        if (entry->kind == PH_TARGET || entry->kind == PH_INLINEE)
-            used[entry->name] = true;
-        if (entry->kind == PH_INLINEE)
-            mark_callees(entry->inlinee, used);
+        if (entry->kind == PH_TARGET && !uses[entry->name])
+            uses[entry->name] = PH_NAME_CALLED;
+        if (entry->kind == PH_INLINEE) {
+            uses[entry->name] = PH_NAME_SAMPLED;
+            mark_callees(entry->inlinee, uses);
+        }
     }
 }
 
-bool *ph_names_in_use(const ph_profile *profile)
+bool ph_usage_find(const ph_profile *profile, ph_usage *out)
 {
-    bool *contexts_used = ph_contexts_in_use(&profile->contexts);
-    bool *used = contexts_used ? calloc(profile->names.count + 1, sizeof *used) : NULL;
-    for (uint32_t i = 0; used && i < profile->contexts.count; i++) {
+    *out = (ph_usage){calloc(profile->names.count + 1, sizeof *out->names),
+                      ph_contexts_in_use(&profile->contexts), profile->flags & PH_UNIQUE_HASHES};
+    if (!out->names || !out->contexts)
+        return false;
+    for (uint32_t i = 0; i < profile->contexts.count; i++) {
         const ph_context *context = &profile->contexts.items[i];
-        used[context->name] |= contexts_used[i];
+        if (out->contexts[i])
+            out->names[context->name] = PH_NAME_SAMPLED;
         if (context->record)
-            mark_callees(context->record, used);
+            mark_callees(context->record, out->names);
     }
-    free(contexts_used);
-    return used;
+    for (size_t i = 0; i < profile->names.count && !out->has_unique_names; i++) {
+        const char *text = profile->names.items[i].text;
+        out->has_unique_names = out->names[i] && text && strstr(text, UNIQUE);
+    }
+    return true;
+}
+
+void ph_usage_clear(ph_usage *usage)
+{
+    free(usage->names);
+    free(usage->contexts);
+    *usage = (ph_usage){0};
 }
 
 static ph_status find_path(const ph_profile *profile, const char *text, ph_subject *out,

@@ -97,6 +97,31 @@ def latency(bench: Bench) -> None:
             report.row(f"{title}, 99th percentile of {len(times)}", duration(p99),
                        f"show --function, {duration(show)}", report.at_most(p99 / show, 0.05))
     report.table("head over a kept connection", "When", "head", "Against", "Ratio")
+    misses(bench)
+
+
+def misses(bench: Bench) -> None:
+    """A build asks about every symbol of a module, and most of those have no samples."""
+    count = 200_000
+    kinds = {"Symbol": "_ZN3app7f{:06}Ei", "Symbol with a suffix": "_ZN3app7f{:06}Ei.llvm.7",
+             "Demangled name": "app::f{:06}(int)"}
+    with bench.daemon() as daemon:
+        fragment = daemon.socket.with_name("fragment")
+        fragment.write_text("".join(f"{kinds['Symbol'].format(i)}:9:1\n 1: 9\n"
+                                    for i in range(count)))
+        daemon.run("push", "p", fragment)
+        for title, spelling in kinds.items():
+            hits, absent = ([f"/v1/profiles/p/head?function={quote(spelling.format(first + i))}"
+                             for i in range(0, count, 100)] for first in (0, count))
+            for target, found in ((hits[0], True), (absent[0], False)):
+                if daemon.connection.get_json(target)["functions"][0]["found"] != found:
+                    raise RuntimeError(f"{target}: found is not {found}")
+            pairs = [(daemon.connection.time(a), daemon.connection.time(b))
+                     for a, b in zip(hits, absent)]
+            hit, miss = median(p[0] for p in pairs), median(p[1] for p in pairs)
+            bench.report.row(title, duration(hit), duration(miss),
+                             bench.report.at_most(miss / hit, 1.5))
+    bench.report.table(f"head among {count:,} names", "Asked by", "Hit", "Miss", "Ratio")
 
 
 def growth(bench: Bench) -> None:

@@ -234,7 +234,7 @@ Test(blocks, a_file_needs_no_daemon)
         "define void @g() {\r\n  ret void\r\n}\r\n"
         "!0 = !{!\"function_entry_count\", i64 80}\r\n";
     const char *file = temp_text("f.ll", format("\xef\xbb\xbf%s", text));
-    expect_text(offline(ARGS(file, "f")).out,
+    expect_text(offline(ARGS(file, "f(int)")).out,
                 "f(int), with an entry count of 80:\n"
                 "BLOCK          FREQUENCY  RELATIVE  SPILL  COUNT  LINES  SUCCESSORS\n"
                 "a\"b    18014398509481984         1      1     80  -      yes 37.50% (zero), #2 "
@@ -246,6 +246,7 @@ Test(blocks, a_file_needs_no_daemon)
     expect_field(classic, "/functions/0/blocks/1/relative", "0.5");
     expect_field(classic, "/functions/1/entry_count", "null");
     expect_contains(offline(ARGS(file, "--dot")).out, "label=\"a\\\"b\\n1\\ncount 80\"");
+    expect_contains(offline(ARGS(file, "f", "--json")).err, "defines no function 'f'");
     expect_contains(offline(ARGS(file, "h")).err, "defines no function 'h'");
     expect_count(offline(ARGS(file, "--since", "1d")).status, 2);
 }

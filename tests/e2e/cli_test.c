@@ -192,7 +192,7 @@ Test(cli, tables_are_aligned_and_demangled)
     expect_contains(cli_ok(daemon, "hot", "app").out, " 900  47.4%  900            900  foo(int)");
     expect_contains(cli_ok(daemon, "summary", "app").out, "99.9999%");
     expect_contains(cli_ok(daemon, "list", "app").out, "v1     default           1     1900  2024");
-    expect_failure(cli(daemon, "head", "app", "_Z3fooj"), 1, "foo(int)  (_Z3fooi)");
+    expect_failure(cli(daemon, "callees", "app", "_Z3fooj"), 1, "foo(int)  (_Z3fooi)");
     daemon_stop(daemon);
 }
 

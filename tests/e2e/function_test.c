@@ -57,9 +57,9 @@ Test(function, a_context_is_one_instance)
 {
     test_daemon *daemon = daemon_start(NULL);
     daemon_push(daemon, "app", contexts);
-    expect_field(daemon_query(daemon, "app/function?function=leaf"), "/callers/0/count", "12");
-    json_object *reply =
-        daemon_query(daemon, format("app/function?function=%s", url_escape("[main:1 @ leaf]")));
+    expect_field(daemon_query(daemon, "app/function?function=_Z4leafi"), "/callers/0/count", "12");
+    json_object *reply = daemon_query(
+        daemon, format("app/function?function=%s", url_escape("[main:1 @ leaf(int)]")));
     expect_field(reply, "/function", "'[main:1 @ _Z4leafi]'");
     expect_field(reply, "/callers/0/count", "5");
     expect_field(reply, "/total_contexts", "1");
@@ -73,7 +73,8 @@ Test(function, names_come_demangled_on_request)
 {
     test_daemon *daemon = daemon_start(NULL);
     daemon_push(daemon, "app", contexts);
-    expect_field(daemon_query(daemon, "app/function?function=leaf&top=1&demangle"), "/demangled",
+    expect_field(daemon_query(daemon, "app/function?function=_Z4leafi&top=1&demangle"),
+                 "/demangled",
                  "{'_Z4leafi':'leaf(int)',"
                  "'[other:2 @ main:1 @ _Z4leafi]':'[other:2 @ main:1 @ leaf]'}");
     expect_field(daemon_query(daemon, "app/inline?demangle"), "/demangled",
@@ -86,7 +87,7 @@ Test(function, nearest_names_come_demangled_and_lead_to_the_function)
 {
     test_daemon *daemon = daemon_start(NULL);
     daemon_push(daemon, "app", "_ZN4TreeC1Ev:1:1\n 1: 1\n_ZN4TreeC2Ev:1:1\n 1: 1\n");
-    static const char route[] = "/v1/profiles/app/function?demangle&function=";
+    static const char route[] = "/v1/profiles/app/function?demangle&lookup=suggest&function=";
     expect_field(daemon_get(daemon, format("%sTre", route)).json, "/error/nearest",
                  "['Tree::Tree()']");
     expect_field(daemon_get(daemon, format("%s%s", route, url_escape("Tree::Tree()"))).json,

@@ -44,8 +44,8 @@ Test(queries, a_function_is_named_mangled_demangled_or_by_guid)
     json_object *parse = head(daemon, "_ZN4json5parseEPKc");
     const char *guid = field_text(parse, "/guid");
     const char *wanted =
-        format("{'context':'_ZN4json5parseEPKc','guid':'%s','head_samples':300,'head_estimate':290,"
-               "'basis':'body','total_samples':700,'max_count':405,"
+        format("{'context':'_ZN4json5parseEPKc','found':true,'guid':'%s','head_samples':300,"
+               "'head_estimate':290,'basis':'body','total_samples':700,'max_count':405,"
                "'all_contexts':{'instances':2,'head_estimate':380,'total_samples':1290}}",
                guid);
     expect_object(parse, wanted);
@@ -78,20 +78,19 @@ Test(queries, contexts_are_answered_in_the_order_asked)
                   "{'instances':2,'head_estimate':47,'total_samples':470}");
     expect_field(answer, "/functions/2/head_estimate", "40");
     expect_field(answer, "/functions/2/basis", "'head'");
-    expect_error(daemon_get(daemon, format("/v1/profiles/app/head?function=%s",
-                                           url_escape("[main:9 @ parse]"))),
-                 404, "unknown_function", "main:9");
+    expect_contains(field_text(head(daemon, "[main:9 @ parse]"), "/reason"), "main:9");
     daemon_stop(daemon);
 }
 
 Test(queries, an_unknown_function_gets_the_nearest_names)
 {
     test_daemon *daemon = start_with(nested);
-    static const char *const cases[][2] = {{"head?function=mian", "main"},
+    static const char *const cases[][2] = {{"function?function=mian", "main"},
                                            {"callees?function=peak", "peek"},
                                            {"inline?caller=json::prase", "parse"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        http_reply reply = daemon_get(daemon, format("/v1/profiles/app/%s", cases[i][0]));
+        http_reply reply =
+            daemon_get(daemon, format("/v1/profiles/app/%s&lookup=suggest", cases[i][0]));
         expect_error(reply, 404, "unknown_function", "");
         expect_contains(field_text(reply.json, "/error/nearest/0"), cases[i][1]);
     }
