@@ -109,6 +109,8 @@ class Tab:
         for kind in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
                       x=box["x"] + box["width"] / 2, y=box["y"] + box["height"] / 2)
+        # A pointer left there would hover over whatever is drawn next, at a time of its own.
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=0, y=0)
 
     def press(self, key: str) -> None:
         for kind in ("keyDown", "keyUp"):

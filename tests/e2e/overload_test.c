@@ -9,18 +9,29 @@
 
 static const char small[] = "main:10:1\n 1: 10\n";
 
+/* A connection that has just closed counts until the daemon has read its end, so a new one may be
+ * refused. Only an answer proves that this one has a place. */
+static process *hold_a_connection(const test_daemon *daemon)
+{
+    const char *const *follow = cli_args(daemon, ARGS_KEPT("stats", "--follow"));
+    process *tail = process_start(follow, (blob){0});
+    for (unsigned tries = 0; !process_out(tail).size; wait_a_little(&tries, "a connection")) {
+        if (!process_is_running(tail))
+            tail = process_start(follow, (blob){0});
+    }
+    return tail;
+}
+
 Test(overload, a_connection_too_many_is_told_to_come_again)
 {
     test_daemon *daemon = daemon_start("limits: {connections: 2}\n");
-    upload held[3];
-    /* One more than the cap, as a connection that has just closed may still count. */
-    for (size_t i = 0; i < 3; i++)
-        held[i] = upload_begin(daemon->socket, "app", blob_of(small), 1);
+    process *first = hold_a_connection(daemon);
+    hold_a_connection(daemon);
     http_reply reply = daemon_get(daemon, "/v1/profiles");
     expect_error(reply, 503, "busy", "limit of connections");
     expect_text(http_header(reply, "Retry-After"), "1");
-    for (size_t i = 0; i < 3; i++)
-        upload_cut(&held[i]);
+    process_signal(first, SIGTERM);
+    process_wait(first);
     cli_ok(daemon, "push", "app", temp_text("small", small));
     daemon_stop(daemon);
 }
