@@ -1,6 +1,13 @@
 // One function, or one context of it.
 import { el } from "./dom.js";
-import { abbreviate, callersLink, framesOf, readable, signedLocation, subjectLink } from "./names.js";
+import {
+  abbreviate,
+  callersLink,
+  framesOf,
+  readable,
+  signedLocation,
+  subjectLink,
+} from "./names.js";
 import {
   FIRST_ROWS,
   callCount,

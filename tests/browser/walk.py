@@ -56,14 +56,12 @@ def open_functions(tab: Tab) -> None:
     tab.find("h2.subject", SCRIPT)
     tab.find(within("Callers", "tr"), "main:2")
     tab.find(within("Contexts"), "5,000")
+    tab.find(within("Lines by heat", "tr"), "-35")
     tab.find(within("Blocks", "code"), "push-ir")
     tab.wait_until("document.scripts.length == 1")
     tab.enter("#find", "area")
     tab.find("h2.subject", "shapes::area(int)")
     tab.find(".problem", "is taken to mean shapes::area(int)")
-    tab.enter("#find", "mian")
-    tab.click("[aria-label='Nearest names'] a", "main")
-    tab.find("h2.subject", "main")
     tab.enter("#find", "long" * 100)
     tab.find("h2.subject", "long" * 100)
     expect_to_fit(tab)
@@ -128,6 +126,14 @@ def select_nothing(tab: Tab) -> None:
     tab.wait_until("localStorage.length == 0 && !document.cookie")
 
 
+def mistype_a_function(tab: Tab) -> None:
+    tab.enter("#find", "mian")
+    tab.click("[aria-label='Nearest names'] a", "main")
+    tab.find("h2.subject", "main")
+    tab.click("nav a", "Overview")
+    tab.find(".frame", SCRIPT)
+
+
 def main(link: str, url: str, token: str, downloads: str) -> None:
     tab = Tab()
     try:
@@ -141,6 +147,7 @@ def main(link: str, url: str, token: str, downloads: str) -> None:
         give_a_wrong_token(tab, url)
         tab.enter("#token", token)
         tab.find("#coverage", "build v2")
+        mistype_a_function(tab)
         zoom_astray(tab)
         select_nothing(tab)
         if unexpected := [error for error in tab.errors if '"source": "network"' not in error]:

@@ -15,7 +15,7 @@ static const char newer[] = "main:6100:7\n"
                             " 2: 2000 " SCRIPT ":1200 " LONG_NAME ":800\n"
                             " 3: _ZN6shapes4areaEi:4000\n"
                             "  1: 4000\n" SCRIPT ":5000:1200\n"
-                            " 1: 5000\n" LONG_NAME ":3000:800\n"
+                            " 65501: 5000\n" LONG_NAME ":3000:800\n"
                             " 1: 3000\n";
 
 Test(browser, walks_through_every_view)
