@@ -195,6 +195,18 @@ static void scan_debug_strings(const scanner *s, Elf_Scn *section, Elf_Scn *offs
         report(s, sighting);
 }
 
+static void note_compilers(ph_elf_file *file, Elf_Scn *section)
+{
+    ph_cursor comments;
+    if (!open_section(section, &comments))
+        return;
+    size_t length;
+    for (const char *comment; (comment = ph_get_string(&comments, &length));) {
+        file->names_gcc |= strstr(comment, "GCC: ") != NULL;
+        file->names_llvm |= strstr(comment, "clang") || strstr(comment, "rustc");
+    }
+}
+
 static bool scan_sections(const scanner *s, size_t section_names)
 {
     Elf_Scn *symbols = NULL, *dynamic_symbols = NULL, *strings = NULL, *string_offsets = NULL;
@@ -207,15 +219,18 @@ static bool scan_sections(const scanner *s, size_t section_names)
             return damaged(s->name, "section names");
         /* Its dots would be taken for suffixes, and its inlinees are in tables of Go's own. */
         if (strcmp(name, ".go.buildinfo") == 0) {
-            ph_complain("%s is built by Go, and match knows only how LLVM looks functions up; "
-                        "'go build -gcflags=-m' shows what a profile has changed",
-                        s->name);
+            ph_complain(
+                "%s is built by Go, and match knows only how LLVM and GCC look functions up; "
+                "'go build -gcflags=-m' shows what a profile has changed",
+                s->name);
             return false;
         }
         if (header.sh_type == SHT_SYMTAB)
             symbols = section;
         else if (header.sh_type == SHT_DYNSYM)
             dynamic_symbols = section;
+        else if (strcmp(name, ".comment") == 0)
+            note_compilers(s->file, section);
         else if (strcmp(name, ".debug_str") == 0)
             strings = section;
         else if (strcmp(name, ".debug_str_offsets") == 0)

@@ -15,7 +15,15 @@ typedef struct {
     /* ph_elf_file_scan() finds these out. */
     bool has_symbol_table; /* and not only the dynamic one */
     bool is_unlinked;      /* an object file or an archive */
+    bool names_gcc;        /* as its compiler, in .comment */
+    bool names_llvm;
 } ph_elf_file;
+
+/* Programs from clang and rustc name GCC too, for the C library's start files. */
+static inline bool ph_elf_file_is_from_gcc(const ph_elf_file *file)
+{
+    return file->names_gcc && !file->names_llvm;
+}
 
 /* Even after a failure, the caller ends with ph_elf_file_close(). */
 bool ph_elf_file_open(ph_elf_file *file, const char *name);

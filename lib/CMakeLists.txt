@@ -1,5 +1,5 @@
 pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c
-  libarchive)
+  libarchive libpcre2-8)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 

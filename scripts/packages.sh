@@ -13,12 +13,14 @@ build_packages=(
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
-    libarchive-dev=module:libarchive
+    libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
+compressor_packages=(xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4
+    zip=command:zip)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
     systemd=command:systemd-socket-activate linux-perf=command:perf libxml2-utils=command:xmllint
-    xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4 zip=command:zip)
+    "${compressor_packages[@]}")
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
@@ -128,6 +130,21 @@ want_go() {
     has_recent_go || echo "dev: no Go 1.21 or newer here; the tests that need it are skipped" >&2
 }
 
+# Each GCC reads only its own version of the gcov format, and few distributions have GCC 16.
+want_gcc_16() {
+    is_present command:gcc-16 && return
+    if is_present command:micromamba; then
+        echo "Installing GCC 16 into build-tools/"
+        # The tests only compile to assembly, which needs no linker, headers or libraries.
+        local prefix=$PWD/build-tools/gcc
+        if micromamba create -q -y -p "$prefix" -c conda-forge --no-deps gcc_impl_linux-64=16; then
+            ln -sf gcc/bin/x86_64-conda-linux-gnu-gcc build-tools/gcc-16
+        fi
+        hash -r
+    fi
+    is_present command:gcc-16 || echo "dev: no GCC 16 here; the tests that need it are skipped" >&2
+}
+
 require_for_build() {
     require_packages "${build_packages[@]}"
     want_packages "${ir_packages[@]}"
@@ -138,6 +155,7 @@ require_for_tests() {
     want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
     want_packages "${deb_packages[@]}" "${install_test_packages[@]}" "${browser_packages[@]}"
     want_go
+    want_gcc_16
     want_program promtool prometheus
     want_program nats-server nats-server
     want_program nginx nginx
@@ -151,7 +169,7 @@ require_for_lint() {
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
 
 require_for_fuzz() {
-    require_packages "${build_packages[@]}" clang-22=command:clang-22 \
+    require_packages "${build_packages[@]}" "${compressor_packages[@]}" clang-22=command:clang-22 \
         libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
 }
 

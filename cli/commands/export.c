@@ -38,12 +38,14 @@ static const ph_option options[] = {
 
 const ph_option ph_export_options[] = {
     {"format", "FORMAT", .help = "extbinary (default), text, binary, gcov or pprof"},
-    {"gcov-version", "VERSION", .help = "2 (default) for GCC 12, 1 for older ones, or llvm"},
+    {"gcov-version", "VERSION",
+     .help = "2 (default) for GCC 12 to 15, 3 for 16, 1 for older, or llvm"},
     {"md5", .help = "Write hashes in place of names (extbinary)"},
     {"compress", .help = "Compress the sections (extbinary)"},
     {"symbol-list", .help = "Include the symbol list (extbinary)"},
     {"split-layout", .help = "Mark functions without inlinees, for ThinLTO to skip"},
-    {"no-vtables", .help = "Leave out vtable counts, which LLVM 19 and older cannot read"},
+    {"vtables", .help = "Include vtable counts, which LLVM 21 and older cannot read"},
+    {"no-vtables", .help = "Leave them out, as by default, and do not warn of it"},
     {"allow-empty", .help = "Write a profile without functions if the selection has none"},
     {"layout", "LAYOUT", .help = "keep (default), flat or nested"},
     {"infer-callers", .help = "Add the calls that contexts imply but their callers lack"},
@@ -53,6 +55,9 @@ const ph_option ph_export_options[] = {
     {"trim-cold", .help = "Drop cold contexts"},
     {"outline-cold", .help = "Move inlinees that are not hot to their functions' own records"},
     {"hot-threshold", "N", .help = "The total that is hot (default: the summary's)"},
+    /* Passed on when repeated, so that the daemon refuses what would otherwise be ignored. */
+    {"function", "RE", .help = "Keep only the records whose name matches", .repeatable = true},
+    {"no-function", "RE", .help = "Drop the records whose name matches", .repeatable = true},
     {"max-size", "BYTES", .help = "Drop the coldest records until the file fits, as in 10MiB"},
     {0},
 };

@@ -56,6 +56,7 @@ static ph_exit fetch_profile(matching *self)
     ph_exit status = ph_request_init(&request, self->call, self->call->operands.items[0], "export");
     if (status == PH_EXIT_DONE) {
         ph_request_forward_options(&request, "top");
+        ph_request_add(&request, "no_vtables", "true");
         status = ph_request_stream(&request, ph_collect, &content, &answer);
     }
     if (status == PH_EXIT_DONE)
@@ -109,7 +110,7 @@ static ph_exit compare(matching *self)
     ph_exit status = PH_EXIT_FAILED;
     ph_need(ph_presence_init(&presence, self->profile));
     if (ph_elf_file_scan(&self->binary, see, &presence)) {
-        ph_presence_settle(&presence);
+        ph_presence_settle(&presence, ph_elf_file_is_from_gcc(&self->binary));
         ph_need(ph_match_measure(&presence, !self->binary.has_symbol_table, &match));
         status = conclude(self, &match);
     }

@@ -8,8 +8,8 @@
 
 static bool read_gcov_options(request *req, exporter *self)
 {
-    static const char *const versions[] = {"2", "1", "llvm", NULL};
-    static const unsigned options[] = {0, PH_WRITE_GCOV_1, PH_WRITE_GCOV_LLVM};
+    static const char *const versions[] = {"2", "3", "1", "llvm", NULL};
+    static const unsigned options[] = {0, PH_WRITE_GCOV_3, PH_WRITE_GCOV_1, PH_WRITE_GCOV_LLVM};
     if (self->format != PH_FORMAT_GCOV)
         return !request_parameter(req, "gcov_version") ||
                fail(&req->why, FAIL_BAD_PARAMETER, "gcov_version is only for --format gcov");
@@ -20,6 +20,20 @@ static bool read_gcov_options(request *req, exporter *self)
     bool read = request_choice(req, "gcov_version", versions, &version);
     self->options |= options[version];
     return read;
+}
+
+/* One vtable count makes a file unreadable to LLVM 21 and older, so they have to be asked for. */
+static bool read_vtable_options(request *req, exporter *self)
+{
+    bool wanted = false;
+    bool unwanted = false;
+    if (!request_switch(req, "vtables", &wanted) || !request_switch(req, "no_vtables", &unwanted))
+        return false;
+    if (wanted && unwanted)
+        return fail(&req->why, FAIL_BAD_PARAMETER, "vtables cannot go with --no-vtables");
+    self->options |= wanted ? 0U : PH_WRITE_NO_VTABLES;
+    self->omits_vtables_unasked = !wanted && !unwanted;
+    return true;
 }
 
 static bool read_options(request *req, exporter *self)
@@ -34,8 +48,7 @@ static bool read_options(request *req, exporter *self)
     } switches[] = {{"md5", PH_WRITE_MD5},
                     {"compress", PH_WRITE_COMPRESSED},
                     {"symbol_list", PH_WRITE_SYMBOL_LIST},
-                    {"split_layout", PH_WRITE_SPLIT},
-                    {"no_vtables", PH_WRITE_NO_VTABLES}};
+                    {"split_layout", PH_WRITE_SPLIT}};
     for (size_t i = 0; i < PH_LENGTH(switches); i++) {
         bool on = false;
         if (!request_switch(req, switches[i].name, &on))
@@ -48,7 +61,12 @@ static bool read_options(request *req, exporter *self)
                 request_size(req, "max_size", &self->max_size) &&
                 request_switch(req, "allow_empty", &self->allow_empty);
     self->format = (ph_format)format;
-    return read && read_gcov_options(req, self);
+    self->steps.function = request_parameter(req, "function");
+    self->steps.no_function = request_parameter(req, "no_function");
+    /* The calls are all that Go's compiler takes from a profile. */
+    self->steps.keep_calls = self->format == PH_FORMAT_PPROF ||
+                             (self->steps.infer_callers && self->steps.layout == PH_LAYOUT_FLAT);
+    return read && read_vtable_options(req, self) && read_gcov_options(req, self);
 }
 
 bool exporter_open(exporter *self, request *req, database *db)
@@ -85,8 +103,10 @@ static bool rewrite(exporter *self)
     q->profile = result->profile ? result->profile : q->profile;
     if (!q->profile->records && !self->allow_empty)
         return fail(why, FAIL_EMPTY_SELECTION, "%s; --allow-empty exports it all the same",
-                    result->dropped ? "all of the selection is cold"
-                                    : "the selection has no functions");
+                    !result->dropped ? "the selection has no functions"
+                    : ph_rewrite_filters(&self->steps)
+                        ? "--function and --no-function leave no record"
+                        : "all of the selection is cold");
     return q->profile->records || self->format != PH_FORMAT_TEXT ||
            fail(why, FAIL_UNSUPPORTED,
                 "a profile without functions is an empty file as text, which compilers refuse: "
@@ -125,7 +145,7 @@ static void describe_losses(exporter *self, unsigned lost)
     enum { MILLION = 1000000 };
     query *q = &self->query;
     const ph_rewritten *result = &self->rewritten;
-    if (self->max_size != UINT64_MAX || self->steps.trim_cold) {
+    if (self->max_size != UINT64_MAX || self->steps.trim_cold || ph_rewrite_filters(&self->steps)) {
         json_object *kept = put_object(q->reply, "kept");
         put_count(kept, "records", q->profile->records);
         put_count(kept, "dropped_records", result->dropped);
@@ -140,6 +160,12 @@ static void describe_losses(exporter *self, unsigned lost)
         append_text(q->warnings, "this format cannot hold attributes; extbinary can");
     if (lost & PH_LOST_VTABLES)
         append_text(q->warnings, "this format cannot hold vtable counts; extbinary can");
+    if (lost & PH_OMITTED_VTABLES && self->omits_vtables_unasked)
+        append_text(q->warnings, "vtable counts are left out, as LLVM 21 and older cannot read "
+                                 "them; --vtables writes them, in extbinary or text");
+    if (result->filtered_hashes)
+        append_text(q->warnings, "some functions are known only by their hash, which --function "
+                                 "and --no-function match only when given the whole name");
     describe_gcov_losses(q, lost);
     if (lost & PH_LOST_PROBES)
         append_text(q->warnings, "this format cannot hold probes, so their ids stand as lines");

@@ -9,13 +9,14 @@
 #include "daemon/query/rewriting.h"
 
 #define EXPORT_PARAMETERS                                                                          \
-    "format md5 compress symbol_list split_layout no_vtables allow_empty "                         \
+    "format md5 compress symbol_list split_layout vtables no_vtables allow_empty "                 \
     "gcov_version max_size " REWRITE_PARAMETERS
 
 typedef struct {
     query query;
     ph_format format;
     unsigned options;
+    bool omits_vtables_unasked;
     bool allow_empty;
     uint64_t max_size;
     ph_rewrite_options steps;

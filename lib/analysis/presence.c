@@ -133,8 +133,9 @@ static bool is_mangled(const ph_name *name)
     return name->text && (strncmp(name->text, "_Z", 2) == 0 || strncmp(name->text, "_R", 2) == 0);
 }
 
-void ph_presence_settle(ph_presence *presence)
+void ph_presence_settle(ph_presence *presence, bool is_gcc)
 {
+    presence->is_gcc = is_gcc;
     if (presence->descriptors.count)
         qsort(presence->descriptors.items, presence->descriptors.count, sizeof(ph_descriptor),
               compare_descriptors);
@@ -203,12 +204,28 @@ static ph_fit find_drift(const ph_presence *presence, const ph_name *name, const
     return PH_FIT_MISSING;
 }
 
+/* GCC applies the samples of a clone such as f.constprop.0 to f, and has no use for unique names.
+ */
+static ph_fit judge_for_gcc(const ph_presence *presence, const ph_node *instance)
+{
+    enum { SHORTEST_DEBUG_STRING = 4 }; /* GCC puts shorter ones in place of their offset */
+    const ph_name *name = &presence->profile->names.items[instance->name];
+    span base = forms_of(name->text, name->length).base;
+    if (spelling_in_binary(presence, base, true))
+        return judge_checksum(presence, instance);
+    bool would_show =
+        presence->lists_inlinees[is_mangled(name)] && base.length >= SHORTEST_DEBUG_STRING;
+    return instance->parent && !would_show ? PH_FIT_ASSUMED : PH_FIT_MISSING;
+}
+
 ph_fit ph_presence_judge(const ph_presence *presence, const ph_node *instance,
                          const char **binary_name)
 {
     const ph_name *name = &presence->profile->names.items[instance->name];
     const ph_presence_facts *facts = &presence->facts[instance->name];
     *binary_name = NULL;
+    if (presence->is_gcc && name->text)
+        return judge_for_gcc(presence, instance);
     if (facts->seen & PROOF)
         return judge_checksum(presence, instance);
     /* Before the debug strings, which have a function's plain name beside its unique one. */

@@ -1,4 +1,5 @@
-/* presence.h: which of a profile's functions a binary has, under the names that clang looks up.
+/* presence.h: which of a profile's functions a binary has, under the names that its compiler
+ * looks up.
  *
  * The binary's names pass through one by one, so memory follows the profile and not the binary. */
 #ifndef PH_ANALYSIS_PRESENCE_H
@@ -51,6 +52,7 @@ typedef struct {
     ph_names twins;
     PH_ARRAY(ph_descriptor) descriptors;
     unsigned seen; /* of any name at all */
+    bool is_gcc;   /* and not clang */
     bool profile_has_unique_names;
     bool binary_has_unique_names;
     bool shares_unique_names;
@@ -62,7 +64,7 @@ bool ph_presence_init(ph_presence *presence, const ph_profile *profile);
 bool ph_presence_add(ph_presence *presence, const ph_sighting *sighting);
 
 /* Comes between the last sighting and the first question. */
-void ph_presence_settle(ph_presence *presence);
+void ph_presence_settle(ph_presence *presence, bool is_gcc);
 
 /* Judges one instance, whatever it is inlined into. Where the name has drifted, *binary_name is
  * the binary's spelling, which belongs to `presence`; otherwise NULL. */

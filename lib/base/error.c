@@ -25,8 +25,7 @@ void ph_error_set(ph_error *err, const char *format, ...)
     }
 }
 
-/* The bytes of the first character, or 0 if it is malformed or a control character. */
-static size_t printable_prefix(const char *text, size_t length)
+size_t ph_printable_prefix(const char *text, size_t length)
 {
     ucs4_t code;
     int size = u8_mbtoucr(&code, (const uint8_t *)text, length);
@@ -40,7 +39,7 @@ ph_excerpt ph_excerpt_of(const char *text, size_t length)
     size_t used = 0;
     size_t at = 0;
     while (at < length && used + sizeof "\\xff..." <= sizeof out.text) {
-        size_t size = printable_prefix(text + at, length - at);
+        size_t size = ph_printable_prefix(text + at, length - at);
         if (size) {
             memcpy(out.text + used, text + at, size);
             used += size;
@@ -68,7 +67,7 @@ bool ph_text_is_printable(const char *text, size_t length)
     }
     while (at < length) {
         bool plain = text[at] >= 0x20 && text[at] < 0x7f;
-        size_t size = plain ? 1 : printable_prefix(text + at, length - at);
+        size_t size = plain ? 1 : ph_printable_prefix(text + at, length - at);
         if (!size)
             return false;
         at += size;

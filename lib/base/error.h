@@ -23,6 +23,9 @@ ph_excerpt ph_excerpt_of(const char *text, size_t length);
 /* For a "%s" in the same expression. */
 #define PH_SHOW(string) (ph_excerpt_of(string, strlen(string)).text)
 
+/* The bytes of the first character, or 0 if it is malformed or a control character. */
+size_t ph_printable_prefix(const char *text, size_t length);
+
 /* Whether the bytes are UTF-8 without control characters. */
 bool ph_text_is_printable(const char *text, size_t length);
 

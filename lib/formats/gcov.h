@@ -10,18 +10,31 @@
  *   line:    w position, w targets, q count, for each target {w 7, q name, q count}
  *   inlinee: w position, body
  *
+ * Version 3 has more:
+ *
+ *   before NAMES:        w SUMMARY, q total, q largest count, q largest head, q counts, q
+ * functions, q n, n times {w cutoff, q smallest count, q counts} before the names:    w n, n
+ * strings, which are source files after each name:     w source file, or -1 after each head:     q
+ * timestamp
+ *
  * A position is offset << 16 | discriminator. A string is its size and its bytes with a NUL; the
- * size is in bytes in version 2, and otherwise in words, with padding. Compilers skip the lengths
+ * size is in bytes in versions 2 and 3, else in words, with padding. Compilers skip the lengths
  * of sections, so writers leave anything there. */
 #ifndef PH_FORMATS_GCOV_H
 #define PH_FORMATS_GCOV_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #define PH_GCOV_MAGIC "adcg"
 
+#define PH_GCOV_SUMMARY 0xa8000000U
 #define PH_GCOV_NAMES 0xaa000000U
 #define PH_GCOV_FUNCTIONS 0xac000000U
 #define PH_GCOV_MODULES 0xae000000U
 #define PH_GCOV_WORKING_SET 0xaf000000U
+
+#define PH_GCOV_NO_FILE 0xffffffffU
 
 enum {
     PH_GCOV_VERSION_LLVM = 0x3430372a,
@@ -30,5 +43,11 @@ enum {
     PH_GCOV_WORKING_SET_STEPS = 128,
     PH_GCOV_WORKING_SET_WORDS = 3 * PH_GCOV_WORKING_SET_STEPS
 };
+
+/* What the size of a string counts. */
+static inline size_t ph_gcov_string_unit(uint32_t version)
+{
+    return version == 2 || version == 3 ? 1 : PH_GCOV_WORD;
+}
 
 #endif

@@ -40,7 +40,7 @@ PH_INLINE size_t read_length(ph_binary_parser *p, size_t item_size)
     return ph_binary_check_length(p, read_word(p), item_size);
 }
 
-static void open_section(ph_binary_parser *p, uint32_t tag, const char *part)
+static void read_tag(ph_binary_parser *p, uint32_t tag, const char *part)
 {
     if (!ph_binary_ok(p))
         return;
@@ -49,7 +49,30 @@ static void open_section(ph_binary_parser *p, uint32_t tag, const char *part)
     if (found != tag)
         ph_binary_fail(p, PH_EFORMAT, "the %s has the tag 0x%08" PRIx32 ", not 0x%08" PRIx32, part,
                        found, tag);
+}
+
+static void open_section(ph_binary_parser *p, uint32_t tag, const char *part)
+{
+    read_tag(p, tag, part);
     read_word(p);
+}
+
+/* A summary is computed anew from the merged counts. */
+static void skip_summary(ph_binary_parser *p)
+{
+    enum { TOTALS_SIZE = 5 * 8, CUTOFF_SIZE = 20 };
+    read_tag(p, PH_GCOV_SUMMARY, "summary");
+    take(&p->in, TOTALS_SIZE);
+    take(&p->in, ph_binary_check_length(p, ph_get_u64(&p->in), CUTOFF_SIZE) * CUTOFF_SIZE);
+}
+
+/* A function is its name here, whichever file it is in. Returns how many there are. */
+static size_t skip_source_files(ph_binary_parser *p)
+{
+    size_t files = read_length(p, PH_GCOV_WORD);
+    for (size_t i = 0; i < files; i++)
+        take(&p->in, read_length(p, 1));
+    return files;
 }
 
 /* Returns PH_NONE for an empty string, with which every table starts. */
@@ -88,6 +111,7 @@ static bool has_padded_strings(ph_cursor in)
 static void read_names(ph_binary_parser *p, uint32_t version)
 {
     open_section(p, PH_GCOV_NAMES, "name table");
+    size_t files = version == 3 ? skip_source_files(p) : 0;
     size_t count = read_length(p, PH_GCOV_WORD);
     if (version == 2 && count > 1 && has_padded_strings(p->in))
         ph_binary_fail(p, PH_EFORMAT,
@@ -95,7 +119,11 @@ static void read_names(ph_binary_parser *p, uint32_t version)
                        "create_gcov 0.19 writes it: run that with --gcov_version=1");
     ph_reader_expect_names(p->reader, count);
     while (p->ids.names.count < count && ph_binary_ok(p)) {
-        uint32_t id = read_string(p, version == 2 ? 1 : PH_GCOV_WORD);
+        uint32_t id = read_string(p, ph_gcov_string_unit(version));
+        uint32_t file = version == 3 ? read_word(p) : PH_GCOV_NO_FILE;
+        if (file != PH_GCOV_NO_FILE && file >= files)
+            ph_binary_fail(p, PH_EFORMAT, "source file %" PRIu32 " is outside its table of %zu",
+                           file, files);
         ph_binary_allocated(p, PH_PUSH(&p->ids.names, id));
     }
 }
@@ -156,9 +184,11 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
         ph_binary_allocated(p, ph_node_settle(p->profile, node) == PH_OK);
 }
 
-static void read_function(ph_binary_parser *p)
+static void read_function(ph_binary_parser *p, uint32_t version)
 {
     uint64_t head = ph_get_u64(&p->in);
+    if (version == 3)
+        ph_get_u64(&p->in); /* when it first ran */
     uint32_t name = name_at(p, read_word(p));
     if (!ph_binary_ok(p))
         return;
@@ -170,9 +200,10 @@ static void read_function(ph_binary_parser *p)
     read_body(p, record, 1);
     if (!ph_binary_ok(p))
         return;
-    /* A function comes again for each of its aliases, with the same body. */
+    /* A function comes again for each of its aliases, with the same body. In version 3 a name
+     * comes again for a static function of another source file. */
     ph_node *earlier = p->profile->contexts.items[context].record;
-    if (earlier && earlier->total) {
+    if (earlier && earlier->total && version != 3) {
         ph_profile_accumulate(p->profile, &earlier->head, head);
         ph_node_discard(record);
     } else {
@@ -221,16 +252,19 @@ ph_status ph_read_gcov(ph_reader *reader, const void *data, size_t size)
                           .part = "gcov header"};
     read_word(&p);
     uint32_t version = read_word(&p);
-    if (version != 1 && version != 2 && version != PH_GCOV_VERSION_LLVM)
+    if ((version < 1 || version > 3) && version != PH_GCOV_VERSION_LLVM)
         ph_binary_fail(&p, PH_EFORMAT,
-                       "unknown gcov version %#" PRIx32 ": only AutoFDO profiles of versions 1, 2 "
+                       "unknown gcov version %#" PRIx32
+                       ": only AutoFDO profiles of versions 1, 2, 3 "
                        "and %#x (llvm) can be read, and no .gcda files",
                        version, PH_GCOV_VERSION_LLVM);
     read_word(&p);
+    if (version == 3)
+        skip_summary(&p);
     read_names(&p, version);
     open_section(&p, PH_GCOV_FUNCTIONS, "function data");
     for (size_t n = read_length(&p, FUNCTION_SIZE); n > 0 && ph_binary_ok(&p); n--)
-        read_function(&p);
+        read_function(&p, version);
     read_trailer(&p);
     if (ph_binary_ok(&p))
         ph_binary_allocated(&p, ph_profile_settle(p.profile) == PH_OK);

@@ -3,6 +3,8 @@
 #include "formats/gcov.h"
 #include "formats/write.h"
 
+#include <profhub/analysis.h>
+
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,7 +21,14 @@ static uint32_t version_of(unsigned options)
 {
     if (options & PH_WRITE_GCOV_LLVM)
         return PH_GCOV_VERSION_LLVM;
+    if (options & PH_WRITE_GCOV_3)
+        return 3;
     return options & PH_WRITE_GCOV_1 ? 1 : 2;
+}
+
+static bool is_before_gcc_16(uint32_t version)
+{
+    return version < 3;
 }
 
 /* GCC's counts are signed. */
@@ -58,7 +67,7 @@ static ph_status check_node(const ph_writer *w, const ph_node *node, unsigned *l
             continue;
         }
         sum = ph_count_add(sum, entry->inlinee->total);
-        *lost |= discriminator && version != PH_GCOV_VERSION_LLVM ? PH_LOST_INLINEE_SITES : 0U;
+        *lost |= discriminator && is_before_gcc_16(version) ? PH_LOST_INLINEE_SITES : 0U;
         ph_status status = check_node(w, entry->inlinee, lost);
         if (status != PH_OK)
             return status;
@@ -68,7 +77,7 @@ static ph_status check_node(const ph_writer *w, const ph_node *node, unsigned *l
     return PH_OK;
 }
 
-/* GCC cuts every name at its first dot. */
+/* Before version 16, GCC cuts every name at its first dot. Clones are summed already. */
 static ph_status check_suffixes(const ph_writer *w, unsigned *lost)
 {
     ph_names stems = {.skip_guids = true};
@@ -84,7 +93,7 @@ static ph_status check_suffixes(const ph_writer *w, unsigned *lost)
 
 ph_status ph_check_gcov(const ph_writer *w, unsigned *lost)
 {
-    ph_status status = w->options & PH_WRITE_GCOV_LLVM ? PH_OK : check_suffixes(w, lost);
+    ph_status status = is_before_gcc_16(version_of(w->options)) ? check_suffixes(w, lost) : PH_OK;
     for (size_t i = 0; i < w->records.count && status == PH_OK; i++) {
         const ph_node *record = ph_writer_record(w, i);
         *lost |= head_of(w, record) != record->head ? PH_LOST_ZERO_HEADS : 0U;
@@ -109,32 +118,58 @@ static void put_position(gcov_writer *g, ph_location location)
     put_word(g, ph_location_offset(location) << 16 | ph_location_discriminator(location));
 }
 
-static void open_section(gcov_writer *g, uint32_t tag, size_t items)
+static void open_section(gcov_writer *g, uint32_t tag)
 {
     put_word(g, tag);
     put_word(g, 0);
-    put_word(g, items);
 }
 
-static void put_string(gcov_writer *g, const char *text, size_t length)
+/* GCC takes its threshold for hot code from this. */
+static ph_status put_summary(gcov_writer *g)
+{
+    ph_summary summary;
+    ph_status status = ph_summary_compute(g->w->profile, &summary, g->w->err);
+    if (status != PH_OK)
+        return status;
+    put_word(g, PH_GCOV_SUMMARY);
+    put_count(g, summary.wrapped ? UINT64_MAX : summary.total_count);
+    put_count(g, summary.max_count);
+    put_count(g, summary.max_function_count);
+    put_count(g, summary.counts);
+    put_count(g, summary.functions);
+    put_count(g, PH_CUTOFF_COUNT);
+    for (size_t i = 0; i < PH_CUTOFF_COUNT; i++) {
+        put_word(g, summary.cutoffs[i].per_million);
+        put_count(g, summary.cutoffs[i].min_count);
+        put_count(g, summary.cutoffs[i].counts);
+    }
+    return PH_OK;
+}
+
+static void put_name(gcov_writer *g, const char *text, size_t length)
 {
     static const char zeros[PH_GCOV_WORD];
-    size_t unit = g->version == 2 ? 1 : PH_GCOV_WORD;
+    size_t unit = ph_gcov_string_unit(g->version);
     put_word(g, length / unit + 1);
     ph_put_bytes(&g->out, text, length);
     ph_put_bytes(&g->out, zeros, unit - length % unit);
+    if (g->version == 3)
+        put_word(g, PH_GCOV_NO_FILE);
 }
 
-/* GCC crashes on a call target with index 0, so that is the empty string. Of "f" and "f.cold" it
+/* GCC crashes on a call target with index 0, so that is the empty string. Of "f" and "f.avx2" it
  * uses the later one, so the names descend. */
 static void put_names(gcov_writer *g)
 {
     const ph_writer *w = g->w;
-    open_section(g, PH_GCOV_NAMES, w->names.count + 1);
-    put_string(g, "", 0);
+    open_section(g, PH_GCOV_NAMES);
+    if (g->version == 3)
+        put_word(g, 0); /* source files */
+    put_word(g, w->names.count + 1);
+    put_name(g, "", 0);
     for (size_t i = w->names.count; i-- > 0;) {
         const ph_name *name = &w->profile->names.items[w->names.items[i]];
-        put_string(g, name->text, name->length);
+        put_name(g, name->text, name->length);
     }
 }
 
@@ -227,18 +262,22 @@ ph_status ph_write_gcov(ph_writer *w)
     ph_put_string(&g.out, PH_GCOV_MAGIC);
     put_word(&g, version);
     put_word(&g, 0);
+    ph_status status = version == 3 ? put_summary(&g) : PH_OK;
     put_names(&g);
-    open_section(&g, PH_GCOV_FUNCTIONS, w->records.count);
-    ph_status status = PH_OK;
+    open_section(&g, PH_GCOV_FUNCTIONS);
+    put_word(&g, w->records.count);
     for (size_t i = 0; i < w->records.count && status == PH_OK; i++) {
         const ph_node *record = ph_writer_record(w, i);
         put_count(&g, head_of(w, record));
+        if (version == 3)
+            put_count(&g, 0); /* when it first ran, which is not known */
         put_body(&g, record);
         if (g.out.size >= PIECE)
             status = ph_writer_flush(w, &g.out);
     }
     if (status == PH_OK) {
-        open_section(&g, PH_GCOV_MODULES, 0);
+        open_section(&g, PH_GCOV_MODULES);
+        put_word(&g, 0);
         put_working_set(&g);
         status = ph_writer_flush(w, &g.out);
     }

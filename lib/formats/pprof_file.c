@@ -247,6 +247,33 @@ static bool read_strings(ph_pprof_file *file)
     return file->status == PH_OK;
 }
 
+/* Profilers pass on whatever their symbolizers give: a kernel module's frame is "name\t[module]".
+ * One such name must not cost the whole file. */
+static ph_status intern_name(ph_reader *reader, ph_pprof_string *string)
+{
+    ph_names *names = &reader->profile->names;
+    if (string->length > reader->limits.max_name ||
+        ph_text_is_printable(string->text, string->length))
+        return ph_reader_intern(reader, names, string->text, string->length, &string->name);
+    ph_buffer name = {0};
+    for (size_t at = 0; at < string->length;) {
+        const char *rest = string->text + at;
+        size_t size = ph_printable_prefix(rest, string->length - at);
+        if (size)
+            ph_put_bytes(&name, rest, size);
+        else
+            ph_put_string(&name, *rest == '\t' ? " " : ph_excerpt_of(rest, 1).text);
+        at += size ? size : 1;
+    }
+    ph_status status = PH_ENOMEM;
+    if (name.failed)
+        ph_error_set(reader->err, "out of memory");
+    else
+        status = ph_reader_intern(reader, names, (const char *)name.data, name.size, &string->name);
+    ph_buffer_clear(&name);
+    return status;
+}
+
 static bool read_function(ph_pprof_file *file, const Pprof__Function *message, function *out)
 {
     ph_pprof_string *shown = ph_pprof_string_at(file, message->name);
@@ -256,8 +283,7 @@ static bool read_function(ph_pprof_file *file, const Pprof__Function *message, f
     /* Compilers look a function up as the linker spells it. */
     ph_pprof_string *chosen = linked->length ? linked : shown;
     if (chosen->length && chosen->name == PH_NONE) {
-        ph_status status = ph_reader_intern(file->reader, &file->reader->profile->names,
-                                            chosen->text, chosen->length, &chosen->name);
+        ph_status status = intern_name(file->reader, chosen);
         if (status != PH_OK)
             return ph_pprof_refuse(file, status);
     }

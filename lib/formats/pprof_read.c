@@ -1,7 +1,9 @@
-/* pprof_read.c: from the stacks of a CPU profile to contexts. docs/formats.md has the rules. */
+/* pprof_read.c: from the stacks of a CPU profile to contexts. docs/pprof.md has the rules. */
+#include "formats/pprof.h"
 #include "formats/pprof_file.h"
 
 #include <strings.h>
+#include <xxhash.h>
 
 #define UNKNOWN_NAME "<unknown>"
 
@@ -12,8 +14,9 @@ enum { FRAMES_PER_BYTE = 16, FRAMES_OF_ANY_FILE = 1 << 18 };
 typedef struct {
     ph_pprof_file file;
     ph_profile *profile;
-    size_t column;       /* of a sample's values */
-    uint64_t per_sample; /* how much of that value makes one sample */
+    size_t column;        /* of a sample's values */
+    uint64_t nanoseconds; /* that 1 of that value stands for */
+    uint64_t carried;     /* time that has not made a whole count yet */
     size_t frames_left;
     uint32_t unknown; /* the name for frames without one, once there is such a frame */
     bool has_symbols;
@@ -60,21 +63,24 @@ static const Pprof__Sample *next_sample(stack_reader *r, ph_cursor *span)
     return r->file.status == PH_OK ? sample : NULL;
 }
 
-/* A server that merges profiles may declare any period, so the times have their say too. */
-static bool find_period(stack_reader *r)
+/* The nanoseconds in its unit, or 0 if it is not CPU time. */
+static uint64_t cpu_time_unit(value_type found)
 {
-    enum { SHORTEST_BELIEVED = 10 * 1000, MILLISECOND = 1000 * 1000 };
-    uint64_t divisor = r->file.period;
-    ph_cursor span = r->file.spans[PH_PPROF_SAMPLE];
-    for (const Pprof__Sample *sample; (sample = next_sample(r, &span));) {
-        for (uint64_t rest = (uint64_t)sample->value[r->column]; rest;) {
-            uint64_t next = divisor % rest;
-            divisor = rest;
-            rest = next;
-        }
+    static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
+    uint64_t nanoseconds = 1;
+    for (size_t i = 0; i < PH_LENGTH(units); i++, nanoseconds *= 1000) {
+        if (spells(found.type, "cpu") && spells(found.unit, units[i]))
+            return nanoseconds;
     }
-    r->per_sample = divisor >= SHORTEST_BELIEVED ? divisor : MILLISECOND;
-    return r->file.status == PH_OK;
+    return 0;
+}
+
+/* Some writers put 0 or 1 where they do not know the period. */
+static uint64_t believed_period(const ph_pprof_file *file, uint64_t unit)
+{
+    enum { SHORTEST_BELIEVED = 10 * 1000 };
+    uint64_t period = ph_count_scale(file->period, (ph_weight){unit, 1});
+    return period >= SHORTEST_BELIEVED ? period : PH_PPROF_COUNT_NANOSECONDS;
 }
 
 static bool choose_column(stack_reader *r)
@@ -88,16 +94,21 @@ static bool choose_column(stack_reader *r)
     for (size_t i = 0; next_type(file, &span, PH_PPROF_SAMPLE_TYPE, &found); i++) {
         if (spells(found.type, "samples") && spells(found.unit, "count"))
             counts = i;
-        else if (spells(found.type, "cpu") && spells(found.unit, "nanoseconds"))
-            times = i;
-        else
+        else if (!cpu_time_unit(found))
             other = found;
+        else if (times == SIZE_MAX) {
+            times = i;
+            r->nanoseconds = cpu_time_unit(found);
+        }
     }
     /* Wall-clock profiles count samples too; the period tells what of. */
+    uint64_t period_unit = 0;
     span = file->spans[PH_PPROF_PERIOD_TYPE];
     if (next_type(file, &span, PH_PPROF_PERIOD_TYPE, &found) && found.type->length &&
-        counts != SIZE_MAX)
+        counts != SIZE_MAX) {
         other = spells(found.type, "cpu") ? (value_type){0} : found;
+        period_unit = cpu_time_unit(found);
+    }
     if (file->status != PH_OK)
         return false;
     if (times == SIZE_MAX && other.type)
@@ -105,9 +116,20 @@ static bool choose_column(stack_reader *r)
     if (times == SIZE_MAX && counts == SIZE_MAX)
         return ph_pprof_fail(file, PH_EFORMAT,
                              "the pprof data is truncated or damaged: it has no sample type");
-    r->column = counts != SIZE_MAX ? counts : times;
-    r->per_sample = 1;
-    return counts != SIZE_MAX || find_period(r);
+    /* Times come first: a merge of files with different periods declares only one of them. */
+    r->column = times != SIZE_MAX ? times : counts;
+    if (times == SIZE_MAX)
+        r->nanoseconds = believed_period(file, period_unit);
+    return true;
+}
+
+/* What rounding leaves over goes to the next sample, so the file keeps its total time. */
+static uint64_t count_of(stack_reader *r, uint64_t value)
+{
+    ph_uint128 time = (ph_uint128)value * r->nanoseconds + r->carried;
+    ph_uint128 count = time / PH_PPROF_COUNT_NANOSECONDS;
+    r->carried = (uint64_t)(time - count * PH_PPROF_COUNT_NANOSECONDS);
+    return count > UINT64_MAX ? UINT64_MAX : (uint64_t)count;
 }
 
 /* A stack, as far as it has been followed from its root. */
@@ -196,8 +218,8 @@ static bool read_samples(stack_reader *r)
 {
     ph_cursor span = r->file.spans[PH_PPROF_SAMPLE];
     for (const Pprof__Sample *sample; (sample = next_sample(r, &span));) {
-        uint64_t value = (uint64_t)sample->value[r->column];
-        if (value && !add_stack(r, sample, (value - 1) / r->per_sample + 1))
+        uint64_t count = count_of(r, (uint64_t)sample->value[r->column]);
+        if (count && !add_stack(r, sample, count))
             return false;
     }
     return r->file.status == PH_OK &&
@@ -222,6 +244,8 @@ ph_status ph_read_pprof(ph_reader *reader, const void *data, size_t size)
                       .profile = reader->profile,
                       .frames_left = FRAMES_OF_ANY_FILE + size * FRAMES_PER_BYTE,
                       .unknown = PH_NONE};
+    /* Each file starts rounding elsewhere, or many short ones would all round the same way. */
+    r.carried = XXH3_64bits(data, size) % PH_PPROF_COUNT_NANOSECONDS;
     r.profile->flags |= PH_CONTEXTS;
     if (ph_pprof_open(&r.file) && choose_column(&r) && read_samples(&r))
         check_symbols(&r);

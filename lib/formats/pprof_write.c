@@ -1,7 +1,8 @@
-/* pprof_write.c: each line count as a stack. docs/formats.md has the rules.
+/* pprof_write.c: each line count as a stack. docs/pprof.md has the rules.
  *
  * Messages that follow one another read as one, so each part goes out as a profile of its own.
  * Functions have their names' ranks as ids, and locations are numbered as they are first used. */
+#include "formats/pprof.h"
 #include "formats/write.h"
 #include "formats/zlib_stream.h"
 #include "model/path.h"
@@ -11,7 +12,23 @@
 
 enum { FLUSH_AT = 64 * 1024, MAPPING_ID = 1 };
 
-enum { EMPTY_STRING, SAMPLES_STRING, COUNT_STRING, FIRST_NAME_STRING };
+enum {
+    EMPTY_STRING,
+    SAMPLES_STRING,
+    COUNT_STRING,
+    CPU_STRING,
+    NANOSECONDS_STRING,
+    FIRST_NAME_STRING
+};
+
+/* Go's compiler sees no call between two frames at one address. So that a function can call itself
+ * from the line that it is sampled in, a place is one location as a leaf and another as a caller.
+ */
+typedef enum { AS_CALLER, AS_LEAF, ROLES } role;
+
+typedef struct {
+    uint32_t as[ROLES]; /* 0 until it is used */
+} location_ids;
 
 typedef struct {
     uint32_t name;
@@ -25,11 +42,12 @@ typedef struct {
     ph_buffer plain;
     ph_buffer packed;
     ph_gzip *gzip;
+    size_t sample_types; /* counts, and times unless they would overflow */
 
     /* A location is a frame, with the one that it is inlined into as its parent. */
     ph_contexts places;
-    ph_id_list place_ids; /* by place: its location's id, or 0 */
-    ph_id_list locations; /* places, by id from 1 */
+    PH_ARRAY(location_ids) place_ids; /* by place */
+    ph_id_list locations;             /* places, by id from 1 */
     PH_ARRAY(frame) frames;
     PH_ARRAY(uint64_t) stack;
     int64_t *lowest_offsets; /* by name id; at most 0 */
@@ -68,19 +86,19 @@ static int64_t signed_offset(uint32_t offset)
 static uint32_t place_of(encoder *e, uint32_t outer, frame at)
 {
     uint32_t place = ph_contexts_intern(&e->places, outer, ph_location_at(at.offset, 0), at.name);
-    if (!allocated(e,
-                   place != PH_NONE && (place < e->place_ids.count || PH_PUSH(&e->place_ids, 0))))
+    if (!allocated(e, place != PH_NONE && (place < e->place_ids.count ||
+                                           PH_PUSH(&e->place_ids, (location_ids){{0}}))))
         return PH_NONE;
     if (signed_offset(at.offset) < e->lowest_offsets[at.name])
         e->lowest_offsets[at.name] = signed_offset(at.offset);
     return place;
 }
 
-static void push_location(encoder *e, uint32_t place)
+static void push_location(encoder *e, uint32_t place, role as)
 {
     if (e->status != PH_OK)
         return;
-    uint32_t *id = &e->place_ids.items[place];
+    uint32_t *id = &e->place_ids.items[place].as[as];
     if (!*id && allocated(e, PH_PUSH(&e->locations, place)))
         *id = (uint32_t)e->locations.count;
     allocated(e, PH_PUSH(&e->stack, *id));
@@ -115,26 +133,26 @@ static uint32_t stack_callers(encoder *e, const ph_node *node)
         if (first == 0)
             inlined_into = place;
         else
-            push_location(e, place);
+            push_location(e, place, AS_CALLER);
     }
     return inlined_into;
 }
 
-static void fill_gap(encoder *e, size_t gap, uint32_t place)
+static void fill_gap(encoder *e, size_t gap, uint32_t place, role as)
 {
-    push_location(e, place);
+    push_location(e, place, as);
     if (e->status == PH_OK)
         e->stack.items[gap] = e->stack.items[--e->stack.count];
 }
 
 static void put_sample(encoder *e, size_t leaf, uint64_t count)
 {
-    int64_t value = (int64_t)count;
+    int64_t values[] = {(int64_t)count, (int64_t)(count * PH_PPROF_COUNT_NANOSECONDS)};
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_location_id = e->stack.count - leaf;
     sample.location_id = e->stack.items + leaf;
-    sample.n_value = 1;
-    sample.value = &value;
+    sample.n_value = e->sample_types;
+    sample.value = values;
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.n_sample = 1;
     part.sample = (Pprof__Sample *[]){&sample};
@@ -161,7 +179,7 @@ static void put_line(encoder *e, const ph_node *node, uint32_t inlined_into, con
     if (!line->count && end == line + 1)
         return;
     frame own = {.name = node->name, .offset = ph_location_offset(line->location)};
-    fill_gap(e, OWN_GAP, place_of(e, inlined_into, own));
+    uint32_t place = place_of(e, inlined_into, own);
 
     uint64_t left = line->count;
     size_t base = ph_writer_pick(w, line + 1, end, PH_TARGET);
@@ -169,11 +187,14 @@ static void put_line(encoder *e, const ph_node *node, uint32_t inlined_into, con
         const ph_entry *target = w->picked.items[i];
         if (!needs_stack(w->profile, node, target))
             continue;
-        fill_gap(e, CALLEE_GAP, place_of(e, PH_NONE, (frame){.name = target->name}));
+        fill_gap(e, OWN_GAP, place, AS_CALLER);
+        fill_gap(e, CALLEE_GAP, place_of(e, PH_NONE, (frame){.name = target->name}), AS_LEAF);
         put_sample(e, CALLEE_GAP, target->count);
         left = ph_count_less(left, target->count);
     }
     w->picked.count = base;
+    if (left)
+        fill_gap(e, OWN_GAP, place, AS_LEAF);
     if (left && e->status == PH_OK)
         put_sample(e, OWN_GAP, left);
 }
@@ -215,7 +236,7 @@ static void put_locations(encoder *e)
         for (size_t k = 0; k < lines.count; k++)
             allocated(e, PH_PUSH(&pointers, &lines.items[k]));
         Pprof__Location location = PPROF__LOCATION__INIT;
-        location.id = i + 1;
+        location.id = location.address = i + 1;
         location.mapping_id = MAPPING_ID;
         location.n_line = pointers.count;
         location.line = pointers.items;
@@ -253,8 +274,11 @@ static void put_string(encoder *e, const char *text)
 
 static void put_strings(encoder *e)
 {
-    static const char *const fixed[] = {
-        [EMPTY_STRING] = "", [SAMPLES_STRING] = "samples", [COUNT_STRING] = "count"};
+    static const char *const fixed[] = {[EMPTY_STRING] = "",
+                                        [SAMPLES_STRING] = "samples",
+                                        [COUNT_STRING] = "count",
+                                        [CPU_STRING] = "cpu",
+                                        [NANOSECONDS_STRING] = "nanoseconds"};
     const ph_writer *w = e->writer;
     for (size_t i = 0; i < PH_LENGTH(fixed); i++)
         put_string(e, fixed[i]);
@@ -262,18 +286,25 @@ static void put_strings(encoder *e)
         put_string(e, w->profile->names.items[w->names.items[rank]].text);
 }
 
+/* The types are those of Go's own profiles, as pprof merges only files that agree in them. */
 static void put_header(encoder *e)
 {
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
     type.type = SAMPLES_STRING;
     type.unit = COUNT_STRING;
+    Pprof__ValueType time = PPROF__VALUE_TYPE__INIT;
+    time.type = CPU_STRING;
+    time.unit = NANOSECONDS_STRING;
     /* It keeps pprof from looking for a binary to take symbols from. */
     Pprof__Mapping mapping = PPROF__MAPPING__INIT;
     mapping.id = MAPPING_ID;
     mapping.has_functions = mapping.has_line_numbers = mapping.has_inline_frames = true;
     Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.n_sample_type = part.n_mapping = 1;
-    part.sample_type = (Pprof__ValueType *[]){&type};
+    part.period_type = &time;
+    part.period = PH_PPROF_COUNT_NANOSECONDS;
+    part.n_sample_type = e->sample_types;
+    part.sample_type = (Pprof__ValueType *[]){&type, &time};
+    part.n_mapping = 1;
     part.mapping = (Pprof__Mapping *[]){&mapping};
     put_part(e, &part);
 }
@@ -301,6 +332,7 @@ ph_status ph_write_pprof(ph_writer *w)
 
     encoder e = {.writer = w,
                  .gzip = ph_gzip_new(),
+                 .sample_types = sum <= INT64_MAX / PH_PPROF_COUNT_NANOSECONDS ? 2 : 1,
                  .lowest_offsets = calloc(w->profile->names.count + 1, sizeof *e.lowest_offsets)};
     if (e.gzip && e.lowest_offsets) {
         put_header(&e);

@@ -25,7 +25,7 @@ bool ph_record_is_flat(const ph_node *record)
     return ph_node_count_kind(record, PH_INLINEE) == 0;
 }
 
-enum { GCOV_VERSIONS = PH_WRITE_GCOV_1 | PH_WRITE_GCOV_LLVM };
+enum { GCOV_VERSIONS = PH_WRITE_GCOV_1 | PH_WRITE_GCOV_3 | PH_WRITE_GCOV_LLVM };
 
 static const struct {
     const char *name;
@@ -65,7 +65,7 @@ static ph_status check_request(const ph_profile *profile, ph_format format, unsi
         return ph_fail(err, PH_EUNSUPPORTED,
                        "the raw binary format cannot hold a profile that is %s: use extbinary",
                        ph_kind_description(profile->flags));
-    if ((options & GCOV_VERSIONS) == GCOV_VERSIONS)
+    if (__builtin_popcount(options & GCOV_VERSIONS) > 1)
         return ph_fail(err, PH_EUNSUPPORTED, "a gcov file has only one version");
     if (format == PH_FORMAT_GCOV && profile->flags & PH_PROBES)
         return ph_fail(err, PH_EUNSUPPORTED,
@@ -74,10 +74,13 @@ static ph_status check_request(const ph_profile *profile, ph_format format, unsi
     return PH_OK;
 }
 
-static ph_status nest_contexts(ph_writer *w, ph_rewritten *nested)
+static ph_status reshape_for_gcov(ph_writer *w, ph_rewritten *nested)
 {
     ph_status status =
         ph_rewrite(w->profile, &(ph_rewrite_options){.layout = PH_LAYOUT_NESTED}, nested, w->err);
+    w->profile = nested->profile ? nested->profile : w->profile;
+    if (status == PH_OK && !(w->options & PH_WRITE_GCOV_LLVM))
+        status = ph_rewrite_sum_clones(w->profile, nested, w->err);
     w->profile = nested->profile ? nested->profile : w->profile;
     return status;
 }
@@ -95,7 +98,7 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
     ph_status status = check_request(profile, format, options, err);
     ph_rewritten nested = {0};
     if (status == PH_OK && format == PH_FORMAT_GCOV)
-        status = nest_contexts(&w, &nested);
+        status = reshape_for_gcov(&w, &nested);
     if (status == PH_OK)
         status = ph_writer_prepare(&w);
     if (status == PH_OK && w.has_hashed_names && format != PH_FORMAT_EXTBINARY)
@@ -105,10 +108,12 @@ ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, u
                          "the same build",
                          formats[format].name);
     if (status == PH_OK) {
+        unsigned without_vtables =
+            options & PH_WRITE_NO_VTABLES ? PH_OMITTED_VTABLES : PH_LOST_VTABLES;
         *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |
                 (raw && w.has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
                 (pprof && profile->flags & PH_PROBES ? PH_LOST_PROBES : 0U) |
-                (w.dropped_vtables && !(options & PH_WRITE_NO_VTABLES) ? PH_LOST_VTABLES : 0U);
+                (w.dropped_vtables ? without_vtables : 0U);
         status = format == PH_FORMAT_GCOV ? ph_check_gcov(&w, lost) : PH_OK;
     }
     if (status == PH_OK)

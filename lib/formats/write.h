@@ -59,7 +59,10 @@ ph_status ph_write_pprof(ph_writer *writer);
 /* What a file was written without, as bits. */
 enum { PH_LOST_FLAGS = 1, PH_LOST_ATTRIBUTES = 2, PH_LOST_VTABLES = 4, PH_LOST_PROBES = 8 };
 
-/* The same for gcov alone. */
+/* There were vtable counts for PH_WRITE_NO_VTABLES to leave out. */
+enum { PH_OMITTED_VTABLES = 16 };
+
+/* What gcov alone loses. */
 enum {
     PH_LOST_TOTALS = 1 << 8,        /* that are not the sum of their lines */
     PH_LOST_HUGE_COUNTS = 1 << 9,   /* capped at INT64_MAX */

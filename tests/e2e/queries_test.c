@@ -138,7 +138,7 @@ Test(queries, an_export_warns_of_what_its_format_drops)
     const char *warnings = field_json(parse_json(http_header(raw, "Profhub-Answer")), "/warnings");
     expect_contains(warnings, "vtable");
     expect_contains(warnings, "attributes");
-    http_reply whole = daemon_get(daemon, "/v1/profiles/app/export");
+    http_reply whole = daemon_get(daemon, "/v1/profiles/app/export?vtables=true");
     expect_field(parse_json(http_header(whole, "Profhub-Answer")), "/warnings", "[]");
     daemon_stop(daemon);
 }

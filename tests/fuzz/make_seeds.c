@@ -45,6 +45,7 @@ static void save_formats(const ph_profile *profile)
         {PH_FORMAT_EXTBINARY, PH_WRITE_SPLIT},
         {PH_FORMAT_GCOV, 0},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_1},
+        {PH_FORMAT_GCOV, PH_WRITE_GCOV_3},
         {PH_FORMAT_GCOV, PH_WRITE_GCOV_LLVM},
         {PH_FORMAT_PPROF, 0},
     };

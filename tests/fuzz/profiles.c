@@ -2,6 +2,7 @@
 #include "checks.h"
 #include "targets.h"
 
+#include "formats/archive.h"
 #include "formats/instr.h"
 #include "formats/read.h"
 #include "formats/write.h"
@@ -91,6 +92,34 @@ void fuzz_gzip(ph_cursor input)
     ph_buffer_clear(&packed);
     ph_buffer_clear(&direct);
     ph_buffer_clear(&unwrapped);
+}
+
+/* Appends nothing if the archive or a member is refused. */
+static void put_merge_of_members(ph_buffer *out, ph_cursor input)
+{
+    ph_profile *sum = ph_profile_new();
+    ph_archive *archive;
+    ph_archive_member member;
+    ph_status status = ph_archive_open(input.at, ph_cursor_left(&input), &limits, &archive, NULL);
+    while (status == PH_OK && (status = ph_archive_next(archive, &member, NULL)) == PH_OK &&
+           member.path)
+        status = ph_profile_add(sum, member.data, member.size, &limits, NULL);
+    if (status == PH_OK)
+        put_profile(out, sum, PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST);
+    ph_archive_close(archive);
+    ph_profile_free(sum);
+}
+
+void fuzz_archive(ph_cursor input)
+{
+    ph_buffer whole = {0}, merged = {0};
+    put_as_read(&whole, input.at, ph_cursor_left(&input));
+    if (whole.size && ph_is_archive(input.at, ph_cursor_left(&input))) {
+        put_merge_of_members(&merged, input);
+        CHECK(same_bytes(&whole, &merged));
+    }
+    ph_buffer_clear(&whole);
+    ph_buffer_clear(&merged);
 }
 
 static bool rewrite_instr(ph_cursor text, ph_buffer *out)

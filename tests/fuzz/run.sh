@@ -8,11 +8,27 @@ cd "$1"
 seconds=$2
 shift 2
 
+make_archives() (
+    mkdir archives
+    cd archives
+    printf 'f:5:1\n 1: 5 g:5\n' >a
+    printf 'g:7:2\n 1: h:7\n  1: 7\n' | gzip >b
+    tar -b1 -cf plain.tar a b
+    tar -b1 --format=pax -cf pax.tar a b
+    zip -q0 stored.zip a b
+    zip -q - a b >streamed.zip
+    for method in gzip xz bzip2 zstd lz4; do
+        "$method" <a >"a.$method"
+        "$method" <plain.tar >"tar.$method"
+    done
+)
+
 make_seeds() (
     rm -rf seeds
     mkdir -p seeds/elf
     cd seeds
     ../bin/make_seeds
+    make_archives
     ln -s "$project"/examples/fragments/* profiles/
     [[ ! -d $corpus ]] || find "$corpus" -type f -size -9k -exec cp --backup=numbered -st profiles {} +
     cd elf
@@ -27,12 +43,14 @@ make_seeds() (
 
 # run_target TARGET SEEDS
 run_target() {
-    local target=$1 log=logs/$1.log verdict=clean
+    local target=$1 log=logs/$1.log verdict=clean malloc_limit=128
+    # A decoder reserves the window that a file declares, but touches only what it fills.
+    [[ $target != archive ]] || malloc_limit=8192
     mkdir -p "learned/$target"
     FUZZ_TARGET=$target bin/fuzz "learned/$target" "seeds/$2" \
         -dict="$project/tests/fuzz/words.dict" -max_total_time="$seconds" -max_len=8192 \
-        -seed="$seconds" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 -print_final_stats=1 \
-        -artifact_prefix="findings/$target-" >"$log" 2>&1 || verdict=FAILED
+        -seed="$seconds" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb="$malloc_limit" \
+        -print_final_stats=1 -artifact_prefix="findings/$target-" >"$log" 2>&1 || verdict=FAILED
     awk -v target="$target" -v verdict="$verdict" '
         $3 == "cov:"                 { edges = $4 }
         /number_of_executed_units:/  { runs = $2 }

@@ -2,15 +2,28 @@
  * with the folder of their seeds. */
 #include "targets.h"
 
+#include "formats/archive.h"
+#include "formats/compression.h"
 #include "formats/read.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool needs_libarchive(const void *data, size_t size)
+{
+    return ph_is_archive(data, size) ||
+           (ph_compression_name(data, size) && !ph_is_gzip(data, size));
+}
+
+static bool is_plain_or_gzip(const void *data, size_t size)
+{
+    return !needs_libarchive(data, size);
+}
+
 static bool is_text(const void *data, size_t size)
 {
     return !ph_is_binary(data, size) && !ph_is_gcov(data, size) && !ph_is_pprof(data, size) &&
-           !ph_is_gzip(data, size);
+           !ph_is_gzip(data, size) && !needs_libarchive(data, size);
 }
 
 typedef struct {
@@ -25,7 +38,8 @@ static const fuzz_target targets[] = {
     {"binary", "profiles", fuzz_profile, ph_is_binary},
     {"gcov", "profiles", fuzz_profile, ph_is_gcov},
     {"pprof", "profiles", fuzz_profile, ph_is_pprof},
-    {"gzip", "profiles", fuzz_gzip, NULL},
+    {"gzip", "profiles", fuzz_gzip, is_plain_or_gzip},
+    {"archive", "archives", fuzz_archive, needs_libarchive},
     {"instr", "instr", fuzz_instr, NULL},
     {"cfg", "cfg", fuzz_cfg, NULL},
     {"stored", "stored", fuzz_stored, NULL},

@@ -6,6 +6,7 @@
 
 void fuzz_profile(ph_cursor input);
 void fuzz_gzip(ph_cursor input);
+void fuzz_archive(ph_cursor input);
 void fuzz_instr(ph_cursor input);
 void fuzz_cfg(ph_cursor input);
 void fuzz_request(ph_cursor input);

@@ -31,12 +31,17 @@ static void push_files(const test_daemon *daemon, const char *name, const char *
     run_ok(cli_args(daemon, args_join(ARGS("push", name), files)));
 }
 
-static const char *exported(pushed profile, const char *const *options)
+static const char *exported_with_only(pushed profile, const char *const *options)
 {
     static unsigned made;
     const char *path = temp_path(format("export%u", ++made));
     run_ok(cli_args(profile.daemon, args_join(ARGS("export", profile.name, "-o", path), options)));
     return path;
+}
+
+static const char *exported(pushed profile, const char *const *options)
+{
+    return exported_with_only(profile, args_join(ARGS("--vtables"), options));
 }
 
 static void expect_alike(pushed profile, const char *what, const char *found, const char *wanted)
@@ -87,7 +92,7 @@ static void expect_binaries_read_back(pushed profile)
 static void expect_old_llvm_reads_back(pushed profile)
 {
     bool has_vtables = strstr(profile.text, ": vtables ");
-    const char *plain = exported(profile, has_vtables ? ARGS("--no-vtables") : NULL);
+    const char *plain = exported_with_only(profile, NULL);
     const char *wanted = has_vtables ? without_vtables(profile.text) : profile.text;
     static const int versions[] = {19, 14};
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {

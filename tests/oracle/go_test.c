@@ -150,3 +150,114 @@ Test(go, takes_an_export_of_any_kind)
         run_ok(ARGS("go", "build", format("-pgo=%s", path), source));
     }
 }
+
+/* The calls that Go's compiler sees: a caller, a callee, then the offset and the weight. */
+static const char *edges(const char *path)
+{
+    return strchr(run_ok(ARGS("go", "tool", "preprofile", "-i", path)).out, '\n') + 1;
+}
+
+static const char *field_file(const char *name)
+{
+    require_go();
+    return corpus_path(format("field/%s", name));
+}
+
+Test(go, files_of_different_periods_weigh_by_their_time)
+{
+    const char *slow = field_file("pprof-mixed-period/ebpf-19hz.pprof");
+    const char *usual = field_file("pprof-mixed-period/runtime-100hz.pprof");
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push", "one", slow);
+    cli_ok(daemon, "push", "one", usual);
+    cli_ok(daemon, "push", "other", usual);
+    cli_ok(daemon, "push", "other", slow);
+    const char *path = export_as(daemon, "one", "pprof");
+    expect_text(edges(path), "main.main\nmain.decode\n5 1000\nmain.main\nmain.encode\n4 1000\n");
+    expect_same(file_read(export_as(daemon, "other", "pprof")), file_read(path));
+    daemon_stop(daemon);
+}
+
+Test(go, the_flat_layout_keeps_the_edges)
+{
+    const char *const *files = ARGS(field_file("pprof-flat-loses-calls/cpu.pprof"),
+                                    field_file("pprof-self-recursion/cpu.pprof"));
+    const char *path = temp_path("flat.pprof");
+    test_daemon *daemon = daemon_start(NULL);
+    for (size_t i = 0; files[i]; i++) {
+        const char *name = format("p%zu", i), *wanted = edges(files[i]);
+        cli_ok(daemon, "push", name, files[i]);
+        cli_ok(daemon, "export", name, "--format=pprof", "--layout=flat", "--infer-callers", "-o",
+               path);
+        expect_text(edges(path), wanted);
+        cli_ok(daemon, "export", name, "--format=pprof", "--layout=flat", "-o", path);
+        expect_text(edges(path), wanted);
+    }
+    cli_ok(daemon, "export", "p0", "--format=pprof", "--layout=nested", "-o", path);
+    expect_text(edges(path), "main.main\nmain.encode\n4 30\nmain.main\nmain.decode\n5 10\n");
+    expect_contains(cli_ok(daemon, "export", "p0", "--format=text", "--layout=flat",
+                           "--infer-callers", "-o", "-")
+                        .out,
+                    "main.main:40:0\n 4: 30 main.encode:30\n 5: 10 main.decode:10\n");
+    daemon_stop(daemon);
+}
+
+Test(go, a_real_profile_keeps_every_edge_with_its_stacks_or_flat)
+{
+    require_go();
+    const char *original = corpus_path("pprof/go-compile-default.pgo");
+    const char *path = temp_path("flat.pprof"), *wanted = edges(original);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push", "compile", original);
+    cli_ok(daemon, "export", "compile", "--format=pprof", "--layout=flat", "-o", path);
+    expect_text(edges(path), wanted);
+    expect_text(edges(export_as(daemon, "compile", "pprof")), wanted);
+    daemon_stop(daemon);
+}
+
+Test(go, a_function_that_calls_itself_keeps_that_edge)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push", "fib", field_file("pprof-self-recursion/cpu.pprof"));
+    expect_text(edges(export_as(daemon, "fib", "pprof")),
+                "main.fib\nmain.fib\n4 500\nmain.main\nmain.encode\n4 20\n");
+
+    cli_ok(daemon, "push", "flip", field_file("pprof-self-recursion/flip.pprof"));
+    const char *pgo = format("-pgo=%s", export_as(daemon, "flip", "pprof"));
+    daemon_stop(daemon);
+    run_result built =
+        run_ok(ARGS("go", "build", pgo, "-gcflags=all=-N -l -dwarf=false", "-gcflags=-m", "-o",
+                    temp_path("program"), field_file("pprof-self-recursion/main.go")));
+    expect_contains(built.err, "PGO devirtualizing interface call p.a.Size to (*Pair).Size");
+    cr_expect_null(strstr(built.err, "Size to (*Leaf).Size"));
+}
+
+static const char *merged_by_pprof(const char *name, const char *first, const char *second)
+{
+    const char *path = temp_path(name);
+    run_ok(ARGS("go", "tool", "pprof", "-proto", "-output", path, first, second));
+    return path;
+}
+
+Test(go, pprof_merges_an_export_with_a_fresh_profile)
+{
+    const char *old = field_file("pprof-export-not-mergeable/old.pprof");
+    const char *fresh = field_file("pprof-export-not-mergeable/fresh.pprof");
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push", "app", old);
+    const char *ours = merged_by_pprof("ours", export_as(daemon, "app", "pprof"), fresh);
+    const char *theirs = merged_by_pprof("theirs", old, fresh);
+    daemon_stop(daemon);
+    expect_text(edges(ours), edges(theirs));
+    expect_text(run_ok(ARGS("go", "tool", "pprof", "-top", ours)).out,
+                run_ok(ARGS("go", "tool", "pprof", "-top", theirs)).out);
+}
+
+Test(go, a_tab_in_a_frame_costs_no_samples)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push", "app", field_file("pprof-tab-in-frame/cpu.pprof"));
+    expect_text(edges(export_as(daemon, "app", "pprof")),
+                "main.main\nmain.encode\n4 90\ndo_softirq\nnic_poll [e1000e]\n0 1\n");
+    daemon_stop(daemon);
+}

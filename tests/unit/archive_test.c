@@ -80,11 +80,11 @@ static long peak_kibibytes(void)
 
 Test(compressed, a_huge_window_costs_only_what_is_written_to_it)
 {
-    blob file = output_of("cat a b | xz --lzma2=dict=768MiB,mf=hc3");
+    blob file = output_of("cat a b | xz --lzma2=dict=256MiB,mf=hc3");
     long before = peak_kibibytes();
     expect_reads_as(file, sum_of_a_and_b);
     /* ASan's own records of the window take an eighth of its size. */
-    cr_expect_lt(peak_kibibytes() - before, 256 << 10);
+    cr_expect_lt(peak_kibibytes() - before, 128 << 10);
 }
 
 Test(archive, is_the_merge_of_its_members)

@@ -9,7 +9,9 @@
     ((blob){(const char *)(uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})})
 
 #define GCOV(version) 0x67636461, version, 0
+#define SUMMARY_OF(cutoffs) 0xa8000000, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, cutoffs, 0
 #define NAME_TABLE(count) 0xaa000000, 0, count, 1, 0
+#define NAMES_AND_FILES(files) 0xaa000000, 0, files
 #define FUNCTIONS(count) 0xac000000, 0, count
 #define START(functions) GCOV(1), NAME_TABLE(3), 1, 'f', 1, 'g', FUNCTIONS(functions)
 
@@ -18,7 +20,7 @@
 
 enum { WORKING_SET_SIZE = 8 + 128 * 12, MODULES_SIZE = 12 };
 
-static const unsigned versions[] = {0, PH_WRITE_GCOV_1, PH_WRITE_GCOV_LLVM};
+static const unsigned versions[] = {0, PH_WRITE_GCOV_1, PH_WRITE_GCOV_3, PH_WRITE_GCOV_LLVM};
 static const char nested[] = "main:16:2\n 1: 7 callee:4 abc:3\n 2.1: four:9\n  65535.65535: 9\n";
 
 Test(gcov, a_repeated_function_adds_only_its_head)
@@ -34,6 +36,17 @@ Test(gcov, text_may_start_with_the_magic)
     expect_reads_as(blob_of(longer), longer);
 }
 
+Test(gcov, version_3_counts_a_name_from_each_source_file)
+{
+    enum { A_DOT_C = 0x632e61, B_DOT_C = 0x632e62, FFF = 0x666666 };
+    expect_reads_as(WORDS(GCOV(3), SUMMARY_OF(0), NAMES_AND_FILES(2), 4, A_DOT_C, 4,
+                          B_DOT_C,                                /* files */
+                          2, 4, FFF, 0, 4, FFF, 1, FUNCTIONS(2),  /* names */
+                          1, 0, 77, 0, 0, 1, 0, 1 << 16, 0, 5, 0, /* that of a.c */
+                          2, 0, 78, 0, 1, 1, 0, 1 << 16, 0, 6, 0),
+                    "fff:11:3\n 1: 11\n");
+}
+
 Test(gcov, damage_is_refused_with_its_cause_and_offset)
 {
     const struct {
@@ -41,7 +54,11 @@ Test(gcov, damage_is_refused_with_its_cause_and_offset)
         const char *cause;
         size_t offset;
     } cases[] = {
-        {WORDS(GCOV(3)), "unknown gcov version 0x3", 8},
+        {WORDS(GCOV(4)), "unknown gcov version 0x4", 8},
+        {WORDS(GCOV(3), NAME_TABLE(0)), "the summary has the tag 0xaa000000", 16},
+        {WORDS(GCOV(3), SUMMARY_OF(~0U)), "declares 4294967295 items", 64},
+        {WORDS(GCOV(3), SUMMARY_OF(0), NAMES_AND_FILES(0), 1, 0, 5), "source file 5 is outside",
+         88},
         {WORDS(0x67636461, 0x4232322a, ~0U, ~0U, 0xa1000000), ".gcda", 8},
         {WORDS(GCOV(1), FUNCTIONS(0)), "the name table has the tag 0xac000000", 16},
         {WORDS(GCOV(1), NAME_TABLE(~0U)), "declares 4294967295 items", 24},
@@ -143,7 +160,9 @@ Test(gcov, what_changes_is_noted)
     } cases[] = {
         {nested, PH_WRITE_GCOV_LLVM, 0, NULL},
         {nested, 0, PH_LOST_INLINEE_SITES, NULL},
-        {"f:5:1\n 1: 5 f.cold:5\n", 0, PH_LOST_SUFFIXES, NULL},
+        {nested, PH_WRITE_GCOV_3, 0, NULL},
+        {"f:5:1\n 1: 5 f.avx2:5\n", 0, PH_LOST_SUFFIXES, NULL},
+        {"f:5:1\n 1: 5 f.avx2:5\n", PH_WRITE_GCOV_3, 0, NULL},
         {"f:9:1\n 1: 5\n", 0, PH_LOST_TOTALS, "f:5:1\n 1: 5\n"},
         {"f:5:0\n 1: 5\n", 0, PH_LOST_ZERO_HEADS, "f:5:5\n 1: 5\n"},
         {"f:0:" LARGEST "\n", 0, PH_LOST_HUGE_COUNTS, "f:0:9223372036854775807\n"},
@@ -175,13 +194,15 @@ Test(gcov, the_working_set_counts_the_hottest_lines)
                     step < 96 ? WORDS(1, 96, 0) : WORDS(2, 32, 0));
 }
 
-/* A fragment in which the largest discriminator is the format's. */
+/* A fragment in which the largest discriminator is the format's, and no name is a clone's. */
 static blob random_fragment(random_source *source, random_kind kind)
 {
     char *text = keep_with(random_profile(source, kind, RANDOM_AGREEING), free);
     static const char largest[] = ".4294967295";
     for (char *at = text; (at = strstr(at, largest));)
         memcpy(at, ".0000065535", sizeof largest - 1);
+    for (char *at = text; (at = strstr(at, ".llvm."));)
+        *at = '_';
     return blob_of(text);
 }
 

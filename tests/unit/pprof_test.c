@@ -138,17 +138,52 @@ Test(pprof, text_that_looks_like_fields_is_text)
     expect_reads_as(blob_of("HaHaHaHa:1:1\n 1: 1\n"), "HaHaHaHa:1:1\n 1: 1\n");
 }
 
-Test(pprof, cpu_time_is_counted_in_periods)
+static uint64_t counts_of(const char *type, const char *unit, uint64_t period, uint64_t value)
 {
-    static const uint64_t cases[][3] = {/* period, time, samples */
-                                        {10000000, 30000000, 3},
-                                        {1000000000, 30000000, 3},
-                                        {10000000, 30000001, 31}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        draft d = one_function("cpu", "nanoseconds");
-        put_number(&d.fields, PERIOD, cases[i][0]);
-        expect_count(ph_profile_samples(body_parse(with_sample(d, cases[i][1], 1))), cases[i][2]);
+    draft d = one_function(type, unit);
+    add_type(&d, PERIOD_TYPE, "cpu", "nanoseconds");
+    put_number(&d.fields, PERIOD, period);
+    return ph_profile_samples(body_parse(with_sample(d, value, 1)));
+}
+
+Test(pprof, a_count_is_10_ms_whatever_the_period)
+{
+    expect_count(counts_of("cpu", "nanoseconds", 10000000, 30000000), 3);
+    expect_count(counts_of("cpu", "nanoseconds", 1000000000, 30000000), 3);
+    expect_count(counts_of("cpu", "milliseconds", 0, 30), 3);
+    expect_count(counts_of("samples", "count", 10000000, 3), 3);
+    expect_count(counts_of("samples", "count", 1000000, 30), 3);
+    expect_count(counts_of("samples", "count", 50000000, 3), 15);
+    expect_count(counts_of("samples", "count", 1, 3), 3);
+    expect_count(counts_of("cpu", "seconds", 0, INT64_MAX), UINT64_MAX);
+}
+
+Test(pprof, samples_shorter_than_a_count_add_up_within_a_file_and_over_files)
+{
+    enum { SAMPLES = 1000, MILLISECOND = 1000000 };
+    draft all = one_function("cpu", "nanoseconds");
+    uint64_t over_files = 0;
+    for (uint64_t i = 0; i < SAMPLES; i++) {
+        add_location(&all, 2 + i, NUMBERS(1, 10 + i));
+        add_sample(&all, 3 * MILLISECOND, NUMBERS(2 + i));
+        over_files += counts_of("cpu", "nanoseconds", i, 3 * MILLISECOND);
     }
+    expect_count(ph_profile_samples(body_parse(finish(&all))), 300);
+    cr_expect(over_files > 250 && over_files < 350, "%" PRIu64, over_files);
+}
+
+Test(pprof, counts_too_large_for_nanoseconds_are_written_without_them)
+{
+    static const char text[] = "[f]:922337203686:922337203686\n 1: 922337203686\n";
+    expect_reads_as(converted(text, PH_FORMAT_PPROF, 0), text);
+}
+
+Test(pprof, a_name_that_is_not_printable_is_made_so)
+{
+    draft d = one_function("samples", "count");
+    add_function(&d, 2, "é\t[module]\n\xff", 1);
+    add_location(&d, 2, NUMBERS(2, 1));
+    expect_reads_as(with_sample(d, 1, 2), "[é [module]\\x0a\\xff]:1:1\n 0: 1\n");
 }
 
 Test(pprof, only_cpu_samples_are_taken)
@@ -206,9 +241,6 @@ Test(pprof, refusals_name_the_place)
     d = one_function("samples", "count");
     add_function(&d, 1, "g", 1);
     expect_refused(finish(&d), NULL, PH_EFORMAT, "two functions");
-    d = one_function("samples", "count");
-    add_function(&d, 2, "a\nb", 1);
-    expect_refused(finish(&d), NULL, PH_EFORMAT, "control characters");
     d = one_function("samples", "count");
     put_content(&d.fields, SAMPLE, blob_of("\x0a\x7f"));
     expect_refused(finish(&d), NULL, PH_EFORMAT, "a sample of the pprof data is damaged");

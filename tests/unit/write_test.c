@@ -229,7 +229,7 @@ Test(write, notes_what_the_file_goes_without)
         {text, SUMMARY_FS, PH_FORMAT_TEXT, 0, PH_LOST_FLAGS},
         {text, 0, PH_FORMAT_BINARY, 0, PH_LOST_ATTRIBUTES | PH_LOST_VTABLES},
         {text, SUMMARY_PARTIAL, PH_FORMAT_BINARY, PH_WRITE_NO_VTABLES,
-         PH_LOST_FLAGS | PH_LOST_ATTRIBUTES},
+         PH_LOST_FLAGS | PH_LOST_ATTRIBUTES | PH_OMITTED_VTABLES},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         blob file = with_summary_flags(cases[i].text, cases[i].summary_flags);

@@ -1,4 +1,4 @@
-/* contexts.c: the steps that keep a profile's contexts: inferring callers, and cold contexts. */
+/* contexts.c: the steps that keep a profile's contexts: adding calls, and cold contexts. */
 #include "analysis/estimate.h"
 #include "analysis/rewrite/steps.h"
 
@@ -13,20 +13,29 @@ static void copy_contexts(ph_draft *draft)
                          contexts->items[i].name);
 }
 
-static void infer_call(ph_draft *draft, const ph_context *callee)
+static bool has_call_target(const ph_profile *profile, const ph_context *callee)
 {
-    /* llvm-profgen has done this to what it wrote, and doing it twice would double the call. */
-    const ph_node *sampled = draft->source->contexts.items[callee->parent].record;
-    if (callee->record->head ||
-        (sampled && ph_node_find(sampled, callee->site, PH_TARGET, callee->name)))
-        return;
-    uint64_t count = ph_head_estimate(draft->profile, callee->record, NULL);
-    if (!count && !ph_node_count_kind(callee->record, PH_LINE))
-        count = 1;
+    const ph_node *caller = profile->contexts.items[callee->parent].record;
+    return caller && ph_node_find(caller, callee->site, PH_TARGET, callee->name);
+}
+
+static void add_call(ph_draft *draft, const ph_context *callee, uint64_t count)
+{
     ph_node *caller = ph_draft_record(draft, callee->parent);
     ph_draft_add_call(draft, caller, callee->site, callee->name, count);
     if (caller)
         ph_profile_accumulate(draft->profile, &caller->total, count);
+}
+
+static void infer_call(ph_draft *draft, const ph_context *callee)
+{
+    /* llvm-profgen has done this to what it wrote, and doing it twice would double the call. */
+    if (callee->record->head || has_call_target(draft->source, callee))
+        return;
+    uint64_t count = ph_head_estimate(draft->profile, callee->record, NULL);
+    if (!count && !ph_node_count_kind(callee->record, PH_LINE))
+        count = 1;
+    add_call(draft, callee, count);
 }
 
 void ph_infer_callers(ph_draft *draft)
@@ -41,6 +50,23 @@ void ph_infer_callers(ph_draft *draft)
         ph_draft_settle(draft, context->record);
         if (context->record && context->parent != PH_NONE)
             infer_call(draft, context);
+    }
+}
+
+/* In a profile of stacks, a context's head count is all that tells of its call. */
+void ph_keep_calls(ph_draft *draft)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    copy_contexts(draft);
+    /* Callers have the lower ids, so each is copied before it gets calls. */
+    for (uint32_t i = 0; i < contexts->count && !draft->failed; i++) {
+        const ph_context *context = &contexts->items[i];
+        if (!context->record)
+            continue;
+        ph_draft_copy(draft, ph_draft_record(draft, i), context->record);
+        if (context->parent != PH_NONE && context->record->head &&
+            !has_call_target(draft->source, context))
+            add_call(draft, context, context->record->head);
     }
 }
 

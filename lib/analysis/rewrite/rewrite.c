@@ -95,6 +95,12 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
         if (p.status == PH_OK && options->trim_cold)
             ph_note_dropped(out, records, samples);
     }
+    bool has_line_contexts = (source->flags & PH_KIND_FLAGS) == PH_CONTEXTS;
+    if (begin(&p, options->keep_calls && has_line_contexts && options->layout != PH_LAYOUT_KEEP,
+              p.current->flags)) {
+        ph_keep_calls(&p.draft);
+        end(&p);
+    }
     unsigned without_contexts = p.current->flags & ~(unsigned)PH_CONTEXTS;
     if (begin(&p, options->layout == PH_LAYOUT_FLAT, without_contexts)) {
         ph_flatten(&p.draft);
@@ -109,6 +115,8 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
         ph_outline_cold(&p.draft, summary.hot_threshold);
         end(&p);
     }
+    if (p.status == PH_OK && ph_rewrite_filters(options))
+        p.status = ph_filter_records(source, options, out, err);
     return p.status;
 }
 

@@ -67,9 +67,10 @@ enum {
     PH_WRITE_COMPRESSED = 1 << 1,  /* extbinary */
     PH_WRITE_SYMBOL_LIST = 1 << 2, /* extbinary */
     PH_WRITE_SPLIT = 1 << 3,       /* extbinary and text: mark functions without inlinees */
-    PH_WRITE_NO_VTABLES = 1 << 4,  /* leave out vtable counts, which LLVM 19 cannot read */
+    PH_WRITE_NO_VTABLES = 1 << 4,  /* leave out vtable counts, which need LLVM 22 */
     PH_WRITE_GCOV_1 = 1 << 5,      /* gcov: version 1, for GCC 11 and older */
-    PH_WRITE_GCOV_LLVM = 1 << 6    /* gcov: the only version that LLVM reads */
+    PH_WRITE_GCOV_LLVM = 1 << 6,   /* gcov: the only version that LLVM reads */
+    PH_WRITE_GCOV_3 = 1 << 7       /* gcov: version 3, for GCC 16 */
 };
 
 /* Takes the next bytes of the output; returns false to give up. */
