@@ -31,7 +31,9 @@ const ph_command_row ph_commands[] = {
     {.command = &ph_snapshot_delete_command},
 
     {.command = &ph_stats_command, .group = "look after the daemon"},
+    {.command = &ph_pin_command},
     {.command = &ph_drop_command},
+    {.command = &ph_expire_command},
     {.command = &ph_backup_command},
     {.command = &ph_verify_command},
     {.command = &ph_resend_command},
@@ -54,7 +56,7 @@ const ph_option ph_global_options[] = {
 };
 
 const ph_option ph_selection_options[] = {
-    {"build", "BUILD|all", "Merge this build (default: the newest with enough samples)",
+    {"build", "BUILD|all", "Merge this build (default: the one that 'list' marks)",
      .repeatable = true},
     {"workload", "NAME[=WEIGHT]", "Merge this workload, as in batch=0.5 (default: all)",
      .repeatable = true},

@@ -160,12 +160,14 @@ char *ph_reply_describe_selection(json_object *reply)
     char *decay = ph_sprintf(
         ", half-life %s",
         ph_duration_label(ph_member_count(selection, "half_life_seconds") * 1000000).text);
-    char *line = ph_sprintf(
-        "%s; %s%s%s; %s, %s%s", builds, workloads, ph_member(selection, "since") ? time : "",
-        ph_member(selection, "half_life_seconds") ? decay : "",
-        ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
-        ph_count_label(ph_member_count(selection, "samples"), "sample").text,
-        ph_member_count(selection, "left_out_samples") ? left_out : "");
+    char *line =
+        ph_sprintf("%s%s; %s%s%s; %s, %s%s", builds,
+                   json_object_get_boolean(ph_member(selection, "pinned")) ? " (pinned)" : "",
+                   workloads, ph_member(selection, "since") ? time : "",
+                   ph_member(selection, "half_life_seconds") ? decay : "",
+                   ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
+                   ph_count_label(ph_member_count(selection, "samples"), "sample").text,
+                   ph_member_count(selection, "left_out_samples") ? left_out : "");
     free(left_out);
     free(decay);
     free(time);

@@ -23,7 +23,7 @@ log_level: info
 access:
   push: []
   query: []
-  # drop, snapshot delete, backup, verify and resend
+  # drop, expire, pin, snapshot delete, backup, verify and resend
   admin: []
 
 # A second listener, off by default. Beyond loopback it needs both tokens and TLS.
@@ -79,10 +79,12 @@ journal:
 history:
   # The hours of a day become one window once the day is this old.
   roll_up_after: 7d
-  # Windows this old are removed, as in 90d. Snapshots stay.
+  # Windows this old are removed, as in 90d, and a push that old is refused. Snapshots stay. A removal
+  # of much at once waits for `profhub expire`.
   retention: off
-  # An idempotency key is forgotten this long after its last use. Its file then counts again.
-  keys: 30d
+  # An idempotency key lasts as long as its samples. To save space, a duration such as 30d forgets it
+  # that long after its last use; its file then counts again if it is pushed again.
+  keys: off
   # How often to look for such work, and to give free space back to the file system.
   check_every: 1m
 

@@ -90,6 +90,7 @@ static void work(void *argument)
 {
     job_pool *pool = argument;
     void *local = pool->make_local ? pool->make_local(pool->closure) : NULL;
+    uv_sem_post(&pool->ready);
     for (job *item; (item = take_one(&pool->queue));)
         item->run(item, local);
     if (pool->free_local)
@@ -107,8 +108,11 @@ void pool_start(job_pool *pool, size_t threads)
 {
     queue_init(&pool->queue);
     must(PH_RESERVE(&pool->threads, threads));
-    while (pool->threads.count < threads)
+    must(uv_sem_init(&pool->ready, 0) == 0);
+    while (pool->threads.count < threads) {
         start_thread(&pool->threads.items[pool->threads.count++], work, pool);
+        uv_sem_wait(&pool->ready);
+    }
 }
 
 void pool_stop(job_pool *pool)
@@ -117,6 +121,7 @@ void pool_stop(job_pool *pool)
     for (size_t i = 0; i < pool->threads.count; i++)
         uv_thread_join(&pool->threads.items[i]);
     free(pool->threads.items);
+    uv_sem_destroy(&pool->ready);
     queue_destroy(&pool->queue);
 }
 

@@ -52,12 +52,13 @@ bool queue_take_all(job_queue *queue, int64_t milliseconds, job **out);
 typedef struct {
     job_queue queue;
     PH_ARRAY(uv_thread_t) threads;
+    uv_sem_t ready;
     void *(*make_local)(void *closure); /* these two may be NULL */
     void (*free_local)(void *local);
     void *closure;
 } job_pool;
 
-/* Set the last three fields first. */
+/* Set the last three fields first. Returns once each thread has made its local. */
 void pool_start(job_pool *pool, size_t threads);
 void pool_stop(job_pool *pool);
 

@@ -7,7 +7,7 @@
 static void *new_reader(void *path)
 {
     database *db = must_have(calloc(1, sizeof *db));
-    db->path = path;
+    db_open_early(db, path);
     return db;
 }
 

@@ -12,8 +12,8 @@ paths:
     get:
       summary: Whether the daemon can take pushes
       responses:
-        "200": {description: '{"status": "ok"}'}
-        "503": {description: "The error `busy`, whose message says that the writer is stalled or why the last commit failed"}
+        "200": {description: '{"status": "ok"}; or "warning" with `warnings`, while retention holds a removal back'}
+        "503": {description: "The error `busy`, whose message says that the writer is stalled, that a file of the store is gone, or why the last commit failed"}
   /metrics:
     get:
       summary: The figures of /v1/stats, for Prometheus
@@ -73,6 +73,33 @@ paths:
                 properties:
                   deltas: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+  /v1/expire:
+    post:
+      summary: Remove what is older than history.retention, or say what that would remove
+      parameters:
+        - {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: "Only windows that ended by this time. `yes` needs it"}
+        - {name: "yes", in: query, schema: {type: boolean}, description: Without it nothing is removed}
+      responses:
+        "200":
+          description: What went, or would go
+          content:
+            application/json:
+              schema:
+                properties:
+                  until: {type: string, description: "The earlier of the time given and that of retention"}
+                  profiles:
+                    type: array
+                    items:
+                      properties:
+                        name: {type: string}
+                        windows: {type: integer}
+                        windows_left: {type: integer}
+                        fragments: {type: integer}
+                        since: {type: string}
+                        until: {type: string}
+                  removed: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles:
     get:
       summary: All profiles, by name
@@ -102,12 +129,16 @@ paths:
                 properties:
                   seq: {type: integer}
                   profile: {type: string}
+                  default_build: {type: string}
+                  pinned: {type: boolean}
+                  warnings: {type: array, items: {type: string}, description: Of a build that the default passes over}
                   builds:
                     type: array
                     items:
                       allOf:
                         - $ref: "#/components/schemas/Extent"
                         - properties:
+                            default: {type: boolean}
                             kind: {$ref: "#/components/schemas/Kind"}
                             flags: {$ref: "#/components/schemas/Flags"}
                             workloads: {type: array, items: {$ref: "#/components/schemas/Extent"}}
@@ -121,7 +152,7 @@ paths:
         - {name: build, in: query, schema: {type: string, default: default}}
         - {name: workload, in: query, schema: {type: string, default: default}}
         - {name: time, in: query, schema: {$ref: "#/components/schemas/Time"},
-           description: "When the samples were collected; now by default, and at most a day ahead"}
+           description: "When the samples were collected; now by default, at most a day ahead, and within history.retention"}
         - {name: weight, in: query, schema: {type: integer, minimum: 1, default: 1},
            description: Multiplies every count}
         - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 1024},
@@ -129,7 +160,9 @@ paths:
         - {name: Content-Digest, in: header, schema: {type: string},
            description: "sha-256=:BASE64: of the body as sent"}
       requestBody:
-        description: A profile in the text, binary, extbinary, gcov or pprof format, gzip-compressed or not
+        description: >
+          A profile in the text, binary, extbinary, gcov or pprof format, plain or compressed with
+          gzip, xz, bzip2, zstd or lz4. A tar or zip archive of such files is one fragment
         content:
           application/octet-stream: {}
           application/x-profhub-bundle:
@@ -749,7 +782,8 @@ paths:
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
-        - {name: "yes", in: query, schema: {type: boolean}, description: Without it nothing is removed}
+        - {name: "yes", in: query, schema: {type: boolean},
+           description: "Without it nothing is removed. It needs `build`, as a whole name or `all`"}
       responses:
         "200":
           description: "What went, or would go. It has no `warnings` or `left_out_samples`"
@@ -761,8 +795,33 @@ paths:
                   - properties:
                       windows: {type: integer}
                       windows_left: {type: integer}
+                      ends_pin: {type: boolean, description: The pinned build goes whole}
                       dropped: {type: boolean}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/pin:
+    post:
+      summary: Make a build the default
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: build, in: query, required: true, schema: {type: string}}
+      responses: &pin_reply
+        "200":
+          description: The default from now on
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  default_build: {type: string, nullable: true}
+                  pinned: {type: boolean}
+                  warnings: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Let the samples choose the default build again
+      parameters:
+        - $ref: "#/components/parameters/profile"
+      responses: *pin_reply
   /v1/snapshots:
     get:
       summary: The snapshots of all profiles, oldest first
@@ -937,7 +996,7 @@ components:
        description: "At most this many rows; 0 is all. By default 20 for inline, function, hot, diff and supplement, else all"}
     build:
       {name: build, in: query, schema: {type: array, items: {type: string}},
-       description: "A build, or `all`. By default the newest that has a fifth of the busiest one's samples"}
+       description: "A build, the unique start of a build id, or `all`. By default the pinned build, or else the newest that has a fifth of the busiest one's recent samples"}
     workload:
       {name: workload, in: query, schema: {type: array, items: {type: string}},
        description: "NAME, or NAME=WEIGHT such as batch=0.5. By default all, with weight 1"}
@@ -1022,6 +1081,7 @@ components:
           properties:
             profile: {type: string}
             builds: {type: array, items: {type: string}}
+            pinned: {type: boolean, description: The build comes from the profile's pin}
             workloads: {type: array, items: {type: string}, description: "NAME, or NAME=WEIGHT"}
             more_builds: {type: integer, description: "A header lists 20, and counts the rest here"}
             more_workloads: {type: integer, description: Likewise}
@@ -1035,7 +1095,7 @@ components:
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
         kept:
-          description: Of an export or snapshot with max_size
+          description: Of an export or snapshot with max_size, trim_cold, function or no_function
           properties:
             records: {type: integer}
             dropped_records: {type: integer}
@@ -1104,6 +1164,10 @@ components:
         cached_bytes: {type: integer, description: "Of that, merged selections"}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
+        removed_windows: {type: integer, description: "By drop, expire and retention"}
+        removed_fragments: {type: integer, description: In those windows}
+        held_windows: {type: integer, description: Expired windows that wait for /v1/expire}
+        warnings: {type: array, items: {type: string}, description: Only while there are such windows}
         maintenance_rounds: {type: integer, description: Finished since the start}
         healthy: {type: integer, description: "1 if /healthz gives 200, else 0"}
         faults: {type: integer, description: Replies with status 500 or 507}

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1 };
+enum { KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1, HAS_MILLISECONDS = 1 << 13 };
 
 static void put_text(ph_buffer *out, const char *text)
 {
@@ -31,7 +31,10 @@ void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
     put_text(out, delta->to.workload);
     ph_put_varint(out, (uint64_t)(delta->to.window_start / PH_HOUR));
     ph_put_varint(out, delta->fragments);
-    ph_put_varint(out, tables->flags);
+    int64_t milliseconds = delta->to.first_ms - delta->to.window_start * 1000;
+    ph_put_varint(out, tables->flags | (milliseconds > 0 ? HAS_MILLISECONDS : 0U));
+    if (milliseconds > 0)
+        ph_put_varint(out, (uint64_t)milliseconds);
     put_names(out, &tables->names);
     ph_put_varint(out, tables->contexts.count);
     for (size_t i = 0; i < tables->contexts.count; i++) {
@@ -79,11 +82,14 @@ static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *o
     uint64_t hour = ph_get_varint(in);
     out->fragments = ph_get_varint(in);
     uint64_t flags = ph_get_varint(in);
+    uint64_t milliseconds = flags & HAS_MILLISECONDS ? ph_get_varint(in) : 0;
+    flags &= ~(uint64_t)HAS_MILLISECONDS;
     if (in->fault || !out->to.profile || !out->to.build || !out->to.workload ||
         strcmp(out->to.build, "all") == 0 || hour > UINT32_MAX || !out->fragments ||
-        out->fragments > UINT32_MAX || flags > KNOWN_FLAGS)
+        out->fragments > UINT32_MAX || flags > KNOWN_FLAGS || milliseconds / 1000 >= PH_HOUR)
         return damaged(reader, "header");
     out->to.window_start = (int64_t)hour * PH_HOUR;
+    out->to.first_ms = out->to.window_start * 1000 + (int64_t)milliseconds;
     out->tables->flags = (unsigned)flags;
     return PH_OK;
 }

@@ -1,10 +1,12 @@
 /* whole_delta.h: samples with all that another store needs to take them.
  *
- *   whole = profile build workload hour fragments flags
+ *   whole = profile build workload hour fragments flags [milliseconds]
  *           n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples
  *   name  = spelling | "" guid
  *
- * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. */
+ * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. Bit 13 of the flags
+ * says that milliseconds follow: the time in that hour of the earliest fragment, which else is 0.
+ */
 #ifndef PH_PROTO_WHOLE_DELTA_H
 #define PH_PROTO_WHOLE_DELTA_H
 
@@ -16,6 +18,7 @@ typedef struct {
     const char *build;
     const char *workload;
     int64_t window_start;
+    int64_t first_ms; /* when the earliest of them was collected, which is in that hour */
 } ph_destination;
 
 typedef struct {

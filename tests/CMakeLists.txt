@@ -29,11 +29,14 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # Preloaded into the daemon, whichever sanitizer that has.
-add_library(faulty_disk MODULE faults/faulty_disk.c)
-target_compile_options(faulty_disk PRIVATE -fno-sanitize=all)
-target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
+foreach(fault faulty_disk wrong_clock)
+  add_library(${fault} MODULE faults/${fault}.c)
+  target_compile_options(${fault} PRIVATE -fno-sanitize=all)
+  target_link_options(${fault} PRIVATE -fno-sanitize=all)
+  add_dependencies(e2e_tests ${fault})
+endforeach()
 target_compile_definitions(test_support PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
-add_dependencies(e2e_tests faulty_disk)
+target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
 
 # The daemon's own code for migrations, to be run with the steps of a test.
 target_sources(e2e_tests PRIVATE

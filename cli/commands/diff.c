@@ -4,6 +4,7 @@
 #include "cli/json.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
+#include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/reply.h"
 
@@ -22,6 +23,7 @@ static const ph_option base_options[] = {
 
 static void print_sides(json_object *reply, const char *file)
 {
+    ph_locations_follow(reply);
     fputs("New:  ", stdout);
     ph_reply_show_selection(reply);
     if (file) {
@@ -107,7 +109,7 @@ static void print_candidates(json_object *reply)
     for (size_t i = 0; i < count; i++) {
         json_object *candidate = ph_member_item(reply, "candidates", i);
         add_shares(&table, candidate);
-        ph_cell_member(&table, candidate, "location");
+        ph_cell(&table, ph_location_label(candidate).text);
         ph_cell_name(&table, candidate, "callee");
         ph_cell_name(&table, candidate, "caller");
     }

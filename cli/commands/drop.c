@@ -21,11 +21,19 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
                dropped ? "leaving" : "and leave",
                left ? ph_count_label(left, "other").text
                     : "nothing of the profile but its snapshots");
+        if (json_object_get_boolean(ph_member(reply, "ends_pin")))
+            ph_say("The pin goes with its build.");
     }
     if (dropped)
         return PH_EXIT_DONE;
     ph_stdout_flush();
-    ph_complain("nothing was dropped: add --yes to do it, which cannot be undone");
+    json_object *selection = ph_member(reply, "selection");
+    if (ph_member_length(selection, "builds") == 1)
+        ph_complain("nothing was dropped: to do it, which cannot be undone, run this with "
+                    "--build %s --yes",
+                    ph_member_item_text(selection, "builds", 0));
+    else
+        ph_complain("nothing was dropped: add --yes to do it, which cannot be undone");
     return PH_EXIT_FAILED;
 }
 
@@ -47,8 +55,7 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"build", "BUILD|all", "Drop this build (default: the one that queries take)",
-     .repeatable = true},
+    {"build", "BUILD|all", "Drop this build; --yes needs its whole name", .repeatable = true},
     {"workload", "NAME", "Only this workload (default: all)", .repeatable = true},
     {"since", "TIME", .help = "Only windows that end after this time"},
     {"until", "TIME", .help = "Only windows that start before this time"},

@@ -38,7 +38,7 @@ static void print_profiles(json_object *reply)
     ph_table_finish(&table);
 }
 
-static void add_build(ph_table *table, json_object *build)
+static void add_build(ph_table *table, json_object *build, const char *default_mark)
 {
     char *flags = ph_member_joined(build, "flags");
     for (size_t i = 0; i < ph_member_length(build, "workloads"); i++) {
@@ -48,6 +48,7 @@ static void add_build(ph_table *table, json_object *build)
         add_extent(table, workload);
         ph_cell_member(table, build, "kind");
         ph_cell(table, *flags ? flags : "-");
+        ph_cell(table, json_object_get_boolean(ph_member(build, "default")) ? default_mark : "-");
     }
     free(flags);
 }
@@ -56,11 +57,12 @@ static void print_builds(json_object *reply)
 {
     static const ph_column columns[] = {
         {"BUILD", PH_LEFT}, {"WORKLOAD", PH_LEFT}, EXTENT_COLUMNS,
-        {"KIND", PH_LEFT},  {"FLAGS", PH_LEFT},
+        {"KIND", PH_LEFT},  {"FLAGS", PH_LEFT},    {"DEFAULT", PH_LEFT},
     };
     ph_table table = PH_TABLE(columns);
+    const char *mark = json_object_get_boolean(ph_member(reply, "pinned")) ? "pinned" : "default";
     for (size_t i = 0; i < ph_member_length(reply, "builds"); i++)
-        add_build(&table, ph_member_item(reply, "builds", i));
+        add_build(&table, ph_member_item(reply, "builds", i), mark);
     ph_table_finish(&table);
 }
 

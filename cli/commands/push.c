@@ -2,8 +2,6 @@
 #include "cli/arguments.h"
 #include "cli/push/pipeline.h"
 
-#include <unistd.h>
-
 enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
 
 static ph_exit check_usage(const ph_invocation *call)
@@ -36,15 +34,17 @@ static ph_exit push_operands(ph_request *request, uint64_t jobs, uint64_t retry_
         .id = ph_option_value(call, "id"),
         /* A directory's only file must keep its key when others join it. */
         .id_is_shared = sources.has_directory || sources.files.count > 1,
+        .again = ph_option_value(call, "again"),
         .build = label(call, "build"),
         .workload = label(call, "workload"),
+        .time = ph_option_value(call, "time"),
     };
-    gethostname(recipe.host, sizeof recipe.host - 1);
 
     ph_push_plan plan = {request, &sources, &recipe, jobs, (int64_t)retry_seconds * 1000};
     ph_tally tally = ph_tally_start(sources.files.count, ph_option_value(call, "json"));
     ph_pipeline_run(&plan, &tally);
     ph_sources_clear(&sources);
+    ph_key_recipe_clear(&recipe);
     return ph_tally_finish(&tally, call->operands.items[0]);
 }
 
@@ -71,8 +71,9 @@ static const ph_option options[] = {
     {"workload", "NAME", .help = "A label to select or weight by (default: default)"},
     {"time", "TIME", .help = "When: RFC 3339, a date, Unix seconds, or an age (default: now)"},
     {"weight", "N", .help = "Multiply every count by N"},
-    {"id", "KEY", "The idempotency key; with several files, each one's path is added",
+    {"id", "KEY", "The idempotency key; with several files, each one's content is added",
      .local = true},
+    {"again", .help = "Count the files even if they were counted before", .local = true},
     {"jobs", "N", "Have at most N requests under way (default: 32)", .local = true},
     {"retry-for", "DURATION", "How long to retry a busy or absent daemon (default: 30s)",
      .local = true},
@@ -86,9 +87,10 @@ const ph_command ph_push_command = {
     .max_operands = SIZE_MAX,
     .summary = "Merge sample profiles into PROFILE",
     .details =
-        "Takes the text, binary, extbinary, gcov and pprof formats, gzip-compressed or not.\n"
-        "Directories are searched at any depth, skipping hidden files; - is standard input. Each\n"
-        "file is merged whole or refused. Pushing an unchanged file again counts nothing twice.",
+        "Takes the text, binary, extbinary, gcov and pprof formats, compressed or not.\n"
+        "Directories, tar and zip files are searched at any depth, skipping hidden files; - is\n"
+        "standard input. Each file is merged whole or refused. A file with the content, build,\n"
+        "workload and --time of an earlier push is a duplicate, whatever its name or host.",
     .options = {options, ph_json_option},
     .run = run,
 };

@@ -41,6 +41,8 @@ static const struct {
     {"Free on its disk", "disk_free_bytes", SIZE},
     {"Journal to fold", "unfolded_bytes", SIZE},
     {"Maintenance rounds", "maintenance_rounds", COUNT},
+    {"Windows removed", "removed_windows", COUNT},
+    {"Removals held", "held_windows", COUNT},
     {"Broker reached", "fleet_connected", YES_OR_NO},
     {"Lag", "fleet_lag_seconds", SECONDS},
     {"Deltas", "fleet_deltas", COUNT},

@@ -49,7 +49,6 @@ const char *ph_body_load(ph_body *body, const char *path)
         problem = strerror(errno);
     } else {
         body->is_stream = is_stdin || !S_ISREG(info.st_mode);
-        body->modified = info.st_mtim;
         body->size = body->is_stream ? 0 : (uint64_t)info.st_size;
         body->on_disk = body->size > MAX_FILE_IN_MEMORY;
         body->fd = fd;

@@ -8,13 +8,11 @@
 #include "base/bytes.h"
 
 #include <sys/types.h>
-#include <time.h>
 
 /* A zeroed body is unloaded. */
 typedef struct {
     uint64_t size;
-    bool is_stream; /* standard input, a pipe or a device: nothing says when it is the same again */
-    struct timespec modified;
+    bool is_stream;   /* standard input, a pipe or a device, which cannot be read again */
     ph_buffer memory; /* kept from file to file */
     bool on_disk;
     int fd; /* if on_disk */

@@ -1,10 +1,12 @@
 #include "cli/push/key.h"
 
 #include "cli/memory.h"
+#include "proto/file_key.h"
+#include "proto/values.h"
 
 #include <endian.h>
 #include <inttypes.h>
-#include <sys/random.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define XXH_STATIC_LINKING_ONLY
@@ -18,10 +20,15 @@ static void mix_text(XXH3_state_t *state, const char *text)
     XXH3_128bits_update(state, text, strlen(text) + 1);
 }
 
-static void mix_time(XXH3_state_t *state, struct timespec time)
+/* Every spelling of one time or age gives the same key. The daemon refuses a bad one. */
+static void mix_time(XXH3_state_t *state, const char *text)
 {
-    uint64_t nanoseconds = htole64((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
-    XXH3_128bits_update(state, &nanoseconds, sizeof nanoseconds);
+    const int64_t fixed_now = (int64_t)1 << 48;
+    int64_t seconds = fixed_now;
+    if (text)
+        ph_parse_time(text, fixed_now, &seconds);
+    uint64_t bytes = htole64((uint64_t)seconds);
+    XXH3_128bits_update(state, &bytes, sizeof bytes);
 }
 
 static bool mix_content(XXH3_state_t *state, const ph_body *body)
@@ -36,44 +43,54 @@ static bool mix_content(XXH3_state_t *state, const ph_body *body)
     return got == 0;
 }
 
-static void mix_chance(XXH3_state_t *state)
+/* To free(). */
+static char *stem_of(const ph_key_recipe *recipe, const ph_body *body)
 {
-    /* The process and the time stand in where the kernel has no random bytes to give. */
-    uint64_t chance[2] = {(uint64_t)getpid()};
-    struct timespec now;
-    (void)!getrandom(chance, sizeof chance, 0);
-    clock_gettime(CLOCK_REALTIME, &now);
-    XXH3_128bits_update(state, chance, sizeof chance);
-    mix_time(state, now);
-}
-
-char *ph_key_of(const ph_key_recipe *recipe, const ph_source *source, const ph_body *body)
-{
-    if (recipe->id && !recipe->id_is_shared)
-        return ph_must(strdup(recipe->id));
-
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
-    if (recipe->id) {
-        /* Hashed, since a path may be too long for a key or unfit for a header. */
-        mix_text(&state, source->real_path ? source->real_path : source->path);
-    } else if (body->is_stream || !source->real_path) {
-        mix_chance(&state);
-    } else {
-        mix_text(&state, recipe->host);
-        mix_text(&state, source->real_path);
-        mix_time(&state, body->modified);
-        mix_text(&state, recipe->build);
-        mix_text(&state, recipe->workload);
-        if (!mix_content(&state, body))
-            return NULL;
-    }
+    mix_text(&state, recipe->build);
+    mix_text(&state, recipe->workload);
+    mix_time(&state, recipe->time);
+    if (!mix_content(&state, body))
+        return NULL;
     XXH128_hash_t hash = XXH3_128bits_digest(&state);
-    if (recipe->id)
-        return ph_sprintf("%s:%016" PRIx64 "%016" PRIx64, recipe->id, hash.high64, hash.low64);
-    /* The time comes first, so that files of one age fall on one page of the store's index. */
-    return ph_sprintf("%010" PRIx64 "%08" PRIx32 "-%016" PRIx64 "%016" PRIx64,
-                      (uint64_t)body->modified.tv_sec, (uint32_t)body->modified.tv_nsec,
-                      hash.high64, hash.low64);
+    return ph_sprintf("%s%s" PH_KEY_FILE "%016" PRIx64 "%016" PRIx64 "-",
+                      recipe->id ? recipe->id : "", recipe->id ? ":" : "", hash.high64, hash.low64);
+}
+
+static char *next_key(ph_key_recipe *recipe, const char *stem)
+{
+    if (recipe->again) {
+        uint64_t chance;
+        ph_need(getentropy(&chance, sizeof chance) == 0);
+        return ph_sprintf("%s" PH_KEY_AGAIN "%016" PRIx64, stem, chance);
+    }
+    if (!recipe->copies)
+        recipe->copies = ph_must(json_object_new_object());
+    uint64_t copy = json_object_get_uint64(json_object_object_get(recipe->copies, stem));
+    ph_need(
+        !json_object_object_add(recipe->copies, stem, ph_must(json_object_new_uint64(copy + 1))));
+    return ph_sprintf("%s%" PRIu64, stem, copy);
+}
+
+const char *ph_key_of(ph_key_recipe *recipe, ph_source *source, const ph_body *body)
+{
+    if (recipe->id && !recipe->id_is_shared && !source->is_member && !recipe->again)
+        return recipe->id;
+    char *stem = stem_of(recipe, body);
+    if (!stem)
+        return NULL;
+    /* A file that is read a second time is not a copy of itself. */
+    if (!source->key || strncmp(source->key, stem, strlen(stem)) != 0) {
+        free(source->key);
+        source->key = next_key(recipe, stem);
+    }
+    free(stem);
+    return source->key;
+}
+
+void ph_key_recipe_clear(ph_key_recipe *recipe)
+{
+    json_object_put(recipe->copies);
 }

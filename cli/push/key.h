@@ -1,21 +1,28 @@
-/* key.h: idempotency keys, by which the daemon knows a file that it has already counted. */
+/* key.h: idempotency keys, by which the daemon knows a file that it has already counted.
+ *
+ * proto/file_key.h has their form. */
 #ifndef PH_CLI_PUSH_KEY_H
 #define PH_CLI_PUSH_KEY_H
 
 #include "cli/push/body.h"
 #include "cli/push/sources.h"
 
-#include <limits.h>
+#include <json.h>
 
 typedef struct {
     const char *id;    /* chosen by the user, or NULL */
-    bool id_is_shared; /* by several files */
+    bool id_is_shared; /* by several files; otherwise it is the whole key */
+    bool again;        /* no file is to be a duplicate */
     const char *build;
     const char *workload;
-    char host[HOST_NAME_MAX + 1];
+    const char *time;    /* as given, or NULL */
+    json_object *copies; /* how many files have had each hash; starts as NULL */
 } ph_key_recipe;
 
-/* Returns a string to free(), or NULL if a body on disk cannot be read. */
-char *ph_key_of(const ph_key_recipe *recipe, const ph_source *source, const ph_body *body);
+/* Returns a string that lasts until the source is keyed again, or NULL if a body on disk cannot be
+ * read. */
+const char *ph_key_of(ph_key_recipe *recipe, ph_source *source, const ph_body *body);
+
+void ph_key_recipe_clear(ph_key_recipe *recipe);
 
 #endif

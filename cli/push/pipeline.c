@@ -8,6 +8,7 @@
 #include "cli/clock.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
+#include "cli/push/members.h"
 #include "cli/push/upload.h"
 #include "cli/reply.h"
 
@@ -35,8 +36,10 @@ typedef struct {
     ph_tally *tally;
     CURLM *multi;
     size_t next_source;
-    PH_ARRAY(const ph_source *) to_send_alone; /* from bundles that were refused */
-    ph_upload *filling;                        /* a bundle, or NULL */
+    ph_members members; /* of the archives that were met so far */
+    size_t next_member;
+    PH_ARRAY(ph_source *) to_send_alone; /* from bundles that were refused */
+    ph_upload *filling;                  /* a bundle, or NULL */
     PH_ARRAY(ph_upload *) idle;
     PH_ARRAY(ph_upload *) waiting;
     size_t loaded; /* uploads that are not idle */
@@ -72,6 +75,10 @@ static void make_idle(pipeline *line, ph_upload *upload)
 
 static void release(pipeline *line, ph_upload *upload)
 {
+    for (size_t i = 0; i < upload->parts.count; i++) {
+        if (!upload->parts.items[i].source->goes_again)
+            ph_buffer_clear(&upload->parts.items[i].source->content);
+    }
     line->loaded--;
     line->loaded_bytes -= upload->body.size;
     make_idle(line, upload);
@@ -98,10 +105,24 @@ static void send_bundle(pipeline *line)
     line->filling = NULL;
 }
 
-static void start(pipeline *line, const ph_source *source, bool alone)
+static bool unpack(pipeline *line, const ph_source *source, const ph_body *body)
+{
+    size_t before = line->members.count;
+    if (source->is_member || !ph_members_add(&line->members, source->path, body))
+        return false;
+    line->tally->files += line->members.count - before - 1;
+    return true;
+}
+
+static void start(pipeline *line, ph_source *source, bool alone)
 {
     ph_upload *upload = take_idle(line);
-    const char *problem = ph_upload_load(upload, source, line->plan->recipe);
+    const char *problem = ph_upload_load(upload, source);
+    if (!problem && unpack(line, source, &upload->body)) {
+        make_idle(line, upload);
+        return;
+    }
+    problem = problem ? problem : ph_upload_set_key(upload, line->plan->recipe);
     if (problem) {
         ph_tally_unreadable(line->tally, source->path, problem);
     } else if (alone || upload->body.is_stream || upload->body.size > SMALL_FILE) {
@@ -118,16 +139,26 @@ static void start(pipeline *line, const ph_source *source, bool alone)
 
 static bool has_sources_left(const pipeline *line)
 {
-    return (line->to_send_alone.count || line->next_source < line->plan->sources->files.count) &&
+    return (line->to_send_alone.count || line->next_member < line->members.count ||
+            line->next_source < line->plan->sources->files.count) &&
            !line->tally->stopped_with;
+}
+
+static ph_source *take_source(pipeline *line)
+{
+    if (line->to_send_alone.count)
+        return line->to_send_alone.items[--line->to_send_alone.count];
+    if (line->next_member < line->members.count)
+        return line->members.items[line->next_member++];
+    return &line->plan->sources->files.items[line->next_source++];
 }
 
 static void start_what_fits(pipeline *line)
 {
     while (has_sources_left(line) && has_room(line)) {
-        bool again = line->to_send_alone.count;
-        const ph_source *source = again ? line->to_send_alone.items[--line->to_send_alone.count]
-                                        : &line->plan->sources->files.items[line->next_source++];
+        ph_source *source = take_source(line);
+        bool again = source->goes_again;
+        source->goes_again = false;
         if (source->problem)
             ph_tally_unreadable(line->tally, source->path, source->problem);
         else if (line->given_up)
@@ -221,7 +252,8 @@ static void conclude_bundle(pipeline *line, ph_upload *upload, bool answered)
     for (size_t i = 0; i < upload->parts.count; i++) {
         ph_upload_part part = upload->parts.items[i];
         const char *reply = strsep(&replies, "\n");
-        if (!reply || *reply != '{')
+        part.source->goes_again = !reply || *reply != '{';
+        if (part.source->goes_again)
             PH_APPEND(&line->to_send_alone, part.source);
         else if (ph_reply_is_refusal(reply))
             ph_tally_refused(line->tally, part.source->path, PH_HTTP_OK, reply);
@@ -305,6 +337,7 @@ void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
     free((void *)line.idle.items);
     free((void *)line.waiting.items);
     free((void *)line.to_send_alone.items);
+    ph_members_clear(&line.members);
     free(line.given_up);
     curl_multi_cleanup(line.multi);
     curl_global_cleanup();

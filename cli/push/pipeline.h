@@ -8,8 +8,8 @@
 
 typedef struct {
     ph_request *request;
-    const ph_sources *sources;
-    const ph_key_recipe *recipe;
+    ph_sources *sources;
+    ph_key_recipe *recipe;
     size_t jobs;
     int64_t retry_for_ms;
 } ph_push_plan;

@@ -16,14 +16,14 @@ typedef struct walk {
 
 static void add_directory(ph_sources *sources, const walk *directory);
 
-static void add_file(ph_sources *sources, const char *path, char *real_path)
+static void add_file(ph_sources *sources, const char *path)
 {
-    PH_APPEND(&sources->files, (ph_source){ph_must(strdup(path)), real_path, NULL});
+    PH_APPEND(&sources->files, (ph_source){.path = ph_must(strdup(path))});
 }
 
 static void add_problem(ph_sources *sources, const char *path, const char *problem)
 {
-    add_file(sources, path, NULL);
+    add_file(sources, path);
     sources->files.items[sources->files.count - 1].problem = ph_must(strdup(problem));
 }
 
@@ -55,7 +55,7 @@ static void add_path(ph_sources *sources, const char *path, const walk *outer)
             add_directory(sources, &(walk){path, real_path, outer});
         free(real_path);
     } else if (S_ISREG(info.st_mode) || !outer) {
-        add_file(sources, path, realpath(path, NULL));
+        add_file(sources, path);
     }
 }
 
@@ -77,7 +77,7 @@ static void add_directory(ph_sources *sources, const walk *directory)
         char *path = join(directory->path, entries[i]->d_name);
         /* The usual case needs no system call. */
         if (entries[i]->d_type == DT_REG)
-            add_file(sources, path, join(directory->real_path, entries[i]->d_name));
+            add_file(sources, path);
         else
             add_path(sources, path, directory);
         free(path);
@@ -90,20 +90,25 @@ void ph_sources_add(ph_sources *sources, const char *operand)
 {
     size_t before = sources->files.count;
     if (strcmp(operand, "-") == 0)
-        add_file(sources, operand, NULL);
+        add_file(sources, operand);
     else
         add_path(sources, operand, NULL);
     if (sources->files.count == before)
         add_problem(sources, operand, "no files in this directory (hidden ones are skipped)");
 }
 
+void ph_source_clear(ph_source *source)
+{
+    free(source->path);
+    free(source->problem);
+    free(source->key);
+    ph_buffer_clear(&source->content);
+}
+
 void ph_sources_clear(ph_sources *sources)
 {
-    for (size_t i = 0; i < sources->files.count; i++) {
-        free(sources->files.items[i].path);
-        free(sources->files.items[i].real_path);
-        free(sources->files.items[i].problem);
-    }
+    for (size_t i = 0; i < sources->files.count; i++)
+        ph_source_clear(&sources->files.items[i]);
     free(sources->files.items);
     *sources = (ph_sources){0};
 }

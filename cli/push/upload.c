@@ -51,28 +51,38 @@ void ph_upload_free(ph_upload *upload)
 {
     curl_easy_cleanup(upload->handle);
     curl_slist_free_all(upload->headers);
-    free(upload->key);
     free(upload->parts.items);
     ph_body_clear(&upload->body);
     ph_buffer_clear(&upload->reply);
     free(upload);
 }
 
-const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe)
+const char *ph_upload_load(ph_upload *upload, ph_source *source)
 {
-    const char *problem = ph_body_load(&upload->body, source->path);
+    ph_body *body = &upload->body;
+    const char *problem = source->is_member ? NULL : ph_body_load(body, source->path);
     if (problem)
         return problem;
-    PH_APPEND(&upload->parts, (ph_upload_part){source, upload->body.size});
-    upload->key = ph_key_of(recipe, source, &upload->body);
-    upload->asks_first = upload->body.size > ASK_FIRST_ABOVE;
+    if (source->is_member) {
+        body->memory.size = 0;
+        ph_put_bytes(&body->memory, source->content.data, source->content.size);
+        ph_need(ph_buffer_reserve(&body->memory, 1));
+        body->size = body->memory.size;
+    }
+    PH_APPEND(&upload->parts, (ph_upload_part){source, body->size});
+    upload->asks_first = body->size > ASK_FIRST_ABOVE;
+    return NULL;
+}
+
+const char *ph_upload_set_key(ph_upload *upload, ph_key_recipe *recipe)
+{
+    upload->key = ph_key_of(recipe, upload->parts.items[0].source, &upload->body);
     return upload->key ? NULL : PH_BODY_READ_FAILURE;
 }
 
 void ph_upload_unload(ph_upload *upload)
 {
     ph_body_unload(&upload->body);
-    free(upload->key);
     upload->key = NULL;
     upload->parts.count = 0;
     upload->asks_first = false;

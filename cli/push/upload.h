@@ -6,7 +6,7 @@
 #include "cli/push/key.h"
 
 typedef struct {
-    const ph_source *source;
+    ph_source *source;
     uint64_t size;
 } ph_upload_part;
 
@@ -14,7 +14,7 @@ typedef struct {
     CURL *handle; /* its CURLINFO_PRIVATE is this upload */
     PH_ARRAY(ph_upload_part) parts;
     ph_body body;
-    char *key; /* NULL in a bundle */
+    const char *key; /* NULL in a bundle */
     struct curl_slist *headers;
     uint64_t read_offset;
     ph_buffer reply;
@@ -26,8 +26,9 @@ typedef struct {
 ph_upload *ph_upload_new(ph_request *request);
 void ph_upload_free(ph_upload *upload);
 
-/* Reads the file and derives its key. Returns NULL, or the cause of the failure. */
-const char *ph_upload_load(ph_upload *upload, const ph_source *source, const ph_key_recipe *recipe);
+/* Read the file, and then derive its key. Each returns NULL, or the cause of the failure. */
+const char *ph_upload_load(ph_upload *upload, ph_source *source);
+const char *ph_upload_set_key(ph_upload *upload, ph_key_recipe *recipe);
 void ph_upload_unload(ph_upload *upload);
 
 /* Copies a file that is loaded in memory into an upload that is empty or a bundle. */

@@ -18,14 +18,26 @@
 
 #define CENTURY (36525000 * (uint64_t)PH_DAY)
 
-static const char *parse_retention(const char *text, uint64_t *milliseconds)
+/* "off" is 0. */
+static bool is_off_or_at_least(const char *text, uint64_t least, uint64_t *milliseconds)
 {
     *milliseconds = 0;
-    if (strcasecmp(text, "off") == 0)
-        return NULL;
-    return ph_parse_duration(text, milliseconds) || *milliseconds < 1000 * PH_HOUR
-               ? "off, or a duration of 1h or more such as 90d"
-               : NULL;
+    return strcasecmp(text, "off") == 0 ||
+           (!ph_parse_duration(text, milliseconds) && *milliseconds >= least);
+}
+
+static const char *parse_retention(const char *text, uint64_t *milliseconds)
+{
+    return is_off_or_at_least(text, 1000 * PH_HOUR, milliseconds)
+               ? NULL
+               : "off, or a duration of 1h or more such as 90d";
+}
+
+static const char *parse_key_age(const char *text, uint64_t *milliseconds)
+{
+    return is_off_or_at_least(text, 1000, milliseconds)
+               ? NULL
+               : "off, or a duration of 1s or more such as 30d";
 }
 
 static const char *parse_level(const char *text, uint64_t *level)
@@ -76,7 +88,7 @@ static const setting known_settings[] = {
     NUMBER(journal.keep, ph_parse_size, 0, INT64_MAX, "a size"),
     NUMBER(history.roll_up_after, ph_parse_duration, 0, CENTURY, "at most a century"),
     NUMBER(history.retention, parse_retention, 0, CENTURY, "at most a century"),
-    NUMBER(history.keys, ph_parse_duration, 1000, CENTURY, "from 1s to a century"),
+    NUMBER(history.keys, parse_key_age, 0, CENTURY, "at most a century"),
     NUMBER(history.check_every, ph_parse_duration, 1, 1000 * PH_DAY, "from 1ms to 1d"),
     NUMBER(fleet.role, parse_role, 0, ROLE_AGGREGATE, ""),
     {FIELD(fleet.servers), .read = read_servers},
@@ -118,9 +130,7 @@ void config_set_defaults(config *settings)
                    .exports = 2,
                    .idle_time = 60000},
         .journal = {.fold_after = 2000, .max_unfolded = 256 * MIB, .keep = 32 * MIB},
-        .history = {.roll_up_after = 7000 * PH_DAY,
-                    .keys = 30000 * (uint64_t)PH_DAY,
-                    .check_every = 60000},
+        .history = {.roll_up_after = 7000 * PH_DAY, .check_every = 60000},
     };
     fleet_config_set_defaults(&settings->fleet);
 }

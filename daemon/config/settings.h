@@ -42,7 +42,7 @@ typedef struct {
     struct { /* all in milliseconds */
         uint64_t roll_up_after;
         uint64_t retention; /* 0 is for ever */
-        uint64_t keys;
+        uint64_t keys;      /* 0 is as long as their samples */
         uint64_t check_every;
     } history;
     fleet_config fleet;

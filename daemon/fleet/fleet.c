@@ -9,7 +9,7 @@ void fleet_start(fleet *self, const config *settings, writer *store_writer)
         return;
     self->settings = settings;
     self->writer = store_writer;
-    self->reader.path = settings->database;
+    db_open_early(&self->reader, settings->database);
     must(uv_mutex_init(&self->lock) == 0 && uv_cond_init(&self->told_to_stop) == 0);
     must(nats_Open(0) == NATS_OK);
     start_thread(&self->thread,

@@ -3,6 +3,7 @@
 #include "daemon/store/outbox.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -52,6 +53,7 @@ static void merge_rest(database *db, sqlite3_stmt *row, sealing *task, ph_buffer
         fits = (task->rows > 1 || ph_merge_whole_delta(merged.tables, &first)) &&
                ph_merge_whole_delta(merged.tables, &next);
         merged.fragments += next.fragments;
+        merged.to.first_ms = MIN(merged.to.first_ms, next.to.first_ms);
         task->rows++;
         task->last_row = sqlite3_column_int64(row, 0);
         ph_whole_delta_clear(&next);

@@ -74,6 +74,7 @@ void figures_visit(service *daemon, figure_visitor visit, void *closure)
 {
     const char *path = daemon->settings->database;
     const tallies now = stats_read(&daemon->stats);
+    const store_state state = writer_state(&daemon->writer);
     failure ailment;
     /* clang-format off */
     const figure rows[] = {
@@ -106,7 +107,13 @@ void figures_visit(service *daemon, figure_visitor visit, void *closure)
          .value = size_of_file(path, "") + size_of_file(path, "-wal")},
         {"disk_free_bytes", GAUGE, "Room on the store's file system.", .value = disk_space_at(path).free},
         {"unfolded_bytes", GAUGE, "Journal that is not yet folded.",
-         .value = writer_state(&daemon->writer).unfolded_bytes},
+         .value = state.unfolded_bytes},
+        {"removed_windows", COUNTER, "Windows that drop, expire and retention removed.",
+         .value = state.removed_windows},
+        {"removed_fragments", COUNTER, "Fragments that those windows held.",
+         .value = state.removed_fragments},
+        {"held_windows", GAUGE, "Expired windows whose removal waits for 'profhub expire'.",
+         .value = writer_held_removal(&daemon->writer).windows},
         {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",
          .value = daemon->writer.maintenance_rounds},
     };

@@ -3,7 +3,9 @@
 #include "daemon/fleet/resend.h"
 #include "daemon/http/status.h"
 #include "daemon/ingest/drop.h"
+#include "daemon/ingest/expire.h"
 #include "daemon/ingest/ir.h"
+#include "daemon/ingest/pin.h"
 #include "daemon/ingest/push.h"
 #include "daemon/query/export_file.h"
 #include "daemon/query/handlers.h"
@@ -55,6 +57,10 @@ static const route routes[] = {
     {"GET", PROFILE "/export", SELECTION EXPORT_PARAMETERS, LANE_EXPORT, MAY_QUERY, NULL,
      handle_export},
     {"POST", PROFILE "/drop", WINDOWS "yes ", LANE_QUERY, MAY_ADMINISTER, NULL, handle_drop},
+    {"POST", PROFILE "/pin", "build ", LANE_QUERY, MAY_ADMINISTER, NULL, handle_pin},
+    {"DELETE", PROFILE "/pin", "", LANE_QUERY, MAY_ADMINISTER, NULL, handle_pin},
+    {"POST", "/v1/expire", "until yes ", LANE_QUERY, MAY_ADMINISTER | ON_ALL_PROFILES, NULL,
+     handle_expire},
     {"POST", "/v1/resend", "since ", LANE_QUERY, MAY_ADMINISTER | ON_ALL_PROFILES, NULL,
      handle_resend},
     {"GET", "/v1/snapshots", "", LANE_QUERY, MAY_QUERY | ON_ALL_PROFILES, NULL,

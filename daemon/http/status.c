@@ -11,7 +11,10 @@ bool handle_health(request *req, database *db)
     if (!writer_is_healthy(&req->service->writer, &req->why))
         return true;
     json_object *reply = new_object();
-    put_text(reply, "status", "ok");
+    expiry held = writer_held_removal(&req->service->writer);
+    put_text(reply, "status", held.windows ? "warning" : "ok");
+    if (held.windows)
+        append_text(put_array(reply, "warnings"), describe_hold(held).message);
     request_reply(req, reply);
     return true;
 }
@@ -43,6 +46,9 @@ static json_object *new_stats(service *daemon)
     json_object *reply = new_object();
     put_time(reply, "time", time(NULL));
     figures_visit(daemon, put_figure, reply);
+    expiry held = writer_held_removal(&daemon->writer);
+    if (held.windows)
+        append_text(put_array(reply, "warnings"), describe_hold(held).message);
     if (daemon->fleet.settings) {
         failure problem = fleet_problem(&daemon->fleet);
         put_text(reply, "fleet_problem", problem.code ? problem.error.message : NULL);

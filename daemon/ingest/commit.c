@@ -2,6 +2,7 @@
 #include "daemon/ingest/push.h"
 
 #include "daemon/store/outbox.h"
+#include "daemon/store/receipts.h"
 #include "daemon/store/room.h"
 #include "proto/values.h"
 
@@ -9,8 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static json_object *describe(const request *req, const push_part *self,
-                             const append_outcome *outcome)
+static json_object *describe(const push_part *self, const append_outcome *outcome)
 {
     const parsed_fragment *fragment = &self->fragment;
     json_object *reply = new_object();
@@ -39,10 +39,9 @@ static json_object *describe(const request *req, const push_part *self,
                  self->vague_samples);
         append_text(warnings, warning);
     }
-    uint64_t retention = req->service->settings->history.retention / 1000;
-    if (retention && fragment->to.window_start + PH_HOUR + (int64_t)retention <= req->received)
-        append_text(warnings,
-                    "its time is further back than the daemon keeps, so it will be removed");
+    if (!fragment->total)
+        append_text(warnings, "the file has no samples, so it adds nothing to the profile; check "
+                              "that the step which wrote it succeeded");
     put_bool(reply, "duplicate", false);
     return reply;
 }
@@ -57,8 +56,8 @@ static bool repeats_parameters(const request *req, const parsed_fragment *fragme
                                json_object *first_reply)
 {
     /* An age, or no time at all, may well come to another hour on a retry. */
-    const char *time = request_parameter(req, "time");
-    bool same_window = !time || ph_time_is_relative(time) ||
+    const push *self = req->state;
+    bool same_window = !self->has_fixed_time ||
                        says(first_reply, "window", ph_format_time(fragment->to.window_start).text);
     return same_window && says(first_reply, "build", fragment->to.build) &&
            says(first_reply, "workload", fragment->to.workload) &&
@@ -95,8 +94,10 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
 {
     store *target = batch->store;
     bool same_body = false;
-    const receipt keyed = {req->profile, part->key, &part->digest, req->received};
-    char *first_reply = part->key ? store_find_receipt(target, &keyed, &same_body) : NULL;
+    const push *self = req->state;
+    const receipt keyed = {&self->to, self->has_fixed_time, part->key, &part->digest,
+                           req->received};
+    char *first_reply = part->key ? receipt_find(&target->db, &keyed, &same_body) : NULL;
     json_object *reply = NULL;
     append_outcome outcome;
     if (first_reply && same_body) {
@@ -110,13 +111,13 @@ static void commit_part(const request *req, push_part *part, transaction *batch,
                                 &part->why)) {
         batch->shortage = &part->why;
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
-        reply = describe(req, part, &outcome);
+        reply = describe(part, &outcome);
         const char *text = json_text(reply);
         put_line(replies, text);
         if (part->whole.size)
             outbox_add(target, &part->fragment, &part->whole);
         if (part->key)
-            store_add_receipt(target, &batch->run, &keyed, text);
+            receipt_add(&target->db, &keyed, batch->run.series, text);
         batch->totals.fragments++;
         batch->totals.bytes += part->bytes;
         must(PH_PUSH(&batch->verdicts, (verdict){req->profile, req->received, NULL}));

@@ -18,6 +18,38 @@ static bool plan_drop(request *req, database *db, plan *out)
     return planned;
 }
 
+/* A prefix that meant one build in the preview may mean another by now. */
+static bool names_exact_builds(request *req, const catalog *known)
+{
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
+        if (strcmp(given->name, "build") != 0 || strcmp(given->value, "all") == 0)
+            continue;
+        const build_info *build = plan_find_build(known, given->value, &req->why);
+        if (!build)
+            return false;
+        if (strcmp(build->name, given->value) != 0)
+            return fail(&req->why, FAIL_BAD_PARAMETER, "--yes needs the build's whole name: %s",
+                        build->name);
+    }
+    return true;
+}
+
+/* A pin ends with a build that is dropped whole. */
+static bool ends_pin(const plan *doomed)
+{
+    const catalog *known = &doomed->catalog;
+    bool takes_some = false;
+    for (size_t i = 0; known->pinned && i < known->windows.count; i++) {
+        if (strcmp(known->windows.items[i].build->name, known->pinned) != 0)
+            continue;
+        if (!plan_find(doomed, known->windows.items[i].id))
+            return false;
+        takes_some = true;
+    }
+    return takes_some || (known->pinned && doomed->windows.count == known->windows.count);
+}
+
 static void reply_with(request *req, const plan *doomed, uint64_t seq, bool dropped)
 {
     json_object *reply = new_object();
@@ -27,21 +59,9 @@ static void reply_with(request *req, const plan *doomed, uint64_t seq, bool drop
     plan_put(doomed, selection);
     put_count(reply, "windows", doomed->windows.count);
     put_count(reply, "windows_left", doomed->catalog.windows.count - doomed->windows.count);
+    put_bool(reply, "ends_pin", ends_pin(doomed));
     put_bool(reply, "dropped", dropped);
     request_reply(req, reply);
-}
-
-static void forget_keys(store *target, const char *profile, const plan *doomed)
-{
-    int64_t last_series = 0;
-    for (size_t i = 0; i < doomed->catalog.windows.count; i++) {
-        const window_info *window = &doomed->catalog.windows.items[i];
-        if (window->series != last_series && plan_find(doomed, window->id)) {
-            last_series = window->series;
-            store_forget_keys(target, profile, last_series, doomed->extent.since,
-                              doomed->extent.until);
-        }
-    }
 }
 
 static void commit_drop(request *req, transaction *batch)
@@ -49,10 +69,11 @@ static void commit_drop(request *req, transaction *batch)
     store *target = batch->store;
     appender_finish(target, &batch->run);
     plan doomed = {0};
-    if (plan_drop(req, &target->db, &doomed)) {
+    if (plan_drop(req, &target->db, &doomed) && names_exact_builds(req, &doomed.catalog)) {
         for (size_t i = 0; i < doomed.windows.count; i++)
-            store_remove_window(target, doomed.windows.items[i].window->id);
-        forget_keys(target, req->profile, &doomed);
+            store_remove_window(target, doomed.windows.items[i].window->id, BY_DROP);
+        if (ends_pin(&doomed))
+            catalog_pin(&target->db, req->profile, NULL);
         batch->removes = true;
         reply_with(req, &doomed, target->state.seq, true);
     }
@@ -64,6 +85,12 @@ bool handle_drop(request *req, database *db)
     bool confirmed = false;
     if (!request_switch(req, "yes", &confirmed))
         return true;
+    if (confirmed && !request_parameter(req, "build")) {
+        fail(&req->why, FAIL_BAD_PARAMETER,
+             "--yes needs --build NAME or --build all, as the default build can change at any "
+             "push; without --yes, drop shows which it is now");
+        return true;
+    }
     if (confirmed)
         return request_commit(req, commit_drop);
     plan doomed = {0};

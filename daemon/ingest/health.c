@@ -55,7 +55,7 @@ static bool try_writing(store *target, failure *why)
     return store_commit(target, why);
 }
 
-int64_t health_try_if_due(write_health *self, store *target, uint64_t now, int64_t patience)
+void health_try_if_due(write_health *self, store *target, uint64_t now)
 {
     if (self->failing && now >= self->next_trial) {
         failure why;
@@ -64,5 +64,4 @@ int64_t health_try_if_due(write_health *self, store *target, uint64_t now, int64
         else
             health_note_failure(self, &why, now);
     }
-    return self->failing && patience > TRIAL_MILLISECONDS ? TRIAL_MILLISECONDS : patience;
 }

@@ -24,7 +24,7 @@ void health_note_failure(write_health *self, const failure *why, uint64_t now);
 void health_note_write(write_health *self);
 
 /* While failing, tries a write now and then, as a load balancer sends no push that would show a
- * recovery. Returns how long to wait before calling again, which is at most `patience`. */
-int64_t health_try_if_due(write_health *self, store *target, uint64_t now, int64_t patience);
+ * recovery. Call it at least once a second. */
+void health_try_if_due(write_health *self, store *target, uint64_t now);
 
 #endif

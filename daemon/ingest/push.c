@@ -7,6 +7,7 @@
 #include <nettle/base64.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 #include <xxhash.h>
 
 enum { MAX_KEY = 1024 };
@@ -27,16 +28,31 @@ static void free_push(void *state)
     free(self);
 }
 
-static bool read_destination(request *req, ph_destination *to)
+/* "Now" has milliseconds, which tell the later of two builds that a script pushes in a row. */
+static bool read_time(request *req, push *self)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *given = request_parameter(req, "time");
+    int64_t seconds = now.tv_sec;
+    if (given && !request_accept(req, "time", given, ph_parse_time(given, now.tv_sec, &seconds)))
+        return false;
+    self->has_fixed_time = given && !ph_time_is_relative(given);
+    self->to.first_ms = seconds * 1000 + (self->has_fixed_time ? 0 : now.tv_nsec / 1000000);
+    return true;
+}
+
+static bool read_destination(request *req, push *self)
+{
+    ph_destination *to = &self->to;
     const char *build = request_parameter(req, "build");
     const char *workload = request_parameter(req, "workload");
     *to = (ph_destination){req->profile, build ? build : "default", workload ? workload : "default",
-                           0};
-    int64_t collected = req->received;
+                           0, 0};
     if (!request_label(req, "build", to->build) || !request_label(req, "workload", to->workload) ||
-        !request_time(req, "time", &collected))
+        !read_time(req, self))
         return false;
+    int64_t collected = to->first_ms / 1000;
     to->window_start = collected - collected % PH_HOUR;
 
     if (strcmp(to->build, "all") == 0)
@@ -44,7 +60,6 @@ static bool read_destination(request *req, ph_destination *to)
     if (strchr(to->workload, '='))
         return fail(&req->why, FAIL_BAD_PARAMETER,
                     "a workload's name cannot hold '=', which gives it a weight in a query");
-    /* Such a build would be the newest, and so the default, until that time came. */
     if (collected > req->received + PH_DAY)
         return fail(&req->why, FAIL_BAD_PARAMETER, "the time %s is over a day in the future",
                     ph_format_time(collected).text);
@@ -100,7 +115,7 @@ void prepare_push(request *req)
     req->state = self;
     req->free_state = free_push;
     self->weight = 1;
-    if (read_destination(req, &self->to) && read_headers(req, self) &&
+    if (read_destination(req, self) && read_headers(req, self) &&
         request_number(req, "weight", &self->weight) && self->weight == 0)
         fail(&req->why, FAIL_BAD_PARAMETER, "weight must be at least 1");
 }

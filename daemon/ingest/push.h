@@ -23,6 +23,7 @@ typedef struct {
 /* The state of a push request. */
 typedef struct {
     ph_destination to;
+    bool has_fixed_time; /* as opposed to an age, or none */
     uint64_t weight;
     const char *key; /* or NULL */
     bool is_bundle;

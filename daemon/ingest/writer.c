@@ -1,16 +1,17 @@
 #include "daemon/ingest/writer.h"
 
 #include "daemon/http/request.h"
-#include "daemon/store/maintenance.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
 static void publish(writer *self)
 {
     uv_mutex_lock(&self->lock);
     self->published = self->store.committed;
+    self->published_hold = self->upkeep.held;
     uv_mutex_unlock(&self->lock);
     self->seq = self->store.committed.seq;
 }
@@ -25,8 +26,11 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
         else
             activity_note_push(&self->stats->profiles, given->profile, given->received);
     }
-    if (batch->removes)
+    if (batch->removes) {
         activity_follow_store(&self->stats->profiles, &self->store.db);
+        upkeep_review_hold(&self->upkeep, &self->store, self->settings);
+        publish(self);
+    }
     /* Repeats and refusals may commit without writing. */
     if (batch->totals.fragments)
         health_note_write(&self->health);
@@ -74,6 +78,7 @@ static void commit_batch(writer *self, job *first)
     uint64_t started = uv_hrtime();
     transaction batch = {.store = &self->store};
     self->store.max_series = self->settings->limits.series;
+    self->store.expired_by = refused_as_expired_by(self->settings, time(NULL));
     store_begin(&self->store);
     job *errands = run_errands(&first, &batch);
     for (job *item = first; item; item = item->next) {
@@ -146,65 +151,59 @@ static int64_t fold_if_due(writer *self, fold_schedule *schedule)
     return 0;
 }
 
-typedef struct {
-    bool under_way;
-    maintenance_round round;
-    uint64_t next_round;
-    uint64_t next_look_at_keys;
-} maintenance_schedule;
-
-static void start_round(const config *settings, maintenance_schedule *schedule)
-{
-    int64_t now = time(NULL);
-    uint64_t retention = settings->history.retention;
-    schedule->under_way = true;
-    schedule->round = (maintenance_round){
-        .remove_ended_by = retention ? now - (int64_t)(retention / 1000) : 0,
-        .forget_sent_before = now - (int64_t)(settings->fleet.keep_sent / 1000),
-        .roll_up_ended_by = now - (int64_t)(settings->history.roll_up_after / 1000)};
-    /* Finding old keys means reading them all. */
-    if (milliseconds_now() >= schedule->next_look_at_keys) {
-        schedule->round.forget_keys_before = now - (int64_t)(settings->history.keys / 1000);
-        schedule->next_look_at_keys = milliseconds_now() + settings->history.keys / 100;
-    }
-}
-
 /* Returns how long to wait for pushes before calling again. */
-static int64_t maintain_if_due(writer *self, maintenance_schedule *schedule)
+static int64_t maintain_if_due(writer *self)
 {
-    uint64_t now = milliseconds_now();
-    if (!schedule->under_way && now < schedule->next_round)
-        return (int64_t)(schedule->next_round - now);
-    if (!schedule->under_way)
-        start_round(self->settings, schedule);
-    failure why;
+    int64_t patience = upkeep_time_left(&self->upkeep);
+    if (patience)
+        return patience;
     bool over;
-    bool done = store_maintain(&self->store, &schedule->round, &over, &why);
-    if (!done)
-        log_line("cannot maintain the store: %s", why.error.message);
+    bool done = upkeep_step(&self->upkeep, &self->store, self->settings, &over);
     self->stats->failed_commits += !done;
     publish(self);
     if (over) {
         activity_follow_store(&self->stats->profiles, &self->store.db);
-        schedule->under_way = false;
-        schedule->next_round = milliseconds_now() + self->settings->history.check_every;
         self->maintenance_rounds += done;
     }
     return 0;
+}
+
+/* Logs each change. A database that has lost its log, or left it behind, gets what that holds. */
+static bool has_its_files(writer *self)
+{
+    failure why;
+    bool in_place = files_are_in_place(&self->store.files, &why);
+    if (!in_place && !self->lacks_files)
+        log_line("%s", why.error.message);
+    else if (in_place && self->lacks_files)
+        log_at(LEVEL_WARNING, "the store's files are back in place");
+    self->lacks_files = !in_place;
+    if (!in_place)
+        store_empty_log(&self->store);
+    return in_place;
+}
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t work_between_commits(writer *self, fold_schedule *folding)
+{
+    enum { LOOK_AT_FILES_MILLISECONDS = 1000 };
+    if (!has_its_files(self))
+        return LOOK_AT_FILES_MILLISECONDS;
+    int64_t until_fold = fold_if_due(self, folding);
+    int64_t until_upkeep = maintain_if_due(self);
+    int64_t patience = MIN(until_upkeep, LOOK_AT_FILES_MILLISECONDS);
+    patience = until_fold != WAIT_FOREVER && until_fold < patience ? until_fold : patience;
+    health_try_if_due(&self->health, &self->store, milliseconds_now());
+    store_checkpoint(&self->store);
+    return patience;
 }
 
 static void write_until_closed(void *argument)
 {
     writer *self = argument;
     fold_schedule schedule = {.last_push = milliseconds_now()};
-    maintenance_schedule upkeep = {.next_round =
-                                       milliseconds_now() + self->settings->history.check_every};
     for (;;) {
-        int64_t until_fold = fold_if_due(self, &schedule);
-        int64_t patience = maintain_if_due(self, &upkeep);
-        patience = until_fold != WAIT_FOREVER && until_fold < patience ? until_fold : patience;
-        patience = health_try_if_due(&self->health, &self->store, milliseconds_now(), patience);
-        store_checkpoint(&self->store);
+        int64_t patience = work_between_commits(self, &schedule);
         job *batch;
         self->step_started = 0;
         if (!queue_take_all(&self->queue, patience, &batch))
@@ -223,6 +222,8 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
     self->stats = counters;
     self->replies = replies;
     must(uv_mutex_init(&self->lock) == 0);
+    self->store.forwards = settings->fleet.role == ROLE_FORWARD;
+    self->upkeep = upkeep_start(settings);
     publish(self);
     activity_follow_store(&counters->profiles, &self->store.db);
     health_init(&self->health);
@@ -236,6 +237,14 @@ store_state writer_state(writer *self)
     store_state state = self->published;
     uv_mutex_unlock(&self->lock);
     return state;
+}
+
+expiry writer_held_removal(writer *self)
+{
+    uv_mutex_lock(&self->lock);
+    expiry held = self->published_hold;
+    uv_mutex_unlock(&self->lock);
+    return held;
 }
 
 void writer_start_errand(writer *self, errand *task)
@@ -272,6 +281,10 @@ bool writer_is_healthy(writer *self, failure *why)
     if (stalled > self->settings->limits.idle_time)
         return fail(why, FAIL_BUSY, "the writer has been stalled for %" PRIu64 " s",
                     stalled / 1000);
+    if (!files_are_in_place(&self->store.files, why)) {
+        why->code = FAIL_BUSY;
+        return false;
+    }
     return health_check(&self->health, why);
 }
 

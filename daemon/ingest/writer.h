@@ -7,6 +7,7 @@
 
 #include "daemon/config/settings.h"
 #include "daemon/ingest/health.h"
+#include "daemon/ingest/upkeep.h"
 #include "daemon/queue.h"
 #include "daemon/stats.h"
 #include "daemon/store/append.h"
@@ -48,11 +49,14 @@ typedef struct {
     const config *_Atomic settings;
     _Atomic uint64_t step_started; /* in milliseconds; 0 while it waits for work */
     write_health health;
+    bool lacks_files; /* when it last looked */
+    upkeep upkeep;
     stats *stats;
     mailbox *replies;
     uv_thread_t thread;
     uv_mutex_t lock;
     store_state published;
+    expiry published_hold;
 } writer;
 
 /* Open self->store first. */
@@ -60,6 +64,9 @@ void writer_start(writer *self, const config *settings, stats *counters, mailbox
 
 /* As of the last commit. Any thread may ask. */
 store_state writer_state(writer *self);
+
+/* What retention is holding for the operator; no windows if nothing. Any thread may ask. */
+expiry writer_held_removal(writer *self);
 
 /* The last two return whether it was done and committed. */
 void writer_start_errand(writer *self, errand *task);
@@ -69,7 +76,8 @@ bool writer_run_errand(writer *self, errand *task, failure *why);
 /* How long it has been at one commit, fold or step of maintenance. Any thread may ask. */
 uint64_t writer_milliseconds_stalled(const writer *self);
 
-/* False, with the reason, if it is stalled or its last commit failed. Any thread may ask. */
+/* False, with the reason, if it is stalled, the store's files are gone or its last commit failed.
+ * Any thread may ask. */
 bool writer_is_healthy(writer *self, failure *why);
 
 /* Commits what is queued. */

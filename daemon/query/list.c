@@ -89,10 +89,11 @@ bool handle_profiles(request *req, database *db)
 }
 
 static void append_build(request *req, json_object *builds, const window_info *first,
-                         const window_info *end)
+                         const window_info *end, const char *default_name)
 {
     extent total;
     json_object *build = append_extent(builds, first->build->name, first, end, &total);
+    put_bool(build, "default", strcmp(first->build->name, default_name) == 0);
     put_kind_and_flags(build, first->build->has_kind, total.flags);
     put_windows(req, build, first, end);
     json_object *workloads = put_array(build, "workloads");
@@ -112,9 +113,10 @@ bool handle_builds(request *req, database *db)
     catalog_read(db, req->profile, &known);
     if (!known.windows.count)
         fail_unknown_profile(db, req->profile, &req->why);
+    const char *default_name = default_build_put(&known, reply);
     for (size_t i = 0; i < known.windows.count;) {
         const window_info *end = end_of_build(&known, &known.windows.items[i]);
-        append_build(req, builds, &known.windows.items[i], end);
+        append_build(req, builds, &known.windows.items[i], end, default_name);
         i = (size_t)(end - known.windows.items);
     }
     catalog_clear(&known);

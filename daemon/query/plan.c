@@ -1,9 +1,12 @@
 #include "daemon/query/plan.h"
 
+#include "analysis/decay.h"
 #include "model/weighted.h"
 #include "proto/values.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 
 /* Names for a message, of which only the first few are spelled out. */
 typedef struct {
@@ -92,17 +95,71 @@ static bool fail_empty(const catalog *known, const char *what, const char *missi
     return false;
 }
 
-/* A misspelled name beside a right one would otherwise pass unnoticed. */
-static bool check_names(const catalog *known, const ph_selection *selection, failure *why)
+/* Other names are whole or wrong: v1 does not stand for v10, nor 2024013 for 20240131. */
+static bool is_build_id(const char *name)
+{
+    enum { SHORTEST_ID = 7, SHORTEST_WITHOUT_LETTERS = 16 };
+    size_t length = strlen(name);
+    return strspn(name, "0123456789abcdefABCDEF") == length &&
+           length >=
+               (strspn(name, "0123456789") == length ? SHORTEST_WITHOUT_LETTERS : SHORTEST_ID);
+}
+
+const build_info *plan_find_build(const catalog *known, const char *name, failure *why)
 {
     const window_info *end = known->windows.items + known->windows.count;
-    for (size_t i = 0; i < selection->builds.count; i++) {
-        const window_info *window = known->windows.items;
-        while (window < end && strcmp(window->build->name, selection->builds.items[i]) != 0)
-            window = end_of_build(known, window);
-        if (window == end)
-            return fail_empty(known, "no build", selection->builds.items[i], why);
+    const build_info *found = NULL;
+    names fitting = {0};
+    for (const window_info *at = known->windows.items; at < end; at = end_of_build(known, at)) {
+        if (strcmp(at->build->name, name) == 0) {
+            free((void *)fitting.items);
+            return at->build;
+        }
+        if (*name && is_build_id(at->build->name) &&
+            strncasecmp(at->build->name, name, strlen(name)) == 0) {
+            found = at->build;
+            must(PH_PUSH(&fitting, found->name));
+        }
     }
+    size_t count = fitting.count;
+    char *listed = list_distinct(&fitting);
+    if (count > 1)
+        fail(why, FAIL_BAD_PARAMETER, "'%s' is the start of %zu builds: %s", PH_SHOW(name), count,
+             listed);
+    else if (!count)
+        fail_empty(known, "no build", name, why);
+    free(listed);
+    return count == 1 ? found : NULL;
+}
+
+typedef PH_ARRAY(const build_info *) build_list;
+
+/* Leaves the list empty for all builds, or if there is no default. */
+static bool find_builds(plan *self, const ph_selection *selection, build_list *out, failure *why)
+{
+    catalog *known = &self->catalog;
+    for (size_t i = 0; i < selection->builds.count; i++) {
+        const build_info *build = plan_find_build(known, selection->builds.items[i], why);
+        if (!build)
+            return false;
+        must(PH_PUSH(out, build));
+    }
+    if (selection->all_builds || selection->builds.count)
+        return true;
+    default_build chosen = default_build_of(known, selection);
+    self->is_pinned = known->pinned;
+    self->build_warning = chosen.warning;
+    for (size_t i = 0; chosen.name && !out->count && i < known->windows.count; i++) {
+        if (strcmp(known->windows.items[i].build->name, chosen.name) == 0)
+            must(PH_PUSH(out, known->windows.items[i].build));
+    }
+    return true;
+}
+
+/* A misspelled name beside a right one would otherwise pass unnoticed. */
+static bool check_workloads(const catalog *known, const ph_selection *selection, failure *why)
+{
+    const window_info *end = known->windows.items + known->windows.count;
     for (size_t i = 0; i < selection->workloads.count; i++) {
         const ph_workload *wanted = &selection->workloads.items[i];
         const window_info *window = known->windows.items;
@@ -114,58 +171,13 @@ static bool check_names(const catalog *known, const ph_selection *selection, fai
     return true;
 }
 
-static bool covers(const ph_selection *selection, const window_info *window)
+static bool is_among(const build_list *builds, const build_info *build)
 {
-    return selection->since < selection->until && window->end > selection->since &&
-           window->start < selection->until &&
-           (!selection->workloads.count || ph_selection_workload(selection, window->workload));
-}
-
-typedef struct {
-    const build_info *build;
-    extent selected;
-} build_extent;
-
-static build_extent measure_build(const catalog *known, const ph_selection *selection,
-                                  const window_info **at)
-{
-    build_extent out = {.build = (*at)->build};
-    for (const window_info *end = end_of_build(known, *at); *at < end; ++*at) {
-        if (covers(selection, *at))
-            extent_add(&out.selected, *at);
-    }
-    return out;
-}
-
-/* The newest build that is more than a canary. Ties go to more samples, then to the later name,
- * never to the order of arrival. */
-static const build_info *default_build(const catalog *known, const ph_selection *selection)
-{
-    const window_info *end = known->windows.items + known->windows.count;
-    uint64_t busiest = 0;
-    for (const window_info *at = known->windows.items; at < end;)
-        busiest = ph_count_max(busiest, measure_build(known, selection, &at).selected.samples);
-
-    build_extent best = {0};
-    for (const window_info *at = known->windows.items; at < end;) {
-        build_extent next = measure_build(known, selection, &at);
-        if (!next.selected.fragments || (ph_uint128)next.selected.samples * 5 < busiest)
-            continue;
-        if (!best.build || next.build->first_hour > best.build->first_hour ||
-            (next.build->first_hour == best.build->first_hour &&
-             next.selected.samples >= best.selected.samples))
-            best = next;
-    }
-    return best.build;
-}
-
-static bool is_named(const ph_selection *selection, const build_info *build)
-{
-    for (size_t i = 0; i < selection->builds.count; i++) {
-        if (strcmp(selection->builds.items[i], build->name) == 0)
+    for (size_t i = 0; i < builds->count; i++) {
+        if (builds->items[i] == build)
             return true;
     }
-    return selection->all_builds;
+    return false;
 }
 
 static void add_window(plan *self, const ph_selection *selection, const window_info *window)
@@ -176,9 +188,9 @@ static void add_window(plan *self, const ph_selection *selection, const window_i
     if (!last || last->window->build != window->build)
         must(PH_PUSH(&self->builds, window->build));
     if (!last || last->window->workload != window->workload) {
-        const char *shown = named ? named->as_given : window->workload;
-        char *copy = must_have(ph_arena_alloc(&self->catalog.strings, strlen(shown) + 1));
-        must(PH_PUSH(&self->workloads, memcpy(copy, shown, strlen(shown) + 1)));
+        const char *shown =
+            named ? catalog_format(&self->catalog, "%s", named->as_given) : window->workload;
+        must(PH_PUSH(&self->workloads, shown));
     }
     must(PH_PUSH(&self->windows,
                  (planned_window){window, named ? named->weight : (ph_weight){1, 1}}));
@@ -217,17 +229,20 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
     catalog_read(db, selection->profile, &out->catalog);
     if (!known->windows.count)
         return fail_unknown_profile(db, selection->profile, why);
-    if (!check_names(known, selection, why))
-        return false;
-
-    bool by_default = !selection->all_builds && !selection->builds.count;
-    const build_info *chosen = by_default ? default_build(known, selection) : NULL;
-    for (size_t i = 0; i < known->windows.count; i++) {
+    build_list builds = {0};
+    bool found =
+        find_builds(out, selection, &builds, why) && check_workloads(known, selection, why);
+    for (size_t i = 0; found && i < known->windows.count; i++) {
         const window_info *window = &known->windows.items[i];
-        if (covers(selection, window) &&
-            (window->build == chosen || is_named(selection, window->build)))
+        if (selection_covers(selection, window) &&
+            (selection->all_builds || is_among(&builds, window->build)))
             add_window(out, selection, window);
     }
+    free((void *)builds.items);
+    if (!found)
+        return false;
+    if (!out->windows.count && out->is_pinned)
+        return fail_empty(known, "the selection is empty in the pinned build", known->pinned, why);
     if (!out->windows.count)
         return fail_empty(known, "the selection is empty", NULL, why);
     PH_SORT(&out->windows, compare_window_ids, NULL);
@@ -237,20 +252,36 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
 }
 
 /* Ages run between the middles of windows, which differ in length. */
+static int64_t middle_ms(const window_info *window)
+{
+    return (window->start + window->end) * 500;
+}
+
 static void decay(plan *self, uint64_t half_life)
 {
-    enum { HALF_A_SECOND = 500 };
-    int64_t newest = 0;
-    for (size_t i = 0; i < self->windows.count; i++) {
+    size_t count = self->windows.count;
+    ph_decay_window *timeline = must_have(calloc(count, sizeof *timeline));
+    for (size_t i = 0; i < count; i++) {
         const window_info *window = self->windows.items[i].window;
-        newest = window->start + window->end > newest ? window->start + window->end : newest;
+        timeline[i] = (ph_decay_window){middle_ms(window), window->fragments, window->samples};
     }
-    for (size_t i = 0; i < self->windows.count; i++) {
+    int64_t origin = ph_decay_origin(timeline, count, half_life);
+    free(timeline);
+    uint64_t ahead = 0;
+    for (size_t i = 0; i < count; i++) {
         planned_window *planned = &self->windows.items[i];
-        int64_t twice_the_age = newest - planned->window->start - planned->window->end;
-        planned->weight =
-            ph_weight_decayed(planned->weight, (uint64_t)twice_the_age * HALF_A_SECOND, half_life);
+        int64_t age = origin - middle_ms(planned->window);
+        if (age < 0)
+            ahead += planned->window->fragments;
+        else
+            planned->weight = ph_weight_decayed(planned->weight, (uint64_t)age, half_life);
     }
+    if (ahead)
+        self->decay_warning = catalog_format(
+            &self->catalog,
+            "ages count from %s, because what is dated later (%" PRIu64
+            " fragment%s) is too little to stand for the program; is a sender's clock ahead?",
+            ph_format_time(origin / 1000).text, ahead, ahead == 1 ? "" : "s");
 }
 
 bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
@@ -272,9 +303,15 @@ void plan_clear(plan *self)
     *self = (plan){0};
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool plan_equal(const plan *a, const plan *b)
 {
-    bool equal = a->windows.count == b->windows.count;
+    bool equal = a->windows.count == b->windows.count && a->is_pinned == b->is_pinned &&
+                 same_text(a->build_warning, b->build_warning);
     for (size_t i = 0; equal && i < a->windows.count; i++) {
         const window_info *left = a->windows.items[i].window;
         const window_info *right = b->windows.items[i].window;
@@ -316,6 +353,7 @@ void plan_put(const plan *self, json_object *out)
     json_object *builds = put_array(out, "builds");
     for (size_t i = 0; i < self->builds.count; i++)
         append_text(builds, self->builds.items[i]->name);
+    put_bool(out, "pinned", self->is_pinned);
     json_object *workloads = put_array(out, "workloads");
     for (size_t i = 0; i < self->workloads.count; i++)
         append_text(workloads, self->workloads.items[i]);
@@ -325,4 +363,12 @@ void plan_put(const plan *self, json_object *out)
     put_kind_and_flags(out, self->has_kind, self->extent.flags);
     put_count(out, "fragments", self->extent.fragments);
     put_count(out, "samples", self->extent.samples);
+}
+
+void plan_warn(const plan *self, json_object *warnings)
+{
+    if (self->build_warning)
+        append_text(warnings, self->build_warning);
+    if (self->decay_warning)
+        append_text(warnings, self->decay_warning);
 }

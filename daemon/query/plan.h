@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_QUERY_PLAN_H
 #define PROFHUBD_QUERY_PLAN_H
 
-#include "daemon/store/catalog.h"
+#include "daemon/query/default_build.h"
 #include "daemon/store/graphs.h"
 #include "proto/json.h"
 #include "proto/selection.h"
@@ -20,7 +20,10 @@ typedef struct {
     PH_ARRAY(const char *) workloads;    /* NAME or NAME=WEIGHT, sorted */
     extent extent;
     bool has_kind;
-    uint64_t half_life; /* milliseconds, or 0 */
+    uint64_t half_life;        /* milliseconds, or 0 */
+    bool is_pinned;            /* its build comes from the pin */
+    const char *build_warning; /* these two may be NULL */
+    const char *decay_warning;
 } plan;
 
 /* Fills an empty plan inside a transaction, whose own failure comes before any that is set here.
@@ -43,6 +46,12 @@ build_ids plan_builds_with_graphs(const plan *self);
 
 /* Adds the fields of a reply's "selection". */
 void plan_put(const plan *self, json_object *out);
+
+/* Appends what the plan has passed over. */
+void plan_warn(const plan *self, json_object *warnings);
+
+/* The build of that name, or the only one whose name is a build id that starts so. Else NULL. */
+const build_info *plan_find_build(const catalog *known, const char *name, failure *why);
 
 /* Fails with a message that lists the profiles there are. */
 bool fail_unknown_profile(database *db, const char *profile, failure *why);

@@ -84,6 +84,7 @@ bool query_open(query *q, request *req, database *db, size_t default_top, unsign
     put_count(q->reply, "seq", q->lease.seq);
     describe(put_object(q->reply, "selection"), req->profile, q->lease.merged);
     put_value(q->reply, "warnings", q->warnings);
+    plan_warn(&q->lease.merged->plan, q->warnings);
     if (q->profile->saturated)
         append_text(q->warnings, "some counts saturate at 18446744073709551615");
     return true;
@@ -117,6 +118,7 @@ static bool acquire_base(query *q, database *db, const ph_selection *selection)
     }
     q->base = base;
     describe(put_object(q->reply, "base_selection"), selection->profile, base.merged);
+    plan_warn(&base.merged->plan, q->warnings);
     if (base.seq < q->lease.seq)
         json_object_set_uint64(json_object_object_get(q->reply, "seq"), base.seq);
     return true;

@@ -39,6 +39,8 @@ bool handle_backup(request *req, database *db)
 
 bool handle_verify(request *req, database *db)
 {
+    if (!files_are_in_place(&req->service->writer.store.files, &req->why))
+        return true;
     json_object *reply = verify_store(db->path, &req->why);
     if (reply)
         request_reply(req, reply);

@@ -83,6 +83,7 @@ static void commit_deletion(request *req, transaction *batch)
         snapshot_find(&batch->store->db, req->profile, req->item, &id, &req->why);
     if (description) {
         snapshot_delete(&batch->store->db, req->profile, id.text);
+        log_at(LEVEL_INFO, "deleting the snapshot %s of %s", id.text, req->profile);
         request_reply(req, description);
     }
 }

@@ -4,6 +4,7 @@
 #include "proto/values.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 enum { NO_KIND = -1 };
@@ -33,16 +34,20 @@ static void write_back(database *db, appender *run)
            run->symbols_hash, run->build);
     db_run(db,
            "UPDATE windows SET flags = ?, fragments = ?, samples = ?, unfolded_bytes = ?,"
-           " last_push = ?, last_seq = ? WHERE id = ?",
-           "iiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes, run->last_push,
-           run->last_seq, run->window);
+           " last_push = ?, last_seq = ?, first_ms = min(first_ms, ?) WHERE id = ?",
+           "iiiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes,
+           run->last_push, run->last_seq, run->first_ms, run->window);
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
 static void move_to(database *db, appender *run, const ph_destination *to)
 {
     write_back(db, run);
-    *run = (appender){.to = *to, .kind = NO_KIND, .ids = run->ids, .encoded_ids = run->encoded_ids};
+    *run = (appender){.to = *to,
+                      .kind = NO_KIND,
+                      .first_ms = INT64_MAX,
+                      .ids = run->ids,
+                      .encoded_ids = run->encoded_ids};
     sqlite3_stmt *row = db_query(db,
                                  "SELECT id, ifnull(kind, -1), discriminators, respelled_seq,"
                                  " symbols_seq, symbols_hash"
@@ -70,8 +75,8 @@ static void open_window(database *db, appender *run)
 {
     const ph_destination *to = &run->to;
     if (!run->build) {
-        db_run(db, "INSERT INTO builds (profile, name, first_hour) VALUES (?, ?, ?)", "tti",
-               to->profile, to->build, to->window_start);
+        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", "tt", to->profile,
+               to->build);
         run->build = sqlite3_last_insert_rowid(db->handle);
     }
     if (!run->series) {
@@ -91,11 +96,9 @@ static void open_window(database *db, appender *run)
         run->samples = column_count(row, 3);
         run->unfolded_bytes = column_count(row, 4);
     } else {
-        db_run(db, "INSERT INTO windows (series, start, span) VALUES (?, ?, ?)", "iii", series,
-               to->window_start, (int64_t)PH_HOUR);
+        db_run(db, "INSERT INTO windows (series, start, span, first_ms) VALUES (?, ?, ?, ?)",
+               "iiii", series, to->window_start, (int64_t)PH_HOUR, INT64_MAX);
         run->window = sqlite3_last_insert_rowid(db->handle);
-        db_run(db, "UPDATE builds SET first_hour = min(first_hour, ?) WHERE id = ?", "ii",
-               to->window_start, run->build);
     }
 }
 
@@ -149,6 +152,12 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
     database *db = &self->db;
     unsigned flags = fragment->tables->flags;
     bool has_functions = fragment->records.count > 0;
+    if (fragment->to.window_start + PH_HOUR <= self->expired_by)
+        return fail(why, FAIL_BAD_PARAMETER,
+                    "the fragment's time, %s, is older than history.retention allows: this daemon "
+                    "keeps samples from %s on",
+                    ph_format_time(fragment->to.first_ms / 1000).text,
+                    ph_format_time(self->expired_by / PH_HOUR * PH_HOUR).text);
     if (!same_window(&run->to, &fragment->to))
         move_to(db, run, &fragment->to);
     if (has_functions && run->kind != NO_KIND && run->kind != (flags & PH_KIND_FLAGS))
@@ -167,6 +176,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
 
     run->last_seq = ++self->state.seq;
     run->last_push = fragment->received;
+    run->first_ms = MIN(run->first_ms, fragment->to.first_ms);
     run->flags |= flags;
     run->fragments += fragment->fragments;
     run->samples = ph_count_add(run->samples, fragment->total);
@@ -188,28 +198,4 @@ void appender_finish(store *self, appender *run)
     ph_id_map_clear(&run->ids);
     ph_buffer_clear(&run->encoded_ids);
     *run = (appender){0};
-}
-
-char *store_find_receipt(store *self, const receipt *wanted, bool *same_body)
-{
-    database *db = &self->db;
-    sqlite3_stmt *row =
-        db_query(db, "SELECT reply, digest = ?, time FROM receipts WHERE profile = ? AND key = ?",
-                 "btt", wanted->digest, wanted->profile, wanted->key);
-    if (!db_row(db, row))
-        return NULL;
-    *same_body = sqlite3_column_int(row, 1);
-    char *reply = must_have(strdup(column_text(row, 0)));
-    /* A job that pushes the same folder again and again must not outlast its keys. */
-    if (*same_body && sqlite3_column_int64(row, 2) < wanted->time)
-        db_run(db, "UPDATE receipts SET time = ? WHERE profile = ? AND key = ?", "itt",
-               wanted->time, wanted->profile, wanted->key);
-    return reply;
-}
-
-void store_add_receipt(store *self, const appender *run, const receipt *given, const char *reply)
-{
-    db_run(&self->db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", "ttbitii",
-           given->profile, given->key, given->digest, given->time, reply, run->series,
-           run->to.window_start);
 }

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t fragments;
     uint64_t samples;
     uint64_t unfolded_bytes;
+    int64_t first_ms;
     int64_t last_push;
     uint64_t last_seq;
     ph_id_map ids;
@@ -54,18 +55,5 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
 
 /* Also before anything else changes those rows. Leaves the appender zeroed. */
 void appender_finish(store *self, appender *run);
-
-typedef struct {
-    const char *profile;
-    const char *key;
-    const ph_buffer *digest;
-    int64_t time;
-} receipt;
-
-/* The reply that was given for a key, as a string to free(), or NULL. A repeat renews the key. */
-char *store_find_receipt(store *self, const receipt *wanted, bool *same_body);
-
-/* For the fragment that was appended last. */
-void store_add_receipt(store *self, const appender *run, const receipt *given, const char *reply);
 
 #endif

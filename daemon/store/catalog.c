@@ -3,13 +3,31 @@
 #include "base/count.h"
 
 #include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+static const char *keep(catalog *self, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
+}
 
 static const char *keep_text(catalog *self, sqlite3_stmt *row, int column)
 {
-    const char *text = column_text(row, column);
-    size_t size = strlen(text) + 1;
-    return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
+    return keep(self, column_text(row, column));
+}
+
+const char *catalog_format(catalog *self, const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    must(vasprintf(&text, format, args) >= 0);
+    va_end(args);
+    const char *kept = keep(self, text);
+    free(text);
+    return kept;
 }
 
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out)
@@ -17,7 +35,7 @@ void catalog_read_series(database *db, int64_t series, int64_t from, int64_t bef
     sqlite3_stmt *row =
         db_query(db,
                  "SELECT id, start, start + span, flags, fragments, samples,"
-                 " last_push, last_seq, folded_seq, trimmed_seq FROM windows"
+                 " last_push, last_seq, folded_seq, trimmed_seq, first_ms FROM windows"
                  " WHERE series = ? AND start >= ? AND start < ? ORDER BY start, span",
                  "iii", series, from, before);
     while (db_row(db, row)) {
@@ -25,6 +43,7 @@ void catalog_read_series(database *db, int64_t series, int64_t from, int64_t bef
                               .series = series,
                               .start = sqlite3_column_int64(row, 1),
                               .end = sqlite3_column_int64(row, 2),
+                              .first_ms = sqlite3_column_int64(row, 10),
                               .flags = (unsigned)sqlite3_column_int(row, 3),
                               .fragments = column_count(row, 4),
                               .samples = column_count(row, 5),
@@ -40,7 +59,7 @@ void catalog_read(database *db, const char *profile, catalog *out)
 {
     sqlite3_stmt *row = db_query(db,
                                  "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                                 " s.id, s.workload, b.graphs_seq, b.first_hour"
+                                 " s.id, s.workload, b.graphs_seq"
                                  " FROM builds b JOIN series s ON s.build = b.id"
                                  " WHERE b.profile = ? ORDER BY b.name, s.workload",
                                  "t", profile);
@@ -54,7 +73,6 @@ void catalog_read(database *db, const char *profile, catalog *out)
             build->respelled_seq = column_count(row, 3);
             build->symbols_seq = column_count(row, 4);
             build->graphs_seq = column_count(row, 7);
-            build->first_hour = sqlite3_column_int64(row, 8);
         }
         size_t first = out->windows.count;
         const char *workload = keep_text(out, row, 6);
@@ -64,6 +82,16 @@ void catalog_read(database *db, const char *profile, catalog *out)
             out->windows.items[i].workload = workload;
         }
     }
+    row = db_query(db, "SELECT build FROM pins WHERE profile = ?", "t", profile);
+    out->pinned = db_row(db, row) ? keep_text(out, row, 0) : NULL;
+}
+
+void catalog_pin(database *db, const char *profile, const char *build)
+{
+    if (build)
+        db_run(db, "INSERT OR REPLACE INTO pins VALUES (?, ?)", "tt", profile, build);
+    else
+        db_run(db, "DELETE FROM pins WHERE profile = ?", "t", profile);
 }
 
 void catalog_clear(catalog *self)
@@ -109,6 +137,8 @@ void extent_add(extent *self, const window_info *window)
 {
     if (!self->fragments || window->start < self->since)
         self->since = window->start;
+    if (!self->fragments || window->first_ms < self->first_ms)
+        self->first_ms = window->first_ms;
     if (window->end > self->until)
         self->until = window->end;
     if (window->last_push > self->last_push)

@@ -8,7 +8,6 @@
 typedef struct {
     int64_t id;
     const char *name;
-    int64_t first_hour; /* also of windows that are gone, or an old build would seem new */
     bool has_kind;
     unsigned kind;
     uint64_t respelled_seq;
@@ -23,6 +22,7 @@ typedef struct {
     const char *workload; /* one pointer for each series */
     int64_t start;
     int64_t end;
+    int64_t first_ms; /* when its earliest fragment was collected */
     unsigned flags;
     uint64_t fragments;
     uint64_t samples;
@@ -35,6 +35,7 @@ typedef struct {
 /* One profile's windows, by build name, workload and start. A zeroed catalog is empty. */
 typedef struct {
     PH_ARRAY(window_info) windows;
+    const char *pinned; /* the name of the build that is pinned, or NULL */
     ph_arena strings;
 } catalog;
 
@@ -43,9 +44,16 @@ void catalog_read(database *db, const char *profile, catalog *out);
 /* Adds the windows of one series that start in that time, without their build and workload. */
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out);
 
+/* A string that lasts as long as the catalog. */
+const char *catalog_format(catalog *self, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 void catalog_clear(catalog *self);
 
 uint64_t catalog_seq(database *db);
+
+/* In the writer's transaction. NULL clears the pin. */
+void catalog_pin(database *db, const char *profile, const char *build);
 
 /* When the profile's latest fragment was received; 0 if it has none. */
 int64_t catalog_last_push(database *db, const char *profile);
@@ -62,6 +70,7 @@ typedef struct {
     uint64_t samples;
     int64_t since;
     int64_t until;
+    int64_t first_ms;
     int64_t last_push;
     unsigned flags;
 } extent;

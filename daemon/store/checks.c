@@ -158,6 +158,9 @@ const store_check store_checks[] = {
      " WHERE trimmed_seq > folded_seq OR folded_seq > last_seq OR last_seq > " LAST_SEQ,
      .fault = "its seqs are out of order"},
     {"window",
+     "SELECT id FROM windows WHERE first_ms / 1000 NOT BETWEEN start AND start + span - 1",
+     .fault = "the time of its first fragment lies outside it"},
+    {"window",
      "SELECT id FROM windows w WHERE unfolded_bytes != " DELTA_BYTES
      " WHERE j.window = w.id AND j.seq > w.folded_seq)",
      .fault = "its size of unfolded deltas is wrong"},
@@ -184,7 +187,7 @@ const store_check store_checks[] = {
      "SELECT key || ' of ' || profile FROM receipts WHERE length(digest) != 16"
      " OR CASE WHEN json_valid(reply) THEN json_extract(reply, '$.seq') > " LAST_SEQ " ELSE 1 END",
      .fault = "its digest or reply is wrong"},
-    /* A receipt outlives a series that retention has removed. */
+    /* On a forwarder, a receipt outlives a series that retention has removed. */
     {"receipt",
      "SELECT key || ' of ' || profile FROM receipts r"
      " WHERE series > (SELECT seq FROM sqlite_sequence WHERE name = 'series')"

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,30 +71,23 @@ static int open_nameless(database *scratch)
     return fd;
 }
 
-static void copy_pages(database *from, database *to)
-{
-    if (!db_ok(to))
-        return;
-    sqlite3_backup *backup = sqlite3_backup_init(to->handle, "main", from->handle, "main");
-    if (!backup) {
-        db_check(to, sqlite3_errcode(to->handle));
-        return;
-    }
-    errno = 0;
-    sqlite3_backup_step(backup, -1);
-    db_check(to, sqlite3_backup_finish(backup));
-}
-
 bool copy_make(database *db, store_copy *out, failure *why)
 {
-    char *path = db_path_with(db->path, SCRATCH_SUFFIX);
+    /* A store whose folder was deleted or moved needs its backup most. */
+    bool is_gone = access(db->path, F_OK) != 0;
+    const char *disk = is_gone ? "/var/tmp" : db->path;
+    char *path = NULL;
+    if (is_gone)
+        must(asprintf(&path, "%s/profhubd-%08x" SCRATCH_SUFFIX, disk, arc4random()) >= 0);
+    else
+        path = db_path_with(db->path, SCRATCH_SUFFIX);
     database scratch = {.path = path};
     db_begin_reading(db);
     *out = (store_copy){.fd = -1, .seq = catalog_seq(db)};
     out->bytes = db_number(db, "PRAGMA page_count", "") * db_number(db, "PRAGMA page_size", "");
-    if (db_ok(db) && has_room(db->path, out->bytes, &scratch.why)) {
+    if (db_ok(db) && has_room(disk, out->bytes, &scratch.why)) {
         out->fd = open_nameless(&scratch);
-        copy_pages(db, &scratch);
+        db_copy_pages(db, &scratch);
     }
     db_close(&scratch);
     free(path);

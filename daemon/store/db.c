@@ -109,6 +109,14 @@ void db_begin_reading(database *db)
     db_run(db, "BEGIN", "");
 }
 
+void db_open_early(database *db, const char *path)
+{
+    db->path = path;
+    db_begin_reading(db);
+    db_run(db, "PRAGMA schema_version", "");
+    db_finish(db, &(failure){0});
+}
+
 void db_begin_writing(database *db)
 {
     db_run(db, "BEGIN IMMEDIATE", "");
@@ -127,6 +135,20 @@ bool db_finish(database *db, failure *why)
     *why = db->why;
     db->why.code = FAIL_NONE;
     return false;
+}
+
+void db_copy_pages(database *from, database *to)
+{
+    if (!db_ok(to))
+        return;
+    sqlite3_backup *backup = sqlite3_backup_init(to->handle, "main", from->handle, "main");
+    if (!backup) {
+        db_check(to, sqlite3_errcode(to->handle));
+        return;
+    }
+    errno = 0;
+    sqlite3_backup_step(backup, -1);
+    db_check(to, sqlite3_backup_finish(backup));
 }
 
 static sqlite3_stmt *prepare(database *db, const char *sql)

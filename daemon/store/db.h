@@ -40,6 +40,10 @@ typedef enum {
 /* Opens db->path. Close the database whatever this returns. */
 bool db_open(database *db, db_mode mode);
 
+/* Opens a zeroed reader, so that it has the files even if they lose their names. If that fails, its
+ * first transaction tries again. */
+void db_open_early(database *db, const char *path);
+
 /* Writes nothing to the file, unless db_checkpoint_on_close() has allowed it. */
 void db_close(database *db);
 void db_checkpoint_on_close(database *db, bool allowed);
@@ -59,6 +63,9 @@ void db_begin_writing(database *db);
 
 /* Commits; or after a failure rolls back, copies it to `why` and forgets it. */
 bool db_finish(database *db, failure *why);
+
+/* Replaces all of `to`, in which a failure shows. */
+void db_copy_pages(database *from, database *to);
 
 /* Runs several statements that have no parameters. */
 void db_script(database *db, const char *sql);

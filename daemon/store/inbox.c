@@ -158,13 +158,13 @@ inbox_figures inbox_count(database *db)
                            db_number(db, "SELECT count(*) FROM set_aside", "")};
 }
 
-bool inbox_forget(database *db, int64_t before)
+size_t inbox_forget(database *db, int64_t before)
 {
     db_run(db,
            "DELETE FROM pieces WHERE rowid IN (SELECT rowid FROM pieces WHERE time < ? LIMIT 16)",
            "i", before);
     if (db_changes(db))
-        return true;
+        return db_changes(db);
     db_run(db,
            "DELETE FROM set_aside WHERE id IN (SELECT id FROM set_aside WHERE time < ? LIMIT 16)",
            "i", before);

@@ -45,7 +45,7 @@ typedef struct {
 
 inbox_figures inbox_count(database *db);
 
-/* Deletes some pieces and messages set aside before that time. False if there are none. */
-bool inbox_forget(database *db, int64_t before);
+/* Deletes some pieces and messages set aside before that time, and returns how many. */
+size_t inbox_forget(database *db, int64_t before);
 
 #endif

@@ -2,23 +2,23 @@
 
 #include "daemon/store/inbox.h"
 #include "daemon/store/outbox.h"
+#include "daemon/store/receipts.h"
 #include "daemon/store/remove.h"
 
 /* Each stage returns whether it found something to do. */
 
+/* The clock may be wrong, so nothing else that goes by it is done either. */
+static bool hold_mass_removal(store *self, maintenance_round *round)
+{
+    if (retention_is_mass_removal(&self->db, round->remove_ended_by, round->overdue_by))
+        *round =
+            (maintenance_round){.held = retention_measure(&self->db, NULL, round->remove_ended_by)};
+    return false;
+}
+
 static bool remove_expired(store *self, maintenance_round *round)
 {
-    enum { STEP_WINDOWS = 64 };
-    int64_t expired[STEP_WINDOWS];
-    size_t count = 0;
-    sqlite3_stmt *row = db_query(&self->db, "SELECT id FROM windows WHERE start + span <= ?", "i",
-                                 round->remove_ended_by);
-    while (count < STEP_WINDOWS && db_row(&self->db, row))
-        expired[count++] = sqlite3_column_int64(row, 0);
-    sqlite3_reset(row);
-    for (size_t i = 0; i < count; i++)
-        store_remove_window(self, expired[i]);
-    return count;
+    return retention_remove_some(self, round->remove_ended_by, BY_RETENTION);
 }
 
 /* Litter goes first, so that its pages serve the next step. */
@@ -36,19 +36,17 @@ static bool sweep_names(store *self, maintenance_round *round)
 
 static bool forget_keys(store *self, maintenance_round *round)
 {
-    if (!round->forget_keys_before)
-        return false;
-    db_run(&self->db,
-           "DELETE FROM receipts WHERE (profile, key) IN"
-           " (SELECT profile, key FROM receipts WHERE time < ? LIMIT 8192)",
-           "i", round->forget_keys_before);
-    return db_changes(&self->db);
+    return round->forget_keys_before &&
+           receipts_forget_unused(&self->db, round->forget_keys_before);
 }
 
 static bool forget_deltas(store *self, maintenance_round *round)
 {
-    return outbox_forget(&self->db, round->forget_sent_before) ||
-           (round->forget_keys_before && inbox_forget(&self->db, round->forget_keys_before));
+    if (outbox_forget(&self->db, round->forget_sent_before))
+        return true;
+    size_t messages = inbox_forget(&self->db, round->forget_unmerged_before);
+    round->unmerged_forgotten += messages;
+    return messages;
 }
 
 static bool give_space_back(store *self, maintenance_round *round)
@@ -63,7 +61,8 @@ static bool give_space_back(store *self, maintenance_round *round)
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
-        remove_expired, roll_up, sweep_names, forget_keys, forget_deltas, give_space_back};
+        hold_mass_removal, remove_expired, roll_up,        sweep_names,
+        forget_keys,       forget_deltas,  give_space_back};
     store_begin(self);
     while (round->stage < PH_LENGTH(stages) && !stages[round->stage](self, round))
         round->stage++;

@@ -1,6 +1,13 @@
 #include "daemon/store/remove.h"
 
+#include "daemon/store/catalog.h"
+#include "daemon/store/receipts.h"
 #include "daemon/store/schema.h"
+#include "proto/values.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 void store_retire_window(store *self, int64_t window)
 {
@@ -15,12 +22,67 @@ void store_retire_window(store *self, int64_t window)
     db_run(db, "INSERT INTO litter (window) VALUES (?)", "i", window);
 }
 
-void store_remove_window(store *self, int64_t window)
+static void note_removal(store *self, uint64_t build, const extent *window, const char *cause)
+{
+    removal *entry = self->removals.items;
+    const removal *end = entry + self->removals.count;
+    while (entry < end && (entry->build != build || entry->cause != cause))
+        entry++;
+    if (entry == end) {
+        sqlite3_stmt *row = db_query(
+            &self->db, "SELECT printf('%s, build %s', profile, name) FROM builds WHERE id = ?", "i",
+            build);
+        char *name = must_have(strdup(db_row(&self->db, row) ? column_text(row, 0) : ""));
+        must(PH_PUSH(&self->removals, (removal){build, name, cause, .since = window->since}));
+        entry = &self->removals.items[self->removals.count - 1];
+    }
+    entry->windows++;
+    entry->fragments += window->fragments;
+    entry->since = MIN(entry->since, window->since);
+    entry->until = MAX(entry->until, window->until);
+    self->state.removed_windows++;
+    self->state.removed_fragments += window->fragments;
+}
+
+void store_end_removals(store *self, bool committed)
+{
+    for (size_t i = 0; i < self->removals.count; i++) {
+        removal *entry = &self->removals.items[i];
+        if (committed)
+            log_at(LEVEL_INFO,
+                   "%s removed %" PRIu64 " window%s with %" PRIu64
+                   " fragment%s of %s, from %s to %s",
+                   entry->cause, entry->windows, entry->windows == 1 ? "" : "s", entry->fragments,
+                   entry->fragments == 1 ? "" : "s", entry->name, ph_format_time(entry->since).text,
+                   ph_format_time(entry->until).text);
+        free(entry->name);
+    }
+    self->removals.count = 0;
+}
+
+void store_remove_window(store *self, int64_t window, removal_cause cause)
 {
     database *db = &self->db;
-    uint64_t series = db_number(db, "SELECT series FROM windows WHERE id = ?", "i", window);
-    uint64_t build = db_number(db, "SELECT build FROM series WHERE id = ?", "i", series);
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT s.id, s.build, w.start, w.start + w.span, w.fragments"
+                                 " FROM windows w JOIN series s ON s.id = w.series WHERE w.id = ?",
+                                 "i", window);
+    if (!db_row(db, row)) {
+        db_check_decoded(db, PH_EFORMAT, "a window's series");
+        return;
+    }
+    int64_t series = sqlite3_column_int64(row, 0);
+    uint64_t build = column_count(row, 1);
+    const extent removed = {.since = sqlite3_column_int64(row, 2),
+                            .until = sqlite3_column_int64(row, 3),
+                            .fragments = column_count(row, 4)};
+    sqlite3_reset(row);
+    static const char *const causes[] = {
+        [BY_DROP] = "drop", [BY_RETENTION] = "retention", [BY_EXPIRE] = "expire"};
+    note_removal(self, build, &removed, causes[cause]);
     store_retire_window(self, window);
+    if (cause == BY_DROP || !self->forwards)
+        receipts_forget(db, series, removed.since, removed.until);
     db_run(
         db,
         "DELETE FROM series WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM windows WHERE series = ?1)",
@@ -31,17 +93,6 @@ void store_remove_window(store *self, int64_t window)
         db_run(db, "DELETE FROM builds WHERE id = ?", "i", build);
         db_run(db, "INSERT INTO litter (build) VALUES (?)", "i", build);
     }
-}
-
-void store_forget_keys(store *self, const char *profile, int64_t series, int64_t since,
-                       int64_t until)
-{
-    db_run(&self->db,
-           "DELETE FROM receipts WHERE profile = ? AND series = ?2 AND hour >= ? AND hour < ?"
-           " AND NOT EXISTS (SELECT 1 FROM windows WHERE series = ?2 AND start > hour - 86400 AND "
-           "start <= hour"
-           " AND start + span > hour)",
-           "tiii", profile, series, since, until);
 }
 
 enum { STEP_ROWS = 4096 };

@@ -9,13 +9,14 @@
 /* For a window whose samples are in another by now. */
 void store_retire_window(store *self, int64_t window);
 
-/* Also removes its series and build if it was their last. */
-void store_remove_window(store *self, int64_t window);
+typedef enum { BY_DROP, BY_RETENTION, BY_EXPIRE } removal_cause;
 
-/* Lets the fragments of a series that were collected in [since, until) be pushed again, unless
- * a window that is left may hold them. */
-void store_forget_keys(store *self, const char *profile, int64_t series, int64_t since,
-                       int64_t until);
+/* With its keys, and its series and build if it was their last. The log tells of the removal once
+ * it is committed. */
+void store_remove_window(store *self, int64_t window, removal_cause cause);
+
+/* For store_commit(): logs what the transaction removed, if it was committed, and forgets it. */
+void store_end_removals(store *self, bool committed);
 
 /* Deletes some litter. False if there is none. */
 bool store_clear_litter(store *self);

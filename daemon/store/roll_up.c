@@ -51,9 +51,10 @@ static int64_t add_window(store *self, int64_t series, const extent *total)
     database *db = &self->db;
     db_run(db,
            "INSERT INTO windows (series, start, span, flags, fragments, samples, last_push,"
-           " last_seq, folded_seq, trimmed_seq) VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, ?8)",
-           "iiiiiiii", series, total->since, total->until - total->since, (int64_t)total->flags,
-           total->fragments, total->samples, total->last_push, self->state.seq);
+           " last_seq, folded_seq, trimmed_seq, first_ms)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, ?8, ?)",
+           "iiiiiiiii", series, total->since, total->until - total->since, (int64_t)total->flags,
+           total->fragments, total->samples, total->last_push, self->state.seq, total->first_ms);
     return sqlite3_last_insert_rowid(db->handle);
 }
 

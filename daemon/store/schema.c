@@ -9,7 +9,8 @@
 
 static const char marks[] = PRAGMA("application_id", APPLICATION_ID) PRAGMA("user_version", 1);
 
-/* Counts, GUIDs and sites are unsigned 64-bit numbers kept bit for bit: SQL must not add them. */
+/* Format 1. A new store starts as that too, and takes the steps of migrations.c.
+ * Counts, GUIDs and sites are unsigned 64-bit numbers kept bit for bit: SQL must not add them. */
 static const char tables[] =
     "CREATE TABLE state ("
     "  seq INTEGER NOT NULL, journal_bytes INTEGER NOT NULL, unfolded_bytes INTEGER NOT NULL);"
@@ -104,9 +105,6 @@ static const char fleet_tables[] =
     "  id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,"
     "  subject TEXT NOT NULL, reason TEXT NOT NULL, message BLOB NOT NULL);";
 
-/* The tables above are format 1. A new store starts as that too, and takes the same steps. */
-const migration store_migrations[] = {NULL};
-
 static void use_write_ahead_log(database *db)
 {
     sqlite3_stmt *row = db_query(db, "PRAGMA journal_mode = WAL", "");
@@ -146,15 +144,26 @@ static uint64_t read_format(database *db, uint64_t newest)
     return format;
 }
 
-bool schema_is_current(database *db, const migration *steps)
+/* Leaves `db` as a temporary file, which SQLite deletes when it is closed. */
+static void switch_to_copy(database *db)
+{
+    database copy = {.path = ""};
+    db_open(&copy, DB_WRITE);
+    db_copy_pages(db, &copy);
+    db_close(db);
+    *db = copy;
+    db_script(db, "BEGIN");
+}
+
+bool schema_make_current_for_reading(database *db, const migration *steps)
 {
     uint64_t format = read_format(db, newest_format(steps));
     if (db_ok(db) && !format)
         fail(&db->why, FAIL_INTERNAL, "it is empty");
-    else if (db_ok(db) && format < newest_format(steps))
-        fail(&db->why, FAIL_INTERNAL,
-             "it has the older store format %" PRIu64 ": start profhubd on a copy, and check that",
-             format);
+    if (db_ok(db) && steps[format - 1])
+        switch_to_copy(db);
+    for (; db_ok(db) && steps[format - 1]; format++)
+        steps[format - 1](db);
     return db_ok(db);
 }
 
@@ -180,6 +189,11 @@ bool schema_prepare(database *db, const migration *steps, failure *why)
     if (!db_finish(db, why))
         return false;
 
+    if (!format)
+        log_at(LEVEL_WARNING, "creating a new, empty store at %s", db->path);
+    else if (steps[format - 1])
+        log_at(LEVEL_INFO, "upgrading the store from format %" PRIu64 " to %" PRIu64, format,
+               newest_format(steps));
     /* Neither can change later. Deltas are large, so large pages save system calls. */
     if (!format)
         db_script(db, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL");

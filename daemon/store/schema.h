@@ -14,8 +14,9 @@ extern const migration store_migrations[];
  * store has not had. A file that is not a store of a format that we know is refused untouched. */
 bool schema_prepare(database *db, const migration *steps, failure *why);
 
-/* Inside a transaction, which fails unless the file is a store that has had all the steps. */
-bool schema_is_current(database *db, const migration *steps);
+/* Inside a transaction, which fails unless the file is a store. An older one stays as it is: `db`
+ * goes on with a temporary copy that has had all the steps. */
+bool schema_make_current_for_reading(database *db, const migration *steps);
 
 /* The key of a row in `records`. */
 static inline int64_t record_key(int64_t window, uint32_t context)

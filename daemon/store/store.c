@@ -3,6 +3,7 @@
 #include "daemon/paths.h"
 #include "daemon/store/copy.h"
 #include "daemon/store/outbox.h"
+#include "daemon/store/remove.h"
 #include "daemon/store/schema.h"
 
 #include <errno.h>
@@ -37,13 +38,15 @@ static bool read_state(store *self, failure *why)
 
 static bool open_claimed(store *self, failure *why)
 {
-    if (!copy_check_restored(self->db.path, self->claim, why))
+    if (!copy_check_restored(self->db.path, self->claim, why) ||
+        !files_save_orphaned_log(self->db.path, self->claim, why))
         return false;
     if (!db_open(&self->db, DB_WRITE)) {
         *why = self->db.why;
         return false;
     }
-    return schema_prepare(&self->db, store_migrations, why) && read_state(self, why);
+    return schema_prepare(&self->db, store_migrations, why) && read_state(self, why) &&
+           files_remember(&self->files, self->db.path, why);
 }
 
 bool store_open(store *self, const char *path, uint64_t dictionary_budget, failure *why)
@@ -70,7 +73,14 @@ void store_close(store *self)
 {
     dictionary_forget_all(&self->dictionaries);
     sweep_clear(&self->sweep);
+    free(self->removals.items);
+    /* On closing, SQLite deletes the log by name, which by now may be another store's. */
+    if (self->files.count && !files_are_in_place(&self->files, &(failure){0})) {
+        store_empty_log(self);
+        db_checkpoint_on_close(&self->db, false);
+    }
     db_close(&self->db);
+    files_clear(&self->files);
     if (self->claim >= 0)
         close(self->claim);
 }
@@ -106,7 +116,8 @@ static void save_log(store *self)
 void store_begin(store *self)
 {
     self->room.is_measured = false;
-    db_begin_writing(&self->db);
+    if (files_are_in_place(&self->files, &self->db.why))
+        db_begin_writing(&self->db);
     if (self->log_is_in_doubt && db_ok(&self->db))
         save_log(self);
 }
@@ -117,9 +128,11 @@ bool store_commit(store *self, failure *why)
     if (memcmp(state, &self->committed, sizeof *state) != 0)
         db_run(&self->db, "UPDATE state SET seq = ?, journal_bytes = ?, unfolded_bytes = ?", "iii",
                state->seq, state->journal_bytes, state->unfolded_bytes);
-    if (db_finish(&self->db, why)) {
+    bool committed = db_finish(&self->db, why);
+    store_end_removals(self, committed);
+    if (committed) {
         self->committed = self->state;
-        return true;
+        return files_are_in_place(&self->files, why);
     }
     self->state = self->committed;
     dictionary_forget_all(&self->dictionaries);

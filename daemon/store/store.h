@@ -8,6 +8,7 @@
 #ifndef PROFHUBD_STORE_STORE_H
 #define PROFHUBD_STORE_STORE_H
 
+#include "daemon/store/files.h"
 #include "daemon/store/sweep.h"
 
 typedef struct {
@@ -21,14 +22,31 @@ typedef struct {
     uint64_t unfolded_bytes;
     backlog unsealed; /* these two are of the outbox */
     backlog unsent;
+    uint64_t removed_windows; /* these two since the daemon started */
+    uint64_t removed_fragments;
 } store_state;
+
+/* What one transaction takes from one build. */
+typedef struct {
+    uint64_t build;
+    char *name;
+    const char *cause;
+    uint64_t windows;
+    uint64_t fragments;
+    int64_t since;
+    int64_t until;
+} removal;
 
 typedef struct {
     database db;
     int claim;
+    store_files files;
     dictionary_cache dictionaries;
     sweep sweep;
     uint64_t max_series;
+    bool forwards;      /* so expired samples live on elsewhere, and their keys must stay */
+    int64_t expired_by; /* a fragment whose hour has ended by then is refused */
+    PH_ARRAY(removal) removals;
     store_state state; /* inside a transaction, ahead of `committed` */
     store_state committed;
     struct {
@@ -48,7 +66,8 @@ void store_close(store *self);
 
 void store_begin(store *self);
 
-/* True once the transaction is on disk. After false, it is as if it had never begun. */
+/* True once the transaction is on disk. After false, it is as if it had never begun, unless the
+ * store's files were moved away meanwhile. */
 bool store_commit(store *self, failure *why);
 
 /* Moves the write-ahead log into the database, if it has grown enough to be worth it. */

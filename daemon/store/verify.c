@@ -67,7 +67,7 @@ static json_object *inspect(const char *path, db_mode mode, failure *why)
     json_object *reply = new_object();
     db_open(db, mode);
     db_script(db, "PRAGMA cache_size = -4096; BEGIN");
-    bool readable = schema_is_current(db, store_migrations);
+    bool readable = schema_make_current_for_reading(db, store_migrations);
     put_count(reply, "seq", catalog_seq(db));
     put_count(reply, "windows", db_number(db, "SELECT count(*) FROM windows", ""));
     put_count(reply, "snapshots", db_number(db, "SELECT count(*) FROM snapshots", ""));

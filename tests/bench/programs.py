@@ -85,9 +85,12 @@ class Daemon:
         self.process = subprocess.Popen([programs / "profhubd", "--config", config],
                                         stderr=subprocess.PIPE)
         assert self.process.stderr
-        greeting = self.process.stderr.readline().decode()
-        if "listening" not in greeting:
-            raise RuntimeError(f"profhubd did not start: {greeting}")
+        said = ""
+        while "listening" not in said:
+            line = self.process.stderr.readline().decode()
+            if not line:
+                raise RuntimeError(f"profhubd did not start: {said}")
+            said += line
         self.connection = Connection(self.socket)
         self.connection.get("/healthz")
         self.start_seconds = time.perf_counter() - started

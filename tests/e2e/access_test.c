@@ -127,7 +127,7 @@ Test(access, a_token_for_some_profiles_learns_nothing_of_the_others)
     setenv("PROFHUB_TOKEN", secret_for("team"), 1);
     expect_count(over_tcp(url, ARGS("push", "team-a", temp_text("small", small))).status, 0);
     const char *said[] = {over_tcp(url, ARGS("list")).out, over_tcp(url, ARGS("hot", "team-b")).err,
-                          over_tcp(url, ARGS("drop", "team-b", "--yes")).err};
+                          over_tcp(url, ARGS("drop", "team-b", "--build", "all", "--yes")).err};
     for (size_t i = 0; i < sizeof said / sizeof *said; i++) {
         expect_contains(said[i], "team-a");
         cr_expect_null(strstr(said[i], "secret"));

@@ -133,7 +133,8 @@ Test(backup, a_stalled_one_holds_up_nothing_and_a_crash_leaves_no_file)
     for (unsigned tries = 0; !process_out(client).size;)
         wait_a_little(&tries, "the start of the backup");
     daemon_push(daemon, "app", fragment_of(1));
-    for (unsigned tries = 0; file_read(format("%s-wal", daemon->database)).size;)
+    struct stat log;
+    for (unsigned tries = 0; stat(format("%s-wal", daemon->database), &log) != 0 || log.st_size;)
         wait_a_little(&tries, "the log to be emptied");
 
     daemon_kill(daemon);

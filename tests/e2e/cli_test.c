@@ -302,17 +302,14 @@ Test(cli_push, counts_an_unchanged_file_once)
 
     expect_contains(cli_ok(daemon, "push", "app", file, "--workload", "web").out, "1 pushed");
     expect_contains(cli_ok(daemon, "push", "app", file, "--build", "v2").out, "1 pushed");
-    expect_contains(cli_ok(daemon, "push", "app", temp_text("copy", small)).out, "1 pushed");
-    cr_assert_eq(utimensat(AT_FDCWD, file, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
-    expect_contains(cli_ok(daemon, "push", "app", file).out, "1 pushed");
     daemon_stop(daemon);
 }
 
-Test(cli_push, counts_standard_input_each_time_unless_it_has_an_id)
+Test(cli_push, counts_standard_input_anew_only_on_request)
 {
     test_daemon *daemon = daemon_start(NULL);
     for (int i = 0; i < 2; i++) {
-        run_with_input(cli_args(daemon, ARGS("push", "plain", "-")), blob_of(small));
+        run_with_input(cli_args(daemon, ARGS("push", "plain", "-", "--again")), blob_of(small));
         run_with_input(cli_args(daemon, ARGS("push", "keyed", "-", "--id", "k")), blob_of(small));
     }
     expect_text(daemon_text(daemon, "plain"), "main:20:2\n 1: 20\n");
@@ -342,7 +339,8 @@ Test(cli_push, sends_a_large_file_from_disk)
 {
     test_daemon *daemon = daemon_start(NULL);
     const char *large = file_of_lines("large", 3000000);
-    expect_contains(cli_ok(daemon, "push", "app", large, large).out, "1 pushed, 1 duplicate");
+    expect_contains(cli_ok(daemon, "push", "app", large).out, "1 pushed");
+    expect_contains(cli_ok(daemon, "push", "app", large).out, "1 duplicate");
     expect_text(daemon_text(daemon, "app"), "main:10:1\n 1: 3000000\n");
     daemon_stop(daemon);
 }

@@ -75,7 +75,7 @@ Test(disk_faults, pushes_leave_the_room_that_drop_needs)
     expect_error(daemon_get(daemon, "/healthz"), 503, "busy", "disk is full");
     expect_contains(cli(daemon, "snapshot", "create", "app").err, "disk is full");
     cr_expect(field_flag(push_with_key(daemon, "before").json, "/duplicate"));
-    cli_ok(daemon, "drop", "old", "--yes");
+    cli_ok(daemon, "drop", "old", "--build", "all", "--yes");
 
     disk_set_fault(daemon, NULL);
     expect_count(push_with_key(daemon, "during").status, 200);

@@ -57,6 +57,35 @@ Test(decay, counts_from_the_newest_window_and_rounds_once)
     daemon_stop(daemon);
 }
 
+Test(decay, samples_from_a_clock_that_is_ahead_do_not_wipe_out_the_rest)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    long now = time(NULL);
+    daemon_push(daemon, format("lone?time=%ld", now), "f:1000:1\n 1: 1000\n");
+    daemon_push(daemon, format("lone?time=%ld", now + 23L * HOUR), "g:900:1\n 1: 900\n");
+    run_result exported =
+        cli_ok(daemon, "export", "lone", "--half-life", "1h", "--format", "text", "-o", "-");
+    expect_text(exported.out, "f:1000:1\n 1: 1000\ng:900:1\n 1: 900\n");
+    expect_contains(exported.err, "is a sender's clock ahead?");
+
+    /* One host of many has been ahead for long enough to fill every hour. */
+    daemon_push(daemon, format("thin?time=%ld", now - HOUR), "f:8000:0\n 1: 8000\n");
+    daemon_push(daemon, format("thin?time=%ld", now), "f:8000:0\n 1: 8000\n");
+    for (long ahead = 1; ahead < 24; ahead++)
+        daemon_push(daemon, format("thin?time=%ld", now + ahead * HOUR), "g:1:0\n 1: 1\n");
+    expect_contains(daemon_text(daemon, "thin?half_life=1h"), "f:12000:0\n");
+    daemon_stop(daemon);
+}
+
+Test(decay, a_collector_that_runs_once_a_day_is_not_taken_for_a_wrong_clock)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    for (int day = 1; day <= 3; day++)
+        daemon_push(daemon, format("app?time=2020-01-0%d", day), format("f:%d:0\n 1: 1\n", day));
+    expect_text(daemon_text(daemon, "app?half_life=1h"), "f:3:0\n 1: 1\n");
+    daemon_stop(daemon);
+}
+
 Test(decay, weights_of_several_workloads_round_together)
 {
     test_daemon *daemon = daemon_start(NULL);
@@ -152,7 +181,7 @@ Test(retention, hourly_pushes_for_120_days_reach_a_steady_size)
                   sizes[KEPT / STRIDE], sizes[DAYS / STRIDE - 1]);
     cr_expect_leq(rows_in(daemon, "names"), 1 + 2 * (KEPT * 10 + 30));
     cr_expect_geq(field_count(daemon_query(daemon, "app"), "/builds/0/fragments"), (KEPT - 1) * 24);
-    expect_error(daemon_get(daemon, "/v1/profiles/app/head?function=function_0"), 404,
+    expect_error(daemon_get(daemon, "/v1/profiles/app/function?function=function_0"), 404,
                  "unknown_function", "");
     daemon_stop(daemon);
 }
@@ -164,7 +193,7 @@ Test(retention, ids_with_holes_serve_pushes_folds_and_restarts)
     daemon_push(daemon, "app?workload=bad", "old:5:1\n 1: 5 gone:5\n");
     daemon_push(daemon, "app", "a:9:1\n 1: 2 b:2\n 2: c:7\n  1: 7\n");
     expect_contains(daemon_text(daemon, "app"), "gone");
-    cli_ok(daemon, "drop", "app", "--workload", "bad", "--yes");
+    cli_ok(daemon, "drop", "app", "--build", "default", "--workload", "bad", "--yes");
     daemon_await_maintenance(daemon);
     expect_count(rows_in(daemon, "names"), 3);
 
@@ -174,11 +203,6 @@ Test(retention, ids_with_holes_serve_pushes_folds_and_restarts)
     daemon_await_stat(daemon, "/unfolded_bytes", 0);
     daemon_restart(daemon);
     expect_text(daemon_text(daemon, "app"), wanted);
-
-    expect_contains(field_json(daemon_push(daemon, "late?time=11d", "f:1:1\n 1: 1\n"), "/warnings"),
-                    "removed");
-    daemon_await_maintenance(daemon);
-    expect_count(field_length(daemon_get(daemon, "/v1/profiles").json, "/profiles"), 1);
     daemon_stop(daemon);
 }
 
@@ -208,11 +232,13 @@ Test(drop, shows_what_would_go_and_needs_yes)
     expect_contains(asked.out, "app: build v2;");
     expect_contains(asked.err, "--yes");
     expect_contains(daemon_text(daemon, "app"), "[a:1 @ b]");
-    expect_count(cli(daemon, "drop", "app", "--workload", "default=2", "--yes").status, 2);
+    expect_count(
+        cli(daemon, "drop", "app", "--build", "v2", "--workload", "default=2", "--yes").status, 2);
 
     cli_ok(daemon, "drop", "app", "--build", "v2", "--yes");
     expect_text(daemon_text(daemon, "app"), "f:9:1\n 1: 9\n");
-    expect_contains(cli_ok(daemon, "push", "app", stable, "--build", "v1").out, "1 duplicate");
+    expect_contains(cli_ok(daemon, "push", "app", stable, "--build", "v1", "--time", "3h").out,
+                    "1 duplicate");
     expect_contains(cli_ok(daemon, "push", "app", canary, "--build", "v2").out, "1 pushed");
 
     cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
@@ -240,23 +266,12 @@ Test(drop, spares_the_keys_of_a_late_hour_inside_a_day_that_goes)
         cli_args(daemon, ARGS("push", "app", temp_text("late", "g:1:1\n 1: 1\n"), "--time",
                               "2024-01-01T05:00"));
     run_ok(late);
-    expect_contains(cli(daemon, "drop", "app", "--since", "2024-01-01T09:00", "--until",
-                        "2024-01-01T04:00", "--yes")
+    expect_contains(cli(daemon, "drop", "app", "--build", "default", "--since", "2024-01-01T09:00",
+                        "--until", "2024-01-01T04:00", "--yes")
                         .err,
                     "is empty");
-    cli_ok(daemon, "drop", "app", "--since", "2024-01-01T10:00", "--yes");
+    cli_ok(daemon, "drop", "app", "--build", "default", "--since", "2024-01-01T10:00", "--yes");
     expect_contains(run_ok(late).out, "1 duplicate");
     expect_text(daemon_text(daemon, "app"), "g:1:1\n 1: 1\n");
-    daemon_stop(daemon);
-}
-
-Test(drop, does_not_make_an_old_build_the_newest)
-{
-    test_daemon *daemon = daemon_start(NULL);
-    for (const char *const *target = ARGS("old&time=9d", "new&time=5d", "old&time=1d"); *target;
-         target++)
-        daemon_push(daemon, format("app?build=%s", *target), "f:1:1\n 1: 1\n");
-    cli_ok(daemon, "drop", "app", "--build", "old", "--until", "8d", "--yes");
-    expect_field(daemon_query(daemon, "app/hot"), "/selection/builds", "['new']");
     daemon_stop(daemon);
 }

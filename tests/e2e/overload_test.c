@@ -45,7 +45,7 @@ Test(overload, a_series_too_many_is_refused_and_leaves_nothing)
                  "limits.series");
     daemon_push(daemon, "app?workload=a&time=5h", small);
     expect_error(daemon_get(daemon, "/v1/profiles/other"), 404, "unknown_profile", "are: app");
-    cli_ok(daemon, "drop", "app", "--workload", "b", "--yes");
+    cli_ok(daemon, "drop", "app", "--build", "all", "--workload", "b", "--yes");
     daemon_push(daemon, "other", small);
     daemon_stop(daemon);
 }

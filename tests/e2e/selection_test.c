@@ -24,14 +24,14 @@ Test(selection, the_newest_build_takes_over_at_a_fifth_of_the_busiest)
 {
     test_daemon *daemon = daemon_start(NULL);
     /* Neither the names nor the order of arrival agree with the order in time. */
-    push_samples(daemon, "build=canary&time=2024-03-02", 199);
-    push_samples(daemon, "build=stable&time=2024-03-01", 900);
-    push_samples(daemon, "build=stable&time=2024-03-03", 100);
+    push_samples(daemon, "build=canary&time=2024-03-02T01:00", 199);
+    push_samples(daemon, "build=stable&time=2024-03-01", 600);
+    push_samples(daemon, "build=stable&time=2024-03-02", 400);
     expect_field(hot(daemon, ""), "/selection/builds", "['stable']");
     expect_total(daemon, "", 1000);
     expect_field(hot(daemon, "since=2024-03-02"), "/selection/builds", "['canary']");
 
-    push_samples(daemon, "build=canary&time=2024-03-02", 1);
+    push_samples(daemon, "build=canary&time=2024-03-02T01:00", 1);
     expect_field(hot(daemon, ""), "/selection/builds", "['canary']");
     expect_total(daemon, "", 200);
     daemon_stop(daemon);
@@ -152,7 +152,8 @@ Test(selection, knows_only_the_functions_that_it_has)
     daemon_push(daemon, "app?workload=web", "serve:10:1\n 1: 10 parse:10\n");
     daemon_push(daemon, "app?workload=batch", "sort:10:1\n 1: 10\n");
     daemon_query(daemon, "app/head?workload=web&function=parse");
-    http_reply reply = daemon_get(daemon, "/v1/profiles/app/head?workload=web&function=sort");
+    http_reply reply =
+        daemon_get(daemon, "/v1/profiles/app/function?workload=web&function=sort&lookup=suggest");
     expect_error(reply, 404, "unknown_function", "sort");
     expect_text(field_json(reply.json, "/error/nearest"), "['serve','parse']");
     daemon_stop(daemon);

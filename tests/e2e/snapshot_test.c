@@ -71,7 +71,7 @@ Test(snapshot, outlasts_pushes_drops_and_crashes)
         "/existed", "true");
     daemon_push(daemon, "app?build=v1", small);
     cli_ok(daemon, "snapshot", "create", "app");
-    cli_ok(daemon, "drop", "app", "--yes");
+    cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
     daemon_kill(daemon);
     daemon_launch(daemon);
 

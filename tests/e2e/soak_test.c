@@ -59,7 +59,7 @@ typedef enum { WHOLE, CUT_BODY, CUT_REPLY } ending;
 
 typedef struct {
     const char *path; /* below the profile's, unless it starts with a slash */
-    enum { NOTHING, FRAGMENT, RUBBISH, EXPIRED } sends;
+    enum { NOTHING, FRAGMENT, RUBBISH, DOOMED, DROP } sends;
     ending ending;
     long status;
 } action;
@@ -70,11 +70,12 @@ static const action actions[] = {
     {"fragments?workload=c", FRAGMENT, CUT_REPLY, 200},
     {"fragments", FRAGMENT, CUT_BODY, 0},
     {"fragments", RUBBISH, WHOLE, 400},
-    {"/v1/profiles/expired/fragments?time=40d", EXPIRED, WHOLE, 200},
+    {"/v1/profiles/doomed/fragments?time=20d", DOOMED, WHOLE, 200},
+    {"/v1/profiles/doomed/drop?build=all&yes=1", DROP, WHOLE, 200},
     {"summary", NOTHING, WHOLE, 200},
     {"hot?workload=a", NOTHING, WHOLE, 200},
     {"inline?since=1d", NOTHING, WHOLE, 200},
-    {"head?function=absent", NOTHING, WHOLE, 404},
+    {"head?function=absent", NOTHING, WHOLE, 200},
     {"export", NOTHING, WHOLE, 200},
     {"export?format=text", NOTHING, CUT_REPLY, 200},
     {"/v1/stats?follow=1", NOTHING, CUT_REPLY, 200},
@@ -138,6 +139,7 @@ static void send_request(soak *run, client *self, ending how)
 {
     blob body =
         self->action->sends == RUBBISH ? blob_of("f:1:1\n 1: x\n") : self->subject->fragment;
+    body.size = self->action->sends == DROP ? 0 : body.size;
     self->ending = how;
     self->unsent = (blob){body.data, how == CUT_BODY ? body.size / 2 : body.size};
     ph_buffer_clear(&self->reply);
@@ -169,7 +171,7 @@ static void begin_action(soak *run, client *self)
         snprintf(text, sizeof text, "http://localhost/v1/profiles/app%zu/%s", chosen,
                  self->action->path);
     curl_easy_setopt(self->curl, CURLOPT_URL, text);
-    if (self->action->sends == EXPIRED)
+    if (self->action->sends == DOOMED)
         self->subject = &run->subjects[0];
     snprintf(text, sizeof text, "Idempotency-Key: %" PRIu64, run->requests);
     curl_slist_free_all(self->headers);
@@ -198,6 +200,8 @@ static void end_action(soak *run, client *self, CURLcode outcome)
     long status = 0;
     curl_easy_getinfo(self->curl, CURLINFO_RESPONSE_CODE, &status);
     curl_multi_remove_handle(run->transfers, self->curl);
+    /* Another drop may have come first. */
+    status = done->sends == DROP && status == 404 ? 200 : status;
     char *reply = ph_buffer_take_string(&self->reply);
     if (outcome != outcomes[self->ending] || status != done->status)
         fail_test("%s: %s, %ld %s", done->path, curl_easy_strerror(outcome), status, reply);

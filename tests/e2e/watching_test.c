@@ -91,11 +91,12 @@ Test(watching, the_last_push_outlasts_a_crash_and_goes_with_its_profile)
     expect_text(field_text(daemon_get(daemon, "/v1/profiles").json, "/profiles/0/last_push"),
                 pushed);
 
-    daemon_push(daemon, "expired?time=40d", small);
+    daemon_push(daemon, "expired?time=29d", small);
+    daemon_reload(daemon, "history: {retention: 28d, check_every: 20ms}\n");
     daemon_await_maintenance(daemon);
     expect_count(field_length(stats_of(daemon), "/profiles"), 2);
     daemon_configure(daemon, NULL);
-    cli_ok(daemon, "drop", "app", "--yes");
+    cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
     expect_count(field_length(stats_of(daemon), "/profiles"), 1);
     expect_field(stats_of(daemon), "/profiles/0/name", "'other'");
     daemon_stop(daemon);

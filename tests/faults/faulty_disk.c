@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,10 +93,20 @@ static int failure(int code)
     return -1;
 }
 
+static bool is_time_to_die(void)
+{
+    static _Atomic unsigned writes;
+    char fault[32];
+    snprintf(fault, sizeof fault, "killed-at-write-%u", ++writes);
+    return fault_is(fault);
+}
+
 ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
     int file = file_of(fd);
     off_t end = offset + (off_t)n;
+    if (file >= 0 && is_time_to_die())
+        syscall(SYS_kill, getpid(), SIGKILL);
     if (file != ELSEWHERE && fault_is("failing-writes"))
         return failure(EIO);
     if (file != ELSEWHERE && fault_is("full") && end > size_of(fd))

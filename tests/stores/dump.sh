@@ -73,8 +73,22 @@ IR
 hub push-ir app "$work/main.ll" --build v1
 hub snapshot create app --workload default --format text
 push gone "$lines" dropped --time 2020-01-01
-hub drop dropped --yes
+hub drop dropped --build default --yes
 stop
+
+# Files under the client's own keys, and an outbox with a sealed delta and an unsealed fragment.
+away='role: forward, servers: [nats://127.0.0.1:1]'
+mkdir "$work/run"
+printf 'emit:5:1\n 1: 5\n' | tee "$work/run/a" >"$work/run/b"
+start "{journal: {fold_after: 1h}, fleet: {$away, interval: 10ms}}"
+hub push files "$work/run" --time 2020-01-01T03:30
+sleep 1
+stop
+start "{journal: {fold_after: 1h}, fleet: {$away, interval: 1h}}"
+hub push files "$work/run" --id nightly --workload ci --time 2020-01-01T03:30
+kill -9 "$daemon"
+wait "$daemon" || true
+daemon=
 
 echo '-- Written by dump.sh.'
 for setting in page_size auto_vacuum application_id user_version; do

@@ -30,11 +30,16 @@ const char *store_sql(const char *path, const char *sql)
     return lines_take(lines);
 }
 
-const char *store_of_format_1(const char *name)
+const char *store_from_dump(const char *name, const char *dump)
 {
     const char *path = temp_path(name);
-    store_sql(path, file_read(source_path("tests/stores/format-1.sql")).data);
+    store_sql(path, file_read(source_path(format("tests/stores/%s", dump))).data);
     return path;
+}
+
+const char *store_of_format_1(const char *name)
+{
+    return store_from_dump(name, "format-1.sql");
 }
 
 run_result store_verify(const char *path)

@@ -15,6 +15,9 @@ const char *store_sql(const char *path, const char *sql);
 /* A new file with the store of tests/stores/format-1.sql. */
 const char *store_of_format_1(const char *name);
 
+/* The same for any file in tests/stores/. */
+const char *store_from_dump(const char *name, const char *dump);
+
 /* `profhubd --verify` */
 run_result store_verify(const char *path);
 

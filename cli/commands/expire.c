@@ -1,0 +1,81 @@
+#include "cli/arguments.h"
+#include "cli/client.h"
+#include "cli/json.h"
+#include "cli/output/message.h"
+#include "cli/output/table.h"
+#include "cli/output/units.h"
+
+#include <stdio.h>
+
+static void print_profiles(json_object *reply)
+{
+    static const ph_column columns[] = {{"PROFILE", PH_LEFT},    {"WINDOWS", PH_RIGHT},
+                                        {"FRAGMENTS", PH_RIGHT}, {"SINCE (UTC)", PH_LEFT},
+                                        {"UNTIL", PH_LEFT},      {"WINDOWS LEFT", PH_RIGHT}};
+    ph_table table = PH_TABLE(columns);
+    for (size_t i = 0; i < ph_member_length(reply, "profiles"); i++) {
+        json_object *profile = ph_member_item(reply, "profiles", i);
+        ph_cell_member(&table, profile, "name");
+        ph_cell_member(&table, profile, "windows");
+        ph_cell_member(&table, profile, "fragments");
+        ph_cell(&table, ph_minute_label(ph_member_text(profile, "since")).text);
+        ph_cell(&table, ph_minute_label(ph_member_text(profile, "until")).text);
+        ph_cell_member(&table, profile, "windows_left");
+    }
+    ph_table_finish(&table);
+}
+
+static ph_exit report(const ph_invocation *call, json_object *reply)
+{
+    bool removed = json_object_get_boolean(ph_member(reply, "removed"));
+    bool found_any = ph_member_length(reply, "profiles");
+    if (ph_option_value(call, "json")) {
+        puts(ph_json_text(reply));
+    } else if (found_any) {
+        ph_say(removed ? "Removed:" : "These samples are older than history.retention:");
+        print_profiles(reply);
+    } else {
+        ph_say("No window ended by %s, so there is nothing to remove.",
+               ph_member_text(reply, "until"));
+    }
+    if (removed || !found_any)
+        return PH_EXIT_DONE;
+    ph_stdout_flush();
+    ph_complain("nothing was removed: to do it, which cannot be undone, add --until %s --yes",
+                ph_member_text(reply, "until"));
+    return PH_EXIT_FAILED;
+}
+
+static ph_exit run(const ph_invocation *call)
+{
+    json_object *reply = NULL;
+    ph_request request;
+    ph_exit status = ph_request_init(&request, call, NULL, "expire");
+    if (status == PH_EXIT_DONE) {
+        request.method = "POST";
+        ph_request_forward_options(&request, NULL);
+        status = ph_request_ask(&request, &reply);
+    }
+    if (status == PH_EXIT_DONE)
+        status = report(call, reply);
+    json_object_put(reply);
+    ph_request_clear(&request);
+    return status;
+}
+
+static const ph_option options[] = {
+    {"until", "TIME", .help = "Only windows that ended by this time; --yes needs it"},
+    {"yes", .help = "Do it; without this, only show what would go"},
+    {0},
+};
+
+const ph_command ph_expire_command = {
+    .name = "expire",
+    .operands = "",
+    .summary = "Confirm a large removal that retention is holding back",
+    .details =
+        "The daemon removes old samples by itself, but waits for this command if much would\n"
+        "go at once, as after a jump of the clock or a shorter history.retention.",
+    .options = {options, ph_json_option},
+    .run = run,
+};

@@ -1,0 +1,64 @@
+#include "cli/push/members.h"
+
+#include "cli/memory.h"
+#include "formats/archive.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static ph_source *add_source(ph_members *members, char *path)
+{
+    ph_source *source = ph_must(calloc(1, sizeof *source));
+    *source = (ph_source){.path = path, .is_member = true};
+    PH_APPEND(members, source);
+    return source;
+}
+
+static void keep_first(ph_members *members, size_t count)
+{
+    while (members->count > count) {
+        ph_source_clear(members->items[--members->count]);
+        free(members->items[members->count]);
+    }
+}
+
+/* All are read before any is sent, so that a damaged archive adds nothing. */
+static void unpack(ph_members *members, const char *path, const void *data, size_t size)
+{
+    size_t before = members->count;
+    ph_archive *archive;
+    ph_archive_member member;
+    ph_error error = {.message = "no files in this archive (hidden ones are skipped)"};
+    ph_status status = ph_archive_open(data, size, NULL, &archive, &error);
+    while (status == PH_OK && (status = ph_archive_next(archive, &member, &error)) == PH_OK &&
+           member.path) {
+        ph_source *source = add_source(members, ph_sprintf("%s(%s)", path, member.path));
+        ph_put_bytes(&source->content, member.data, member.size);
+        ph_need(!source->content.failed);
+    }
+    ph_archive_close(archive);
+    if (status != PH_OK || members->count == before) {
+        keep_first(members, before);
+        add_source(members, ph_must(strdup(path)))->problem = ph_must(strdup(error.message));
+    }
+}
+
+bool ph_members_add(ph_members *members, const char *path, const ph_body *body)
+{
+    void *data = body->on_disk ? mmap(NULL, body->size, PROT_READ, MAP_PRIVATE, body->fd, 0)
+                               : body->memory.data;
+    if (data == MAP_FAILED)
+        return false;
+    bool is_archive = ph_is_archive(data, body->size);
+    if (is_archive)
+        unpack(members, path, data, body->size);
+    if (body->on_disk)
+        munmap(data, body->size);
+    return is_archive;
+}
+
+void ph_members_clear(ph_members *members)
+{
+    keep_first(members, 0);
+    free((void *)members->items);
+}

@@ -1,0 +1,56 @@
+#include "daemon/query/default_build.h"
+
+#include "analysis/default_build.h"
+
+#include <stdlib.h>
+
+bool selection_covers(const ph_selection *selection, const window_info *window)
+{
+    return selection->since < selection->until && window->end > selection->since &&
+           window->start < selection->until &&
+           (!selection->workloads.count || ph_selection_workload(selection, window->workload));
+}
+
+static ph_build_choice choose(const catalog *known, const ph_selection *selection)
+{
+    PH_ARRAY(ph_build_traffic) traffic = {0};
+    for (size_t i = 0; i < known->windows.count; i++) {
+        const window_info *window = &known->windows.items[i];
+        if (selection_covers(selection, window))
+            must(PH_PUSH(&traffic, (ph_build_traffic){window->build->name, window->first_ms,
+                                                      window->fragments, window->samples}));
+    }
+    ph_build_choice choice;
+    must(ph_choose_default_build(traffic.items, traffic.count, &choice));
+    free(traffic.items);
+    return choice;
+}
+
+default_build default_build_of(catalog *known, const ph_selection *selection)
+{
+    ph_build_choice choice = choose(known, selection);
+    default_build out = {known->pinned ? known->pinned : choice.build, NULL};
+    if (known->pinned && choice.build && strcmp(known->pinned, choice.build) != 0)
+        out.warning = catalog_format(
+            known, "build '%s' is pinned; after 'profhub pin --clear' the default would be '%s'",
+            known->pinned, choice.build);
+    else if (!known->pinned && choice.passed_over)
+        out.warning = catalog_format(
+            known,
+            "the newer build '%s' was passed over: in the last two days with samples it has %d%% "
+            "of the busiest build's, and needs %d%%. --build or 'profhub pin' selects it",
+            choice.passed_over, (int)(choice.passed_over_share * 100), 100 / PH_BUSIEST_TO_LEAST);
+    return out;
+}
+
+const char *default_build_put(catalog *known, json_object *reply)
+{
+    const ph_selection everything = ph_selection_of(NULL);
+    default_build chosen = default_build_of(known, &everything);
+    put_text(reply, "default_build", chosen.name);
+    put_bool(reply, "pinned", known->pinned);
+    json_object *warnings = put_array(reply, "warnings");
+    if (chosen.warning)
+        append_text(warnings, chosen.warning);
+    return chosen.name;
+}

@@ -1,0 +1,21 @@
+#include "proto/file_key.h"
+
+#include "base/count.h"
+
+#include <string.h>
+
+bool ph_file_key_parse(const char *key, ph_file_key *out)
+{
+    enum { HASH_DIGITS = 32 };
+    const char *colon = strrchr(key, ':');
+    const char *at = colon ? colon + 1 : key;
+    out->id_length = (size_t)(at - key);
+    if (strncmp(at, PH_KEY_FILE, strlen(PH_KEY_FILE)) != 0)
+        return false;
+    at += strlen(PH_KEY_FILE);
+    if (strspn(at, "0123456789abcdef") != HASH_DIGITS || at[HASH_DIGITS] != '-')
+        return false;
+    at += HASH_DIGITS + 1;
+    out->stem_length = (size_t)(at - key);
+    return ph_count_parse(at, strlen(at), &out->copy) && out->copy <= UINT32_MAX;
+}
