@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,6 +68,20 @@ ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t roo
     uint64_t left = body->size - offset;
     ssize_t got = pread(body->fd, out, left < room ? left : room, (off_t)offset);
     return got > 0 ? got : -1;
+}
+
+const void *ph_body_map(const ph_body *body)
+{
+    if (!body->on_disk)
+        return body->size ? (const void *)body->memory.data : "";
+    void *data = mmap(NULL, body->size, PROT_READ, MAP_PRIVATE, body->fd, 0);
+    return data == MAP_FAILED ? NULL : data;
+}
+
+void ph_body_unmap(const ph_body *body, const void *data)
+{
+    if (body->on_disk && data)
+        munmap((void *)data, body->size);
 }
 
 void ph_body_unload(ph_body *body)

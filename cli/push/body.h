@@ -25,6 +25,10 @@ const char *ph_body_load(ph_body *body, const char *path);
  * or has shrunk. */
 ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t room);
 
+/* All of its bytes, until they are unmapped; NULL on failure. */
+const void *ph_body_map(const ph_body *body);
+void ph_body_unmap(const ph_body *body, const void *data);
+
 #define PH_BODY_READ_FAILURE "the file shrank or failed while it was being read"
 
 /* Unloading keeps the memory for the next file; clearing frees it. */

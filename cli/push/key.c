@@ -1,6 +1,8 @@
 #include "cli/push/key.h"
 
 #include "cli/memory.h"
+#include "formats/compression.h"
+#include "formats/read.h"
 #include "proto/file_key.h"
 #include "proto/values.h"
 
@@ -11,8 +13,6 @@
 
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
-
-enum { CHUNK = 64 << 10 };
 
 /* With its NUL, so that no two lists of fields run together the same way. */
 static void mix_text(XXH3_state_t *state, const char *text)
@@ -31,16 +31,22 @@ static void mix_time(XXH3_state_t *state, const char *text)
     XXH3_128bits_update(state, &bytes, sizeof bytes);
 }
 
+/* A spool that compresses its old files must not count them again. */
 static bool mix_content(XXH3_state_t *state, const ph_body *body)
 {
-    if (!body->on_disk)
-        return XXH3_128bits_update(state, body->memory.data, body->size) == XXH_OK;
-    char chunk[CHUNK];
-    ssize_t got;
-    for (uint64_t at = 0; (got = ph_body_read(body, at, chunk, sizeof chunk)) > 0;
-         at += (size_t)got)
-        XXH3_128bits_update(state, chunk, (size_t)got);
-    return got == 0;
+    const void *data = ph_body_map(body);
+    if (!data)
+        return false;
+    ph_buffer plain = {0};
+    size_t limit = ph_limits_for_size(NULL, body->size, &(const char *){NULL}).max_decompressed;
+    if (ph_compression_name(data, body->size) &&
+        ph_decompress(data, body->size, limit, &plain, &(ph_error){0}) == PH_OK)
+        XXH3_128bits_update(state, plain.data, plain.size);
+    else
+        XXH3_128bits_update(state, data, body->size);
+    ph_buffer_clear(&plain);
+    ph_body_unmap(body, data);
+    return true;
 }
 
 /* To free(). */

@@ -4,7 +4,6 @@
 #include "formats/archive.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static ph_source *add_source(ph_members *members, char *path)
 {
@@ -45,15 +44,11 @@ static void unpack(ph_members *members, const char *path, const void *data, size
 
 bool ph_members_add(ph_members *members, const char *path, const ph_body *body)
 {
-    void *data = body->on_disk ? mmap(NULL, body->size, PROT_READ, MAP_PRIVATE, body->fd, 0)
-                               : body->memory.data;
-    if (data == MAP_FAILED)
-        return false;
-    bool is_archive = ph_is_archive(data, body->size);
+    const void *data = ph_body_map(body);
+    bool is_archive = data && ph_is_archive(data, body->size);
     if (is_archive)
         unpack(members, path, data, body->size);
-    if (body->on_disk)
-        munmap(data, body->size);
+    ph_body_unmap(body, data);
     return is_archive;
 }
 

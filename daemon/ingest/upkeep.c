@@ -52,9 +52,17 @@ static void set_hold(upkeep *self, expiry held)
     self->held = held;
 }
 
+static int64_t seconds_since_boot(void)
+{
+    struct timespec uptime;
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    return uptime.tv_sec;
+}
+
 upkeep upkeep_start(const config *settings)
 {
-    return (upkeep){.next_round = milliseconds_now() + settings->history.check_every};
+    return (upkeep){.next_round = milliseconds_now() + settings->history.check_every,
+                    .boot_time = time(NULL) - seconds_since_boot()};
 }
 
 int64_t upkeep_time_left(const upkeep *self)
@@ -62,14 +70,35 @@ int64_t upkeep_time_left(const upkeep *self)
     return self->under_way ? 0 : (int64_t)ph_count_less(self->next_round, milliseconds_now());
 }
 
+/* What is rolled up or forgotten stays so. So a leap ahead is believed only once it has lasted. */
+static int64_t steady_time(upkeep *self, int64_t now)
+{
+    int64_t uptime = seconds_since_boot();
+    int64_t leap = now - uptime - self->boot_time;
+    if (leap > PH_HOUR && !self->leapt_at) {
+        self->leapt_at = uptime;
+        log_at(LEVEL_WARNING, "the clock has leapt %" PRId64 " hours ahead; roll-up waits an hour",
+               leap / PH_HOUR);
+    }
+    if (leap > PH_HOUR && uptime - self->leapt_at < PH_HOUR)
+        return self->boot_time + uptime;
+    if (leap < -PH_HOUR || (leap <= PH_HOUR && self->leapt_at))
+        log_at(LEVEL_WARNING, "the clock has gone back. Fragments that came meanwhile are dated "
+                              "ahead: 'profhub list' shows them, and 'drop --since' removes them");
+    self->leapt_at = 0;
+    self->boot_time = now - uptime;
+    return now;
+}
+
 static void start_round(upkeep *self, const config *settings)
 {
-    int64_t now = time(NULL);
+    int64_t clock = time(NULL);
+    int64_t now = steady_time(self, clock);
     uint64_t keys = settings->history.keys;
     self->under_way = true;
     self->round = (maintenance_round){
-        .remove_ended_by = expired_by(settings, now),
-        .overdue_by = overdue_by(settings, now),
+        .remove_ended_by = expired_by(settings, clock),
+        .overdue_by = overdue_by(settings, clock),
         .roll_up_ended_by = now - seconds_of(settings->history.roll_up_after),
         .forget_sent_before = now - seconds_of(settings->fleet.keep_sent),
         .forget_unmerged_before = now - (keys ? seconds_of(keys) : KEEP_UNMERGED_SECONDS)};

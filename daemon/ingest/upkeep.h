@@ -11,6 +11,8 @@ typedef struct {
     maintenance_round round;
     uint64_t next_round; /* these two in milliseconds */
     uint64_t next_look_at_keys;
+    int64_t boot_time; /* by the clock, when that was last believed */
+    int64_t leapt_at;  /* in seconds since the boot; 0 unless the clock is in doubt */
     expiry held;
 } upkeep;
 

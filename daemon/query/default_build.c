@@ -38,8 +38,10 @@ default_build default_build_of(catalog *known, const ph_selection *selection)
         out.warning = catalog_format(
             known,
             "the newer build '%s' was passed over: in the last two days with samples it has %d%% "
-            "of the busiest build's, and needs %d%%. --build or 'profhub pin' selects it",
-            choice.passed_over, (int)(choice.passed_over_share * 100), 100 / PH_BUSIEST_TO_LEAST);
+            "of the busiest build's%s, and needs %d%%. --build or 'profhub pin' selects it",
+            choice.passed_over, (int)(choice.passed_over_share * 100),
+            choice.was_cut ? " (its outsized fragments taken as usual ones)" : "",
+            100 / PH_BUSIEST_TO_LEAST);
     return out;
 }
 

@@ -4,8 +4,12 @@
 
 #include <stdlib.h>
 
-/* A file also counts as pushed if it came with --again, or under a key made from its path. Each
- * such receipt stands for one of the identical files of a command. */
+#define SERIES                                                                                     \
+    "(SELECT s.id FROM builds b JOIN series s ON s.build = b.id WHERE b.profile = ?1"              \
+    " AND b.name = ?5 AND s.workload = ?6)"
+
+/* A file also counts as pushed if it came with --again, under a key made from its path, or alone
+ * with the same --id. Each such receipt stands for one of the identical files of a command. */
 static char *find_under_other_key(database *db, const receipt *wanted)
 {
     ph_file_key parts;
@@ -14,19 +18,20 @@ static char *find_under_other_key(database *db, const receipt *wanted)
     const ph_destination *to = wanted->to;
     char *id = must_have(strndup(wanted->key, parts.id_length));
     char *stem = must_have(strndup(wanted->key, parts.stem_length));
-    sqlite3_stmt *row =
-        db_query(db,
-                 "SELECT reply FROM receipts WHERE profile = ?1 AND digest = ?2"
-                 " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
-                 " UNION ALL SELECT reply FROM receipts INDEXED BY receipts_keyed_by_path"
-                 " WHERE " RECEIPT_IS_KEYED_BY_PATH " AND digest = ?2 AND hour = ifnull(?4, hour)"
-                 " AND series = (SELECT s.id FROM builds b JOIN series s ON s.build = b.id"
-                 "  WHERE b.profile = ?1 AND b.name = ?5 AND s.workload = ?6)"
-                 " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
-                 " LIMIT 1 OFFSET ?8",
-                 "tbtnttti", to->profile, wanted->digest, stem,
-                 wanted->has_fixed_time ? to->window_start : (int64_t)-1, to->build, to->workload,
-                 id, parts.copy);
+    sqlite3_stmt *row = db_query(
+        db,
+        "SELECT reply FROM receipts WHERE profile = ?1"
+        " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
+        " UNION ALL SELECT reply FROM receipts INDEXED BY receipts_keyed_by_path"
+        " WHERE " RECEIPT_IS_KEYED_BY_PATH " AND digest = ?2 AND hour = ifnull(?4, hour)"
+        " AND series = " SERIES
+        " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
+        " UNION ALL SELECT reply FROM receipts WHERE profile = ?1"
+        " AND key = substr(?7, 1, length(?7) - 1) AND digest = ?2 AND hour = ifnull(?4, hour)"
+        " AND series = " SERIES " LIMIT 1 OFFSET ?8",
+        "tbtnttti", to->profile, wanted->digest, stem,
+        wanted->has_fixed_time ? to->window_start : (int64_t)-1, to->build, to->workload, id,
+        parts.copy);
     char *reply = db_row(db, row) ? must_have(strdup(column_text(row, 0))) : NULL;
     sqlite3_reset(row);
     free(stem);
@@ -43,7 +48,8 @@ char *receipt_find(database *db, const receipt *wanted, bool *same_body)
     *same_body = true;
     if (!db_row(db, row))
         return find_under_other_key(db, wanted);
-    *same_body = sqlite3_column_int(row, 1);
+    /* A file's key stands for its content, however that is compressed. */
+    *same_body = sqlite3_column_int(row, 1) || ph_file_key_parse(wanted->key, &(ph_file_key){0});
     char *reply = must_have(strdup(column_text(row, 0)));
     /* Under history.keys, a job that pushes one folder again and again must not outlast its keys.
      */

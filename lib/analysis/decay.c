@@ -4,10 +4,12 @@
 #include "base/count.h"
 #include "model/weighted.h"
 
-/* A push may be dated a day ahead, and the real samples may end a day before that. */
-enum { FURTHEST_AHEAD_MS = 2 * 86400000 };
+enum { HOUR_MS = 3600000, DAY_MS = 24 * HOUR_MS };
 
-enum { LONE_AFTER_HALF_LIVES = 8, THIN_AFTER_HALF_LIVES = 4, THIN_RATIO = 20 };
+/* A gap matters from this many half-lives on; one that rounds all before it to 0 has twice that. */
+enum { LONG_HALF_LIVES = 4 };
+
+enum { FAR_TAIL_RATIO = 8, THIN_RATIO = 20 };
 
 static int compare_middles(const void *left, const void *right, void *unused)
 {
@@ -45,20 +47,54 @@ static size_t accumulate(ph_decay_window *windows, size_t count, uint64_t half_l
     return kept;
 }
 
-/* One fragment after a long silence, where such silences are not the habit. */
-static bool is_lone(const ph_decay_window *windows, size_t at, uint64_t half_life)
+/* Whether the windows from `at` on, with so many fragments, follow a long silence that is not the
+ * habit, and are few beside those before it. A push may be dated a day ahead, so after a silence
+ * that this explains they need only be fewer. */
+static bool starts_stray_tail(const ph_decay_window *windows, size_t at, uint64_t tail,
+                              uint64_t half_life)
 {
     uint64_t silence = time_between(&windows[at - 1], &windows[at]);
-    uint64_t silence_before = at > 1 ? time_between(&windows[at - 2], &windows[at - 1]) : 0;
-    return windows[at].fragments == 1 && silence / LONE_AFTER_HALF_LIVES >= half_life &&
-           silence > 2 * silence_before;
+    if (silence / LONG_HALF_LIVES < half_life)
+        return false;
+    uint64_t habit = 0;
+    uint64_t before = 0;
+    for (size_t i = at; i-- > 0 && time_between(&windows[i], &windows[at - 1]) <= 2 * silence;) {
+        before = ph_count_add(before, windows[i].fragments);
+        habit = ph_count_max(habit, i ? time_between(&windows[i - 1], &windows[i]) : 0);
+    }
+    if (2 * silence <= 3 * habit)
+        return false;
+    if (silence > DAY_MS + 4 * HOUR_MS + habit)
+        return tail <= before / FAR_TAIL_RATIO;
+    return tail < before || (tail == before && silence / LONG_HALF_LIVES / 2 >= half_life);
+}
+
+/* The first of the windows in the two days up to that one. */
+static size_t two_days_before(const ph_decay_window *windows, size_t last)
+{
+    size_t first = last;
+    while (first && time_between(&windows[first - 1], &windows[last]) <= 2 * DAY_MS)
+        first--;
+    return first;
+}
+
+static size_t last_before_stray_tail(const ph_decay_window *windows, size_t last,
+                                     uint64_t half_life)
+{
+    uint64_t tail = 0;
+    for (size_t at = last, first = two_days_before(windows, last); at && at >= first; at--) {
+        tail = ph_count_add(tail, windows[at].fragments);
+        if (starts_stray_tail(windows, at, tail, half_life))
+            return at - 1;
+    }
+    return last;
 }
 
 /* A trickle, as from one host of many, that has left the fleet's samples far behind. */
 static bool is_thin(const ph_decay_window *windows, size_t first, size_t at, uint64_t half_life)
 {
     for (size_t i = first; i < at; i++) {
-        if (time_between(&windows[i], &windows[at]) / THIN_AFTER_HALF_LIVES >= half_life &&
+        if (time_between(&windows[i], &windows[at]) / LONG_HALF_LIVES >= half_life &&
             windows[i].samples / THIN_RATIO > windows[at].samples)
             return true;
     }
@@ -67,12 +103,9 @@ static bool is_thin(const ph_decay_window *windows, size_t first, size_t at, uin
 
 int64_t ph_decay_origin(ph_decay_window *windows, size_t count, uint64_t half_life_ms)
 {
-    size_t at = accumulate(windows, count, half_life_ms) - 1;
-    size_t first = at;
-    while (first && time_between(&windows[first - 1], &windows[at]) <= FURTHEST_AHEAD_MS)
-        first--;
-    if (at > first && is_lone(windows, at, half_life_ms))
-        at--;
+    size_t last = accumulate(windows, count, half_life_ms) - 1;
+    size_t at = last_before_stray_tail(windows, last, half_life_ms);
+    size_t first = two_days_before(windows, at);
     if (!is_thin(windows, first, at, half_life_ms))
         return windows[at].middle_ms;
     while (is_thin(windows, first, at, half_life_ms))

@@ -6,12 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DAY_MS = 86400000, REMEMBERED_DAYS = 365, USUAL_SIZE_DAYS = 7 };
+enum {
+    DAY_MS = 86400000,
+    REMEMBERED_DAYS = 365,
+    USUAL_SIZE_DAYS = 7,
+    OUTSIZED_RATIO = 4,
+    STRAY_AFTER_DAYS = 7
+};
 
 typedef struct {
     const ph_build_traffic *days; /* in order */
     size_t day_count;
     uint64_t recent_samples;
+    uint64_t recent_fragments;
+    bool was_cut; /* some were outsized */
 } build;
 
 static int64_t day_of(const ph_build_traffic *traffic)
@@ -45,15 +53,20 @@ static int64_t last_day_before(const ph_build_traffic *traffic, size_t count, in
     return last;
 }
 
+/* The last day may have only just begun, so the one before it counts too. -1 if there is none. */
+static int64_t first_recent_day(const ph_build_traffic *traffic, size_t count)
+{
+    return last_day_before(traffic, count, last_day_before(traffic, count, INT64_MAX));
+}
+
 /* Leaves a row for each build and day with samples, and returns their number. What is over a year
- * older than the rest, as from a clock that was never set, says nothing about today's builds. */
+ * older than the recent days says nothing about today's builds. */
 static size_t sum_by_day(ph_build_traffic *traffic, size_t count)
 {
     if (last_day_before(traffic, count, INT64_MAX) < 0) {
         for (size_t i = 0; i < count; i++)
             traffic[i].samples = traffic[i].fragments;
     }
-    int64_t first_day = last_day_before(traffic, count, INT64_MAX) - REMEMBERED_DAYS;
     ph_sort(traffic, count, sizeof *traffic, compare_traffic, NULL);
     size_t rows = 0;
     for (size_t i = 0; i < count; i++) {
@@ -66,6 +79,7 @@ static size_t sum_by_day(ph_build_traffic *traffic, size_t count)
         }
     }
     size_t kept = 0;
+    int64_t first_day = first_recent_day(traffic, rows) - REMEMBERED_DAYS;
     for (size_t i = 0; i < rows; i++) {
         if (traffic[i].samples && day_of(&traffic[i]) >= first_day)
             traffic[kept++] = traffic[i];
@@ -73,40 +87,78 @@ static size_t sum_by_day(ph_build_traffic *traffic, size_t count)
     return kept;
 }
 
-/* The samples in a fragment, as the median of its last days. One day sets no norm: 0. */
-static uint64_t usual_fragment_size(const build *self)
+/* The number of its days before that one. */
+static size_t days_before(const build *self, int64_t day)
 {
-    uint64_t sizes[USUAL_SIZE_DAYS];
-    size_t count = 0;
-    for (; count < USUAL_SIZE_DAYS && count < self->day_count; count++) {
-        const ph_build_traffic *day = &self->days[self->day_count - 1 - count];
-        sizes[count] = (day->samples - 1) / ph_count_max(day->fragments, 1) + 1;
-    }
-    ph_sort(sizes, count, sizeof *sizes, compare_sizes, NULL);
-    return count > 1 ? sizes[(count - 1) / 2] : 0;
+    size_t count = self->day_count;
+    while (count && day_of(&self->days[count - 1]) >= day)
+        count--;
+    return count;
 }
 
-/* One huge fragment must not outvote a fleet, so none counts for more than twice the usual. Returns
- * the busiest build's samples. */
-static uint64_t count_recent_samples(build *builds, size_t count, int64_t first_day)
+static uint64_t fragment_size(const ph_build_traffic *day)
+{
+    return (day->samples - 1) / ph_count_max(day->fragments, 1) + 1;
+}
+
+/* The samples in a fragment up to that day: the largest median of a build's last days, among the
+ * builds of the week before. 0 on the first day. */
+static uint64_t usual_fragment_size(const build *builds, size_t count, int64_t last_day)
 {
     uint64_t usual = 0;
     for (const build *at = builds; at < builds + count; at++) {
-        if (day_of(&at->days[at->day_count - 1]) >= first_day)
-            usual = ph_count_max(usual, usual_fragment_size(at));
+        size_t end = days_before(at, last_day + 1);
+        if (!end || day_of(&at->days[end - 1]) <= last_day - USUAL_SIZE_DAYS)
+            continue;
+        uint64_t sizes[USUAL_SIZE_DAYS];
+        size_t known = 0;
+        for (; known < USUAL_SIZE_DAYS && known < end; known++)
+            sizes[known] = fragment_size(&at->days[end - 1 - known]);
+        ph_sort(sizes, known, sizeof *sizes, compare_sizes, NULL);
+        usual = ph_count_max(usual, sizes[(known - 1) / 2]);
     }
-    uint64_t most = usual ? ph_count_add(usual, usual) : UINT64_MAX;
+    return usual;
+}
+
+/* One huge fragment must not outvote a fleet, so an outsized one counts as a usual one. */
+static void count_day(build *builds, size_t count, int64_t day, int64_t day_before)
+{
+    uint64_t usual = usual_fragment_size(builds, count, day_before);
+    for (build *at = builds; at < builds + count; at++) {
+        size_t index = days_before(at, day);
+        if (index == at->day_count || day_of(&at->days[index]) != day)
+            continue;
+        const ph_build_traffic *traffic = &at->days[index];
+        bool is_outsized = usual && fragment_size(traffic) / OUTSIZED_RATIO > usual;
+        uint64_t samples = is_outsized ? usual * traffic->fragments : traffic->samples;
+        at->recent_samples = ph_count_add(at->recent_samples, samples);
+        at->recent_fragments = ph_count_add(at->recent_fragments, traffic->fragments);
+        at->was_cut |= is_outsized;
+    }
+}
+
+/* One fragment does not bring back a build that had stopped. Returns the busiest build's samples.
+ */
+static uint64_t discount_stragglers(build *builds, size_t count, int64_t day_before_recent)
+{
     uint64_t busiest = 0;
     for (build *at = builds; at < builds + count; at++) {
-        for (const ph_build_traffic *day = at->days; day < at->days + at->day_count; day++) {
-            uint64_t cap = ph_count_scale(most, (ph_weight){ph_count_max(day->fragments, 1), 1});
-            if (day_of(day) >= first_day)
-                at->recent_samples =
-                    ph_count_add(at->recent_samples, day->samples < cap ? day->samples : cap);
-        }
+        size_t earlier = days_before(at, day_before_recent + 1);
+        if (at->recent_fragments == 1 && earlier &&
+            day_of(&at->days[earlier - 1]) < day_before_recent)
+            at->recent_samples = 1;
         busiest = ph_count_max(busiest, at->recent_samples);
     }
     return busiest;
+}
+
+/* A single fragment long before all the others has a wrong date. */
+static build build_of(const ph_build_traffic *days, size_t count)
+{
+    bool has_others = count > 2 || (count == 2 && days[1].fragments > 2);
+    size_t strays = has_others && days[0].fragments == 1 &&
+                    day_of(&days[1]) - day_of(&days[0]) > STRAY_AFTER_DAYS;
+    return (build){.days = days + strays, .day_count = count - strays};
 }
 
 /* A stray fragment moves a build's first or last day anywhere, but its median day by one at most.
@@ -134,7 +186,7 @@ static ph_build_choice choose(const build *builds, size_t count, uint64_t busies
     if (!chosen || chosen == newest)
         return (ph_build_choice){.build = chosen ? chosen->days->build : NULL};
     return (ph_build_choice){chosen->days->build, newest->days->build,
-                             (double)newest->recent_samples / (double)busiest};
+                             (double)newest->recent_samples / (double)busiest, newest->was_cut};
 }
 
 bool ph_choose_default_build(ph_build_traffic *traffic, size_t count, ph_build_choice *out)
@@ -144,15 +196,18 @@ bool ph_choose_default_build(ph_build_traffic *traffic, size_t count, ph_build_c
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && strcmp(traffic[end].build, traffic[first].build) == 0)
             end++;
-        if (!PH_PUSH(&builds, (build){traffic + first, end - first, 0})) {
+        if (!PH_PUSH(&builds, build_of(traffic + first, end - first))) {
             free(builds.items);
             return false;
         }
     }
-    /* The last day may have only just begun, so the one before it counts too. */
-    int64_t first_day = last_day_before(traffic, count, last_day_before(traffic, count, INT64_MAX));
+    int64_t last = last_day_before(traffic, count, INT64_MAX);
+    int64_t first = first_recent_day(traffic, count);
+    int64_t earlier = last_day_before(traffic, count, first);
+    count_day(builds.items, builds.count, last, first);
+    count_day(builds.items, builds.count, first, earlier);
     *out = choose(builds.items, builds.count,
-                  count_recent_samples(builds.items, builds.count, first_day));
+                  discount_stragglers(builds.items, builds.count, earlier));
     free(builds.items);
     return true;
 }

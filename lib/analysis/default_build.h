@@ -22,6 +22,7 @@ typedef struct {
     const char *build;        /* NULL without traffic */
     const char *passed_over;  /* the newest build of all, if that is another; else NULL */
     double passed_over_share; /* its recent samples, against the busiest build's */
+    bool was_cut;             /* that share counts its outsized fragments as usual ones */
 } ph_build_choice;
 
 /* A build qualifies with 1 / PH_BUSIEST_TO_LEAST of the busiest build's recent samples. */

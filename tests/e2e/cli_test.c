@@ -319,7 +319,7 @@ Test(cli_push, counts_standard_input_anew_only_on_request)
     expect_field(again.json, "/duplicate", "true");
     const char *const *several =
         ARGS("push", "keyed", temp_text("a", small), temp_text("b", small), "--id", "k");
-    expect_contains(run_ok(cli_args(daemon, several)).out, "2 pushed");
+    expect_contains(run_ok(cli_args(daemon, several)).out, "1 pushed, 1 duplicate");
     expect_contains(run_ok(cli_args(daemon, several)).out, "2 duplicates");
     daemon_stop(daemon);
 }

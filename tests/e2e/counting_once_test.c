@@ -26,6 +26,8 @@ Test(counting_once, a_file_is_the_same_under_any_name_date_or_host)
     expect_push(daemon, "1 duplicate", moved);
     run_ok(ARGS("cp", "-a", moved, first));
     expect_push(daemon, "1 duplicate", first);
+    run_ok(ARGS("gzip", moved));
+    expect_push(daemon, "1 duplicate", temp_path("moved.gz"));
     expect_contains(run_with_input(cli_args(daemon, ARGS("push", "app", "-")), blob_of(lex)).out,
                     "1 duplicate");
     expect_text(daemon_text(daemon, "app"), lex);
@@ -81,6 +83,8 @@ Test(counting_once, labels_an_id_and_a_time_set_files_apart)
             expect_push(daemon, *outcome, file, options[i][0], options[i][1]);
     }
     expect_push(daemon, "1 duplicate", file, "--time", "2024-01-01T01:00:00+01:00");
+    expect_push(daemon, "1 pushed, 1 duplicate", file, temp_text("more", "f:1:1\n 1: 1\n"), "--id",
+                "run-1");
     daemon_stop(daemon);
 }
 

@@ -119,6 +119,29 @@ Test(default_build, no_stray_fragment_unseats_it)
     daemon_stop(daemon);
 }
 
+Test(default_build, nor_does_one_soon_after_a_release_or_a_rollback)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    push_days(daemon, "young", "v1", 0, 1, 6L * HOUR, 1000);
+    push_days(daemon, "young", "v2", 1, 2, 6L * HOUR, 1000);
+    push_at(daemon, "young", "v2", START - 40 * DAY, 1000);
+    expect_text(default_of(daemon, "young"), "v2");
+    push_at(daemon, "young", "v1", START + 370 * DAY, 1000);
+    expect_text(default_of(daemon, "young"), "v2");
+
+    push_days(daemon, "back", "v1", 0, 9, DAY, 1000);
+    push_days(daemon, "back", "v2", 9, 10, DAY, 1000);
+    push_days(daemon, "back", "v1", 10, 14, DAY, 1000);
+    push_at(daemon, "back", "v2", START + 13 * DAY + HOUR, 1000);
+    expect_text(default_of(daemon, "back"), "v1");
+
+    /* On the second morning the canary reports first. */
+    push_at(daemon, "early", "old", START, 50000);
+    push_days(daemon, "early", "new", 0, 2, DAY + HOUR, 1000);
+    expect_text(default_of(daemon, "early"), "old");
+    daemon_stop(daemon);
+}
+
 Test(default_build, follows_a_rollback)
 {
     test_daemon *daemon = daemon_start(NULL);

@@ -83,22 +83,47 @@ Test(deleting, a_typo_in_retention_is_held_until_it_is_mended)
     daemon_stop(daemon);
 }
 
-Test(deleting, a_clock_that_is_a_year_ahead_removes_nothing)
+static void set_clock_ahead(long seconds)
 {
-    test_daemon *daemon = daemon_start(retention("90d"));
+    cr_assert_eq(rename(temp_text("next", format("%ld", seconds)), temp_path("clock-offset")), 0);
+}
+
+static test_daemon *start_with_wrong_clock(const char *yaml)
+{
+    test_daemon *daemon = daemon_start(yaml);
     daemon_stop(daemon);
-    const char *offset = temp_text("clock-offset", "0");
+    set_clock_ahead(0);
     daemon->argv = args_join(ARGS("env", format("LD_PRELOAD=%s", WRONG_CLOCK),
                                   "ASAN_OPTIONS=verify_asan_link_order=0",
-                                  format("CLOCK_OFFSET_FILE=%s", offset)),
+                                  format("CLOCK_OFFSET_FILE=%s", temp_path("clock-offset"))),
                              daemon->argv);
     daemon_launch(daemon);
+    return daemon;
+}
+
+Test(deleting, a_clock_that_is_a_year_ahead_removes_nothing)
+{
+    test_daemon *daemon = start_with_wrong_clock(retention("90d"));
     push_daily(daemon);
-    cr_assert_eq(rename(temp_text("next", format("%d", 365 * DAY)), offset), 0);
+    set_clock_ahead(365L * DAY);
     expect_hold(daemon, DAYS);
-    cr_assert_eq(rename(temp_text("next", "0"), offset), 0);
+    set_clock_ahead(0);
     expect_no_hold(daemon);
     expect_count(fragments_in(daemon), DAYS);
+    daemon_stop(daemon);
+}
+
+Test(deleting, nor_does_it_roll_up_the_last_week)
+{
+    test_daemon *daemon = start_with_wrong_clock(retention("off"));
+    for (int hours = 0; hours < 6; hours++)
+        daemon_push(daemon, format("app?time=%dh", hours), one);
+    set_clock_ahead(365L * DAY);
+    daemon_await_maintenance(daemon);
+    expect_contains(log_of(daemon), "hours ahead");
+    set_clock_ahead(0);
+    daemon_await_log(daemon, "the clock has gone back");
+    expect_count(field_length(daemon_query(daemon, "app?windows=1"), "/builds/0/windows"), 6);
     daemon_stop(daemon);
 }
 

@@ -68,6 +68,22 @@ Test(decay, samples_from_a_clock_that_is_ahead_do_not_wipe_out_the_rest)
     expect_text(exported.out, "f:1000:1\n 1: 1000\ng:900:1\n 1: 900\n");
     expect_contains(exported.err, "is a sender's clock ahead?");
 
+    static const struct {
+        long every, ahead, strays;
+        const char *half_life;
+    } cases[] = {{1, 23, 2, "1h"}, {12, 23, 1, "1h"}, {1, 23, 1, "3h"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        for (long back = 0; back < 6; back++)
+            daemon_push(daemon, format("p%zu?time=%ld", i, now - back * cases[i].every * HOUR),
+                        "f:1000:0\n 1: 1000\n");
+        const char *target = format("p%zu?half_life=%s", i, cases[i].half_life);
+        const char *before = daemon_text(daemon, target);
+        for (long stray = 0; stray < cases[i].strays; stray++)
+            daemon_push(daemon, format("p%zu?time=%ld", i, now + (cases[i].ahead - stray) * HOUR),
+                        "g:1000:0\n 1: 1000\n");
+        expect_contains(daemon_text(daemon, target), before);
+    }
+
     /* One host of many has been ahead for long enough to fill every hour. */
     daemon_push(daemon, format("thin?time=%ld", now - HOUR), "f:8000:0\n 1: 8000\n");
     daemon_push(daemon, format("thin?time=%ld", now), "f:8000:0\n 1: 8000\n");
@@ -83,6 +99,9 @@ Test(decay, a_collector_that_runs_once_a_day_is_not_taken_for_a_wrong_clock)
     for (int day = 1; day <= 3; day++)
         daemon_push(daemon, format("app?time=2020-01-0%d", day), format("f:%d:0\n 1: 1\n", day));
     expect_text(daemon_text(daemon, "app?half_life=1h"), "f:3:0\n 1: 1\n");
+    daemon_push(daemon, "pause?time=30h", "f:1000:0\n 1: 1000\n");
+    daemon_push(daemon, "pause", "f:900:0\n 1: 900\n");
+    expect_text(daemon_text(daemon, "pause?half_life=1h"), "f:900:0\n 1: 900\n");
     daemon_stop(daemon);
 }
 
