@@ -14,6 +14,7 @@ build_packages=(
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
     libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
+    libzydis-dev=header:Zydis/Zydis.h libdw-dev=module:libdw
 )
 ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 compressor_packages=(xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4
