@@ -155,6 +155,10 @@ paths:
            description: "When the samples were collected; now by default, at most a day ahead, and within history.retention"}
         - {name: weight, in: query, schema: {type: integer, minimum: 1, default: 1},
            description: Multiplies every count}
+        - {name: method, in: query, schema: {$ref: "#/components/schemas/Method"},
+           description: "How the samples were taken; unknown by default"}
+        - {name: observations, in: query, schema: {type: integer, minimum: 0},
+           description: "With a method: the timer samples or taken branches behind the file (in a bundle, behind each). Not multiplied by weight. Estimated from the counts by default"}
         - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 1024},
            description: "A key that this profile has seen gets its first reply again, or 409"}
         - {name: Content-Digest, in: header, schema: {type: string},
@@ -184,6 +188,9 @@ paths:
                   kind: {$ref: "#/components/schemas/Kind"}
                   records: {type: integer}
                   samples: {type: integer, description: The sum of the records' totals}
+                  method: {$ref: "#/components/schemas/Method", description: This and the next two are absent if it is unknown}
+                  observations: {type: integer}
+                  estimated: {type: boolean, description: Whether the push gave no observations}
                   warnings: {type: array, items: {type: string}}
                   duplicate: {type: boolean}
         default: {$ref: "#/components/responses/Error"}
@@ -1057,6 +1064,10 @@ components:
       description: |
         A symbol, a whole demangled name with its parameters, a GUID, or a context of those. A symbol
         means the record of that name, or else the one that the compiler would use: `f` for `f.llvm.7`
+    Method:
+      type: string
+      enum: [hardware, software, timer, unknown]
+      description: The CPU's branch records, branches traced in software, timer samples, or not stated
     Kind: {enum: [line, probe, cs-line, cs-probe], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
     Extent:

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1, HAS_MILLISECONDS = 1 << 13 };
+enum { KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1, HAS_MILLISECONDS = 1 << 13, HAS_METHOD = 1 << 14 };
 
 static void put_text(ph_buffer *out, const char *text)
 {
@@ -32,9 +32,15 @@ void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
     ph_put_varint(out, (uint64_t)(delta->to.window_start / PH_HOUR));
     ph_put_varint(out, delta->fragments);
     int64_t milliseconds = delta->to.first_ms - delta->to.window_start * 1000;
-    ph_put_varint(out, tables->flags | (milliseconds > 0 ? HAS_MILLISECONDS : 0U));
+    ph_put_varint(out, tables->flags | (milliseconds > 0 ? HAS_MILLISECONDS : 0U) |
+                           (delta->to.method ? HAS_METHOD : 0U));
     if (milliseconds > 0)
         ph_put_varint(out, (uint64_t)milliseconds);
+    if (delta->to.method) {
+        ph_put_varint(out, delta->to.method);
+        ph_put_varint(out, delta->amount.observations);
+        ph_put_varint(out, delta->amount.estimated_fragments);
+    }
     put_names(out, &tables->names);
     ph_put_varint(out, tables->contexts.count);
     for (size_t i = 0; i < tables->contexts.count; i++) {
@@ -74,6 +80,15 @@ static const char *get_label(ph_cursor *in, char forbidden)
     return label && !ph_check_label(label) && !memchr(label, forbidden, length) ? label : NULL;
 }
 
+static bool read_method(ph_cursor *in, ph_whole_delta *out)
+{
+    uint64_t method = ph_get_varint(in);
+    out->amount.observations = ph_get_varint(in);
+    out->amount.estimated_fragments = ph_get_varint(in);
+    out->to.method = method < PH_METHODS ? (ph_method)method : PH_METHOD_UNKNOWN;
+    return out->to.method && out->amount.estimated_fragments <= out->fragments;
+}
+
 static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *out)
 {
     out->to.profile = get_label(in, '/');
@@ -83,7 +98,9 @@ static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *o
     out->fragments = ph_get_varint(in);
     uint64_t flags = ph_get_varint(in);
     uint64_t milliseconds = flags & HAS_MILLISECONDS ? ph_get_varint(in) : 0;
-    flags &= ~(uint64_t)HAS_MILLISECONDS;
+    if (flags & HAS_METHOD && !read_method(in, out))
+        return damaged(reader, "header");
+    flags &= ~(uint64_t)(HAS_MILLISECONDS | HAS_METHOD);
     if (in->fault || !out->to.profile || !out->to.build || !out->to.workload ||
         strcmp(out->to.build, "all") == 0 || hour > UINT32_MAX || !out->fragments ||
         out->fragments > UINT32_MAX || flags > KNOWN_FLAGS || milliseconds / 1000 >= PH_HOUR)

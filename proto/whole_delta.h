@@ -1,15 +1,18 @@
 /* whole_delta.h: samples with all that another store needs to take them.
  *
  *   whole = profile build workload hour fragments flags [milliseconds]
+ *           [method observations estimated-fragments]
  *           n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples
  *   name  = spelling | "" guid
  *
  * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. Bit 13 of the flags
  * says that milliseconds follow: the time in that hour of the earliest fragment, which else is 0.
+ * Bit 14 says that the method and amount follow; without it the method is unknown.
  */
 #ifndef PH_PROTO_WHOLE_DELTA_H
 #define PH_PROTO_WHOLE_DELTA_H
 
+#include "analysis/method.h"
 #include "proto/delta.h"
 
 /* Where samples go. */
@@ -19,6 +22,7 @@ typedef struct {
     const char *workload;
     int64_t window_start;
     int64_t first_ms; /* when the earliest of them was collected, which is in that hour */
+    ph_method method;
 } ph_destination;
 
 typedef struct {
@@ -28,6 +32,7 @@ typedef struct {
     ph_delta_records records;
     ph_cursor samples;
     uint64_t total; /* not encoded, as it follows from the samples */
+    ph_amount amount;
 } ph_whole_delta;
 
 void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta);

@@ -71,6 +71,7 @@ static const ph_option options[] = {
     {"workload", "NAME", .help = "A label to select or weight by (default: default)"},
     {"time", "TIME", .help = "When: RFC 3339, a date, Unix seconds, or an age (default: now)"},
     {"weight", "N", .help = "Multiply every count by N"},
+    {"method", "METHOD", .help = "How it was sampled: hardware, software or timer"},
     {"id", "KEY", "The idempotency key; with several files, each one's content is added",
      .local = true},
     {"again", .help = "Count the files even if they were counted before", .local = true},

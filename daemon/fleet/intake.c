@@ -96,6 +96,7 @@ static bool append(transaction *batch, arrival *item, int64_t now)
         .samples = BYTES_TO_BIND(delta->samples.at, ph_cursor_left(&delta->samples)),
         .records = delta->records,
         .total = delta->total,
+        .amount = delta->amount,
         .symbols_hash = hash_of_symbols(&delta->tables->symbols)};
     if (!store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why))
         return false;

@@ -43,7 +43,8 @@ static void merge_rest(database *db, sqlite3_stmt *row, sealing *task, ph_buffer
     ph_whole_delta first;
     ph_whole_delta next = {0};
     ph_status status = ph_read_own_delta(ph_cursor_over(whole->data, whole->size), &first);
-    ph_whole_delta merged = {first.to, first.fragments, .tables = must_have(ph_profile_new())};
+    ph_whole_delta merged = {first.to, first.fragments, .tables = must_have(ph_profile_new()),
+                             .amount = first.amount};
     bool fits = true;
     for (size_t bytes = whole->size; status == PH_OK && fits && db_row(db, row);) {
         ph_cursor stored = column_bytes(row, 4);
@@ -53,6 +54,7 @@ static void merge_rest(database *db, sqlite3_stmt *row, sealing *task, ph_buffer
         fits = (task->rows > 1 || ph_merge_whole_delta(merged.tables, &first)) &&
                ph_merge_whole_delta(merged.tables, &next);
         merged.fragments += next.fragments;
+        ph_amount_add(&merged.amount, next.amount);
         merged.to.first_ms = MIN(merged.to.first_ms, next.to.first_ms);
         task->rows++;
         task->last_row = sqlite3_column_int64(row, 0);

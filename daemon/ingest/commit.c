@@ -22,6 +22,11 @@ static json_object *describe(const push_part *self, const append_outcome *outcom
     put_text(reply, "kind", fragment->records.count ? ph_kind_name(fragment->tables->flags) : NULL);
     put_count(reply, "records", fragment->records.count);
     put_count(reply, "samples", fragment->total);
+    if (fragment->to.method) {
+        put_text(reply, "method", ph_method_name(fragment->to.method));
+        put_count(reply, "observations", fragment->amount.observations);
+        put_bool(reply, "estimated", fragment->amount.estimated_fragments);
+    }
 
     json_object *warnings = put_array(reply, "warnings");
     if (outcome->mixes_discriminators)
@@ -65,6 +70,20 @@ static bool repeats_parameters(const request *req, const parsed_fragment *fragme
                fragment->total;
 }
 
+static void warn_of_other_method(json_object *first_reply, ph_method method, json_object *warnings)
+{
+    const char *said = json_object_get_string(json_object_object_get(first_reply, "method"));
+    ph_method first = PH_METHOD_UNKNOWN;
+    if (!method || (said && ph_method_parse(said, &first) && first == method))
+        return;
+    char warning[160];
+    snprintf(warning, sizeof warning,
+             "the fragment was already counted with the method '%s', and stays as it was; to "
+             "change that, drop it and push it again",
+             ph_method_name(first));
+    append_text(warnings, warning);
+}
+
 /* NULL if the receipt is damaged, which fails the transaction. */
 static json_object *repeat_reply(const request *req, const push_part *part, store *target,
                                  const char *first_reply)
@@ -76,6 +95,7 @@ static json_object *repeat_reply(const request *req, const push_part *part, stor
         if (!repeats_parameters(req, &part->fragment, reply))
             append_text(warnings, "the fragment was already counted with another build, workload, "
                                   "time or weight, and stays as it was");
+        warn_of_other_method(reply, part->fragment.to.method, warnings);
         return reply;
     }
     json_object_put(reply);

@@ -47,8 +47,9 @@ static bool read_destination(request *req, push *self)
     ph_destination *to = &self->to;
     const char *build = request_parameter(req, "build");
     const char *workload = request_parameter(req, "workload");
-    *to = (ph_destination){req->profile, build ? build : "default", workload ? workload : "default",
-                           0, 0};
+    *to = (ph_destination){.profile = req->profile,
+                           .build = build ? build : "default",
+                           .workload = workload ? workload : "default"};
     if (!request_label(req, "build", to->build) || !request_label(req, "workload", to->workload) ||
         !read_time(req, self))
         return false;
@@ -64,6 +65,18 @@ static bool read_destination(request *req, push *self)
         return fail(&req->why, FAIL_BAD_PARAMETER, "the time %s is over a day in the future",
                     ph_format_time(collected).text);
     return true;
+}
+
+static bool read_method(request *req, push *self)
+{
+    const char *method = request_parameter(req, "method");
+    if (method && !ph_method_parse(method, &self->to.method))
+        return request_accept(req, "method", method, "hardware, software or timer");
+    self->has_observations = request_parameter(req, "observations");
+    if (self->has_observations && !self->to.method)
+        return fail(&req->why, FAIL_BAD_PARAMETER,
+                    "observations is only for a push with a method, which says what was observed");
+    return request_number(req, "observations", &self->observations);
 }
 
 /* The header is a list such as "sha-256=:BASE64:, sha-512=:BASE64:". */
@@ -115,7 +128,7 @@ void prepare_push(request *req)
     req->state = self;
     req->free_state = free_push;
     self->weight = 1;
-    if (read_destination(req, self) && read_headers(req, self) &&
+    if (read_destination(req, self) && read_method(req, self) && read_headers(req, self) &&
         request_number(req, "weight", &self->weight) && self->weight == 0)
         fail(&req->why, FAIL_BAD_PARAMETER, "weight must be at least 1");
 }
@@ -142,8 +155,9 @@ static void encode_for_outbox(push_part *part)
 {
     const parsed_fragment *fragment = &part->fragment;
     ph_cursor samples = ph_cursor_over(fragment->samples.data, fragment->samples.size);
-    ph_put_whole_delta(&part->whole, &(ph_whole_delta){fragment->to, 1, fragment->tables,
-                                                       fragment->records, .samples = samples});
+    ph_put_whole_delta(&part->whole,
+                       &(ph_whole_delta){fragment->to, 1, fragment->tables, fragment->records,
+                                         .samples = samples, .amount = fragment->amount});
 }
 
 /* A fragment that is refused gets a part all the same, which says why. */
@@ -169,6 +183,12 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
 
     parsed_fragment *fragment = &part->fragment;
     fragment->tables = read.profile;
+    fragment->amount.observations = self->observations;
+    if (self->to.method && !self->has_observations)
+        status =
+            ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
+    if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
+        return part;
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
     part->skipped_sections = read.skipped_sections;
     part->vague_samples = read.vague_samples;

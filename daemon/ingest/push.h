@@ -25,6 +25,8 @@ typedef struct {
     ph_destination to;
     bool has_fixed_time; /* as opposed to an age, or none */
     uint64_t weight;
+    bool has_observations;
+    uint64_t observations;
     const char *key; /* or NULL */
     bool is_bundle;
     bool declares_gzip;

@@ -19,7 +19,7 @@ static bool same_build(const ph_destination *a, const ph_destination *b)
 
 static bool same_window(const ph_destination *a, const ph_destination *b)
 {
-    return same_build(a, b) && a->window_start == b->window_start &&
+    return same_build(a, b) && a->window_start == b->window_start && a->method == b->method &&
            strcmp(a->workload, b->workload) == 0;
 }
 
@@ -34,9 +34,11 @@ static void write_back(database *db, appender *run)
            run->symbols_hash, run->build);
     db_run(db,
            "UPDATE windows SET flags = ?, fragments = ?, samples = ?, unfolded_bytes = ?,"
-           " last_push = ?, last_seq = ?, first_ms = min(first_ms, ?) WHERE id = ?",
-           "iiiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes,
-           run->last_push, run->last_seq, run->first_ms, run->window);
+           " last_push = ?, last_seq = ?, first_ms = min(first_ms, ?),"
+           " observations = ?, estimated_fragments = ? WHERE id = ?",
+           "iiiiiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes,
+           run->last_push, run->last_seq, run->first_ms, run->amount.observations,
+           run->amount.estimated_fragments, run->window);
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
@@ -66,8 +68,9 @@ static void move_to(database *db, appender *run, const ph_destination *to)
 static bool has_room_for_series(store *self, appender *run)
 {
     database *db = &self->db;
-    run->series = (int64_t)db_number(db, "SELECT id FROM series WHERE build = ? AND workload = ?",
-                                     "it", run->build, run->to.workload);
+    run->series = (int64_t)db_number(
+        db, "SELECT id FROM series WHERE build = ? AND workload = ? AND method = ?", "iti",
+        run->build, run->to.workload, (int64_t)run->to.method);
     return run->series || db_number(db, "SELECT count(*) FROM series", "") < self->max_series;
 }
 
@@ -80,13 +83,14 @@ static void open_window(database *db, appender *run)
         run->build = sqlite3_last_insert_rowid(db->handle);
     }
     if (!run->series) {
-        db_run(db, "INSERT INTO series (build, workload) VALUES (?, ?)", "it", run->build,
-               to->workload);
+        db_run(db, "INSERT INTO series (build, workload, method) VALUES (?, ?, ?)", "iti",
+               run->build, to->workload, (int64_t)to->method);
         run->series = sqlite3_last_insert_rowid(db->handle);
     }
     int64_t series = run->series;
     sqlite3_stmt *row = db_query(db,
-                                 "SELECT id, flags, fragments, samples, unfolded_bytes FROM windows"
+                                 "SELECT id, flags, fragments, samples, unfolded_bytes,"
+                                 " observations, estimated_fragments FROM windows"
                                  " WHERE series = ? AND start = ? AND span = ?",
                                  "iii", series, to->window_start, (int64_t)PH_HOUR);
     if (db_row(db, row)) {
@@ -95,6 +99,7 @@ static void open_window(database *db, appender *run)
         run->fragments = column_count(row, 2);
         run->samples = column_count(row, 3);
         run->unfolded_bytes = column_count(row, 4);
+        run->amount = (ph_amount){column_count(row, 5), column_count(row, 6)};
     } else {
         db_run(db, "INSERT INTO windows (series, start, span, first_ms) VALUES (?, ?, ?, ?)",
                "iiii", series, to->window_start, (int64_t)PH_HOUR, INT64_MAX);
@@ -180,6 +185,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
     run->flags |= flags;
     run->fragments += fragment->fragments;
     run->samples = ph_count_add(run->samples, fragment->total);
+    ph_amount_add(&run->amount, fragment->amount);
     if (has_functions) {
         run->kind = flags & PH_KIND_FLAGS;
         run->discriminators |= flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;

@@ -14,6 +14,7 @@ typedef struct {
     ph_buffer samples;  /* encoded */
     ph_delta_records records;
     uint64_t total;
+    ph_amount amount;
     uint64_t symbols_hash;
 } parsed_fragment;
 
@@ -40,6 +41,7 @@ typedef struct {
     uint64_t flags;
     uint64_t fragments;
     uint64_t samples;
+    ph_amount amount;
     uint64_t unfolded_bytes;
     int64_t first_ms;
     int64_t last_push;

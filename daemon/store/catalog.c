@@ -35,7 +35,8 @@ void catalog_read_series(database *db, int64_t series, int64_t from, int64_t bef
     sqlite3_stmt *row =
         db_query(db,
                  "SELECT id, start, start + span, flags, fragments, samples,"
-                 " last_push, last_seq, folded_seq, trimmed_seq, first_ms FROM windows"
+                 " last_push, last_seq, folded_seq, trimmed_seq, first_ms,"
+                 " observations, estimated_fragments FROM windows"
                  " WHERE series = ? AND start >= ? AND start < ? ORDER BY start, span",
                  "iii", series, from, before);
     while (db_row(db, row)) {
@@ -47,6 +48,7 @@ void catalog_read_series(database *db, int64_t series, int64_t from, int64_t bef
                               .flags = (unsigned)sqlite3_column_int(row, 3),
                               .fragments = column_count(row, 4),
                               .samples = column_count(row, 5),
+                              .amount = {column_count(row, 11), column_count(row, 12)},
                               .last_push = sqlite3_column_int64(row, 6),
                               .last_seq = column_count(row, 7),
                               .folded_seq = column_count(row, 8),
@@ -59,9 +61,9 @@ void catalog_read(database *db, const char *profile, catalog *out)
 {
     sqlite3_stmt *row = db_query(db,
                                  "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                                 " s.id, s.workload, b.graphs_seq"
+                                 " s.id, s.workload, b.graphs_seq, s.method"
                                  " FROM builds b JOIN series s ON s.build = b.id"
-                                 " WHERE b.profile = ? ORDER BY b.name, s.workload",
+                                 " WHERE b.profile = ? ORDER BY b.name, s.workload, s.method DESC",
                                  "t", profile);
     for (build_info *build = NULL; db_row(db, row);) {
         if (!build || build->id != sqlite3_column_int64(row, 0)) {
@@ -76,10 +78,16 @@ void catalog_read(database *db, const char *profile, catalog *out)
         }
         size_t first = out->windows.count;
         const char *workload = keep_text(out, row, 6);
+        uint64_t method = column_count(row, 8);
+        if (method >= PH_METHODS) {
+            db_check_decoded(db, PH_EFORMAT, "a series' method");
+            break;
+        }
         catalog_read_series(db, sqlite3_column_int64(row, 5), 0, INT64_MAX, out);
         for (size_t i = first; i < out->windows.count; i++) {
             out->windows.items[i].build = build;
             out->windows.items[i].workload = workload;
+            out->windows.items[i].method = (ph_method)method;
         }
     }
     row = db_query(db, "SELECT build FROM pins WHERE profile = ?", "t", profile);
@@ -145,6 +153,7 @@ void extent_add(extent *self, const window_info *window)
         self->last_push = window->last_push;
     self->fragments += window->fragments;
     self->samples = ph_count_add(self->samples, window->samples);
+    ph_amount_add(&self->amount, window->amount);
     self->flags |= window->flags;
 }
 

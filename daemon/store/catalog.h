@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_STORE_CATALOG_H
 #define PROFHUBD_STORE_CATALOG_H
 
+#include "analysis/method.h"
 #include "base/arena.h"
 #include "daemon/store/db.h"
 
@@ -20,19 +21,21 @@ typedef struct {
     int64_t series;
     const build_info *build;
     const char *workload; /* one pointer for each series */
+    ph_method method;
     int64_t start;
     int64_t end;
     int64_t first_ms; /* when its earliest fragment was collected */
     unsigned flags;
     uint64_t fragments;
     uint64_t samples;
+    ph_amount amount;
     int64_t last_push;
     uint64_t last_seq;
     uint64_t folded_seq;
     uint64_t trimmed_seq;
 } window_info;
 
-/* One profile's windows, by build name, workload and start. A zeroed catalog is empty. */
+/* One profile's windows, by build name, workload, method and start. A zeroed catalog is empty. */
 typedef struct {
     PH_ARRAY(window_info) windows;
     const char *pinned; /* the name of the build that is pinned, or NULL */
@@ -41,7 +44,8 @@ typedef struct {
 
 void catalog_read(database *db, const char *profile, catalog *out);
 
-/* Adds the windows of one series that start in that time, without their build and workload. */
+/* Adds the windows of one series that start in that time, without their build, workload and method.
+ */
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out);
 
 /* A string that lasts as long as the catalog. */
@@ -68,6 +72,7 @@ const char *catalog_next_profile(database *db, sqlite3_stmt **rows);
 typedef struct {
     uint64_t fragments;
     uint64_t samples;
+    ph_amount amount; /* means something only within one method */
     int64_t since;
     int64_t until;
     int64_t first_ms;

@@ -135,6 +135,8 @@ const store_check store_checks[] = {
      .fault = "its build is missing"},
     {"series", "SELECT id FROM series EXCEPT SELECT series FROM windows",
      .fault = "it has no window"},
+    {"series", "SELECT id FROM series WHERE method NOT BETWEEN 0 AND 3",
+     .fault = "its method is not one of ours"},
 
     {"name", "SELECT id || ' of build ' || build, guid, text FROM names WHERE text NOT NULL",
      .examine = examine_name},
@@ -160,6 +162,11 @@ const store_check store_checks[] = {
     {"window",
      "SELECT id FROM windows WHERE first_ms / 1000 NOT BETWEEN start AND start + span - 1",
      .fault = "the time of its first fragment lies outside it"},
+    {"window",
+     "SELECT w.id FROM windows w JOIN series s ON s.id = w.series"
+     " WHERE estimated_fragments NOT BETWEEN 0 AND fragments"
+     " OR method = 0 AND (observations OR estimated_fragments)",
+     .fault = "its observations do not fit its method or fragments"},
     {"window",
      "SELECT id FROM windows w WHERE unfolded_bytes != " DELTA_BYTES
      " WHERE j.window = w.id AND j.seq > w.folded_seq)",

@@ -18,11 +18,26 @@ static const char builds_of_format_2[] =
     "DROP TABLE builds;"
     "ALTER TABLE new_builds RENAME TO builds;";
 
+/* With the method, which is unknown for all that format 1 holds. */
+static const char series_of_format_2[] =
+    "CREATE TABLE new_series ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL REFERENCES builds,"
+    "  workload TEXT NOT NULL, method INTEGER NOT NULL DEFAULT 0,"
+    "  UNIQUE (build, workload, method));"
+    "INSERT INTO sqlite_sequence SELECT 'new_series', seq FROM sqlite_sequence"
+    "  WHERE name = 'series';"
+    "INSERT INTO new_series (id, build, workload) SELECT id, build, workload FROM series;"
+    "DROP TABLE series;"
+    "ALTER TABLE new_series RENAME TO series;";
+
 static void to_format_2(database *db)
 {
     db_script(db, builds_of_format_2);
+    db_script(db, series_of_format_2);
     db_script(db, "ALTER TABLE windows ADD first_ms INTEGER NOT NULL DEFAULT 0;"
                   "UPDATE windows SET first_ms = start * 1000;"
+                  "ALTER TABLE windows ADD observations INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE windows ADD estimated_fragments INTEGER NOT NULL DEFAULT 0;"
 
                   "CREATE TABLE pins (profile TEXT PRIMARY KEY, build TEXT NOT NULL) WITHOUT ROWID;"
 

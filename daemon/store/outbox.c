@@ -33,8 +33,9 @@ void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *w
     const ph_destination *to = &fragment->to;
     /* With the kind, as a build that was dropped may come back as another. */
     char *group;
-    must(asprintf(&group, "%s\n%s\n%s\n%" PRId64 "\n%u", to->profile, to->build, to->workload,
-                  to->window_start, fragment->tables->flags & PH_KIND_FLAGS) >= 0);
+    must(asprintf(&group, "%s\n%s\n%s\n%" PRId64 "\n%u\n%s", to->profile, to->build, to->workload,
+                  to->window_start, fragment->tables->flags & PH_KIND_FLAGS,
+                  ph_method_name(to->method)) >= 0);
     db_run(&self->db, "INSERT INTO unsealed VALUES (NULL, ?, ?, ?, ?)", "ttib", group, to->profile,
            fragment->received, whole);
     free(group);

@@ -24,11 +24,11 @@ static char *find_under_other_key(database *db, const receipt *wanted)
         " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
         " UNION ALL SELECT reply FROM receipts INDEXED BY receipts_keyed_by_path"
         " WHERE " RECEIPT_IS_KEYED_BY_PATH " AND digest = ?2 AND hour = ifnull(?4, hour)"
-        " AND series = " SERIES
+        " AND series IN " SERIES
         " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
         " UNION ALL SELECT reply FROM receipts WHERE profile = ?1"
         " AND key = substr(?7, 1, length(?7) - 1) AND digest = ?2 AND hour = ifnull(?4, hour)"
-        " AND series = " SERIES " LIMIT 1 OFFSET ?8",
+        " AND series IN " SERIES " LIMIT 1 OFFSET ?8",
         "tbtnttti", to->profile, wanted->digest, stem,
         wanted->has_fixed_time ? to->window_start : (int64_t)-1, to->build, to->workload, id,
         parts.copy);

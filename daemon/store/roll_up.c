@@ -51,10 +51,11 @@ static int64_t add_window(store *self, int64_t series, const extent *total)
     database *db = &self->db;
     db_run(db,
            "INSERT INTO windows (series, start, span, flags, fragments, samples, last_push,"
-           " last_seq, folded_seq, trimmed_seq, first_ms)"
-           " VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, ?8, ?)",
-           "iiiiiiiii", series, total->since, total->until - total->since, (int64_t)total->flags,
-           total->fragments, total->samples, total->last_push, self->state.seq, total->first_ms);
+           " last_seq, folded_seq, trimmed_seq, first_ms, observations, estimated_fragments)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, ?8, ?, ?, ?)",
+           "iiiiiiiiiii", series, total->since, total->until - total->since, (int64_t)total->flags,
+           total->fragments, total->samples, total->last_push, self->state.seq, total->first_ms,
+           total->amount.observations, total->amount.estimated_fragments);
     return sqlite3_last_insert_rowid(db->handle);
 }
 

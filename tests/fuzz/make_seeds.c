@@ -78,7 +78,7 @@ static void save_delta(ph_profile *profile, size_t sample)
     ph_put_bytes(&seed, samples.data, samples.size);
     save("stored", &seed);
     ph_put_whole_delta(&seed,
-                       &(ph_whole_delta){{"app", "1", "batch", 3600},
+                       &(ph_whole_delta){{"app", "1", "batch", 3600, .method = PH_METHOD_TIMER},
                                          1,
                                          profile,
                                          records,

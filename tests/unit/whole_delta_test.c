@@ -13,8 +13,9 @@ static blob encoded(const char *text)
 {
     ph_fragment read;
     cr_assert_eq(ph_fragment_read(text, strlen(text), NULL, &read, NULL), PH_OK);
-    ph_whole_delta delta = {
-        {"app", "1.0", "batch", 7200, 7200000 + 1234}, 3, .tables = read.profile};
+    ph_whole_delta delta = {{"app", "1.0", "batch", 7200, 7200000 + 1234, PH_METHOD_UNKNOWN},
+                            3,
+                            .tables = read.profile};
     ph_buffer samples = {0};
     ph_buffer out = {0};
     ph_put_delta_samples(&samples, read.profile, &delta.records);

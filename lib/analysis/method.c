@@ -1,0 +1,46 @@
+#include "analysis/method.h"
+
+#include <profhub/analysis.h>
+#include <string.h>
+
+static const char *const names[PH_METHODS] = {"unknown", "timer", "software", "hardware"};
+
+const char *ph_method_name(ph_method method)
+{
+    return names[method];
+}
+
+bool ph_method_parse(const char *name, ph_method *out)
+{
+    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++) {
+        if (strcmp(name, names[method]) == 0) {
+            *out = method;
+            return true;
+        }
+    }
+    return false;
+}
+
+void ph_amount_add(ph_amount *into, ph_amount more)
+{
+    into->observations = ph_count_add(into->observations, more.observations);
+    into->estimated_fragments = ph_count_add(into->estimated_fragments, more.estimated_fragments);
+}
+
+/* A timer sample adds at most 1 to a line, and llvm-profgen adds its instruction's size to the
+ * total. A taken branch adds 1 to each line that runs before the next one. */
+ph_status ph_amount_estimate(const ph_profile *fragment, ph_method method, ph_amount *out,
+                             ph_error *err)
+{
+    enum { BYTES_PER_INSTRUCTION = 4, LINES_PER_BRANCH = 4 };
+    ph_summary summary;
+    ph_status status = ph_summary_compute(fragment, &summary, err);
+    if (status != PH_OK)
+        return status;
+    uint64_t lines = summary.wrapped ? UINT64_MAX : summary.total_count;
+    uint64_t instructions = ph_profile_samples(fragment) / BYTES_PER_INSTRUCTION;
+    *out = (ph_amount){.observations = method == PH_METHOD_TIMER ? ph_count_max(lines, instructions)
+                                                                 : lines / LINES_PER_BRANCH,
+                       .estimated_fragments = 1};
+    return PH_OK;
+}
