@@ -1,7 +1,7 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
-pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf libdw zlib)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c commands/*.c output/*.c push/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c commands/*.c output/*.c push/*.c trace/*.c)
 add_executable(profhub ${sources})
 target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
 profhub_embed(profhub output/flame_graph.css output/flame_graph.js)

@@ -1,5 +1,6 @@
 #include "cli/collect/binary.h"
 
+#include "cli/debug_file.h"
 #include "cli/elf_file.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
@@ -7,80 +8,186 @@
 #include <gelf.h>
 #include <stdlib.h>
 
-static void put_build_id(Elf_Data *notes, ph_buffer *hex)
-{
-    static const char digits[] = "0123456789abcdef";
-    const unsigned char *bytes = notes->d_buf;
-    GElf_Nhdr note;
-    size_t name, id;
-    for (size_t at = 0; !hex->size && (at = gelf_getnote(notes, at, &note, &name, &id));) {
-        if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof ELF_NOTE_GNU ||
-            memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
-            continue;
-        for (size_t i = id; i < id + note.n_descsz; i++)
-            ph_put_bytes(hex, (char[]){digits[bytes[i] >> 4], digits[bytes[i] & 15]}, 2);
-    }
-}
+/* A file that the user named. */
+typedef struct {
+    const char *name;
+    ph_elf_contents contents;
+} named_file;
 
-/* Returns what is wrong with the file, or NULL. */
-static const char *read_sections(ph_binary *binary, Elf *elf)
-{
-    ph_buffer id = {0};
-    bool has_code = false, has_lines = false;
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (!name)
-            continue;
-        Elf_Data *notes = header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
-        if (notes)
-            put_build_id(notes, &id);
-        has_code |= header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR;
-        has_lines |= strcmp(name, ".debug_line") == 0;
-        binary->has_probes |= strcmp(name, ".pseudo_probe") == 0;
-    }
-    binary->build_id = ph_must(ph_buffer_take_string(&id));
-    if (!has_lines)
-        return "has no debug info; compile it with -g or -gline-tables-only, or give the copy that "
-               "is not stripped";
-    return has_code ? NULL : "has debug info but no code; give the binary that it was split from";
-}
+typedef PH_ARRAY(named_file) named_files;
 
-static void read_segments(ph_binary *binary, Elf *elf)
+/* Reads the segments too, unless `binary` is NULL. */
+static bool read_file(const char *name, ph_elf_contents *contents, ph_binary *binary)
 {
-    GElf_Phdr header;
-    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
-        if (header.p_type == PT_LOAD && header.p_flags & PF_X)
-            PH_APPEND(&binary->segments,
-                      (ph_code_segment){header.p_offset, header.p_filesz, header.p_vaddr});
-    }
-}
-
-bool ph_binary_load(ph_binary *binary, const char *name)
-{
-    *binary = (ph_binary){.name = name};
     ph_elf_file file;
+    bool is_linked = false;
     if (ph_elf_file_open(&file, name)) {
-        read_segments(binary, file.elf);
-        const char *problem = binary->segments.count ? read_sections(binary, file.elf)
-                                                     : "is not a linked program or shared library";
-        if (problem)
-            ph_complain("%s %s", name, problem);
-        else if (!(binary->real_path = realpath(name, NULL)))
-            ph_complain("%s has been deleted; give a copy of it", name);
+        GElf_Phdr header;
+        for (int i = 0; gelf_getphdr(file.elf, i, &header); i++) {
+            if (header.p_type != PT_LOAD || !(header.p_flags & PF_X))
+                continue;
+            is_linked = true;
+            if (binary)
+                PH_APPEND(&binary->segments,
+                          (ph_code_segment){header.p_offset, header.p_filesz, header.p_vaddr});
+        }
+        if (is_linked)
+            *contents = ph_elf_contents_read(file.elf);
+        else
+            ph_complain("%s is not a linked program or shared library", name);
     }
     ph_elf_file_close(&file);
-    return binary->real_path;
+    return is_linked;
 }
 
-void ph_binary_clear(ph_binary *binary)
+/* Returns a path to free(), or NULL after reporting. */
+static char *find_code(const named_files *files, const named_file *file)
 {
+    if (file->contents.has_code)
+        return ph_must(strdup(file->name));
+    for (size_t i = 0; i < files->count; i++) {
+        const named_file *other = &files->items[i];
+        if (other->contents.has_code && ph_is_debug_file_of(file->name, &other->contents))
+            return ph_must(strdup(other->name));
+    }
+    char *found = ph_find_stripped_program(file->name, &file->contents);
+    if (!found)
+        ph_complain("%s is a debug file, without code; add --binary with the program or library "
+                    "of the same build",
+                    file->name);
+    return found;
+}
+
+static bool find_debug_info(const named_files *files, ph_binary *binary,
+                            const ph_elf_contents *contents)
+{
+    if (contents->has_debug_info)
+        return true;
+    for (size_t i = 0; i < files->count && !binary->debug_path; i++) {
+        if (ph_is_debug_file_of(files->items[i].name, contents))
+            binary->debug_path = ph_must(strdup(files->items[i].name));
+    }
+    if (!binary->debug_path)
+        binary->debug_path = ph_find_debug_file(binary->name, contents);
+    if (binary->debug_path)
+        return true;
+    if (contents->debug_link)
+        ph_complain("%s has its debug info in %s, and no such file of the same build was found; "
+                    "add --binary with the path of that file",
+                    binary->name, contents->debug_link);
+    else
+        ph_complain("%s has no debug info; compile it with -g, or add --binary with its debug "
+                    "file or the copy that is not stripped",
+                    binary->name);
+    return false;
+}
+
+static bool load(const named_files *files, const named_file *file, ph_binary *binary)
+{
+    ph_elf_contents contents = {0};
+    binary->name = find_code(files, file);
+    if (!binary->name || !read_file(binary->name, &contents, binary))
+        return false;
+    binary->build_id = ph_must(strdup(contents.build_id));
+    binary->has_probes = contents.has_probes || file->contents.has_probes;
+    binary->real_path = realpath(binary->name, NULL);
+    if (!binary->real_path)
+        ph_complain("%s has been deleted; give a copy of it", binary->name);
+    bool loaded = binary->real_path && find_debug_info(files, binary, &contents);
+    ph_elf_contents_clear(&contents);
+    return loaded;
+}
+
+static void clear_binary(ph_binary *binary)
+{
+    free(binary->name);
     free(binary->real_path);
+    free(binary->debug_path);
     free(binary->build_id);
     free(binary->segments.items);
+}
+
+static bool is_listed(const ph_binaries *binaries, const ph_binary *binary)
+{
+    for (size_t i = 0; i < binaries->count; i++) {
+        const ph_binary *other = &binaries->items[i];
+        if (*binary->build_id ? strcmp(binary->build_id, other->build_id) == 0
+                              : strcmp(binary->real_path, other->real_path) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool agree_on_probes(const ph_binary *first, const ph_binary *other)
+{
+    if (first->has_probes != other->has_probes)
+        ph_complain("%s has pseudo probes and %s has none, and one profile cannot hold both kinds; "
+                    "compile both with -fpseudo-probe-for-profiling, or neither",
+                    (first->has_probes ? first : other)->name,
+                    (first->has_probes ? other : first)->name);
+    return first->has_probes == other->has_probes;
+}
+
+bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count)
+{
+    *binaries = (ph_binaries){0};
+    named_files files = {0};
+    bool loaded = true;
+    for (size_t i = 0; i < count && loaded; i++) {
+        named_file file = {.name = names[i]};
+        loaded = read_file(file.name, &file.contents, NULL);
+        PH_APPEND(&files, file);
+    }
+    for (size_t i = 0; i < files.count && loaded; i++) {
+        ph_binary binary = {.index = binaries->count};
+        loaded = load(&files, &files.items[i], &binary);
+        if (!loaded || is_listed(binaries, &binary)) {
+            clear_binary(&binary);
+            continue;
+        }
+        PH_APPEND(binaries, binary);
+        loaded = agree_on_probes(binaries->items, &binary);
+    }
+    for (size_t i = 0; i < files.count; i++)
+        ph_elf_contents_clear(&files.items[i].contents);
+    free(files.items);
+    return loaded;
+}
+
+void ph_binaries_clear(ph_binaries *binaries)
+{
+    for (size_t i = 0; i < binaries->count; i++)
+        clear_binary(&binaries->items[i]);
+    free(binaries->items);
+}
+
+static bool has_id(const ph_binary *binary, const char *id)
+{
+    /* perf cuts a long id to this, and some versions pad a short one with zeros. */
+    enum { PERF_ID_DIGITS = 40 };
+    size_t length = strnlen(binary->build_id, PERF_ID_DIGITS);
+    return length &&
+           (strcmp(id, binary->build_id) == 0 ||
+            (strncmp(id, binary->build_id, length) == 0 && !id[length + strspn(id + length, "0")]));
+}
+
+static bool has_name(const ph_binary *binary, const char *path)
+{
+    return strcmp(basename(path), basename(binary->real_path)) == 0 ||
+           strcmp(basename(path), basename(binary->name)) == 0;
+}
+
+const ph_binary *ph_binaries_find(const ph_binaries *binaries, const char *id, const char *path)
+{
+    const ph_binary *namesake = NULL;
+    for (size_t i = 0; i < binaries->count; i++) {
+        const ph_binary *binary = &binaries->items[i];
+        if (id ? has_id(binary, id) : strcmp(path, binary->real_path) == 0)
+            return binary;
+        if (!id && !namesake && has_name(binary, path))
+            namesake = binary;
+    }
+    return namesake;
 }
 
 uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset)
@@ -91,19 +198,4 @@ uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset)
             return segment->address + (offset - segment->offset);
     }
     return 0;
-}
-
-bool ph_binary_has_id(const ph_binary *binary, const char *id)
-{
-    /* perf cuts a long id to this, and some versions pad a short one with zeros. */
-    enum { PERF_ID_DIGITS = 40 };
-    size_t length = strnlen(binary->build_id, PERF_ID_DIGITS);
-    return length && strncmp(id, binary->build_id, length) == 0 &&
-           !id[length + strspn(id + length, "0")];
-}
-
-bool ph_binary_has_name(const ph_binary *binary, const char *path)
-{
-    return strcmp(basename(path), basename(binary->real_path)) == 0 ||
-           strcmp(basename(path), basename(binary->name)) == 0;
 }

@@ -1,4 +1,4 @@
-/* binary.h: what collect needs to know of the program or shared library that it samples. */
+/* binary.h: what collect needs to know of the program and shared libraries that it samples. */
 #ifndef PH_CLI_COLLECT_BINARY_H
 #define PH_CLI_COLLECT_BINARY_H
 
@@ -13,24 +13,35 @@ typedef struct {
 } ph_code_segment;
 
 typedef struct {
-    const char *name;
-    char *real_path;
-    char *build_id; /* in hex; empty if it has none */
-    bool has_probes;
+    size_t index;     /* in its ph_binaries */
+    char *name;       /* of the file with the code, for messages */
+    char *real_path;  /* of the same */
+    char *debug_path; /* of a separate debug file, or NULL */
+    char *build_id;   /* in hex; empty if it has none */
+    bool has_probes;  /* the same for all of a ph_binaries */
     PH_ARRAY(ph_code_segment) segments;
 } ph_binary;
 
-/* Reports a file that cannot be profiled. Either way, the caller ends with ph_binary_clear(). */
-bool ph_binary_load(ph_binary *binary, const char *name);
-void ph_binary_clear(ph_binary *binary);
+/* The files of one build. The first names it. */
+typedef PH_ARRAY(ph_binary) ph_binaries;
+
+/* A place in the code. Outside the binaries, both fields are zero. */
+typedef struct {
+    const ph_binary *binary;
+    uint64_t address; /* in the ELF file */
+} ph_code_address;
+
+/* A stripped file and its debug file make one binary, whether both are named or one is found from
+ * the other. Reports a file that cannot be profiled. Either way, the caller ends with
+ * ph_binaries_clear(). */
+bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count);
+void ph_binaries_clear(ph_binaries *binaries);
+
+/* The binary that a mapped file is, or NULL. Its build id in hex decides; if that is NULL, its
+ * path, or else its file name. */
+const ph_binary *ph_binaries_find(const ph_binaries *binaries, const char *id, const char *path);
 
 /* The ELF address of the code at an offset in the file, or 0 if none is there. */
 uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset);
-
-/* Whether this is how perf writes its build id. */
-bool ph_binary_has_id(const ph_binary *binary, const char *id);
-
-/* Whether the path ends in its file name. */
-bool ph_binary_has_name(const ph_binary *binary, const char *path);
 
 #endif

@@ -49,9 +49,15 @@ bool ph_daemon_is_reachable(const ph_invocation *call)
 /* One recording may serve several binaries, builds and workloads. */
 static char *key_of(const ph_script *script, const char *build, const char *workload)
 {
-    const ph_binary *binary = script->mappings->binary;
-    char *use = ph_sprintf("%s/%s/%s", *binary->build_id ? binary->build_id : binary->real_path,
-                           build, workload ? workload : "default");
+    const ph_binaries *binaries = script->mappings->binaries;
+    ph_buffer ids = {0};
+    for (size_t i = 0; i < binaries->count; i++) {
+        const ph_binary *binary = &binaries->items[i];
+        ph_put_string(&ids, *binary->build_id ? binary->build_id : binary->real_path);
+        ph_put_string(&ids, "/");
+    }
+    char *use = ph_sprintf("%s%s/%s", ph_buffer_text(&ids), build, workload ? workload : "default");
+    ph_buffer_clear(&ids);
     char *key = ph_sprintf("collect-%016" PRIx64 "%016" PRIx64, script->digest,
                            XXH3_64bits(use, strlen(use)));
     free(use);

@@ -17,7 +17,12 @@
 
 /* Best first. Sampling on taken branches weighs every run of code alike, however slow it is. */
 static const ph_perf_event events[] = {
-    {"br_inst_retired.near_taken:upp", true}, {"cycles:u", true}, {"cpu-clock:u", false}};
+    {"br_inst_retired.near_taken:upp", .has_branches = true}, /* Intel */
+    {"ex_ret_brn_tkn:u", .has_branches = true,
+     .needs_fixed_period = true}, /* AMD Zen 3 and later */
+    {"cycles:u", .has_branches = true},
+    {"cpu-clock:u", .has_branches = false},
+};
 
 typedef PH_ARRAY(const char *) words;
 
@@ -29,28 +34,46 @@ static void add_words(words *line, const char *const *more)
 
 #define ADD(line, ...) add_words(line, (const char *const[]){__VA_ARGS__, NULL})
 
-static bool is_installed(void)
+/* Returns a sentence to free(), or NULL if perf runs. */
+static char *why_perf_fails(void)
 {
     ph_buffer said = {0};
     char *why;
     ph_process_run(&(ph_process){(const char *[]){"perf", "version", NULL}, NULL, &said, &said},
                    &why);
+    ph_buffer_clear(&said);
+    return why;
+}
+
+static bool is_installed(void)
+{
+    char *why = why_perf_fails();
     bool works = !why;
     if (why)
         ph_complain("%s; install linux-perf (Debian), linux-tools for this kernel (Ubuntu) or perf",
                     why);
     free(why);
-    ph_buffer_clear(&said);
     return works;
 }
 
-static words start_record_line(ph_perf_event event)
+/* Returns an option to free(). */
+static char *rate_option(ph_perf_event event, uint64_t frequency)
+{
+    /* Roughly, for a busy core. An odd period is less likely to keep step with a loop. */
+    enum { TAKEN_BRANCHES_A_SECOND = 500000000 };
+    return event.needs_fixed_period
+               ? ph_sprintf("--count=%" PRIu64, TAKEN_BRANCHES_A_SECOND / frequency | 1)
+               : ph_sprintf("--freq=%" PRIu64, frequency);
+}
+
+static words start_record_line(ph_perf_event event, const char *rate)
 {
     /* Or perf would rename it, and leave that behind. */
     unlink(ph_scratch_path(PH_SCRATCH_RECORDING));
     words line = {0};
-    ADD(&line, "perf", "record", "--no-buildid-cache", "--no-bpf-event", "--output",
-        ph_scratch_path(PH_SCRATCH_RECORDING), "--event", event.event);
+    /* Without --buildid-mmap, perf takes the id of whatever has the file's path at the end. */
+    ADD(&line, "perf", "record", "--buildid-mmap", "--no-buildid-cache", "--no-bpf-event",
+        "--output", ph_scratch_path(PH_SCRATCH_RECORDING), "--event", event.event, rate);
     if (event.has_branches)
         ADD(&line, "--branch-filter", "any,u");
     return line;
@@ -58,13 +81,16 @@ static words start_record_line(ph_perf_event event)
 
 static bool can_sample(ph_perf_event event, const char *pids)
 {
-    words line = start_record_line(event);
+    enum { TRIAL_HERTZ = 999 };
+    char *rate = rate_option(event, TRIAL_HERTZ);
+    words line = start_record_line(event, rate);
     if (pids)
         ADD(&line, "--pid", pids);
     ADD(&line, "--no-buildid", "--", "perf", "version");
     PH_APPEND(&line, NULL);
     bool can = ph_tool_run(line.items);
     free((void *)line.items);
+    free(rate);
     return can;
 }
 
@@ -86,24 +112,39 @@ static bool explain_refusal(void)
     return false;
 }
 
-bool ph_perf_choose_event(ph_perf_event *event)
+bool ph_perf_find_event(ph_perf_kind wanted, ph_perf_event *event)
 {
+    char *why = why_perf_fails();
+    bool found = false;
+    for (size_t i = 0; !why && !found && i < sizeof events / sizeof *events; i++) {
+        *event = events[i];
+        found = wanted & (event->has_branches ? PH_PERF_BRANCHES : PH_PERF_TIMER) &&
+                can_sample(*event, NULL);
+    }
+    free(why);
+    return found;
+}
+
+bool ph_perf_choose_event(ph_perf_kind wanted, ph_perf_event *event)
+{
+    if (ph_perf_find_event(wanted, event))
+        return true;
     if (!is_installed())
         return false;
-    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
-        *event = events[i];
-        if (can_sample(*event, NULL))
-            return true;
-    }
-    return explain_refusal();
+    ph_perf_event timer;
+    if (wanted & PH_PERF_TIMER || !ph_perf_find_event(PH_PERF_TIMER, &timer))
+        return explain_refusal();
+    ph_complain("this machine has no hardware branch records, like most virtual machines; choose "
+                "another --method");
+    return false;
 }
 
 static int run_record(const ph_perf_plan *plan)
 {
-    char *frequency = ph_sprintf("%" PRIu64, plan->frequency);
+    char *rate = rate_option(plan->event, plan->frequency);
     char *seconds = ph_sprintf("%" PRIu64, plan->seconds);
-    words line = start_record_line(plan->event);
-    ADD(&line, "--quiet", "--freq", frequency);
+    words line = start_record_line(plan->event, rate);
+    ADD(&line, "--quiet");
     if (plan->wants_stacks)
         ADD(&line, "--call-graph", "fp");
     if (plan->pids)
@@ -116,7 +157,7 @@ static int run_record(const ph_perf_plan *plan)
     int status = ph_tool_run_in_foreground(line.items);
     free((void *)line.items);
     free(seconds);
-    free(frequency);
+    free(rate);
     return status;
 }
 

@@ -7,10 +7,19 @@
 typedef struct {
     const char *event;
     bool has_branches;
+    bool needs_fixed_period;
 } ph_perf_event;
 
-/* Finds the best event that this machine lets this user sample. */
-bool ph_perf_choose_event(ph_perf_event *event);
+typedef enum {
+    PH_PERF_BRANCHES = 1 << 0, /* the hardware's branch records */
+    PH_PERF_TIMER = 1 << 1,
+    PH_PERF_ANY = PH_PERF_BRANCHES | PH_PERF_TIMER
+} ph_perf_kind;
+
+/* Finds the best event of the wanted kind that this machine lets this user sample. Both need the
+ * scratch directory. The first reports nothing, not even that perf is missing. */
+bool ph_perf_find_event(ph_perf_kind wanted, ph_perf_event *event);
+bool ph_perf_choose_event(ph_perf_kind wanted, ph_perf_event *event);
 
 typedef struct {
     ph_perf_event event;

@@ -1,11 +1,10 @@
 #include "cli/collect/samples.h"
 
+#include "base/count.h"
 #include "cli/collect/scratch.h"
-#include "cli/collect/tool.h"
-#include "cli/input.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
-#include "model/profile.h"
+#include "cli/output/units.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,24 +16,42 @@ typedef struct {
     uint64_t count;
 } hit;
 
-static bool cannot_write(void)
+static bool cannot_write(size_t binary)
 {
-    ph_complain("cannot write %s: %s", ph_scratch_path(PH_SCRATCH_SAMPLES), strerror(errno));
+    ph_complain("cannot write %s: %s", ph_scratch_samples_path(binary), strerror(errno));
     return false;
 }
 
-bool ph_samples_open(ph_samples *samples, bool wants_contexts)
+bool ph_samples_open(ph_samples *samples, const ph_binaries *binaries, bool wants_contexts)
 {
     *samples =
-        (ph_samples){wants_contexts, .file = fopen(ph_scratch_path(PH_SCRATCH_SAMPLES), "we")};
-    return samples->file || cannot_write();
+        (ph_samples){binaries, wants_contexts,
+                     .by_binary = ph_must(calloc(binaries->count, sizeof(ph_binary_samples)))};
+    for (size_t i = 0; i < binaries->count; i++) {
+        samples->by_binary[i].file = fopen(ph_scratch_samples_path(i), "we");
+        if (!samples->by_binary[i].file)
+            return cannot_write(i);
+    }
+    return true;
 }
 
 void ph_samples_clear(ph_samples *samples)
 {
-    if (samples->file)
-        fclose(samples->file);
-    tdestroy(samples->hits, free);
+    for (size_t i = 0; i < samples->binaries->count; i++) {
+        if (samples->by_binary[i].file)
+            fclose(samples->by_binary[i].file);
+        tdestroy(samples->by_binary[i].hits, free);
+    }
+    free(samples->by_binary);
+    for (size_t i = 0; i < samples->other_files.count; i++)
+        free(samples->other_files.items[i].path);
+    free(samples->other_files.items);
+}
+
+FILE *ph_samples_file(ph_samples *samples, const ph_binary *binary, ph_samples_format format)
+{
+    samples->by_binary[binary->index].format = format;
+    return samples->by_binary[binary->index].file;
 }
 
 static int compare_hits(const void *a, const void *b)
@@ -43,7 +60,7 @@ static int compare_hits(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void count_address(ph_samples *samples, uint64_t address)
+static void count_address(ph_binary_samples *samples, uint64_t address)
 {
     hit key = {.address = address};
     hit **node = (hit **)ph_must(tsearch(&key, &samples->hits, compare_hits));
@@ -56,31 +73,98 @@ static void count_address(ph_samples *samples, uint64_t address)
     samples->without_branches++;
 }
 
-static void write_branches(ph_samples *samples, const ph_sample *sample)
+static uint64_t address_in(const ph_binary *binary, ph_code_address place)
 {
+    return place.binary == binary ? place.address : 0;
+}
+
+static bool has_branch_in(const ph_binary *binary, const ph_sample *sample)
+{
+    for (size_t i = 0; i < sample->branches.count; i++) {
+        const ph_branch *branch = &sample->branches.items[i];
+        if (branch->from.binary == binary || branch->to.binary == binary)
+            return true;
+    }
+    return false;
+}
+
+static void write_branches(ph_samples *samples, const ph_binary *binary, const ph_sample *sample)
+{
+    FILE *file = ph_samples_file(samples, binary, PH_SAMPLES_PERF_SCRIPT);
     for (size_t i = 0; samples->wants_contexts && i < sample->stack.count; i++)
-        fprintf(samples->file, "\t%" PRIx64 "\n", sample->stack.items[i]);
+        fprintf(file, "\t%" PRIx64 "\n", address_in(binary, sample->stack.items[i]));
     if (!samples->wants_contexts)
-        fprintf(samples->file, " %" PRIx64, sample->stack.items[0]);
+        fprintf(file, " %" PRIx64, address_in(binary, sample->stack.items[0]));
     for (size_t i = 0; i < sample->branches.count; i++)
-        fprintf(samples->file, " 0x%" PRIx64 "/0x%" PRIx64 "/-/-/-/0",
-                sample->branches.items[i].from, sample->branches.items[i].to);
-    fputc('\n', samples->file);
-    samples->with_branches++;
-    samples->with_callers += sample->stack.count > 1;
+        fprintf(file, " 0x%" PRIx64 "/0x%" PRIx64 "/-/-/-/0",
+                address_in(binary, sample->branches.items[i].from),
+                address_in(binary, sample->branches.items[i].to));
+    fputc('\n', file);
+    samples->by_binary[binary->index].with_branches++;
 }
 
 void ph_samples_add(ph_samples *samples, const ph_sample *sample)
 {
     samples->seen++;
-    for (size_t i = 0; i < sample->branches.count; i++) {
-        if (sample->branches.items[i].from || sample->branches.items[i].to) {
-            write_branches(samples, sample);
-            return;
+    bool has_branches = false;
+    for (size_t i = 0; i < samples->binaries->count; i++) {
+        if (has_branch_in(&samples->binaries->items[i], sample)) {
+            write_branches(samples, &samples->binaries->items[i], sample);
+            has_branches = true;
         }
     }
-    if (sample->stack.items[0])
-        count_address(samples, sample->stack.items[0]);
+    ph_code_address sampled = sample->stack.items[0];
+    if (has_branches) {
+        samples->with_branches++;
+        samples->with_callers += sample->stack.count > 1;
+    } else if (sampled.binary) {
+        count_address(&samples->by_binary[sampled.binary->index], sampled.address);
+        samples->without_branches++;
+    } else {
+        ph_samples_add_other(samples, sample->path, 1);
+    }
+}
+
+void ph_samples_add_other(ph_samples *samples, const char *path, uint64_t count)
+{
+    path = path && *path ? path : "[unknown]";
+    size_t at = 0;
+    while (at < samples->other_files.count &&
+           strcmp(samples->other_files.items[at].path, path) != 0)
+        at++;
+    if (at == samples->other_files.count)
+        PH_APPEND(&samples->other_files, (ph_other_file){ph_must(strdup(path)), 0});
+    samples->other_files.items[at].samples += count;
+}
+
+static int compare_other_files(const void *a, const void *b, void *unused)
+{
+    const ph_other_file *x = a, *y = b;
+    (void)unused;
+    return x->samples != y->samples ? ph_compare(y->samples, x->samples) : strcmp(x->path, y->path);
+}
+
+char *ph_samples_other_files(const ph_samples *samples)
+{
+    enum { MOST_NAMED = 5 };
+    PH_SORT(&samples->other_files, compare_other_files, NULL);
+    ph_buffer list = {0};
+    uint64_t total = 0;
+    for (size_t i = 0; i < samples->other_files.count; i++) {
+        const ph_other_file *file = &samples->other_files.items[i];
+        total += file->samples;
+        if (i >= MOST_NAMED)
+            continue;
+        char *part = ph_sprintf("%s%" PRIu64 " in %s", i ? ", " : "", file->samples, file->path);
+        ph_put_string(&list, part);
+        free(part);
+    }
+    char *line = total ? ph_sprintf("%s in other files: %s%s", ph_count_label(total, "sample").text,
+                                    ph_buffer_text(&list),
+                                    samples->other_files.count > MOST_NAMED ? ", ..." : "")
+                       : NULL;
+    ph_buffer_clear(&list);
+    return line;
 }
 
 static void write_range(const void *node, VISIT visit, void *file)
@@ -92,54 +176,22 @@ static void write_range(const void *node, VISIT visit, void *file)
 }
 
 /* An unsymbolized profile is a counted list of ranges, and then one of branches. */
-static void write_ranges(const ph_samples *samples)
+static void write_ranges(ph_binary_samples *samples)
 {
+    samples->format = PH_SAMPLES_UNSYMBOLIZED;
     fprintf(samples->file, "%zu\n", samples->addresses);
     twalk_r(samples->hits, write_range, samples->file);
     fputs("0\n", samples->file);
 }
 
-/* One that cannot be read is left for the push to explain. */
-static bool fragment_is_empty(void)
+bool ph_samples_finish(ph_samples *samples)
 {
-    ph_buffer bytes = {0};
-    ph_profile *profile = ph_must(ph_profile_new());
-    bool is_empty = !ph_input_read(ph_scratch_path(PH_SCRATCH_FRAGMENT), &bytes) &&
-                    ph_profile_add(profile, bytes.data, bytes.size, NULL, NULL) == PH_OK &&
-                    !ph_profile_samples(profile);
-    ph_profile_free(profile);
-    ph_buffer_clear(&bytes);
-    return is_empty;
-}
-
-bool ph_samples_convert(ph_samples *samples, const char *profgen, const ph_binary *binary)
-{
-    if (!samples->with_branches)
-        write_ranges(samples);
-    if (fflush(samples->file) != 0 || ferror(samples->file))
-        return cannot_write();
-    /* Contexts stay whole: what is cold, or worth inlining, shows only once all is merged. */
-    const char *argv[] = {profgen,
-                          "--binary",
-                          binary->real_path,
-                          samples->with_branches ? "--perfscript" : "--unsymbolized-profile",
-                          ph_scratch_path(PH_SCRATCH_SAMPLES),
-                          "--output",
-                          ph_scratch_path(PH_SCRATCH_FRAGMENT),
-                          "--format=extbinary",
-                          "--use-offset=0",
-                          "--csspgo-preinliner=0",
-                          "--gen-cs-nested-profile=0",
-                          "--csprof-merge-cold-context=0",
-                          NULL};
-    bool converted = ph_tool_run(argv);
-    if (converted && !fragment_is_empty())
-        return true;
-    ph_tool_show_log(basename(profgen));
-    if (converted)
-        ph_complain("no samples are in code that has debug info; compile all of %s with -g",
-                    binary->name);
-    else
-        ph_complain("%s cannot convert the samples of %s", profgen, binary->name);
-    return false;
+    for (size_t i = 0; i < samples->binaries->count; i++) {
+        ph_binary_samples *own = &samples->by_binary[i];
+        if (!samples->with_branches && own->addresses)
+            write_ranges(own);
+        if (fflush(own->file) != 0 || ferror(own->file))
+            return cannot_write(i);
+    }
+    return true;
 }

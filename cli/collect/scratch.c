@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 static char *directory;
-static char *paths[PH_SCRATCH_FILES];
+static char **paths; /* each ph_scratch_file, then the samples of each binary */
+static size_t path_count;
 
-bool ph_scratch_open(void)
+bool ph_scratch_open(size_t binaries)
 {
-    static const char *const names[] = {"perf.data", "samples", "fragment", "log"};
+    static const char *const names[] = {"perf.data", "image", "fragment", "log"};
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/var/tmp"; /* /tmp is often in memory */
     directory = ph_sprintf("%s/profhub-collect.XXXXXX", parent);
@@ -22,8 +23,12 @@ bool ph_scratch_open(void)
         free(directory);
         return false;
     }
-    for (int file = 0; file < PH_SCRATCH_FILES; file++)
-        paths[file] = ph_sprintf("%s/%s", directory, names[file]);
+    path_count = PH_SCRATCH_FILES + binaries;
+    paths = (char **)ph_must(calloc(path_count, sizeof *paths));
+    for (size_t file = 0; file < path_count; file++)
+        paths[file] = file < PH_SCRATCH_FILES
+                          ? ph_sprintf("%s/%s", directory, names[file])
+                          : ph_sprintf("%s/samples.%zu", directory, file - PH_SCRATCH_FILES);
     return true;
 }
 
@@ -32,9 +37,14 @@ const char *ph_scratch_path(ph_scratch_file file)
     return paths[file];
 }
 
+const char *ph_scratch_samples_path(size_t binary)
+{
+    return paths[PH_SCRATCH_FILES + binary];
+}
+
 void ph_scratch_remove(bool keep_recording)
 {
-    for (int file = 0; file < PH_SCRATCH_FILES; file++) {
+    for (size_t file = 0; file < path_count; file++) {
         if (file != PH_SCRATCH_RECORDING || !keep_recording)
             unlink(paths[file]);
     }
@@ -43,7 +53,8 @@ void ph_scratch_remove(bool keep_recording)
 
 void ph_scratch_close(void)
 {
-    for (int file = 0; file < PH_SCRATCH_FILES; file++)
+    for (size_t file = 0; file < path_count; file++)
         free(paths[file]);
+    free((void *)paths);
     free(directory);
 }

@@ -3,18 +3,22 @@
 #define PH_CLI_COLLECT_SCRATCH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
     PH_SCRATCH_RECORDING,
-    PH_SCRATCH_SAMPLES, /* what llvm-profgen reads */
+    PH_SCRATCH_IMAGE, /* a binary, as llvm-profgen needs it */
     PH_SCRATCH_FRAGMENT,
     PH_SCRATCH_LOG, /* what the last tool said */
     PH_SCRATCH_FILES
 } ph_scratch_file;
 
 /* Reports its own failure. */
-bool ph_scratch_open(void);
+bool ph_scratch_open(size_t binaries);
 const char *ph_scratch_path(ph_scratch_file file);
+
+/* What llvm-profgen reads for the binary with this index. */
+const char *ph_scratch_samples_path(size_t binary);
 
 /* Safe in a signal handler. */
 void ph_scratch_remove(bool keep_recording);

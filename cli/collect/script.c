@@ -20,8 +20,14 @@
 
 typedef struct {
     uint64_t printed;
-    enum { FILE_UNNAMED, FILE_BINARY, FILE_OTHER } file;
+    bool names_file;
+    const ph_binary *binary; /* if that is the file */
 } frame;
+
+typedef struct {
+    uint64_t from;
+    uint64_t to;
+} printed_branch;
 
 typedef struct {
     ph_script *script;
@@ -30,6 +36,8 @@ typedef struct {
     bool has_lone_number;
     uint64_t lone_address;
     PH_ARRAY(frame) frames;
+    PH_ARRAY(printed_branch) branches;
+    char *first_frame_file; /* or NULL */
     ph_sample sample;
 } reader;
 
@@ -96,9 +104,8 @@ static bool read_mapping(ph_mappings *mappings, char *at)
     const char *permissions = strsep(&at, " ");
     if (!at || !strchr(permissions, 'x'))
         return true;
-    if (id && id[strspn(id, "0")] != '>')
-        ph_mappings_identify(mappings, at, strsep(&id, ">"));
-    ph_mappings_map(mappings, pid, mapping, at);
+    bool has_id = id && id[strspn(id, "0")] != '>';
+    ph_mappings_map(mappings, pid, mapping, has_id ? strsep(&id, ">") : NULL, at);
     return true;
 }
 
@@ -122,53 +129,69 @@ static bool read_event(ph_mappings *mappings, char *at)
 
 /* Some versions of perf print a frame as an offset in its file, and others as an address. In a
  * large program at a fixed address one number can be both, and `prefers_address` decides. */
-static uint64_t resolve_frame(const reader *r, frame at, bool prefers_address)
+static ph_code_address resolve_frame(const reader *r, frame at, bool prefers_address)
 {
+    ph_code_address as_address = ph_mappings_resolve(r->script->mappings, r->pid, at.printed);
+    if (!at.names_file)
+        return as_address;
+    if (!at.binary)
+        return (ph_code_address){0};
+    uint64_t as_offset = ph_binary_address(at.binary, at.printed);
+    if (as_address.binary == at.binary && (prefers_address || !as_offset))
+        return as_address;
+    return (ph_code_address){as_offset ? at.binary : NULL, as_offset};
+}
+
+static void add_sample(reader *r)
+{
+    enum { LONGEST_RUN = 1 << 20 }; /* of code without a branch */
     const ph_mappings *mappings = r->script->mappings;
-    if (at.file == FILE_OTHER)
-        return 0;
-    uint64_t as_address = ph_mappings_resolve(mappings, r->pid, at.printed);
-    uint64_t as_offset =
-        at.file == FILE_BINARY ? ph_binary_address(mappings->binary, at.printed) : 0;
-    return as_address && (prefers_address || !as_offset) ? as_address : as_offset;
+    ph_sample *sample = &r->sample;
+    uint64_t sampled = r->frames.items[0].printed;
+    bool prefers_address = !r->branches.count || sampled - r->branches.items[0].to < LONGEST_RUN;
+    sample->stack.count = sample->branches.count = 0;
+    sample->path =
+        r->first_frame_file ? r->first_frame_file : ph_mappings_path_at(mappings, r->pid, sampled);
+    for (size_t i = 0; i < r->frames.count; i++)
+        PH_APPEND(&sample->stack, resolve_frame(r, r->frames.items[i], prefers_address));
+    for (size_t i = 0; i < r->branches.count; i++) {
+        printed_branch *printed = &r->branches.items[i];
+        ph_branch branch = {ph_mappings_resolve(mappings, r->pid, printed->from),
+                            ph_mappings_resolve(mappings, r->pid, printed->to)};
+        PH_APPEND(&sample->branches, branch);
+        *printed = (printed_branch){branch.from.address, branch.to.address}; /* for the digest */
+    }
+    mix(r->script, &sample->stack.items[0].address, sizeof(uint64_t));
+    mix(r->script, r->branches.items, r->branches.count * sizeof(printed_branch));
+    ph_samples_add(r->script->samples, sample);
 }
 
 static void finish_sample(reader *r)
 {
-    enum { LONGEST_RUN = 1 << 20 }; /* of code without a branch */
-    ph_sample *sample = &r->sample;
     if (r->has_lone_number) {
         r->pid = PH_ANY_PROCESS;
-        PH_APPEND(&r->frames, (frame){r->lone_address, FILE_UNNAMED});
+        PH_APPEND(&r->frames, (frame){.printed = r->lone_address});
     }
-    if (r->frames.count) {
-        bool prefers_address =
-            !sample->branches.count ||
-            r->frames.items[0].printed - sample->branches.items[0].to < LONGEST_RUN;
-        for (size_t i = 0; i < r->frames.count; i++)
-            PH_APPEND(&sample->stack, resolve_frame(r, r->frames.items[i], prefers_address));
-        for (size_t i = 0; i < sample->branches.count; i++) {
-            ph_branch *branch = &sample->branches.items[i];
-            branch->from = ph_mappings_resolve(r->script->mappings, r->pid, branch->from);
-            branch->to = ph_mappings_resolve(r->script->mappings, r->pid, branch->to);
-        }
-        mix(r->script, sample->stack.items, sizeof *sample->stack.items);
-        mix(r->script, sample->branches.items, sample->branches.count * sizeof(ph_branch));
-        ph_samples_add(r->script->samples, sample);
-    }
+    if (r->frames.count)
+        add_sample(r);
     r->pid = PH_ANY_PROCESS;
     r->has_lone_number = false;
-    r->frames.count = sample->stack.count = sample->branches.count = 0;
+    r->frames.count = r->branches.count = 0;
+    free(r->first_frame_file);
+    r->first_frame_file = NULL;
 }
 
 static bool read_frame(reader *r, char *at)
 {
-    frame found = {.file = FILE_UNNAMED};
+    frame found = {0};
     if (!take_hex(&at, &found.printed))
         return false;
     if (skip(&at, " (") && *at) {
         at[strlen(at) - 1] = '\0';
-        found.file = ph_mappings_is_binary(r->script->mappings, at) ? FILE_BINARY : FILE_OTHER;
+        found.names_file = true;
+        found.binary = ph_mappings_binary_from(r->script->mappings, r->pid, at);
+        if (!r->frames.count)
+            r->first_frame_file = ph_must(strdup(at));
     } else if (*at) {
         return false;
     }
@@ -181,11 +204,11 @@ static bool read_frame(reader *r, char *at)
 static bool read_branches(reader *r, char *at)
 {
     while (skip_past(&at, "0x")) {
-        ph_branch branch;
+        printed_branch branch;
         if (!take_hex(&at, &branch.from) || !(skip(&at, "/0x") || skip_past(&at, ")/0x")) ||
             !take_hex(&at, &branch.to) || (*at == '(' && !skip_past(&at, ")/")))
             return false;
-        PH_APPEND(&r->sample.branches, branch);
+        PH_APPEND(&r->branches, branch);
     }
     r->has_lone_number = false;
     finish_sample(r);
@@ -218,7 +241,7 @@ static bool read_sample(reader *r, char *at)
     if (*at == '(' && !skip_past(&at, ") "))
         at += strlen(at);
     at += strspn(at, " ");
-    PH_APPEND(&r->frames, (frame){address, FILE_UNNAMED});
+    PH_APPEND(&r->frames, (frame){.printed = address});
     return (!*at || is_branch(at)) && read_branches(r, at);
 }
 
@@ -272,6 +295,7 @@ bool ph_script_read(ph_script *script, FILE *text)
     finish_sample(&r);
     free(line);
     free(r.frames.items);
+    free(r.branches.items);
     free(r.sample.stack.items);
     free(r.sample.branches.items);
     return understood && !ferror(text);

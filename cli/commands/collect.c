@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/collect/convert.h"
 #include "cli/collect/deliver.h"
 #include "cli/collect/perf.h"
 #include "cli/collect/pids.h"
@@ -19,7 +20,7 @@ typedef struct {
     const ph_invocation *call;
     ph_request request;
     ph_perf_plan plan;
-    ph_binary binary;
+    ph_binaries binaries;
     const char *build;
     char *profgen;
     bool command_failed;
@@ -48,17 +49,31 @@ static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
     return ph_option_number(call, "frequency", 1, MAX_HERTZ, &plan->frequency);
 }
 
+static bool load_binaries(collection *c)
+{
+    PH_ARRAY(const char *) names = {0};
+    for (size_t i = 0; i < c->call->settings.count; i++) {
+        const ph_setting *setting = &c->call->settings.items[i];
+        if (strcmp(setting->option->name, "binary") == 0)
+            PH_APPEND(&names, setting->value);
+    }
+    bool loaded = ph_binaries_load(&c->binaries, names.items, names.count);
+    free((void *)names.items);
+    return loaded;
+}
+
 /* Whatever can fail before the recording does so here. */
 static bool prepare(collection *c)
 {
-    if (!ph_binary_load(&c->binary, ph_option_value(c->call, "binary")))
+    if (!load_binaries(c))
         return false;
+    const ph_binary *first = c->binaries.items;
     const char *build = ph_option_value(c->call, "build");
-    c->build = build ? build : c->binary.build_id;
+    c->build = build ? build : first->build_id;
     if (!build && !*c->build) {
         ph_complain(
             "%s has no build id; link it with -Wl,--build-id, or name the build with --build",
-            c->binary.name);
+            first->name);
         return false;
     }
     c->profgen = ph_find_llvm_tool("llvm-profgen");
@@ -73,13 +88,14 @@ static bool prepare(collection *c)
 
 static bool can_do_without_branches(const collection *c, const char *source)
 {
+    const ph_binary *first = c->binaries.items;
     if (c->plan.wants_stacks)
         ph_complain("--contexts needs branch records, and %s has none; leave it out", source);
-    else if (c->binary.has_probes)
+    else if (first->has_probes)
         ph_complain("the pseudo probes of %s need branch records, and %s has none; compile it "
                     "without -fpseudo-probe-for-profiling",
-                    c->binary.name, source);
-    return !c->plan.wants_stacks && !c->binary.has_probes;
+                    first->name, source);
+    return !c->plan.wants_stacks && !first->has_probes;
 }
 
 static bool record(collection *c)
@@ -88,7 +104,7 @@ static bool record(collection *c)
     const char *given = ph_option_value(c->call, "pid");
     char *pids = given ? ph_pids_find(given) : NULL;
     plan.pids = pids;
-    bool recorded = (!given || pids) && ph_perf_choose_event(&plan.event) &&
+    bool recorded = (!given || pids) && ph_perf_choose_event(PH_PERF_ANY, &plan.event) &&
                     (plan.event.has_branches || can_do_without_branches(c, "this machine")) &&
                     ph_perf_record(&plan, &c->command_failed);
     free(pids);
@@ -101,29 +117,32 @@ static bool record(collection *c)
 static void explain_no_samples(const ph_script *script)
 {
     const ph_mappings *mappings = script->mappings;
-    const ph_binary *binary = mappings->binary;
-    if (mappings->other_build)
-        ph_complain("the recording is of build %s, and %s has %s%s; give the binary that ran",
-                    mappings->other_build, binary->name,
-                    *binary->build_id ? "build id " : "no build id", binary->build_id);
-    else if (mappings->was_replaced)
-        ph_complain("%s was replaced after the process started; restart the process", binary->name);
-    else if (!script->samples->seen)
+    const ph_binaries *binaries = mappings->binaries;
+    const char *names = binaries->count == 1 ? binaries->items[0].name : "any of the binaries";
+    bool was_mapped = false;
+    for (size_t i = 0; i < binaries->count; i++)
+        was_mapped |= mappings->uses[i].was_mapped;
+    if (!script->samples->seen)
         ph_complain("there are no samples; give the program more work, or raise --frequency or "
                     "--duration");
-    else if (!mappings->was_mapped)
+    else if (!was_mapped)
         ph_complain("no recorded process has loaded %s; name the program or library that ran%s",
-                    binary->name,
-                    mappings->files ? "" : ", and give 'perf script' --show-mmap-events");
+                    names, mappings->files ? "" : ", and give 'perf script' --show-mmap-events");
     else
         ph_complain("no samples are in %s, of %" PRIu64 " in all; give it more work, or name the "
                     "library that does the work",
-                    binary->name, script->samples->seen);
+                    names, script->samples->seen);
+    char *others = ph_samples_other_files(script->samples);
+    if (others)
+        ph_complain("%s", others);
+    free(others);
 }
 
 static bool check_samples(const collection *c, const ph_script *script)
 {
     const ph_samples *samples = script->samples;
+    if (!ph_mappings_check_builds(script->mappings))
+        return false;
     if (!samples->with_branches && !samples->without_branches) {
         explain_no_samples(script);
         return false;
@@ -141,29 +160,36 @@ static bool check_samples(const collection *c, const ph_script *script)
 static void describe(const collection *c, const ph_script *script)
 {
     const ph_samples *samples = script->samples;
-    if (script->mappings->was_mapped_unchecked && *c->binary.build_id)
-        ph_complain("warning: the recording has no build id for %s, so only its name was checked",
-                    c->binary.name);
+    ph_mappings_warn(script->mappings);
     if (!samples->with_branches)
         ph_complain("without branch records, counts measure time and not executions, and there "
                     "are no head samples, call targets or contexts");
     if (ph_option_value(c->call, "json"))
         return;
-    ph_say("%" PRIu64 " of %s in %s, build %s",
-           samples->with_branches ? samples->with_branches : samples->without_branches,
-           ph_count_label(samples->seen, "sample").text, c->binary.name, c->build);
+    for (size_t i = 0; i < c->binaries.count; i++) {
+        const ph_binary_samples *own = &samples->by_binary[i];
+        ph_say("%" PRIu64 " of %s in %s%s%s",
+               samples->with_branches ? own->with_branches : own->without_branches,
+               ph_count_label(samples->seen, "sample").text, c->binaries.items[i].name,
+               i ? "" : ", build ", i ? "" : c->build);
+    }
+    char *others = ph_samples_other_files(samples);
+    if (others)
+        ph_say("%s", others);
+    free(others);
     ph_stdout_flush();
 }
 
 static ph_exit push_recording(collection *c, const char *path)
 {
     ph_exit status = PH_EXIT_FAILED;
-    ph_mappings mappings = {.binary = &c->binary};
+    ph_mappings mappings;
+    ph_mappings_init(&mappings, &c->binaries);
     ph_samples samples;
     ph_script script = {.name = path, .mappings = &mappings, .samples = &samples};
-    bool was_read = ph_samples_open(&samples, c->plan.wants_stacks) && ph_perf_read(&script);
-    if (was_read && check_samples(c, &script) &&
-        ph_samples_convert(&samples, c->profgen, &c->binary)) {
+    bool was_read =
+        ph_samples_open(&samples, &c->binaries, c->plan.wants_stacks) && ph_perf_read(&script);
+    if (was_read && check_samples(c, &script) && ph_samples_convert(&samples, c->profgen)) {
         describe(c, &script);
         status = ph_deliver(&c->request, &script, c->build);
     }
@@ -175,7 +201,7 @@ static ph_exit push_recording(collection *c, const char *path)
 
 static ph_exit collect(collection *c)
 {
-    if (!prepare(c) || !ph_scratch_open())
+    if (!prepare(c) || !ph_scratch_open(c->binaries.count))
         return PH_EXIT_FAILED;
     ph_signals_catch();
     const char *given = ph_option_value(c->call, "perf-data");
@@ -199,13 +225,14 @@ static ph_exit run(const ph_invocation *call)
     if (status == PH_EXIT_DONE)
         status = collect(&c);
     ph_request_clear(&c.request);
-    ph_binary_clear(&c.binary);
+    ph_binaries_clear(&c.binaries);
     free(c.profgen);
     return status;
 }
 
 static const ph_option options[] = {
-    {"binary", "FILE", "The program or shared library to profile, with debug info", .local = true},
+    {"binary", "FILE", "A program, shared library or debug file; the first names the build",
+     .repeatable = true, .local = true},
     {"pid", "PIDS|FILE", "Sample running processes: ids with commas between, or a file of ids",
      .local = true},
     {"perf-data", "FILE", "Take a perf.data file, or its 'perf script' text", .local = true},
@@ -220,7 +247,8 @@ static const ph_option options[] = {
 
 const ph_command ph_collect_command = {
     .name = "collect",
-    .operands = "PROFILE --binary FILE [OPTION...] (--pid PIDS | --perf-data FILE | -- COMMAND...)",
+    .operands =
+        "PROFILE --binary FILE... [OPTION...] (--pid PIDS | --perf-data FILE | -- COMMAND...)",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .summary = "Sample a program with perf and push the result",

@@ -1,7 +1,13 @@
 #include "support/sampled.h"
 
+#include <criterion/criterion.h>
+#include <linux/capability.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 const char *sampled_source(void)
 {
@@ -49,6 +55,44 @@ const char *sampled_build(const char *name, const char *const *flags)
     run_ok(args_join(ARGS("clang-22", "-O1", "-gline-tables-only", "-fdebug-info-for-profiling",
                           "-Wl,--build-id", sampled_source(), "-o", path),
                      flags));
+    return path;
+}
+
+/* The kernel's refusal is a skip even in CI, where no package could mend it. */
+void require_perf(void)
+{
+    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof timer,
+                                    .config = PERF_COUNT_SW_CPU_CLOCK,
+                                    .sample_period = 1000000,
+                                    .sample_type = PERF_SAMPLE_IP,
+                                    .disabled = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    int event = (int)syscall(SYS_perf_event_open, &timer, 0, -1, -1, 0UL);
+    if (event < 0)
+        cr_skip_test("perf may not sample here");
+    close(event);
+    require_tool("perf");
+    /* Like any other user, root then spares perf the kernel's symbols, which are half its work. */
+    prctl(PR_CAPBSET_DROP, CAP_SYSLOG);
+}
+
+const char *sampled_record(const char *const *command)
+{
+    require_perf();
+    const char *path = temp_path("perf.data");
+    run_ok(args_join(ARGS("perf", "record", "--buildid-mmap", "--no-buildid-cache",
+                          "--no-bpf-event", "-e", "cpu-clock:u", "-o", path, "--"),
+                     command));
+    return path;
+}
+
+const char *split_debug_file(const char *binary)
+{
+    const char *path = format("%s.dbg", binary);
+    run_ok(ARGS("objcopy", "--only-keep-debug", binary, path));
+    run_ok(ARGS("objcopy", "--strip-all", format("--add-gnu-debuglink=%s", path), binary));
     return path;
 }
 

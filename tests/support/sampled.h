@@ -12,6 +12,16 @@ const char *sampled_source(void);
 /* Compiles it with clang 22, debug info and a build id, into temp_dir(). `flags` may be NULL. */
 const char *sampled_build(const char *name, const char *const *flags);
 
+/* Skips the test where perf may not sample. */
+void require_perf(void);
+
+/* Runs the command under perf's timer, and returns the path of the recording. */
+const char *sampled_record(const char *const *command);
+
+/* Strips the binary of its symbols and debug info, which go to BINARY.dbg, and links it to that
+ * file. Returns its path. */
+const char *split_debug_file(const char *binary);
+
 const char *build_id_of(const char *binary);
 
 /* Makes an empty directory and points TMPDIR at it. */
