@@ -26,12 +26,14 @@ oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
     llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
 )
+clang_runtime_package=libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
 browser_packages=(chromium=command:chromium python3=command:python3)
 deb_packages=(dpkg-dev=command:dpkg-shlibdeps file=command:file)
 install_test_packages=(git=command:git man-db=command:man libnss-wrapper=module:nss_wrapper)
 lint_packages=(
     clang-format-22=command:clang-format-22 clang-tidy-22=command:clang-tidy-22
     shellcheck=command:shellcheck node-typescript=command:tsc
+    libstb-dev=header:stb/stb_image.h
 )
 python_lint_packages=(flake8=command:flake8 mypy=command:mypy)
 
@@ -171,11 +173,24 @@ require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
 
 require_for_fuzz() {
     require_packages "${build_packages[@]}" "${compressor_packages[@]}" clang-22=command:clang-22 \
-        libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
+        "$clang_runtime_package"
 }
 
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
         "${ir_packages[@]}"
     want_program nats-server nats-server
+}
+
+require_for_gain() {
+    require_packages clang-22=command:clang-22 "$clang_runtime_package" linux-perf=command:perf \
+        valgrind=command:valgrind npm=command:npm
+    want_packages g++-12=command:g++-12
+    # Unlike the tests' GCC 16, this one has C++, libraries and a linker.
+    local prefix=$PWD/build-tools/gxx
+    if [[ ! -d $prefix/bin ]] && is_present command:micromamba; then
+        echo "Installing G++ 16 into build-tools/"
+        micromamba create -q -y -p "$prefix" -c conda-forge gxx_impl_linux-64=16 || true
+    fi
+    [[ -d $prefix/bin ]] || echo "dev: no G++ 16 here; what needs it is left out" >&2
 }

@@ -21,6 +21,8 @@ class Bench:
     loads: Loads
     runs: int
     report: Report
+    subjects: list[str]
+    variants: list[str]
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

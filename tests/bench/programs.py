@@ -34,6 +34,15 @@ def measure(*command: str | Path) -> Cost:
     return Cost(seconds, int(said.split()[-1]) * 1024)
 
 
+def run_quietly(*command: str | Path, cwd: Path | None = None) -> str:
+    """The output of a command that must succeed. Its messages are shown only if it fails."""
+    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr}")
+    return done.stdout
+
+
 def warm(inputs: list[Path]) -> None:
     """Bring files into the page cache, so that neither side is timed on the disk."""
     for path in inputs:
