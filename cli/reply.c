@@ -147,6 +147,16 @@ static char *names_or_count(json_object *selection, const char *key, const char 
     return phrase;
 }
 
+/* Beside what was really sampled, the sum of the totals must not pass for a number of samples. */
+static char *describe_amount(json_object *selection)
+{
+    if (!ph_member(selection, "sampled"))
+        return ph_sprintf("%s",
+                          ph_count_label(ph_member_count(selection, "samples"), "sample").text);
+    return ph_sprintf("%s, total count %s", ph_member_text(selection, "sampled"),
+                      ph_member_text(selection, "samples"));
+}
+
 char *ph_reply_describe_selection(json_object *reply)
 {
     json_object *selection = ph_member(reply, "selection");
@@ -160,14 +170,15 @@ char *ph_reply_describe_selection(json_object *reply)
     char *decay = ph_sprintf(
         ", half-life %s",
         ph_duration_label(ph_member_count(selection, "half_life_seconds") * 1000000).text);
+    char *amount = describe_amount(selection);
     char *line =
         ph_sprintf("%s%s; %s%s%s; %s, %s%s", builds,
                    json_object_get_boolean(ph_member(selection, "pinned")) ? " (pinned)" : "",
                    workloads, ph_member(selection, "since") ? time : "",
                    ph_member(selection, "half_life_seconds") ? decay : "",
-                   ph_count_label(ph_member_count(selection, "fragments"), "fragment").text,
-                   ph_count_label(ph_member_count(selection, "samples"), "sample").text,
+                   ph_count_label(ph_member_count(selection, "fragments"), "fragment").text, amount,
                    ph_member_count(selection, "left_out_samples") ? left_out : "");
+    free(amount);
     free(left_out);
     free(decay);
     free(time);

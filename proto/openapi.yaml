@@ -141,7 +141,20 @@ paths:
                             default: {type: boolean}
                             kind: {$ref: "#/components/schemas/Kind"}
                             flags: {$ref: "#/components/schemas/Flags"}
-                            workloads: {type: array, items: {$ref: "#/components/schemas/Extent"}}
+                            workloads:
+                              type: array
+                              items:
+                                allOf:
+                                  - $ref: "#/components/schemas/Extent"
+                                  - properties:
+                                      methods:
+                                        type: array
+                                        items:
+                                          allOf:
+                                            - $ref: "#/components/schemas/Extent"
+                                            - $ref: "#/components/schemas/MethodTotal"
+                                            - properties:
+                                                default: {type: boolean, description: An answer about this build covers it}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/fragments:
     post:
@@ -205,6 +218,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -256,6 +270,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -327,6 +342,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -396,6 +412,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -446,6 +463,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -481,12 +499,14 @@ paths:
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
         - {name: base_profile, in: query, schema: {type: string}, description: By default the same}
         - {name: base_build, in: query, schema: {type: array, items: {type: string}}}
         - {name: base_workload, in: query, schema: {type: array, items: {type: string}}}
+        - {name: base_method, in: query, schema: {type: array, items: {type: string}}}
         - {name: base_since, in: query, schema: {$ref: "#/components/schemas/Time"}}
         - {name: base_until, in: query, schema: {$ref: "#/components/schemas/Time"}}
         - {name: base_half_life, in: query, schema: {type: string, example: 7d}}
@@ -527,6 +547,7 @@ paths:
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -543,6 +564,7 @@ paths:
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -575,6 +597,7 @@ paths:
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -614,6 +637,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -651,6 +675,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -710,6 +735,7 @@ paths:
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -766,6 +792,7 @@ paths:
         - $ref: "#/components/parameters/cold_threshold"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -787,6 +814,7 @@ paths:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: "yes", in: query, schema: {type: boolean},
@@ -886,6 +914,7 @@ paths:
            description: "Inline calls with a count above this. By default the summary's hot threshold"}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -906,6 +935,7 @@ paths:
         - {name: format, in: query, schema: {enum: [symbols, call-graph], default: symbols}}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -935,6 +965,7 @@ paths:
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
@@ -1013,6 +1044,9 @@ components:
     until:
       {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
        description: Windows that start before this}
+    method:
+      {name: method, in: query, schema: {type: array, items: {enum: [hardware, software, timer, unknown, all]}},
+       description: "By default the best method that has enough data; for drop, all"}
     half_life:
       {name: half_life, in: query, schema: {type: string, example: 7d},
        description: "Halves a window's counts for each such span that it lies before the newest selected one"}
@@ -1064,6 +1098,13 @@ components:
       description: |
         A symbol, a whole demangled name with its parameters, a GUID, or a context of those. A symbol
         means the record of that name, or else the one that the compiler would use: `f` for `f.llvm.7`
+    MethodTotal:
+      properties:
+        name: {$ref: "#/components/schemas/Method"}
+        fragments: {type: integer}
+        samples: {type: integer}
+        observations: {type: integer, nullable: true, description: Timer samples or taken branches; null for the unknown method}
+        estimated: {type: boolean, description: Some of its fragments were pushed without observations}
     Method:
       type: string
       enum: [hardware, software, timer, unknown]
@@ -1103,6 +1144,10 @@ components:
             flags: {$ref: "#/components/schemas/Flags"}
             fragments: {type: integer}
             samples: {type: integer, description: "As pushed, before workload weights and decay"}
+            sampled: {type: string, nullable: true, example: 627 timer samples, description: Null if no method is known}
+            methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The best first}
+            left_out_methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: What the default method passes over}
+            thin: {type: boolean, description: "Every method is known, and there are too few observations to tell what is cold"}
             left_out_samples: {type: integer, description: In versions with another probe checksum}
         warnings: {type: array, items: {type: string}}
         kept:

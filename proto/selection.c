@@ -42,6 +42,18 @@ static const char *add_workload(ph_selection *selection, const char *value)
     return NULL;
 }
 
+static const char *add_method(ph_selection *selection, const char *value)
+{
+    ph_method method;
+    if (strcmp(value, "all") == 0)
+        selection->methods = PH_ALL_METHODS;
+    else if (ph_method_parse(value, &method))
+        selection->methods |= ph_method_bit(method);
+    else
+        return "hardware, software, timer, unknown or all";
+    return NULL;
+}
+
 const char *ph_selection_set(ph_selection *selection, const char *name, const char *value,
                              int64_t now)
 {
@@ -54,6 +66,8 @@ const char *ph_selection_set(ph_selection *selection, const char *name, const ch
             selection->failed |= !PH_PUSH(&selection->builds, value);
     } else if (strcmp(name, "workload") == 0) {
         expected = add_workload(selection, value);
+    } else if (strcmp(name, "method") == 0) {
+        expected = add_method(selection, value);
     } else if (strcmp(name, "since") == 0) {
         expected = ph_parse_time(value, now, &time);
         selection->since = time / PH_HOUR * PH_HOUR;
@@ -76,6 +90,7 @@ void ph_put_selection_key(ph_buffer *out, const ph_selection *selection)
 {
     put_terminated(out, selection->profile);
     ph_put_varint(out, selection->all_builds);
+    ph_put_varint(out, selection->methods);
     ph_put_varint(out, (uint64_t)selection->since);
     ph_put_varint(out, (uint64_t)selection->until);
     ph_put_varint(out, selection->half_life);

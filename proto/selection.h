@@ -2,6 +2,7 @@
 #ifndef PH_PROTO_SELECTION_H
 #define PH_PROTO_SELECTION_H
 
+#include "analysis/method.h"
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/count.h"
@@ -19,6 +20,7 @@ typedef struct {
     PH_ARRAY(const char *) builds; /* none: the default build, unless all_builds */
     bool all_builds;
     PH_ARRAY(ph_workload) workloads; /* none: all */
+    ph_method_set methods;           /* none: the best that has enough data */
     int64_t since;                   /* both on the hour */
     int64_t until;
     uint64_t half_life; /* milliseconds, or 0 */

@@ -15,6 +15,7 @@ static const ph_option base_options[] = {
     {"base-profile", "PROFILE", .help = "Take the base from this profile (default: the same)"},
     {"base-build", "BUILD|all", "As --build, for the base", .repeatable = true},
     {"base-workload", "NAME[=WEIGHT]", "As --workload, for the base", .repeatable = true},
+    {"base-method", "METHOD|all", "As --method, for the base", .repeatable = true},
     {"base-since", "TIME", .help = "As --since, for the base"},
     {"base-until", "TIME", .help = "As --until, for the base"},
     {"base-half-life", "DURATION", .help = "As --half-life, for the base"},

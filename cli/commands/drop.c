@@ -57,6 +57,8 @@ static ph_exit run(const ph_invocation *call)
 static const ph_option options[] = {
     {"build", "BUILD|all", "Drop this build; --yes needs its whole name", .repeatable = true},
     {"workload", "NAME", "Only this workload (default: all)", .repeatable = true},
+    {"method", "METHOD|all", "Only hardware, software, timer or unknown (default: all)",
+     .repeatable = true},
     {"since", "TIME", .help = "Only windows that end after this time"},
     {"until", "TIME", .help = "Only windows that start before this time"},
     {"yes", .help = "Do it; without this, only show what would go"},

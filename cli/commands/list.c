@@ -1,5 +1,6 @@
 #include "cli/client.h"
 #include "cli/json.h"
+#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
@@ -38,17 +39,33 @@ static void print_profiles(json_object *reply)
     ph_table_finish(&table);
 }
 
+static void add_method(ph_table *table, json_object *method)
+{
+    bool is_estimated = json_object_get_boolean(ph_member(method, "estimated"));
+    char *amount =
+        ph_sprintf("%s%s", is_estimated ? "~" : "", ph_member_text(method, "observations"));
+    ph_cell_member(table, method, "name");
+    ph_cell(table, ph_member(method, "observations") ? amount : "-");
+    free(amount);
+}
+
 static void add_build(ph_table *table, json_object *build, const char *default_mark)
 {
     char *flags = ph_member_joined(build, "flags");
+    bool is_default = json_object_get_boolean(ph_member(build, "default"));
     for (size_t i = 0; i < ph_member_length(build, "workloads"); i++) {
         json_object *workload = ph_member_item(build, "workloads", i);
-        ph_cell_member(table, build, "name");
-        ph_cell_member(table, workload, "name");
-        add_extent(table, workload);
-        ph_cell_member(table, build, "kind");
-        ph_cell(table, *flags ? flags : "-");
-        ph_cell(table, json_object_get_boolean(ph_member(build, "default")) ? default_mark : "-");
+        for (size_t k = 0; k < ph_member_length(workload, "methods"); k++) {
+            json_object *method = ph_member_item(workload, "methods", k);
+            bool is_covered = is_default && json_object_get_boolean(ph_member(method, "default"));
+            ph_cell_member(table, build, "name");
+            ph_cell_member(table, workload, "name");
+            add_extent(table, method);
+            ph_cell_member(table, build, "kind");
+            ph_cell(table, *flags ? flags : "-");
+            add_method(table, method);
+            ph_cell(table, is_covered ? default_mark : "-");
+        }
     }
     free(flags);
 }
@@ -56,8 +73,9 @@ static void add_build(ph_table *table, json_object *build, const char *default_m
 static void print_builds(json_object *reply)
 {
     static const ph_column columns[] = {
-        {"BUILD", PH_LEFT}, {"WORKLOAD", PH_LEFT}, EXTENT_COLUMNS,
-        {"KIND", PH_LEFT},  {"FLAGS", PH_LEFT},    {"DEFAULT", PH_LEFT},
+        {"BUILD", PH_LEFT},         {"WORKLOAD", PH_LEFT}, EXTENT_COLUMNS,
+        {"KIND", PH_LEFT},          {"FLAGS", PH_LEFT},    {"METHOD", PH_LEFT},
+        {"OBSERVATIONS", PH_RIGHT}, {"DEFAULT", PH_LEFT},
     };
     ph_table table = PH_TABLE(columns);
     const char *mark = json_object_get_boolean(ph_member(reply, "pinned")) ? "pinned" : "default";

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 
 #define PROFILE "/v1/profiles/{profile}"
-#define WINDOWS "build+ workload+ since until "
+#define WINDOWS "build+ workload+ method+ since until "
 #define SELECTION WINDOWS "half_life "
 
 static const route routes[] = {
@@ -43,8 +43,8 @@ static const route routes[] = {
     {"GET", PROFILE "/hot", SELECTION "top demangle ", LANE_QUERY, MAY_QUERY, NULL, handle_hot},
     {"GET", PROFILE "/summary", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_summary},
     {"GET", PROFILE "/diff",
-     SELECTION
-     "top base_profile base_build+ base_workload+ base_since base_until base_half_life demangle ",
+     SELECTION "top base_profile base_build+ base_workload+ base_method+ "
+               "base_since base_until base_half_life demangle ",
      LANE_QUERY, MAY_QUERY, NULL, handle_diff},
     {"POST", PROFILE "/diff", SELECTION "top ", LANE_QUERY, MAY_QUERY, NULL, handle_diff_with_file},
     {"GET", PROFILE "/flame", SELECTION "lookup under+ ", LANE_QUERY, MAY_QUERY, NULL,

@@ -13,6 +13,7 @@ static bool plan_drop(request *req, database *db, plan *out)
             request_accept(req, "workload", workload->as_given,
                            workload->as_given[workload->length] ? "a name without a weight" : NULL);
     }
+    selection.methods = selection.methods ? selection.methods : PH_ALL_METHODS;
     planned = planned && plan_windows(db, &selection, out, &req->why);
     ph_selection_clear(&selection);
     return planned;

@@ -183,7 +183,8 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
 
     parsed_fragment *fragment = &part->fragment;
     fragment->tables = read.profile;
-    fragment->amount.observations = self->observations;
+    /* A file without samples must not make its method seem to have enough. */
+    fragment->amount.observations = ph_profile_samples(read.profile) ? self->observations : 0;
     if (self->to.method && !self->has_observations)
         status =
             ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);

@@ -8,6 +8,7 @@ bool selection_covers(const ph_selection *selection, const window_info *window)
 {
     return selection->since < selection->until && window->end > selection->since &&
            window->start < selection->until &&
+           (!selection->methods || selection->methods & ph_method_bit(window->method)) &&
            (!selection->workloads.count || ph_selection_workload(selection, window->workload));
 }
 
@@ -17,8 +18,9 @@ static ph_build_choice choose(const catalog *known, const ph_selection *selectio
     for (size_t i = 0; i < known->windows.count; i++) {
         const window_info *window = &known->windows.items[i];
         if (selection_covers(selection, window))
-            must(PH_PUSH(&traffic, (ph_build_traffic){window->build->name, window->first_ms,
-                                                      window->fragments, window->samples}));
+            must(PH_PUSH(&traffic,
+                         (ph_build_traffic){window->build->name, window->first_ms,
+                                            window->fragments, window->samples, window->method}));
     }
     ph_build_choice choice;
     must(ph_choose_default_build(traffic.items, traffic.count, &choice));

@@ -88,6 +88,21 @@ bool handle_profiles(request *req, database *db)
     return finish_listing(req, db, reply);
 }
 
+static void put_methods(json_object *workload, const window_info *first, const window_info *end,
+                        ph_method_set by_default)
+{
+    json_object *methods = put_array(workload, "methods");
+    for (const window_info *next = first; first != end; first = next) {
+        while (next != end && next->method == first->method)
+            next++;
+        extent total;
+        json_object *method =
+            append_extent(methods, ph_method_name(first->method), first, next, &total);
+        methods_put_amount(method, first->method, total.amount);
+        put_bool(method, "default", by_default & ph_method_bit(first->method));
+    }
+}
+
 static void append_build(request *req, json_object *builds, const window_info *first,
                          const window_info *end, const char *default_name)
 {
@@ -96,11 +111,15 @@ static void append_build(request *req, json_object *builds, const window_info *f
     put_bool(build, "default", strcmp(first->build->name, default_name) == 0);
     put_kind_and_flags(build, first->build->has_kind, total.flags);
     put_windows(req, build, first, end);
+    method_totals by_method = {0};
+    for (const window_info *window = first; window != end; window++)
+        methods_add(&by_method, window);
     json_object *workloads = put_array(build, "workloads");
     for (const window_info *next = first; first != end; first = next) {
-        while (next != end && next->workload == first->workload)
+        while (next != end && strcmp(next->workload, first->workload) == 0)
             next++;
-        append_extent(workloads, first->workload, first, next, &total);
+        put_methods(append_extent(workloads, first->workload, first, next, &total), first, next,
+                    methods_by_default(&by_method));
     }
 }
 

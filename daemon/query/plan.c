@@ -76,20 +76,25 @@ static bool fail_empty(const catalog *known, const char *what, const char *missi
 {
     names builds = {0};
     names workloads = {0};
+    names methods = {0};
     extent all = {0};
     for (size_t i = 0; i < known->windows.count; i++) {
         const window_info *window = &known->windows.items[i];
         extent_add(&all, window);
         must(PH_PUSH(&builds, window->build->name) && PH_PUSH(&workloads, window->workload));
+        must(PH_PUSH(&methods, ph_method_name(window->method)));
     }
     char *build_names = list_distinct(&builds);
     char *workload_names = list_distinct(&workloads);
-    fail(
-        why, FAIL_EMPTY_SELECTION,
-        "%s%s%s%s; the profile has samples from %s to %s, in the builds: %s; and the workloads: %s",
-        what, missing ? " '" : "", missing ? PH_SHOW(missing) : "", missing ? "'" : "",
-        ph_format_time(all.since).text, ph_format_time(all.until).text, build_names,
-        workload_names);
+    char *method_names = list_distinct(&methods);
+    bool has_methods = strcmp(method_names, ph_method_name(PH_METHOD_UNKNOWN)) != 0;
+    fail(why, FAIL_EMPTY_SELECTION,
+         "%s%s%s%s; the profile has samples from %s to %s, in the builds: %s; and the workloads: "
+         "%s%s%s",
+         what, missing ? " '" : "", missing ? PH_SHOW(missing) : "", missing ? "'" : "",
+         ph_format_time(all.since).text, ph_format_time(all.until).text, build_names,
+         workload_names, has_methods ? "; by the methods: " : "", has_methods ? method_names : "");
+    free(method_names);
     free(build_names);
     free(workload_names);
     return false;
@@ -197,6 +202,94 @@ static void add_window(plan *self, const ph_selection *selection, const window_i
     extent_add(&self->extent, window);
 }
 
+typedef PH_ARRAY(const window_info *) window_list;
+
+static int compare_names(const void *a, const void *b)
+{
+    return compare_strings(a, b, NULL);
+}
+
+static bool has_name(const names *sorted, const char *name)
+{
+    return sorted->count && bsearch((const void *)&name, (const void *)sorted->items, sorted->count,
+                                    sizeof name, compare_names);
+}
+
+/* Words for the builds, or else the workloads, that have only methods which are left out. */
+static const char *describe_lost(plan *self, const window_list *covered, bool of_builds)
+{
+    names kept = {0};
+    names lost = {0};
+    for (size_t i = 0; i < covered->count; i++) {
+        const window_info *window = covered->items[i];
+        names *list = self->methods & ph_method_bit(window->method) ? &kept : &lost;
+        must(PH_PUSH(list, of_builds ? window->build->name : window->workload));
+    }
+    kept.count = sort_distinct(kept.items, kept.count);
+    name_list listed = {0};
+    for (size_t i = 0, count = sort_distinct(lost.items, lost.count); i < count; i++) {
+        if (!has_name(&kept, lost.items[i]))
+            list_name(&listed, lost.items[i]);
+    }
+    char *text = finish_list(&listed);
+    const char *words =
+        catalog_format(&self->catalog, ", with all of the %s%s %s",
+                       of_builds ? "build" : "workload", listed.count == 1 ? "" : "s", text);
+    free(text);
+    free((void *)kept.items);
+    free((void *)lost.items);
+    return listed.count ? words : "";
+}
+
+static const char *warn_of_methods(plan *self, const window_list *covered, bool were_named)
+{
+    const ph_method_set timer_scale =
+        ph_method_bit(PH_METHOD_TIMER) | ph_method_bit(PH_METHOD_UNKNOWN);
+    catalog *strings = &self->catalog;
+    bool merges_several = self->methods & (self->methods - 1);
+    ph_method_set left_out = methods_present(&self->by_method) & ~self->methods;
+    if (were_named)
+        return merges_several && self->methods != timer_scale
+                   ? "several methods are merged as they are, though their counts can differ in "
+                     "scale by thousands, so that one may drown the others"
+                   : NULL;
+    const char *merged = merges_several ? "fragments of unknown method are merged with the "
+                                          "timer's, as they most likely are timer samples too; "
+                                        : "";
+    if (!left_out)
+        return *merged ? catalog_format(strings, "%s--method selects one of the two", merged)
+                       : NULL;
+    return catalog_format(
+        strings,
+        "%sleft out %s%s%s: methods differ in scale, so an answer takes the best that has enough "
+        "data, or else the closest to it; --method selects others",
+        merged, methods_describe(&self->by_method, left_out, strings),
+        describe_lost(self, covered, true), describe_lost(self, covered, false));
+}
+
+static void add_windows(plan *self, const ph_selection *selection, const build_list *builds)
+{
+    window_list covered = {0};
+    for (size_t i = 0; i < self->catalog.windows.count; i++) {
+        const window_info *window = &self->catalog.windows.items[i];
+        if (selection_covers(selection, window) &&
+            (selection->all_builds || is_among(builds, window->build))) {
+            must(PH_PUSH(&covered, window));
+            methods_add(&self->by_method, window);
+        }
+    }
+    self->methods = selection->methods ? methods_present(&self->by_method)
+                                       : methods_by_default(&self->by_method);
+    for (size_t i = 0; i < covered.count; i++) {
+        if (self->methods & ph_method_bit(covered.items[i]->method))
+            add_window(self, selection, covered.items[i]);
+    }
+    if (self->methods & ~ph_method_bit(PH_METHOD_UNKNOWN))
+        self->sampled = methods_describe(&self->by_method, self->methods, &self->catalog);
+    self->method_warning = warn_of_methods(self, &covered, selection->methods);
+    free((void *)covered.items);
+}
+
 static bool check_kinds(plan *self, failure *why)
 {
     const build_info *first = NULL;
@@ -232,12 +325,8 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
     build_list builds = {0};
     bool found =
         find_builds(out, selection, &builds, why) && check_workloads(known, selection, why);
-    for (size_t i = 0; found && i < known->windows.count; i++) {
-        const window_info *window = &known->windows.items[i];
-        if (selection_covers(selection, window) &&
-            (selection->all_builds || is_among(&builds, window->build)))
-            add_window(out, selection, window);
-    }
+    if (found)
+        add_windows(out, selection, &builds);
     free((void *)builds.items);
     if (!found)
         return false;
@@ -311,7 +400,9 @@ static bool same_text(const char *a, const char *b)
 bool plan_equal(const plan *a, const plan *b)
 {
     bool equal = a->windows.count == b->windows.count && a->is_pinned == b->is_pinned &&
-                 same_text(a->build_warning, b->build_warning);
+                 same_text(a->build_warning, b->build_warning) &&
+                 same_text(a->method_warning, b->method_warning) &&
+                 methods_equal(&a->by_method, &b->by_method);
     for (size_t i = 0; equal && i < a->windows.count; i++) {
         const window_info *left = a->windows.items[i].window;
         const window_info *right = b->windows.items[i].window;
@@ -363,12 +454,18 @@ void plan_put(const plan *self, json_object *out)
     put_kind_and_flags(out, self->has_kind, self->extent.flags);
     put_count(out, "fragments", self->extent.fragments);
     put_count(out, "samples", self->extent.samples);
+    put_text(out, "sampled", self->sampled);
+    methods_put(&self->by_method, self->methods, out, "methods");
+    methods_put(&self->by_method, ~self->methods, out, "left_out_methods");
+    put_bool(out, "thin", methods_are_thin(&self->by_method, self->methods));
 }
 
 void plan_warn(const plan *self, json_object *warnings)
 {
     if (self->build_warning)
         append_text(warnings, self->build_warning);
+    if (self->method_warning)
+        append_text(warnings, self->method_warning);
     if (self->decay_warning)
         append_text(warnings, self->decay_warning);
 }

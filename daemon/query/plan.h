@@ -3,6 +3,7 @@
 #define PROFHUBD_QUERY_PLAN_H
 
 #include "daemon/query/default_build.h"
+#include "daemon/query/methods.h"
 #include "daemon/store/graphs.h"
 #include "proto/json.h"
 #include "proto/selection.h"
@@ -19,10 +20,14 @@ typedef struct {
     PH_ARRAY(const build_info *) builds; /* by name */
     PH_ARRAY(const char *) workloads;    /* NAME or NAME=WEIGHT, sorted */
     extent extent;
+    method_totals by_method; /* also of the windows that the default method leaves out */
+    ph_method_set methods;   /* of its windows */
+    const char *sampled;     /* those in words; NULL if none is known */
     bool has_kind;
     uint64_t half_life;        /* milliseconds, or 0 */
     bool is_pinned;            /* its build comes from the pin */
-    const char *build_warning; /* these two may be NULL */
+    const char *build_warning; /* these three may be NULL */
+    const char *method_warning;
     const char *decay_warning;
 } plan;
 

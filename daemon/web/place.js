@@ -3,7 +3,7 @@ import { ask, encode } from "./api.js";
 
 /** @typedef {import("./api.js").Parameters} Parameters */
 
-const SELECTION = ["build", "workload", "since", "until", "half_life"];
+const SELECTION = ["build", "workload", "method", "since", "until", "half_life"];
 
 export const fragment = () => new URLSearchParams(location.hash.slice(1));
 

@@ -16,6 +16,7 @@
  * @property {string | null} until
  * @property {string | null} kind
  * @property {Count} fragments
+ * @property {string | null} sampled
  * @property {Count} left_out_samples
  */
 

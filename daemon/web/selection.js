@@ -64,6 +64,8 @@ export function selectionForm(place, builds, kept, base) {
   );
   const build = menu("build", selection.build, "newest", buildNames);
   const workload = menu("workload", selection.workload, "all", workloadNames);
+  const methods = Promise.resolve(["hardware", "software", "timer", "unknown", "all"]);
+  const method = menu("method", selection.method, "best", methods);
   const [since, until, halfLife] = [
     ["since", "7d, or a date"],
     ["until", "now"],
@@ -73,6 +75,7 @@ export function selectionForm(place, builds, kept, base) {
     base ? labelled("Base build", base) : null,
     labelled("Build", build),
     labelled("Workload", workload),
+    labelled("Method", method),
     labelled("Since", since),
     labelled("Until", until),
     labelled("Half-life", halfLife),
@@ -84,6 +87,7 @@ export function selectionForm(place, builds, kept, base) {
       base_build: base ? JSON.parse(base.value) : null,
       build: JSON.parse(build.value),
       workload: JSON.parse(workload.value),
+      method: JSON.parse(method.value),
       since: since.value.trim(),
       until: until.value.trim(),
       half_life: halfLife.value.trim(),
@@ -131,11 +135,13 @@ const listed = (noun, names) =>
  * What an answer covers.
  * @param {import("./replies.js").Selection} selection
  */
-export function coverage({ builds, workloads, since, until, kind, fragments, left_out_samples }) {
+export function coverage(selection) {
+  const { builds, workloads, since, until, kind, fragments, sampled, left_out_samples } = selection;
   const parts = [
     listed("build", builds),
     listed("workload", workloads),
     counted(fragments, "fragment"),
+    sampled,
     since && until && `${minute(since)} to ${minute(until)} UTC`,
     kind,
     left_out_samples && `${count(left_out_samples)} samples left out, for other probe checksums`,

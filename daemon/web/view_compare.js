@@ -68,10 +68,11 @@ async function comparison(place, builds, chosen) {
     const advice = notice("Choose a base build above, or add another with ", command, ".");
     return [card("There is no earlier build to compare with", "", advice)];
   }
-  const { workload, since, until, half_life } = place.selection;
+  const { workload, method, since, until, half_life } = place.selection;
   const base = {
     base_build,
     base_workload: workload,
+    base_method: method,
     base_since: since,
     base_until: until,
     base_half_life: half_life,

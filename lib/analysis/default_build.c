@@ -33,6 +33,7 @@ static int compare_traffic(const void *left, const void *right, void *unused)
     const ph_build_traffic *a = left;
     const ph_build_traffic *b = right;
     int order = strcmp(a->build, b->build);
+    order = order ? order : ph_compare(a->method, b->method);
     return order ? order : ph_compare((uint64_t)a->first_ms, (uint64_t)b->first_ms);
 }
 
@@ -59,6 +60,86 @@ static int64_t first_recent_day(const ph_build_traffic *traffic, size_t count)
     return last_day_before(traffic, count, last_day_before(traffic, count, INT64_MAX));
 }
 
+/* Leaves a row for each build, method and day, and returns their number. */
+static size_t join_rows(ph_build_traffic *traffic, size_t count)
+{
+    ph_sort(traffic, count, sizeof *traffic, compare_traffic, NULL);
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++) {
+        ph_build_traffic *last = rows ? &traffic[rows - 1] : NULL;
+        if (last && day_of(last) == day_of(&traffic[i]) && last->method == traffic[i].method &&
+            !strcmp(last->build, traffic[i].build)) {
+            last->fragments = ph_count_add(last->fragments, traffic[i].fragments);
+            last->samples = ph_count_add(last->samples, traffic[i].samples);
+        } else {
+            traffic[rows++] = traffic[i];
+        }
+    }
+    return rows;
+}
+
+static uint64_t fragment_size(const ph_build_traffic *day)
+{
+    return day->samples ? (day->samples - 1) / ph_count_max(day->fragments, 1) + 1 : 0;
+}
+
+static int compare_methods_and_sizes(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const ph_build_traffic *a = left;
+    const ph_build_traffic *b = right;
+    int order = ph_compare(a->method, b->method);
+    return order ? order : ph_compare(fragment_size(a), fragment_size(b));
+}
+
+/* In the last week of these rows, which are in order of that size. 1 if none has samples. */
+static uint64_t median_fragment_size(const ph_build_traffic *rows, size_t count)
+{
+    int64_t too_old = last_day_before(rows, count, INT64_MAX) - USUAL_SIZE_DAYS;
+    uint64_t fragments = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].samples && day_of(&rows[i]) > too_old)
+            fragments = ph_count_add(fragments, rows[i].fragments);
+    }
+    uint64_t passed = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!rows[i].samples || day_of(&rows[i]) <= too_old)
+            continue;
+        passed = ph_count_add(passed, rows[i].fragments);
+        if (passed >= fragments - fragments / 2)
+            return fragment_size(&rows[i]);
+    }
+    return 1;
+}
+
+/* The counts of two methods have no rate of exchange, but a fragment is one run of a collector in
+ * either. So each method's samples become multiples of its median fragment, and its rows lose their
+ * method. Returns the number of rows. */
+static size_t bring_to_one_scale(ph_build_traffic *traffic, size_t count)
+{
+    enum { MEDIAN_FRAGMENT = 1 << 20 };
+    bool is_mixed = false;
+    for (size_t i = 0; i < count; i++) {
+        traffic[i].method = ph_method_scale(traffic[i].method);
+        is_mixed |= traffic[i].method != traffic[0].method;
+    }
+    if (!is_mixed)
+        return count;
+    count = join_rows(traffic, count);
+    ph_sort(traffic, count, sizeof *traffic, compare_methods_and_sizes, NULL);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && traffic[end].method == traffic[first].method)
+            end++;
+        uint64_t median = ph_count_max(median_fragment_size(traffic + first, end - first), 1);
+        for (ph_build_traffic *row = traffic + first; row < traffic + end; row++) {
+            ph_uint128 scaled = ((ph_uint128)row->samples * MEDIAN_FRAGMENT + median - 1) / median;
+            row->samples = scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+            row->method = PH_METHOD_UNKNOWN;
+        }
+    }
+    return count;
+}
+
 /* Leaves a row for each build and day with samples, and returns their number. What is over a year
  * older than the recent days says nothing about today's builds. */
 static size_t sum_by_day(ph_build_traffic *traffic, size_t count)
@@ -67,17 +148,7 @@ static size_t sum_by_day(ph_build_traffic *traffic, size_t count)
         for (size_t i = 0; i < count; i++)
             traffic[i].samples = traffic[i].fragments;
     }
-    ph_sort(traffic, count, sizeof *traffic, compare_traffic, NULL);
-    size_t rows = 0;
-    for (size_t i = 0; i < count; i++) {
-        ph_build_traffic *last = rows ? &traffic[rows - 1] : NULL;
-        if (last && day_of(last) == day_of(&traffic[i]) && !strcmp(last->build, traffic[i].build)) {
-            last->fragments = ph_count_add(last->fragments, traffic[i].fragments);
-            last->samples = ph_count_add(last->samples, traffic[i].samples);
-        } else {
-            traffic[rows++] = traffic[i];
-        }
-    }
+    size_t rows = join_rows(traffic, bring_to_one_scale(traffic, count));
     size_t kept = 0;
     int64_t first_day = first_recent_day(traffic, rows) - REMEMBERED_DAYS;
     for (size_t i = 0; i < rows; i++) {
@@ -94,11 +165,6 @@ static size_t days_before(const build *self, int64_t day)
     while (count && day_of(&self->days[count - 1]) >= day)
         count--;
     return count;
-}
-
-static uint64_t fragment_size(const ph_build_traffic *day)
-{
-    return (day->samples - 1) / ph_count_max(day->fragments, 1) + 1;
 }
 
 /* The samples in a fragment up to that day: the largest median of a build's last days, among the

@@ -1,20 +1,20 @@
 /* default_build.h: the build that an answer covers when the question names none.
  *
- * It is the newest build with a real share of the recent samples. Only totals by build and day
- * (UTC) enter, so neither the order of arrival, nor a clock, nor rolling hours up changes it. */
+ * It is the newest build with a real share of the recent samples. Only totals by build, method
+ * and day (UTC) enter, so neither the order of arrival, nor a clock, nor rolling hours up changes
+ * it. */
 #ifndef PH_ANALYSIS_DEFAULT_BUILD_H
 #define PH_ANALYSIS_DEFAULT_BUILD_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "analysis/method.h"
 
-/* Some fragments of one build, all collected on one day. */
+/* Some fragments of one build and method, all collected on one day. */
 typedef struct {
     const char *build;
     int64_t first_ms; /* when the earliest was collected */
     uint64_t fragments;
     uint64_t samples;
+    ph_method method;
 } ph_build_traffic;
 
 /* The names are those of the traffic. */

@@ -216,7 +216,7 @@ Test(default_build, a_pin_overrides_it_until_it_is_cleared_or_its_build_is_dropp
     push_at(daemon, "app", "v1", START, 10);
     push_at(daemon, "app", "v2", START + DAY, 10);
     expect_text(default_of(daemon, "app"), "v2");
-    expect_contains(strstr(cli_ok(daemon, "list", "app").out, "\nv2"), "-      default\n");
+    expect_contains(strstr(cli_ok(daemon, "list", "app").out, "\nv2"), "-  default\n");
     expect_contains(cli(daemon, "pin", "app", "v3").err, "no build 'v3'");
     expect_count(cli(daemon, "pin", "app").status, 2);
 
