@@ -58,7 +58,9 @@ static bool starts_stray_tail(const ph_decay_window *windows, size_t at, uint64_
         return false;
     uint64_t habit = 0;
     uint64_t before = 0;
-    for (size_t i = at; i-- > 0 && time_between(&windows[i], &windows[at - 1]) <= 2 * silence;) {
+    for (size_t i = at; i-- > 0;) {
+        if (time_between(&windows[i], &windows[at - 1]) > 2 * silence)
+            break;
         before = ph_count_add(before, windows[i].fragments);
         habit = ph_count_max(habit, i ? time_between(&windows[i - 1], &windows[i]) : 0);
     }
