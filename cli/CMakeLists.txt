@@ -6,6 +6,11 @@ add_executable(profhub ${sources})
 target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
 profhub_embed(profhub output/flame_graph.css output/flame_graph.js)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+  target_link_libraries(profhub PRIVATE ${ZYDIS_LIBRARY})
+endif()
+
 add_subdirectory(ir)
 
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)

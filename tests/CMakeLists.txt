@@ -42,6 +42,16 @@ target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_cl
 target_sources(e2e_tests PRIVATE
   ../daemon/store/schema.c ../daemon/store/db.c ../daemon/failure.c ../daemon/log.c)
 
+# The tracer's emulator, to be held against the processor.
+target_sources(e2e_tests PRIVATE ../cli/trace/x86_64.c ../cli/trace/snapshot.c ../cli/memory.c)
+if(ZYDIS_LIBRARY)
+  target_link_libraries(e2e_tests PRIVATE ${ZYDIS_LIBRARY})
+endif()
+
+# The tests compile these themselves. This gives them our warnings, and flags for clang-tidy.
+file(GLOB sources CONFIGURE_DEPENDS programs/*.c)
+add_library(test_programs OBJECT ${sources})
+
 add_dependencies(oracle_tests profhubd profhub)
 add_dependencies(e2e_tests profhubd profhub)
 if(TARGET profhub-ir)

@@ -47,32 +47,40 @@ bool ph_daemon_is_reachable(const ph_invocation *call)
 }
 
 /* One recording may serve several binaries, builds and workloads. */
-static char *key_of(const ph_script *script, const char *build, const char *workload)
+static char *key_of(const ph_delivery *delivery, const char *workload)
 {
-    const ph_binaries *binaries = script->mappings->binaries;
+    const ph_binaries *binaries = delivery->binaries;
     ph_buffer ids = {0};
     for (size_t i = 0; i < binaries->count; i++) {
         const ph_binary *binary = &binaries->items[i];
         ph_put_string(&ids, *binary->build_id ? binary->build_id : binary->real_path);
         ph_put_string(&ids, "/");
     }
-    char *use = ph_sprintf("%s%s/%s", ph_buffer_text(&ids), build, workload ? workload : "default");
+    char *use = ph_sprintf("%s%s/%s", ph_buffer_text(&ids), delivery->build,
+                           workload ? workload : "default");
     ph_buffer_clear(&ids);
-    char *key = ph_sprintf("collect-%016" PRIx64 "%016" PRIx64, script->digest,
+    char *key = ph_sprintf("collect-%016" PRIx64 "%016" PRIx64, delivery->digest,
                            XXH3_64bits(use, strlen(use)));
     free(use);
     return key;
 }
 
-ph_exit ph_deliver(ph_request *request, const ph_script *script, const char *build)
+static void add_number(ph_request *request, const char *name, uint64_t number)
 {
-    char *when = ph_sprintf("%jd", (intmax_t)script->time);
-    ph_request_forward_options(request, NULL);
-    ph_request_add(request, "build", build);
-    ph_request_add(request, "time", when);
-    free(when);
+    char *text = ph_sprintf("%" PRIu64, number);
+    ph_request_add(request, name, text);
+    free(text);
+}
 
-    char *key = key_of(script, build, ph_option_value(request->call, "workload"));
+ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
+{
+    ph_request_forward_options(request, NULL);
+    ph_request_add(request, "build", delivery->build);
+    ph_request_add(request, "method", ph_method_name(delivery->method));
+    add_number(request, "observations", delivery->observations);
+    add_number(request, "time", (uint64_t)delivery->time);
+
+    char *key = key_of(delivery, ph_option_value(request->call, "workload"));
     ph_key_recipe recipe = {.id = key};
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));

@@ -2,13 +2,25 @@
 #ifndef PH_CLI_COLLECT_DELIVER_H
 #define PH_CLI_COLLECT_DELIVER_H
 
+#include "analysis/method.h"
 #include "cli/client.h"
-#include "cli/collect/script.h"
+#include "cli/collect/binary.h"
+
+#include <time.h>
 
 /* Whether the daemon answers, and knows the token. */
 bool ph_daemon_is_reachable(const ph_invocation *call);
 
-/* Pushes PH_SCRATCH_FRAGMENT, under the time of the script and a key that follows from it. */
-ph_exit ph_deliver(ph_request *request, const ph_script *script, const char *build);
+typedef struct {
+    const ph_binaries *binaries;
+    const char *build;
+    ph_method method;
+    uint64_t observations;
+    time_t time;
+    uint64_t digest; /* which is the same only for the same recording */
+} ph_delivery;
+
+/* Pushes PH_SCRATCH_FRAGMENT, under a key that follows from the digest. */
+ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery);
 
 #endif

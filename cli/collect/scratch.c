@@ -42,10 +42,10 @@ const char *ph_scratch_samples_path(size_t binary)
     return paths[PH_SCRATCH_FILES + binary];
 }
 
-void ph_scratch_remove(bool keep_recording)
+void ph_scratch_remove(ph_scratch_file kept)
 {
     for (size_t file = 0; file < path_count; file++) {
-        if (file != PH_SCRATCH_RECORDING || !keep_recording)
+        if (file != kept || kept == PH_SCRATCH_FILES)
             unlink(paths[file]);
     }
     rmdir(directory);

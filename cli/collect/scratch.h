@@ -20,8 +20,8 @@ const char *ph_scratch_path(ph_scratch_file file);
 /* What llvm-profgen reads for the binary with this index. */
 const char *ph_scratch_samples_path(size_t binary);
 
-/* Safe in a signal handler. */
-void ph_scratch_remove(bool keep_recording);
+/* Removes all but one file, or all with PH_SCRATCH_FILES. Safe in a signal handler. */
+void ph_scratch_remove(ph_scratch_file kept);
 
 /* Frees the paths, and leaves the files. */
 void ph_scratch_close(void);

@@ -2,15 +2,17 @@
 
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
+#include "cli/trace/tracer.h"
 
 #include <signal.h>
 
 static void on_signal(int number)
 {
-    if (number == SIGINT && ph_tool_interrupt())
+    if (number == SIGINT && (ph_tool_interrupt() || ph_tracer_interrupt()))
         return;
     ph_tool_terminate();
-    ph_scratch_remove(false);
+    ph_tracer_terminate();
+    ph_scratch_remove(PH_SCRATCH_FILES);
     signal(number, SIG_DFL);
     raise(number);
 }

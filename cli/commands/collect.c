@@ -1,35 +1,54 @@
 #include "cli/arguments.h"
-#include "cli/collect/convert.h"
-#include "cli/collect/deliver.h"
-#include "cli/collect/perf.h"
+#include "cli/collect/collection.h"
 #include "cli/collect/pids.h"
-#include "cli/collect/scratch.h"
 #include "cli/collect/signals.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
-#include "cli/output/units.h"
 #include "cli/process.h"
+#include "cli/trace/events.h"
+#include "proto/values.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <strings.h>
 
-enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400, DEFAULT_HERTZ = 999, MAX_HERTZ = 100000 };
+enum { DEFAULT_SECONDS = 30, MAX_SECONDS = 86400, MAX_HERTZ = 100000 };
 
-typedef struct {
-    const ph_invocation *call;
-    ph_request request;
-    ph_perf_plan plan;
-    ph_binaries binaries;
-    const char *build;
-    char *profgen;
-    bool command_failed;
-    bool has_unsent_samples;
-} collection;
+/* A command may be over in a second, and nobody is waiting for its answers. */
+enum { PID_HERTZ = 999, COMMAND_HERTZ = 4999 };
+
+static ph_exit read_overhead(ph_collection *c)
+{
+    const char *given = ph_option_value(c->call, "overhead");
+    c->overhead = c->plan.command_words ? 1 : 0.01;
+    if (!given)
+        return PH_EXIT_DONE;
+    if (c->method != PH_METHOD_SOFTWARE && (c->method || !c->plan.command_words))
+        return ph_wrong_usage(c->call, "--overhead goes with --method software");
+    char *percent = ph_sprintf("%s%s", given, strchr(given, '%') ? "" : "%");
+    ph_weight share;
+    c->overhead = ph_parse_share(percent, &share) ? 0 : ph_weight_as_double(share);
+    free(percent);
+    return c->overhead >= 0.001
+               ? PH_EXIT_DONE
+               : ph_wrong_usage(c->call,
+                                "--overhead must be a percentage from 0.1 to 100, not '%s'", given);
+}
+
+static ph_exit read_method(ph_collection *c)
+{
+    const char *given = ph_option_value(c->call, "method");
+    if (given && ph_option_value(c->call, "perf-data"))
+        return ph_wrong_usage(c->call, "--method does not go with --perf-data");
+    if (given && strcasecmp(given, "auto") != 0 &&
+        (!ph_method_parse(given, &c->method) || !c->method))
+        return ph_wrong_usage(
+            c->call, "--method must be auto, hardware, software or timer, not '%s'", given);
+    return read_overhead(c);
+}
 
 static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
 {
-    *plan = (ph_perf_plan){.frequency = DEFAULT_HERTZ,
+    *plan = (ph_perf_plan){.frequency = call->operands.count > 1 ? COMMAND_HERTZ : PID_HERTZ,
                            .wants_stacks = ph_option_value(call, "contexts"),
                            .seconds = DEFAULT_SECONDS,
                            .command = call->operands.items + 1,
@@ -49,7 +68,7 @@ static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
     return ph_option_number(call, "frequency", 1, MAX_HERTZ, &plan->frequency);
 }
 
-static bool load_binaries(collection *c)
+static bool load_binaries(ph_collection *c)
 {
     PH_ARRAY(const char *) names = {0};
     for (size_t i = 0; i < c->call->settings.count; i++) {
@@ -63,7 +82,7 @@ static bool load_binaries(collection *c)
 }
 
 /* Whatever can fail before the recording does so here. */
-static bool prepare(collection *c)
+static bool prepare(ph_collection *c)
 {
     if (!load_binaries(c))
         return false;
@@ -86,140 +105,68 @@ static bool prepare(collection *c)
     return ph_daemon_is_reachable(c->call);
 }
 
-static bool can_do_without_branches(const collection *c, const char *source)
+static ph_exit collect_by_event(ph_collection *c, ph_perf_kind kind)
 {
-    const ph_binary *first = c->binaries.items;
-    if (c->plan.wants_stacks)
-        ph_complain("--contexts needs branch records, and %s has none; leave it out", source);
-    else if (first->has_probes)
-        ph_complain("the pseudo probes of %s need branch records, and %s has none; compile it "
-                    "without -fpseudo-probe-for-profiling",
-                    first->name, source);
-    return !c->plan.wants_stacks && !first->has_probes;
+    return ph_perf_choose_event(kind, &c->plan.event) ? ph_collect_with_perf(c, NULL)
+                                                      : PH_EXIT_FAILED;
 }
 
-static bool record(collection *c)
+static ph_exit collect_by_best_method(ph_collection *c)
 {
-    ph_perf_plan plan = c->plan;
-    const char *given = ph_option_value(c->call, "pid");
-    char *pids = given ? ph_pids_find(given) : NULL;
-    plan.pids = pids;
-    bool recorded = (!given || pids) && ph_perf_choose_event(PH_PERF_ANY, &plan.event) &&
-                    (plan.event.has_branches || can_do_without_branches(c, "this machine")) &&
-                    ph_perf_record(&plan, &c->command_failed);
-    free(pids);
-    /* Standard output is the command's alone, unless a reply was asked for. */
-    if (plan.command_words && !ph_option_value(c->call, "json"))
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-    return recorded;
-}
-
-static void explain_no_samples(const ph_script *script)
-{
-    const ph_mappings *mappings = script->mappings;
-    const ph_binaries *binaries = mappings->binaries;
-    const char *names = binaries->count == 1 ? binaries->items[0].name : "any of the binaries";
-    bool was_mapped = false;
-    for (size_t i = 0; i < binaries->count; i++)
-        was_mapped |= mappings->uses[i].was_mapped;
-    if (!script->samples->seen)
-        ph_complain("there are no samples; give the program more work, or raise --frequency or "
-                    "--duration");
-    else if (!was_mapped)
-        ph_complain("no recorded process has loaded %s; name the program or library that ran%s",
-                    names, mappings->files ? "" : ", and give 'perf script' --show-mmap-events");
-    else
-        ph_complain("no samples are in %s, of %" PRIu64 " in all; give it more work, or name the "
-                    "library that does the work",
-                    names, script->samples->seen);
-    char *others = ph_samples_other_files(script->samples);
-    if (others)
-        ph_complain("%s", others);
-    free(others);
-}
-
-static bool check_samples(const collection *c, const ph_script *script)
-{
-    const ph_samples *samples = script->samples;
-    if (!ph_mappings_check_builds(script->mappings))
-        return false;
-    if (!samples->with_branches && !samples->without_branches) {
-        explain_no_samples(script);
-        return false;
+    if (ph_has_hardware_counters() && ph_perf_find_event(PH_PERF_BRANCHES, &c->plan.event))
+        return ph_collect_with_perf(c, NULL);
+    char *obstacle = NULL;
+    if (c->plan.pids) {
+        ph_complain("using the timer, as this machine has no branch records; --method software "
+                    "gives a better profile, at 1%% overhead");
+    } else {
+        ph_exit status = ph_collect_with_tracer(c, &obstacle);
+        if (!obstacle)
+            return status;
+        ph_complain("using the timer, as tracing is not possible: %s", obstacle);
+        free(obstacle);
     }
-    if (!samples->with_branches)
-        return can_do_without_branches(c, "the recording");
-    if (samples->wants_contexts && !samples->with_callers) {
-        ph_complain("--contexts needs call stacks, and the recording has none; compile with "
-                    "-fno-omit-frame-pointer, and give 'perf record' -g");
-        return false;
-    }
-    return true;
+    return collect_by_event(c, PH_PERF_TIMER);
 }
 
-static void describe(const collection *c, const ph_script *script)
+static ph_exit collect_by_method(ph_collection *c)
 {
-    const ph_samples *samples = script->samples;
-    ph_mappings_warn(script->mappings);
-    if (!samples->with_branches)
-        ph_complain("without branch records, counts measure time and not executions, and there "
-                    "are no head samples, call targets or contexts");
-    if (ph_option_value(c->call, "json"))
-        return;
-    for (size_t i = 0; i < c->binaries.count; i++) {
-        const ph_binary_samples *own = &samples->by_binary[i];
-        ph_say("%" PRIu64 " of %s in %s%s%s",
-               samples->with_branches ? own->with_branches : own->without_branches,
-               ph_count_label(samples->seen, "sample").text, c->binaries.items[i].name,
-               i ? "" : ", build ", i ? "" : c->build);
-    }
-    char *others = ph_samples_other_files(samples);
-    if (others)
-        ph_say("%s", others);
-    free(others);
-    ph_stdout_flush();
-}
-
-static ph_exit push_recording(collection *c, const char *path)
-{
-    ph_exit status = PH_EXIT_FAILED;
-    ph_mappings mappings;
-    ph_mappings_init(&mappings, &c->binaries);
-    ph_samples samples;
-    ph_script script = {.name = path, .mappings = &mappings, .samples = &samples};
-    bool was_read =
-        ph_samples_open(&samples, &c->binaries, c->plan.wants_stacks) && ph_perf_read(&script);
-    if (was_read && check_samples(c, &script) && ph_samples_convert(&samples, c->profgen)) {
-        describe(c, &script);
-        status = ph_deliver(&c->request, &script, c->build);
-    }
-    c->has_unsent_samples = status != PH_EXIT_DONE && (samples.seen || !was_read);
-    ph_samples_clear(&samples);
-    ph_mappings_clear(&mappings);
+    if (c->method == PH_METHOD_UNKNOWN)
+        return collect_by_best_method(c);
+    if (c->method != PH_METHOD_SOFTWARE)
+        return collect_by_event(c, c->method == PH_METHOD_TIMER ? PH_PERF_TIMER : PH_PERF_BRANCHES);
+    char *obstacle = NULL;
+    ph_exit status = ph_collect_with_tracer(c, &obstacle);
+    if (obstacle)
+        ph_complain("cannot trace: %s", obstacle);
+    free(obstacle);
     return status;
 }
 
-static ph_exit collect(collection *c)
+static ph_exit collect(ph_collection *c)
 {
-    if (!prepare(c) || !ph_scratch_open(c->binaries.count))
+    if (!prepare(c))
         return PH_EXIT_FAILED;
-    ph_signals_catch();
-    const char *given = ph_option_value(c->call, "perf-data");
-    const char *path = given ? given : ph_scratch_path(PH_SCRATCH_RECORDING);
-    ph_exit status = given || record(c) ? push_recording(c, path) : PH_EXIT_FAILED;
-    bool keep = !given && c->has_unsent_samples;
-    if (keep)
-        ph_complain("the recording is kept; push it with --perf-data %s", path);
-    ph_scratch_remove(keep);
-    ph_signals_release();
-    ph_scratch_close();
+    const char *given = ph_option_value(c->call, "pid");
+    char *pids = given ? ph_pids_find(given) : NULL;
+    c->plan.pids = pids;
+    ph_exit status = PH_EXIT_FAILED;
+    if ((!given || pids) && ph_scratch_open(c->binaries.count)) {
+        ph_signals_catch();
+        const char *recording = ph_option_value(c->call, "perf-data");
+        status = recording ? ph_collect_with_perf(c, recording) : collect_by_method(c);
+        ph_scratch_remove(c->kept);
+        ph_signals_release();
+        ph_scratch_close();
+    }
+    free(pids);
     return status == PH_EXIT_DONE && c->command_failed ? PH_EXIT_FAILED : status;
 }
 
 static ph_exit run(const ph_invocation *call)
 {
-    collection c = {.call = call};
-    if (read_options(call, &c.plan))
+    ph_collection c = {.call = call, .kept = PH_SCRATCH_FILES};
+    if (read_options(call, &c.plan) || read_method(&c))
         return PH_EXIT_USAGE;
     ph_exit status = ph_request_init(&c.request, call, call->operands.items[0], "fragments");
     if (status == PH_EXIT_DONE)
@@ -236,8 +183,12 @@ static const ph_option options[] = {
     {"pid", "PIDS|FILE", "Sample running processes: ids with commas between, or a file of ids",
      .local = true},
     {"perf-data", "FILE", "Take a perf.data file, or its 'perf script' text", .local = true},
+    {"method", "METHOD", "auto, hardware, software or timer (default: auto)", .local = true},
+    {"overhead", "PERCENT",
+     "The most that tracing may slow the program (default: 1 for --pid, else 100)", .local = true},
     {"duration", "DURATION", "How long to sample --pid (default: 30s)", .local = true},
-    {"frequency", "HZ", "Samples a second of CPU time (default: 999)", .local = true},
+    {"frequency", "HZ", "Samples a second of CPU time (default: 999 for --pid, else 4999)",
+     .local = true},
     {"contexts", NULL, "Keep calling contexts; needs branch records and frame pointers",
      .local = true},
     {"build", "BUILD", "The version that was profiled (default: the ELF build id)", .local = true},
@@ -251,10 +202,13 @@ const ph_command ph_collect_command = {
         "PROFILE --binary FILE... [OPTION...] (--pid PIDS | --perf-data FILE | -- COMMAND...)",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .summary = "Sample a program with perf and push the result",
-    .details = "Needs perf and llvm-profgen. Uses branch records where the machine has them, and\n"
-               "else a timer. COMMAND keeps its input and output; if it fails, its samples are\n"
-               "still pushed and the exit status is 1. Ctrl-C ends the recording and pushes it.",
+    .summary = "Sample a program and push the result",
+    .details =
+        "Uses the hardware's branch records where there are any. Otherwise it traces COMMAND in\n"
+        "software, and samples --pid with a timer unless --method says software. Needs\n"
+        "llvm-profgen, and perf unless it traces. COMMAND keeps its input and output; if it\n"
+        "fails, its samples are still pushed and the exit status is 1. Ctrl-C ends the\n"
+        "recording and pushes it.",
     .options = {options, ph_json_option},
     .run = run,
 };

@@ -1,36 +1,12 @@
-/* collect with the real perf, on processes that the test starts. */
+/* collect with the real perf and the tracer, on processes that the test starts. */
+#include "support/perf_events.h"
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
-#include <linux/capability.h>
-#include <linux/perf_event.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define FOR_EVER "100000"
-
-/* The kernel's refusal is a skip even in CI, where no package could mend it. */
-static void require_sampling(void)
-{
-    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof timer,
-                                    .config = PERF_COUNT_SW_CPU_CLOCK,
-                                    .sample_period = 1000000,
-                                    .sample_type = PERF_SAMPLE_IP,
-                                    .disabled = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
-    int event = (int)syscall(SYS_perf_event_open, &timer, 0, -1, -1, 0UL);
-    if (event < 0)
-        cr_skip_test("perf may not sample here");
-    close(event);
-    require_tool("perf");
-    /* Like any other user, root then spares perf the kernel's symbols, which are half its work. */
-    prctl(PR_CAPBSET_DROP, CAP_SYSLOG);
-}
 
 static void expect_spin_hottest(const test_daemon *daemon, const char *binary)
 {
@@ -44,7 +20,7 @@ static void await_child(const process *program)
         continue;
 }
 
-static void collect_and_rebuild(const char *const *flags)
+static void collect_and_rebuild(const char *method, const char *const *flags)
 {
     require_sampling();
     const char *binary = sampled_build("my program", flags);
@@ -52,8 +28,8 @@ static void collect_and_rebuild(const char *const *flags)
     const char *scratch = watch_temporary_files();
 
     /* Twice, so that a PIE is at two addresses. */
-    run_result result = cli_ok(daemon, "collect", "app", "--binary", binary, "--", "sh", "-c",
-                               "\"$0\" 60 0 & \"$0\" 60 0; wait", binary);
+    run_result result = cli_ok(daemon, "collect", "app", "--binary", binary, "--method", method,
+                               "--", "sh", "-c", "\"$0\" 60 0 & \"$0\" 60 0; wait", binary);
     expect_count(strspn(result.out, "0123456789\n"), result.out_size);
     expect_contains(result.err, "done\ndone\n");
     expect_empty_directory(scratch);
@@ -72,12 +48,22 @@ static void collect_and_rebuild(const char *const *flags)
 
 Test(collect, a_pie_goes_from_samples_to_a_rebuild)
 {
-    collect_and_rebuild(ARGS("-fPIE", "-pie"));
+    collect_and_rebuild("timer", ARGS("-fPIE", "-pie"));
+}
+
+Test(collect, so_does_a_traced_pie)
+{
+    collect_and_rebuild("software", ARGS("-fPIE", "-pie"));
 }
 
 Test(collect, a_fixed_program_goes_from_samples_to_a_rebuild)
 {
-    collect_and_rebuild(ARGS("-fno-pie", "-no-pie"));
+    collect_and_rebuild("timer", ARGS("-fno-pie", "-no-pie"));
+}
+
+Test(collect, so_does_a_traced_fixed_program)
+{
+    collect_and_rebuild("software", ARGS("-fno-pie", "-no-pie"));
 }
 
 /* With lld, whose segments do not start a page. */
@@ -88,9 +74,13 @@ Test(collect, a_shared_library_is_pushed_even_if_the_command_fails)
         sampled_build("libspin.so", ARGS("-DONLY_SPIN", "-shared", "-fPIC", "-fuse-ld=lld"));
     const char *program = sampled_build("program", ARGS("-DONLY_MAIN", library));
     test_daemon *daemon = daemon_start(NULL);
-    expect_failure(cli(daemon, "collect", "app", "--binary", library, "--", program, "100", "3"),
-                   "failed with status 3");
-    expect_spin_hottest(daemon, library);
+    for (const char *const *method = ARGS("timer", "software"); *method; method++) {
+        expect_failure(cli(daemon, "collect", "app", "--binary", library, "--method", *method, "--",
+                           program, "100", "3"),
+                       "failed with status 3");
+        expect_spin_hottest(daemon, library);
+        cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+    }
     daemon_stop(daemon);
 }
 
@@ -141,12 +131,18 @@ Test(collect, a_refused_push_keeps_the_recording)
     test_daemon *daemon = daemon_start(NULL);
     daemon_push(daemon, "app?build=taken", "[main:1 @ spin]:1:1\n 1: 1\n");
     const char *scratch = watch_temporary_files();
-    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--build", "taken", "--",
-                       binary, "60", "0"),
+    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--build", "taken", "--method",
+                       "timer", "--", binary, "60", "0"),
                    "the recording is kept");
     const char *kept = files_matching(format("%s/*/perf.data", scratch))[0];
     cli_ok(daemon, "collect", "app", "--binary", binary, "--perf-data", kept);
     expect_spin_hottest(daemon, binary);
+
+    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--build", "taken", "--method",
+                       "software", "--", binary, "60", "0"),
+                   "the profile is kept");
+    cli_ok(daemon, "push", "traced", files_matching(format("%s/*/fragment", scratch))[0]);
+    expect_field(daemon_query(daemon, "traced/hot"), "/functions/0/context", "'spin'");
     daemon_stop(daemon);
 }
 
@@ -157,9 +153,11 @@ Test(collect, signals_leave_no_files_and_an_interrupt_pushes)
     test_daemon *daemon = daemon_start(NULL);
     const char *scratch = watch_temporary_files();
     signal(SIGINT, SIG_DFL);
-    for (int interrupts = 0; interrupts <= 1; interrupts++) {
+    for (int round = 0; round < 4; round++) {
+        bool interrupts = round % 2;
         process *collector = process_start(
-            cli_args(daemon, ARGS("collect", "app", "--binary", binary, "--", "sh", "-c",
+            cli_args(daemon, ARGS("collect", "app", "--binary", binary, "--method",
+                                  round < 2 ? "timer" : "software", "--", "sh", "-c",
                                   "\"$0\" 60 0 >/dev/null; echo ready; exec sleep 100", binary)),
             blob_of(""));
         await_child(collector);
@@ -177,8 +175,12 @@ Test(collect, a_command_that_cannot_start_is_named)
     const char *binary = sampled_build("program", NULL);
     test_daemon *daemon = daemon_start(NULL);
     const char *scratch = watch_temporary_files();
-    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--", temp_path("absent")),
+    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--method", "timer", "--",
+                       temp_path("absent")),
                    "absent can be run");
+    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--method", "software", "--",
+                       temp_path("absent")),
+                   "absent is not installed");
     expect_empty_directory(scratch);
     daemon_stop(daemon);
 }

@@ -1,0 +1,36 @@
+/* traced.h: turning the tracer's bursts into the samples of the binaries. */
+#ifndef PH_CLI_COLLECT_TRACED_H
+#define PH_CLI_COLLECT_TRACED_H
+
+#include "cli/collect/branch_counts.h"
+#include "cli/collect/samples.h"
+#include "cli/trace/bursts.h"
+
+typedef struct {
+    ph_samples *samples;
+    ph_branch_counts *counts; /* by binary */
+    uint64_t *ticks;          /* likewise */
+    uint64_t bursts;
+    uint64_t branches; /* into the binaries */
+    uint64_t weighted_branches;
+    uint64_t traced_ticks; /* these two in processes that have a binary */
+    uint64_t untraceable_ticks;
+    ph_pause_outcome obstacle;            /* of the last of those */
+    PH_ARRAY(ph_code_address) timer_hits; /* where they were */
+    char *other_build;                    /* the id of a file that only has a binary's name */
+    const ph_binary *namesake;
+} ph_traced;
+
+/* The samples must be open. End with ph_traced_clear(). */
+ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples);
+
+/* Why threads could not be traced, or NULL if nearly all could. */
+const char *ph_traced_obstacle(const ph_traced *traced);
+
+/* Hands the branches to the samples. If it may, and hardly anything could be traced, it hands over
+ * the ticks instead, as the samples of a timer. */
+void ph_traced_finish(ph_traced *traced, bool may_use_timer);
+
+void ph_traced_clear(ph_traced *traced);
+
+#endif

@@ -1,0 +1,110 @@
+/* with_tracer.c: collecting branch records that are made in software. */
+#include "cli/arguments.h"
+#include "cli/collect/collection.h"
+#include "cli/collect/convert.h"
+#include "cli/collect/traced.h"
+#include "cli/memory.h"
+#include "cli/output/message.h"
+#include "cli/process.h"
+#include "cli/trace/tracer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char **obstacle)
+{
+    const ph_perf_plan *wanted = &c->plan;
+    const char **command =
+        (const char **)ph_must(calloc(wanted->command_words + 1, sizeof *command));
+    for (size_t i = 0; i < wanted->command_words; i++)
+        command[i] = wanted->command[i];
+    const ph_trace_plan plan = {.pids = wanted->pids,
+                                .seconds = wanted->seconds,
+                                .command = command,
+                                .overhead = c->overhead,
+                                .frequency =
+                                    ph_option_value(c->call, "frequency") ? wanted->frequency : 0,
+                                .wants_stacks = wanted->wants_stacks,
+                                .sink = sink};
+    ph_tracer *tracer = ph_tracer_open(&plan, obstacle);
+    free((void *)command);
+    return tracer;
+}
+
+static bool trace(ph_collection *c, ph_tracer *tracer)
+{
+    int status;
+    int error = ph_tracer_run(tracer, &status);
+    char *why = c->plan.pids ? NULL : ph_process_failure(c->plan.command[0], error, status);
+    c->command_failed = why;
+    if (why)
+        ph_complain("%s", why);
+    free(why);
+    ph_collection_end_recording(c);
+    return !error;
+}
+
+static bool check_samples(const ph_collection *c, const ph_traced *traced)
+{
+    const ph_samples *samples = traced->samples;
+    const char *obstacle = ph_traced_obstacle(traced);
+    bool was_mapped = traced->traced_ticks || traced->untraceable_ticks;
+    if (samples->without_branches)
+        ph_complain("using the timer, as tracing was not possible: %s", obstacle);
+    else if (obstacle && samples->with_branches)
+        ph_complain("warning: %d%% of the run could not be traced: %s",
+                    (int)(100 * traced->untraceable_ticks /
+                          (traced->untraceable_ticks + traced->traced_ticks)),
+                    obstacle);
+    else if (obstacle)
+        ph_complain("cannot trace: %s; try --method timer", obstacle);
+    else if (!was_mapped && traced->other_build)
+        ph_complain("the program that ran is of build %s, and %s is not; give the binary that ran",
+                    traced->other_build, traced->namesake->name);
+    else if (!samples->with_branches)
+        ph_collection_explain_no_samples(samples, was_mapped, "");
+    if (samples->with_branches && c->plan.wants_stacks && !samples->with_callers) {
+        ph_complain("--contexts needs call stacks; compile with -fno-omit-frame-pointer");
+        return false;
+    }
+    return samples->with_branches || samples->without_branches;
+}
+
+static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started)
+{
+    const ph_samples *samples = traced->samples;
+    ph_delivery delivery = {
+        &c->binaries, c->build, samples->with_branches ? PH_METHOD_SOFTWARE : PH_METHOD_TIMER,
+        samples->with_branches ? traced->branches : samples->without_branches, .time = started};
+    /* No other run has the same samples. */
+    ph_need(getentropy(&delivery.digest, sizeof delivery.digest) == 0);
+    ph_collection_describe(c, samples, traced->ticks, &delivery);
+    ph_exit status = ph_deliver(&c->request, &delivery);
+    if (status != PH_EXIT_DONE) {
+        c->kept = PH_SCRATCH_FRAGMENT;
+        ph_complain(
+            "the profile is kept; push it with 'profhub push PROFILE %s --build %s --method %s'",
+            ph_scratch_path(c->kept), c->build, ph_method_name(delivery.method));
+    }
+    return status;
+}
+
+ph_exit ph_collect_with_tracer(ph_collection *c, char **obstacle)
+{
+    ph_exit status = PH_EXIT_FAILED;
+    time_t started = time(NULL);
+    ph_samples samples;
+    ph_traced traced;
+    bool is_open = ph_samples_open(&samples, &c->binaries, c->plan.wants_stacks);
+    ph_burst_sink sink = ph_traced_start(&traced, &samples);
+    ph_tracer *tracer = is_open ? open_tracer(c, sink, obstacle) : NULL;
+    if (tracer && trace(c, tracer)) {
+        ph_traced_finish(&traced, c->method == PH_METHOD_UNKNOWN && !c->plan.wants_stacks &&
+                                      !c->binaries.items[0].has_probes);
+        if (check_samples(c, &traced) && ph_samples_convert(&samples, c->profgen))
+            status = deliver(c, &traced, started);
+    }
+    ph_traced_clear(&traced);
+    ph_samples_clear(&samples);
+    return status;
+}

@@ -1,0 +1,124 @@
+#include "cli/trace/code_map.h"
+
+#include "cli/memory.h"
+
+#include <elfutils/libdwelf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+
+/* Linkers put the note just after the headers. */
+static char *build_id_at(pid_t thread, uint64_t start)
+{
+    enum { FIRST_PAGE = 4096 };
+    union {
+        Elf64_Ehdr header;
+        char bytes[FIRST_PAGE];
+    } page;
+    ph_buffer hex = {0};
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the other process */
+    const struct iovec theirs = {(void *)(uintptr_t)start, sizeof page};
+    if (process_vm_readv(thread, &(struct iovec){&page, sizeof page}, 1, &theirs, 1, 0) > 0) {
+        /* The table of sections is not in memory. */
+        page.header.e_shoff = page.header.e_shnum = page.header.e_shstrndx = 0;
+        elf_version(EV_CURRENT);
+        Elf *elf = elf_memory(page.bytes, sizeof page);
+        const void *id;
+        ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+        for (ssize_t i = 0; i < size; i++) {
+            char digits[3];
+            snprintf(digits, sizeof digits, "%02x", ((const unsigned char *)id)[i]);
+            ph_put_string(&hex, digits);
+        }
+        elf_end(elf);
+    }
+    return ph_must(ph_buffer_take_string(&hex));
+}
+
+static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wanted, pid_t thread,
+                                    uint64_t header)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        const ph_mapped_file *known = files->items[i];
+        if (known->inode == wanted.inode && known->device == wanted.device &&
+            strcmp(known->path, wanted.path) == 0)
+            return known;
+    }
+    wanted.path = ph_must(strdup(wanted.path));
+    wanted.build_id = build_id_at(thread, header);
+    ph_mapped_file *file = ph_must(malloc(sizeof *file));
+    *file = wanted;
+    PH_APPEND(files, file);
+    return file;
+}
+
+static uint64_t take_number(char **at, int base)
+{
+    uint64_t number = strtoull(*at, at, base);
+    *at += **at != '\0';
+    return number;
+}
+
+/* A line is START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. */
+void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/maps", thread);
+    FILE *lines = fopen(path, "re");
+    char *line = NULL;
+    size_t room = 0;
+    uint64_t header = 0, header_inode = 0;
+    while (lines && getline(&line, &room, lines) > 0) {
+        char *at = line;
+        line[strcspn(line, "\n")] = '\0';
+        ph_code_mapping mapping = {.start = take_number(&at, 16)};
+        mapping.end = take_number(&at, 16);
+        const char *permissions = strsep(&at, " ");
+        if (!at)
+            continue;
+        mapping.offset = take_number(&at, 16);
+        ph_mapped_file file = {.device = take_number(&at, 16) << 32};
+        file.device |= take_number(&at, 16);
+        file.inode = take_number(&at, 10);
+        file.path = at + strspn(at, " ");
+        char *mark = strstr(file.path, " (deleted)");
+        if (mark)
+            *mark = '\0';
+        if (!mapping.offset) {
+            header = mapping.start;
+            header_inode = file.inode;
+        }
+        if (!strchr(permissions, 'x'))
+            continue;
+        mapping.file =
+            intern(files, file, thread, file.inode && file.inode == header_inode ? header : 0);
+        PH_APPEND(map, mapping);
+    }
+    free(line);
+    if (lines)
+        fclose(lines);
+}
+
+const ph_code_mapping *ph_code_map_find(const ph_code_map *map, uint64_t address)
+{
+    for (size_t low = 0, high = map->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (address < map->items[middle].start)
+            high = middle;
+        else if (address >= map->items[middle].end)
+            low = middle + 1;
+        else
+            return &map->items[middle];
+    }
+    return NULL;
+}
+
+void ph_mapped_files_clear(ph_mapped_files *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        free(files->items[i]->path);
+        free(files->items[i]->build_id);
+        free(files->items[i]);
+    }
+    free((void *)files->items);
+}

@@ -1,0 +1,141 @@
+#include "cli/trace/events.h"
+
+#include "cli/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct perf_event_attr user_timer(uint64_t period_ns)
+{
+    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof(struct perf_event_attr),
+                                    .config = PERF_COUNT_SW_CPU_CLOCK,
+                                    .sample_period = period_ns,
+                                    .wakeup_events = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+}
+
+static int open_event(struct perf_event_attr *kind, pid_t thread, int cpu)
+{
+    return (int)syscall(SYS_perf_event_open, kind, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static size_t ring_bytes(void)
+{
+    enum { DATA_PAGES = 2 };
+    return (1 + DATA_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The kernel lets only the events of one CPU share a ring. */
+static int attach_to_ring(ph_ticker *ticker, ph_cpu_ring *cpu, int event)
+{
+    if (cpu->ring)
+        return ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd);
+    void *ring = mmap(NULL, ring_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+    if (ring == MAP_FAILED)
+        return -1;
+    *cpu = (ph_cpu_ring){event, ring};
+    /* By edge, since an event whose thread has ended reads as hung up for ever. */
+    return epoll_ctl(ticker->poll, EPOLL_CTL_ADD, event,
+                     &(struct epoll_event){.events = EPOLLIN | EPOLLET, .data.fd = event});
+}
+
+int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec)
+{
+    struct perf_event_attr kind = user_timer(ticker->period_ns);
+    kind.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+    kind.inherit = 1;
+    kind.disabled = from_next_exec;
+    kind.enable_on_exec = from_next_exec;
+    while ((long)ticker->cpus.count < sysconf(_SC_NPROCESSORS_CONF))
+        PH_APPEND(&ticker->cpus, (ph_cpu_ring){-1, NULL});
+    for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
+        int event = open_event(&kind, thread, (int)cpu);
+        if (event < 0 && errno == ENODEV) /* offline */
+            continue;
+        if (event < 0)
+            return -1;
+        PH_APPEND(&ticker->events, event);
+        if (attach_to_ring(ticker, &ticker->cpus.items[cpu], event) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Records are whole words, so one may wrap around the ring only between words. */
+static uint64_t word_at(const struct perf_event_mmap_page *ring, uint64_t position)
+{
+    uint64_t word;
+    memcpy(&word, (const char *)ring + ring->data_offset + position % ring->data_size, sizeof word);
+    return word;
+}
+
+void ph_ticker_drain(ph_ticker *ticker, void (*visit)(void *closure, ph_tick tick), void *closure)
+{
+    for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
+        struct perf_event_mmap_page *ring = ticker->cpus.items[cpu].ring;
+        if (!ring)
+            continue;
+        uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+        struct {
+            struct perf_event_header header;
+            ph_tick tick;
+        } record;
+        for (uint64_t at = ring->data_tail; at < head; at += record.header.size) {
+            const uint64_t words[] = {word_at(ring, at), word_at(ring, at + 8),
+                                      word_at(ring, at + 16)};
+            memcpy(&record, words, sizeof record);
+            if (record.header.type == PERF_RECORD_SAMPLE)
+                visit(closure, record.tick);
+        }
+        __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+    }
+}
+
+void ph_ticker_close(ph_ticker *ticker)
+{
+    for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
+        if (ticker->cpus.items[cpu].ring)
+            munmap(ticker->cpus.items[cpu].ring, ring_bytes());
+    }
+    for (size_t i = 0; i < ticker->events.count; i++)
+        close(ticker->events.items[i]);
+    free(ticker->cpus.items);
+    free(ticker->events.items);
+    *ticker = (ph_ticker){.poll = ticker->poll};
+}
+
+bool ph_has_hardware_counters(void)
+{
+    struct perf_event_attr kind = user_timer(0);
+    kind.type = PERF_TYPE_HARDWARE;
+    kind.config = PERF_COUNT_HW_CPU_CYCLES;
+    int event = open_event(&kind, 0, -1);
+    if (event >= 0)
+        close(event);
+    return event >= 0;
+}
+
+int ph_alarm_open(pid_t thread, uint64_t after_ns)
+{
+    struct perf_event_attr kind = user_timer(after_ns);
+    kind.disabled = 1;
+    kind.remove_on_exec = 1;
+    return open_event(&kind, thread, -1);
+}
+
+int ph_alarm_start(int alarm, pid_t thread, int signal_number)
+{
+    if (fcntl(alarm, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) != 0 ||
+        fcntl(alarm, F_SETSIG, signal_number) != 0 || fcntl(alarm, F_SETFL, O_ASYNC) != 0)
+        return -1;
+    return ioctl(alarm, PERF_EVENT_IOC_REFRESH, 1);
+}

@@ -1,0 +1,8 @@
+/* perf_events.h: whether this machine lets a test sample. */
+#ifndef TESTS_SUPPORT_PERF_EVENTS_H
+#define TESTS_SUPPORT_PERF_EVENTS_H
+
+/* Skips the test unless it may, and needs perf. */
+void require_sampling(void);
+
+#endif
