@@ -94,8 +94,9 @@ static void follow(return_addresses *stack, const ph_taken_branch *branch)
     if (branch->kind != PH_RETURN)
         return;
     /* longjmp() and exceptions leave frames behind. */
-    while (stack->count && stack->items[--stack->count] != branch->to)
-        continue;
+    while (stack->count && stack->items[stack->count - 1] != branch->to)
+        stack->count--;
+    stack->count -= stack->count > 0;
 }
 
 static uint64_t address_in(const ph_binary *binary, resolver *places, uint64_t address)

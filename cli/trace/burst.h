@@ -16,7 +16,8 @@ typedef struct {
 } ph_taken_branch;
 
 typedef struct {
-    size_t wanted;                      /* branches */
+    /* Still to run. They measure time better than branches do, and bursts start by time. */
+    int64_t instructions;
     bool wants_stack;                   /* which takes frame pointers */
     PH_ARRAY(ph_taken_branch) branches; /* oldest first */
     PH_ARRAY(uint64_t) stack; /* the return addresses before the first branch, innermost first */

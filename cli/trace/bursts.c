@@ -53,7 +53,7 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
                         .sink_lock = PTHREAD_MUTEX_INITIALIZER,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .last_tick = ph_nanoseconds(CLOCK_MONOTONIC),
-                        .usual_cost_ns = 10.0 * STOP_COST_NS,
+                        .usual_cost_ns = 10 * STOP_COST_NS,
                         .seed = (unsigned)getpid()};
     return self;
 }
@@ -83,7 +83,8 @@ static uint64_t take_burst(ph_bursts *self, const slot *job)
     bool is_wanted = sink->wants(sink->closure, &map);
     pthread_mutex_unlock(&self->sink_lock);
 
-    ph_burst burst = {.wanted = self->plan.branches, .wants_stack = self->plan.wants_stacks};
+    ph_burst burst = {.instructions = self->plan.instructions,
+                      .wants_stack = self->plan.wants_stacks};
     ph_pause_outcome outcome = PH_THREAD_WENT_AWAY;
     uint64_t waited = time_spent_waiting_to_run();
     if (is_wanted && pause.alarm >= 0)
@@ -132,7 +133,7 @@ static void earn(ph_bursts *self)
     double allowance = self->plan.allowance;
     if (self->plan.eases_off && self->run_ns > hardest_ns)
         allowance = MAX(allowance * hardest_ns / self->run_ns, MIN(allowance, least_allowance));
-    double earned = ran * (allowance - TICK_COST_NS / (double)self->plan.tick_ns);
+    double earned = ran * (allowance - (double)TICK_COST_NS / (double)self->plan.tick_ns);
     self->credit_ns = MIN(self->credit_ns + earned, 2 * self->usual_cost_ns);
     self->ticks++;
 }

@@ -23,9 +23,9 @@ typedef struct {
 
 typedef struct {
     uint64_t tick_ns;
-    double allowance; /* the share by which bursts may slow the process */
-    bool eases_off;   /* once it has enough, so that a long command is hardly slowed */
-    size_t branches;  /* in a burst */
+    double allowance;     /* the share by which bursts may slow the process */
+    bool eases_off;       /* once it has enough, so that a long command is hardly slowed */
+    int64_t instructions; /* in a burst */
     bool wants_stacks;
     ph_burst_sink sink;
 } ph_burst_plan;

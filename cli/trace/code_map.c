@@ -70,7 +70,7 @@ void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
     uint64_t header = 0, header_inode = 0;
     while (lines && getline(&line, &room, lines) > 0) {
         char *at = line;
-        line[strcspn(line, "\n")] = '\0';
+        *strchrnul(line, '\n') = '\0';
         ph_code_mapping mapping = {.start = take_number(&at, 16)};
         mapping.end = take_number(&at, 16);
         const char *permissions = strsep(&at, " ");

@@ -158,6 +158,12 @@ static ph_pause_outcome attach_and_trace(ph_pause *pause, ph_burst *burst)
 
 ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst)
 {
+    static const int let_through[] = {SIGALRM, SIGFPE, SIGILL, SIGSEGV, SIGBUS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < PH_LENGTH(let_through); i++)
+        sigdelset(&blocked, let_through[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     char signal_stack[PH_SIGNAL_STACK];
     stack_t former;
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &former);

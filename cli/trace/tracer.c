@@ -32,12 +32,13 @@ static ph_burst_plan plan_bursts(const ph_trace_plan *plan)
     enum { SHORTEST_TICK_NS = 500000, TICK_NS_AT_FULL_COST = 100000 };
     /* The rest is for what cannot be measured, and for converting a command's samples. */
     const double spent = plan->pids ? 0.8 : plan->wants_stacks ? 0.25 : 0.5;
-    uint64_t tick_ns = MAX((uint64_t)(TICK_NS_AT_FULL_COST / plan->overhead), SHORTEST_TICK_NS);
+    uint64_t tick_ns =
+        MAX((uint64_t)((double)TICK_NS_AT_FULL_COST / plan->overhead), SHORTEST_TICK_NS);
     return (ph_burst_plan){.tick_ns =
                                MAX(tick_ns, plan->frequency ? 1000000000 / plan->frequency : 0),
                            .allowance = plan->overhead * spent,
                            .eases_off = !plan->pids,
-                           .branches = plan->wants_stacks ? 1024 : 2048,
+                           .instructions = plan->wants_stacks ? 4096 : 16384,
                            .wants_stacks = plan->wants_stacks,
                            .sink = plan->sink};
 }

@@ -521,13 +521,14 @@ static bool holds(const machine *state, unsigned condition)
     return outcomes[condition / 2] != (condition & 1);
 }
 
-static bool run_string(ph_emulator *self, const instruction *in)
+static bool run_string(ph_emulator *self, const instruction *in, ph_burst *burst)
 {
-    enum { LONGEST = 256 << 10 };
+    enum { LONGEST = 256 << 10, BYTES_PER_INSTRUCTION = 16 };
     uint64_t *registers = self->machine->registers;
     uint64_t count = in->is_repeated ? registers[RCX] : 1;
     if (count > LONGEST / in->size)
         return false;
+    burst->instructions -= (int64_t)(count * in->size / BYTES_PER_INSTRUCTION);
     uint8_t block[256];
     for (size_t at = 0; at < sizeof block; at += in->size)
         memcpy(block + at, &registers[RAX], in->size);
@@ -628,7 +629,7 @@ static bool step(ph_emulator *self, const instruction *in, ph_burst *burst)
         return pop(self, &registers[RBP]);
     case MOVE_STRING:
     case STORE_STRING:
-        return run_string(self, in);
+        return run_string(self, in, burst);
     case SYSTEM_CALL:
         return self->asked_for_clock && tell_time(self);
     default:
@@ -651,9 +652,7 @@ static bool can_follow_system_call(uint64_t number)
 
 static uint64_t run(ph_emulator *self, ph_burst *burst)
 {
-    enum { INSTRUCTIONS_PER_BRANCH = 64 };
-    for (size_t left = (burst->wanted - burst->branches.count) * INSTRUCTIONS_PER_BRANCH;
-         left && burst->branches.count < burst->wanted; left--) {
+    for (; burst->instructions > 0; burst->instructions--) {
         const instruction *in = next_instruction(self);
         if (!in)
             break;

@@ -51,16 +51,16 @@ static void compare_with_processor(const char *compiler, const char *const *flag
     cr_assert_eq(ptrace(PTRACE_INTERRUPT, thread, NULL, NULL), 0);
     cr_assert_eq(waitpid(thread, &(int){0}, 0), thread);
 
-    size_t branches = 0;
+    size_t whole_bursts = 0;
     for (int round = 0; round < 3; round++) {
-        ph_burst burst = {.wanted = 1500};
+        ph_burst burst = {.instructions = 12000};
         ph_emulator_run(emulator, thread, &burst);
         expect_real_branches(thread, &burst);
-        branches += burst.branches.count;
+        whole_bursts += burst.instructions <= 0 && burst.branches.count > 100;
         free(burst.branches.items);
     }
     /* The first may start in the program's one system call. */
-    cr_expect_geq(branches, 3000, "an instruction ended the bursts");
+    cr_expect_geq(whole_bursts, 2, "an instruction ended the bursts");
     ph_emulator_free(emulator);
 }
 

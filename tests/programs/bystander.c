@@ -35,7 +35,7 @@ __attribute__((noinline)) static void compute(void)
         sum += i;
         halves += 0.5;
     }
-    check(sum == (uint64_t)TERMS * (TERMS - 1) / 2 && halves == TERMS * 0.5, "a wrong sum");
+    check(sum == (uint64_t)TERMS * (TERMS - 1) / 2 && 2 * halves == (double)TERMS, "a wrong sum");
 }
 
 static void sleep_in_epoll(int milliseconds)

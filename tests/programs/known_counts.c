@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define APART __attribute__((noinline))
+#define APART __attribute__((noinline)) static
 
 static _Thread_local uint64_t state = 88172645463325252U;
 static _Thread_local volatile uint64_t sink;
@@ -52,7 +52,6 @@ APART void choose(void)
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 APART void descend(unsigned depth)
 {
     if (depth) {
