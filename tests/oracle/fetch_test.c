@@ -1,5 +1,5 @@
 /* The CMake function and the Makefile of docs/builds.md, in real builds. */
-#include "support/daemon.h"
+#include "support/sampled.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -39,6 +39,7 @@ static test_daemon *start_project(void)
 typedef struct {
     const char *const *command;
     const char *object;
+    bool requires_profile;
     struct timespec compiled;
 } build;
 
@@ -65,7 +66,7 @@ static const char *all_output(run_result result)
     return format("%s%s", result.out, result.err);
 }
 
-static void expect_failure(const build *b, const char *cause)
+static void expect_no_build(const build *b, const char *cause)
 {
     run_result result = run(b->command);
     cr_expect_neq(result.status, 0);
@@ -79,7 +80,10 @@ static const char *expect_to_follow_the_profile(test_daemon *daemon, build *b)
     const char *snapshot = field_text(
         parse_json(cli_ok(daemon, "snapshot", "create", "frontend", "--json").out), "/sha256");
     daemon_stop(daemon);
-    expect_failure(b, "there is no earlier one");
+    if (b->requires_profile)
+        expect_no_build(b, "there is no earlier one");
+    else
+        expect_contains(all_output(expect_build(b, 0)), "building without one");
 
     daemon_launch(daemon);
     expect_build(b, 1000);
@@ -135,9 +139,11 @@ static void check_cmake(const char *generator)
     const char *snapshot = expect_to_follow_the_profile(daemon, &b);
 
     write_lists(calling_with("OPTIONS --since soon"));
-    expect_failure(&b, "--since must be");
+    expect_no_build(&b, "--since must be");
+    write_lists(calling_with("REQUIRED OPTIONS --build absent"));
+    expect_no_build(&b, "there is no earlier one");
     write_lists(calling_with("SNAPSHOT 00000000"));
-    expect_failure(&b, "there is no earlier one");
+    expect_no_build(&b, "there is no earlier one");
     write_lists(calling_with(format("SNAPSHOT %s SOCKET \"%s\"", snapshot, daemon->socket)));
     setenv("PROFHUB_SOCKET", temp_path("nobody.sock"), 1);
     expect_to_stay_pinned(daemon, &b);
@@ -155,6 +161,50 @@ Test(fetch, cmake_with_makefiles)
     check_cmake("Unix Makefiles");
 }
 
+static run_result build_checkout(const char *name, const char *type)
+{
+    const char *folder = temp_path(name), *out = format("%s/out", folder);
+    run_ok(ARGS("cp", "-r", in_project(""), folder));
+    run_ok(ARGS("cmake", "-S", folder, "-B", out, "-G", "Ninja", "-DCMAKE_C_COMPILER=clang-22",
+                "-DCMAKE_C_FLAGS=-Rpass-analysis=sample-profile",
+                format("-DCMAKE_BUILD_TYPE=%s", type),
+                format("-DCMAKE_MODULE_PATH=%s", source_path("cmake"))));
+    return run_ok(ARGS("cmake", "--build", out));
+}
+
+static bool describes_variables(const char *binary)
+{
+    return strstr(run_ok(ARGS("llvm-dwarfdump-22", binary)).out, "DW_TAG_variable");
+}
+
+Test(fetch, a_first_cmake_build_gives_a_profile_that_applies_in_another_checkout)
+{
+    require_tool("ninja");
+    require_tool("llvm-profgen-22");
+    test_daemon *daemon = start_project();
+    file_write(in_project("main.c"), blob_of("volatile unsigned sum;\n"
+                                             "__attribute__((noinline)) static void work(void) {\n"
+                                             "    for (unsigned i = 0; i < 100000000; i++)\n"
+                                             "        sum = sum * 3 + i;\n"
+                                             "}\n"
+                                             "int main(void) { work(); }\n"));
+    file_write(in_project("CMakeLists.txt"),
+               blob_of(format("cmake_minimum_required(VERSION 3.22)\nproject(frontend C)\n%s\n",
+                              calling_with(""))));
+    expect_contains(all_output(build_checkout("first", "Release")), "building without one");
+    const char *first = temp_path("first/out/frontend"),
+               *second = temp_path("the second/out/frontend");
+    cli_ok(daemon, "collect", "frontend", "--binary", first, "--perf-data",
+           sampled_record(ARGS(first)));
+    expect_contains(daemon_text(daemon, "frontend"), ".__uniq.");
+
+    expect_contains(all_output(build_checkout("the second", "RelWithDebInfo")), "main.c:4:");
+    cli_ok(daemon, "match", "frontend", second, "--min", "100%");
+    cr_expect_not(describes_variables(first));
+    cr_expect(describes_variables(second), "-g was overridden");
+    daemon_stop(daemon);
+}
+
 Test(fetch, the_documented_makefile)
 {
     require_tool("make");
@@ -163,11 +213,11 @@ Test(fetch, the_documented_makefile)
     file_write(in_project("Makefile"), blob_of(documented("make")));
     const char *const *make = ARGS("make", "-C", in_project(""), "CC=clang-22", "CFLAGS=-flto=thin",
                                    "LDFLAGS=-flto=thin -fuse-ld=lld");
-    build b = {.command = make, .object = in_project("main.o")};
+    build b = {.command = make, .object = in_project("main.o"), .requires_profile = true};
     const char *snapshot = expect_to_follow_the_profile(daemon, &b);
 
     b.command = args_join(make, ARGS("OPTIONS=--since soon"));
-    expect_failure(&b, "--since must be");
+    expect_no_build(&b, "--since must be");
     b.command = args_join(make, ARGS(format("SNAPSHOT=%s", snapshot)));
     expect_to_stay_pinned(daemon, &b);
 }
