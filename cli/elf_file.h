@@ -19,12 +19,6 @@ typedef struct {
     bool names_llvm;
 } ph_elf_file;
 
-/* Programs from clang and rustc name GCC too, for the C library's start files. */
-static inline bool ph_elf_file_is_from_gcc(const ph_elf_file *file)
-{
-    return file->names_gcc && !file->names_llvm;
-}
-
 /* Even after a failure, the caller ends with ph_elf_file_close(). */
 bool ph_elf_file_open(ph_elf_file *file, const char *name);
 void ph_elf_file_close(ph_elf_file *file);

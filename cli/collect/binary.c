@@ -85,8 +85,10 @@ static bool find_debug_info(const named_files *files, ph_binary *binary,
 static bool load(const named_files *files, const named_file *file, ph_binary *binary)
 {
     ph_elf_contents contents = {0};
-    binary->name = find_code(files, file);
-    if (!binary->name || !read_file(binary->name, &contents, binary))
+    char *name = find_code(files, file);
+    bool was_read = name && read_file(name, &contents, binary);
+    binary->name = name;
+    if (!was_read)
         return false;
     binary->build_id = ph_must(strdup(contents.build_id));
     binary->has_probes = contents.has_probes || file->contents.has_probes;
@@ -96,6 +98,28 @@ static bool load(const named_files *files, const named_file *file, ph_binary *bi
     bool loaded = binary->real_path && find_debug_info(files, binary, &contents);
     ph_elf_contents_clear(&contents);
     return loaded;
+}
+
+/* Without start lines, llvm-profgen drops most functions and misplaces the lines of the others.
+ * Probes need no lines. */
+static bool check_debug_info(ph_binary *binary)
+{
+    ph_elf_file file;
+    bool opened = ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->name);
+    ph_debug_info info = opened ? ph_debug_info_read(file.elf) : (ph_debug_info){0};
+    ph_elf_file_close(&file);
+    binary->discriminators = info.discriminators;
+    bool is_useless = info.lacks_start_lines && !binary->has_probes;
+    if (is_useless)
+        ph_complain("%s has line tables without the start lines of its functions, so the compiler "
+                    "would apply none of its profile; compile it with %s",
+                    binary->name, info.missing_flag);
+    else if (info.unit_without_start_lines && !binary->has_probes)
+        ph_complain("warning: parts of %s, such as %s, were compiled without %s, and their "
+                    "samples will not apply",
+                    binary->name, info.unit_without_start_lines, info.missing_flag);
+    free(info.unit_without_start_lines);
+    return opened && !is_useless;
 }
 
 static void clear_binary(ph_binary *binary)
@@ -145,8 +169,9 @@ bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t co
             clear_binary(&binary);
             continue;
         }
+        loaded = check_debug_info(&binary);
         PH_APPEND(binaries, binary);
-        loaded = agree_on_probes(binaries->items, &binary);
+        loaded = loaded && agree_on_probes(binaries->items, &binary);
     }
     for (size_t i = 0; i < files.count; i++)
         ph_elf_contents_clear(&files.items[i].contents);

@@ -3,6 +3,7 @@
 #define PH_CLI_COLLECT_BINARY_H
 
 #include "base/array.h"
+#include "cli/debug_info.h"
 
 #include <stdint.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     char *debug_path; /* of a separate debug file, or NULL */
     char *build_id;   /* in hex; empty if it has none */
     bool has_probes;  /* the same for all of a ph_binaries */
+    ph_discriminators discriminators;
     PH_ARRAY(ph_code_segment) segments;
 } ph_binary;
 

@@ -1,5 +1,6 @@
 #include "cli/collect/convert.h"
 
+#include "cli/collect/gcc_copies.h"
 #include "cli/collect/image.h"
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
@@ -12,8 +13,9 @@
 
 static bool run_profgen(const char *profgen, const ph_binary *binary, ph_samples_format format)
 {
-    bool needs_image = binary->debug_path;
-    if (needs_image && !ph_image_write(binary, false))
+    bool is_from_gcc = binary->discriminators != PH_DISCRIMINATORS_LLVM;
+    bool needs_image = binary->debug_path || is_from_gcc;
+    if (needs_image && !ph_image_write(binary, is_from_gcc))
         return false;
     /* Contexts stay whole: what is cold, or worth inlining, shows only once all is merged. */
     const char *argv[] = {profgen,
@@ -45,9 +47,21 @@ static bool add_output(ph_profile *sum, const ph_binary *binary)
     static const ph_limits widest = {SIZE_MAX / 4, UINT32_MAX, PH_DEPTH_CEILING};
     ph_buffer bytes = {0};
     ph_error err;
+    ph_profile *part = ph_must(ph_profile_new());
     const char *why = ph_input_read(ph_scratch_path(PH_SCRATCH_FRAGMENT), &bytes);
-    if (!why && ph_profile_add(sum, bytes.data, bytes.size, &widest, &err) != PH_OK)
+    if (!why && ph_profile_add(part, bytes.data, bytes.size, &widest, &err) != PH_OK)
         why = err.message;
+    /* llvm-profgen took GCC's for these, so as to leave them alone. */
+    if (binary->discriminators != PH_DISCRIMINATORS_LLVM)
+        part->flags &= ~(unsigned)PH_FS_DISCRIMINATORS;
+    if (binary->discriminators == PH_DISCRIMINATORS_HIERARCHICAL && !binary->has_probes) {
+        ph_profile *copies = part;
+        part = ph_sum_gcc_copies(copies);
+        ph_profile_free(copies);
+    }
+    if (!why && ph_profile_merge(sum, part, &err) != PH_OK)
+        why = err.message;
+    ph_profile_free(part);
     if (why)
         ph_complain("cannot use the profile that llvm-profgen made of %s: %s", binary->name, why);
     ph_buffer_clear(&bytes);

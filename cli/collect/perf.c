@@ -228,7 +228,7 @@ static bool read_data(ph_script *script)
                            "--show-mmap-events",
                            "--show-task-events",
                            "--fields",
-                           stacks ? "pid,ip,dso,brstack" : "pid,ip,brstack",
+                           stacks ? "pid,event,ip,dso,brstack" : "pid,event,ip,brstack",
                            stacks ? "--no-inline" : "--hide-call-graph",
                            NULL};
     return is_installed() && ph_tool_read(list, read_build_ids, script->mappings) &&

@@ -1,15 +1,17 @@
 /* A sample is one line, or several if it has a call stack. What is in brackets may be missing.
  *
- *     [PID] ADDRESS [0xFROM/0xTO/FLAGS...]           [PID]
- *                                                    <tab>ADDRESS [(FILE)]
- *                                                    <tab>...
- *                                                    [0xFROM[(FILE)]/0xTO[(FILE)]/FLAGS...]
+ *     [PID] [EVENT:] ADDRESS [0xFROM/0xTO/FLAGS...]      [PID] [EVENT:]
+ *                                                        <tab>ADDRESS [(FILE)]
+ *                                                        <tab>...
+ *                                                        [0xFROM[(FILE)]/0xTO[(FILE)]/FLAGS...]
  *
  * So a number alone on a line is a process or an address, and only the next line tells which. */
 #include "cli/collect/script.h"
 
+#include "cli/collect/events.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
+#include "cli/output/units.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -31,8 +33,11 @@ typedef struct {
 
 typedef struct {
     ph_script *script;
+    ph_events events;
+    bool has_unnamed_events;
     /* The sample being read. */
     int pid;
+    enum { EVENT_UNNAMED, EVENT_CHOSEN, EVENT_OTHER } event;
     bool has_lone_number;
     uint64_t lone_address;
     PH_ARRAY(frame) frames;
@@ -79,10 +84,13 @@ static void mix(ph_script *script, const void *data, size_t size)
     script->digest = XXH3_64bits_withSeed(data, size, script->digest);
 }
 
-static void read_header(ph_script *script, char *at)
+static void read_header(reader *r, char *at)
 {
+    ph_script *script = r->script;
     struct tm local = {.tm_isdst = -1};
-    if (skip(&at, "# reference time:") && skip_past(&at, "= "))
+    if (skip(&at, "# event : name = "))
+        ph_events_declare(&r->events, at);
+    else if (skip(&at, "# reference time:") && skip_past(&at, "= "))
         script->time = strtoll(at, NULL, 10);
     else if (skip(&at, "# captured on") && skip_past(&at, ": ") &&
              strptime(at, "%a %b %d %T %Y", &local))
@@ -172,8 +180,10 @@ static void finish_sample(reader *r)
         r->pid = PH_ANY_PROCESS;
         PH_APPEND(&r->frames, (frame){.printed = r->lone_address});
     }
-    if (r->frames.count)
+    r->has_unnamed_events |= r->frames.count && r->event == EVENT_UNNAMED;
+    if (r->frames.count && r->event != EVENT_OTHER)
         add_sample(r);
+    r->event = EVENT_UNNAMED;
     r->pid = PH_ANY_PROCESS;
     r->has_lone_number = false;
     r->frames.count = r->branches.count = 0;
@@ -220,8 +230,26 @@ static bool is_branch(const char *at)
     return at[0] == '0' && at[1] == 'x';
 }
 
+/* Blanks out the name of the event, if the line has one. A time ends with a colon too. */
+static void take_event(reader *r, char *at)
+{
+    size_t pid_length = strspn(at, "0123456789/-");
+    if (at[pid_length] == ' ')
+        at += pid_length + strspn(at + pid_length, " ");
+    size_t length = strcspn(at, " ");
+    if (strspn(at, "0123456789.:") == length || at[length - 1] != ':')
+        return;
+    at[length - 1] = '\0';
+    r->event = ph_events_admit(&r->events, at) ? EVENT_CHOSEN : EVENT_OTHER;
+    memset(at, ' ', length);
+}
+
 static bool read_sample(reader *r, char *at)
 {
+    take_event(r, at);
+    at += strspn(at, " ");
+    if (!*at)
+        return true;
     char *first = at;
     at += strspn(at, "0123456789abcdef/-");
     at += strspn(at, " ");
@@ -259,6 +287,20 @@ static bool read_line(reader *r, char *line)
     return read_event(r->script->mappings, at);
 }
 
+static bool check_events(const reader *r)
+{
+    if (r->events.has_several && r->has_unnamed_events) {
+        ph_complain("%s has several events, and its samples do not say which they are of; give "
+                    "'perf script' -F pid,event,ip,brstack",
+                    r->script->name);
+        return false;
+    }
+    if (r->events.left_out)
+        ph_complain("the recording has several events; taking %s, and leaving out %s of the others",
+                    r->events.chosen, ph_count_label(r->events.left_out, "sample").text);
+    return true;
+}
+
 bool ph_script_read(ph_script *script, FILE *text)
 {
     reader r = {script, .pid = PH_ANY_PROCESS};
@@ -278,7 +320,7 @@ bool ph_script_read(ph_script *script, FILE *text)
         if (has_lone_return) {
             understood = false;
         } else if (in_header || *at == '#') {
-            read_header(script, at);
+            read_header(&r, at);
         } else if (*at) {
             understood = read_line(&r, at);
         }
@@ -288,11 +330,13 @@ bool ph_script_read(ph_script *script, FILE *text)
                     script->name, number);
     else if (!understood)
         ph_complain("%s:%zu: expected a perf.data file, or what 'perf script --show-mmap-events "
-                    "--show-task-events -F pid,ip,brstack' prints",
+                    "--show-task-events -F pid,event,ip,brstack' prints",
                     script->name, number);
     else if (ferror(text))
         ph_complain("cannot read %s: %s", script->name, strerror(errno));
     finish_sample(&r);
+    understood = understood && check_events(&r);
+    ph_events_clear(&r.events);
     free(line);
     free(r.frames.items);
     free(r.branches.items);

@@ -3,6 +3,9 @@
 
 #include "cli/arguments.h"
 #include "cli/client.h"
+#include "cli/debug_file.h"
+#include "cli/debug_info.h"
+#include "cli/elf_file.h"
 #include "cli/json.h"
 #include "cli/memory.h"
 #include "cli/output/message.h"
@@ -18,7 +21,7 @@ typedef struct {
     const ph_invocation *call;
     ph_weight min;
     uint64_t top;
-    ph_elf_file binary;
+    PH_ARRAY(ph_elf_file) binaries;
     ph_profile *profile;
     json_object *answer;
 } matching;
@@ -67,7 +70,7 @@ static ph_exit fetch_profile(matching *self)
     return status;
 }
 
-static ph_exit conclude(const matching *self, const ph_match *match)
+static ph_exit conclude(const matching *self, const ph_match *match, bool is_unlinked)
 {
     static const ph_weight good_enough = {9, 10};
     if (!ph_match_total(match)) {
@@ -78,7 +81,9 @@ static ph_exit conclude(const matching *self, const ph_match *match)
     size_t misfits = match->misfits.count;
     ph_match_report report = {
         .match = match,
-        .binary = &self->binary,
+        .binaries = self->call->operands.items + 1,
+        .binary_count = self->binaries.count,
+        .is_unlinked = is_unlinked,
         .verdict =
             passes && ph_match_reaches(match, good_enough) ? PH_VERDICT_MATCHES : match->cause,
         .rows = self->top && self->top < misfits ? self->top : misfits,
@@ -98,24 +103,105 @@ static ph_exit conclude(const matching *self, const ph_match *match)
     return PH_EXIT_FAILED;
 }
 
-static void see(void *presence, const ph_sighting *sighting)
+/* What the binaries have shown so far. */
+typedef struct {
+    ph_presence presence;
+    bool names_gcc;
+    bool names_llvm;
+    bool has_linked_file;
+    bool has_stripped_file;
+    /* Of the one being read, with its debug file. */
+    bool lacks_start_lines;
+    bool has_names;
+} survey;
+
+static void see(void *closure, const ph_sighting *sighting)
 {
-    ph_need(ph_presence_add(presence, sighting));
+    survey *s = closure;
+    ph_sighting seen = *sighting;
+    s->has_names |= (seen.evidence & (PH_SEEN_PROBED | PH_SEEN_IN_DEBUG)) != 0;
+    if (seen.evidence == PH_SEEN_DEFINED && s->lacks_start_lines)
+        seen.evidence |= PH_SEEN_NO_START_LINE;
+    ph_need(ph_presence_add(&s->presence, &seen));
+}
+
+static void see_start_line(void *presence, const char *function, uint32_t line)
+{
+    ph_presence_add_start_line(presence, function, line);
+}
+
+/* The DWARF of other files waits for relocations. */
+static bool is_linked(const ph_elf_file *file)
+{
+    size_t segments;
+    return elf_getphdrnum(file->elf, &segments) == 0 && segments;
+}
+
+static bool scan_file(survey *s, ph_elf_file *file)
+{
+    s->lacks_start_lines = false;
+    if (is_linked(file)) {
+        ph_debug_info info = ph_debug_info_read(file->elf);
+        s->lacks_start_lines = info.lacks_start_lines;
+        free(info.unit_without_start_lines);
+        ph_debug_info_visit_start_lines(file->elf, see_start_line, &s->presence);
+    }
+    bool scanned = ph_elf_file_scan(file, see, s);
+    s->names_gcc |= file->names_gcc;
+    s->names_llvm |= file->names_llvm;
+    s->has_linked_file |= !file->is_unlinked;
+    s->has_names |= file->has_symbol_table;
+    return scanned;
+}
+
+/* Returns a path to free(), or NULL if the binary needs or has no debug file. */
+static char *find_debug_file(const matching *self, const ph_elf_file *binary)
+{
+    if (!is_linked(binary))
+        return NULL;
+    ph_elf_contents contents = ph_elf_contents_read(binary->elf);
+    char *path = NULL;
+    for (size_t i = 0; i < self->binaries.count && !contents.has_debug_info && !path; i++) {
+        if (ph_is_debug_file_of(self->binaries.items[i].name, &contents))
+            path = ph_must(strdup(self->binaries.items[i].name));
+    }
+    if (!contents.has_debug_info && !path)
+        path = ph_find_debug_file(binary->name, &contents);
+    ph_elf_contents_clear(&contents);
+    return path;
+}
+
+static bool scan_binary(const matching *self, survey *s, ph_elf_file *binary)
+{
+    s->has_names = false;
+    if (!scan_file(s, binary))
+        return false;
+    char *path = find_debug_file(self, binary);
+    ph_elf_file debug_file = {.fd = -1};
+    bool scanned = !path || (ph_elf_file_open(&debug_file, path) && scan_file(s, &debug_file));
+    ph_elf_file_close(&debug_file);
+    free(path);
+    s->has_stripped_file |= !s->has_names;
+    return scanned;
 }
 
 static ph_exit compare(matching *self)
 {
-    ph_presence presence;
+    survey s = {0};
     ph_match match = {0};
     ph_exit status = PH_EXIT_FAILED;
-    ph_need(ph_presence_init(&presence, self->profile));
-    if (ph_elf_file_scan(&self->binary, see, &presence)) {
-        ph_presence_settle(&presence, ph_elf_file_is_from_gcc(&self->binary));
-        ph_need(ph_match_measure(&presence, !self->binary.has_symbol_table, &match));
-        status = conclude(self, &match);
+    ph_need(ph_presence_init(&s.presence, self->profile));
+    bool scanned = true;
+    for (size_t i = 0; i < self->binaries.count && scanned; i++)
+        scanned = scan_binary(self, &s, &self->binaries.items[i]);
+    if (scanned) {
+        /* Programs from clang and rustc name GCC too, for the C library's start files. */
+        ph_presence_settle(&s.presence, s.names_gcc && !s.names_llvm);
+        ph_need(ph_match_measure(&s.presence, s.has_stripped_file, &match));
+        status = conclude(self, &match, !s.has_linked_file);
     }
     free(match.misfits.items);
-    ph_presence_clear(&presence);
+    ph_presence_clear(&s.presence);
     return status;
 }
 
@@ -123,15 +209,21 @@ static ph_exit run(const ph_invocation *call)
 {
     matching self = {.call = call, .min = {0, 1}};
     ph_exit status = read_options(&self);
-    if (status != PH_EXIT_DONE)
-        return status;
-    status = ph_elf_file_open(&self.binary, call->operands.items[1]) ? fetch_profile(&self)
-                                                                     : PH_EXIT_FAILED;
+    for (size_t i = 1; i < call->operands.count && status == PH_EXIT_DONE; i++) {
+        ph_elf_file binary;
+        if (!ph_elf_file_open(&binary, call->operands.items[i]))
+            status = PH_EXIT_FAILED;
+        PH_APPEND(&self.binaries, binary);
+    }
+    if (status == PH_EXIT_DONE)
+        status = fetch_profile(&self);
     if (status == PH_EXIT_DONE)
         status = compare(&self);
     json_object_put(self.answer);
     ph_profile_free(self.profile);
-    ph_elf_file_close(&self.binary);
+    for (size_t i = 0; i < self.binaries.count; i++)
+        ph_elf_file_close(&self.binaries.items[i]);
+    free(self.binaries.items);
     return status;
 }
 
@@ -142,12 +234,13 @@ static const ph_option options[] = {
 
 const ph_command ph_match_command = {
     .name = "match",
-    .operands = "PROFILE BINARY",
+    .operands = "PROFILE BINARY...",
     .min_operands = 2,
-    .max_operands = 2,
+    .max_operands = SIZE_MAX,
     .summary = "Check how much of the profile applies to a binary, and why the rest does not",
     .details = "BINARY is an ELF executable, shared library, object file or static archive, best\n"
-               "with debug information. Lists the 20 hottest functions that do not apply.",
+               "with debug information. Give a program and its libraries together. Lists the 20\n"
+               "hottest functions that do not apply.",
     .options = {options, PH_QUERY_OPTIONS},
     .run = run,
 };

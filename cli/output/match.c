@@ -25,6 +25,7 @@ static const wording fits[PH_FIT_COUNT] = {
     [PH_FIT_SOURCE_PATH] = {"source_path", "with another .__uniq. suffix"},
     [PH_FIT_UNIQUE_NAMES] = {"unique_names", "with a .__uniq. suffix on one side only"},
     [PH_FIT_SUFFIX] = {"suffix", "under a suffix that clang does not look up"},
+    [PH_FIT_NO_START_LINES] = {"no_start_lines", "in functions whose first line is not known"},
 };
 
 static const wording verdicts[] = {
@@ -41,6 +42,13 @@ static const wording verdicts[] = {
                                      "clang cuts before it looks a function up."},
     [PH_VERDICT_NO_PROBES] = {"no_probes", "The profile is probe-based, but this code was built "
                                            "without -fpseudo-probe-for-profiling."},
+    [PH_VERDICT_NO_START_LINES] =
+        {"no_start_lines", "The binary has line tables without the start lines of its functions: "
+                           "compile it with -fdebug-info-for-profiling (rustc: -Cdebuginfo=1)."},
+    [PH_VERDICT_ABSOLUTE_LINES] =
+        {"absolute_lines",
+         "The profile counts lines from the top of each file: compile the profiled build with "
+         "-fdebug-info-for-profiling (rustc: -Cdebuginfo=1), and collect again."},
     [PH_VERDICT_STRIPPED] = {"stripped", "The binary is stripped, so its functions cannot be told: "
                                          "give it as it was before stripping."},
 };
@@ -50,7 +58,7 @@ static const char *verdict_text(const ph_match_report *report)
     bool lacks_functions =
         report->match->misfits.count && report->match->misfits.items[0].fit == PH_FIT_MISSING &&
         (report->verdict == PH_VERDICT_OTHER_PROGRAM || report->verdict == PH_VERDICT_CHANGED_CODE);
-    if (lacks_functions && report->binary->is_unlinked)
+    if (lacks_functions && report->is_unlinked)
         return "The profile is of other code, or of more than this file: try the linked program.";
     return verdicts[report->verdict].text;
 }
@@ -120,8 +128,14 @@ void ph_match_print(const ph_match_report *report)
         print_misfits(report);
         putchar('\n');
     }
+    ph_buffer names = {0};
+    for (size_t i = 0; i < report->binary_count; i++) {
+        ph_put_string(&names, i ? ", " : "");
+        ph_put_string(&names, report->binaries[i]);
+    }
     ph_say("%s of the samples apply to %s.", share_label(match, ph_match_applied(match)).text,
-           report->binary->name);
+           ph_buffer_text(&names));
+    ph_buffer_clear(&names);
     ph_say("%s", verdict_text(report));
 }
 
@@ -137,7 +151,13 @@ void ph_match_put(json_object *answer, const ph_match_report *report)
 {
     const ph_match *match = report->match;
     uint64_t total = ph_match_total(match);
-    put_printable(answer, "binary", report->binary->name);
+    put_printable(answer, "binary", report->binaries[0]);
+    json_object *binaries = put_array(answer, "binaries");
+    for (size_t i = 0; i < report->binary_count; i++) {
+        char *printable = ph_printable(report->binaries[i]);
+        ph_need(json_object_array_add(binaries, ph_must(json_object_new_string(printable))) == 0);
+        free(printable);
+    }
     put_text(answer, "verdict", verdicts[report->verdict].code);
     put_text(answer, "message", verdict_text(report));
     put_share(answer, "share", ph_match_applied(match), total);

@@ -1,15 +1,16 @@
-/* match.h: how a profile fits a binary, for people or as JSON. */
+/* match.h: how a profile fits the binaries of a build, for people or as JSON. */
 #ifndef PH_CLI_OUTPUT_MATCH_H
 #define PH_CLI_OUTPUT_MATCH_H
 
 #include "analysis/match.h"
-#include "cli/elf_file.h"
 
 #include <json.h>
 
 typedef struct {
     const ph_match *match;
-    const ph_elf_file *binary;
+    const char *const *binaries;
+    size_t binary_count;
+    bool is_unlinked; /* they are all object files or archives */
     ph_verdict verdict;
     size_t rows; /* how many of the misfits to show */
 } ph_match_report;

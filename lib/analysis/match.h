@@ -12,6 +12,8 @@ typedef enum {
     PH_VERDICT_UNIQUE_NAMES,
     PH_VERDICT_SUFFIX,
     PH_VERDICT_NO_PROBES,
+    PH_VERDICT_NO_START_LINES,
+    PH_VERDICT_ABSOLUTE_LINES,
     PH_VERDICT_STRIPPED
 } ph_verdict;
 
@@ -31,7 +33,8 @@ typedef struct {
     ph_verdict cause;            /* the likeliest one for those */
 } ph_match;
 
-/* False when out of memory. Either way the caller frees match->misfits.items. */
+/* `is_stripped` is for a binary with no symbol table, probe descriptors or debug strings.
+ * False when out of memory. Either way the caller frees match->misfits.items. */
 bool ph_match_measure(const ph_presence *presence, bool is_stripped, ph_match *match);
 
 uint64_t ph_match_total(const ph_match *match);

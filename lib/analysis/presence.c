@@ -122,6 +122,46 @@ bool ph_presence_add(ph_presence *presence, const ph_sighting *sighting)
                                 note_twin(presence, forms.in_c, forms.canonical));
 }
 
+void ph_presence_add_start_line(ph_presence *presence, const char *function, uint32_t line)
+{
+    uint32_t key = find_key(presence, (span){function, strlen(function)});
+    if (key != PH_NONE)
+        presence->facts[key].start_line = line;
+}
+
+/* Offset 0 is left out: among absolute lines it is code without a line. UINT32_MAX if none. */
+static uint32_t lowest_offset(const ph_profile *profile, uint32_t name)
+{
+    uint32_t lowest = UINT32_MAX;
+    for (const ph_node *instance = ph_instance_first(profile, name); instance;
+         instance = ph_instance_next(profile, instance)) {
+        PH_EACH_ENTRY (entry, instance) {
+            uint32_t offset = ph_location_offset(entry->location);
+            /* The upper half are lines before the start, which wrap around. */
+            if (offset && offset < lowest && offset <= PH_MAX_LINE_OFFSET / 2)
+                lowest = offset;
+        }
+    }
+    return lowest;
+}
+
+/* A profile of a binary without start lines counts from the top of the file. Then no offset of a
+ * function is below its start line, which proves little for a function near the top. */
+static bool estimate_absolute_lines(const ph_presence *presence)
+{
+    enum { FIRST_TELLING_LINE = 8 };
+    int64_t lead = 0;
+    for (uint32_t name = 0; name < presence->profile->names.count; name++) {
+        uint32_t start = presence->facts[name].start_line;
+        uint32_t lowest = start ? lowest_offset(presence->profile, name) : UINT32_MAX;
+        if (lowest < start)
+            lead--;
+        else if (lowest != UINT32_MAX && start >= FIRST_TELLING_LINE)
+            lead++;
+    }
+    return lead > 0;
+}
+
 static int compare_descriptors(const void *a, const void *b)
 {
     const ph_descriptor *x = a, *y = b;
@@ -136,6 +176,7 @@ static bool is_mangled(const ph_name *name)
 void ph_presence_settle(ph_presence *presence, bool is_gcc)
 {
     presence->is_gcc = is_gcc;
+    presence->has_absolute_lines = estimate_absolute_lines(presence);
     if (presence->descriptors.count)
         qsort(presence->descriptors.items, presence->descriptors.count, sizeof(ph_descriptor),
               compare_descriptors);
@@ -158,10 +199,13 @@ static bool is_in_debug(const ph_presence_facts *facts)
     return (facts->seen & (PH_SEEN_IN_DEBUG | PH_SEEN_IMPORTED)) == PH_SEEN_IN_DEBUG;
 }
 
-static ph_fit judge_checksum(const ph_presence *presence, const ph_node *instance)
+static ph_fit judge_locations(const ph_presence *presence, const ph_node *instance)
 {
-    if (!(presence->profile->flags & PH_PROBES))
-        return PH_FIT_MATCHING;
+    if (!(presence->profile->flags & PH_PROBES)) {
+        bool lacks_start = presence->facts[instance->name].seen & PH_SEEN_NO_START_LINE;
+        return lacks_start || presence->has_absolute_lines ? PH_FIT_NO_START_LINES
+                                                           : PH_FIT_MATCHING;
+    }
     if (!(presence->facts[instance->name].seen & PH_SEEN_PROBED))
         return PH_FIT_NO_PROBES;
     ph_descriptor wanted = {instance->checksum, instance->name};
@@ -212,7 +256,7 @@ static ph_fit judge_for_gcc(const ph_presence *presence, const ph_node *instance
     const ph_name *name = &presence->profile->names.items[instance->name];
     span base = forms_of(name->text, name->length).base;
     if (spelling_in_binary(presence, base, true))
-        return judge_checksum(presence, instance);
+        return judge_locations(presence, instance);
     bool would_show =
         presence->lists_inlinees[is_mangled(name)] && base.length >= SHORTEST_DEBUG_STRING;
     return instance->parent && !would_show ? PH_FIT_ASSUMED : PH_FIT_MISSING;
@@ -227,7 +271,7 @@ ph_fit ph_presence_judge(const ph_presence *presence, const ph_node *instance,
     if (presence->is_gcc && name->text)
         return judge_for_gcc(presence, instance);
     if (facts->seen & PROOF)
-        return judge_checksum(presence, instance);
+        return judge_locations(presence, instance);
     /* Before the debug strings, which have a function's plain name beside its unique one. */
     if ((*binary_name = twin_of(presence, instance->name)))
         return PH_FIT_UNIQUE_NAMES;
@@ -237,7 +281,7 @@ ph_fit ph_presence_judge(const ph_presence *presence, const ph_node *instance,
     /* With descriptors for every function, a debug string alone names something else. */
     bool needs_descriptor = presence->profile->flags & PH_PROBES && presence->seen & PH_SEEN_PROBED;
     if (is_in_debug(facts) && !is_cut && !needs_descriptor)
-        return judge_checksum(presence, instance);
+        return judge_locations(presence, instance);
     ph_fit fit = name->text ? find_drift(presence, name, binary_name) : PH_FIT_MISSING;
     bool is_unknown = instance->parent && !presence->lists_inlinees[is_mangled(name)];
     return fit == PH_FIT_MISSING && is_unknown ? PH_FIT_ASSUMED : fit;

@@ -8,10 +8,11 @@
 #include "model/profile.h"
 
 typedef enum {
-    PH_SEEN_DEFINED = 1 << 0,  /* a function's symbol */
-    PH_SEEN_IMPORTED = 1 << 1, /* an undefined symbol */
-    PH_SEEN_PROBED = 1 << 2,   /* a pseudo-probe descriptor */
-    PH_SEEN_IN_DEBUG = 1 << 3  /* a debug string, which may well name something else */
+    PH_SEEN_DEFINED = 1 << 0,      /* a function's symbol */
+    PH_SEEN_IMPORTED = 1 << 1,     /* an undefined symbol */
+    PH_SEEN_PROBED = 1 << 2,       /* a pseudo-probe descriptor */
+    PH_SEEN_IN_DEBUG = 1 << 3,     /* a debug string, which may well name something else */
+    PH_SEEN_NO_START_LINE = 1 << 4 /* with PH_SEEN_DEFINED, in a binary with bare line tables */
 } ph_evidence;
 
 typedef struct {
@@ -28,16 +29,18 @@ typedef enum {
     PH_FIT_MISSING,
     PH_FIT_STALE,
     PH_FIT_NO_PROBES,
-    PH_FIT_SOURCE_PATH,  /* the binary has it with another .__uniq. suffix */
-    PH_FIT_UNIQUE_NAMES, /* only one side has such a suffix */
-    PH_FIT_SUFFIX,       /* the profile has a suffix that clang cuts before it looks */
+    PH_FIT_SOURCE_PATH,    /* the binary has it with another .__uniq. suffix */
+    PH_FIT_UNIQUE_NAMES,   /* only one side has such a suffix */
+    PH_FIT_SUFFIX,         /* the profile has a suffix that clang cuts before it looks */
+    PH_FIT_NO_START_LINES, /* in the binary, or in the one that was profiled */
     PH_FIT_COUNT
 } ph_fit;
 
 typedef struct {
-    unsigned seen;     /* ph_evidence */
-    uint32_t twin;     /* in `twins`: this name with a .__uniq. suffix that the profile lacks */
-    uint64_t checksum; /* of its first descriptor */
+    unsigned seen;       /* ph_evidence */
+    uint32_t twin;       /* in `twins`: this name with a .__uniq. suffix that the profile lacks */
+    uint64_t checksum;   /* of its first descriptor */
+    uint32_t start_line; /* 0 if it is not known */
 } ph_presence_facts;
 
 typedef struct {
@@ -56,12 +59,15 @@ typedef struct {
     bool profile_has_unique_names;
     bool binary_has_unique_names;
     bool shares_unique_names;
-    bool lists_inlinees[2]; /* those with plain names, and those with mangled ones */
+    bool has_absolute_lines; /* the profile does, in place of offsets from start lines */
+    bool lists_inlinees[2];  /* those with plain names, and those with mangled ones */
 } ph_presence;
 
 /* Both are false when out of memory. Either way the caller ends with ph_presence_clear(). */
 bool ph_presence_init(ph_presence *presence, const ph_profile *profile);
 bool ph_presence_add(ph_presence *presence, const ph_sighting *sighting);
+
+void ph_presence_add_start_line(ph_presence *presence, const char *function, uint32_t line);
 
 /* Comes between the last sighting and the first question. */
 void ph_presence_settle(ph_presence *presence, bool is_gcc);

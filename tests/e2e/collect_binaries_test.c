@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COLLECT(daemon, recording, ...)                                                            \
     cli(daemon, "collect", "app", "--perf-data", recording, __VA_ARGS__)
@@ -53,6 +54,13 @@ Test(collect_binaries, a_program_and_its_library_are_one_fragment_of_one_build)
     expect_contains(profile, "spin:");
     expect_contains(profile, "work:");
     expect_contains(cli_ok(daemon, "hot", "app").out, "1 fragment,");
+
+    cli_ok(daemon, "match", "app", program, library, "--min", "100%");
+    expect_failure(cli(daemon, "match", "app", program, "--min", "90%"), "below --min");
+    const char *debug_file = split_debug_file(program);
+    cli_ok(daemon, "match", "app", program, library, "--min", "100%");
+    run_ok(ARGS("rm", debug_file));
+    expect_contains(cli_ok(daemon, "match", "app", library, program).out, "is stripped");
     daemon_stop(daemon);
 }
 
@@ -135,5 +143,44 @@ Test(collect_binaries, a_debug_file_of_another_build_is_passed_over)
         expect_failure(COLLECT(daemon, recording, "--build", "v1", "--binary", program),
                        "no such file of the same build");
     }
+    daemon_stop(daemon);
+}
+
+Test(collect_binaries, the_build_id_is_that_of_the_file_that_ran_and_not_of_its_path)
+{
+    require_perf();
+    const char *program = sampled_build("program", NULL);
+    const char *rebuilt = sampled_build("rebuilt", ARGS("-O2"));
+    const char *path = temp_path("deployed");
+    run_ok(ARGS("cp", program, path));
+    test_daemon *daemon = daemon_start(NULL);
+    /* Overwritten in place, so that not even the inode tells the two apart. */
+    run_result result = cli_ok(daemon, "collect", "app", "--binary", program, "--", "sh", "-c",
+                               "\"$0\" 60 0 && cat \"$1\" > \"$0\"", path, rebuilt);
+    cr_expect_null(strstr(result.err, "only its name"), "%s", result.err);
+    expect_spin_hottest(daemon, build_id_of(program));
+    daemon_stop(daemon);
+}
+
+Test(collect_binaries, only_one_event_of_a_recording_counts)
+{
+    require_perf();
+    const char *program = sampled_build("program", NULL);
+    const char *recording = temp_path("several.data");
+    run_ok(ARGS("perf", "record", "--buildid-mmap", "-N", "--no-bpf-event", "-o", recording, "-e",
+                "page-faults:u,cpu-clock:u,task-clock:u", program, "60", "0"));
+    size_t timed = 0;
+    const char *events = run_ok(ARGS("perf", "script", "-i", recording, "-F", "event")).out;
+    for (const char *at = events; (at = strstr(at, "cpu-clock")); at++)
+        timed++;
+    test_daemon *daemon = daemon_start(NULL);
+    run_result result = COLLECT(daemon, recording, "--binary", program);
+    expect_contains(result.err, "taking cpu-clock:u");
+    expect_contains(result.out, format(" of %zu samples", timed));
+
+    run_result text = run_ok(
+        ARGS("perf", "script", "-i", recording, "--header", "--show-mmap-events", "-F", "pid,ip"));
+    expect_failure(COLLECT(daemon, temp_text("script", text.out), "--binary", program),
+                   "-F pid,event,ip");
     daemon_stop(daemon);
 }

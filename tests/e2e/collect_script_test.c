@@ -114,6 +114,46 @@ Test(collect_script, text_without_processes_or_build_ids_is_taken_with_a_warning
     daemon_stop(daemon);
 }
 
+Test(collect_script, the_event_with_branches_counts_on_both_types_of_core)
+{
+    program p = build_program();
+    const char *text = format(
+        "# event : name = cpu-clock, , sample_type = IP|TID\n"
+        "# event : name = cpu_atom/cycles/u, , sample_type = IP|TID|BRANCH_STACK\n"
+        "# event : name = cpu_core/cycles/u, , sample_type = IP|TID|BRANCH_STACK\n"
+        "# event : name = branch-misses, , sample_type = IP|TID|BRANCH_STACK\n%s%s%s%s",
+        mapping(10, FIRST_BASE, build_id_of(p.path), p.path),
+        sample(p, "10 branch-misses:", FIRST_BASE), sample(p, "10 cpu_atom/cycles/u:", FIRST_BASE),
+        sample(p, "10 cpu_core/cycles/u:", FIRST_BASE));
+    test_daemon *daemon = daemon_start(NULL);
+    expect_contains(collect_text(daemon, p, text, NULL).err, "leaving out 1 sample of");
+    expect_count(head_samples(daemon, "spin"), 2);
+    daemon_stop(daemon);
+}
+
+/* A stand-in for perf on Zen 3, where branch records need this event and a fixed period. */
+Test(collect_script, amd_is_sampled_on_taken_branches_at_a_fixed_period)
+{
+    const char *binary = sampled_build("program", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    const char *calls = temp_path("calls");
+    chmod(temp_text("perf", format("#!/bin/sh\n"
+                                   "case \"$*\" in\n"
+                                   "version) ;;\n"
+                                   "*--freq*) exit 1 ;;\n"
+                                   "*ex_ret_brn_tkn*) echo \"$*\" > '%s' ;;\n"
+                                   "*) exit 1 ;;\n"
+                                   "esac\n",
+                                   calls)),
+          0700);
+    setenv("PATH", format("%s:%s", temp_dir(), getenv("PATH")), 1);
+    expect_failure(
+        cli(daemon, "collect", "app", "--binary", binary, "--frequency", "500", "--", "true"),
+        "perf recorded nothing");
+    expect_contains(file_read(calls).data, "--count=1000001 --branch-filter any,u");
+    daemon_stop(daemon);
+}
+
 Test(collect_script, json_is_the_daemons_reply_alone)
 {
     program p = build_program();

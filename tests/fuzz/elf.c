@@ -33,7 +33,7 @@ void fuzz_elf(ph_cursor input)
     ph_presence presence;
     CHECK(ph_presence_init(&presence, profile));
     if (file.elf && ph_elf_file_scan(&file, note, &presence))
-        ph_presence_settle(&presence, ph_elf_file_is_from_gcc(&file));
+        ph_presence_settle(&presence, file.names_gcc);
     ph_presence_clear(&presence);
     ph_profile_free(profile);
     ph_elf_file_close(&file);

@@ -146,6 +146,22 @@ static void save_requests(void)
     save("request", &bundle);
 }
 
+static void save_scripts(void)
+{
+#define MAPPINGS                                                                                   \
+    "7 PERF_RECORD_MMAP2 7/7: [0x5000(0x2000) @ 0x1000 <ab12>]: r-xp /app\n"                       \
+    "7 PERF_RECORD_MMAP2 7/7: [0x9000(0x2000) @ 0x1000 fe:00 4 0]: r-xp /lib.so\n"
+    save_text("script", "# ========\n# captured on    : Sat Mar  1 20:00:00 2025\n"
+                        "# event : name = cpu_core/cycles/, , sample_type = IP|BRANCH_STACK\n"
+                        "# event : name = faults:u, , sample_type = IP\n# ========\n" MAPPINGS
+                        "7 cpu_atom/cycles/: 5010 0x9020/0x5008/P/-/-/0 0x5004/0x9000/P/-/-/0\n"
+                        "7 faults:u: 5020\n");
+    save_text("script", MAPPINGS "7 PERF_RECORD_FORK(8:8):(7:7)\n8 9010\n5010\n"
+                                 "8 PERF_RECORD_COMM exec: sh:8/8\n8 9010\n");
+    save_text("script", MAPPINGS "7\n\t1010 (/app)\n\t2345 (/libc.so)\n"
+                                 " 0x9020(/lib.so)/0x5008(/app)/P/-/-/0\n");
+}
+
 int main(void)
 {
     for (size_t i = 0; i < PH_LENGTH(all_samples); i++) {
@@ -157,6 +173,7 @@ int main(void)
     for (uint32_t stride = 0; stride < 10; stride++)
         save_graph(3 + stride, stride * 3);
     save_requests();
+    save_scripts();
     save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");
     save_text("instr", ":csir\n:temporal_prof_traces\n1\n3\n1\nmain,emit\n"
                        "emit\n0x1f\n1\n4\n$2\n0x3\n1\n2\n1\n1\n1\n16:4\n2\n1\n1\n_ZTV3Box:4\n");

@@ -46,6 +46,7 @@ static const fuzz_target targets[] = {
     {"delta", "delta", fuzz_delta, NULL},
     {"request", "request", fuzz_request, NULL},
     {"elf", "elf", fuzz_elf, NULL},
+    {"script", "script", fuzz_script, NULL},
 };
 
 static const fuzz_target *chosen;

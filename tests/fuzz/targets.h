@@ -11,6 +11,7 @@ void fuzz_instr(ph_cursor input);
 void fuzz_cfg(ph_cursor input);
 void fuzz_request(ph_cursor input);
 void fuzz_elf(ph_cursor input);
+void fuzz_script(ph_cursor input);
 
 /* The input is an index into all_samples, the size of a delta's ids, and the delta. */
 void fuzz_stored(ph_cursor input);
