@@ -1,4 +1,5 @@
 /* collect on programs as they are deployed: with libraries, and with separate debug files. */
+#include "support/perf_events.h"
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
@@ -61,6 +62,20 @@ Test(collect_binaries, a_program_and_its_library_are_one_fragment_of_one_build)
     cli_ok(daemon, "match", "app", program, library, "--min", "100%");
     run_ok(ARGS("rm", debug_file));
     expect_contains(cli_ok(daemon, "match", "app", library, program).out, "is stripped");
+    daemon_stop(daemon);
+}
+
+Test(collect_binaries, a_command_is_sampled_in_its_stripped_library_by_the_default_method)
+{
+    require_sampling();
+    const char *library = build_library("libspin.so", NULL);
+    const char *program = build_caller(library);
+    split_debug_file(library);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "collect", "app", "--binary", program, "--binary", library, "--", program);
+    const char *profile = daemon_text(daemon, "app");
+    expect_contains(profile, "spin:");
+    expect_contains(profile, "work:");
     daemon_stop(daemon);
 }
 
@@ -148,15 +163,16 @@ Test(collect_binaries, a_debug_file_of_another_build_is_passed_over)
 
 Test(collect_binaries, the_build_id_is_that_of_the_file_that_ran_and_not_of_its_path)
 {
-    require_perf();
+    require_sampling();
     const char *program = sampled_build("program", NULL);
     const char *rebuilt = sampled_build("rebuilt", ARGS("-O2"));
     const char *path = temp_path("deployed");
     run_ok(ARGS("cp", program, path));
     test_daemon *daemon = daemon_start(NULL);
     /* Overwritten in place, so that not even the inode tells the two apart. */
-    run_result result = cli_ok(daemon, "collect", "app", "--binary", program, "--", "sh", "-c",
-                               "\"$0\" 60 0 && cat \"$1\" > \"$0\"", path, rebuilt);
+    run_result result =
+        cli_ok(daemon, "collect", "app", "--binary", program, "--method", "timer", "--", "sh", "-c",
+               "\"$0\" 60 0 && cat \"$1\" > \"$0\"", path, rebuilt);
     cr_expect_null(strstr(result.err, "only its name"), "%s", result.err);
     expect_spin_hottest(daemon, build_id_of(program));
     daemon_stop(daemon);
@@ -164,7 +180,7 @@ Test(collect_binaries, the_build_id_is_that_of_the_file_that_ran_and_not_of_its_
 
 Test(collect_binaries, only_one_event_of_a_recording_counts)
 {
-    require_perf();
+    require_sampling();
     const char *program = sampled_build("program", NULL);
     const char *recording = temp_path("several.data");
     run_ok(ARGS("perf", "record", "--buildid-mmap", "-N", "--no-bpf-event", "-o", recording, "-e",

@@ -1,13 +1,9 @@
 #include "support/sampled.h"
 
-#include <criterion/criterion.h>
-#include <linux/capability.h>
-#include <linux/perf_event.h>
+#include "support/perf_events.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 const char *sampled_source(void)
 {
@@ -58,29 +54,9 @@ const char *sampled_build(const char *name, const char *const *flags)
     return path;
 }
 
-/* The kernel's refusal is a skip even in CI, where no package could mend it. */
-void require_perf(void)
-{
-    struct perf_event_attr timer = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof timer,
-                                    .config = PERF_COUNT_SW_CPU_CLOCK,
-                                    .sample_period = 1000000,
-                                    .sample_type = PERF_SAMPLE_IP,
-                                    .disabled = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
-    int event = (int)syscall(SYS_perf_event_open, &timer, 0, -1, -1, 0UL);
-    if (event < 0)
-        cr_skip_test("perf may not sample here");
-    close(event);
-    require_tool("perf");
-    /* Like any other user, root then spares perf the kernel's symbols, which are half its work. */
-    prctl(PR_CAPBSET_DROP, CAP_SYSLOG);
-}
-
 const char *sampled_record(const char *const *command)
 {
-    require_perf();
+    require_sampling();
     const char *path = temp_path("perf.data");
     run_ok(args_join(ARGS("perf", "record", "--buildid-mmap", "--no-buildid-cache",
                           "--no-bpf-event", "-e", "cpu-clock:u", "-o", path, "--"),

@@ -12,10 +12,8 @@ const char *sampled_source(void);
 /* Compiles it with clang 22, debug info and a build id, into temp_dir(). `flags` may be NULL. */
 const char *sampled_build(const char *name, const char *const *flags);
 
-/* Skips the test where perf may not sample. */
-void require_perf(void);
-
-/* Runs the command under perf's timer, and returns the path of the recording. */
+/* Runs the command under perf's timer, and returns the path of the recording. Skips the test
+ * where perf may not sample. */
 const char *sampled_record(const char *const *command);
 
 /* Strips the binary of its symbols and debug info, which go to BINARY.dbg, and links it to that
