@@ -147,9 +147,9 @@ Test(collect_script, amd_is_sampled_on_taken_branches_at_a_fixed_period)
                                    calls)),
           0700);
     setenv("PATH", format("%s:%s", temp_dir(), getenv("PATH")), 1);
-    expect_failure(
-        cli(daemon, "collect", "app", "--binary", binary, "--frequency", "500", "--", "true"),
-        "perf recorded nothing");
+    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--method", "hardware",
+                       "--frequency", "500", "--", "true"),
+                   "perf recorded nothing");
     expect_contains(file_read(calls).data, "--count=1000001 --branch-filter any,u");
     daemon_stop(daemon);
 }
@@ -219,7 +219,8 @@ Test(collect_script, what_is_missing_is_named_before_the_command_runs)
     const char *nameless = sampled_build("nameless", ARGS("-Wl,--build-id=none"));
     test_daemon *daemon = daemon_start(NULL);
     const char *mark = temp_path("ran");
-#define COLLECT(file) cli(daemon, "collect", "app", "--binary", file, "--", "/bin/touch", mark)
+#define COLLECT(file)                                                                              \
+    cli(daemon, "collect", "app", "--binary", file, "--method", "timer", "--", "/bin/touch", mark)
     expect_failure(COLLECT(bare), "compile it with -g");
     expect_failure(COLLECT(nameless), "-Wl,--build-id");
     expect_failure(COLLECT(sampled_source()), "not an ELF file");
