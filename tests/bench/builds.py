@@ -89,7 +89,8 @@ class Builds:
                     out = Path(partial) / "out"
                     out.mkdir()
                     make(out)
-                    out.rename(folder)
+                    if not folder.exists():  # another benchmark may have been faster
+                        out.rename(folder)
                 print(f"made {self.subject.name}/{folder.name} in "
                       f"{time.perf_counter() - started:.0f} s", file=sys.stderr)
         return folder

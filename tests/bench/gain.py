@@ -2,7 +2,10 @@
 
 import resource
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from math import isnan, nan
 from pathlib import Path
 from random import Random
 from shutil import copy
@@ -10,7 +13,7 @@ from statistics import mean
 
 from builds import Builds
 from harness import Bench
-from programs import Daemon, run_quietly
+from programs import Daemon, Failure, run_quietly
 from report import Report, duration
 from subjects import SUBJECTS
 from variants import VARIANTS, Profile, Variant
@@ -18,6 +21,7 @@ from variants import VARIANTS, Profile, Variant
 BUILDS_AT_ONCE = 2
 
 # The percentage of CPU time saved against plain -O2, by variant and then by program.
+# A variant that failed has NaN, which misses every target.
 Gains = dict[str, dict[str, float]]
 
 
@@ -46,16 +50,32 @@ class Optimiser:
         self.daemon = daemon
         self.folder = folder
         self.programs: dict[str, Path] = {}
+        self.failed: set[str] = set()
 
     def run_round(self, variants: list[Variant]) -> None:
         with ThreadPoolExecutor(BUILDS_AT_ONCE) as pool:
             sampled = [v for v in variants if v.profile in (Profile.COLLECTED, Profile.EXACT)]
-            list(pool.map(self._sampled_program, sampled))
+            list(pool.map(partial(self._attempt, self._sampled_program), sampled))
             # Nothing else runs meanwhile, as the tracer budgets its time.
             for variant in sampled:
                 if variant.profile == Profile.COLLECTED:
-                    self._collect(variant)
-            self.programs.update(zip((v.name for v in variants), pool.map(self._build, variants)))
+                    self._attempt(self._collect, variant)
+            for variant, program in zip(variants,
+                                        pool.map(partial(self._attempt, self._build), variants)):
+                if program:
+                    self.programs[variant.name] = program
+
+    def _attempt(self, step: Callable[[Variant], Path | None], variant: Variant) -> Path | None:
+        """Compilers crash on some profiles, which should not cost the other variants' results."""
+        if not self.failed & {variant.name, variant.after}:
+            try:
+                return step(variant)
+            except Failure as failure:
+                if variant.profile == Profile.NONE:
+                    raise
+                print(f"{self.builds.subject.name}, {variant.name}: {failure}", file=sys.stderr)
+        self.failed.add(variant.name)
+        return None
 
     @staticmethod
     def _flags(variant: Variant) -> list[str]:
@@ -130,7 +150,7 @@ def judge(report: Report, gains: Gains) -> None:
         noise = max(abs(gain) for gain in gains["clang-again"].values())
         for name, by_program in gains.items():
             if VARIANTS[name].profile == Profile.COLLECTED:
-                gain, program = min((gain, program) for program, gain in by_program.items())
+                _, gain, program = min((not isnan(g), g, p) for p, g in by_program.items())
                 report.row(f"{name} slows no program beyond the noise; the worst is {program}",
                            report.at_least(gain, -round(noise, 2)))
     if report.rows:
@@ -158,9 +178,10 @@ def speed_up(bench: Bench) -> None:
         if name == baseline:
             bench.report.row(name, *(duration(times[name]) for times in seconds.values()), "")
             continue
-        gains[name] = {subject: 100 * (1 - times[name] / times[baseline])
+        gains[name] = {subject: 100 * (1 - times.get(name, nan) / times[baseline])
                        for subject, times in seconds.items()}
         row = [*gains[name].values(), mean(gains[name].values())]
-        bench.report.row(name, *(f"{-gain:+.1f}%" for gain in row))
+        bench.report.row(name, *("failed" if isnan(g) else f"{-g:+.1f}%" for g in row))
+        bench.report.missed += isnan(row[-1])
     bench.report.table("CPU time against plain -O2", "Variant", *seconds, "Mean")
     judge(bench.report, gains)

@@ -34,12 +34,16 @@ def measure(*command: str | Path) -> Cost:
     return Cost(seconds, int(said.split()[-1]) * 1024)
 
 
+class Failure(RuntimeError):
+    """A command has failed."""
+
+
 def run_quietly(*command: str | Path, cwd: Path | None = None) -> str:
     """The output of a command that must succeed. Its messages are shown only if it fails."""
     done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True,
                           text=True)
     if done.returncode:
-        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr}")
+        raise Failure(f"{' '.join(map(str, command))} failed: {done.stderr[-2000:]}")
     return done.stdout
 
 
