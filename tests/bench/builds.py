@@ -60,7 +60,7 @@ class Builds:
     def exact_profile(self, compiler: Compiler, program: Path) -> Path:
         """Of one repeat of the training workload, as callgrind is some fifty times slower."""
         def make(out: Path) -> None:
-            write_exact_profile(program, self.subject.train(), self.sources, compiler.is_gcc,
+            write_exact_profile(program, self.subject.train(), self.sources, compiler,
                                 out / "profile")
 
         return self._kept(f"{compiler.name}-exact", [program.parent.name], make) / "profile"

@@ -1,9 +1,11 @@
 """How often each instruction of a program ran, as a sample profile without any sampling error."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
 from programs import run_quietly
+from variants import Compiler
 
 
 def read_counts(dump: Path, binary: Path) -> tuple[Counter[int], Counter[tuple[int, int]]]:
@@ -34,7 +36,18 @@ def read_counts(dump: Path, binary: Path) -> tuple[Counter[int], Counter[tuple[i
     return +executions, +calls
 
 
-def write_exact_profile(binary: Path, arguments: list[str], cwd: Path, is_gcc: bool,
+def sum_copies(text: str) -> str:
+    """As collect does for GCC 16, whose discriminators have 8 bits for the block, 7 for the number
+    of iterations that an instruction stands for, and then the copy. A push adds up equal lines."""
+    def plain(match: re.Match[str]) -> str:
+        discriminator = int(match[2])
+        count = match[3] and str(int(match[3]) * max(1, discriminator >> 8 & 127))
+        return f"{match[1]}.{discriminator & 255}: {count}"
+
+    return re.sub(r"^( +\d+)\.(\d+): (\d*)", plain, text, flags=re.MULTILINE)
+
+
+def write_exact_profile(binary: Path, arguments: list[str], cwd: Path, compiler: Compiler,
                         out: Path) -> None:
     """Other files are left beside `out`."""
     bare, dump, ranges = (out.with_name(name) for name in ("bare", "callgrind", "ranges"))
@@ -49,11 +62,13 @@ def write_exact_profile(binary: Path, arguments: list[str], cwd: Path, is_gcc: b
     ranges.write_text(
         f"{len(executions)}\n" + "".join(f"{a:x}-{a:x}:{n}\n" for a, n in executions.items())
         + f"{len(calls)}\n" + "".join(f"{a:x}->{b:x}:{n}\n" for (a, b), n in calls.items()))
-    if is_gcc:
+    if compiler.is_gcc:
         # This symbol keeps llvm-profgen from decoding GCC's discriminators as LLVM's.
         run_quietly("objcopy", "--add-symbol", "__llvm_fs_discriminator__=.data:0", binary, bare)
-    run_quietly("llvm-profgen-22", f"--binary={bare if is_gcc else binary}", "--use-offset=0",
-                f"--unsymbolized-profile={ranges}", f"--output={out}",
-                f"--format={'text' if is_gcc else 'extbinary'}")
+    run_quietly("llvm-profgen-22", f"--binary={bare if compiler.is_gcc else binary}",
+                "--use-offset=0", f"--unsymbolized-profile={ranges}", f"--output={out}",
+                f"--format={'text' if compiler.is_gcc else 'extbinary'}")
+    if compiler.numbers_copies:
+        out.write_text(sum_copies(out.read_text()))
     bare.unlink()
     dump.unlink()

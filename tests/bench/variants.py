@@ -12,6 +12,7 @@ class Compiler:
     sampling: str  # the guide's flags, for the sampled build and the optimised one
     use: str  # the option that takes a sample profile
     export: str = ""
+    numbers_copies: bool = False  # of a line, in the upper bits of its discriminators
 
     @property
     def is_gcc(self) -> bool:
@@ -24,7 +25,8 @@ CLANG = Compiler("clang", "clang-22", "clang++-22",
 GCC_12 = Compiler("gcc12", "gcc-12", "g++-12", "-g -Wl,--build-id", "-fauto-profile",
                   "--format gcov --gcov-version 2")
 GCC_16 = Compiler("gcc16", "x86_64-conda-linux-gnu-gcc", "x86_64-conda-linux-gnu-g++",
-                  "-g -Wl,--build-id", "-fauto-profile", "--format gcov --gcov-version 3")
+                  "-g -Wl,--build-id", "-fauto-profile", "--format gcov --gcov-version 3",
+                  numbers_copies=True)
 
 
 class Profile(Enum):
