@@ -10,11 +10,18 @@
 #include <stdlib.h>
 
 typedef struct {
+    ph_location location;
+    uint64_t count;
+    const ph_entry *entry; /* NULL for the line of an inlined call that the profile lacks */
+} gcov_line;
+
+typedef struct {
     ph_writer *w;
     ph_buffer out;
     uint32_t version;
     uint64_t max_count;
     PH_ARRAY(uint64_t) counts; /* of the lines so far, for the working set */
+    PH_ARRAY(gcov_line) lines; /* of the body that is being written */
 } gcov_writer;
 
 static uint32_t version_of(unsigned options)
@@ -45,11 +52,36 @@ static uint64_t head_of(const ph_writer *w, const ph_node *record)
     return ph_head_estimate(w->profile, record, NULL);
 }
 
+/* The count of the first line that ran. Unlike the head estimate it does not depend on totals,
+ * which the file lacks, so a file that is read back and written again gains nothing more. */
+static uint64_t first_count_of(const ph_node *node)
+{
+    uint64_t count = 0;
+    PH_EACH_ENTRY (entry, node) {
+        if (count && entry->location != entry[-1].location)
+            break;
+        if (entry->kind == PH_LINE)
+            count = entry->count;
+        else if (entry->kind == PH_INLINEE)
+            count = ph_count_max(count, first_count_of(entry->inlinee));
+    }
+    return count;
+}
+
+/* An inlined call leaves no instruction on its own line. Where GCC 12 has not inlined that call by
+ * the time it reads the profile, it finds no count for the block, and compiles it as cold. So the
+ * line gets at least this count. */
+static uint64_t call_count_of(const ph_writer *w, const ph_node *inlinee)
+{
+    return version_of(w->options) == 2 ? first_count_of(inlinee) : 0;
+}
+
 static ph_status check_node(const ph_writer *w, const ph_node *node, unsigned *lost)
 {
     uint32_t version = version_of(w->options);
     uint64_t sum = 0;
     uint64_t largest = node->head;
+    const ph_entry *line = NULL;
     PH_EACH_ENTRY (entry, node) {
         uint32_t offset = ph_location_offset(entry->location);
         uint32_t discriminator = ph_location_discriminator(entry->location);
@@ -62,11 +94,14 @@ static ph_status check_node(const ph_writer *w, const ph_node *node, unsigned *l
                            offset, discriminator, PH_SHOW(w->profile->names.items[node->name].text),
                            UINT16_MAX);
         if (entry->kind != PH_INLINEE) {
+            line = entry->kind == PH_LINE ? entry : line;
             sum = ph_count_add(sum, entry->kind == PH_LINE ? entry->count : 0);
             largest = ph_count_max(largest, entry->count);
             continue;
         }
         sum = ph_count_add(sum, entry->inlinee->total);
+        uint64_t own_count = line && line->location == entry->location ? line->count : 0;
+        *lost |= call_count_of(w, entry->inlinee) > own_count ? PH_LOST_TOTALS : 0U;
         *lost |= discriminator && is_before_gcc_16(version) ? PH_LOST_INLINEE_SITES : 0U;
         ph_status status = check_node(w, entry->inlinee, lost);
         if (status != PH_OK)
@@ -178,13 +213,16 @@ static size_t index_of(const ph_writer *w, uint32_t name)
     return w->names.count - w->name_ranks[name];
 }
 
-static void put_line(gcov_writer *g, const ph_node *node, const ph_entry *line)
+static void put_line(gcov_writer *g, const ph_node *node, const gcov_line *line)
 {
     ph_writer *w = g->w;
-    const ph_entry *end = line + 1;
-    while (end != ph_node_end(node) && end->kind == PH_TARGET)
-        end++;
-    size_t base = ph_writer_pick(w, line + 1, end, PH_TARGET);
+    size_t base = w->picked.count;
+    if (line->entry) {
+        const ph_entry *end = line->entry + 1;
+        while (end != ph_node_end(node) && end->kind == PH_TARGET)
+            end++;
+        ph_writer_pick(w, line->entry + 1, end, PH_TARGET);
+    }
     put_position(g, line->location);
     put_word(g, w->picked.count - base);
     put_count(g, line->count);
@@ -202,31 +240,46 @@ static void put_line(gcov_writer *g, const ph_node *node, const ph_entry *line)
 static int compare_lines(const void *left, const void *right, void *unused)
 {
     (void)unused;
-    const ph_entry *a = *(const ph_entry *const *)left;
-    const ph_entry *b = *(const ph_entry *const *)right;
+    const gcov_line *a = left;
+    const gcov_line *b = right;
     bool same_offset = ph_location_offset(a->location) == ph_location_offset(b->location);
     return same_offset && a->count != b->count ? ph_compare(a->count, b->count)
                                                : ph_compare(a->location, b->location);
 }
 
+static void gather_lines(gcov_writer *g, const ph_node *node)
+{
+    g->lines.count = 0;
+    PH_EACH_ENTRY (entry, node) {
+        bool is_line = entry->kind == PH_LINE;
+        uint64_t calls = entry->kind == PH_INLINEE ? call_count_of(g->w, entry->inlinee) : 0;
+        if (!is_line && !calls)
+            continue;
+        gcov_line line = {entry->location, is_line ? entry->count : calls, is_line ? entry : NULL};
+        gcov_line *last = g->lines.count ? &g->lines.items[g->lines.count - 1] : NULL;
+        if (last && last->location == line.location)
+            last->count = ph_count_max(last->count, line.count);
+        else
+            g->w->failed |= !PH_PUSH(&g->lines, line);
+    }
+    PH_SORT(&g->lines, compare_lines, NULL);
+}
+
 static void put_body(gcov_writer *g, const ph_node *node)
 {
     ph_writer *w = g->w;
-    size_t lines = ph_writer_pick(w, node->entries, ph_node_end(node), PH_LINE);
+    gather_lines(g, node);
     size_t inlinees = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
     put_word(g, index_of(w, node->name));
-    put_word(g, inlinees - lines);
+    put_word(g, g->lines.count);
     put_word(g, w->picked.count - inlinees);
-    if (inlinees > lines)
-        ph_sort((void *)(w->picked.items + lines), inlinees - lines, sizeof *w->picked.items,
-                compare_lines, NULL);
-    for (size_t i = lines; i < inlinees; i++)
-        put_line(g, node, w->picked.items[i]);
+    for (size_t i = 0; i < g->lines.count; i++)
+        put_line(g, node, &g->lines.items[i]);
     for (size_t i = inlinees; i < w->picked.count; i++) {
         put_position(g, w->picked.items[i]->location);
         put_body(g, w->picked.items[i]->inlinee);
     }
-    w->picked.count = lines;
+    w->picked.count = inlinees;
 }
 
 static int compare_descending(const void *a, const void *b, void *unused)
@@ -283,5 +336,6 @@ ph_status ph_write_gcov(ph_writer *w)
     }
     ph_buffer_clear(&g.out);
     free(g.counts.items);
+    free(g.lines.items);
     return status;
 }

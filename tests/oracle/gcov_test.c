@@ -120,7 +120,7 @@ Test(gcov, options_reach_exports_and_snapshots)
     daemon_push_blob(
         daemon, "fitted",
         daemon_fetch(daemon, format("app/export?format=gcov&max_size=%zu", plain.size - 1)));
-    expect_text(daemon_text(daemon, "fitted"), "f:503:1\n 1: 500\n 2: g:3\n  1: 3\n");
+    expect_text(daemon_text(daemon, "fitted"), "f:506:1\n 1: 500\n 2: 3\n 2: g:3\n  1: 3\n");
 
     json_object *made = parse_json(cli_ok(daemon, "snapshot", "create", "app", "--format", "gcov",
                                           "--gcov-version", "LLVM", "--json")
@@ -147,6 +147,25 @@ static const char *blocks_from(const char *gcc, const char *source, blob profile
                                    format("-fdump-tree-optimized=%s", dump)));
     expect_text(built.err, "");
     return file_read(dump).data;
+}
+
+Test(gcov, gcc_12_gets_a_count_for_a_call_that_was_inlined_only_when_sampled)
+{
+    static const char source[] = "void inlined(void), rare(void), other(void);\n"
+                                 "void work(int n)\n"
+                                 "{\n"
+                                 "    if (n & 1)\n"
+                                 "        inlined();\n"
+                                 "    else if (n & 2)\n"
+                                 "        rare();\n"
+                                 "    other();\n"
+                                 "}\n";
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app", "work:2900:1000\n 2: 1000\n 6: 1000\n 3: inlined:900\n  1: 900\n");
+    const char *blocks =
+        blocks_from("gcc-12", temp_text("app.c", source), as_gcov(daemon, "app", "2"));
+    daemon_stop(daemon);
+    expect_contains(blocks, "[count: 900]:\n  # DEBUG BEGIN_STMT\n  inlined ();");
 }
 
 static const char *field_file(const char *name)

@@ -21,7 +21,8 @@
 enum { WORKING_SET_SIZE = 8 + 128 * 12, MODULES_SIZE = 12 };
 
 static const unsigned versions[] = {0, PH_WRITE_GCOV_1, PH_WRITE_GCOV_3, PH_WRITE_GCOV_LLVM};
-static const char nested[] = "main:16:2\n 1: 7 callee:4 abc:3\n 2.1: four:9\n  65535.65535: 9\n";
+static const char nested[] =
+    "main:25:2\n 1: 7 callee:4 abc:3\n 2.1: 9\n 2.1: four:9\n  65535.65535: 9\n";
 
 Test(gcov, a_repeated_function_adds_only_its_head)
 {
@@ -169,7 +170,14 @@ Test(gcov, what_changes_is_noted)
         {"f:0:" LARGEST "\n", PH_WRITE_GCOV_LLVM, 0, NULL},
         {"f:5:1\n 1: 5\n 1: vtables v:2\n !Attributes: 1\n", 0,
          PH_LOST_VTABLES | PH_LOST_ATTRIBUTES, "f:5:1\n 1: 5\n"},
-        {"[f]:5:1\n 1: 5\n[f:2 @ g]:3:3\n 1: 3\n", 0, 0, "f:8:1\n 1: 5\n 2: g:3\n  1: 3\n"},
+        {"[f]:5:1\n 1: 5\n[f:2 @ g]:3:3\n 1: 3\n", PH_WRITE_GCOV_3, 0,
+         "f:8:1\n 1: 5\n 2: g:3\n  1: 3\n"},
+        {"f:3:1\n 2: g:3\n  1: 3\n", 0, PH_LOST_TOTALS, "f:6:1\n 2: 3\n 2: g:3\n  1: 3\n"},
+        {"f:8:1\n 2: 1 k:1\n 2: g:3\n  1: 3\n 2: h:4\n  1: 4\n", 0, PH_LOST_TOTALS,
+         "f:11:1\n 2: 4 k:1\n 2: g:3\n  1: 3\n 2: h:4\n  1: 4\n"},
+        {"f:3:1\n 2: g:3\n  1: 0\n  2: h:3\n   1: 3\n", 0, PH_LOST_TOTALS,
+         "f:9:1\n 2: 3\n 2: g:6\n  1: 0\n  2: 3\n  2: h:3\n   1: 3\n"},
+        {"f:0:1\n 2: g:0\n  1: 0\n", 0, 0, NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ph_profile *profile = profile_of(cases[i].text);
@@ -227,8 +235,13 @@ Test(gcov, random_profiles_survive_a_round_trip)
         for (size_t id = 0; id < profile->contexts.count; id++)
             keep_what_gcov_holds(profile->contexts.items[id].record);
         const char *text = written(profile, PH_FORMAT_TEXT, PH_WRITE_NO_VTABLES).data;
-        for (size_t v = 0; v < COUNT_OF(versions); v++)
+        for (size_t v = 1; v < COUNT_OF(versions); v++)
             expect_reads_as(written(profile, PH_FORMAT_GCOV, versions[v]), text);
+
+        /* Version 2 adds the lines of inlined calls, but only once. */
+        ph_profile *again = profile_of_blob(written(profile, PH_FORMAT_GCOV, 0));
+        expect_reads_as(written(again, PH_FORMAT_GCOV, 0), written(again, PH_FORMAT_TEXT, 0).data);
+        ph_profile_free(again);
         ph_profile_free(profile);
     }
 }
