@@ -783,6 +783,8 @@ paths:
         - {name: trim_cold, in: query, schema: {type: boolean}}
         - {name: outline_cold, in: query, schema: {type: boolean}}
         - {name: hot_threshold, in: query, schema: {type: integer}, description: For outline_cold}
+        - {name: raw_counts, in: query, schema: {type: boolean},
+           description: "Writes a thin selection as it is, though LLVM then takes missed code for cold"}
         - {name: max_size, in: query, schema: {type: string, example: 10MiB},
            description: Adds `kept` to the Answer}
         - $ref: "#/components/parameters/size_threshold"

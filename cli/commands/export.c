@@ -47,6 +47,7 @@ const ph_option ph_export_options[] = {
     {"vtables", .help = "Include vtable counts, which LLVM 21 and older cannot read"},
     {"no-vtables", .help = "Leave them out, as by default, and do not warn of it"},
     {"allow-empty", .help = "Write a profile without functions if the selection has none"},
+    {"raw-counts", .help = "Do not keep what a thin profile missed from being cold"},
     {"layout", "LAYOUT", .help = "keep (default), flat or nested"},
     {"infer-callers", .help = "Add the calls that contexts imply but their callers lack"},
     {"preinline", .help = "Keep the contexts worth inlining, and merge the rest"},

@@ -59,6 +59,7 @@ static bool read_options(request *req, exporter *self)
     bool read = request_choice(req, "format", formats, &format) &&
                 read_rewrite_options(req, &self->steps) &&
                 request_size(req, "max_size", &self->max_size) &&
+                request_switch(req, "raw_counts", &self->raw_counts) &&
                 request_switch(req, "allow_empty", &self->allow_empty);
     self->format = (ph_format)format;
     self->steps.function = request_parameter(req, "function");
@@ -85,6 +86,25 @@ void exporter_close(exporter *self)
     query_close(&self->query);
 }
 
+static bool is_thin(const query *q)
+{
+    const plan *covered = &q->lease.merged->plan;
+    return methods_are_thin(&covered->by_method, covered->methods);
+}
+
+static ph_status protect_missed_code(exporter *self)
+{
+    query *q = &self->query;
+    if (self->raw_counts || !is_thin(q) || self->format == PH_FORMAT_GCOV ||
+        self->format == PH_FORMAT_PPROF)
+        return PH_OK;
+    /* LLVM takes a listed function without samples for cold. */
+    self->omits_symbols =
+        self->format == PH_FORMAT_EXTBINARY && self->options & PH_WRITE_SYMBOL_LIST;
+    self->options &= self->omits_symbols ? ~(unsigned)PH_WRITE_SYMBOL_LIST : ~0U;
+    return ph_rewrite_raise_missed(q->profile, &self->rewritten, query_error(q));
+}
+
 /* Leaves the result in q->profile. */
 static bool rewrite(exporter *self)
 {
@@ -95,6 +115,8 @@ static bool rewrite(exporter *self)
         return true;
     self->is_rewritten = true;
     ph_status status = ph_rewrite(q->profile, &self->steps, result, query_error(q));
+    if (status == PH_OK)
+        status = protect_missed_code(self);
     if (status == PH_OK && self->max_size != UINT64_MAX)
         status = ph_rewrite_fit(q->profile, self->format, self->options, self->max_size, result,
                                 query_error(q));
@@ -140,6 +162,28 @@ static void describe_gcov_losses(query *q, unsigned lost)
     }
 }
 
+static void warn_if_thin(exporter *self)
+{
+    query *q = &self->query;
+    char warning[512];
+    if (self->raw_counts || !is_thin(q))
+        return;
+    snprintf(warning, sizeof warning,
+             "the profile is thin, with %s where %d timer samples or %d branches would be enough: "
+             "collect more for the full gain",
+             q->lease.merged->plan.sampled, PH_ENOUGH_TIMER_SAMPLES, PH_ENOUGH_BRANCHES);
+    append_text(q->warnings, warning);
+    snprintf(warning, sizeof warning,
+             "so that code which was merely missed is not compiled as cold, its lines get a small "
+             "count and the others are multiplied by %" PRIu64 "; --raw-counts turns that off",
+             self->rewritten.raised_by);
+    if (self->rewritten.raised_by)
+        append_text(q->warnings, warning);
+    if (self->omits_symbols)
+        append_text(q->warnings, "the symbol list is left out, as it would make every missed "
+                                 "function cold; --raw-counts keeps it");
+}
+
 static void describe_losses(exporter *self, unsigned lost)
 {
     enum { MILLION = 1000000 };
@@ -151,6 +195,7 @@ static void describe_losses(exporter *self, unsigned lost)
         put_count(kept, "dropped_records", result->dropped);
         put_share(kept, "share", (uint64_t)(result->share_kept * (double)MILLION), MILLION);
     }
+    warn_if_thin(self);
     warn_of_samples(q, result->left_out,
                     "are left out, as their function has another probe checksum");
     warn_of_samples(q, result->lost, "of recursive contexts are lost, as they are in llvm-profgen");

@@ -10,7 +10,7 @@
 
 #define EXPORT_PARAMETERS                                                                          \
     "format md5 compress symbol_list split_layout vtables no_vtables allow_empty "                 \
-    "gcov_version max_size " REWRITE_PARAMETERS
+    "gcov_version max_size raw_counts " REWRITE_PARAMETERS
 
 typedef struct {
     query query;
@@ -18,6 +18,8 @@ typedef struct {
     unsigned options;
     bool omits_vtables_unasked;
     bool allow_empty;
+    bool raw_counts;
+    bool omits_symbols; /* that were asked for */
     uint64_t max_size;
     ph_rewrite_options steps;
     bool is_rewritten;

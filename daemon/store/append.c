@@ -173,7 +173,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
     if (!run->window && !has_room_for_series(self, run))
         return fail(why, FAIL_TOO_LARGE,
                     "the store has its limit of %" PRIu64
-                    " series of (profile, build, workload): drop "
+                    " series of (profile, build, workload, method): drop "
                     "some, or raise limits.series",
                     self->max_series);
     if (!run->window)

@@ -46,6 +46,7 @@ typedef struct {
     double share_kept;    /* of the samples, by trimming, filtering and fitting */
     size_t dropped;       /* records, by those */
     bool filtered_hashes; /* a pattern met a record whose name is not known */
+    uint64_t raised_by;   /* the factor that ph_rewrite_raise_missed() gave the counts, or 0 */
 } ph_rewritten;
 
 /* Fails with PH_EUNSUPPORTED for a step that does not apply. Free out->profile either way. */
@@ -59,6 +60,10 @@ ph_status ph_rewrite_plan(const ph_profile *source, const ph_rewrite_options *op
 /* Adds the samples of clones such as f.constprop.0 to their originals, in a profile without
  * contexts or probes. If there are any, this replaces result->profile, which may be the source. */
 ph_status ph_rewrite_sum_clones(const ph_profile *source, ph_rewritten *result, ph_error *err);
+
+/* Goes on from ph_rewrite(), for LLVM: makes lines without samples neither cold nor hot. Does
+ * nothing if there are none, or if the counts are too large to be multiplied. */
+ph_status ph_rewrite_raise_missed(const ph_profile *source, ph_rewritten *result, ph_error *err);
 
 /* Goes on from ph_rewrite(): drops the fewest records, coldest first, that make the file at most
  * `max_size` bytes. */
