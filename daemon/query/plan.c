@@ -65,7 +65,8 @@ static size_t sort_distinct(const char **items, size_t count)
 static char *list_distinct(names *all)
 {
     name_list list = {0};
-    for (size_t i = 0, count = sort_distinct(all->items, all->count); i < count; i++)
+    size_t count = all->count ? sort_distinct(all->items, all->count) : 0;
+    for (size_t i = 0; i < count; i++)
         list_name(&list, all->items[i]);
     free((void *)all->items);
     return finish_list(&list);
@@ -188,11 +189,11 @@ static bool is_among(const build_list *builds, const build_info *build)
 static void add_window(plan *self, const ph_selection *selection, const window_info *window)
 {
     const ph_workload *named = ph_selection_workload(selection, window->workload);
-    const planned_window *last =
-        self->windows.count ? &self->windows.items[self->windows.count - 1] : NULL;
-    if (!last || last->window->build != window->build)
+    const window_info *last =
+        self->windows.count ? self->windows.items[self->windows.count - 1].window : NULL;
+    if (!last || last->build != window->build)
         must(PH_PUSH(&self->builds, window->build));
-    if (!last || last->window->workload != window->workload) {
+    if (!last || last->workload != window->workload) {
         const char *shown =
             named ? catalog_format(&self->catalog, "%s", named->as_given) : window->workload;
         must(PH_PUSH(&self->workloads, shown));
@@ -227,7 +228,8 @@ static const char *describe_lost(plan *self, const window_list *covered, bool of
     }
     kept.count = sort_distinct(kept.items, kept.count);
     name_list listed = {0};
-    for (size_t i = 0, count = sort_distinct(lost.items, lost.count); i < count; i++) {
+    lost.count = lost.count ? sort_distinct(lost.items, lost.count) : 0;
+    for (size_t i = 0; i < lost.count; i++) {
         if (!has_name(&kept, lost.items[i]))
             list_name(&listed, lost.items[i]);
     }

@@ -49,9 +49,9 @@ ph_status ph_amount_estimate(const ph_profile *fragment, ph_method method, ph_am
 double ph_method_sufficiency(ph_method method, uint64_t observations, uint64_t samples)
 {
     if (method == PH_METHOD_UNKNOWN)
-        return (double)samples / BYTES_PER_INSTRUCTION / PH_ENOUGH_TIMER_SAMPLES;
+        return (double)samples / (double)(BYTES_PER_INSTRUCTION * PH_ENOUGH_TIMER_SAMPLES);
     return (double)observations /
-           (method == PH_METHOD_TIMER ? PH_ENOUGH_TIMER_SAMPLES : PH_ENOUGH_BRANCHES);
+           (double)(method == PH_METHOD_TIMER ? PH_ENOUGH_TIMER_SAMPLES : PH_ENOUGH_BRANCHES);
 }
 
 ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[PH_METHODS])
