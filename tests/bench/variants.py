@@ -54,6 +54,10 @@ class Variant:
         return f"{self.compiler.name}-{self.label}"
 
 
+# docs/gcov.md gives the reasons for these.
+GCC_16_ADVICE = "-O3 -fprofile-partial-training"
+FEW_VECTORS = "-fvect-cost-model=very-cheap"
+
 VARIANTS = {variant.name: variant for variant in [
     Variant(CLANG, "plain", Profile.NONE),
     Variant(CLANG, "again", Profile.NONE),
@@ -70,9 +74,14 @@ VARIANTS = {variant.name: variant for variant in [
     Variant(GCC_12, "plain", Profile.NONE),
     Variant(GCC_12, "tracer", collect="--method software"),
     Variant(GCC_12, "exact", Profile.EXACT),
+    Variant(GCC_12, "tracer-few-vectors", collect="--method software", use_flags=FEW_VECTORS,
+            default=False),
+    Variant(GCC_12, "exact-few-vectors", Profile.EXACT, use_flags=FEW_VECTORS),
     Variant(GCC_12, "instrumented", Profile.INSTRUMENTED),
     Variant(GCC_16, "plain", Profile.NONE),
-    Variant(GCC_16, "tracer", collect="--method software"),
-    Variant(GCC_16, "exact", Profile.EXACT),
+    Variant(GCC_16, "O3", Profile.NONE, use_flags="-O3", default=False),
+    Variant(GCC_16, "tracer", collect="--method software", use_flags=GCC_16_ADVICE),
+    Variant(GCC_16, "exact", Profile.EXACT, use_flags=GCC_16_ADVICE),
+    Variant(GCC_16, "exact-O2", Profile.EXACT, default=False),
     Variant(GCC_16, "instrumented", Profile.INSTRUMENTED),
 ]}
