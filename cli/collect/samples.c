@@ -101,6 +101,8 @@ static void write_branches(ph_samples *samples, const ph_binary *binary, const p
                 address_in(binary, sample->branches.items[i].to));
     fputc('\n', file);
     samples->by_binary[binary->index].with_branches++;
+    for (size_t i = 0; i < sample->branches.count; i++)
+        samples->branches += sample->branches.items[i].to.binary == binary;
 }
 
 void ph_samples_add(ph_samples *samples, const ph_sample *sample)

@@ -50,6 +50,7 @@ typedef struct {
     uint64_t with_branches; /* these three count samples in any of the binaries */
     uint64_t without_branches;
     uint64_t with_callers;
+    uint64_t branches; /* into any of the binaries */
 } ph_samples;
 
 /* Even after a failure, the caller ends with ph_samples_clear(). */

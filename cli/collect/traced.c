@@ -78,7 +78,7 @@ static void count_branches(ph_traced *self, resolver *places, const ph_burst *bu
             uint64_t source = from.binary == to.binary ? from.address : EXTERNAL;
             ph_pair_counts_add(&self->counts[to.binary->index].branches,
                                (ph_address_pair){source, to.address, weight});
-            self->branches++;
+            self->samples->branches++;
             self->weighted_branches += weight;
         }
         start = to;
@@ -116,7 +116,7 @@ static void write_sample(ph_traced *self, resolver *places, const ph_binary *bin
         inside += address_in(binary, places, (last - back)->to) != 0;
     if (!inside)
         return;
-    self->branches += inside;
+    self->samples->branches += inside;
     self->samples->with_branches++;
     self->samples->with_callers += stack->count > 0;
     FILE *file = ph_samples_file(self->samples, binary, PH_SAMPLES_PERF_SCRIPT);
@@ -207,7 +207,7 @@ void ph_traced_finish(ph_traced *traced, bool may_use_timer)
         if (!traced->counts[i].ranges.pairs.count)
             continue;
         /* So that the counts add up to what was really traced. */
-        double scale = (double)traced->branches / (double)traced->weighted_branches;
+        double scale = (double)samples->branches / (double)traced->weighted_branches;
         FILE *file =
             ph_samples_file(samples, &samples->binaries->items[i], PH_SAMPLES_UNSYMBOLIZED);
         ph_branch_counts_write(&traced->counts[i], scale, file);

@@ -11,9 +11,8 @@ typedef struct {
     ph_branch_counts *counts; /* by binary */
     uint64_t *ticks;          /* likewise */
     uint64_t bursts;
-    uint64_t branches; /* into the binaries */
-    uint64_t weighted_branches;
-    uint64_t traced_ticks; /* these two in processes that have a binary */
+    uint64_t weighted_branches; /* those of the samples, each times its weight */
+    uint64_t traced_ticks;      /* these two in processes that have a binary */
     uint64_t untraceable_ticks;
     ph_pause_outcome obstacle;            /* of the last of those */
     PH_ARRAY(ph_code_address) timer_hits; /* where they were */

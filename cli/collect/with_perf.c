@@ -51,7 +51,7 @@ static ph_exit deliver(ph_collection *c, const ph_script *script)
     const ph_delivery delivery = {&c->binaries,
                                   c->build,
                                   samples->with_branches ? PH_METHOD_HARDWARE : PH_METHOD_TIMER,
-                                  samples->with_branches ? samples->with_branches
+                                  samples->with_branches ? samples->branches
                                                          : samples->without_branches,
                                   script->time,
                                   script->digest};

@@ -75,7 +75,7 @@ static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started
     const ph_samples *samples = traced->samples;
     ph_delivery delivery = {
         &c->binaries, c->build, samples->with_branches ? PH_METHOD_SOFTWARE : PH_METHOD_TIMER,
-        samples->with_branches ? traced->branches : samples->without_branches, .time = started};
+        samples->with_branches ? samples->branches : samples->without_branches, .time = started};
     /* No other run has the same samples. */
     ph_need(getentropy(&delivery.digest, sizeof delivery.digest) == 0);
     ph_collection_describe(c, samples, traced->ticks, &delivery);

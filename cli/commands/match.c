@@ -60,6 +60,7 @@ static ph_exit fetch_profile(matching *self)
     if (status == PH_EXIT_DONE) {
         ph_request_forward_options(&request, "top");
         ph_request_add(&request, "no_vtables", "true");
+        ph_request_add(&request, "raw_counts", "true");
         status = ph_request_stream(&request, ph_collect, &content, &answer);
     }
     if (status == PH_EXIT_DONE)

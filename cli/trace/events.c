@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -132,10 +133,23 @@ int ph_alarm_open(pid_t thread, uint64_t after_ns)
     return open_event(&kind, thread, -1);
 }
 
-int ph_alarm_start(int alarm, pid_t thread, int signal_number)
+int ph_alarm_open_at(pid_t thread, uint64_t address)
+{
+    struct perf_event_attr kind = user_timer(1);
+    kind.type = PERF_TYPE_BREAKPOINT;
+    kind.config = 0;
+    kind.bp_type = HW_BREAKPOINT_X;
+    kind.bp_addr = address;
+    kind.bp_len = sizeof(long);
+    kind.disabled = 1;
+    kind.remove_on_exec = 1;
+    return open_event(&kind, thread, -1);
+}
+
+int ph_alarm_start(int alarm, pid_t thread, int signal_number, int times)
 {
     if (fcntl(alarm, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) != 0 ||
         fcntl(alarm, F_SETSIG, signal_number) != 0 || fcntl(alarm, F_SETFL, O_ASYNC) != 0)
         return -1;
-    return ioctl(alarm, PERF_EVENT_IOC_REFRESH, 1);
+    return ioctl(alarm, PERF_EVENT_IOC_REFRESH, times);
 }

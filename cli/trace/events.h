@@ -39,7 +39,10 @@ bool ph_has_hardware_counters(void);
 /* A timer that ends with its descriptor, or at the thread's next exec. */
 int ph_alarm_open(pid_t thread, uint64_t after_ns);
 
-/* It then sends the thread that signal, once, with its descriptor as si_fd. */
-int ph_alarm_start(int alarm, pid_t thread, int signal_number);
+/* The same, but a hardware breakpoint, which rings as the thread comes to that instruction. */
+int ph_alarm_open_at(pid_t thread, uint64_t address);
+
+/* It then sends that thread the signal, so many times, with its descriptor as si_fd. */
+int ph_alarm_start(int alarm, pid_t thread, int signal_number, int times);
 
 #endif

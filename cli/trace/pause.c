@@ -13,8 +13,8 @@
  * seldom see the code that follows one. */
 enum { PATIENCE_NS = 50000000, MOST_SYSTEM_CALLS = 32 };
 
-/* Not a real signal, so a thread that outlives its tracer at such a stop gets none. */
-enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+/* A fork ends the burst, and the child waits until the tracer has let go of its parent. */
+static const long OPTIONS = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE;
 
 enum { NOT_STOPPED = -1 };
 
@@ -33,27 +33,30 @@ uint64_t ph_nanoseconds(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static void end_wait(int number)
+/* Set by an alarm that rings for the tracer's own thread, as opposed to its deadline. */
+static _Thread_local volatile sig_atomic_t has_rung;
+
+static void end_wait(int number, siginfo_t *details, void *context)
 {
     (void)number;
+    (void)context;
+    has_rung |= details->si_code != SI_TIMER;
 }
 
 void ph_pause_prepare(void)
 {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_wait, .sa_flags = SA_ONSTACK}, NULL);
+    const struct sigaction action = {.sa_sigaction = end_wait, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGALRM, &action, NULL);
 }
 
 /* Returns the signal of the stop, with any ptrace event above its low byte. */
-static int await_stop(attachment *self)
+static int look_for_stop(attachment *self, int options)
 {
     siginfo_t report = {0};
-    const int options = WSTOPPED | WEXITED | WNOWAIT | __WALL;
-    while (waitid(P_PID, (id_t)self->pause->thread, &report, options) != 0) {
-        if (errno != EINTR || ph_nanoseconds(CLOCK_MONOTONIC) >= self->deadline) {
-            waitid(P_PID, (id_t)self->pause->thread, &report, options | WNOHANG);
-            break;
-        }
-    }
+    options |= WSTOPPED | WEXITED | WNOWAIT | __WALL | (has_rung ? WNOHANG : 0);
+    while (waitid(P_PID, (id_t)self->pause->thread, &report, options) != 0 && errno == EINTR &&
+           !has_rung && ph_nanoseconds(CLOCK_MONOTONIC) < self->deadline)
+        continue;
     if (!report.si_pid || report.si_code != CLD_TRAPPED)
         return NOT_STOPPED;
     self->stopped_at = ph_nanoseconds(CLOCK_MONOTONIC);
@@ -86,46 +89,75 @@ static void let_go(attachment *self, int stop)
     resume(self, PTRACE_DETACH, is_signal && !is_our_alarm(self, stop) ? stop : 0);
 }
 
-/* Lets the real thread catch up, and make the call that returns to that address. False if it comes
- * to another stop instead. */
-static bool follow_system_call(attachment *self, uint64_t address, int *stop)
+/* Lets the real thread catch up, and make the call that returns to that address. ptrace could stop
+ * it at the call itself, but losing the tracer there would make a blocking call fail with EINTR. */
+static bool run_to(attachment *self, uint64_t address, int *stop)
 {
-    for (int entry_and_exit = 0; entry_and_exit < 2; entry_and_exit++) {
-        resume(self, PTRACE_SYSCALL, 0);
-        *stop = await_stop(self);
-        if (*stop != SYSTEM_CALL_STOP)
-            return false;
-        ph_thread_position position = ph_thread_position_of(self->pause->thread);
-        if (position.was_interrupted) {
-            /* On to the signal that did it. */
-            resume(self, PTRACE_CONT, 0);
-            *stop = await_stop(self);
-        }
-        if (position.was_interrupted || position.address != address)
-            return false;
+    ph_pause *pause = self->pause;
+    int breakpoint = ph_alarm_open_at(pause->thread, address);
+    if (breakpoint < 0)
+        return false;
+    if (ph_alarm_start(breakpoint, pause->thread, self->signal_number, 1) != 0) {
+        close(breakpoint);
+        return false;
     }
-    return true;
+    close(pause->alarm);
+    pause->alarm = self->alarm = breakpoint;
+    resume(self, PTRACE_CONT, 0);
+    *stop = look_for_stop(self, 0);
+    return is_our_alarm(self, *stop) && ph_thread_position_of(pause->thread).address == address;
+}
+
+static bool expects_disturbing_child(pid_t thread, ph_quiet_signal signal)
+{
+    return signal.child_would_disturb && ph_thread_has_young_child(thread);
+}
+
+/* A fork that began before we attached is not reported. It is over once the thread has run its own
+ * code again, and then its child shows. */
+static bool await_user_code(attachment *self)
+{
+    enum { PERIOD_NS = 20000, RINGS = 8 };
+    int alarm = ph_alarm_open(self->pause->thread, PERIOD_NS);
+    if (alarm < 0)
+        return false;
+    int stop =
+        ph_alarm_start(alarm, gettid(), SIGALRM, RINGS) == 0 ? look_for_stop(self, 0) : NOT_STOPPED;
+    close(alarm);
+    let_go(self, stop);
+    bool has_run = has_rung && stop == NOT_STOPPED;
+    has_rung = false;
+    return has_run;
 }
 
 static void trace(attachment *self, ph_burst *burst)
 {
     ph_pause *pause = self->pause;
-    int stop = await_stop(self);
+    int stop = look_for_stop(self, 0);
     bool goes_on =
         is_our_alarm(self, stop) && !ph_thread_position_of(pause->thread).was_interrupted;
-    if (!goes_on) {
-        close(pause->alarm);
-        pause->alarm = -1;
-    }
     for (unsigned calls = 0; goes_on; calls++) {
         pthread_mutex_lock(pause->emulator_lock);
         uint64_t after_call = ph_emulator_run(pause->emulator, pause->thread, burst);
         pthread_mutex_unlock(pause->emulator_lock);
         goes_on = after_call && calls < MOST_SYSTEM_CALLS &&
                   ph_nanoseconds(CLOCK_MONOTONIC) < self->deadline &&
-                  follow_system_call(self, after_call, &stop);
+                  run_to(self, after_call, &stop);
     }
-    let_go(self, stop);
+    close(pause->alarm);
+    pause->alarm = -1;
+    /* It may have rung just now. */
+    let_go(self, stop == NOT_STOPPED ? look_for_stop(self, WNOHANG) : stop);
+}
+
+static void set_alarm_and_trace(attachment *self, ph_burst *burst)
+{
+    pid_t thread = self->pause->thread;
+    ph_quiet_signal signal = ph_quiet_signal_of(thread);
+    self->signal_number = expects_disturbing_child(thread, signal) ? 0 : signal.number;
+    /* Without an alarm it only stands by, to mend what a signal may interrupt. */
+    if (!self->signal_number || ph_alarm_start(self->alarm, thread, self->signal_number, 1) == 0)
+        trace(self, burst);
 }
 
 /* It goes on ticking, in case the first comes between two waits. */
@@ -142,15 +174,16 @@ static bool start_deadline(attachment *self, timer_t *timer)
 
 static ph_pause_outcome attach_and_trace(ph_pause *pause, ph_burst *burst)
 {
-    attachment self = {pause, ph_quiet_signal_of(pause->thread), .alarm = pause->alarm};
-    timer_t timer;
-    if (!self.signal_number)
-        return PH_NO_QUIET_SIGNAL;
-    if (ptrace(PTRACE_SEIZE, pause->thread, NULL, (long)PTRACE_O_TRACESYSGOOD) != 0)
+    ph_quiet_signal signal = ph_quiet_signal_of(pause->thread);
+    if (!signal.number || expects_disturbing_child(pause->thread, signal))
+        return kill(pause->thread, 0) == 0 ? PH_NO_QUIET_SIGNAL : PH_THREAD_WENT_AWAY;
+    if (ptrace(PTRACE_SEIZE, pause->thread, NULL, OPTIONS) != 0)
         return errno == ESRCH ? PH_THREAD_WENT_AWAY : PH_NOT_PERMITTED;
+    attachment self = {pause, .alarm = pause->alarm};
+    timer_t timer;
     if (start_deadline(&self, &timer)) {
-        if (ph_alarm_start(pause->alarm, pause->thread, self.signal_number) == 0)
-            trace(&self, burst);
+        if (await_user_code(&self))
+            set_alarm_and_trace(&self, burst);
         timer_delete(timer);
     }
     return burst->branches.count ? PH_TRACED : PH_THREAD_WENT_AWAY;

@@ -35,6 +35,11 @@ static const char *value_of(const char *status, const char *label)
     return found ? found + strlen(label) : NULL;
 }
 
+static bool has(uint64_t signals, int number)
+{
+    return signals >> (number - 1) & 1;
+}
+
 /* Inside sigwait() a thread shows as open to the signals that it would take for its own. */
 static bool waits_for_signals(pid_t thread)
 {
@@ -67,9 +72,7 @@ static bool is_under_a_second_old(pid_t process)
            now.tv_sec * hertz + now.tv_nsec / (1000000000 / hertz) - strtol(at, NULL, 10) < hertz;
 }
 
-/* The kernel does not drop an ignored SIGCHLD for a thread that has a tracer. If that thread is
- * stopped, another one is woken in its place, and its epoll_wait() fails with EINTR. */
-static bool expects_a_child_to_end(pid_t thread)
+bool ph_thread_has_young_child(pid_t thread)
 {
     char children[FILE_BYTES];
     read_file_of(thread, "children", children);
@@ -80,7 +83,7 @@ static bool expects_a_child_to_end(pid_t thread)
     return youngest && is_under_a_second_old(youngest);
 }
 
-int ph_quiet_signal_of(pid_t thread)
+ph_quiet_signal ph_quiet_signal_of(pid_t thread)
 {
     static const int ignored_by_default[] = {SIGURG, SIGWINCH, SIGCHLD};
     char status[FILE_BYTES];
@@ -90,18 +93,15 @@ int ph_quiet_signal_of(pid_t thread)
     const char *catching = value_of(status, "\nSigCgt:\t");
     const char *threads = value_of(status, "\nThreads:\t");
     if (!threads || !state || !queue || !blocking || !catching)
-        return 0;
+        return (ph_quiet_signal){0};
     uint64_t blocked = strtoull(blocking, NULL, 16), caught = strtoull(catching, NULL, 16);
-    if (strtol(threads, NULL, 10) > 1 && !((caught | blocked) >> (SIGCHLD - 1) & 1) &&
-        expects_a_child_to_end(thread))
-        return 0;
-    if ((caught & ~blocked) >> (LIBC_SIGNAL - 1) & 1 && has_room_to_queue(queue))
-        return LIBC_SIGNAL;
-    if (*state != 'R' && waits_for_signals(thread))
-        return 0;
-    for (size_t i = 0; i < PH_LENGTH(ignored_by_default); i++) {
-        if (!((caught | blocked) >> (ignored_by_default[i] - 1) & 1))
-            return ignored_by_default[i];
-    }
-    return 0;
+    ph_quiet_signal found = {.child_would_disturb =
+                                 strtol(threads, NULL, 10) > 1 && !has(caught | blocked, SIGCHLD)};
+    if (has(caught & ~blocked, LIBC_SIGNAL) && has_room_to_queue(queue))
+        found.number = LIBC_SIGNAL;
+    else if (*state != 'R' && waits_for_signals(thread))
+        return found;
+    for (size_t i = 0; i < PH_LENGTH(ignored_by_default) && !found.number; i++)
+        found.number = has(caught | blocked, ignored_by_default[i]) ? 0 : ignored_by_default[i];
+    return found;
 }

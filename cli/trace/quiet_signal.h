@@ -2,9 +2,19 @@
 #ifndef PH_CLI_TRACE_QUIET_SIGNAL_H
 #define PH_CLI_TRACE_QUIET_SIGNAL_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
-/* 0 if the thread now blocks or handles every such signal, or if a stop could disturb another. */
-int ph_quiet_signal_of(pid_t thread);
+typedef struct {
+    int number; /* 0 if the thread now blocks or handles every such signal */
+    /* The kernel does not drop an ignored SIGCHLD for a thread that has a tracer. If that thread is
+     * stopped, another one is woken in its place, and its epoll_wait() fails with EINTR. */
+    bool child_would_disturb;
+} ph_quiet_signal;
+
+ph_quiet_signal ph_quiet_signal_of(pid_t thread);
+
+/* One that is under a second old, and so may well be about to end. */
+bool ph_thread_has_young_child(pid_t thread);
 
 #endif

@@ -43,10 +43,31 @@ static ph_burst_plan plan_bursts(const ph_trace_plan *plan)
                            .sink = plan->sink};
 }
 
-static void *try_attaching(void *process)
+typedef struct {
+    pid_t process;
+    pid_t tracer;
+    int error;
+} trial;
+
+static void *attach(void *argument)
 {
-    *(int *)process = ptrace(PTRACE_SEIZE, *(pid_t *)process, NULL, NULL) == 0 ? 0 : errno;
+    trial *self = argument;
+    self->tracer = gettid();
+    self->error = ptrace(PTRACE_SEIZE, self->process, NULL, NULL) == 0 ? 0 : errno;
     return NULL;
+}
+
+/* Returns 0 or an errno. */
+static int try_attaching(pid_t process)
+{
+    trial self = {.process = process};
+    pthread_t thread;
+    ph_need(pthread_create(&thread, NULL, attach, &self) == 0);
+    pthread_join(thread, NULL);
+    /* A thread can be joined before the kernel has let go of what it traced. */
+    while (tgkill(getpid(), self.tracer, 0) == 0)
+        usleep(100);
+    return self.error;
 }
 
 /* NULL, or why the process cannot be paused, to free(). */
@@ -60,10 +81,7 @@ static char *check_permission(pid_t process)
                           "lower, and a container must allow it",
                           strerror(errno));
     close(alarm);
-    int error = process;
-    pthread_t prober;
-    ph_need(pthread_create(&prober, NULL, try_attaching, &error) == 0);
-    pthread_join(prober, NULL);
+    int error = try_attaching(process);
     if (!error && kill(process, 0) != 0)
         error = errno;
     return error ? ph_sprintf("process %d cannot be attached to (%s): a debugger has it, it is "

@@ -637,12 +637,13 @@ static bool step(ph_emulator *self, const instruction *in, ph_burst *burst)
     }
 }
 
-/* These are better made without a tracer, or never come back. */
+/* These are better made without a tracer, never come back, or may take the tracer's signal. */
 static bool can_follow_system_call(uint64_t number)
 {
-    static const uint64_t avoided[] = {SYS_execve, SYS_execveat, SYS_exit,        SYS_exit_group,
-                                       SYS_clone,  SYS_clone3,   SYS_fork,        SYS_vfork,
-                                       SYS_ptrace, SYS_prctl,    SYS_rt_sigreturn};
+    static const uint64_t avoided[] = {
+        SYS_execve,       SYS_execveat,     SYS_exit,          SYS_exit_group, SYS_clone,
+        SYS_clone3,       SYS_fork,         SYS_vfork,         SYS_ptrace,     SYS_prctl,
+        SYS_rt_sigreturn, SYS_rt_sigaction, SYS_rt_sigprocmask};
     for (size_t i = 0; i < PH_LENGTH(avoided); i++) {
         if (number == avoided[i])
             return false;

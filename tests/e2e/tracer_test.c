@@ -82,6 +82,21 @@ Test(tracer, finds_the_known_counts_of_threads_recursion_and_indirect_calls)
     daemon_stop(daemon);
 }
 
+/* A burst that ended at each call would see more of what comes before one than after. */
+Test(tracer, goes_on_through_system_calls_and_the_vdso)
+{
+    const char *program = build("known_counts", ARGS("-DSYSTEM_CALLS"));
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "collect", "app", "--binary", program, "--method", "software", "--", program,
+           "3000000");
+    json_object *heads = daemon_query(daemon, "app/head?function=choose&function=dispatch");
+    uint64_t early = field_count(heads, "/functions/0/head_samples");
+    expect_share("the early call", early, early + field_count(heads, "/functions/1/head_samples"),
+                 50);
+    cr_expect_gt(early, 200);
+    daemon_stop(daemon);
+}
+
 Test(tracer, gives_a_probe_profile_that_clang_applies)
 {
     test_daemon *daemon = daemon_start(NULL);

@@ -1,12 +1,16 @@
-/* A program for the tracer, whose counts are known. Two threads work for argv[1] rounds.
+/* A program for the tracer, whose counts are known. Two threads work for argv[1] rounds. With
+ * -DSYSTEM_CALLS each round ends in a system call and a look at the clock.
  *
  * The tests name its lines by their offsets, as marked. The rare ways cost the most time. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
-#define APART __attribute__((noinline)) static
+/* Pseudo-probes would give static functions other names. */
+#define APART __attribute__((noinline))
 
 static _Thread_local uint64_t state = 88172645463325252U;
 static _Thread_local volatile uint64_t sink;
@@ -17,6 +21,7 @@ static unsigned percent(void)
     return (unsigned)((state >> 33) % 100);
 }
 
+/* NOLINTBEGIN(misc-use-internal-linkage) */
 APART void common(void)
 {
     sink += 1;
@@ -62,6 +67,7 @@ APART void descend(unsigned depth)
         sink--;
     }
 }
+/* NOLINTEND(misc-use-internal-linkage) */
 
 /* As in a pool of workers, which leaves all signals to the main thread. */
 static void *work(void *rounds)
@@ -72,6 +78,10 @@ static void *work(void *rounds)
     for (long i = *(long *)rounds; i > 0; i--) {
         descend(4);
         dispatch();
+#ifdef SYSTEM_CALLS
+        getppid();
+        clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+#endif
     }
     return NULL;
 }

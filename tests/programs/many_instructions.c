@@ -67,7 +67,7 @@ static void texts(void)
 
 int main(void)
 {
-    for (int round = 0;; round++) {
+    for (volatile int round = 0;; round++) {
         numbers();
         texts();
         if (!_setjmp(back))
