@@ -31,7 +31,7 @@ static ph_burst_plan plan_bursts(const ph_trace_plan *plan)
 {
     enum { SHORTEST_TICK_NS = 500000, TICK_NS_AT_FULL_COST = 100000 };
     /* The rest is for what cannot be measured, and for converting a command's samples. */
-    const double spent = plan->pids ? 0.8 : plan->wants_stacks ? 0.25 : 0.5;
+    const double spent = plan->pids ? 0.8 : plan->wants_stacks ? 0.25 : 0.4;
     uint64_t tick_ns =
         MAX((uint64_t)((double)TICK_NS_AT_FULL_COST / plan->overhead), SHORTEST_TICK_NS);
     return (ph_burst_plan){.tick_ns =

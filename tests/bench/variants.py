@@ -54,6 +54,9 @@ class Variant:
         return f"{self.compiler.name}-{self.label}"
 
 
+PROBES = "-fpseudo-probe-for-profiling"
+FRAME_POINTERS = "-fno-omit-frame-pointer"
+
 # docs/gcov.md gives the reasons for these.
 GCC_16_ADVICE = "-O3 -fprofile-partial-training"
 FEW_VECTORS = "-fvect-cost-model=very-cheap"
@@ -70,6 +73,17 @@ VARIANTS = {variant.name: variant for variant in [
     Variant(CLANG, "instrumented-no-sizes", Profile.INSTRUMENTED,
             use_flags="-mllvm -disable-memop-opt"),
     Variant(CLANG, "second-round", collect="--method software", after="clang-tracer",
+            default=False),
+    Variant(CLANG, "probes", flags=PROBES, collect="--method software", default=False),
+    Variant(CLANG, "contexts", flags=FRAME_POINTERS, collect="--method software --contexts",
+            export="--preinline", default=False),
+    Variant(CLANG, "probes-contexts", flags=f"{PROBES} {FRAME_POINTERS}",
+            collect="--method software --contexts", export="--preinline", default=False),
+    Variant(CLANG, "flow-sensitive", flags="-mllvm -enable-fs-discriminator",
+            collect="--method software", default=False),
+    Variant(CLANG, "no-inference", collect="--method software",
+            use_flags="-fno-sample-profile-use-profi", default=False),
+    Variant(CLANG, "timer-1s-raw", collect="--method timer", seconds=1, export="--raw-counts",
             default=False),
     Variant(GCC_12, "plain", Profile.NONE),
     Variant(GCC_12, "tracer", collect="--method software"),
