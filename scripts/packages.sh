@@ -20,7 +20,8 @@ ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
 compressor_packages=(xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4
     zip=command:zip)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
-    systemd=command:systemd-socket-activate linux-perf=command:perf libxml2-utils=command:xmllint
+    systemd=command:systemd-socket-activate strace=command:strace
+    linux-perf=command:perf libxml2-utils=command:xmllint
     "${compressor_packages[@]}")
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22

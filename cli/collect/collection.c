@@ -32,8 +32,7 @@ void ph_collection_explain_no_samples(const ph_samples *samples, bool was_mapped
     const ph_binaries *binaries = samples->binaries;
     const char *names = binaries->count == 1 ? binaries->items[0].name : "any of the binaries";
     if (!samples->seen)
-        ph_complain("there are no samples; give the program more work, or raise --frequency or "
-                    "--duration");
+        ph_complain("there are no samples; give the program more work, or raise --duration");
     else if (!was_mapped)
         ph_complain("no recorded process has loaded %s; name the program or library that ran%s",
                     names, advice);
@@ -51,8 +50,9 @@ void ph_collection_describe(const ph_collection *c, const ph_samples *samples,
                             const uint64_t *in_binaries, const ph_delivery *delivery)
 {
     if (delivery->method == PH_METHOD_TIMER)
-        ph_complain("without branch records, counts measure time and not executions, and there "
-                    "are no head samples, call targets or contexts");
+        ph_complain(
+            "without branch records, counts measure time and not executions, and there "
+            "are no head samples, call targets or contexts; check that the rebuild is faster");
     if (ph_option_value(c->call, "json"))
         return;
     for (size_t i = 0; i < c->binaries.count; i++)

@@ -43,8 +43,10 @@ static bool wants(void *closure, const ph_code_map *map)
     const ph_binaries *binaries = self->samples->binaries;
     for (size_t i = 0; i < map->count; i++) {
         const ph_mapped_file *file = map->items[i].file;
-        if (binary_of(binaries, file))
+        if (binary_of(binaries, file)) {
+            self->was_mapped = true;
             return true;
+        }
         if (!self->other_build && (self->namesake = ph_binaries_find(binaries, NULL, file->path)))
             self->other_build = ph_must(strdup(file->build_id));
     }

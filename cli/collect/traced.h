@@ -10,6 +10,7 @@ typedef struct {
     ph_samples *samples;
     ph_branch_counts *counts; /* by binary */
     uint64_t *ticks;          /* likewise */
+    bool was_mapped;
     uint64_t bursts;
     uint64_t weighted_branches; /* those of the samples, each times its weight */
     uint64_t traced_ticks;      /* these two in processes that have a binary */

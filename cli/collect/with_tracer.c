@@ -48,7 +48,7 @@ static bool check_samples(const ph_collection *c, const ph_traced *traced)
 {
     const ph_samples *samples = traced->samples;
     const char *obstacle = ph_traced_obstacle(traced);
-    bool was_mapped = traced->traced_ticks || traced->untraceable_ticks;
+    bool was_mapped = traced->was_mapped;
     if (samples->without_branches)
         ph_complain("using the timer, as tracing was not possible: %s", obstacle);
     else if (obstacle && samples->with_branches)

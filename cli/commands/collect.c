@@ -187,7 +187,7 @@ static const ph_option options[] = {
     {"overhead", "PERCENT",
      "The most that tracing may slow the program (default: 1 for --pid, else 100)", .local = true},
     {"duration", "DURATION", "How long to sample --pid (default: 30s)", .local = true},
-    {"frequency", "HZ", "Samples a second of CPU time (default: 999 for --pid, else 4999)",
+    {"frequency", "HZ", "perf's samples a second (default: 999 for --pid, else 4999)",
      .local = true},
     {"contexts", NULL, "Keep calling contexts; needs branch records and frame pointers",
      .local = true},

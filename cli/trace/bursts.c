@@ -2,7 +2,7 @@
 
 #include "cli/memory.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -58,17 +58,6 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
     return self;
 }
 
-/* On a busy machine a stopped thread also waits while this one waits for a processor. */
-static uint64_t time_spent_waiting_to_run(void)
-{
-    char figures[96] = "";
-    FILE *file = fopen("/proc/thread-self/schedstat", "re");
-    const char *second = file && fgets(figures, sizeof figures, file) ? strchr(figures, ' ') : NULL;
-    if (file)
-        fclose(file);
-    return second ? strtoull(second, NULL, 10) : 0;
-}
-
 /* Returns what it has cost the thread, in nanoseconds. */
 static uint64_t take_burst(ph_bursts *self, const slot *job)
 {
@@ -77,6 +66,7 @@ static uint64_t take_burst(ph_bursts *self, const slot *job)
                       .emulator_lock = &self->emulator_lock};
     /* An exec ends the alarm. So if it rings, the map that is read after this still holds. */
     pause.alarm = ph_alarm_open(pause.thread, job->delay_ns);
+    bool is_denied = pause.alarm < 0 && errno == EACCES;
     ph_code_map map = {0};
     pthread_mutex_lock(&self->sink_lock);
     ph_code_map_read(&map, pause.thread, &self->files);
@@ -85,13 +75,11 @@ static uint64_t take_burst(ph_bursts *self, const slot *job)
 
     ph_burst burst = {.instructions = self->plan.instructions,
                       .wants_stack = self->plan.wants_stacks};
-    ph_pause_outcome outcome = PH_THREAD_WENT_AWAY;
-    uint64_t waited = time_spent_waiting_to_run();
+    ph_pause_outcome outcome = is_denied ? PH_NOT_PERMITTED : PH_THREAD_WENT_AWAY;
     if (is_wanted && pause.alarm >= 0)
         outcome = ph_pause_take_burst(&pause, &burst);
     else if (pause.alarm >= 0)
         close(pause.alarm);
-    waited = pause.stops ? time_spent_waiting_to_run() - waited : 0;
 
     pthread_mutex_lock(&self->sink_lock);
     if (outcome == PH_TRACED)
@@ -102,8 +90,7 @@ static uint64_t take_burst(ph_bursts *self, const slot *job)
     free(map.items);
     free(burst.branches.items);
     free(burst.stack.items);
-    /* Our own work may have taken the processor that the thread wanted. */
-    return MAX(pause.paused_ns + waited, ph_nanoseconds(CLOCK_THREAD_CPUTIME_ID)) +
+    return MAX(pause.paused_ns, pause.worked_ns + ph_nanoseconds(CLOCK_THREAD_CPUTIME_ID)) +
            (uint64_t)pause.stops * STOP_COST_NS;
 }
 
@@ -178,14 +165,20 @@ void ph_bursts_tick(ph_bursts *bursts, ph_tick tick)
     pthread_mutex_unlock(&bursts->lock);
 }
 
+void ph_bursts_await(ph_bursts *bursts)
+{
+    for (size_t i = 0; i < MOST_AT_ONCE; i++) {
+        if (bursts->slots[i].is_used)
+            pthread_join(bursts->slots[i].worker, NULL);
+        bursts->slots[i].is_used = false;
+    }
+}
+
 void ph_bursts_close(ph_bursts *bursts)
 {
     if (!bursts)
         return;
-    for (size_t i = 0; i < MOST_AT_ONCE; i++) {
-        if (bursts->slots[i].is_used)
-            pthread_join(bursts->slots[i].worker, NULL);
-    }
+    ph_bursts_await(bursts);
     ph_mapped_files_clear(&bursts->files);
     ph_emulator_free(bursts->emulator);
     free(bursts);

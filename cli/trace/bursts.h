@@ -38,7 +38,8 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why);
 /* May start a burst, on a thread of its own. */
 void ph_bursts_tick(ph_bursts *bursts, ph_tick tick);
 
-/* Waits for those under way. Accepts NULL. */
+/* Both wait for those under way. The second accepts NULL. */
+void ph_bursts_await(ph_bursts *bursts);
 void ph_bursts_close(ph_bursts *bursts);
 
 #endif

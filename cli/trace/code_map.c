@@ -3,11 +3,12 @@
 #include "cli/memory.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 
-/* Linkers put the note just after the headers. */
+/* Linkers put the note just after the headers. NULL if the process has just ended. */
 static char *build_id_at(pid_t thread, uint64_t start)
 {
     enum { FIRST_PAGE = 4096 };
@@ -31,6 +32,8 @@ static char *build_id_at(pid_t thread, uint64_t start)
             ph_put_string(&hex, digits);
         }
         elf_end(elf);
+    } else if (errno == ESRCH) {
+        return NULL;
     }
     return ph_must(ph_buffer_take_string(&hex));
 }
@@ -44,8 +47,10 @@ static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wante
             strcmp(known->path, wanted.path) == 0)
             return known;
     }
-    wanted.path = ph_must(strdup(wanted.path));
     wanted.build_id = build_id_at(thread, header);
+    if (!wanted.build_id)
+        return NULL;
+    wanted.path = ph_must(strdup(wanted.path));
     ph_mapped_file *file = ph_must(malloc(sizeof *file));
     *file = wanted;
     PH_APPEND(files, file);
@@ -92,7 +97,8 @@ void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
             continue;
         mapping.file =
             intern(files, file, thread, file.inode && file.inode == header_inode ? header : 0);
-        PH_APPEND(map, mapping);
+        if (mapping.file)
+            PH_APPEND(map, mapping);
     }
     free(line);
     if (lines)

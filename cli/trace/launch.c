@@ -35,13 +35,15 @@ int ph_launch_prepare(ph_launch *launch, const char *const *argv)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
     /* If our parent left it ignored, the exit status would be thrown away. */
-    signal(SIGCHLD, SIG_DFL);
+    sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
     *launch = (ph_launch){fork(), ends[0]};
     int error = launch->process < 0 ? errno : 0;
     if (launch->process <= 0)
         close(ends[0]);
-    if (launch->process == 0)
+    if (launch->process == 0) {
+        signal(SIGCHLD, inherited);
         await_word(ends[1], argv);
+    }
     close(ends[1]);
     return error;
 }

@@ -4,6 +4,9 @@
 #include "cli/trace/quiet_signal.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,7 +17,8 @@
 enum { PATIENCE_NS = 50000000, MOST_SYSTEM_CALLS = 32 };
 
 /* A fork ends the burst, and the child waits until the tracer has let go of its parent. */
-static const long OPTIONS = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE;
+static const long OPTIONS =
+    PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC;
 
 enum { NOT_STOPPED = -1 };
 
@@ -84,7 +88,8 @@ static void let_go(attachment *self, int stop)
     if (stop == NOT_STOPPED)
         return;
     bool is_signal = stop < NSIG;
-    if (is_signal)
+    /* The second is how SIGCONT shows. */
+    if (is_signal || stop == (SIGTRAP | PTRACE_EVENT_STOP << 8))
         ph_thread_undo_interruption(self->pause->thread);
     resume(self, PTRACE_DETACH, is_signal && !is_our_alarm(self, stop) ? stop : 0);
 }
@@ -130,6 +135,19 @@ static bool await_user_code(attachment *self)
     return has_run;
 }
 
+/* Whoever has the emulator may be waiting for a page that this very thread is to supply. */
+static uint64_t emulate(const ph_pause *pause, ph_burst *burst)
+{
+    enum { SECOND = 1000000000 };
+    uint64_t until = ph_nanoseconds(CLOCK_REALTIME) + PATIENCE_NS;
+    const struct timespec limit = {(time_t)(until / SECOND), (long)(until % SECOND)};
+    if (pthread_mutex_timedlock(pause->emulator_lock, &limit) != 0)
+        return 0;
+    uint64_t after_call = ph_emulator_run(pause->emulator, pause->thread, burst);
+    pthread_mutex_unlock(pause->emulator_lock);
+    return after_call;
+}
+
 static void trace(attachment *self, ph_burst *burst)
 {
     ph_pause *pause = self->pause;
@@ -137,9 +155,10 @@ static void trace(attachment *self, ph_burst *burst)
     bool goes_on =
         is_our_alarm(self, stop) && !ph_thread_position_of(pause->thread).was_interrupted;
     for (unsigned calls = 0; goes_on; calls++) {
-        pthread_mutex_lock(pause->emulator_lock);
-        uint64_t after_call = ph_emulator_run(pause->emulator, pause->thread, burst);
-        pthread_mutex_unlock(pause->emulator_lock);
+        uint64_t after_call = emulate(pause, burst);
+        /* Unless a breakpoint has brought it here, one at the same place would ring at once. */
+        if (!calls && after_call == ph_thread_position_of(pause->thread).address)
+            break;
         goes_on = after_call && calls < MOST_SYSTEM_CALLS &&
                   ph_nanoseconds(CLOCK_MONOTONIC) < self->deadline &&
                   run_to(self, after_call, &stop);
@@ -150,10 +169,10 @@ static void trace(attachment *self, ph_burst *burst)
     let_go(self, stop == NOT_STOPPED ? look_for_stop(self, WNOHANG) : stop);
 }
 
-static void set_alarm_and_trace(attachment *self, ph_burst *burst)
+static void set_alarm_and_trace(attachment *self, uint64_t blocked_before, ph_burst *burst)
 {
     pid_t thread = self->pause->thread;
-    ph_quiet_signal signal = ph_quiet_signal_of(thread);
+    ph_quiet_signal signal = ph_quiet_signal_of(thread, blocked_before);
     self->signal_number = expects_disturbing_child(thread, signal) ? 0 : signal.number;
     /* Without an alarm it only stands by, to mend what a signal may interrupt. */
     if (!self->signal_number || ph_alarm_start(self->alarm, thread, self->signal_number, 1) == 0)
@@ -174,22 +193,43 @@ static bool start_deadline(attachment *self, timer_t *timer)
 
 static ph_pause_outcome attach_and_trace(ph_pause *pause, ph_burst *burst)
 {
-    ph_quiet_signal signal = ph_quiet_signal_of(pause->thread);
+    ph_quiet_signal signal = ph_quiet_signal_of(pause->thread, 0);
+    if (!signal.is_alive)
+        return PH_THREAD_WENT_AWAY;
     if (!signal.number || expects_disturbing_child(pause->thread, signal))
-        return kill(pause->thread, 0) == 0 ? PH_NO_QUIET_SIGNAL : PH_THREAD_WENT_AWAY;
+        return PH_NO_QUIET_SIGNAL;
     if (ptrace(PTRACE_SEIZE, pause->thread, NULL, OPTIONS) != 0)
         return errno == ESRCH ? PH_THREAD_WENT_AWAY : PH_NOT_PERMITTED;
     attachment self = {pause, .alarm = pause->alarm};
     timer_t timer;
     if (start_deadline(&self, &timer)) {
         if (await_user_code(&self))
-            set_alarm_and_trace(&self, burst);
+            set_alarm_and_trace(&self, signal.blocked, burst);
         timer_delete(timer);
     }
     return burst->branches.count ? PH_TRACED : PH_THREAD_WENT_AWAY;
 }
 
-ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst)
+/* On a busy machine a stopped thread also waits while this one waits for a processor. */
+static uint64_t time_spent_waiting_to_run(void)
+{
+    char figures[96] = "";
+    FILE *file = fopen("/proc/thread-self/schedstat", "re");
+    const char *second = file && fgets(figures, sizeof figures, file) ? strchr(figures, ' ') : NULL;
+    if (file)
+        fclose(file);
+    return second ? strtoull(second, NULL, 10) : 0;
+}
+
+typedef struct {
+    ph_pause *pause;
+    ph_burst *burst; /* NULL only to try attaching */
+    ph_pause_outcome outcome;
+    int error;
+    pid_t tracer;
+} visit;
+
+static void take_burst(visit *self)
 {
     static const int let_through[] = {SIGALRM, SIGFPE, SIGILL, SIGSEGV, SIGBUS};
     sigset_t blocked;
@@ -200,9 +240,51 @@ ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst)
     char signal_stack[PH_SIGNAL_STACK];
     stack_t former;
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &former);
-    ph_pause_outcome outcome = attach_and_trace(pause, burst);
+    uint64_t waited = time_spent_waiting_to_run();
+    self->outcome = attach_and_trace(self->pause, self->burst);
+    if (self->pause->stops)
+        self->pause->paused_ns += time_spent_waiting_to_run() - waited;
+    self->pause->worked_ns = ph_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     sigaltstack(&former, NULL);
+}
+
+static void *attach(void *argument)
+{
+    visit *self = argument;
+    self->tracer = gettid();
+    if (self->burst)
+        take_burst(self);
+    else if (ptrace(PTRACE_SEIZE, self->pause->thread, NULL, NULL) != 0)
+        self->error = errno;
+    return NULL;
+}
+
+static void attach_from_new_thread(visit *self)
+{
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, attach, self);
+    if (error) {
+        self->error = error;
+        return;
+    }
+    pthread_join(thread, NULL);
+    /* A thread can be joined before the kernel has let go of what it traced. */
+    while (tgkill(getpid(), self->tracer, 0) == 0)
+        usleep(20);
+}
+
+ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst)
+{
+    visit self = {pause, burst, .outcome = PH_THREAD_WENT_AWAY};
+    attach_from_new_thread(&self);
     if (pause->alarm >= 0)
         close(pause->alarm);
-    return outcome;
+    return self.outcome;
+}
+
+int ph_pause_try_attaching(pid_t thread)
+{
+    visit self = {.pause = &(ph_pause){.thread = thread}};
+    attach_from_new_thread(&self);
+    return self.error;
 }

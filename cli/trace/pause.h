@@ -1,7 +1,7 @@
 /* pause.h: taking one burst from one thread, without harm to it.
  *
- * - The tracer is attached only for the burst. The caller is a thread that ends right after it, as
- *   that is the only way to let go of a thread without stopping it once more.
+ * - The tracer is attached only for the burst. It attaches from a thread that ends right after it,
+ * as that is the only way to let go of a thread without stopping it once more.
  * - The thread is stopped by an alarm, so never inside a system call, and by a signal that would
  *   do nothing if the tracer were gone.
  * - A stop is only peeked at, so the thread's own signal is delivered even if the tracer is killed.
@@ -29,12 +29,16 @@ typedef struct {
     /* What it has cost the thread. */
     unsigned stops;
     uint64_t paused_ns;
+    uint64_t worked_ns; /* by the tracer, perhaps on the processor that the thread wanted */
 } ph_pause;
 
 /* Once, before any burst. It takes over SIGALRM. */
 void ph_pause_prepare(void);
 
 ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst);
+
+/* Attaches and lets go, without a stop. Returns 0 or an errno. */
+int ph_pause_try_attaching(pid_t thread);
 
 uint64_t ph_nanoseconds(clockid_t clock);
 

@@ -83,7 +83,7 @@ bool ph_thread_has_young_child(pid_t thread)
     return youngest && is_under_a_second_old(youngest);
 }
 
-ph_quiet_signal ph_quiet_signal_of(pid_t thread)
+ph_quiet_signal ph_quiet_signal_of(pid_t thread, uint64_t blocked_before)
 {
     static const int ignored_by_default[] = {SIGURG, SIGWINCH, SIGCHLD};
     char status[FILE_BYTES];
@@ -92,10 +92,12 @@ ph_quiet_signal ph_quiet_signal_of(pid_t thread)
     const char *blocking = value_of(status, "\nSigBlk:\t");
     const char *catching = value_of(status, "\nSigCgt:\t");
     const char *threads = value_of(status, "\nThreads:\t");
-    if (!threads || !state || !queue || !blocking || !catching)
+    if (!threads || !state || !queue || !blocking || !catching || *state == 'Z' || *state == 'X')
         return (ph_quiet_signal){0};
-    uint64_t blocked = strtoull(blocking, NULL, 16), caught = strtoull(catching, NULL, 16);
-    ph_quiet_signal found = {.child_would_disturb =
+    uint64_t blocked = strtoull(blocking, NULL, 16) | blocked_before,
+             caught = strtoull(catching, NULL, 16);
+    ph_quiet_signal found = {true, blocked,
+                             .child_would_disturb =
                                  strtol(threads, NULL, 10) > 1 && !has(caught | blocked, SIGCHLD)};
     if (has(caught & ~blocked, LIBC_SIGNAL) && has_room_to_queue(queue))
         found.number = LIBC_SIGNAL;

@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 struct ph_tracer {
     ph_trace_plan plan;
-    ph_launch launch; /* without a process for --pid */
+    ph_launch launch;    /* without a process for --pid */
+    struct rlimit files; /* as it was */
     ph_ticker ticker;
     ph_bursts *bursts;
     PH_ARRAY(int) endings; /* a descriptor for each process, which wakes when that ends */
@@ -43,33 +43,6 @@ static ph_burst_plan plan_bursts(const ph_trace_plan *plan)
                            .sink = plan->sink};
 }
 
-typedef struct {
-    pid_t process;
-    pid_t tracer;
-    int error;
-} trial;
-
-static void *attach(void *argument)
-{
-    trial *self = argument;
-    self->tracer = gettid();
-    self->error = ptrace(PTRACE_SEIZE, self->process, NULL, NULL) == 0 ? 0 : errno;
-    return NULL;
-}
-
-/* Returns 0 or an errno. */
-static int try_attaching(pid_t process)
-{
-    trial self = {.process = process};
-    pthread_t thread;
-    ph_need(pthread_create(&thread, NULL, attach, &self) == 0);
-    pthread_join(thread, NULL);
-    /* A thread can be joined before the kernel has let go of what it traced. */
-    while (tgkill(getpid(), self.tracer, 0) == 0)
-        usleep(100);
-    return self.error;
-}
-
 /* NULL, or why the process cannot be paused, to free(). */
 static char *check_permission(pid_t process)
 {
@@ -81,7 +54,7 @@ static char *check_permission(pid_t process)
                           "lower, and a container must allow it",
                           strerror(errno));
     close(alarm);
-    int error = try_attaching(process);
+    int error = ph_pause_try_attaching(process);
     if (!error && kill(process, 0) != 0)
         error = errno;
     return error ? ph_sprintf("process %d cannot be attached to (%s): a debugger has it, it is "
@@ -125,9 +98,7 @@ static char *watch(ph_tracer *self, pid_t process)
 static char *watch_all(ph_tracer *self)
 {
     /* Each thread takes a descriptor for each processor. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){self->files.rlim_max, self->files.rlim_max});
     if (!self->plan.pids)
         return watch(self, self->launch.process);
     char *why = NULL;
@@ -150,6 +121,7 @@ static void free_tracer(ph_tracer *self)
         close(self->endings.items[i]);
     free(self->endings.items);
     close(self->ticker.poll);
+    setrlimit(RLIMIT_NOFILE, &self->files);
     free(self);
 }
 
@@ -158,6 +130,7 @@ ph_tracer *ph_tracer_open(const ph_trace_plan *plan, char **why)
     const ph_burst_plan bursts = plan_bursts(plan);
     ph_tracer *self = ph_must(malloc(sizeof *self));
     *self = (ph_tracer){*plan, .ticker = {bursts.tick_ns, .poll = epoll_create1(EPOLL_CLOEXEC)}};
+    getrlimit(RLIMIT_NOFILE, &self->files);
     int error = plan->pids ? 0 : ph_launch_prepare(&self->launch, plan->command);
     const char *obstacle = error ? strerror(error) : NULL;
     if (!obstacle)
@@ -176,6 +149,19 @@ static void pass_on(void *bursts, ph_tick tick)
     ph_bursts_tick(bursts, tick);
 }
 
+/* A tracer that is stopped, as by Ctrl-Z, must not have a thread paused. */
+static void stop_if_asked(ph_tracer *self, const sigset_t *stops)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    if (!sigismember(&pending, SIGTSTP) && !sigismember(&pending, SIGTTIN) &&
+        !sigismember(&pending, SIGTTOU))
+        return;
+    ph_bursts_await(self->bursts);
+    pthread_sigmask(SIG_UNBLOCK, stops, NULL);
+    pthread_sigmask(SIG_BLOCK, stops, NULL);
+}
+
 static void trace(ph_tracer *self)
 {
     enum { LOOK_UP_MS = 100, EVENTS = 16 };
@@ -183,12 +169,21 @@ static void trace(ph_tracer *self)
                        ? ph_nanoseconds(CLOCK_MONOTONIC) + self->plan.seconds * 1000000000
                        : UINT64_MAX;
     size_t running = self->endings.count;
+    sigset_t stops, former;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigaddset(&stops, SIGTTIN);
+    sigaddset(&stops, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &stops, &former);
     while (running && is_tracing && ph_nanoseconds(CLOCK_MONOTONIC) < end) {
         struct epoll_event events[EVENTS];
         for (int i = epoll_wait(self->ticker.poll, events, EVENTS, LOOK_UP_MS); i-- > 0;)
             running -= events[i].data.fd < 0;
         ph_ticker_drain(&self->ticker, pass_on, self->bursts);
+        stop_if_asked(self, &stops);
     }
+    ph_bursts_await(self->bursts);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
 }
 
 int ph_tracer_run(ph_tracer *tracer, int *status)

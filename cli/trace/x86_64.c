@@ -653,12 +653,19 @@ static bool can_follow_system_call(uint64_t number)
 
 static uint64_t run(ph_emulator *self, ph_burst *burst)
 {
+    enum { VDSO_BYTES = 4 * PH_PAGE };
     for (; burst->instructions > 0; burst->instructions--) {
         const instruction *in = next_instruction(self);
         if (!in)
             break;
         self->rip += in->length;
-        if (step(self, in, burst))
+        uint64_t start = self->rip;
+        bool is_in_vdso = self->asked_for_clock;
+        bool has_run = step(self, in, burst);
+        /* time() takes the zeros for the time, and the program must not act on that. */
+        if (is_in_vdso && (!has_run || self->rip - start + VDSO_BYTES > 2 * VDSO_BYTES))
+            return 0;
+        if (has_run)
             continue;
         bool goes_on =
             in->action == SYSTEM_CALL && can_follow_system_call(self->machine->registers[RAX]);

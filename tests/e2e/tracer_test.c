@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define FOR_EVER "1000000000"
@@ -256,6 +257,33 @@ Test(tracer, its_death_does_not_harm_the_command_that_it_started)
     process_signal(tracer, SIGKILL);
     for (unsigned tries = 0; process_out(tracer).size < 400;)
         wait_a_little(&tries, "the command to finish");
+    daemon_stop(daemon);
+}
+
+Test(tracer, suspending_it_does_not_suspend_the_process)
+{
+    const char *program = build("bystander", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    watch_temporary_files();
+    process *running = process_start(ARGS(program, FOR_EVER), blob_of(""));
+    expect_progress(running);
+    /* The kernel drops SIGTSTP for a group that no shell could resume, so it gets one of its own.
+     */
+    process *tracer = process_start(
+        args_join(ARGS("perl", "-e", "setpgrp; $SIG{TSTP} = 'DEFAULT'; exec @ARGV"),
+                  cli_args(daemon, ARGS("collect", "app", "--binary", program, "--method",
+                                        "software", "--overhead", "100", "--duration", "1h",
+                                        "--pid", format("%d", process_id(running))))),
+        blob_of(""));
+    for (int round = 0; round < 10; round++) {
+        while (!has_tracer(process_id(running)))
+            cr_assert(process_is_running(tracer), "%s", process_err(tracer).data);
+        process_signal(tracer, SIGTSTP);
+        cr_assert_eq(waitid(P_PID, (id_t)process_id(tracer), &(siginfo_t){0}, WSTOPPED), 0);
+        cr_expect(!has_tracer(process_id(running)));
+        expect_progress(running);
+        process_signal(tracer, SIGCONT);
+    }
     daemon_stop(daemon);
 }
 
