@@ -34,11 +34,11 @@ struct ph_profile {
     ph_contexts contexts;
     ph_names symbols; /* the symbol list */
     unsigned flags;
-    size_t records;
     bool saturated;
     bool has_rivals;
+    bool hit_max_versions; /* which is why a new version was refused */
+    size_t records;
     size_t max_versions;                /* of one instance; 0 is no limit */
-    bool hit_max_versions;              /* which is why a new version was refused */
     ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */
     ph_arena arena;
     ph_spare *spares[32]; /* by log2 of their capacity */
