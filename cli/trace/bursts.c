@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { MOST_AT_ONCE = 32 };
+enum { MOST_AT_ONCE = 32, HEAD_START_NS = 100000000, HEAD_START_COST_NS = 1000000 };
 
 /* What a thread loses beyond the time that it is seen to stand still: the interrupt of a tick, and
  * the switches and cold caches of a stop. Virtual machines are slow at both. */
@@ -100,6 +100,9 @@ static void *work(void *argument)
     ph_bursts *self = job->owner;
     double cost = (double)take_burst(self, job);
     pthread_mutex_lock(&self->lock);
+    /* The first bursts are slow, and their debt would leave a short command hardly traced. */
+    if (self->plan.eases_off && self->run_ns < (double)HEAD_START_NS)
+        cost = MIN(cost, (double)HEAD_START_COST_NS);
     self->credit_ns += job->advance_ns - cost;
     self->usual_cost_ns += (cost - self->usual_cost_ns) / 8;
     job->is_running = false;

@@ -30,7 +30,7 @@ static const char *build_caller(const char *library)
                                                "        sum = sum * 3 + i;\n"
                                                "}\n"
                                                "int main(void) {\n"
-                                               "    for (int i = 0; i < 60; i++)\n"
+                                               "    for (int i = 0; i < 200; i++)\n"
                                                "        work(), spin();\n"
                                                "}\n");
     const char *path = temp_path("caller");
