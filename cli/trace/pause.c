@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -174,8 +175,7 @@ static void set_alarm_and_trace(attachment *self, uint64_t blocked_before, ph_bu
     pid_t thread = self->pause->thread;
     ph_quiet_signal signal = ph_quiet_signal_of(thread, blocked_before);
     self->signal_number = expects_disturbing_child(thread, signal) ? 0 : signal.number;
-    /* Without an alarm it only stands by, to mend what a signal may interrupt. */
-    if (!self->signal_number || ph_alarm_start(self->alarm, thread, self->signal_number, 1) == 0)
+    if (self->signal_number && ph_alarm_start(self->alarm, thread, self->signal_number, 1) == 0)
         trace(self, burst);
 }
 
@@ -223,14 +223,15 @@ static uint64_t time_spent_waiting_to_run(void)
 
 typedef struct {
     ph_pause *pause;
-    ph_burst *burst; /* NULL only to try attaching */
+    ph_burst *burst;
     ph_pause_outcome outcome;
-    int error;
     pid_t tracer;
 } visit;
 
-static void take_burst(visit *self)
+static void *take_burst(void *argument)
 {
+    visit *self = argument;
+    self->tracer = gettid();
     static const int let_through[] = {SIGALRM, SIGFPE, SIGILL, SIGSEGV, SIGBUS};
     sigset_t blocked;
     sigfillset(&blocked);
@@ -246,45 +247,34 @@ static void take_burst(visit *self)
         self->pause->paused_ns += time_spent_waiting_to_run() - waited;
     self->pause->worked_ns = ph_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     sigaltstack(&former, NULL);
-}
-
-static void *attach(void *argument)
-{
-    visit *self = argument;
-    self->tracer = gettid();
-    if (self->burst)
-        take_burst(self);
-    else if (ptrace(PTRACE_SEIZE, self->pause->thread, NULL, NULL) != 0)
-        self->error = errno;
     return NULL;
-}
-
-static void attach_from_new_thread(visit *self)
-{
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, attach, self);
-    if (error) {
-        self->error = error;
-        return;
-    }
-    pthread_join(thread, NULL);
-    /* A thread can be joined before the kernel has let go of what it traced. */
-    while (tgkill(getpid(), self->tracer, 0) == 0)
-        usleep(20);
 }
 
 ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst)
 {
     visit self = {pause, burst, .outcome = PH_THREAD_WENT_AWAY};
-    attach_from_new_thread(&self);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, take_burst, &self) == 0) {
+        pthread_join(thread, NULL);
+        /* A thread can be joined before the kernel has let go of what it traced. */
+        while (tgkill(getpid(), self.tracer, 0) == 0)
+            usleep(20);
+    }
     if (pause->alarm >= 0)
         close(pause->alarm);
     return self.outcome;
 }
 
-int ph_pause_try_attaching(pid_t thread)
+int ph_pause_check_permission(pid_t thread)
 {
-    visit self = {.pause = &(ph_pause){.thread = thread}};
-    attach_from_new_thread(&self);
-    return self.error;
+    /* Reading takes the same right as attaching. Nothing lies at address 0. */
+    char byte;
+    if (process_vm_readv(thread, &(struct iovec){&byte, 1}, 1, &(struct iovec){NULL, 1}, 1, 0) <
+            0 &&
+        errno != EFAULT)
+        return errno;
+    /* It is not our tracee, so anything but ESRCH comes from a filter on system calls. */
+    if (ptrace(PTRACE_GETSIGINFO, thread, NULL, &(siginfo_t){0}) != 0 && errno != ESRCH)
+        return errno;
+    return ph_quiet_signal_of(thread, 0).has_tracer ? EPERM : 0;
 }

@@ -37,8 +37,9 @@ void ph_pause_prepare(void);
 
 ph_pause_outcome ph_pause_take_burst(ph_pause *pause, ph_burst *burst);
 
-/* Attaches and lets go, without a stop. Returns 0 or an errno. */
-int ph_pause_try_attaching(pid_t thread);
+/* Returns 0, or the errno that attaching would give. It does not attach, as even that can disturb.
+ */
+int ph_pause_check_permission(pid_t thread);
 
 uint64_t ph_nanoseconds(clockid_t clock);
 

@@ -91,14 +91,13 @@ ph_quiet_signal ph_quiet_signal_of(pid_t thread, uint64_t blocked_before)
     const char *state = value_of(status, "\nState:\t"), *queue = value_of(status, "\nSigQ:\t");
     const char *blocking = value_of(status, "\nSigBlk:\t");
     const char *catching = value_of(status, "\nSigCgt:\t");
-    const char *threads = value_of(status, "\nThreads:\t");
-    if (!threads || !state || !queue || !blocking || !catching || *state == 'Z' || *state == 'X')
+    const char *tracer = value_of(status, "\nTracerPid:\t");
+    if (!tracer || !state || !queue || !blocking || !catching || *state == 'Z' || *state == 'X')
         return (ph_quiet_signal){0};
     uint64_t blocked = strtoull(blocking, NULL, 16) | blocked_before,
              caught = strtoull(catching, NULL, 16);
-    ph_quiet_signal found = {true, blocked,
-                             .child_would_disturb =
-                                 strtol(threads, NULL, 10) > 1 && !has(caught | blocked, SIGCHLD)};
+    ph_quiet_signal found = {true, *tracer != '0', blocked,
+                             .child_would_disturb = !has(caught | blocked, SIGCHLD)};
     if (has(caught & ~blocked, LIBC_SIGNAL) && has_room_to_queue(queue))
         found.number = LIBC_SIGNAL;
     else if (*state != 'R' && waits_for_signals(thread))

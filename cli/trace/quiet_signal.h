@@ -8,10 +8,11 @@
 
 typedef struct {
     bool is_alive;
+    bool has_tracer;
     uint64_t blocked;
     int number; /* 0 if the thread now blocks or handles every such signal */
-    /* The kernel does not drop an ignored SIGCHLD for a thread that has a tracer. If that thread is
-     * stopped, another one is woken in its place, and its epoll_wait() fails with EINTR. */
+    /* The kernel does not drop an ignored SIGCHLD for a thread that has a tracer. It interrupts
+     * an epoll_wait(): of another thread if this one is stopped, and that cannot be mended. */
     bool child_would_disturb;
 } ph_quiet_signal;
 

@@ -54,7 +54,7 @@ static char *check_permission(pid_t process)
                           "lower, and a container must allow it",
                           strerror(errno));
     close(alarm);
-    int error = ph_pause_try_attaching(process);
+    int error = ph_pause_check_permission(process);
     if (!error && kill(process, 0) != 0)
         error = errno;
     return error ? ph_sprintf("process %d cannot be attached to (%s): a debugger has it, it is "
