@@ -13,12 +13,16 @@ enum { MOST_AT_ONCE = 32, HEAD_START_NS = 100000000, HEAD_START_COST_NS = 100000
  * the switches and cold caches of a stop. Virtual machines are slow at both. */
 enum { TICK_COST_NS = 15000, STOP_COST_NS = 60000 };
 
+/* A fork that is under way when we attach goes unseen, so a thread that keeps forking is spared. */
+enum { FORKERS = 256, RECENT_FORK_NS = 50000000 };
+
 typedef struct {
     ph_bursts *owner;
     pthread_t worker;
     bool is_used; /* so it has a worker to join */
     bool is_running;
     ph_tick tick;
+    bool has_just_forked;
     uint64_t weight;
     uint64_t delay_ns;
     double advance_ns; /* of its cost */
@@ -38,6 +42,7 @@ struct ph_bursts {
     double credit_ns;
     double usual_cost_ns;
     unsigned seed;
+    uint64_t last_fork[FORKERS]; /* by the low bits of the thread's id */
 };
 
 ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
@@ -55,6 +60,9 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
                         .last_tick = ph_nanoseconds(CLOCK_MONOTONIC),
                         .usual_cost_ns = 10 * STOP_COST_NS,
                         .seed = (unsigned)getpid()};
+    /* Of a process that was running before, it is not yet known which threads those are. */
+    for (size_t i = 0; i < FORKERS && !plan->eases_off; i++)
+        self->last_fork[i] = self->last_tick;
     return self;
 }
 
@@ -62,7 +70,7 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
 static uint64_t take_burst(ph_bursts *self, const slot *job)
 {
     const ph_burst_sink *sink = &self->plan.sink;
-    ph_pause pause = {(pid_t)job->tick.thread, .emulator = self->emulator,
+    ph_pause pause = {(pid_t)job->tick.thread, job->has_just_forked, .emulator = self->emulator,
                       .emulator_lock = &self->emulator_lock};
     /* An exec ends the alarm. So if it rings, the map that is read after this still holds. */
     pause.alarm = ph_alarm_open(pause.thread, job->delay_ns);
@@ -148,6 +156,8 @@ static void start(ph_bursts *self, slot *job, ph_tick tick)
     *job = (slot){.owner = self,
                   .is_running = true,
                   .tick = tick,
+                  .has_just_forked = ph_nanoseconds(CLOCK_MONOTONIC) <
+                                     self->last_fork[tick.thread % FORKERS] + RECENT_FORK_NS,
                   .weight = self->ticks,
                   .delay_ns = LEAST_DELAY_NS + (unsigned)rand_r(&self->seed) % DELAY_RANGE_NS,
                   .advance_ns = self->usual_cost_ns};
@@ -158,8 +168,9 @@ static void start(ph_bursts *self, slot *job, ph_tick tick)
     }
 }
 
-void ph_bursts_tick(ph_bursts *bursts, ph_tick tick)
+static void on_tick(void *closure, ph_tick tick)
 {
+    ph_bursts *bursts = closure;
     pthread_mutex_lock(&bursts->lock);
     earn(bursts);
     slot *job = bursts->credit_ns >= 0 ? free_slot(bursts, tick.thread) : NULL;
@@ -175,6 +186,16 @@ void ph_bursts_await(ph_bursts *bursts)
             pthread_join(bursts->slots[i].worker, NULL);
         bursts->slots[i].is_used = false;
     }
+}
+
+static void on_fork(void *closure, uint32_t thread)
+{
+    ((ph_bursts *)closure)->last_fork[thread % FORKERS] = ph_nanoseconds(CLOCK_MONOTONIC);
+}
+
+ph_event_visitor ph_bursts_visitor(ph_bursts *bursts)
+{
+    return (ph_event_visitor){on_tick, on_fork, bursts};
 }
 
 void ph_bursts_close(ph_bursts *bursts)

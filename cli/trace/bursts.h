@@ -35,8 +35,8 @@ typedef struct ph_bursts ph_bursts;
 /* NULL, with the reason, where there is no emulator. */
 ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why);
 
-/* May start a burst, on a thread of its own. */
-void ph_bursts_tick(ph_bursts *bursts, ph_tick tick);
+/* A tick may start a burst, on a thread of its own. */
+ph_event_visitor ph_bursts_visitor(ph_bursts *bursts);
 
 /* Both wait for those under way. The second accepts NULL. */
 void ph_bursts_await(ph_bursts *bursts);

@@ -54,6 +54,7 @@ int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec)
     struct perf_event_attr kind = user_timer(ticker->period_ns);
     kind.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
     kind.inherit = 1;
+    kind.task = 1;
     kind.disabled = from_next_exec;
     kind.enable_on_exec = from_next_exec;
     while ((long)ticker->cpus.count < sysconf(_SC_NPROCESSORS_CONF))
@@ -79,7 +80,7 @@ static uint64_t word_at(const struct perf_event_mmap_page *ring, uint64_t positi
     return word;
 }
 
-void ph_ticker_drain(ph_ticker *ticker, void (*visit)(void *closure, ph_tick tick), void *closure)
+void ph_ticker_drain(ph_ticker *ticker, const ph_event_visitor *visit)
 {
     for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
         struct perf_event_mmap_page *ring = ticker->cpus.items[cpu].ring;
@@ -88,14 +89,21 @@ void ph_ticker_drain(ph_ticker *ticker, void (*visit)(void *closure, ph_tick tic
         uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
         struct {
             struct perf_event_header header;
-            ph_tick tick;
+            union {
+                ph_tick tick;
+                struct {
+                    uint32_t process, parent, thread, parent_thread;
+                } fork;
+            };
         } record;
         for (uint64_t at = ring->data_tail; at < head; at += record.header.size) {
             const uint64_t words[] = {word_at(ring, at), word_at(ring, at + 8),
                                       word_at(ring, at + 16)};
             memcpy(&record, words, sizeof record);
             if (record.header.type == PERF_RECORD_SAMPLE)
-                visit(closure, record.tick);
+                visit->tick(visit->closure, record.tick);
+            if (record.header.type == PERF_RECORD_FORK && record.fork.process != record.fork.parent)
+                visit->fork(visit->closure, record.fork.parent_thread);
         }
         __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
     }

@@ -30,7 +30,14 @@ typedef struct {
 
 /* Watches a thread, and all threads and processes that it starts. */
 int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec);
-void ph_ticker_drain(ph_ticker *ticker, void (*visit)(void *closure, ph_tick tick), void *closure);
+
+typedef struct {
+    void (*tick)(void *closure, ph_tick tick);
+    void (*fork)(void *closure, uint32_t parent_thread); /* of a process, not a thread */
+    void *closure;
+} ph_event_visitor;
+
+void ph_ticker_drain(ph_ticker *ticker, const ph_event_visitor *visit);
 void ph_ticker_close(ph_ticker *ticker);
 
 /* Without them there are no branch records either. Far quicker than asking perf. */

@@ -114,9 +114,10 @@ static bool run_to(attachment *self, uint64_t address, int *stop)
     return is_our_alarm(self, *stop) && ph_thread_position_of(pause->thread).address == address;
 }
 
-static bool expects_disturbing_child(pid_t thread, ph_quiet_signal signal)
+static bool expects_disturbing_child(const ph_pause *pause, ph_quiet_signal signal)
 {
-    return signal.child_would_disturb && ph_thread_has_young_child(thread);
+    return signal.child_would_disturb &&
+           (pause->has_just_forked || ph_thread_has_young_child(pause->thread));
 }
 
 /* A fork that began before we attached is not reported. It is over once the thread has run its own
@@ -174,7 +175,7 @@ static void set_alarm_and_trace(attachment *self, uint64_t blocked_before, ph_bu
 {
     pid_t thread = self->pause->thread;
     ph_quiet_signal signal = ph_quiet_signal_of(thread, blocked_before);
-    self->signal_number = expects_disturbing_child(thread, signal) ? 0 : signal.number;
+    self->signal_number = expects_disturbing_child(self->pause, signal) ? 0 : signal.number;
     if (self->signal_number && ph_alarm_start(self->alarm, thread, self->signal_number, 1) == 0)
         trace(self, burst);
 }
@@ -196,7 +197,7 @@ static ph_pause_outcome attach_and_trace(ph_pause *pause, ph_burst *burst)
     ph_quiet_signal signal = ph_quiet_signal_of(pause->thread, 0);
     if (!signal.is_alive)
         return PH_THREAD_WENT_AWAY;
-    if (!signal.number || expects_disturbing_child(pause->thread, signal))
+    if (!signal.number || expects_disturbing_child(pause, signal))
         return PH_NO_QUIET_SIGNAL;
     if (ptrace(PTRACE_SEIZE, pause->thread, NULL, OPTIONS) != 0)
         return errno == ESRCH ? PH_THREAD_WENT_AWAY : PH_NOT_PERMITTED;

@@ -23,6 +23,7 @@ typedef enum {
 
 typedef struct {
     pid_t thread;
+    bool has_just_forked;
     int alarm; /* open and not yet started; ph_pause_take_burst() closes it */
     ph_emulator *emulator;
     pthread_mutex_t *emulator_lock;

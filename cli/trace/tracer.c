@@ -144,11 +144,6 @@ ph_tracer *ph_tracer_open(const ph_trace_plan *plan, char **why)
     return NULL;
 }
 
-static void pass_on(void *bursts, ph_tick tick)
-{
-    ph_bursts_tick(bursts, tick);
-}
-
 /* A tracer that is stopped, as by Ctrl-Z, must not have a thread paused. */
 static void stop_if_asked(ph_tracer *self, const sigset_t *stops)
 {
@@ -169,6 +164,7 @@ static void trace(ph_tracer *self)
                        ? ph_nanoseconds(CLOCK_MONOTONIC) + self->plan.seconds * 1000000000
                        : UINT64_MAX;
     size_t running = self->endings.count;
+    const ph_event_visitor visitor = ph_bursts_visitor(self->bursts);
     sigset_t stops, former;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTSTP);
@@ -179,7 +175,7 @@ static void trace(ph_tracer *self)
         struct epoll_event events[EVENTS];
         for (int i = epoll_wait(self->ticker.poll, events, EVENTS, LOOK_UP_MS); i-- > 0;)
             running -= events[i].data.fd < 0;
-        ph_ticker_drain(&self->ticker, pass_on, self->bursts);
+        ph_ticker_drain(&self->ticker, &visitor);
         stop_if_asked(self, &stops);
     }
     ph_bursts_await(self->bursts);

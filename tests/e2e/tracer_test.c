@@ -234,9 +234,10 @@ static void kill_tracers(const char *const *parts, uint64_t seed)
     daemon_stop(daemon);
 }
 
+/* Without fork, since the tracer does not attach to a thread that keeps forking. */
 Test(tracer, its_death_does_not_harm_a_single_thread)
 {
-    kill_tracers(ARGS("epoll", "signals", "fork", "dlopen"), 1);
+    kill_tracers(ARGS("epoll", "signals", "dlopen"), 1);
 }
 
 Test(tracer, its_death_does_not_harm_many_threads)

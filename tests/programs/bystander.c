@@ -70,7 +70,8 @@ static void fork_and_exec(const char *self)
 {
     pid_t child = fork();
     if (!child) {
-        compute();
+        for (int i = getpid() % 16; i >= 0; i--)
+            compute();
         execl(self, self, "0", NULL);
         _exit(2);
     }
