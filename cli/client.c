@@ -251,3 +251,21 @@ ph_exit ph_request_ask(ph_request *request, json_object **reply)
 {
     return fetch(request, false, reply);
 }
+
+ph_exit ph_post_and_report(const ph_invocation *call, const char *profile, const char *resource,
+                           ph_exit (*report)(const ph_invocation *call, json_object *reply))
+{
+    json_object *reply = NULL;
+    ph_request request;
+    ph_exit status = ph_request_init(&request, call, profile, resource);
+    if (status == PH_EXIT_DONE) {
+        request.method = "POST";
+        ph_request_forward_options(&request, NULL);
+        status = ph_request_ask(&request, &reply);
+    }
+    if (status == PH_EXIT_DONE)
+        status = report(call, reply);
+    json_object_put(reply);
+    ph_request_clear(&request);
+    return status;
+}

@@ -66,4 +66,8 @@ ph_exit ph_request_fetch(ph_request *request, json_object **reply);
 /* The same, but leaves the printing to the caller even with --json. */
 ph_exit ph_request_ask(ph_request *request, json_object **reply);
 
+/* A whole command that posts its options to that resource, and leaves the reply to `report`. */
+ph_exit ph_post_and_report(const ph_invocation *call, const char *profile, const char *resource,
+                           ph_exit (*report)(const ph_invocation *call, json_object *reply));
+
 #endif

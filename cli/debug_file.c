@@ -13,11 +13,11 @@
 
 typedef PH_ARRAY(char *) path_list;
 
-static char *read_build_id(Elf *elf)
+char *ph_elf_build_id(Elf *elf)
 {
     static const char digits[] = "0123456789abcdef";
     const void *id;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
     ph_buffer hex = {0};
     for (ssize_t i = 0; i < size; i++) {
         unsigned byte = ((const unsigned char *)id)[i];
@@ -28,7 +28,7 @@ static char *read_build_id(Elf *elf)
 
 ph_elf_contents ph_elf_contents_read(Elf *elf)
 {
-    ph_elf_contents contents = {.build_id = read_build_id(elf)};
+    ph_elf_contents contents = {.build_id = ph_elf_build_id(elf)};
     const char *link = dwelf_elf_gnu_debuglink(elf, &contents.debug_link_crc);
     contents.debug_link = link ? ph_must(strdup(link)) : NULL;
     size_t names = 0;

@@ -16,6 +16,9 @@ typedef struct {
     bool has_probes;
 } ph_elf_contents;
 
+/* In hex, to free(); empty if it has none. Accepts NULL. */
+char *ph_elf_build_id(Elf *elf);
+
 /* The caller ends with ph_elf_contents_clear(). */
 ph_elf_contents ph_elf_contents_read(Elf *elf);
 void ph_elf_contents_clear(ph_elf_contents *contents);

@@ -12,8 +12,7 @@ typedef struct {
 
 typedef enum {
     PH_PERF_BRANCHES = 1 << 0, /* the hardware's branch records */
-    PH_PERF_TIMER = 1 << 1,
-    PH_PERF_ANY = PH_PERF_BRANCHES | PH_PERF_TIMER
+    PH_PERF_TIMER = 1 << 1
 } ph_perf_kind;
 
 /* Finds the best event of the wanted kind that this machine lets this user sample. Both need the

@@ -48,19 +48,7 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, NULL, "expire");
-    if (status == PH_EXIT_DONE) {
-        request.method = "POST";
-        ph_request_forward_options(&request, NULL);
-        status = ph_request_ask(&request, &reply);
-    }
-    if (status == PH_EXIT_DONE)
-        status = report(call, reply);
-    json_object_put(reply);
-    ph_request_clear(&request);
-    return status;
+    return ph_post_and_report(call, NULL, "expire", report);
 }
 
 static const ph_option options[] = {

@@ -1,8 +1,8 @@
 #include "cli/trace/code_map.h"
 
+#include "cli/debug_file.h"
 #include "cli/memory.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,26 +16,17 @@ static char *build_id_at(pid_t thread, uint64_t start)
         Elf64_Ehdr header;
         char bytes[FIRST_PAGE];
     } page;
-    ph_buffer hex = {0};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the other process */
     const struct iovec theirs = {(void *)(uintptr_t)start, sizeof page};
-    if (process_vm_readv(thread, &(struct iovec){&page, sizeof page}, 1, &theirs, 1, 0) > 0) {
-        /* The table of sections is not in memory. */
-        page.header.e_shoff = page.header.e_shnum = page.header.e_shstrndx = 0;
-        elf_version(EV_CURRENT);
-        Elf *elf = elf_memory(page.bytes, sizeof page);
-        const void *id;
-        ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-        for (ssize_t i = 0; i < size; i++) {
-            char digits[3];
-            snprintf(digits, sizeof digits, "%02x", ((const unsigned char *)id)[i]);
-            ph_put_string(&hex, digits);
-        }
-        elf_end(elf);
-    } else if (errno == ESRCH) {
-        return NULL;
-    }
-    return ph_must(ph_buffer_take_string(&hex));
+    if (process_vm_readv(thread, &(struct iovec){&page, sizeof page}, 1, &theirs, 1, 0) <= 0)
+        return errno == ESRCH ? NULL : ph_must(strdup(""));
+    /* The table of sections is not in memory. */
+    page.header.e_shoff = page.header.e_shnum = page.header.e_shstrndx = 0;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(page.bytes, sizeof page);
+    char *id = ph_elf_build_id(elf);
+    elf_end(elf);
+    return id;
 }
 
 static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wanted, pid_t thread,
