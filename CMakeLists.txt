@@ -35,9 +35,11 @@ include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(daemon)
 add_subdirectory(cli)
+add_subdirectory(tools/profhub-ir)
 # A sanitizer's build is for testing alone.
 if(NOT PROFHUB_SANITIZE)
   include(cmake/Install.cmake)

@@ -11,10 +11,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_link_libraries(profhub PRIVATE ${ZYDIS_LIBRARY})
 endif()
 
-add_subdirectory(ir)
-
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_package(Threads REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS web/*.c)
+file(GLOB sources CONFIGURE_DEPENDS gateway/*.c)
 target_sources(profhub PRIVATE ${sources})
 target_link_libraries(profhub PRIVATE PkgConfig::HTTP_SERVER Threads::Threads)

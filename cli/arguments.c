@@ -1,9 +1,9 @@
 #include "cli/arguments.h"
 
 #include "base/count.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
-#include "proto/values.h"
+#include "common/memory.h"
+#include "common/values.h"
 
 #include <getopt.h>
 #include <inttypes.h>

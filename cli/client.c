@@ -2,9 +2,9 @@
 
 #include "cli/arguments.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -19,7 +19,7 @@ enum {
 
 static void put_escaped(ph_buffer *url, const char *text)
 {
-    char *escaped = ph_must(curl_easy_escape(NULL, text, 0));
+    char *escaped = must_have(curl_easy_escape(NULL, text, 0));
     ph_put_string(url, escaped);
     curl_free(escaped);
 }
@@ -92,9 +92,9 @@ static size_t append_to_buffer(char *data, size_t size, size_t count, void *buff
 
 CURL *ph_request_handle(ph_request *request, ph_buffer *body)
 {
-    CURL *handle = ph_must(curl_easy_init());
+    CURL *handle = must_have(curl_easy_init());
     ph_endpoint_apply(&request->endpoint, handle);
-    ph_need(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
+    must(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -158,13 +158,13 @@ static struct curl_slist *attach_body_and_headers(CURL *handle, const ph_request
     const ph_buffer *body = request->body;
     struct curl_slist *headers = NULL;
     if (body) {
-        headers = ph_must(curl_slist_append(headers, "Content-Type: application/octet-stream"));
+        headers = must_have(curl_slist_append(headers, "Content-Type: application/octet-stream"));
         curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->size ? (const char *)body->data : "");
     }
     if (request->known_sha256) {
         char *condition = ph_sprintf("If-None-Match: \"%s\"", request->known_sha256);
-        headers = ph_must(curl_slist_append(headers, condition));
+        headers = must_have(curl_slist_append(headers, condition));
         free(condition);
     }
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
@@ -207,7 +207,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
 bool ph_collect(void *buffer, const char *data, size_t size)
 {
     ph_put_bytes(buffer, data, size);
-    ph_need(!((ph_buffer *)buffer)->failed);
+    must(!((ph_buffer *)buffer)->failed);
     return true;
 }
 

@@ -2,7 +2,7 @@
  * and cannot go from a debug file back to its program. */
 #include "cli/debug_file.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -23,14 +23,14 @@ char *ph_elf_build_id(Elf *elf)
         unsigned byte = ((const unsigned char *)id)[i];
         ph_put_bytes(&hex, (char[]){digits[byte >> 4], digits[byte & 15]}, 2);
     }
-    return ph_must(ph_buffer_take_string(&hex));
+    return must_have(ph_buffer_take_string(&hex));
 }
 
 ph_elf_contents ph_elf_contents_read(Elf *elf)
 {
     ph_elf_contents contents = {.build_id = ph_elf_build_id(elf)};
     const char *link = dwelf_elf_gnu_debuglink(elf, &contents.debug_link_crc);
-    contents.debug_link = link ? ph_must(strdup(link)) : NULL;
+    contents.debug_link = link ? must_have(strdup(link)) : NULL;
     size_t names = 0;
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {

@@ -1,7 +1,7 @@
 #include "cli/debug_info.h"
 
 #include "base/count.h"
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -99,7 +99,7 @@ ph_debug_info ph_debug_info_read(Elf *elf)
         if (size > largest) {
             largest = size;
             free(info.unit_without_start_lines);
-            info.unit_without_start_lines = ph_must(strdup(text_of(&r.unit, DW_AT_name)));
+            info.unit_without_start_lines = must_have(strdup(text_of(&r.unit, DW_AT_name)));
             info.missing_flag =
                 strstr(producer, "rustc") ? "-Cdebuginfo=1" : "-fdebug-info-for-profiling";
         }

@@ -3,12 +3,12 @@
 #include "cli/arguments.h"
 #include "cli/client.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/file.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 #include "cli/refresh.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -49,7 +49,7 @@ static void report(const ph_invocation *call, const ph_download *what, const ph_
 {
     json_object *answer = ph_json_parse_object(answer_text);
     if (!answer)
-        answer = ph_must(json_object_new_object());
+        answer = must_have(json_object_new_object());
     ph_reply_show_warnings(answer);
     if (refresh && refresh->notice)
         ph_complain("replaced %s without comparing: %s", file->name, refresh->notice);
@@ -90,7 +90,7 @@ static ph_exit replace_if_different(ph_request *request, ph_refresh *refresh, ph
     ph_buffer fresh = {0};
     request->known_sha256 = refresh->old_sha256.text;
     ph_exit status = ph_request_stream(request, ph_collect, &fresh, answer);
-    ph_need(!fresh.failed);
+    must(!fresh.failed);
     if (status == PH_EXIT_DONE) {
         ph_refresh_judge(refresh, request->not_modified ? NULL : &fresh);
         if (ph_refresh_keeps(refresh))

@@ -1,7 +1,7 @@
 #include "cli/elf_file.h"
 
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <ar.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef PH_CLI_ELF_FILE_H
 #define PH_CLI_ELF_FILE_H
 
-#include "analysis/presence.h"
+#include "predict/presence.h"
 
 #include <libelf.h>
 

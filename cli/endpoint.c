@@ -1,9 +1,9 @@
 #include "cli/endpoint.h"
 
 #include "cli/arguments.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
-#include "proto/paths.h"
+#include "common/memory.h"
+#include "common/paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static ph_exit use_url(const ph_invocation *call, const char *url, ph_endpoint *
     while (length && url[length - 1] == '/')
         length--;
     out->is_url = true;
-    out->name = ph_must(strndup(url, length));
+    out->name = must_have(strndup(url, length));
     if ((strncasecmp(url, "http://", strlen("http://")) != 0 &&
          strncasecmp(url, "https://", strlen("https://")) != 0) ||
         strpbrk(url, "?#@ "))
@@ -55,7 +55,7 @@ static char *default_socket(void)
         access(SYSTEM_SOCKET, F_OK) != 0)
         return own;
     free(own);
-    return ph_must(strdup(SYSTEM_SOCKET));
+    return must_have(strdup(SYSTEM_SOCKET));
 }
 
 ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out)
@@ -67,7 +67,7 @@ ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out)
         return ph_wrong_usage(call, "choose --socket or --url");
     if (url || (!socket && !variable("PROFHUB_SOCKET") && (url = variable("PROFHUB_URL"))))
         return use_url(call, url, out);
-    out->name = socket ? ph_must(strdup(socket)) : default_socket();
+    out->name = socket ? must_have(strdup(socket)) : default_socket();
     if (!out->name || !*out->name)
         return ph_wrong_usage(call, "name the daemon's socket with --socket or $PROFHUB_SOCKET");
     if (strlen(out->name) <= MAX_SOCKET_PATH)

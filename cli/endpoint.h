@@ -3,7 +3,7 @@
 #define PH_CLI_ENDPOINT_H
 
 #include "cli/command.h"
-#include "proto/token.h"
+#include "common/token.h"
 
 #include <curl/curl.h>
 

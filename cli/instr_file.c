@@ -1,9 +1,9 @@
 #include "cli/instr_file.h"
 
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 
@@ -53,7 +53,7 @@ static bool convert(const ph_instr_file *file, const char *format, const char *o
     if (why)
         ph_complain("%s: cannot convert the indexed profile: %s%s", file->name, why,
                     outcome == PH_PROCESS_NOT_INSTALLED ? "; " ADVICE : "");
-    char *said = ph_must(ph_buffer_take_string(&errors));
+    char *said = must_have(ph_buffer_take_string(&errors));
     for (char *rest = said; rest;) {
         const char *line = strsep(&rest, "\n");
         if (*line)
@@ -74,7 +74,7 @@ static bool read_indexed(ph_instr_file *file, const ph_buffer *indexed, const ch
         return false;
     }
     file->indexed_version = (uint32_t)version;
-    file->converter = converter ? ph_must(strdup(converter)) : ph_find_llvm_tool("llvm-profdata");
+    file->converter = converter ? must_have(strdup(converter)) : ph_find_llvm_tool("llvm-profdata");
     if (!file->converter) {
         ph_complain("%s: an indexed profile needs llvm-profdata, which is not in PATH; " ADVICE,
                     file->name);

@@ -1,8 +1,8 @@
 #include "cli/ir_file.h"
 
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
+#include "common/memory.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/json.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 json_object *ph_json_parse_object(const char *text)
 {
@@ -14,7 +14,7 @@ json_object *ph_json_parse_object(const char *text)
 const char *ph_json_text(json_object *value)
 {
     const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
-    ph_need(text);
+    must(text);
     return text;
 }
 
@@ -63,5 +63,5 @@ char *ph_member_joined(json_object *object, const char *key)
         ph_put_string(&out, i ? ", " : "");
         ph_put_string(&out, ph_member_item_text(object, key, i));
     }
-    return ph_must(ph_buffer_take_string(&out));
+    return must_have(ph_buffer_take_string(&out));
 }

@@ -1,7 +1,7 @@
 #include "cli/process.h"
 
 #include "base/count.h"
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -31,7 +31,7 @@ static int fill(int fd, const ph_buffer *bytes)
 static int drain(int fd, ph_buffer *bytes)
 {
     for (off_t done = 0;;) {
-        ph_need(ph_buffer_reserve(bytes, READ_STEP));
+        must(ph_buffer_reserve(bytes, READ_STEP));
         ssize_t got = pread(fd, bytes->data + bytes->size, READ_STEP, done);
         if (got <= 0)
             return got < 0 ? errno : 0;
@@ -53,9 +53,9 @@ static int open_streams(const ph_process *process, int fds[PH_STREAMS])
 int ph_process_start(const char *const *argv, const int fds[PH_STREAMS], pid_t *child)
 {
     posix_spawn_file_actions_t actions;
-    ph_need(posix_spawn_file_actions_init(&actions) == 0);
+    must(posix_spawn_file_actions_init(&actions) == 0);
     for (int i = 0; i < PH_STREAMS; i++)
-        ph_need(fds[i] < 0 || posix_spawn_file_actions_adddup2(&actions, fds[i], i) == 0);
+        must(fds[i] < 0 || posix_spawn_file_actions_adddup2(&actions, fds[i], i) == 0);
     /* If our parent left it ignored, the child's exit status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
     int error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
@@ -155,7 +155,7 @@ static char *newest_in(const char *directory, const char *name)
 char *ph_find_llvm_tool(const char *name)
 {
     const char *path = getenv("PATH");
-    char *directories = ph_must(strdup(path ? path : "/usr/bin:/bin"));
+    char *directories = must_have(strdup(path ? path : "/usr/bin:/bin"));
     char *found = NULL;
     for (char *rest = directories; rest && !found;)
         found = newest_in(strsep(&rest, ":"), name);

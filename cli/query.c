@@ -4,10 +4,10 @@
 #include "cli/arguments.h"
 #include "cli/client.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>

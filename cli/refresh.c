@@ -1,10 +1,10 @@
 #include "cli/refresh.h"
 
-#include "analysis/overlap.h"
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
-#include "proto/json.h"
+#include "common/json.h"
+#include "common/memory.h"
+#include "compare/overlap.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -37,8 +37,8 @@ static ph_status measure(const ph_buffer *old, const ph_buffer *fresh, uint64_t 
 {
     /* The daemon may be set to allow more than the default. */
     const ph_limits limits = {.max_depth = PH_DEPTH_CEILING};
-    ph_profile *base = ph_must(ph_profile_new());
-    ph_profile *newer = ph_must(ph_profile_new());
+    ph_profile *base = must_have(ph_profile_new());
+    ph_profile *newer = must_have(ph_profile_new());
     ph_pairing pairing = {0};
     ph_status status = ph_profile_add(base, old->data, old->size, &limits, err);
     if (status == PH_OK)
@@ -47,7 +47,7 @@ static ph_status measure(const ph_buffer *old, const ph_buffer *fresh, uint64_t 
         status = ph_pairing_init(&pairing, base, newer, err);
     if (status == PH_OK)
         *similarity = ph_overlap_measure(&pairing, (uint64_t[PH_SIDES]){0}).similarity;
-    ph_need(status != PH_ENOMEM);
+    must(status != PH_ENOMEM);
     ph_pairing_clear(&pairing);
     ph_profile_free(newer);
     ph_profile_free(base);

@@ -3,7 +3,7 @@
 #define PH_CLI_REFRESH_H
 
 #include "base/bytes.h"
-#include "proto/sha256.h"
+#include "common/sha256.h"
 
 #include <json.h>
 

@@ -1,10 +1,10 @@
 #include "cli/reply.h"
 
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,11 +16,11 @@ enum { MAX_NAMES_LISTED = 6 };
 json_object *ph_refusal_new(const char *code, const char *message)
 {
     char *printable = ph_printable(message);
-    json_object *error = ph_must(json_object_new_object());
+    json_object *error = must_have(json_object_new_object());
     json_object_object_add(error, "code", json_object_new_string(code));
     json_object_object_add(error, "message", json_object_new_string(printable));
     free(printable);
-    json_object *refusal = ph_must(json_object_new_object());
+    json_object *refusal = must_have(json_object_new_object());
     json_object_object_add(refusal, "error", error);
     return refusal;
 }

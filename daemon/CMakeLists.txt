@@ -7,7 +7,7 @@ add_executable(profhubd ${sources})
 target_link_libraries(profhubd PRIVATE
   profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)
 
-file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+file(GLOB web_files CONFIGURE_DEPENDS ../web/*.html ../web/*.css ../web/*.js ../web/*.svg)
 profhub_embed(profhubd ${web_files})
 set(rows "")
 foreach(file IN LISTS web_files)

@@ -1,8 +1,8 @@
 /* main.c: profhubd's arguments, signals, start and end. */
 #include "daemon/http/server.h"
+#include "daemon/runtime/supervisor.h"
 #include "daemon/store/verify.h"
-#include "daemon/supervisor.h"
-#include "proto/verdict.h"
+#include "proto/verify_report.h"
 
 #include <getopt.h>
 #include <malloc.h>
@@ -232,8 +232,8 @@ static bool verify(const char *path)
         log_line("cannot check %s: %s", path, why.error.message);
         return false;
     }
-    ph_verdict_tell(reply, say);
-    bool sound = ph_verdict_is_sound(reply);
+    ph_verify_report_print(reply, say);
+    bool sound = ph_verify_report_is_sound(reply);
     json_object_put(reply);
     return sound;
 }

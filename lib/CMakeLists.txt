@@ -1,6 +1,7 @@
 pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c
   libarchive libpcre2-8)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -23,7 +24,8 @@ set_target_properties(profhub_objects PROPERTIES
   C_VISIBILITY_PRESET hidden)
 target_include_directories(profhub_objects PUBLIC include .)
 target_include_directories(profhub_objects SYSTEM PRIVATE ${generated})
-target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LIBRARY})
+target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LIBRARY}
+  ${IBERTY_LIBRARY})
 
 # What users link: it exports the functions of include/profhub and nothing else.
 add_library(libprofhub SHARED)
@@ -34,6 +36,7 @@ set_target_properties(libprofhub PROPERTIES
   SOVERSION 0)
 target_include_directories(libprofhub INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(libprofhub PRIVATE profhub_objects)
+target_link_options(libprofhub PRIVATE LINKER:--exclude-libs,ALL)
 
 # The same objects for our own programs, which also use the model's unpromised insides.
 add_library(profhub_core STATIC)

@@ -56,12 +56,12 @@ static uint32_t line_at(uint32_t first_line, uint32_t offset)
 static uint32_t *find_outer_lines(const ph_cfg *cfg)
 {
     uint32_t *lines = calloc(cfg->scopes.count + 1, sizeof *lines);
-    json_need(lines);
+    must(lines);
     uint32_t first_line = 0;
-    for (size_t i = 0; i < cfg->spots.count && !first_line; i++) {
-        const ph_spot *spot = &cfg->spots.items[i];
-        if (!spot->place.scope && spot->line > spot->place.offset)
-            first_line = spot->line - spot->place.offset;
+    for (size_t i = 0; i < cfg->sample_points.count && !first_line; i++) {
+        const ph_sample_point *point = &cfg->sample_points.items[i];
+        if (!point->place.scope && point->line > point->place.offset)
+            first_line = point->line - point->place.offset;
     }
     for (size_t i = 1; first_line && i < cfg->scopes.count; i++) {
         ph_place site = cfg->scopes.items[i].site;
@@ -70,13 +70,13 @@ static uint32_t *find_outer_lines(const ph_cfg *cfg)
     return lines;
 }
 
-static void put_lines(lister *self, json_object *out, ph_run spots)
+static void put_lines(lister *self, json_object *out, ph_run sample_points)
 {
     self->numbers.count = 0;
-    for (uint32_t i = spots.first; i < spots.first + spots.count; i++) {
-        const ph_spot *spot = &self->blocks->cfg->spots.items[i];
-        uint32_t line = spot->place.scope ? self->outer_lines[spot->place.scope] : spot->line;
-        json_need(!line || PH_PUSH(&self->numbers, line));
+    for (uint32_t i = sample_points.first; i < sample_points.first + sample_points.count; i++) {
+        const ph_sample_point *point = &self->blocks->cfg->sample_points.items[i];
+        uint32_t line = point->place.scope ? self->outer_lines[point->place.scope] : point->line;
+        must(!line || PH_PUSH(&self->numbers, line));
     }
     PH_SORT(&self->numbers, compare_numbers, NULL);
     json_object *lines = put_array(out, "lines");
@@ -99,7 +99,7 @@ static void append_block(lister *self, json_object *list, uint32_t block)
     put_real(out, "spill_weight", ph_spill_weight(blocks->frequencies, block, false, true));
     if (measured)
         put_count_if(out, "samples", measured->sampling == PH_SAMPLED, measured->samples);
-    put_lines(self, out, blocks->cfg->blocks.items[block].spots);
+    put_lines(self, out, blocks->cfg->blocks.items[block].sample_points);
     put_successors(out, blocks, block);
 }
 
@@ -111,7 +111,7 @@ static void list_blocks(lister *self, json_object *list, size_t top)
     size_t ties_left = count;
     if (top && top < count) {
         for (size_t i = 0; i < count; i++)
-            json_need(PH_PUSH(&self->numbers, frequencies[i]));
+            must(PH_PUSH(&self->numbers, frequencies[i]));
         PH_SORT(&self->numbers, compare_numbers, NULL);
         least = self->numbers.items[count - top];
         for (ties_left = 0;
@@ -129,8 +129,8 @@ static void list_blocks(lister *self, json_object *list, size_t top)
 static void put_callees(json_object *out, const ph_blocks *blocks)
 {
     ph_callee_counts callees = {0};
-    json_need(!blocks->has_entry_count || ph_callee_counts_sum(blocks->cfg, blocks->frequencies,
-                                                               blocks->entry_count, &callees));
+    must(!blocks->has_entry_count ||
+         ph_callee_counts_sum(blocks->cfg, blocks->frequencies, blocks->entry_count, &callees));
     json_object *calls = put_array(out, "calls");
     for (size_t i = 0; i < callees.count; i++) {
         json_object *call = append_object(calls);

@@ -3,7 +3,7 @@
 #define PH_PROTO_BLOCKS_H
 
 #include "cfg/blocks.h"
-#include "proto/json.h"
+#include "common/json.h"
 
 /* By ph_rules; ends with NULL. */
 extern const char *const ph_rule_set_names[];

@@ -1,6 +1,6 @@
 #include "proto/selection.h"
 
-#include "proto/values.h"
+#include "common/values.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 #ifndef PH_PROTO_SELECTION_H
 #define PH_PROTO_SELECTION_H
 
-#include "analysis/method.h"
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/count.h"
+#include "selection/method.h"
 
 typedef struct {
     const char *name; /* not NUL-terminated */

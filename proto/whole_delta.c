@@ -1,7 +1,7 @@
 #include "proto/whole_delta.h"
 
+#include "common/values.h"
 #include "formats/read.h"
-#include "proto/values.h"
 
 #include <stdlib.h>
 

@@ -12,8 +12,8 @@
 #ifndef PH_PROTO_WHOLE_DELTA_H
 #define PH_PROTO_WHOLE_DELTA_H
 
-#include "analysis/method.h"
-#include "proto/delta.h"
+#include "formats/delta/delta.h"
+#include "selection/method.h"
 
 /* Where samples go. */
 typedef struct {

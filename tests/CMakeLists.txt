@@ -40,10 +40,11 @@ target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_cl
 
 # The daemon's own code for migrations, to be run with the steps of a test.
 target_sources(e2e_tests PRIVATE
-  ../daemon/store/schema.c ../daemon/store/db.c ../daemon/failure.c ../daemon/log.c)
+  ../daemon/store/schema.c ../daemon/store/db.c ../daemon/runtime/failure.c
+  ../daemon/runtime/log.c)
 
 # The tracer's emulator, to be held against the processor.
-target_sources(e2e_tests PRIVATE ../cli/trace/x86_64.c ../cli/trace/snapshot.c ../cli/memory.c)
+target_sources(e2e_tests PRIVATE ../cli/trace/x86_64.c ../cli/trace/snapshot.c)
 if(ZYDIS_LIBRARY)
   target_link_libraries(e2e_tests PRIVATE ${ZYDIS_LIBRARY})
 endif()

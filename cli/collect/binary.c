@@ -2,8 +2,8 @@
 
 #include "cli/debug_file.h"
 #include "cli/elf_file.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <gelf.h>
 #include <stdlib.h>
@@ -44,11 +44,11 @@ static bool read_file(const char *name, ph_elf_contents *contents, ph_binary *bi
 static char *find_code(const named_files *files, const named_file *file)
 {
     if (file->contents.has_code)
-        return ph_must(strdup(file->name));
+        return must_have(strdup(file->name));
     for (size_t i = 0; i < files->count; i++) {
         const named_file *other = &files->items[i];
         if (other->contents.has_code && ph_is_debug_file_of(file->name, &other->contents))
-            return ph_must(strdup(other->name));
+            return must_have(strdup(other->name));
     }
     char *found = ph_find_stripped_program(file->name, &file->contents);
     if (!found)
@@ -65,7 +65,7 @@ static bool find_debug_info(const named_files *files, ph_binary *binary,
         return true;
     for (size_t i = 0; i < files->count && !binary->debug_path; i++) {
         if (ph_is_debug_file_of(files->items[i].name, contents))
-            binary->debug_path = ph_must(strdup(files->items[i].name));
+            binary->debug_path = must_have(strdup(files->items[i].name));
     }
     if (!binary->debug_path)
         binary->debug_path = ph_find_debug_file(binary->name, contents);
@@ -90,7 +90,7 @@ static bool load(const named_files *files, const named_file *file, ph_binary *bi
     binary->name = name;
     if (!was_read)
         return false;
-    binary->build_id = ph_must(strdup(contents.build_id));
+    binary->build_id = must_have(strdup(contents.build_id));
     binary->has_probes = contents.has_probes || file->contents.has_probes;
     binary->real_path = realpath(binary->name, NULL);
     if (!binary->real_path)

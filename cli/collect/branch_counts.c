@@ -1,7 +1,7 @@
 #include "cli/collect/branch_counts.h"
 
 #include "base/count.h"
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +9,7 @@
 
 void ph_pair_counts_add(ph_pair_counts *counts, ph_address_pair pair)
 {
-    ph_probe search = {.hash = ph_hash_pair(pair.from, pair.to)};
+    ph_index_search search = {.hash = ph_hash_pair(pair.from, pair.to)};
     for (uint32_t id; (id = ph_index_next(&counts->index, &search)) != PH_NONE;) {
         ph_address_pair *known = &counts->pairs.items[id];
         if (known->from == pair.from && known->to == pair.to) {
@@ -17,7 +17,7 @@ void ph_pair_counts_add(ph_pair_counts *counts, ph_address_pair pair)
             return;
         }
     }
-    ph_need(ph_index_add(&counts->index, search.hash, (uint32_t)counts->pairs.count));
+    must(ph_index_add(&counts->index, search.hash, (uint32_t)counts->pairs.count));
     PH_APPEND(&counts->pairs, pair);
 }
 

@@ -5,8 +5,8 @@
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 #include "model/profile.h"
 
 #include <errno.h>
@@ -47,7 +47,7 @@ static bool add_output(ph_profile *sum, const ph_binary *binary)
     static const ph_limits widest = {SIZE_MAX / 4, UINT32_MAX, PH_DEPTH_CEILING};
     ph_buffer bytes = {0};
     ph_error err;
-    ph_profile *part = ph_must(ph_profile_new());
+    ph_profile *part = must_have(ph_profile_new());
     const char *why = ph_input_read(ph_scratch_path(PH_SCRATCH_FRAGMENT), &bytes);
     if (!why && ph_profile_add(part, bytes.data, bytes.size, &widest, &err) != PH_OK)
         why = err.message;
@@ -90,7 +90,7 @@ static bool write_fragment(const ph_profile *sum)
 bool ph_samples_convert(ph_samples *samples, const char *profgen)
 {
     const ph_binaries *binaries = samples->binaries;
-    ph_profile *sum = ph_must(ph_profile_new());
+    ph_profile *sum = must_have(ph_profile_new());
     bool converted = ph_samples_finish(samples);
     for (size_t i = 0; i < binaries->count && converted; i++) {
         ph_samples_format format = samples->by_binary[i].format;

@@ -3,10 +3,10 @@
 #include "cli/arguments.h"
 #include "cli/collect/scratch.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/push/pipeline.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef PH_CLI_COLLECT_DELIVER_H
 #define PH_CLI_COLLECT_DELIVER_H
 
-#include "analysis/method.h"
 #include "cli/client.h"
 #include "cli/collect/binary.h"
+#include "selection/method.h"
 
 #include <time.h>
 

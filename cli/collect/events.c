@@ -1,6 +1,6 @@
 #include "cli/collect/events.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 
@@ -39,7 +39,7 @@ void ph_events_declare(ph_events *events, const char *description)
         return;
     const char *end = strstr(description, ", ");
     char *name =
-        ph_must(strndup(description, end ? (size_t)(end - description) : strlen(description)));
+        must_have(strndup(description, end ? (size_t)(end - description) : strlen(description)));
     int rank = rank_of(name, strstr(description, "BRANCH_STACK"));
     events->has_several |= events->chosen && !is_chosen(events, name);
     if (events->chosen && rank <= events->rank) {
@@ -54,7 +54,7 @@ void ph_events_declare(ph_events *events, const char *description)
 bool ph_events_admit(ph_events *events, const char *name)
 {
     if (!events->chosen)
-        events->chosen = ph_must(strdup(name));
+        events->chosen = must_have(strdup(name));
     bool counts = is_chosen(events, name);
     events->left_out += !counts;
     return counts;

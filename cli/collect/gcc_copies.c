@@ -2,7 +2,7 @@
  * one execution stands for (7 bits, where 0 is 1), and the number of the copy. */
 #include "cli/collect/gcc_copies.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 #include "model/profile.h"
 
 #include <stdlib.h>
@@ -31,34 +31,34 @@ static void copy_node(ph_profile *sum, ph_node *to, const ph_node *from)
         ph_entry copy = *entry;
         copy.location = base_of(entry->location);
         if (entry->kind == PH_INLINEE) {
-            copy.inlinee = ph_must(ph_node_new_inlinee(sum, to, copy.location, entry->name));
+            copy.inlinee = must_have(ph_node_new_inlinee(sum, to, copy.location, entry->name));
             copy_node(sum, copy.inlinee, entry->inlinee);
         } else {
             copy.count = ph_count_scale(entry->count, iterations_of(entry->location));
         }
-        ph_must(ph_node_append(sum, to, copy));
+        must_have(ph_node_append(sum, to, copy));
     }
-    ph_need(ph_node_settle(sum, to) == PH_OK);
+    must(ph_node_settle(sum, to) == PH_OK);
 }
 
 ph_profile *ph_sum_gcc_copies(const ph_profile *profile)
 {
-    ph_profile *sum = ph_must(ph_profile_new());
+    ph_profile *sum = must_have(ph_profile_new());
     sum->flags = profile->flags;
-    ph_need(ph_names_import(&sum->names, &profile->names, NULL));
-    uint32_t *ids = ph_must(calloc(profile->contexts.count + 1, sizeof *ids));
+    must(ph_names_import(&sum->names, &profile->names, NULL));
+    uint32_t *ids = must_have(calloc(profile->contexts.count + 1, sizeof *ids));
     for (size_t i = 0; i < profile->contexts.count; i++) {
         const ph_context *context = &profile->contexts.items[i];
         uint32_t parent = context->parent == PH_NONE ? PH_NONE : ids[context->parent];
         ids[i] = ph_contexts_intern(&sum->contexts, parent, base_of(context->site), context->name);
-        ph_need(ids[i] != PH_NONE);
+        must(ids[i] != PH_NONE);
         if (!context->record)
             continue;
-        ph_node *record = ph_must(ph_node_new_record(sum, ids[i]));
+        ph_node *record = must_have(ph_node_new_record(sum, ids[i]));
         copy_node(sum, record, context->record);
-        ph_need(ph_profile_adopt(sum, record) == PH_OK);
+        must(ph_profile_adopt(sum, record) == PH_OK);
     }
-    ph_need(ph_profile_settle(sum) == PH_OK);
+    must(ph_profile_settle(sum) == PH_OK);
     free(ids);
     return sum;
 }

@@ -4,8 +4,8 @@
 
 #include "cli/collect/scratch.h"
 #include "cli/elf_file.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

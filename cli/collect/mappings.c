@@ -1,7 +1,7 @@
 #include "cli/collect/mappings.h"
 
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static void free_process(void *node)
 void ph_mappings_init(ph_mappings *mappings, const ph_binaries *binaries)
 {
     *mappings =
-        (ph_mappings){binaries, .uses = ph_must(calloc(binaries->count, sizeof(ph_binary_use)))};
+        (ph_mappings){binaries, .uses = must_have(calloc(binaries->count, sizeof(ph_binary_use)))};
 }
 
 void ph_mappings_clear(ph_mappings *mappings)
@@ -67,9 +67,9 @@ static known_file *intern_file(ph_mappings *mappings, const char *path)
     void *node = tfind(&(known_file){.path = (char *)path}, &mappings->files, compare_files);
     if (node)
         return *(known_file **)node;
-    known_file *file = ph_must(calloc(1, sizeof *file));
-    file->path = ph_must(strdup(path));
-    ph_must(tsearch(file, &mappings->files, compare_files));
+    known_file *file = must_have(calloc(1, sizeof *file));
+    file->path = must_have(strdup(path));
+    must_have(tsearch(file, &mappings->files, compare_files));
     return file;
 }
 
@@ -83,16 +83,16 @@ void ph_mappings_identify(ph_mappings *mappings, const char *path, const char *i
 {
     known_file *file = intern_file(mappings, path);
     free(file->id);
-    file->id = ph_must(strdup(id));
+    file->id = must_have(strdup(id));
 }
 
 static void add(ph_mappings *mappings, int pid, mapped_file mapped)
 {
     process *owner = find_process(mappings, pid);
     if (!owner) {
-        owner = ph_must(calloc(1, sizeof *owner));
+        owner = must_have(calloc(1, sizeof *owner));
         owner->pid = pid;
-        ph_must(tsearch(owner, &mappings->processes, compare_processes));
+        must_have(tsearch(owner, &mappings->processes, compare_processes));
     }
     PH_APPEND(&owner->mappings, mapped);
 }
@@ -123,7 +123,7 @@ static void unmap(ph_mappings *mappings, int pid, ph_mapping hole)
 static void note_namesake(ph_mappings *mappings, const char *id, const char *path)
 {
     const char *mark = strstr(path, " (deleted)");
-    char *former = ph_must(strndup(path, mark ? (size_t)(mark - path) : strlen(path)));
+    char *former = must_have(strndup(path, mark ? (size_t)(mark - path) : strlen(path)));
     const ph_binary *binary = ph_binaries_find(mappings->binaries, NULL, former);
     free(former);
     if (!binary)
@@ -131,7 +131,7 @@ static void note_namesake(ph_mappings *mappings, const char *id, const char *pat
     ph_binary_use *use = &mappings->uses[binary->index];
     use->was_replaced |= mark != NULL;
     if (id && !use->other_build)
-        use->other_build = ph_must(strdup(id));
+        use->other_build = must_have(strdup(id));
 }
 
 void ph_mappings_map(ph_mappings *mappings, int pid, ph_mapping mapping, const char *id,

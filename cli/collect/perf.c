@@ -3,9 +3,9 @@
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

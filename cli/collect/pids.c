@@ -2,8 +2,8 @@
 
 #include "base/count.h"
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,12 +39,12 @@ char *ph_pids_find(const char *given)
         problem = ph_input_read(given, &text);
     else
         ph_put_string(&text, given);
-    char *list = ph_must(ph_buffer_take_string(&text));
+    char *list = must_have(ph_buffer_take_string(&text));
     if (!problem)
         problem = keep_running(list, &running);
     free(list);
     if (!problem)
-        return ph_must(ph_buffer_take_string(&running));
+        return must_have(ph_buffer_take_string(&running));
     ph_complain("--pid %s: %s", given, problem);
     ph_buffer_clear(&running);
     return NULL;

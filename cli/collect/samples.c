@@ -2,9 +2,9 @@
 
 #include "base/count.h"
 #include "cli/collect/scratch.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -26,7 +26,7 @@ bool ph_samples_open(ph_samples *samples, const ph_binaries *binaries, bool want
 {
     *samples =
         (ph_samples){binaries, wants_contexts,
-                     .by_binary = ph_must(calloc(binaries->count, sizeof(ph_binary_samples)))};
+                     .by_binary = must_have(calloc(binaries->count, sizeof(ph_binary_samples)))};
     for (size_t i = 0; i < binaries->count; i++) {
         samples->by_binary[i].file = fopen(ph_scratch_samples_path(i), "we");
         if (!samples->by_binary[i].file)
@@ -63,9 +63,9 @@ static int compare_hits(const void *a, const void *b)
 static void count_address(ph_binary_samples *samples, uint64_t address)
 {
     hit key = {.address = address};
-    hit **node = (hit **)ph_must(tsearch(&key, &samples->hits, compare_hits));
+    hit **node = (hit **)must_have(tsearch(&key, &samples->hits, compare_hits));
     if (*node == &key) {
-        *node = ph_must(malloc(sizeof key));
+        *node = must_have(malloc(sizeof key));
         **node = key;
         samples->addresses++;
     }
@@ -135,7 +135,7 @@ void ph_samples_add_other(ph_samples *samples, const char *path, uint64_t count)
            strcmp(samples->other_files.items[at].path, path) != 0)
         at++;
     if (at == samples->other_files.count)
-        PH_APPEND(&samples->other_files, (ph_other_file){ph_must(strdup(path)), 0});
+        PH_APPEND(&samples->other_files, (ph_other_file){must_have(strdup(path)), 0});
     samples->other_files.items[at].samples += count;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/collect/scratch.h"
 
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ bool ph_scratch_open(size_t binaries)
         return false;
     }
     path_count = PH_SCRATCH_FILES + binaries;
-    paths = (char **)ph_must(calloc(path_count, sizeof *paths));
+    paths = (char **)must_have(calloc(path_count, sizeof *paths));
     for (size_t file = 0; file < path_count; file++)
         paths[file] = file < PH_SCRATCH_FILES
                           ? ph_sprintf("%s/%s", directory, names[file])

@@ -9,9 +9,9 @@
 #include "cli/collect/script.h"
 
 #include "cli/collect/events.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -201,7 +201,7 @@ static bool read_frame(reader *r, char *at)
         found.names_file = true;
         found.binary = ph_mappings_binary_from(r->script->mappings, r->pid, at);
         if (!r->frames.count)
-            r->first_frame_file = ph_must(strdup(at));
+            r->first_frame_file = must_have(strdup(at));
     } else if (*at) {
         return false;
     }

@@ -2,9 +2,9 @@
 
 #include "cli/collect/scratch.h"
 #include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,7 +65,7 @@ bool ph_tool_read(const char *const *argv, bool (*read)(void *closure, FILE *out
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot_start(argv[0], errno);
-    FILE *output = ph_must(fdopen(ends[0], "r"));
+    FILE *output = must_have(fdopen(ends[0], "r"));
     bool started = start_logged(argv, ends[1]);
     close(ends[1]);
     bool was_read = started && read(closure, output);
@@ -91,7 +91,7 @@ static char *read_log(void)
 {
     ph_buffer log = {0};
     ph_input_read(ph_scratch_path(PH_SCRATCH_LOG), &log);
-    return ph_must(ph_buffer_take_string(&log));
+    return must_have(ph_buffer_take_string(&log));
 }
 
 bool ph_tool_said(const char *part)

@@ -1,6 +1,6 @@
 #include "cli/collect/traced.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static bool wants(void *closure, const ph_code_map *map)
             return true;
         }
         if (!self->other_build && (self->namesake = ph_binaries_find(binaries, NULL, file->path)))
-            self->other_build = ph_must(strdup(file->build_id));
+            self->other_build = must_have(strdup(file->build_id));
     }
     return false;
 }
@@ -179,8 +179,8 @@ static void take_tick(void *closure, const ph_code_map *map, uint64_t address, u
 ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples)
 {
     size_t binaries = samples->binaries->count;
-    *traced = (ph_traced){samples, .counts = ph_must(calloc(binaries, sizeof *traced->counts)),
-                          .ticks = ph_must(calloc(binaries, sizeof *traced->ticks))};
+    *traced = (ph_traced){samples, .counts = must_have(calloc(binaries, sizeof *traced->counts)),
+                          .ticks = must_have(calloc(binaries, sizeof *traced->ticks))};
     return (ph_burst_sink){wants, take_burst, take_tick, traced};
 }
 

@@ -1,8 +1,8 @@
 /* with_perf.c: collecting the hardware's branch records or a timer's samples. */
 #include "cli/collect/collection.h"
 #include "cli/collect/convert.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ static ph_exit deliver(ph_collection *c, const ph_script *script)
                                                          : samples->without_branches,
                                   script->time,
                                   script->digest};
-    uint64_t *in_binaries = ph_must(calloc(c->binaries.count, sizeof *in_binaries));
+    uint64_t *in_binaries = must_have(calloc(c->binaries.count, sizeof *in_binaries));
     for (size_t i = 0; i < c->binaries.count; i++) {
         const ph_binary_samples *own = &samples->by_binary[i];
         in_binaries[i] = samples->with_branches ? own->with_branches : own->without_branches;

@@ -3,10 +3,10 @@
 #include "cli/collect/collection.h"
 #include "cli/collect/convert.h"
 #include "cli/collect/traced.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
 #include "cli/trace/tracer.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@ static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char *
 {
     const ph_perf_plan *wanted = &c->plan;
     const char **command =
-        (const char **)ph_must(calloc(wanted->command_words + 1, sizeof *command));
+        (const char **)must_have(calloc(wanted->command_words + 1, sizeof *command));
     for (size_t i = 0; i < wanted->command_words; i++)
         command[i] = wanted->command[i];
     const ph_trace_plan plan = {.pids = wanted->pids,
@@ -77,7 +77,7 @@ static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started
         &c->binaries, c->build, samples->with_branches ? PH_METHOD_SOFTWARE : PH_METHOD_TIMER,
         samples->with_branches ? samples->branches : samples->without_branches, .time = started};
     /* No other run has the same samples. */
-    ph_need(getentropy(&delivery.digest, sizeof delivery.digest) == 0);
+    must(getentropy(&delivery.digest, sizeof delivery.digest) == 0);
     ph_collection_describe(c, samples, traced->ticks, &delivery);
     ph_exit status = ph_deliver(&c->request, &delivery);
     if (status != PH_EXIT_DONE) {

@@ -2,9 +2,9 @@
 #include "cli/client.h"
 #include "cli/download.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -2,12 +2,12 @@
 #include "cli/arguments.h"
 #include "cli/ir_file.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/query.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 #include "proto/blocks.h"
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,8 +55,8 @@ static void list_function(void *closure, const ph_cfg *cfg, ph_cursor bytes)
     if (self->wanted && !goes_by(self->call, cfg->name, self->wanted))
         return;
     ph_blocks blocks = {cfg, cfg->has_entry_count, .entry_count = cfg->entry_count};
-    json_object *holder = ph_must(json_object_new_array());
-    ph_need(ph_blocks_compute(&blocks, self->rules));
+    json_object *holder = must_have(json_object_new_array());
+    must(ph_blocks_compute(&blocks, self->rules));
     append_blocks(holder, &blocks, self->top);
     json_object *function = json_object_array_get_idx(holder, 0);
     if (!ph_option_value(self->call, "json"))

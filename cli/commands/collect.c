@@ -2,11 +2,11 @@
 #include "cli/collect/collection.h"
 #include "cli/collect/pids.h"
 #include "cli/collect/signals.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/process.h"
 #include "cli/trace/events.h"
-#include "proto/values.h"
+#include "common/memory.h"
+#include "common/values.h"
 
 #include <stdlib.h>
 #include <strings.h>

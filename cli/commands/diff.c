@@ -2,11 +2,11 @@
 #include "cli/client.h"
 #include "cli/input.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static void print_sides(json_object *reply, const char *file)
         ph_say("Base: %s", file);
         return;
     }
-    json_object *base = ph_must(json_object_new_object());
+    json_object *base = must_have(json_object_new_object());
     json_object_object_add(base, "selection", json_object_get(ph_member(reply, "base_selection")));
     fputs("Base: ", stdout);
     ph_reply_show_selection(base);

@@ -1,13 +1,13 @@
 #include "cli/arguments.h"
 
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/dot.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/query.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ static void print_tables(json_object *reply)
 /* Nodes are named by their place in the order, so that users' text is only ever a label. */
 static void print_dot(json_object *reply)
 {
-    json_object *places = ph_must(json_object_new_object());
+    json_object *places = must_have(json_object_new_object());
     puts("digraph calls {\n  node [shape=box];");
     for (size_t i = 0; i < ph_member_length(reply, "functions"); i++) {
         json_object *function = ph_member_item(reply, "functions", i);

@@ -1,9 +1,9 @@
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/query.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

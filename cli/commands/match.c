@@ -7,10 +7,10 @@
 #include "cli/debug_info.h"
 #include "cli/elf_file.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/reply.h"
-#include "proto/values.h"
+#include "common/memory.h"
+#include "common/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static ph_exit accept_export(matching *self, const ph_buffer *content, const cha
     /* The daemon has already applied its own limits, which may be wider than the defaults. */
     static const ph_limits widest = {SIZE_MAX / 4, UINT32_MAX, PH_DEPTH_CEILING};
     ph_error err = {.message = "it names no selection"};
-    self->profile = ph_must(ph_profile_new());
+    self->profile = must_have(ph_profile_new());
     self->answer = ph_json_parse_object(answer);
     if (!self->answer ||
         ph_profile_add(self->profile, content->data, content->size, &widest, &err) != PH_OK) {
@@ -123,7 +123,7 @@ static void see(void *closure, const ph_sighting *sighting)
     s->has_names |= (seen.evidence & (PH_SEEN_PROBED | PH_SEEN_IN_DEBUG)) != 0;
     if (seen.evidence == PH_SEEN_DEFINED && s->lacks_start_lines)
         seen.evidence |= PH_SEEN_NO_START_LINE;
-    ph_need(ph_presence_add(&s->presence, &seen));
+    must(ph_presence_add(&s->presence, &seen));
 }
 
 static void see_start_line(void *presence, const char *function, uint32_t line)
@@ -164,7 +164,7 @@ static char *find_debug_file(const matching *self, const ph_elf_file *binary)
     char *path = NULL;
     for (size_t i = 0; i < self->binaries.count && !contents.has_debug_info && !path; i++) {
         if (ph_is_debug_file_of(self->binaries.items[i].name, &contents))
-            path = ph_must(strdup(self->binaries.items[i].name));
+            path = must_have(strdup(self->binaries.items[i].name));
     }
     if (!contents.has_debug_info && !path)
         path = ph_find_debug_file(binary->name, &contents);
@@ -191,14 +191,14 @@ static ph_exit compare(matching *self)
     survey s = {0};
     ph_match match = {0};
     ph_exit status = PH_EXIT_FAILED;
-    ph_need(ph_presence_init(&s.presence, self->profile));
+    must(ph_presence_init(&s.presence, self->profile));
     bool scanned = true;
     for (size_t i = 0; i < self->binaries.count && scanned; i++)
         scanned = scan_binary(self, &s, &self->binaries.items[i]);
     if (scanned) {
         /* Programs from clang and rustc name GCC too, for the C library's start files. */
         ph_presence_settle(&s.presence, s.names_gcc && !s.names_llvm);
-        ph_need(ph_match_measure(&s.presence, s.has_stripped_file, &match));
+        must(ph_match_measure(&s.presence, s.has_stripped_file, &match));
         status = conclude(self, &match, !s.has_linked_file);
     }
     free(match.misfits.items);

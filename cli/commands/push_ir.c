@@ -1,9 +1,9 @@
 #include "cli/client.h"
 #include "cli/ir_file.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 typedef struct {
     ph_buffer body;
@@ -33,7 +33,7 @@ static bool read_files(const ph_invocation *call, collection *all)
                         call->operands.items[i]);
         good &= read && !lacks_debug_info;
     }
-    ph_need(!all->body.failed);
+    must(!all->body.failed);
     return good;
 }
 

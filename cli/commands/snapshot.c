@@ -2,11 +2,11 @@
 #include "cli/client.h"
 #include "cli/download.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 
@@ -53,7 +53,7 @@ static char *options_of(json_object *snapshot)
         ph_put_string(&text, "=");
         ph_put_string(&text, ph_member_text(options, lh_entry_k(at)));
     }
-    return ph_must(ph_buffer_take_string(&text));
+    return must_have(ph_buffer_take_string(&text));
 }
 
 static void add_snapshot(ph_table *table, json_object *snapshot)

@@ -1,10 +1,10 @@
 #include "cli/arguments.h"
 #include "cli/client.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,13 +3,13 @@
 #include "cli/download.h"
 #include "cli/instr_file.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/file.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +74,7 @@ static bool write_result(json_object *reply, const ph_instr_file *instr, ph_file
 {
     ph_buffer content = {0};
     ph_put_string(&content, ph_member_text(reply, "text"));
-    ph_need(!content.failed);
+    must(!content.failed);
     json_object_object_del(reply, "text");
     if (!content.size)
         ph_complain("nothing written: the daemon sent no profile");

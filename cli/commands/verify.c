@@ -2,7 +2,7 @@
 #include "cli/client.h"
 #include "cli/json.h"
 #include "cli/output/message.h"
-#include "proto/verdict.h"
+#include "proto/verify_report.h"
 
 #include <stdio.h>
 
@@ -17,8 +17,8 @@ static ph_exit run(const ph_invocation *call)
         if (ph_option_value(call, "json"))
             puts(ph_json_text(reply));
         else
-            ph_verdict_tell(reply, ph_say);
-        status = ph_verdict_is_sound(reply) ? PH_EXIT_DONE : PH_EXIT_FAILED;
+            ph_verify_report_print(reply, ph_say);
+        status = ph_verify_report_is_sound(reply) ? PH_EXIT_DONE : PH_EXIT_FAILED;
     }
     json_object_put(reply);
     ph_request_clear(&request);

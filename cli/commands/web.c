@@ -1,8 +1,8 @@
 #include "cli/arguments.h"
 #include "cli/client.h"
+#include "cli/gateway/desktop.h"
+#include "cli/gateway/gateway.h"
 #include "cli/output/message.h"
-#include "cli/web/desktop.h"
-#include "cli/web/gateway.h"
 
 #include <signal.h>
 #include <stdlib.h>

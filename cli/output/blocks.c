@@ -1,11 +1,11 @@
 #include "cli/output/blocks.h"
 
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/dot.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
+#include "common/memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,7 +35,7 @@ static char *lines_of(json_object *block)
         ph_put_string(&text, !i ? "" : follows ? "-" : ", ");
         ph_put_decimal(&text, line);
     }
-    return ph_must(ph_buffer_take_string(&text));
+    return must_have(ph_buffer_take_string(&text));
 }
 
 static void add_successors(ph_table *table, json_object *block)
@@ -135,7 +135,7 @@ static void print_node(json_object *block, size_t number, double hottest)
 void ph_blocks_print_dot(json_object *function)
 {
     size_t count = ph_member_length(function, "blocks");
-    json_object *numbers = ph_must(json_object_new_object());
+    json_object *numbers = must_have(json_object_new_object());
     double hottest = 1;
     for (size_t i = 0; i < count; i++) {
         json_object *block = ph_member_item(function, "blocks", i);

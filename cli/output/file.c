@@ -1,8 +1,8 @@
 #include "cli/output/file.h"
 
 #include "base/array.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,6 +42,7 @@ static void arrange_removal(void)
             signal(fatal_signals[i], SIG_IGN);
     }
     atexit(remove_temporary);
+    at_quick_exit(remove_temporary);
 }
 
 static bool fail(const ph_file *file)
@@ -61,7 +62,7 @@ static char *beside(const char *path, const char *name)
 /* Unlike realpath(), this follows a link to a file that does not exist yet. */
 static char *follow_links(const char *name)
 {
-    char *path = ph_must(strdup(name));
+    char *path = must_have(strdup(name));
     char link[PATH_MAX];
     for (int links = 0; links < MAX_LINKS; links++) {
         ssize_t length = readlink(path, link, sizeof link - 1);

@@ -4,12 +4,12 @@
 
 #include "base/count.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 #include "cli/reply.h"
+#include "common/memory.h"
 #include "model/names.h"
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -119,7 +119,7 @@ static named_frame name_frame(json_object *frame)
     uint64_t merged = ph_member_count(frame, "merged");
     if (merged) {
         char *name = ph_sprintf("%" PRIu64 " more", merged);
-        return (named_frame){frame, name, ph_must(strdup(name))};
+        return (named_frame){frame, name, must_have(strdup(name))};
     }
     const char *spelled = ph_member_text(frame, "name");
     const char *demangled = ph_member_text(frame, "demangled");
@@ -233,7 +233,7 @@ static bool put_picture(const drawing *self)
         put_frame(self, &self->frames.items[i]);
     put_markup(out, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
                (const char *)ph_embedded_flame_graph_js);
-    ph_need(!out->failed);
+    must(!out->failed);
     return out->size < MAX_BYTES;
 }
 

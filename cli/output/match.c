@@ -1,11 +1,11 @@
 #include "cli/output/match.h"
 
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
-#include "proto/json.h"
+#include "common/json.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -94,7 +94,7 @@ static void print_shares(const ph_match *match)
 /* Demangling would hide the very suffix that has drifted. */
 static char *describe_function(const ph_misfit *misfit)
 {
-    char *spelled = ph_must(ph_name_text(misfit->name));
+    char *spelled = must_have(ph_name_text(misfit->name));
     char *text = misfit->binary_name
                      ? ph_sprintf("%s (the binary has %s)", spelled, misfit->binary_name)
                      : ph_readable_name(spelled);
@@ -155,7 +155,7 @@ void ph_match_put(json_object *answer, const ph_match_report *report)
     json_object *binaries = put_array(answer, "binaries");
     for (size_t i = 0; i < report->binary_count; i++) {
         char *printable = ph_printable(report->binaries[i]);
-        ph_need(json_object_array_add(binaries, ph_must(json_object_new_string(printable))) == 0);
+        must(json_object_array_add(binaries, must_have(json_object_new_string(printable))) == 0);
         free(printable);
     }
     put_text(answer, "verdict", verdicts[report->verdict].code);

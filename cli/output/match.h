@@ -2,7 +2,7 @@
 #ifndef PH_CLI_OUTPUT_MATCH_H
 #define PH_CLI_OUTPUT_MATCH_H
 
-#include "analysis/match.h"
+#include "predict/match.h"
 
 #include <json.h>
 

@@ -1,8 +1,8 @@
 #include "cli/output/message.h"
 
 #include "base/error.h"
-#include "cli/memory.h"
 #include "cli/output/progress.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ char *ph_printable(const char *text)
 {
     size_t left = strlen(text);
     if (ph_text_is_printable(text, left))
-        return ph_must(strdup(text));
+        return must_have(strdup(text));
     ph_buffer out = {0};
     while (left) {
         int character = u8_mblen((const uint8_t *)text, left);
@@ -26,7 +26,7 @@ char *ph_printable(const char *text)
         text += size;
         left -= size;
     }
-    return ph_must(ph_buffer_take_string(&out));
+    return must_have(ph_buffer_take_string(&out));
 }
 
 __attribute__((format(printf, 3, 0))) static void print_line(FILE *out, const char *prefix,

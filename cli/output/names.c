@@ -1,9 +1,9 @@
 #include "cli/output/names.h"
 
 #include "cli/json.h"
-#include "cli/memory.h"
+#include "common/memory.h"
 #include "model/path.h"
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,8 +65,9 @@ char *ph_readable_name(const char *spelled)
     ph_buffer context = {0};
     bool is_context = length > 2 && spelled[0] == '[' && spelled[length - 1] == ']' &&
                       put_signed_context(&context, spelled + 1, spelled + length - 1);
-    ph_need(!context.failed);
-    char *readable = ph_must(ph_demangle_subject(is_context ? ph_buffer_text(&context) : spelled));
+    must(!context.failed);
+    char *readable =
+        must_have(ph_demangle_subject(is_context ? ph_buffer_text(&context) : spelled));
     ph_buffer_clear(&context);
     return readable;
 }

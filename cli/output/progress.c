@@ -1,7 +1,7 @@
 #include "cli/output/progress.h"
 
-#include "cli/clock.h"
 #include "cli/output/units.h"
+#include "common/clock.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "cli/output/table.h"
 
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
+#include "common/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -83,7 +83,7 @@ static void print_row(const ph_table *table, char *const *cells, const int *widt
 void ph_table_finish(ph_table *table)
 {
     size_t columns = table->column_count;
-    int *widths = ph_must(calloc(columns, sizeof *widths));
+    int *widths = must_have(calloc(columns, sizeof *widths));
     for (size_t i = 0; i < table->cells.count; i++) {
         int width = width_of(table->cells.items[i]);
         if (width > widths[i % columns] && width <= MAX_WIDTH)

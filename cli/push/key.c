@@ -1,10 +1,10 @@
 #include "cli/push/key.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
+#include "common/values.h"
 #include "formats/compression.h"
 #include "formats/read.h"
 #include "proto/file_key.h"
-#include "proto/values.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -69,14 +69,14 @@ static char *next_key(ph_key_recipe *recipe, const char *stem)
 {
     if (recipe->again) {
         uint64_t chance;
-        ph_need(getentropy(&chance, sizeof chance) == 0);
+        must(getentropy(&chance, sizeof chance) == 0);
         return ph_sprintf("%s" PH_KEY_AGAIN "%016" PRIx64, stem, chance);
     }
     if (!recipe->copies)
-        recipe->copies = ph_must(json_object_new_object());
+        recipe->copies = must_have(json_object_new_object());
     uint64_t copy = json_object_get_uint64(json_object_object_get(recipe->copies, stem));
-    ph_need(
-        !json_object_object_add(recipe->copies, stem, ph_must(json_object_new_uint64(copy + 1))));
+    must(
+        !json_object_object_add(recipe->copies, stem, must_have(json_object_new_uint64(copy + 1))));
     return ph_sprintf("%s%" PRIu64, stem, copy);
 }
 

@@ -1,13 +1,13 @@
 #include "cli/push/members.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 #include "formats/archive.h"
 
 #include <stdlib.h>
 
 static ph_source *add_source(ph_members *members, char *path)
 {
-    ph_source *source = ph_must(calloc(1, sizeof *source));
+    ph_source *source = must_have(calloc(1, sizeof *source));
     *source = (ph_source){.path = path, .is_member = true};
     PH_APPEND(members, source);
     return source;
@@ -33,12 +33,12 @@ static void unpack(ph_members *members, const char *path, const void *data, size
            member.path) {
         ph_source *source = add_source(members, ph_sprintf("%s(%s)", path, member.path));
         ph_put_bytes(&source->content, member.data, member.size);
-        ph_need(!source->content.failed);
+        must(!source->content.failed);
     }
     ph_archive_close(archive);
     if (status != PH_OK || members->count == before) {
         keep_first(members, before);
-        add_source(members, ph_must(strdup(path)))->problem = ph_must(strdup(error.message));
+        add_source(members, must_have(strdup(path)))->problem = must_have(strdup(error.message));
     }
 }
 

@@ -5,12 +5,12 @@
  * verdict, and when it ends, so does the push. */
 #include "cli/push/pipeline.h"
 
-#include "cli/clock.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/push/members.h"
 #include "cli/push/upload.h"
 #include "cli/reply.h"
+#include "common/clock.h"
+#include "common/memory.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -297,7 +297,7 @@ static bool advance_transfers(pipeline *line)
 {
     int count;
     bool ended = false;
-    ph_need(curl_multi_perform(line->multi, &count) == CURLM_OK);
+    must(curl_multi_perform(line->multi, &count) == CURLM_OK);
     for (const CURLMsg *done; (done = curl_multi_info_read(line->multi, &count)); ended = true) {
         CURLcode result = done->data.result;
         char *upload;
@@ -319,8 +319,8 @@ static void keep_freed_memory(void)
 void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
 {
     keep_freed_memory();
-    ph_need(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
-    pipeline line = {.plan = plan, .tally = tally, .multi = ph_must(curl_multi_init())};
+    must(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+    pipeline line = {.plan = plan, .tally = tally, .multi = must_have(curl_multi_init())};
     curl_multi_setopt(line.multi, CURLMOPT_MAXCONNECTS, (long)plan->jobs);
     curl_multi_setopt(line.multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
 

@@ -1,6 +1,6 @@
 #include "cli/push/sources.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,13 +18,13 @@ static void add_directory(ph_sources *sources, const walk *directory);
 
 static void add_file(ph_sources *sources, const char *path)
 {
-    PH_APPEND(&sources->files, (ph_source){.path = ph_must(strdup(path))});
+    PH_APPEND(&sources->files, (ph_source){.path = must_have(strdup(path))});
 }
 
 static void add_problem(ph_sources *sources, const char *path, const char *problem)
 {
     add_file(sources, path);
-    sources->files.items[sources->files.count - 1].problem = ph_must(strdup(problem));
+    sources->files.items[sources->files.count - 1].problem = must_have(strdup(problem));
 }
 
 static char *join(const char *directory, const char *name)

@@ -1,12 +1,12 @@
 #include "cli/push/tally.h"
 
-#include "cli/clock.h"
 #include "cli/json.h"
-#include "cli/memory.h"
 #include "cli/output/message.h"
 #include "cli/output/progress.h"
 #include "cli/output/units.h"
 #include "cli/reply.h"
+#include "common/clock.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ ph_tally ph_tally_start(size_t files, bool json)
     return (ph_tally){.json = json,
                       .files = files,
                       .start_ms = ph_now_ms(),
-                      .warnings_shown = ph_must(json_object_new_object())};
+                      .warnings_shown = must_have(json_object_new_object())};
 }
 
 static const char *name_of(const char *path)
@@ -28,7 +28,7 @@ static const char *name_of(const char *path)
 static void print_json(const ph_tally *tally, const char *path, const char *object)
 {
     char *printable = ph_printable(path);
-    json_object *name = ph_must(json_object_new_string(printable));
+    json_object *name = must_have(json_object_new_string(printable));
     ph_progress_erase();
     putchar('{');
     if (!tally->omits_file)

@@ -1,6 +1,6 @@
 #include "cli/push/upload.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 #include "proto/bundle.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static int widen_socket(void *closure, curl_socket_t fd, curlsocktype purpose)
 
 ph_upload *ph_upload_new(ph_request *request)
 {
-    ph_upload *upload = ph_must(calloc(1, sizeof *upload));
+    ph_upload *upload = must_have(calloc(1, sizeof *upload));
     CURL *handle = ph_request_handle(request, &upload->reply);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, upload);
     curl_easy_setopt(handle, CURLOPT_POST, 1L);
@@ -66,7 +66,7 @@ const char *ph_upload_load(ph_upload *upload, ph_source *source)
     if (source->is_member) {
         body->memory.size = 0;
         ph_put_bytes(&body->memory, source->content.data, source->content.size);
-        ph_need(ph_buffer_reserve(&body->memory, 1));
+        must(ph_buffer_reserve(&body->memory, 1));
         body->size = body->memory.size;
     }
     PH_APPEND(&upload->parts, (ph_upload_part){source, body->size});
@@ -94,7 +94,7 @@ void ph_upload_bundle(ph_upload *bundle, const ph_upload *file)
     ph_buffer *memory = &bundle->body.memory;
     memory->size = bundle->body.size;
     ph_put_bundle_part(memory, file->key, file->body.memory.data, file->body.size);
-    ph_need(!memory->failed);
+    must(!memory->failed);
     bundle->body.size = memory->size;
     PH_APPEND(&bundle->parts, file->parts.items[0]);
 }
@@ -110,7 +110,7 @@ static void set_headers(ph_upload *upload)
     curl_slist_free_all(upload->headers);
     upload->headers = NULL;
     for (size_t i = 0; i < PH_LENGTH(lines); i++)
-        upload->headers = ph_must(curl_slist_append(upload->headers, lines[i]));
+        upload->headers = must_have(curl_slist_append(upload->headers, lines[i]));
     curl_easy_setopt(upload->handle, CURLOPT_HTTPHEADER, upload->headers);
     free(key);
 }
@@ -124,5 +124,5 @@ void ph_upload_send(ph_upload *upload, CURLM *multi)
     curl_easy_setopt(upload->handle, CURLOPT_POSTFIELDS, in_memory);
     upload->read_offset = 0;
     upload->reply.size = 0;
-    ph_need(curl_multi_add_handle(multi, upload->handle) == CURLM_OK);
+    must(curl_multi_add_handle(multi, upload->handle) == CURLM_OK);
 }

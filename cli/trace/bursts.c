@@ -1,6 +1,6 @@
 #include "cli/trace/bursts.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ ph_bursts *ph_bursts_open(const ph_burst_plan *plan, const char **why)
     if (!emulator)
         return NULL;
     ph_pause_prepare();
-    ph_bursts *self = ph_must(malloc(sizeof *self));
+    ph_bursts *self = must_have(malloc(sizeof *self));
     *self = (ph_bursts){.plan = *plan,
                         .emulator = emulator,
                         .emulator_lock = PTHREAD_MUTEX_INITIALIZER,

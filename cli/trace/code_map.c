@@ -1,7 +1,7 @@
 #include "cli/trace/code_map.h"
 
 #include "cli/debug_file.h"
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ static char *build_id_at(pid_t thread, uint64_t start)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the other process */
     const struct iovec theirs = {(void *)(uintptr_t)start, sizeof page};
     if (process_vm_readv(thread, &(struct iovec){&page, sizeof page}, 1, &theirs, 1, 0) <= 0)
-        return errno == ESRCH ? NULL : ph_must(strdup(""));
+        return errno == ESRCH ? NULL : must_have(strdup(""));
     /* The table of sections is not in memory. */
     page.header.e_shoff = page.header.e_shnum = page.header.e_shstrndx = 0;
     elf_version(EV_CURRENT);
@@ -41,8 +41,8 @@ static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wante
     wanted.build_id = build_id_at(thread, header);
     if (!wanted.build_id)
         return NULL;
-    wanted.path = ph_must(strdup(wanted.path));
-    ph_mapped_file *file = ph_must(malloc(sizeof *file));
+    wanted.path = must_have(strdup(wanted.path));
+    ph_mapped_file *file = must_have(malloc(sizeof *file));
     *file = wanted;
     PH_APPEND(files, file);
     return file;

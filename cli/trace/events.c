@@ -1,6 +1,6 @@
 #include "cli/trace/events.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

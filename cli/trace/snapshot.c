@@ -1,6 +1,6 @@
 #include "cli/trace/snapshot.h"
 
-#include "cli/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -24,7 +24,7 @@ struct ph_snapshot {
 
 ph_snapshot *ph_snapshot_new(void)
 {
-    return ph_must(calloc(1, sizeof(ph_snapshot)));
+    return must_have(calloc(1, sizeof(ph_snapshot)));
 }
 
 void ph_snapshot_free(ph_snapshot *snapshot)

@@ -1,8 +1,8 @@
 #include "cli/trace/tracer.h"
 
-#include "cli/memory.h"
 #include "cli/process.h"
 #include "cli/trace/launch.h"
+#include "common/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -48,7 +48,7 @@ static char *check_permission(pid_t process)
 {
     int alarm = ph_alarm_open(process, 1000000);
     if (alarm < 0 && errno == EINVAL)
-        return ph_must(strdup("it needs Linux 5.13 or newer"));
+        return must_have(strdup("it needs Linux 5.13 or newer"));
     if (alarm < 0)
         return ph_sprintf("perf_event_open fails (%s); it needs kernel.perf_event_paranoid at 2 or "
                           "lower, and a container must allow it",
@@ -128,14 +128,14 @@ static void free_tracer(ph_tracer *self)
 ph_tracer *ph_tracer_open(const ph_trace_plan *plan, char **why)
 {
     const ph_burst_plan bursts = plan_bursts(plan);
-    ph_tracer *self = ph_must(malloc(sizeof *self));
+    ph_tracer *self = must_have(malloc(sizeof *self));
     *self = (ph_tracer){*plan, .ticker = {bursts.tick_ns, .poll = epoll_create1(EPOLL_CLOEXEC)}};
     getrlimit(RLIMIT_NOFILE, &self->files);
     int error = plan->pids ? 0 : ph_launch_prepare(&self->launch, plan->command);
     const char *obstacle = error ? strerror(error) : NULL;
     if (!obstacle)
         self->bursts = ph_bursts_open(&bursts, &obstacle);
-    *why = obstacle ? ph_must(strdup(obstacle)) : watch_all(self);
+    *why = obstacle ? must_have(strdup(obstacle)) : watch_all(self);
     if (!*why)
         return self;
     if (self->launch.process > 0)

@@ -9,8 +9,8 @@
 #ifdef __x86_64__
 
 #include "base/index.h"
-#include "cli/memory.h"
 #include "cli/trace/snapshot.h"
+#include "common/memory.h"
 
 #include <Zydis/Zydis.h>
 #include <cpuid.h>
@@ -430,7 +430,7 @@ static const instruction *next_instruction(ph_emulator *self)
     uint64_t start;
     memcpy(&start, code, sizeof start);
     uint32_t hash = (uint32_t)((start + self->rip % PH_PAGE) * 0x9e3779b97f4a7c15U >> 32);
-    ph_probe search = {.hash = hash};
+    ph_index_search search = {.hash = hash};
     for (uint32_t id; (id = ph_index_next(&self->index, &search)) != PH_NONE;) {
         const instruction *known = &self->instructions.items[id];
         if (memcmp(known->bytes, code, known->length) == 0)
@@ -443,7 +443,7 @@ static const instruction *next_instruction(ph_emulator *self)
     instruction fresh = translate(self, code, LONGEST_INSTRUCTION);
     if (!fresh.length)
         return NULL;
-    ph_need(ph_index_add(&self->index, hash, (uint32_t)self->instructions.count));
+    must(ph_index_add(&self->index, hash, (uint32_t)self->instructions.count));
     PH_APPEND(&self->instructions, fresh);
     return &self->instructions.items[self->instructions.count - 1];
 }
@@ -728,7 +728,7 @@ static bool map_code(ph_emulator *self)
     const int data = PROT_READ | PROT_WRITE;
     uint8_t *all = mmap(NULL, sizeof(machine) + 2 * (size_t)CODE_BYTES, data,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    ph_need(all != MAP_FAILED);
+    must(all != MAP_FAILED);
     self->machine = (void *)all;
     self->runnable = all + sizeof(machine);
     self->writable = self->runnable + CODE_BYTES;
@@ -751,7 +751,7 @@ ph_emulator *ph_emulator_new(const char **why)
         *why = "this processor has no XSAVE";
         return NULL;
     }
-    ph_emulator *self = ph_must(calloc(1, sizeof *self));
+    ph_emulator *self = must_have(calloc(1, sizeof *self));
     bool mapped = map_code(self);
     stubs = self->runnable;
     const struct sigaction handler = {.sa_sigaction = on_fault,

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_CONFIG_FILE_H
 #define PROFHUBD_CONFIG_FILE_H
 
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 #include <yaml.h>
 

@@ -1,8 +1,8 @@
 #include "daemon/config/fleet.h"
 
+#include "common/token.h"
+#include "common/values.h"
 #include "daemon/config/file.h"
-#include "proto/token.h"
-#include "proto/values.h"
 #include "proto/whole_delta.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define PROFHUBD_CONFIG_FLEET_H
 
 #include "daemon/config/rights.h"
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 typedef enum { ROLE_NONE, ROLE_FORWARD, ROLE_AGGREGATE } fleet_role;
 

@@ -1,8 +1,8 @@
 #include "daemon/config/rights.h"
 
+#include "common/token.h"
+#include "common/values.h"
 #include "daemon/config/file.h"
-#include "proto/token.h"
-#include "proto/values.h"
 
 #include <grp.h>
 #include <pwd.h>

@@ -2,8 +2,8 @@
 #ifndef PROFHUBD_CONFIG_RIGHTS_H
 #define PROFHUBD_CONFIG_RIGHTS_H
 
+#include "common/sha256.h"
 #include "daemon/config/text_list.h"
-#include "proto/sha256.h"
 
 #include <sys/types.h>
 

@@ -1,10 +1,10 @@
 #include "daemon/config/settings.h"
 
+#include "common/paths.h"
+#include "common/values.h"
 #include "daemon/config/file.h"
-#include "daemon/tcp.h"
+#include "daemon/runtime/tcp.h"
 #include "formats/read.h"
-#include "proto/paths.h"
-#include "proto/values.h"
 
 #include <stddef.h>
 #include <strings.h>

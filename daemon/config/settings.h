@@ -4,7 +4,7 @@
 
 #include "daemon/config/fleet.h"
 #include "daemon/config/rights.h"
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 typedef struct {
     char *socket;

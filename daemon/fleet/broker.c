@@ -1,9 +1,9 @@
 #include "daemon/fleet/broker.h"
 
 #include "base/count.h"
+#include "common/token.h"
 #include "daemon/fleet/credentials.h"
 #include "proto/envelope.h"
-#include "proto/token.h"
 
 #include <microhttpd.h>
 #include <stdio.h>

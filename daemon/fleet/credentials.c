@@ -1,6 +1,6 @@
 #include "daemon/fleet/credentials.h"
 
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 #include <errno.h>
 #include <stdio.h>

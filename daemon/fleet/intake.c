@@ -1,10 +1,10 @@
 #include "daemon/fleet/intake.h"
 
+#include "common/values.h"
 #include "daemon/fleet/broker.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/inbox.h"
 #include "daemon/store/room.h"
-#include "proto/values.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 #include "daemon/http/access.h"
 
 #include "daemon/http/server.h"
-#include "daemon/tcp.h"
+#include "daemon/runtime/tcp.h"
 #include "proto/browser.h"
 
 #include <errno.h>

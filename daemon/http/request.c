@@ -2,7 +2,7 @@
 
 #include "proto/whole_delta.h"
 
-#include "proto/values.h"
+#include "common/values.h"
 
 #include <inttypes.h>
 #include <microhttpd.h>

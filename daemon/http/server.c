@@ -2,7 +2,7 @@
 
 #include "daemon/http/access.h"
 #include "daemon/http/exchange.h"
-#include "daemon/tcp.h"
+#include "daemon/runtime/tcp.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

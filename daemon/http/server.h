@@ -4,7 +4,7 @@
 
 #include "daemon/http/request.h"
 #include "daemon/http/upload.h"
-#include "daemon/paths.h"
+#include "daemon/runtime/listener.h"
 
 #include <microhttpd.h>
 

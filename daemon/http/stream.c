@@ -1,6 +1,6 @@
 #include "daemon/http/stream.h"
 
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define PROFHUBD_HTTP_STREAM_H
 
 #include "base/bytes.h"
-#include "daemon/queue.h"
+#include "daemon/runtime/queue.h"
 
 typedef struct {
     uv_mutex_t lock;

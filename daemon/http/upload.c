@@ -1,7 +1,7 @@
 #include "daemon/http/upload.h"
 
+#include "common/values.h"
 #include "daemon/http/server.h"
-#include "proto/values.h"
 
 #include <inttypes.h>
 

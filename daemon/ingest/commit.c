@@ -1,10 +1,10 @@
 /* commit.c: the writer's part of a push: its key, its samples and its reply. */
 #include "daemon/ingest/push.h"
 
+#include "common/values.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
 #include "daemon/store/room.h"
-#include "proto/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

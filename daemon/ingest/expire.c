@@ -1,7 +1,7 @@
 #include "daemon/ingest/expire.h"
 
+#include "common/values.h"
 #include "daemon/store/catalog.h"
-#include "proto/values.h"
 
 #include <sys/param.h>
 

@@ -39,8 +39,8 @@ static void offer(ir_push *self, const ph_cfg *cfg, ph_cursor bytes)
     const char *name = cfg->scopes.items[0].function;
     must(PH_PUSH(&self->offered, (offered_graph){{ph_guid_of(name, strlen(name)), bytes},
                                                  strcmp(name, cfg->name) != 0}));
-    for (size_t i = 0; i < cfg->spots.count; i++)
-        self->has_probes |= cfg->spots.items[i].probe != 0;
+    for (size_t i = 0; i < cfg->sample_points.count; i++)
+        self->has_probes |= cfg->sample_points.items[i].probe != 0;
 }
 
 static bool read_graphs(request *req, ir_push *self)

@@ -1,8 +1,8 @@
 #include "daemon/ingest/push.h"
 
+#include "common/values.h"
 #include "formats/read.h"
 #include "proto/bundle.h"
-#include "proto/values.h"
 
 #include <nettle/base64.h>
 #include <stdlib.h>

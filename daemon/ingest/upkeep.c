@@ -1,7 +1,7 @@
 #include "daemon/ingest/upkeep.h"
 
-#include "daemon/queue.h"
-#include "proto/values.h"
+#include "common/values.h"
+#include "daemon/runtime/queue.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

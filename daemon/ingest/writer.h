@@ -8,7 +8,7 @@
 #include "daemon/config/settings.h"
 #include "daemon/ingest/health.h"
 #include "daemon/ingest/upkeep.h"
-#include "daemon/queue.h"
+#include "daemon/runtime/queue.h"
 #include "daemon/stats.h"
 #include "daemon/store/append.h"
 

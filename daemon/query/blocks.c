@@ -1,8 +1,8 @@
 /* blocks.c: one function's stored control-flow graph, joined with its samples. */
 #include "proto/blocks.h"
-#include "analysis/sampled_blocks.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
+#include "query/sampled_blocks.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* build_files.c: inline-replay remarks for clang, and ordering files for lld. */
-#include "analysis/link_order.h"
-#include "analysis/replay.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/query.h"
+#include "predict/link_order.h"
+#include "predict/replay.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* callees.c: one function's call sites, and what becomes of the indirect ones. */
-#include "analysis/promotion.h"
 #include "daemon/query/calls.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
+#include "predict/promotion.h"
 
 #include <stdlib.h>
 

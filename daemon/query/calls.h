@@ -2,8 +2,8 @@
 #ifndef PROFHUBD_QUERY_CALLS_H
 #define PROFHUBD_QUERY_CALLS_H
 
-#include "analysis/candidates.h"
-#include "proto/json.h"
+#include "common/json.h"
+#include "query/candidates.h"
 
 void put_call_counts(json_object *out, const ph_call *call, const ph_call_detail *detail);
 

@@ -1,6 +1,6 @@
 #include "daemon/query/default_build.h"
 
-#include "analysis/default_build.h"
+#include "selection/default_build.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* diff.c: a selection against a base, which is another selection or a file in the body. */
-#include "analysis/changes.h"
-#include "analysis/overlap.h"
+#include "compare/changes.h"
+#include "compare/overlap.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/query.h"
 

@@ -276,8 +276,8 @@ json_object *export_options_of(const request *req)
     for (size_t i = 0; i < req->parameters.count; i++) {
         const parameter *given = &req->parameters.items[i];
         if (parameter_in(EXPORT_PARAMETERS "half_life ", given->name))
-            json_need(json_object_object_add(options, given->name,
-                                             json_object_new_string(given->value)) == 0);
+            must(json_object_object_add(options, given->name,
+                                        json_object_new_string(given->value)) == 0);
     }
     return options;
 }

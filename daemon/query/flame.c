@@ -1,8 +1,8 @@
 /* flame.c: the frames of a flame graph. */
-#include "analysis/flame.h"
+#include "query/flame.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ static bool read_path(query *q, ph_id_list *under)
             continue;
         if (!lookup_function(q, "under", req->parameters.items[i].value, &function))
             return false;
-        json_need(PH_PUSH(under, function));
+        must(PH_PUSH(under, function));
     }
     return true;
 }

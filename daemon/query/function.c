@@ -1,8 +1,8 @@
 /* function.c: one function's callers, contexts and lines. */
-#include "analysis/function.h"
-#include "analysis/estimate.h"
+#include "query/function.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
+#include "model/estimate.h"
 
 #include <stdlib.h>
 

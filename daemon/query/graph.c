@@ -1,5 +1,5 @@
 /* graph.c: the call graph and its top-down order. */
-#include "analysis/graph.h"
+#include "query/graph.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
 

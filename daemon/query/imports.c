@@ -1,9 +1,9 @@
 /* imports.c: what ThinLTO would import for the functions of a module. */
-#include "analysis/imports.h"
+#include "predict/imports.h"
 
-#include "analysis/subject.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/lookup.h"
+#include "query/subject.h"
 
 #include <stdlib.h>
 

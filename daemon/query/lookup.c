@@ -1,7 +1,7 @@
 #include "daemon/query/lookup.h"
 
 #include "daemon/query/nearest.h"
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "daemon/query/merged.h"
 
-#include "daemon/queue.h"
+#include "daemon/runtime/queue.h"
 #include "daemon/store/load.h"
 #include "model/weighted.h"
 

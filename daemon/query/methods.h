@@ -2,8 +2,8 @@
 #ifndef PROFHUBD_QUERY_METHODS_H
 #define PROFHUBD_QUERY_METHODS_H
 
+#include "common/json.h"
 #include "daemon/store/catalog.h"
-#include "proto/json.h"
 
 /* A zeroed one covers no window. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "daemon/query/name_index.h"
 
-#include "daemon/failure.h"
-#include "proto/demangle.h"
+#include "daemon/runtime/failure.h"
+#include "query/demangle.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 #ifndef PROFHUBD_QUERY_NAME_INDEX_H
 #define PROFHUBD_QUERY_NAME_INDEX_H
 
-#include "analysis/subject.h"
 #include "model/merge.h"
+#include "query/subject.h"
 
 #include <uv.h>
 

@@ -1,6 +1,6 @@
 #include "daemon/query/nearest.h"
 
-#include "proto/demangle.h"
+#include "query/demangle.h"
 
 #include <ctype.h>
 #include <stdlib.h>

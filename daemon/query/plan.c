@@ -1,8 +1,8 @@
 #include "daemon/query/plan.h"
 
-#include "analysis/decay.h"
+#include "common/values.h"
 #include "model/weighted.h"
-#include "proto/values.h"
+#include "selection/decay.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

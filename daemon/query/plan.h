@@ -2,10 +2,10 @@
 #ifndef PROFHUBD_QUERY_PLAN_H
 #define PROFHUBD_QUERY_PLAN_H
 
+#include "common/json.h"
 #include "daemon/query/default_build.h"
 #include "daemon/query/methods.h"
 #include "daemon/store/graphs.h"
-#include "proto/json.h"
 #include "proto/selection.h"
 
 typedef struct {

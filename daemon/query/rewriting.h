@@ -2,8 +2,8 @@
 #ifndef PROFHUBD_QUERY_REWRITING_H
 #define PROFHUBD_QUERY_REWRITING_H
 
-#include "analysis/rewrite/rewrite.h"
 #include "daemon/http/request.h"
+#include "transform/rewrite.h"
 
 #define PREINLINER_PARAMETERS "size_threshold growth min_budget max_budget cold_threshold "
 #define REWRITE_PARAMETERS                                                                         \

@@ -52,7 +52,7 @@ bool handle_snapshot_list(request *req, database *db)
     for (sqlite3_stmt *row = snapshot_descriptions(db, req->profile); db_row(db, row);) {
         json_object *description = json_tokener_parse(column_text(row, 0));
         db_check_decoded(db, description ? PH_OK : PH_EFORMAT, "a snapshot's description");
-        json_need(json_object_array_add(snapshots, description) == 0);
+        must(json_object_array_add(snapshots, description) == 0);
     }
     db_finish(db, &req->why);
     request_reply(req, reply);

@@ -1,8 +1,8 @@
 /* supplement.c: an instrumentation profile comes in the body, and goes back corrected. */
-#include "analysis/supplement.h"
+#include "predict/supplement.h"
+#include "common/values.h"
 #include "daemon/query/handlers.h"
 #include "daemon/query/query.h"
-#include "proto/values.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -6,7 +6,7 @@
 #define PROFHUBD_QUERY_VIEWS_H
 
 #include "daemon/query/merged.h"
-#include "daemon/queue.h"
+#include "daemon/runtime/queue.h"
 
 #include <sys/queue.h>
 

@@ -3,7 +3,7 @@
 #define PROFHUBD_QUERY_WRITTEN_H
 
 #include "base/bytes.h"
-#include "proto/sha256.h"
+#include "common/sha256.h"
 
 #include <stdatomic.h>
 

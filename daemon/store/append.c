@@ -1,7 +1,7 @@
 #include "daemon/store/append.h"
 
+#include "common/values.h"
 #include "daemon/store/checksum.h"
-#include "proto/values.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 #include "daemon/store/batch.h"
 
-#include "daemon/queue.h"
+#include "daemon/runtime/queue.h"
 #include "model/shard.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #ifndef PROFHUBD_STORE_BATCH_H
 #define PROFHUBD_STORE_BATCH_H
 
-#include "proto/delta.h"
+#include "formats/delta/delta.h"
 
 typedef struct {
     const uint8_t *versions;

@@ -2,9 +2,9 @@
 #ifndef PROFHUBD_STORE_CATALOG_H
 #define PROFHUBD_STORE_CATALOG_H
 
-#include "analysis/method.h"
 #include "base/arena.h"
 #include "daemon/store/db.h"
+#include "selection/method.h"
 
 typedef struct {
     int64_t id;

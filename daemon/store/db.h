@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 #include <sqlite3.h>
 

@@ -4,7 +4,7 @@
 #include "daemon/store/room.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/store.h"
-#include "proto/delta.h"
+#include "formats/delta/delta.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ enum { STEP_BYTES = 16 * 1024 * 1024 };
 /* Leaves the nodes good for encoding only. */
 static void give_stored_names(ph_node *first, const ph_id_list *to_stored)
 {
-    for (ph_node *version = first; version; version = version->rival) {
+    for (ph_node *version = first; version; version = version->next_variant) {
         for (uint32_t i = 0; i < version->count; i++) {
             ph_entry *entry = &version->entries[i];
             entry->name = entry->kind == PH_LINE ? 0 : to_stored->items[entry->name];

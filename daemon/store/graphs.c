@@ -1,8 +1,8 @@
 #include "daemon/store/graphs.h"
 
-#include "analysis/sampled_blocks.h"
 #include "cfg/encoding.h"
 #include "daemon/store/checksum.h"
+#include "query/sampled_blocks.h"
 
 bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_t count)
 {

@@ -1,9 +1,9 @@
 #include "daemon/store/remove.h"
 
+#include "common/values.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/receipts.h"
 #include "daemon/store/schema.h"
-#include "proto/values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,11 +2,11 @@
  *
  * The result spans only the hours that had samples, so that selecting by time stays as exact as it
  * can. It has a new id, which tells cached selections to read it anew. */
+#include "common/values.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/load.h"
 #include "daemon/store/maintenance.h"
 #include "daemon/store/remove.h"
-#include "proto/values.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef PROFHUBD_STORE_SNAPSHOTS_H
 #define PROFHUBD_STORE_SNAPSHOTS_H
 
+#include "common/sha256.h"
 #include "daemon/store/db.h"
-#include "proto/sha256.h"
 
 /* `description` is JSON. Leaves a snapshot that exists as it is, and returns whether it was new. */
 bool snapshot_store(database *db, const char *profile, const char *id, const char *description,

@@ -1,6 +1,6 @@
 #include "daemon/store/store.h"
 
-#include "daemon/paths.h"
+#include "daemon/runtime/listener.h"
 #include "daemon/store/copy.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/remove.h"

@@ -41,7 +41,7 @@ static void mark_context(sweep *self, const dictionary *ids, uint32_t context)
 
 static void mark_callees(sweep *self, const dictionary *ids, const ph_node *first)
 {
-    for (const ph_node *version = first; version; version = version->rival) {
+    for (const ph_node *version = first; version; version = version->next_variant) {
         PH_EACH_ENTRY (entry, version) {
             if (entry->kind != PH_LINE)
                 mark(&self->names, ids->to_stored.names.items[entry->name]);

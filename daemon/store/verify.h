@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_STORE_VERIFY_H
 #define PROFHUBD_STORE_VERIFY_H
 
-#include "daemon/failure.h"
+#include "daemon/runtime/failure.h"
 
 /* Both return the reply of /v1/verify, to json_object_put(); or NULL if the check itself could not
  * be made. Damage is no failure. */

@@ -24,10 +24,10 @@ typedef struct {
 typedef struct {
     uint32_t hash;
     uint32_t step;
-} ph_probe;
+} ph_index_search;
 
 /* Returns the next id filed under the probe's hash, for the caller to compare, or PH_NONE. */
-static inline uint32_t ph_index_next(const ph_index *index, ph_probe *probe)
+static inline uint32_t ph_index_next(const ph_index *index, ph_index_search *probe)
 {
     if (!index->count)
         return PH_NONE;

@@ -18,7 +18,7 @@ void ph_cfg_clear(ph_cfg *cfg)
     free(cfg->blocks.items);
     free(cfg->edges.items);
     free(cfg->scopes.items);
-    free(cfg->spots.items);
+    free(cfg->sample_points.items);
     free(cfg->calls.items);
     ph_arena_clear(&cfg->strings);
     *cfg = (ph_cfg){0};

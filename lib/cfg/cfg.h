@@ -1,7 +1,8 @@
 /* cfg.h: one function's control-flow graph, with the facts that LLVM's heuristics ask for.
  *
  * Blocks are numbered in the function's order, and block 0 is the entry, which has no predecessor.
- * A block's edges, spots and calls are runs in the function's arrays, in the order of the blocks.
+ * A block's edges, sample points and calls are runs in the function's arrays, in the order of the
+ * blocks.
  */
 #ifndef PH_CFG_CFG_H
 #define PH_CFG_CFG_H
@@ -62,7 +63,7 @@ typedef struct {
     ph_test_constant constant;
     uint64_t header_weight;
     ph_run edges;
-    ph_run spots;
+    ph_run sample_points;
     ph_run calls;
 } ph_block;
 
@@ -91,7 +92,7 @@ typedef struct {
     ph_place place;
     uint32_t line;
     uint32_t probe; /* its index; 0 for a line */
-} ph_spot;
+} ph_sample_point;
 
 typedef struct {
     const char *callee;
@@ -108,8 +109,9 @@ typedef struct {
     uint64_t entry_count;
     PH_ARRAY(ph_block) blocks;
     PH_ARRAY(ph_cfg_edge) edges;
-    PH_ARRAY(ph_scope) scopes; /* none without debug information, and then no spots either */
-    PH_ARRAY(ph_spot) spots;
+    PH_ARRAY(ph_scope)
+    scopes; /* none without debug information, and then no sample points */
+    PH_ARRAY(ph_sample_point) sample_points;
     PH_ARRAY(ph_cfg_call) calls;
     ph_arena strings;
 } ph_cfg;

@@ -27,10 +27,10 @@ static void put_block(ph_buffer *out, const ph_cfg *cfg, const ph_block *block)
         const ph_cfg_edge *edge = &cfg->edges.items[block->edges.first + i];
         PUT_NUMBERS(out, edge->target, edge->weight, edge->use_rank, edge->unlikely);
     }
-    ph_put_varint(out, block->spots.count);
-    for (uint32_t i = 0; i < block->spots.count; i++) {
-        const ph_spot *spot = &cfg->spots.items[block->spots.first + i];
-        PUT_NUMBERS(out, PLACE(spot->place), spot->line, spot->probe);
+    ph_put_varint(out, block->sample_points.count);
+    for (uint32_t i = 0; i < block->sample_points.count; i++) {
+        const ph_sample_point *point = &cfg->sample_points.items[block->sample_points.first + i];
+        PUT_NUMBERS(out, PLACE(point->place), point->line, point->probe);
     }
     ph_put_varint(out, block->calls.count);
     for (uint32_t i = 0; i < block->calls.count; i++) {
@@ -163,12 +163,12 @@ static void get_edges(decoder *d, ph_block *block, uint32_t blocks)
 static void get_contents(decoder *d, ph_block *block)
 {
     ph_cfg *cfg = d->cfg;
-    block->spots = (ph_run){(uint32_t)cfg->spots.count, get_length(d)};
-    for (uint32_t i = 0; i < block->spots.count && !d->problem; i++) {
-        ph_spot spot = {.place = get_place(d, cfg->scopes.count)};
-        spot.line = get_number(d);
-        spot.probe = get_number(d);
-        require_memory(d, PH_PUSH(&cfg->spots, spot));
+    block->sample_points = (ph_run){(uint32_t)cfg->sample_points.count, get_length(d)};
+    for (uint32_t i = 0; i < block->sample_points.count && !d->problem; i++) {
+        ph_sample_point point = {.place = get_place(d, cfg->scopes.count)};
+        point.line = get_number(d);
+        point.probe = get_number(d);
+        require_memory(d, PH_PUSH(&cfg->sample_points, point));
     }
     block->calls = (ph_run){(uint32_t)cfg->calls.count, get_length(d)};
     for (uint32_t i = 0; i < block->calls.count && !d->problem; i++) {

@@ -3,9 +3,9 @@
  *   file  = magic {size graph}*          numbers are ULEB128, and strings end in NUL
  *   graph = name has-entry-count entry-count n scope*n n block*n
  *   scope = function place
- *   block = name terminator facts test constant header-weight n edge*n n spot*n n call*n
+ *   block = name terminator facts test constant header-weight n edge*n n point*n n call*n
  *   edge  = target weight use-rank unlikely
- *   spot  = place line probe
+ *   point  = place line probe
  *   call  = callee has-place place is-indirect count
  *   place = scope offset discriminator */
 #ifndef PH_CFG_ENCODING_H

@@ -1,7 +1,7 @@
 /* gcov_write.c: GCC's AutoFDO format, in an order that suits the way GCC 12 reads it. */
-#include "analysis/estimate.h"
 #include "formats/gcov.h"
 #include "formats/write.h"
+#include "model/estimate.h"
 
 #include <profhub/analysis.h>
 

@@ -1,6 +1,6 @@
 #include "formats/write.h"
 
-#include "analysis/rewrite/rewrite.h"
+#include "transform/rewrite.h"
 
 ph_status ph_writer_flush(ph_writer *w, ph_buffer *buffer)
 {

@@ -16,7 +16,7 @@ static bool same(const ph_context *a, const ph_context *b)
 
 static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_t hash)
 {
-    ph_probe probe = {.hash = hash};
+    ph_index_search probe = {.hash = hash};
     uint32_t id;
     do
         id = ph_index_next(&contexts->index, &probe);

@@ -67,7 +67,7 @@ static bool merge_node(const merger *m, ph_node *into, const ph_node *from)
             add_count(m, &entry->count, source->count);
             continue;
         }
-        for (const ph_node *version = source->inlinee; version; version = version->rival) {
+        for (const ph_node *version = source->inlinee; version; version = version->next_variant) {
             if (!merge_node(m, ph_inlinee_version(profile, into, entry, version->checksum),
                             version))
                 return false;
@@ -82,7 +82,7 @@ static bool merge_records(const merger *m, const ph_profile *from)
     for (uint32_t i = 0; i < from->contexts.count; i++) {
         uint32_t context = m->map ? m->map->contexts.items[i] : i;
         const ph_node *first = from->contexts.items[i].record;
-        for (const ph_node *node = first; node; node = node->rival) {
+        for (const ph_node *node = first; node; node = node->next_variant) {
             if (!merge_node(m, ph_record_version(m->into, context, node->checksum), node))
                 return false;
         }

@@ -18,7 +18,7 @@ uint64_t ph_guid_of(const char *text, size_t length)
 
 static uint32_t find_text(const ph_names *names, const ph_name *key)
 {
-    ph_probe probe = {.hash = key->hash};
+    ph_index_search probe = {.hash = key->hash};
     uint32_t id;
     while ((id = ph_index_next(&names->by_text, &probe)) != PH_NONE) {
         const ph_name *name = &names->items[id];
@@ -30,7 +30,7 @@ static uint32_t find_text(const ph_names *names, const ph_name *key)
 
 uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid)
 {
-    ph_probe probe = {.hash = ph_hash_pair(guid, 0)};
+    ph_index_search probe = {.hash = ph_hash_pair(guid, 0)};
     uint32_t id;
     do
         id = ph_index_next(&names->by_guid, &probe);

@@ -178,7 +178,7 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
 ph_status ph_node_settle_versions(ph_profile *profile, ph_node *first)
 {
     ph_status status = PH_OK;
-    for (ph_node *version = first; version && status == PH_OK; version = version->rival)
+    for (ph_node *version = first; version && status == PH_OK; version = version->next_variant)
         status = ph_node_settle(profile, version);
     return status;
 }
@@ -194,7 +194,7 @@ static bool join(ph_profile *profile, ph_node *into, ph_node *repeat)
             return false;
         if (entry->kind != PH_INLINEE)
             continue;
-        for (ph_node *version = entry->inlinee; version; version = version->rival)
+        for (ph_node *version = entry->inlinee; version; version = version->next_variant)
             version->parent = into;
     }
     return true;
@@ -204,7 +204,7 @@ static bool join(ph_profile *profile, ph_node *into, ph_node *repeat)
 static ph_node **find_version(ph_node **slot, uint64_t checksum, size_t *passed)
 {
     for (*passed = 0; *slot && (*slot)->checksum != checksum; ++*passed)
-        slot = &(*slot)->rival;
+        slot = &(*slot)->next_variant;
     return slot;
 }
 
@@ -217,13 +217,13 @@ static bool allows_version(ph_profile *profile, size_t earlier_versions)
 ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
 {
     for (ph_node *next; node; node = next) {
-        next = node->rival;
-        node->rival = NULL;
+        next = node->next_variant;
+        node->next_variant = NULL;
         size_t passed;
         ph_node **link = find_version(slot, node->checksum, &passed);
         if (!allows_version(profile, passed))
             return PH_ELIMIT;
-        profile->has_rivals |= passed > 0;
+        profile->has_variants |= passed > 0;
         if (!*link)
             *link = node;
         else if (!join(profile, *link, node))
@@ -241,7 +241,7 @@ ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t check
         (*link = ph_node_new_record(profile, context))) {
         (*link)->checksum = checksum;
         profile->records += passed == 0;
-        profile->has_rivals |= passed > 0;
+        profile->has_variants |= passed > 0;
     }
     return *link;
 }
@@ -254,7 +254,7 @@ ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entr
     if (!*link && allows_version(profile, passed) &&
         (*link = ph_node_new_inlinee(profile, parent, entry->location, entry->name))) {
         (*link)->checksum = checksum;
-        profile->has_rivals |= passed > 0;
+        profile->has_variants |= passed > 0;
     }
     return *link;
 }
@@ -262,9 +262,9 @@ ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entr
 void ph_node_elect(ph_node **slot)
 {
     ph_node **best = slot;
-    for (ph_node **link = slot; *link; link = &(*link)->rival) {
+    for (ph_node **link = slot; *link; link = &(*link)->next_variant) {
         ph_node *version = *link;
-        version->outvoted = true;
+        version->superseded = true;
         if (version->total > (*best)->total ||
             (version->total == (*best)->total && version->checksum > (*best)->checksum))
             best = link;
@@ -272,10 +272,10 @@ void ph_node_elect(ph_node **slot)
     ph_node *winner = *best;
     if (!winner)
         return;
-    winner->outvoted = false;
+    winner->superseded = false;
     if (best != slot) {
-        *best = winner->rival;
-        winner->rival = *slot;
+        *best = winner->next_variant;
+        winner->next_variant = *slot;
         *slot = winner;
     }
 }

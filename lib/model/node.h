@@ -6,8 +6,8 @@
  *   kind, name id) and adds up the repeats, so that no input order is quadratic. Outside code
  *   that is building a profile, every node is settled.
  * - A call target has a line at its location.
- * - Versions of an instance with different probe checksums hang off one slot, linked by `rival`.
- *   The first is the one in use, so only merging and storing ever see the rest.
+ * - Versions of an instance with different probe checksums hang off one slot, linked by
+ * `next_variant`. The first is the one in use, so only merging and storing ever see the rest.
  * - Nodes live until their profile's records are cleared. Functions that return a pointer or a bool
  *   return NULL or false when out of memory. */
 #ifndef PH_MODEL_NODE_H
@@ -44,7 +44,7 @@ struct ph_node {
     uint64_t total;
     uint64_t head;
     uint64_t checksum;
-    ph_node *rival;
+    ph_node *next_variant;
     ph_node *parent; /* what it is inlined into; NULL for a record */
     union {
         ph_location site; /* of an inlinee */
@@ -52,8 +52,8 @@ struct ph_node {
     };
     ph_node *next_instance;
     uint32_t attributes;
-    bool outvoted; /* a rival is in use instead */
-    bool absorbed; /* a repeat, whose samples went to another node */
+    bool superseded; /* another variant is in use instead */
+    bool absorbed;   /* a repeat, whose samples went to another node */
 };
 
 /* `entry` is declared here, and so cannot be in parentheses. */

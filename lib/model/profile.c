@@ -53,7 +53,7 @@ void ph_profile_clear_records(ph_profile *profile)
     memset((void *)profile->spares, 0, sizeof profile->spares);
     profile->records = 0;
     profile->saturated = false;
-    profile->has_rivals = false;
+    profile->has_variants = false;
 }
 
 ph_status ph_profile_adopt(ph_profile *profile, ph_node *record)
@@ -100,8 +100,8 @@ static bool in_use(const ph_profile *profile, const ph_node *instance)
 {
     if (instance->absorbed)
         return false;
-    for (const ph_node *node = instance; profile->has_rivals && node; node = node->parent) {
-        if (node->outvoted)
+    for (const ph_node *node = instance; profile->has_variants && node; node = node->parent) {
+        if (node->superseded)
             return false;
     }
     return true;
@@ -127,7 +127,7 @@ const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instan
 static uint64_t total_of_versions(const ph_node *first)
 {
     uint64_t total = 0;
-    for (const ph_node *version = first; version; version = version->rival)
+    for (const ph_node *version = first; version; version = version->next_variant)
         total = ph_count_add(total, version->total);
     return total;
 }
@@ -142,7 +142,7 @@ uint64_t ph_profile_samples(const ph_profile *profile)
 
 static uint64_t left_out_of(const ph_node *node)
 {
-    uint64_t samples = total_of_versions(node->rival);
+    uint64_t samples = total_of_versions(node->next_variant);
     PH_EACH_ENTRY (entry, node) {
         if (entry->kind == PH_INLINEE)
             samples = ph_count_add(samples, left_out_of(entry->inlinee));
@@ -153,7 +153,7 @@ static uint64_t left_out_of(const ph_node *node)
 uint64_t ph_profile_left_out(const ph_profile *profile)
 {
     uint64_t samples = 0;
-    for (size_t i = 0; profile->has_rivals && i < profile->contexts.count; i++) {
+    for (size_t i = 0; profile->has_variants && i < profile->contexts.count; i++) {
         const ph_node *record = profile->contexts.items[i].record;
         if (record)
             samples = ph_count_add(samples, left_out_of(record));
@@ -169,7 +169,7 @@ static void scale_count(ph_profile *profile, uint64_t *count, ph_weight weight)
 
 static void scale_versions(ph_profile *profile, ph_node **slot, ph_weight weight)
 {
-    for (ph_node *node = *slot; node; node = node->rival) {
+    for (ph_node *node = *slot; node; node = node->next_variant) {
         scale_count(profile, &node->total, weight);
         scale_count(profile, &node->head, weight);
         for (uint32_t i = 0; i < node->count; i++) {

@@ -35,7 +35,7 @@ struct ph_profile {
     ph_names symbols; /* the symbol list */
     unsigned flags;
     bool saturated;
-    bool has_rivals;
+    bool has_variants;
     bool hit_max_versions; /* which is why a new version was refused */
     size_t records;
     size_t max_versions;                /* of one instance; 0 is no limit */

@@ -14,7 +14,7 @@ ph_profile *ph_shard_new(const ph_profile *whole)
     }
     *shard = (ph_profile){.names = {.items = names, .count = whole->names.count},
                           .contexts = whole->contexts,
-                          .has_rivals = whole->has_rivals};
+                          .has_variants = whole->has_variants};
     return shard;
 }
 
@@ -37,7 +37,7 @@ void ph_shard_rejoin(ph_profile *whole, ph_profile *shard)
     ph_arena_adopt(&whole->arena, &shard->arena);
     whole->records += shard->records;
     whole->saturated |= shard->saturated;
-    whole->has_rivals |= shard->has_rivals;
+    whole->has_variants |= shard->has_variants;
     free(shard->names.items);
     free(shard);
 }

@@ -1,5 +1,5 @@
 /* flame_test.c: the frames of a flame graph, and the picture of them. */
-#include "analysis/flame.h"
+#include "query/flame.h"
 #include "support/daemon.h"
 #include "support/graphs.h"
 #include "support/lines.h"

@@ -1,6 +1,6 @@
 /* format_test.c: stores of every released format open, and migrations are all or nothing. */
+#include "common/sha256.h"
 #include "daemon/store/schema.h"
-#include "proto/sha256.h"
 #include "support/brokers.h"
 #include "support/disk.h"
 #include "support/store.h"

@@ -18,14 +18,14 @@ static http_reply get(const char *url, const char *path, const char *const *head
 static void expect_the_page(const char *url)
 {
     http_reply page = get(url, "/", NULL);
-    expect_same(page.body, file_read(source_path("daemon/web/index.html")));
+    expect_same(page.body, file_read(source_path("web/index.html")));
     expect_contains(page.headers, "Content-Type: text/html; charset=utf-8\r\n");
     expect_contains(page.headers,
                     "Content-Security-Policy: default-src 'none'; script-src 'self';");
     expect_contains(page.headers, "frame-ancestors 'none'");
     expect_contains(page.headers, "X-Content-Type-Options: nosniff\r\n");
     cr_expect_null(strstr(page.headers, "unsafe"));
-    for (const char *const *file = files_matching(source_path("daemon/web/*.js")); *file; file++) {
+    for (const char *const *file = files_matching(source_path("web/*.js")); *file; file++) {
         http_reply script = get(url, format("/web/%s", basename(*file)), NULL);
         expect_same(script.body, file_read(*file));
         expect_contains(script.headers, "Content-Type: text/javascript");

@@ -2,9 +2,9 @@
 #include "checks.h"
 #include "targets.h"
 
-#include "analysis/sampled_blocks.h"
 #include "cfg/encoding.h"
 #include "proto/blocks.h"
+#include "query/sampled_blocks.h"
 #include "tests/unit/samples.h"
 
 #include <stdlib.h>

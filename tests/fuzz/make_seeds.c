@@ -98,9 +98,10 @@ static void save_graph(uint32_t blocks, uint32_t stride)
     CHECK(PH_PUSH(&cfg.scopes, (ph_scope){.function = "serve"}));
     CHECK(PH_PUSH(&cfg.scopes, (ph_scope){"parse", {0, 2, 2}}));
     for (uint32_t i = 0; i < blocks; i++) {
-        ph_block block = {.name = "", .edges = {2 * i, 0}, .spots = {i, 1}, .calls = {i, 1}};
+        ph_block block = {
+            .name = "", .edges = {2 * i, 0}, .sample_points = {i, 1}, .calls = {i, 1}};
         ph_place place = {i % 2, i, 0};
-        CHECK(PH_PUSH(&cfg.spots, (ph_spot){place, i + 1, stride % 2 ? i : 0}));
+        CHECK(PH_PUSH(&cfg.sample_points, (ph_sample_point){place, i + 1, stride % 2 ? i : 0}));
         CHECK(PH_PUSH(&cfg.calls, (ph_cfg_call){"emit", place, .has_place = true}));
         if (i + 1 < blocks) {
             block.terminator = PH_ENDS_BRANCH + i % 3;

@@ -2,10 +2,10 @@
 #include "checks.h"
 #include "targets.h"
 
+#include "common/token.h"
+#include "common/values.h"
 #include "proto/bundle.h"
 #include "proto/selection.h"
-#include "proto/token.h"
-#include "proto/values.h"
 #include "tests/unit/samples.h"
 
 #include <profhub/analysis.h>

@@ -2,7 +2,7 @@
 #include "checks.h"
 #include "targets.h"
 
-#include "proto/delta.h"
+#include "formats/delta/delta.h"
 #include "tests/unit/samples.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The llvm22 rule and the instrumentation text format, against llvm-profdata 22. */
-#include "analysis/supplement.h"
+#include "predict/supplement.h"
 #include "support/bodies.h"
 #include "support/comparison.h"
 #include "support/lines.h"

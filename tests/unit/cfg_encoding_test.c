@@ -32,7 +32,7 @@ static ph_cfg_edge edges[] = {{1, 0, 1, false},          {2, 0, 3, true},  {1, 7
                               {2, UINT32_MAX, 2, false}, {4, 0, 6, false}, {1, 0, 4, false},
                               {3, 0, 5, false}};
 static ph_scope scopes[] = {{"outer", {0, 0, 0}}, {"inner", {0, 3, 2}}};
-static ph_spot spots[] = {{{0, 1, 0}, 11, 0}, {{1, 65535, 300}, 0, 4}};
+static ph_sample_point sample_points[] = {{{0, 1, 0}, 11, 0}, {{1, 65535, 300}, 0, 4}};
 static ph_cfg_call calls[] = {{"direct", {1, 2, 3}, true, false, 0},
                               {"target", {0, 0, 0}, false, true, 900}};
 
@@ -44,7 +44,7 @@ static const ph_cfg sample = {.name = "outer",
                               .blocks = ALL_OF(blocks),
                               .edges = ALL_OF(edges),
                               .scopes = ALL_OF(scopes),
-                              .spots = ALL_OF(spots),
+                              .sample_points = ALL_OF(sample_points),
                               .calls = ALL_OF(calls)};
 
 static blob encode(const ph_cfg *cfg)
@@ -99,8 +99,8 @@ static bool is_sound(const ph_cfg *cfg)
     bool sound = cfg->blocks.count > 0;
     for (size_t i = 0; i < cfg->scopes.count; i++)
         sound &= i == 0 || cfg->scopes.items[i].site.scope < i;
-    for (size_t i = 0; i < cfg->spots.count; i++)
-        sound &= cfg->spots.items[i].place.scope < cfg->scopes.count;
+    for (size_t i = 0; i < cfg->sample_points.count; i++)
+        sound &= cfg->sample_points.items[i].place.scope < cfg->scopes.count;
     for (const ph_cfg_call *call = cfg->calls.items; call < cfg->calls.items + cfg->calls.count;
          call++)
         sound &= !call->has_place || call->place.scope < cfg->scopes.count;

@@ -84,7 +84,7 @@ Test(head, describes_a_function_or_a_path)
          "[main:1 @ mid:2 @ f]: record 1 head 4 estimate 4 total 50 max 50; all 2 7 80"},
         {contexts, "[main:1 @ mid]",
          "[main:1 @ mid]: record 0 head 0 estimate 0 total 0 max 0; all 0 0 0"},
-        /* The g inside the outvoted version of f does not count. */
+        /* The g inside the superseded version of f does not count. */
         {"f:1:0\n 1: g:1\n !CFGChecksum: 1\nf:9:0\n 2: g:4\n !CFGChecksum: 2\n", "g",
          "g: record 0 head 0 estimate 0 total 0 max 0; all 1 1 4"},
     };

@@ -56,9 +56,9 @@ Test(summary, passes_over_duplicated_inlinees_and_outvoted_versions)
     ph_summary duplicated = summary_of(
         "f:1:0\n 1: 3\n 2: g:1\n  1: 50\n  2: h:1\n   1: 60\n  !Attributes: 4\n !Attributes: 4\n");
     cr_expect_eq(duplicated.total_count, 3);
-    ph_summary outvoted =
+    ph_summary superseded =
         summary_of("[f]:1:0\n 1: 50\n !CFGChecksum: 1\n[f]:2:0\n 1: 3\n !CFGChecksum: 2\n");
-    cr_expect_eq(outvoted.total_count, 3);
+    cr_expect_eq(superseded.total_count, 3);
 }
 
 Test(summary, the_total_wraps_and_says_so)

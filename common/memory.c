@@ -1,0 +1,34 @@
+#include "common/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void out_of_memory(void)
+{
+    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    quick_exit(EXIT_FAILURE);
+}
+
+char *ph_vsprintf(const char *format, va_list args)
+{
+    char *text;
+    must(vasprintf(&text, format, args) >= 0);
+    return text;
+}
+
+char *ph_sprintf(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = ph_vsprintf(format, args);
+    va_end(args);
+    return text;
+}
+
+const char *ph_buffer_text(ph_buffer *buffer)
+{
+    must(ph_buffer_reserve(buffer, 1) && !buffer->failed);
+    buffer->data[buffer->size] = '\0';
+    return (const char *)buffer->data;
+}

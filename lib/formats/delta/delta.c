@@ -1,0 +1,234 @@
+#include "formats/delta/delta.h"
+
+enum { HAS_CHECKSUM = 1, HAS_HEAD = 2, HAS_ATTRIBUTES = 4, HAS_RIVAL = 8, NODE_FLAG_BITS = 4 };
+enum { KIND_MASK = 3, HAS_DISCRIMINATOR = 4, ENTRY_FLAG_BITS = 3 };
+
+static void put_node_header(ph_buffer *out, const ph_node *node)
+{
+    ph_put_varint(out, (uint64_t)node->count << NODE_FLAG_BITS |
+                           (node->checksum ? HAS_CHECKSUM : 0U) | (node->head ? HAS_HEAD : 0U) |
+                           (node->attributes ? HAS_ATTRIBUTES : 0U) |
+                           (node->next_variant ? HAS_RIVAL : 0U));
+    if (node->checksum)
+        ph_put_varint(out, node->checksum);
+    ph_put_varint(out, node->total);
+    if (node->head)
+        ph_put_varint(out, node->head);
+    if (node->attributes)
+        ph_put_varint(out, node->attributes);
+}
+
+/* Without a branch, as nothing predicts which fields an entry has. */
+PH_INLINE uint8_t *store_if(uint8_t *at, bool present, uint64_t value)
+{
+    return at + ((ph_varint_store(at, value) - at) & -(ptrdiff_t)present);
+}
+
+static void put_entries(ph_buffer *out, const ph_node *node)
+{
+    uint32_t offset = 0;
+    PH_EACH_ENTRY (entry, node) {
+        if (!ph_buffer_reserve(out, 4 * PH_VARINT_MAX))
+            return;
+        uint64_t step = ph_location_offset(entry->location) - offset;
+        uint32_t discriminator = ph_location_discriminator(entry->location);
+        offset = ph_location_offset(entry->location);
+
+        uint8_t *at = out->data + out->size;
+        at = ph_varint_store(at, step << ENTRY_FLAG_BITS |
+                                     (discriminator ? HAS_DISCRIMINATOR : 0U) | entry->kind);
+        at = store_if(at, discriminator != 0, discriminator);
+        at = store_if(at, entry->kind != PH_LINE, entry->name);
+        if (entry->kind != PH_INLINEE)
+            at = ph_varint_store(at, entry->count);
+        out->size = (size_t)(at - out->data);
+        if (entry->kind == PH_INLINEE)
+            ph_put_versions(out, entry->inlinee);
+    }
+}
+
+void ph_put_versions(ph_buffer *out, const ph_node *first)
+{
+    for (const ph_node *node = first; node; node = node->next_variant) {
+        put_node_header(out, node);
+        put_entries(out, node);
+    }
+}
+
+void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records)
+{
+    for (uint32_t id = 0; id < fragment->contexts.count; id++) {
+        size_t start = out->size;
+        ph_put_versions(out, fragment->contexts.items[id].record);
+        size_t size = out->size - start;
+        if (size > UINT32_MAX || (size && !PH_PUSH(records, (ph_delta_record){id, (uint32_t)size})))
+            out->failed = true;
+    }
+}
+
+void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records)
+{
+    ph_put_varint(out, stored->names.count);
+    for (size_t i = 0; i < stored->names.count; i++)
+        ph_put_varint(out, stored->names.items[i]);
+    ph_put_varint(out, records->count);
+    for (size_t i = 0; i < records->count; i++) {
+        ph_put_varint(out, stored->contexts.items[records->items[i].context]);
+        ph_put_varint(out, records->items[i].size);
+    }
+}
+
+static bool is_used_up(const ph_cursor *in)
+{
+    return !in->fault && !ph_cursor_left(in);
+}
+
+ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map *map,
+                            ph_id_list *names, ph_delta_records *records)
+{
+    names->count = records->count = 0;
+    for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
+        /* A name that no sample uses may have been deleted. */
+        uint32_t name = ph_id_in(&map->names, ph_get_varint(&ids));
+        if (ids.fault)
+            return PH_EFORMAT;
+        if (!PH_PUSH(names, name))
+            return PH_ENOMEM;
+    }
+    for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
+        uint32_t context = ph_id_in(&map->contexts, ph_get_varint(&ids));
+        uint64_t size = ph_get_varint(&ids);
+        if (ids.fault || context == PH_NONE || size > samples_size)
+            return PH_EFORMAT;
+        samples_size -= size;
+        if (!PH_PUSH(records, (ph_delta_record){context, (uint32_t)size}))
+            return PH_ENOMEM;
+    }
+    return is_used_up(&ids) && samples_size == 0 ? PH_OK : PH_EFORMAT;
+}
+
+typedef struct {
+    ph_profile *profile;
+    const ph_id_list *names;
+    ph_cursor in;
+    size_t depth;
+} decoder;
+
+static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context);
+
+static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
+{
+    if (count > ph_cursor_left(&d->in))
+        return PH_EFORMAT;
+    if (!ph_node_reserve(d->profile, node, count))
+        return PH_ENOMEM;
+    uint32_t hint = 0;
+    for (uint32_t offset = 0; count > 0; count--) {
+        uint64_t tag = ph_get_varint(&d->in);
+        uint64_t discriminator = tag & HAS_DISCRIMINATOR ? ph_get_varint(&d->in) : 0;
+        offset += (uint32_t)(tag >> ENTRY_FLAG_BITS);
+        ph_entry key = {.location = ph_location_at(offset, (uint32_t)discriminator),
+                        .kind = (ph_entry_kind)(tag & KIND_MASK)};
+        if (key.kind != PH_LINE) {
+            key.name = ph_id_in(d->names, ph_get_varint(&d->in));
+            if (key.name == PH_NONE)
+                return PH_EFORMAT;
+        }
+        ph_entry *entry = ph_node_upsert(d->profile, node, key, &hint);
+        if (!entry)
+            return PH_ENOMEM;
+        if (key.kind != PH_INLINEE) {
+            ph_profile_accumulate(d->profile, &entry->count, ph_get_varint(&d->in));
+            continue;
+        }
+        ph_status status = merge_versions(d, node, entry, PH_NONE);
+        if (status != PH_OK)
+            return status;
+    }
+    return ph_node_settle(d->profile, node);
+}
+
+/* Merges into an inlinee of `parent` or, without a parent, into the context's record. */
+static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context)
+{
+    ph_profile *profile = d->profile;
+    if (++d->depth > PH_DEPTH_CEILING)
+        return PH_EFORMAT;
+    for (uint64_t tag = HAS_RIVAL; tag & HAS_RIVAL;) {
+        tag = ph_get_varint(&d->in);
+        uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(&d->in) : 0;
+        ph_node *node = parent ? ph_inlinee_version(profile, parent, inlinee, checksum)
+                               : ph_record_version(profile, context, checksum);
+        if (!node)
+            return PH_ENOMEM;
+        ph_profile_accumulate(profile, &node->total, ph_get_varint(&d->in));
+        if (tag & HAS_HEAD)
+            ph_profile_accumulate(profile, &node->head, ph_get_varint(&d->in));
+        if (tag & HAS_ATTRIBUTES)
+            node->attributes |= (uint32_t)ph_get_varint(&d->in);
+        ph_status status = merge_entries(d, node, tag >> NODE_FLAG_BITS);
+        if (status != PH_OK)
+            return status;
+    }
+    if (profile->has_variants)
+        ph_node_elect(parent ? &inlinee->inlinee : &profile->contexts.items[context].record);
+    d->depth--;
+    return PH_OK;
+}
+
+ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_list *names,
+                            ph_cursor versions)
+{
+    decoder d = {profile, names, versions, 0};
+    ph_status status = merge_versions(&d, NULL, NULL, context);
+    return status == PH_OK && !is_used_up(&d.in) ? PH_EFORMAT : status;
+}
+
+static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total);
+
+static bool check_entries(ph_cursor *in, uint64_t count, size_t names, size_t levels)
+{
+    bool at_line = false;
+    for (uint64_t offset = 0, discriminator = 0; count > 0; count--) {
+        uint64_t tag = ph_get_varint(in);
+        uint64_t next = tag & HAS_DISCRIMINATOR ? ph_get_varint(in) : 0;
+        uint64_t kind = tag & KIND_MASK;
+        at_line =
+            kind == PH_LINE || (at_line && !(tag >> ENTRY_FLAG_BITS) && next == discriminator);
+        discriminator = next;
+        offset += tag >> ENTRY_FLAG_BITS;
+        if (in->fault || offset > (kind == PH_LINE ? PH_MAX_LINE_OFFSET : UINT32_MAX) ||
+            (kind == PH_TARGET && !at_line) || (kind != PH_LINE && ph_get_varint(in) >= names))
+            return false;
+        if (kind != PH_INLINEE)
+            ph_get_varint(in);
+        else if (!levels || !check_versions(in, names, levels - 1, &(uint64_t){0}))
+            return false;
+    }
+    return true;
+}
+
+static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total)
+{
+    /* Merging finds a version by walking them all. */
+    enum { MAX_VERSIONS = 4096 };
+    uint64_t tag = HAS_RIVAL;
+    for (size_t versions = 0; tag & HAS_RIVAL; versions++) {
+        tag = ph_get_varint(in);
+        if (tag & HAS_CHECKSUM)
+            ph_get_varint(in);
+        *total = ph_count_add(*total, ph_get_varint(in));
+        if (tag & HAS_HEAD)
+            ph_get_varint(in);
+        if (tag & HAS_ATTRIBUTES)
+            ph_get_varint(in);
+        if (versions == MAX_VERSIONS || !check_entries(in, tag >> NODE_FLAG_BITS, names, levels))
+            return false;
+    }
+    return true;
+}
+
+bool ph_check_versions(ph_cursor versions, size_t names, size_t levels, uint64_t *total)
+{
+    return check_versions(&versions, names, levels, total) && is_used_up(&versions);
+}

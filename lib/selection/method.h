@@ -1,0 +1,61 @@
+/* method.h: how samples were taken, and how many were really taken.
+ *
+ * A profile's counts do not tell: llvm-profgen multiplies them by the bytes of code that they
+ * cover, and a push may multiply them by a weight. */
+#ifndef PH_SELECTION_METHOD_H
+#define PH_SELECTION_METHOD_H
+
+#include "model/profile.h"
+
+/* From worst to best. Stores and deltas hold these numbers. */
+typedef enum {
+    PH_METHOD_UNKNOWN,
+    PH_METHOD_TIMER,
+    PH_METHOD_SOFTWARE,
+    PH_METHOD_HARDWARE,
+    PH_METHODS
+} ph_method;
+
+typedef unsigned ph_method_set;
+enum { PH_ALL_METHODS = (1 << PH_METHODS) - 1 };
+
+static inline ph_method_set ph_method_bit(ph_method method)
+{
+    return 1U << method;
+}
+
+/* The method whose counts are taken to be of the same scale. Fragments that do not say are mostly
+ * the timer's, and were merged with the timer's before methods were recorded. */
+static inline ph_method ph_method_scale(ph_method method)
+{
+    return method == PH_METHOD_UNKNOWN ? PH_METHOD_TIMER : method;
+}
+
+/* 500 bursts of 40 branches give most of the gain that more would. */
+enum { PH_ENOUGH_BRANCHES = 20000, PH_ENOUGH_TIMER_SAMPLES = 5000 };
+
+/* What some fragments of one method have observed: timer samples, or else taken branches. */
+typedef struct {
+    uint64_t observations;
+    uint64_t estimated_fragments; /* those that did not say, so that their part is an estimate */
+} ph_amount;
+
+const char *ph_method_name(ph_method method);
+
+/* False if no method has that name. */
+bool ph_method_parse(const char *name, ph_method *out);
+
+void ph_amount_add(ph_amount *into, ph_amount more);
+
+/* For one fragment of a known method, before any weight. */
+ph_status ph_amount_estimate(const ph_profile *fragment, ph_method method, ph_amount *out,
+                             ph_error *err);
+
+/* How far an amount goes: 1 or more is enough. The unknown method has no observations, so its
+ * `samples`, the sum of its totals, are read as the timer's. */
+double ph_method_sufficiency(ph_method method, uint64_t observations, uint64_t samples);
+
+/* Those of the best scale that has enough, or else of the scale that is closest to it. */
+ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[PH_METHODS]);
+
+#endif

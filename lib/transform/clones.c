@@ -1,0 +1,113 @@
+/* clones.c: one function out of its clones. GCC clones after it has read the profile, so it asks
+ * only for the original's name. */
+#include "transform/steps.h"
+
+#include <stdlib.h>
+
+static const struct {
+    const char *word;
+    bool is_piece; /* entered from the function itself, and not by its callers */
+} suffixes[] = {{"isra", false}, {"constprop", false}, {"lto_priv", false}, {"localalias", false},
+                {"llvm", false}, {"__uniq", false},    {"part", true},      {"cold", true}};
+
+typedef struct {
+    size_t length; /* of the original's name */
+    bool is_piece;
+} origin;
+
+/* The position of the last dot that has something before it, or 0. */
+static size_t last_dot(const char *text, size_t length)
+{
+    const char *dot = memrchr(text, '.', length);
+    return dot ? (size_t)(dot - text) : 0;
+}
+
+/* Takes off one ".WORD" or ".WORD.NUMBER". Others, as in f._omp_fn.0, name other functions. */
+static bool cut_suffix(const char *text, origin *name)
+{
+    size_t end = name->length;
+    size_t dot = last_dot(text, end);
+    if (dot && dot + 1 + strspn(text + dot + 1, "0123456789") == end) {
+        end = dot;
+        dot = last_dot(text, end);
+    }
+    for (size_t i = 0; dot && i < PH_LENGTH(suffixes); i++) {
+        size_t length = strlen(suffixes[i].word);
+        if (end - dot - 1 == length && memcmp(text + dot + 1, suffixes[i].word, length) == 0) {
+            *name = (origin){dot, name->is_piece || suffixes[i].is_piece};
+            return true;
+        }
+    }
+    return false;
+}
+
+static origin origin_of(const ph_name *name)
+{
+    origin found = {.length = name->length};
+    while (name->text && cut_suffix(name->text, &found))
+        continue;
+    return found;
+}
+
+static bool has_clones(const ph_names *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        if (origin_of(&names->items[i]).length < names->items[i].length)
+            return true;
+    }
+    return false;
+}
+
+/* Settling adds up the entries that come to share a name. */
+static void add_renamed(ph_draft *draft, const uint32_t *originals, ph_node *into,
+                        const ph_node *from)
+{
+    if (!into)
+        return;
+    ph_profile_accumulate(draft->profile, &into->total, from->total);
+    into->attributes |= from->attributes;
+    PH_EACH_ENTRY (entry, from) {
+        ph_entry renamed = *entry;
+        if (entry->kind != PH_LINE)
+            renamed.name = originals[entry->name];
+        if (entry->kind != PH_INLINEE) {
+            draft->failed |= !ph_node_append(draft->profile, into, renamed);
+            continue;
+        }
+        ph_node *inlinee = ph_draft_inlinee(draft, into, entry->location, renamed.name);
+        add_renamed(draft, originals, inlinee, entry->inlinee);
+        draft->failed |= inlinee && ph_node_settle(draft->profile, inlinee) != PH_OK;
+    }
+}
+
+static void add_records(ph_draft *draft, const uint32_t *originals)
+{
+    const ph_profile *source = draft->source;
+    for (size_t i = 0; i < source->contexts.count && !draft->failed; i++) {
+        const ph_node *record = ph_profile_record_in_turn(source, i);
+        ph_node *sum = record ? ph_draft_function(draft, originals[record->name]) : NULL;
+        add_renamed(draft, originals, sum, record);
+        if (sum && !origin_of(&source->names.items[record->name]).is_piece)
+            ph_profile_accumulate(draft->profile, &sum->head, record->head);
+    }
+}
+
+ph_status ph_rewrite_sum_clones(const ph_profile *source, ph_rewritten *result, ph_error *err)
+{
+    if (!has_clones(&source->names))
+        return PH_OK;
+    uint32_t *originals = calloc(source->names.count + 1, sizeof *originals);
+    if (!originals)
+        return ph_fail_memory(err);
+    ph_draft draft = ph_draft_start(source, source->flags);
+    for (uint32_t id = 0; id < source->names.count && !draft.failed; id++) {
+        const ph_name *name = &source->names.items[id];
+        originals[id] =
+            name->text ? ph_names_intern(&draft.profile->names, name->text, origin_of(name).length)
+                       : id;
+        draft.failed = originals[id] == PH_NONE;
+    }
+    add_records(&draft, originals);
+    free(originals);
+    return ph_draft_finish(&draft, &result->profile, &result->left_out, err);
+}

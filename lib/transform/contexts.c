@@ -1,0 +1,136 @@
+/* contexts.c: the steps that keep a profile's contexts: adding calls, and cold contexts. */
+#include "model/estimate.h"
+#include "transform/steps.h"
+
+#include <stdlib.h>
+
+/* Gives the draft the source's contexts, under the same ids. */
+static void copy_contexts(ph_draft *draft)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    for (size_t i = 0; i < contexts->count; i++)
+        ph_draft_context(draft, contexts->items[i].parent, contexts->items[i].site,
+                         contexts->items[i].name);
+}
+
+static bool has_call_target(const ph_profile *profile, const ph_context *callee)
+{
+    const ph_node *caller = profile->contexts.items[callee->parent].record;
+    return caller && ph_node_find(caller, callee->site, PH_TARGET, callee->name);
+}
+
+static void add_call(ph_draft *draft, const ph_context *callee, uint64_t count)
+{
+    ph_node *caller = ph_draft_record(draft, callee->parent);
+    ph_draft_add_call(draft, caller, callee->site, callee->name, count);
+    if (caller)
+        ph_profile_accumulate(draft->profile, &caller->total, count);
+}
+
+static void infer_call(ph_draft *draft, const ph_context *callee)
+{
+    /* llvm-profgen has done this to what it wrote, and doing it twice would double the call. */
+    if (callee->record->head || has_call_target(draft->source, callee))
+        return;
+    uint64_t count = ph_head_estimate(draft->profile, callee->record, NULL);
+    if (!count && !ph_node_count_kind(callee->record, PH_LINE))
+        count = 1;
+    add_call(draft, callee, count);
+}
+
+void ph_infer_callers(ph_draft *draft)
+{
+    copy_contexts(draft);
+    /* Callees have the higher ids, so each context has all its calls when its turn comes. */
+    for (uint32_t i = (uint32_t)draft->source->contexts.count; i-- > 0 && !draft->failed;) {
+        const ph_context *context = &draft->profile->contexts.items[i];
+        const ph_node *sampled = draft->source->contexts.items[i].record;
+        if (sampled)
+            ph_draft_copy(draft, ph_draft_record(draft, i), sampled);
+        ph_draft_settle(draft, context->record);
+        if (context->record && context->parent != PH_NONE)
+            infer_call(draft, context);
+    }
+}
+
+/* In a profile of stacks, a context's head count is all that tells of its call. */
+void ph_keep_calls(ph_draft *draft)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    copy_contexts(draft);
+    /* Callers have the lower ids, so each is copied before it gets calls. */
+    for (uint32_t i = 0; i < contexts->count && !draft->failed; i++) {
+        const ph_context *context = &contexts->items[i];
+        if (!context->record)
+            continue;
+        ph_draft_copy(draft, ph_draft_record(draft, i), context->record);
+        if (context->parent != PH_NONE && context->record->head &&
+            !has_call_target(draft->source, context))
+            add_call(draft, context, context->record->head);
+    }
+}
+
+/* The draft's context for the last `frames` frames of one of the source's. */
+static uint32_t shortened(ph_draft *draft, uint32_t context, uint64_t frames)
+{
+    const ph_context *last = &draft->source->contexts.items[context];
+    if (frames <= 1 || last->parent == PH_NONE)
+        return ph_draft_context(draft, PH_NONE, 0, last->name);
+    return ph_draft_context(draft, shortened(draft, last->parent, frames - 1), last->site,
+                            last->name);
+}
+
+typedef struct {
+    uint64_t threshold;
+    bool *spared; /* by context id; or NULL */
+} coldness;
+
+/* What the pre-inliner has just inlined is part of its caller, and so both stay. */
+static bool *involved_in_inlining(const ph_contexts *contexts)
+{
+    bool *involved = calloc(contexts->count + 1, sizeof *involved);
+    for (size_t i = 0; involved && i < contexts->count; i++) {
+        if (contexts->items[i].record && contexts->items[i].parent != PH_NONE)
+            involved[i] = involved[contexts->items[i].parent] = true;
+    }
+    return involved;
+}
+
+/* After the pre-inliner only bases are merged, and so no context is new. */
+static bool is_cold(const ph_contexts *contexts, uint32_t id, coldness cold)
+{
+    const ph_node *record = contexts->items[id].record;
+    return record && record->total < cold.threshold && !(cold.spared && cold.spared[id]);
+}
+
+/* The version of a record with this checksum. The one with the most samples will be in use. */
+static void add_version(ph_draft *draft, uint32_t context, const ph_node *from, bool whole)
+{
+    ph_node *into =
+        draft->failed ? NULL : ph_record_version(draft->profile, context, from->checksum);
+    draft->failed |= !into;
+    (whole ? ph_draft_copy : ph_draft_add)(draft, into, from);
+    if (into)
+        ph_node_elect(&draft->profile->contexts.items[context].record);
+}
+
+void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t threshold)
+{
+    const ph_contexts *contexts = &draft->source->contexts;
+    coldness cold = {threshold, options->preinline ? involved_in_inlining(contexts) : NULL};
+    draft->failed |= options->preinline && !cold.spared;
+    copy_contexts(draft);
+    for (uint32_t i = 0; i < contexts->count; i++) {
+        const ph_node *record = contexts->items[i].record;
+        if (record && !is_cold(contexts, i, cold))
+            add_version(draft, i, record, true);
+        else if (record && options->merge_cold)
+            add_version(draft, shortened(draft, i, options->cold_frames), record, false);
+    }
+    for (uint32_t i = 0; options->trim_cold && !draft->failed && i < draft->profile->contexts.count;
+         i++) {
+        if (is_cold(&draft->profile->contexts, i, cold))
+            ph_profile_hide_record(draft->profile, i);
+    }
+    free(cold.spared);
+}
