@@ -69,8 +69,9 @@ Test(cfg_opt, our_own_sources_are_equal)
 {
     /* The other folders include generated headers. */
     static const char *const patterns[] = {
-        "lib/query/*.c", "lib/predict/*.c", "lib/cfg/*.c",      "lib/model/*.c",   "proto/*.c",
-        "daemon/*.c",    "daemon/http/*.c", "daemon/query/*.c", "daemon/store/*.c"};
+        "lib/cfg/*.c",     "lib/compare/*.c",    "lib/model/*.c",
+        "lib/predict/*.c", "lib/query/*.c",      "lib/transform/*.c",
+        "common/*.c",      "daemon/runtime/*.c", "daemon/store/*.c"};
     const char *const *options =
         ARGS("-O2", "-D_GNU_SOURCE", "-DPROFHUB_VERSION=\"0\"", "-I", source_path("."), "-I",
              source_path("lib"), "-I", source_path("lib/include"), "-isystem", json_headers());
