@@ -36,6 +36,7 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(common)
+add_subdirectory(tools/route-table)
 add_subdirectory(proto)
 add_subdirectory(daemon)
 add_subdirectory(cli)

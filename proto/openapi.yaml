@@ -1,3 +1,6 @@
+# The one table of routes and parameters. The build makes the daemon's routing, its checks of
+# parameters and the client's options from it. x-rights lists the rights that a route needs, and
+# x-all-profiles marks a route that a token for only some profiles may not use.
 openapi: 3.0.3
 info:
   title: profhub
@@ -10,12 +13,17 @@ info:
 paths:
   /healthz:
     get:
+      operationId: health
+      x-rights: []
       summary: Whether the daemon can take pushes
       responses:
         "200": {description: '{"status": "ok"}; or "warning" with `warnings`, while retention holds a removal back'}
         "503": {description: "The error `busy`, whose message says that the writer is stalled, that a file of the store is gone, or why the last commit failed"}
   /metrics:
     get:
+      operationId: metrics
+      x-rights: [query]
+      x-all-profiles: true
       summary: The figures of /v1/stats, for Prometheus
       responses:
         "200":
@@ -23,6 +31,9 @@ paths:
           content: {text/plain: {schema: {type: string}}}
   /v1/stats:
     get:
+      operationId: stats
+      x-rights: [query]
+      x-all-profiles: true
       summary: Counters since the start, and recent latencies
       parameters:
         - {name: follow, in: query, schema: {type: boolean},
@@ -33,6 +44,9 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
   /v1/backup:
     get:
+      operationId: backup
+      x-rights: [admin]
+      x-all-profiles: true
       summary: A copy of the whole store as it was at one commit
       responses:
         "200":
@@ -45,6 +59,9 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/verify:
     get:
+      operationId: verify
+      x-rights: [admin]
+      x-all-profiles: true
       summary: Check every stored blob, reference and total
       responses:
         "200":
@@ -61,9 +78,13 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/resend:
     post:
+      operationId: resend
+      x-rights: [admin]
+      x-all-profiles: true
       summary: Make a forwarder send again the deltas that it has kept
       parameters:
-        - {name: since, in: query, schema: {type: string}, description: Only those sent at this time or later}
+        - {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: Only those sent at this time or later}
       responses:
         "200":
           description: They wait in the outbox again
@@ -75,6 +96,9 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/expire:
     post:
+      operationId: expire
+      x-rights: [admin]
+      x-all-profiles: true
       summary: Remove what is older than history.retention, or say what that would remove
       parameters:
         - {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
@@ -102,6 +126,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles:
     get:
+      operationId: list_profiles
+      x-rights: [query]
       summary: All profiles, by name
       parameters:
         - $ref: "#/components/parameters/windows"
@@ -116,6 +142,8 @@ paths:
                   profiles: {type: array, items: {$ref: "#/components/schemas/Extent"}}
   /v1/profiles/{profile}:
     get:
+      operationId: list_builds
+      x-rights: [query]
       summary: One profile's builds and workloads, by name
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -158,6 +186,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/fragments:
     post:
+      operationId: push
+      x-rights: [push]
       summary: Merge one file, whole or not at all
       description: The reply comes after the commit has been synced to disk.
       parameters:
@@ -209,6 +239,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/head:
     get:
+      operationId: head
+      x-rights: [query]
       summary: Head samples and their estimate
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -254,6 +286,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/inline:
     get:
+      operationId: inline
+      x-rights: [query]
       summary: Inline candidates, best first
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -319,6 +353,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/callees:
     get:
+      operationId: callees
+      x-rights: [query]
       summary: What a function calls, summed over its instances, or what one context calls
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -403,6 +439,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/function:
     get:
+      operationId: function
+      x-rights: [query]
       summary: A function's callers, contexts and lines, summed over its instances; or one context's
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -452,6 +490,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/imports:
     get:
+      operationId: imports
+      x-rights: [query]
       summary: What the sample loader would ask ThinLTO to import into a module
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -491,6 +531,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/diff:
     get:
+      operationId: diff
+      x-rights: [query]
       summary: A selection against another
       description: The base_ parameters select the base as the others do the new side. Give at least one
       parameters:
@@ -541,6 +583,8 @@ paths:
                             - $ref: "#/components/schemas/Change"
         default: {$ref: "#/components/responses/Error"}
     post:
+      operationId: diff_with_file
+      x-rights: [query]
       summary: A selection against a file, which is not stored
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -557,6 +601,8 @@ paths:
       responses: *diff_responses
   /v1/profiles/{profile}/hot:
     get:
+      operationId: hot
+      x-rights: [query]
       summary: LLVM's hot function list
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -591,6 +637,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/summary:
     get:
+      operationId: summary
+      x-rights: [query]
       summary: LLVM's profile summary
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -627,6 +675,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/flame:
     get:
+      operationId: flame
+      x-rights: [query]
       summary: The tree of contexts and inlinees, as the frames of a flame graph
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -666,6 +716,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/graph:
     get:
+      operationId: graph
+      x-rights: [query]
       summary: The call graph and its top-down order
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -703,6 +755,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/ir:
     post:
+      operationId: push_ir
+      x-rights: [push]
       summary: Store control-flow graphs for a build that has samples
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -726,6 +780,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/blocks:
     get:
+      operationId: blocks
+      x-rights: [query]
       summary: A function's blocks, with their frequencies and samples
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -753,6 +809,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/export:
     get:
+      operationId: export
+      x-rights: [query]
       summary: The merged profile, for a compiler
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
@@ -779,13 +837,13 @@ paths:
         - {name: infer_callers, in: query, schema: {type: boolean}}
         - {name: preinline, in: query, schema: {type: boolean}}
         - {name: merge_cold, in: query, schema: {type: boolean}}
-        - {name: cold_frames, in: query, schema: {type: integer, default: 1}}
+        - {name: cold_frames, in: query, schema: {type: integer, minimum: 1, maximum: 4294967295, default: 1}}
         - {name: trim_cold, in: query, schema: {type: boolean}}
         - {name: outline_cold, in: query, schema: {type: boolean}}
         - {name: hot_threshold, in: query, schema: {type: integer}, description: For outline_cold}
         - {name: raw_counts, in: query, schema: {type: boolean},
            description: "Writes a thin selection as it is, though LLVM then takes missed code for cold"}
-        - {name: max_size, in: query, schema: {type: string, example: 10MiB},
+        - {name: max_size, in: query, schema: {type: string, format: size, example: 10MiB},
            description: Adds `kept` to the Answer}
         - $ref: "#/components/parameters/size_threshold"
         - $ref: "#/components/parameters/growth"
@@ -811,6 +869,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/drop:
     post:
+      operationId: drop
+      x-rights: [admin]
       summary: Remove a selection, or say what that would remove
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -837,6 +897,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/pin:
     post:
+      operationId: pin
+      x-rights: [admin]
       summary: Make a build the default
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -855,12 +917,17 @@ paths:
                   warnings: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
     delete:
+      operationId: unpin
+      x-rights: [admin]
       summary: Let the samples choose the default build again
       parameters:
         - $ref: "#/components/parameters/profile"
       responses: *pin_reply
   /v1/snapshots:
     get:
+      operationId: snapshot_list_all
+      x-rights: [query]
+      x-all-profiles: true
       summary: The snapshots of all profiles, oldest first
       responses: &snapshot_list
         "200":
@@ -872,11 +939,15 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/snapshots:
     get:
+      operationId: snapshot_list
+      x-rights: [query]
       summary: The snapshots of one profile
       parameters:
         - $ref: "#/components/parameters/profile"
       responses: *snapshot_list
     post:
+      operationId: snapshot_create
+      x-rights: [push, query]
       summary: Pin an export under its SHA-256
       parameters: *export_parameters
       responses:
@@ -886,6 +957,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/snapshots/{sha256}:
     get:
+      operationId: snapshot_get
+      x-rights: [query]
       summary: A snapshot's file
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -898,6 +971,8 @@ paths:
         "304": {description: The request's If-None-Match has its ETag}
         default: {$ref: "#/components/responses/Error"}
     delete:
+      operationId: snapshot_delete
+      x-rights: [admin]
       summary: Delete a snapshot
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -909,6 +984,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/replay:
     get:
+      operationId: replay
+      x-rights: [query]
       summary: The hot inline candidates, as remarks for clang's inline replay
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -931,6 +1008,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/order:
     get:
+      operationId: order
+      x-rights: [query]
       summary: An ordering file for lld
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -952,6 +1031,8 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/supplement:
     post:
+      operationId: supplement
+      x-rights: [query]
       summary: An instrumentation profile, corrected where the samples show it too cold
       description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
       parameters:
@@ -1008,11 +1089,15 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /:
     get:
+      operationId: web_page
+      x-rights: []
       summary: The web page, which holds no data and needs no right
       responses:
         "200": {description: The page, content: {text/html: {}}}
   /web/{file}:
     get:
+      operationId: web_file
+      x-rights: []
       summary: The page's scripts and styles, whose names may change with any release
       parameters:
         - {name: file, in: path, required: true, schema: {type: string}}
@@ -1024,10 +1109,10 @@ components:
     token: {type: http, scheme: bearer, description: Over TCP only}
   parameters:
     profile: {name: profile, in: path, required: true, schema: {type: string}}
-    size_threshold: {name: size_threshold, in: query, schema: {type: integer, default: 1500}}
-    growth: {name: growth, in: query, schema: {type: integer, default: 12}}
-    min_budget: {name: min_budget, in: query, schema: {type: integer, default: 100}}
-    max_budget: {name: max_budget, in: query, schema: {type: integer, default: 50000}}
+    size_threshold: {name: size_threshold, in: query, schema: {type: integer, maximum: 4294967295, default: 1500}}
+    growth: {name: growth, in: query, schema: {type: integer, maximum: 4294967295, default: 12}}
+    min_budget: {name: min_budget, in: query, schema: {type: integer, maximum: 4294967295, default: 100}}
+    max_budget: {name: max_budget, in: query, schema: {type: integer, maximum: 4294967295, default: 50000}}
     cold_threshold:
       {name: cold_threshold, in: query, schema: {type: integer},
        description: By default the summary's}
@@ -1094,7 +1179,9 @@ components:
                   nearest: {type: array, items: {type: string}, description: "For unknown_function, with `lookup` or if the name fits several. With `demangle` they are demangled, unless it fits several"}
                   known: {type: array, items: {type: string}, description: "For an unknown route or parameter, those there are"}
   schemas:
-    Time: {type: string, description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
+    Time:
+      {type: string, format: time,
+       description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
     Subject:
       type: string
       description: |
