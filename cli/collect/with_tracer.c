@@ -7,6 +7,7 @@
 #include "cli/process.h"
 #include "cli/trace/tracer.h"
 #include "common/memory.h"
+#include "common/random.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -77,7 +78,7 @@ static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started
         &c->binaries, c->build, samples->with_branches ? PH_METHOD_SOFTWARE : PH_METHOD_TIMER,
         samples->with_branches ? samples->branches : samples->without_branches, .time = started};
     /* No other run has the same samples. */
-    must(getentropy(&delivery.digest, sizeof delivery.digest) == 0);
+    ph_random_bytes(&delivery.digest, sizeof delivery.digest);
     ph_collection_describe(c, samples, traced->ticks, &delivery);
     ph_exit status = ph_deliver(&c->request, &delivery);
     if (status != PH_EXIT_DONE) {

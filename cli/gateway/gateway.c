@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "common/json.h"
 #include "common/memory.h"
+#include "common/random.h"
 #include "common/sha256.h"
 #include "proto/browser.h"
 
@@ -31,10 +32,7 @@ struct ph_gateway {
 static secret new_secret(void)
 {
     uint8_t noise[32];
-    if (getentropy(noise, sizeof noise) != 0) {
-        ph_complain("cannot get random numbers: %s", strerror(errno));
-        exit(PH_EXIT_FAILED);
-    }
+    ph_random_bytes(noise, sizeof noise);
     return ph_sha256_of(noise, sizeof noise);
 }
 
@@ -184,18 +182,38 @@ static enum MHD_Result step(void *self, struct MHD_Connection *connection, const
     return MHD_YES;
 }
 
+/* libmicrohttpd could open the socket, but does not tell why that failed. Returns -1 with errno. */
+static int listen_on_loopback(uint16_t port)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return -1;
+    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
 ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
 {
+    int fd = listen_on_loopback(port);
+    if (fd < 0) {
+        ph_complain("cannot listen on 127.0.0.1:%u: %s", port, strerror(errno));
+        return NULL;
+    }
     ph_gateway *self = must_have(calloc(1, sizeof *self));
     self->daemon = daemon;
     self->session = new_secret();
     pthread_mutex_init(&self->lock, NULL);
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     /* clang-format off */
-    self->http = MHD_start_daemon(flags, port, NULL, NULL, step, self,
-                                  MHD_OPTION_SOCK_ADDR, &address,
+    self->http = MHD_start_daemon(flags, 0, NULL, NULL, step, self,
+                                  MHD_OPTION_LISTEN_SOCKET, fd,
                                   MHD_OPTION_URI_LOG_CALLBACK, begin_visit, NULL,
                                   MHD_OPTION_NOTIFY_COMPLETED, end_visit, NULL,
                                   MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
@@ -205,7 +223,8 @@ ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
     /* clang-format on */
     if (self->http)
         return self;
-    ph_complain("cannot listen on 127.0.0.1:%u: %s", port, strerror(errno));
+    /* The socket is left to the exit: some versions of libmicrohttpd have closed it by now. */
+    ph_complain("cannot start the web server: the system is short of memory, threads or files");
     free(self);
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "cli/push/key.h"
 
 #include "common/memory.h"
+#include "common/random.h"
 #include "common/values.h"
 #include "formats/compression.h"
 #include "formats/read.h"
@@ -69,7 +70,7 @@ static char *next_key(ph_key_recipe *recipe, const char *stem)
 {
     if (recipe->again) {
         uint64_t chance;
-        must(getentropy(&chance, sizeof chance) == 0);
+        ph_random_bytes(&chance, sizeof chance);
         return ph_sprintf("%s" PH_KEY_AGAIN "%016" PRIx64, stem, chance);
     }
     if (!recipe->copies)
