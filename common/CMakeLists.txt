@@ -1,5 +1,3 @@
-pkg_check_modules(COMMON_DEPS REQUIRED IMPORTED_TARGET json-c nettle)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(profhub_common STATIC ${sources})
 target_include_directories(profhub_common PUBLIC ${PROJECT_SOURCE_DIR})

@@ -1,9 +1,3 @@
-pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET libxxhash libmd zlib libprotobuf-c
-  libarchive libpcre2-8)
-find_library(UNISTRING_LIBRARY unistring REQUIRED)
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-find_program(PROTOC_C protoc-c REQUIRED)
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(generate_pprof ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats
                    --c_out=${generated} pprof.proto)

@@ -1,5 +1,3 @@
-pkg_check_modules(PROTO_DEPS REQUIRED IMPORTED_TARGET libzstd)
-
 add_custom_command(OUTPUT route_table.h route_table.c
   COMMAND route-table ${CMAKE_CURRENT_SOURCE_DIR}/openapi.yaml route_table.h route_table.c
   DEPENDS route-table openapi.yaml VERBATIM)

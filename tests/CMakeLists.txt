@@ -1,7 +1,3 @@
-pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET criterion libcurl sqlite3 yaml-0.1
-  libsystemd libnats)
-find_package(Threads REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC .)
@@ -45,7 +41,7 @@ target_sources(e2e_tests PRIVATE
 
 # The tracer's emulator, to be held against the processor.
 target_sources(e2e_tests PRIVATE ../cli/trace/x86_64.c ../cli/trace/snapshot.c)
-if(ZYDIS_LIBRARY)
+if(PROFHUB_TRACER)
   target_link_libraries(e2e_tests PRIVATE ${ZYDIS_LIBRARY})
 endif()
 

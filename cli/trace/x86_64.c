@@ -6,7 +6,7 @@
  * might do more than compute ends the burst. */
 #include "cli/trace/cpu.h"
 
-#ifdef __x86_64__
+#if PROFHUB_TRACER
 
 #include "base/index.h"
 #include "cli/trace/snapshot.h"
@@ -814,7 +814,7 @@ void ph_thread_undo_interruption(pid_t thread)
 
 ph_emulator *ph_emulator_new(const char **why)
 {
-    *why = "the tracer knows only x86-64";
+    *why = "this profhub was built without the tracer, which needs x86-64 and Zydis 4";
     return NULL;
 }
 

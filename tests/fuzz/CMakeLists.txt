@@ -7,7 +7,6 @@ list(TRANSFORM client_sources PREPEND ../../cli/)
 add_executable(fuzz EXCLUDE_FROM_ALL ${sources} ${client_sources})
 add_executable(make_seeds EXCLUDE_FROM_ALL make_seeds.c checks.c)
 
-pkg_check_modules(FUZZ_DEPS REQUIRED IMPORTED_TARGET libelf libdw zlib)
-target_link_libraries(fuzz PRIVATE profhub_proto PkgConfig::FUZZ_DEPS)
+target_link_libraries(fuzz PRIVATE profhub_proto PkgConfig::ELF)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 target_link_libraries(make_seeds PRIVATE profhub_proto)

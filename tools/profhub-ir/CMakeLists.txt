@@ -1,15 +1,3 @@
-find_program(LLVM_CONFIG llvm-config-22)
-if(LLVM_CONFIG)
-  execute_process(COMMAND ${LLVM_CONFIG} --prefix
-    OUTPUT_VARIABLE llvm_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
-  find_path(LLVM_C_INCLUDE_DIR llvm-c/IRReader.h PATHS ${llvm_prefix}/include NO_DEFAULT_PATH)
-  find_library(LLVM_LIBRARY LLVM PATHS ${llvm_prefix}/lib NO_DEFAULT_PATH)
-endif()
-if(NOT LLVM_C_INCLUDE_DIR OR NOT LLVM_LIBRARY)
-  message(NOTICE "LLVM 22's headers are missing, so profhub-ir is not built (Debian: llvm-22-dev)")
-  return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(profhub-ir ${sources})
 target_include_directories(profhub-ir SYSTEM PRIVATE ${LLVM_C_INCLUDE_DIR})
