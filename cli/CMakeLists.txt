@@ -1,12 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c commands/*.c output/*.c push/*.c trace/*.c)
-add_executable(profhub ${sources})
-target_link_libraries(profhub PRIVATE profhub_proto PkgConfig::CURL PkgConfig::ELF m)
-profhub_embed(profhub output/flame_graph.css output/flame_graph.js)
-
+# All of the client but main(), for the tests to link too.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(profhub_client STATIC ${sources})
+target_link_libraries(profhub_client PUBLIC
+  profhub_proto PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER Threads::Threads m)
 if(PROFHUB_TRACER)
-  target_link_libraries(profhub PRIVATE ${ZYDIS_LIBRARY})
+  target_link_libraries(profhub_client PUBLIC ${ZYDIS_LIBRARY})
 endif()
+profhub_embed(profhub_client output/flame_graph.css output/flame_graph.js)
 
-file(GLOB sources CONFIGURE_DEPENDS gateway/*.c)
-target_sources(profhub PRIVATE ${sources})
-target_link_libraries(profhub PRIVATE PkgConfig::HTTP_SERVER Threads::Threads)
+add_executable(profhub main.c)
+target_link_libraries(profhub PRIVATE profhub_client)

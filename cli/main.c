@@ -1,6 +1,6 @@
 /* main.c: profhub, the client of profhubd. */
-#include "cli/arguments.h"
-#include "cli/help.h"
+#include "cli/args/arguments.h"
+#include "cli/args/help.h"
 #include "cli/output/message.h"
 
 #include <fcntl.h>

@@ -40,10 +40,7 @@ target_sources(e2e_tests PRIVATE
   ../daemon/runtime/log.c)
 
 # The tracer's emulator, to be held against the processor.
-target_sources(e2e_tests PRIVATE ../cli/trace/x86_64.c ../cli/trace/snapshot.c)
-if(PROFHUB_TRACER)
-  target_link_libraries(e2e_tests PRIVATE ${ZYDIS_LIBRARY})
-endif()
+target_link_libraries(e2e_tests PRIVATE profhub_client)
 
 # The tests compile these themselves. This gives them our warnings, and flags for clang-tidy.
 file(GLOB sources CONFIGURE_DEPENDS programs/*.c)

@@ -1,7 +1,7 @@
 #include "cli/collect/binary.h"
 
-#include "cli/debug_file.h"
-#include "cli/elf_file.h"
+#include "cli/files/debug_file.h"
+#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 

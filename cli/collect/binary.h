@@ -3,7 +3,7 @@
 #define PH_CLI_COLLECT_BINARY_H
 
 #include "base/array.h"
-#include "cli/debug_info.h"
+#include "cli/files/debug_info.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "cli/collect/collection.h"
 
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 

@@ -4,8 +4,8 @@
 #include "cli/collect/image.h"
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
-#include "cli/input.h"
 #include "cli/output/message.h"
+#include "cli/system/input.h"
 #include "common/memory.h"
 #include "model/profile.h"
 

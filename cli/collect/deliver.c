@@ -1,11 +1,11 @@
 #include "cli/collect/deliver.h"
 
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
+#include "cli/client/reply.h"
 #include "cli/collect/scratch.h"
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/push/pipeline.h"
-#include "cli/reply.h"
 #include "common/memory.h"
 
 #include <inttypes.h>
@@ -84,10 +84,10 @@ ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
     ph_key_recipe recipe = {.id = key};
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
-    ph_tally tally = ph_tally_start(1, ph_option_value(request->call, "json"));
-    tally.omits_file = true;
-    ph_pipeline_run(&(ph_push_plan){request, &sources, &recipe, 1, RETRY_MS}, &tally);
+    ph_push_report report = ph_report_start(1, ph_option_value(request->call, "json"));
+    report.omits_file = true;
+    ph_pipeline_run(&(ph_push_plan){request, &sources, &recipe, 1, RETRY_MS}, &report);
     ph_sources_clear(&sources);
     free(key);
-    return ph_tally_finish(&tally, request->call->operands.items[0]);
+    return ph_report_finish(&report, request->call->operands.items[0]);
 }

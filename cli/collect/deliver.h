@@ -2,7 +2,7 @@
 #ifndef PH_CLI_COLLECT_DELIVER_H
 #define PH_CLI_COLLECT_DELIVER_H
 
-#include "cli/client.h"
+#include "cli/client/request.h"
 #include "cli/collect/binary.h"
 #include "selection/method.h"
 

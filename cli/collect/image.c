@@ -3,7 +3,7 @@
 #include "cli/collect/image.h"
 
 #include "cli/collect/scratch.h"
-#include "cli/elf_file.h"
+#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 

@@ -2,9 +2,9 @@
 
 #include "cli/collect/scratch.h"
 #include "cli/collect/tool.h"
-#include "cli/input.h"
 #include "cli/output/message.h"
-#include "cli/process.h"
+#include "cli/system/input.h"
+#include "cli/system/process.h"
 #include "common/memory.h"
 
 #include <errno.h>

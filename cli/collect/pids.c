@@ -1,8 +1,8 @@
 #include "cli/collect/pids.h"
 
 #include "base/count.h"
-#include "cli/input.h"
 #include "cli/output/message.h"
+#include "cli/system/input.h"
 #include "common/memory.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* with_tracer.c: collecting branch records that are made in software. */
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
 #include "cli/collect/collection.h"
 #include "cli/collect/convert.h"
 #include "cli/collect/traced.h"
 #include "cli/output/message.h"
-#include "cli/process.h"
+#include "cli/system/process.h"
 #include "cli/trace/tracer.h"
 #include "common/memory.h"
 #include "common/random.h"

@@ -1,11 +1,11 @@
-#include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/input.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
+#include "cli/output/selection.h"
 #include "cli/output/table.h"
-#include "cli/reply.h"
+#include "cli/system/input.h"
 #include "common/memory.h"
 
 #include <stdio.h>

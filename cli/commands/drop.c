@@ -1,10 +1,10 @@
-#include "cli/client.h"
-#include "cli/json.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "cli/output/selection.h"
 #include "cli/output/units.h"
-#include "cli/reply.h"
 
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "cli/arguments.h"
-#include "cli/download.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/download.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 

@@ -1,12 +1,12 @@
 #include "cli/output/flame.h"
-#include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/download.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/download.h"
+#include "cli/client/query.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "cli/output/selection.h"
 #include "cli/output/units.h"
-#include "cli/query.h"
-#include "cli/reply.h"
 
 static size_t path_length(const ph_invocation *call)
 {

@@ -1,9 +1,9 @@
-#include "cli/json.h"
+#include "cli/client/query.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
+#include "cli/output/selection.h"
 #include "cli/output/table.h"
-#include "cli/query.h"
-#include "cli/reply.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
 
-#include "cli/json.h"
+#include "cli/client/query.h"
 #include "cli/output/dot.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
+#include "cli/output/selection.h"
 #include "cli/output/table.h"
-#include "cli/query.h"
-#include "cli/reply.h"
 #include "common/memory.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
-#include "cli/json.h"
+#include "cli/client/query.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
-#include "cli/query.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
-#include "cli/json.h"
+#include "cli/client/query.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
-#include "cli/query.h"
 #include "common/memory.h"
 
 #include <stdio.h>

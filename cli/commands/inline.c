@@ -1,9 +1,9 @@
-#include "cli/arguments.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/query.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
-#include "cli/query.h"
 
 #include <stdio.h>
 

@@ -1,14 +1,15 @@
 /* match.c: the binary is read here, so that the daemon opens no path that a client chose. */
 #include "cli/output/match.h"
 
-#include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/debug_file.h"
-#include "cli/debug_info.h"
-#include "cli/elf_file.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/reply.h"
+#include "cli/client/request.h"
+#include "cli/files/debug_file.h"
+#include "cli/files/debug_info.h"
+#include "cli/files/elf_file.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
-#include "cli/reply.h"
+#include "cli/output/selection.h"
 #include "common/memory.h"
 #include "common/values.h"
 

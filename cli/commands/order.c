@@ -1,5 +1,5 @@
-#include "cli/download.h"
-#include "cli/json.h"
+#include "cli/client/download.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "cli/arguments.h"
+#include "cli/args/arguments.h"
 #include "cli/push/pipeline.h"
 
 enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
@@ -41,11 +41,11 @@ static ph_exit push_operands(ph_request *request, uint64_t jobs, uint64_t retry_
     };
 
     ph_push_plan plan = {request, &sources, &recipe, jobs, (int64_t)retry_seconds * 1000};
-    ph_tally tally = ph_tally_start(sources.files.count, ph_option_value(call, "json"));
-    ph_pipeline_run(&plan, &tally);
+    ph_push_report report = ph_report_start(sources.files.count, ph_option_value(call, "json"));
+    ph_pipeline_run(&plan, &report);
     ph_sources_clear(&sources);
     ph_key_recipe_clear(&recipe);
-    return ph_tally_finish(&tally, call->operands.items[0]);
+    return ph_report_finish(&report, call->operands.items[0]);
 }
 
 static ph_exit run(const ph_invocation *call)

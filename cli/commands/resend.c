@@ -1,5 +1,5 @@
-#include "cli/client.h"
-#include "cli/json.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 

@@ -1,11 +1,11 @@
-#include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/download.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/download.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
-#include "cli/reply.h"
 #include "common/memory.h"
 
 #include <stdlib.h>

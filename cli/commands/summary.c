@@ -1,6 +1,6 @@
-#include "cli/json.h"
+#include "cli/client/query.h"
+#include "cli/output/json.h"
 #include "cli/output/table.h"
-#include "cli/query.h"
 
 #include <stdio.h>
 

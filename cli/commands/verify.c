@@ -1,6 +1,6 @@
-#include "cli/arguments.h"
-#include "cli/client.h"
-#include "cli/json.h"
+#include "cli/args/arguments.h"
+#include "cli/client/request.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "proto/verify_report.h"
 

@@ -1,5 +1,5 @@
-#include "cli/arguments.h"
-#include "cli/client.h"
+#include "cli/args/arguments.h"
+#include "cli/client/request.h"
 #include "cli/gateway/desktop.h"
 #include "cli/gateway/gateway.h"
 #include "cli/output/message.h"

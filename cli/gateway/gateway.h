@@ -6,7 +6,7 @@
 #ifndef PH_CLI_GATEWAY_GATEWAY_H
 #define PH_CLI_GATEWAY_GATEWAY_H
 
-#include "cli/endpoint.h"
+#include "cli/client/endpoint.h"
 
 #include <stdint.h>
 

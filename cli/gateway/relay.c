@@ -2,7 +2,7 @@
  */
 #include "cli/gateway/relay.h"
 
-#include "cli/client.h"
+#include "cli/client/request.h"
 #include "common/memory.h"
 
 #include <stdlib.h>

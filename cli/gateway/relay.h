@@ -2,7 +2,7 @@
 #ifndef PH_CLI_GATEWAY_RELAY_H
 #define PH_CLI_GATEWAY_RELAY_H
 
-#include "cli/endpoint.h"
+#include "cli/client/endpoint.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>

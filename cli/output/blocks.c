@@ -1,7 +1,7 @@
 #include "cli/output/blocks.h"
 
-#include "cli/json.h"
 #include "cli/output/dot.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"

@@ -3,10 +3,10 @@
 #include "cli/output/flame.h"
 
 #include "base/count.h"
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "cli/output/selection.h"
 #include "cli/output/units.h"
-#include "cli/reply.h"
 #include "common/memory.h"
 #include "model/names.h"
 #include "query/demangle.h"

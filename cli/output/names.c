@@ -1,6 +1,6 @@
 #include "cli/output/names.h"
 
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "common/memory.h"
 #include "model/path.h"
 #include "query/demangle.h"

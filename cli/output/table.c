@@ -1,6 +1,6 @@
 #include "cli/output/table.h"
 
-#include "cli/json.h"
+#include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "common/memory.h"

@@ -4,8 +4,8 @@
 #ifndef PH_CLI_PUSH_KEY_H
 #define PH_CLI_PUSH_KEY_H
 
-#include "cli/push/body.h"
 #include "cli/push/sources.h"
+#include "cli/system/body.h"
 
 #include <json.h>
 

@@ -3,8 +3,8 @@
 #ifndef PH_CLI_PUSH_MEMBERS_H
 #define PH_CLI_PUSH_MEMBERS_H
 
-#include "cli/push/body.h"
 #include "cli/push/sources.h"
+#include "cli/system/body.h"
 
 typedef PH_ARRAY(ph_source *) ph_members;
 

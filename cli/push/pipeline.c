@@ -5,10 +5,10 @@
  * verdict, and when it ends, so does the push. */
 #include "cli/push/pipeline.h"
 
+#include "cli/client/reply.h"
 #include "cli/output/message.h"
 #include "cli/push/members.h"
 #include "cli/push/upload.h"
-#include "cli/reply.h"
 #include "common/clock.h"
 #include "common/memory.h"
 
@@ -33,7 +33,7 @@ enum {
 
 typedef struct {
     const ph_push_plan *plan;
-    ph_tally *tally;
+    ph_push_report *report;
     CURLM *multi;
     size_t next_source;
     ph_members members; /* of the archives that were met so far */
@@ -54,7 +54,7 @@ typedef struct {
  * or a missing daemon is met once. */
 static bool goes_one_by_one(const pipeline *line)
 {
-    return line->plan->jobs == 1 || (!line->tally->pushed && !line->tally->duplicates);
+    return line->plan->jobs == 1 || (!line->report->pushed && !line->report->duplicates);
 }
 
 static bool has_room(const pipeline *line)
@@ -110,7 +110,7 @@ static bool unpack(pipeline *line, const ph_source *source, const ph_body *body)
     size_t before = line->members.count;
     if (source->is_member || !ph_members_add(&line->members, source->path, body))
         return false;
-    line->tally->files += line->members.count - before - 1;
+    line->report->files += line->members.count - before - 1;
     return true;
 }
 
@@ -124,7 +124,7 @@ static void start(pipeline *line, ph_source *source, bool alone)
     }
     problem = problem ? problem : ph_upload_set_key(upload, line->plan->recipe);
     if (problem) {
-        ph_tally_unreadable(line->tally, source->path, problem);
+        ph_report_unreadable(line->report, source->path, problem);
     } else if (alone || upload->body.is_stream || upload->body.size > SMALL_FILE) {
         send_first(line, upload);
         return;
@@ -141,7 +141,7 @@ static bool has_sources_left(const pipeline *line)
 {
     return (line->to_send_alone.count || line->next_member < line->members.count ||
             line->next_source < line->plan->sources->files.count) &&
-           !line->tally->stopped_with;
+           !line->report->stopped_with;
 }
 
 static ph_source *take_source(pipeline *line)
@@ -160,9 +160,9 @@ static void start_what_fits(pipeline *line)
         bool again = source->goes_again;
         source->goes_again = false;
         if (source->problem)
-            ph_tally_unreadable(line->tally, source->path, source->problem);
+            ph_report_unreadable(line->report, source->path, source->problem);
         else if (line->given_up)
-            ph_tally_abandoned(line->tally, source->path, line->given_up);
+            ph_report_abandoned(line->report, source->path, line->given_up);
         else
             start(line, source, again || goes_one_by_one(line));
     }
@@ -172,7 +172,7 @@ static void start_what_fits(pipeline *line)
 static void abandon(pipeline *line, ph_upload *upload)
 {
     for (size_t i = 0; i < upload->parts.count; i++)
-        ph_tally_abandoned(line->tally, upload->parts.items[i].source->path, line->given_up);
+        ph_report_abandoned(line->report, upload->parts.items[i].source->path, line->given_up);
     release(line, upload);
 }
 
@@ -256,9 +256,9 @@ static void conclude_bundle(pipeline *line, ph_upload *upload, bool answered)
         if (part.source->goes_again)
             PH_APPEND(&line->to_send_alone, part.source);
         else if (ph_reply_is_refusal(reply))
-            ph_tally_refused(line->tally, part.source->path, PH_HTTP_OK, reply);
+            ph_report_refused(line->report, part.source->path, PH_HTTP_OK, reply);
         else
-            ph_tally_accepted(line->tally, part.source->path, part.size, reply);
+            ph_report_accepted(line->report, part.source->path, part.size, reply);
     }
 }
 
@@ -274,11 +274,11 @@ static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)
     if (has_verdict && !upload->key) {
         conclude_bundle(line, upload, answered);
     } else if (answered) {
-        ph_tally_accepted(line->tally, path, upload->body.size, reply);
+        ph_report_accepted(line->report, path, upload->body.size, reply);
     } else if (has_verdict) {
-        ph_tally_refused(line->tally, path, status, reply);
+        ph_report_refused(line->report, path, status, reply);
     } else if (result == CURLE_ABORTED_BY_CALLBACK) {
-        ph_tally_unreadable(line->tally, path, PH_BODY_READ_FAILURE);
+        ph_report_unreadable(line->report, path, PH_BODY_READ_FAILURE);
     } else if (!status && result != CURLE_COULDNT_CONNECT && !upload->asks_first) {
         /* A daemon that refuses in mid-body hangs up, and the failed send hides its reason. */
         upload->asks_first = true;
@@ -316,11 +316,11 @@ static void keep_freed_memory(void)
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
-void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
+void ph_pipeline_run(const ph_push_plan *plan, ph_push_report *report)
 {
     keep_freed_memory();
     must(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
-    pipeline line = {.plan = plan, .tally = tally, .multi = must_have(curl_multi_init())};
+    pipeline line = {.plan = plan, .report = report, .multi = must_have(curl_multi_init())};
     curl_multi_setopt(line.multi, CURLMOPT_MAXCONNECTS, (long)plan->jobs);
     curl_multi_setopt(line.multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
 
@@ -329,7 +329,7 @@ void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally)
         int sleep_ms = resend_what_is_due(&line);
         if (!advance_transfers(&line) && line.loaded)
             curl_multi_poll(line.multi, NULL, 0, sleep_ms, NULL);
-        ph_tally_show_progress(tally);
+        ph_report_show_progress(report);
     }
 
     for (size_t i = 0; i < line.idle.count; i++)

@@ -2,9 +2,9 @@
 #ifndef PH_CLI_PUSH_PIPELINE_H
 #define PH_CLI_PUSH_PIPELINE_H
 
-#include "cli/client.h"
+#include "cli/client/request.h"
 #include "cli/push/key.h"
-#include "cli/push/tally.h"
+#include "cli/push/report.h"
 
 typedef struct {
     ph_request *request;
@@ -14,7 +14,7 @@ typedef struct {
     int64_t retry_for_ms;
 } ph_push_plan;
 
-/* Accounts for every file in the tally, unless the daemon turns down the push as a whole. */
-void ph_pipeline_run(const ph_push_plan *plan, ph_tally *tally);
+/* Accounts for every file in the report, unless the daemon turns down the push as a whole. */
+void ph_pipeline_run(const ph_push_plan *plan, ph_push_report *report);
 
 #endif

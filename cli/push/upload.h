@@ -2,7 +2,7 @@
 #ifndef PH_CLI_PUSH_UPLOAD_H
 #define PH_CLI_PUSH_UPLOAD_H
 
-#include "cli/client.h"
+#include "cli/client/request.h"
 #include "cli/push/key.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "cli/trace/code_map.h"
 
-#include "cli/debug_file.h"
+#include "cli/files/debug_file.h"
 #include "common/memory.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "cli/trace/launch.h"
 
-#include "cli/process.h"
+#include "cli/system/process.h"
 
 #include <errno.h>
 #include <signal.h>

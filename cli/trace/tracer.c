@@ -1,6 +1,6 @@
 #include "cli/trace/tracer.h"
 
-#include "cli/process.h"
+#include "cli/system/process.h"
 #include "cli/trace/launch.h"
 #include "common/memory.h"
 

@@ -2,7 +2,7 @@
 #include "checks.h"
 #include "targets.h"
 
-#include "cli/elf_file.h"
+#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "tests/unit/samples.h"
 

@@ -1,6 +1,7 @@
-/* calls.c: the calls that a function makes, as LLVM's call-graph profile counts them. */
+#include "tools/profhub-ir/calls.h"
 #include "model/names.h"
-#include "tools/profhub-ir/reader.h"
+
+#include "tools/profhub-ir/places.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
-/* conditions.c: what a two-way branch tests. */
-#include "tools/profhub-ir/reader.h"
+#include "tools/profhub-ir/conditions.h"
 
 LLVMValueRef ph_ir_comparison_of(const ph_ir_reader *reader, uint32_t block)
 {

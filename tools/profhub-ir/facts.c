@@ -1,5 +1,7 @@
-/* facts.c: what the heuristics for branch probabilities ask of blocks and edges. */
-#include "tools/profhub-ir/reader.h"
+#include "tools/profhub-ir/facts.h"
+
+#include "tools/profhub-ir/conditions.h"
+#include "tools/profhub-ir/unlikely.h"
 
 #include <stdlib.h>
 

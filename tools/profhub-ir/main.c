@@ -1,6 +1,6 @@
 /* main.c: profhub-ir, which turns LLVM IR into control-flow graphs for profhub. */
 #include "cfg/encoding.h"
-#include "tools/profhub-ir/reader.h"
+#include "tools/profhub-ir/function.h"
 
 #include <errno.h>
 #include <llvm-c/Analysis.h>

@@ -2,7 +2,7 @@
  *
  * LLVM-C has no getters for much of this, so it is read from operands and from printed text, whose
  * layout is that of LLVM 22. */
-#include "tools/profhub-ir/reader.h"
+#include "tools/profhub-ir/places.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>

@@ -2,8 +2,10 @@
  *
  * The branch compares a phi of its loop, after some arithmetic with constants, and the edge's
  * target gives that phi a constant with which the branch would go the other way. */
+#include "tools/profhub-ir/unlikely.h"
 #include "cfg/shape.h"
-#include "tools/profhub-ir/reader.h"
+
+#include "tools/profhub-ir/conditions.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,36 @@
+/* endpoint.h: where the daemon is, and what goes wrong on the way there. */
+#ifndef PH_CLI_CLIENT_ENDPOINT_H
+#define PH_CLI_CLIENT_ENDPOINT_H
+
+#include "cli/args/command.h"
+#include "common/token.h"
+
+#include <curl/curl.h>
+
+typedef struct {
+    char *name; /* a socket's path, or a URL without a slash at its end */
+    bool is_url;
+    bool was_chosen; /* with an option */
+    ph_token token;  /* may be empty */
+    const char *ca_file;
+} ph_endpoint;
+
+/* From the options, the environment or the default sockets. Reports what cannot be used. Either
+ * way, the caller frees out->name. */
+ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out);
+
+/* What comes before the path in a request's URL. */
+static inline const char *ph_endpoint_root(const ph_endpoint *endpoint)
+{
+    return endpoint->is_url ? endpoint->name : "http://localhost";
+}
+
+void ph_endpoint_apply(const ph_endpoint *endpoint, CURL *handle);
+
+/* Whether trying again cannot help. */
+bool ph_is_untrusted(CURLcode result);
+
+/* Why a transfer failed and what to do about it, as a string to free(). */
+char *ph_endpoint_failure(const ph_endpoint *endpoint, CURLcode result);
+
+#endif

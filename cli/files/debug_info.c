@@ -1,0 +1,133 @@
+#include "cli/files/debug_info.h"
+
+#include "base/count.h"
+#include "common/memory.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdlib.h>
+
+typedef struct {
+    Dwarf *dwarf;
+    Dwarf_CU *position;
+    Dwarf_Die skeleton; /* which has the addresses */
+    Dwarf_Die unit;     /* the same, or its other half in a .dwo file */
+} unit_reader;
+
+static unit_reader open_units(Elf *elf)
+{
+    return (unit_reader){.dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL)};
+}
+
+static bool next_unit(unit_reader *r)
+{
+    uint8_t type;
+    while (r->dwarf && dwarf_get_units(r->dwarf, r->position, &r->position, NULL, &type,
+                                       &r->skeleton, &r->unit) == 0) {
+        if (type == DW_UT_compile)
+            r->unit = r->skeleton;
+        if (type == DW_UT_compile || (type == DW_UT_skeleton && r->unit.addr))
+            return true;
+    }
+    return false;
+}
+
+static const char *text_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    const char *text = dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+    return text ? text : "";
+}
+
+static uint64_t code_size(Dwarf_Die *unit)
+{
+    uint64_t size = 0;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+        size = ph_count_add(size, start ? ph_count_less(end, start) : 0); /* 0 is discarded code */
+    return size;
+}
+
+/* GCC calls itself "GNU C17 12.2.0 -O2", or "GNU GIMPLE 16.1.0" after link-time optimisation. */
+static ph_discriminators discriminators_of(const char *producer)
+{
+    enum { FIRST_HIERARCHICAL_GCC = 16 };
+    if (strncmp(producer, "GNU ", strlen("GNU ")) != 0)
+        return PH_DISCRIMINATORS_LLVM;
+    const char *version = strchr(producer + strlen("GNU "), ' ');
+    return version && strtol(version, NULL, 10) >= FIRST_HIERARCHICAL_GCC
+               ? PH_DISCRIMINATORS_HIERARCHICAL
+               : PH_DISCRIMINATORS_PLAIN;
+}
+
+static int stop_at_start_line(Dwarf_Die *function, void *unused)
+{
+    (void)unused;
+    return dwarf_hasattr_integrate(function, DW_AT_decl_line) ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+/* Assembly has no use for a profile. Rust's standard library and its dependencies come compiled,
+ * and would outweigh a small program. */
+static bool takes_profile(Dwarf_Die *unit)
+{
+    const char *directory = text_of(unit, DW_AT_comp_dir);
+    return dwarf_srclang(unit) != DW_LANG_Mips_Assembler &&
+           strncmp(directory, "/rustc/", strlen("/rustc/")) != 0 &&
+           strncmp(directory, "/rust/deps/", strlen("/rust/deps/")) != 0;
+}
+
+ph_debug_info ph_debug_info_read(Elf *elf)
+{
+    ph_debug_info info = {0};
+    uint64_t by_encoding[PH_DISCRIMINATORS_HIERARCHICAL + 1] = {0};
+    uint64_t with_lines = 0, without_lines = 0, largest = 0;
+    unit_reader r = open_units(elf);
+    while (next_unit(&r)) {
+        if (!takes_profile(&r.unit))
+            continue;
+        const char *producer = text_of(&r.unit, DW_AT_producer);
+        uint64_t size = code_size(&r.skeleton);
+        ph_discriminators encoding = discriminators_of(producer);
+        by_encoding[encoding] = ph_count_add(by_encoding[encoding], size);
+        if (by_encoding[encoding] > by_encoding[info.discriminators])
+            info.discriminators = encoding;
+        if (!strstr(producer, "clang") || dwarf_getfuncs(&r.unit, stop_at_start_line, NULL, 0)) {
+            with_lines = ph_count_add(with_lines, size);
+            continue;
+        }
+        without_lines = ph_count_add(without_lines, size);
+        if (size > largest) {
+            largest = size;
+            free(info.unit_without_start_lines);
+            info.unit_without_start_lines = must_have(strdup(text_of(&r.unit, DW_AT_name)));
+            info.missing_flag =
+                strstr(producer, "rustc") ? "-Cdebuginfo=1" : "-fdebug-info-for-profiling";
+        }
+    }
+    dwarf_end(r.dwarf);
+    info.lacks_start_lines = without_lines > with_lines;
+    return info;
+}
+
+typedef struct {
+    ph_start_line_visitor visit;
+    void *closure;
+} visitor;
+
+static int visit_function(Dwarf_Die *function, void *closure)
+{
+    const visitor *v = closure;
+    const char *name = text_of(function, DW_AT_linkage_name);
+    int line;
+    if (dwarf_decl_line(function, &line) == 0 && line > 0)
+        v->visit(v->closure, *name ? name : text_of(function, DW_AT_name), (uint32_t)line);
+    return DWARF_CB_OK;
+}
+
+void ph_debug_info_visit_start_lines(Elf *elf, ph_start_line_visitor visit, void *closure)
+{
+    unit_reader r = open_units(elf);
+    while (next_unit(&r))
+        dwarf_getfuncs(&r.unit, visit_function, &(visitor){visit, closure}, 0);
+    dwarf_end(r.dwarf);
+}
