@@ -177,7 +177,7 @@ static bool descend(stack_reader *r, descent *at, const ph_pprof_location *locat
         bool inlined = i + 1 < location->count;
         if (callees > (inlined ? 1U : 0U))
             continue;
-        ph_node *record = ph_record_version(r->profile, at->context, 0);
+        ph_node *record = ph_record_variant(r->profile, at->context, 0);
         if (!record)
             return ph_pprof_exhausted(&r->file);
         ph_profile_accumulate(r->profile, &record->head, at->count);

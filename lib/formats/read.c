@@ -122,11 +122,11 @@ static ph_status add_member(ph_reader *reader, const ph_archive_member *member)
     sum->arena.hit_limit |= sum->arena.bytes + ph_contexts_bytes(&sum->contexts) > sum->arena.limit;
     if (sum->arena.hit_limit)
         status = PH_ELIMIT;
-    if (sum->hit_max_versions)
+    if (sum->hit_max_variants)
         status =
             ph_fail(reader->err, PH_ELIMIT,
                     "a function has over %d checksums in the archive: push its files one by one",
-                    PH_MAX_VERSIONS);
+                    PH_MAX_VARIANTS);
     ph_profile_free(reader->profile);
     reader->profile = sum;
     if (status != PH_OK && !sum->arena.hit_limit)
@@ -163,7 +163,7 @@ static ph_status read_archive(ph_reader *reader, const void *data, size_t size)
     reader->in_archive = true;
     /* Members may spell a name that others only hash. */
     reader->profile->names.skip_guids = false;
-    reader->profile->max_versions = PH_MAX_VERSIONS;
+    reader->profile->max_variants = PH_MAX_VARIANTS;
     ph_archive *archive;
     ph_status status = ph_archive_open(data, size, &reader->limits, &archive, reader->err);
     if (status == PH_OK)

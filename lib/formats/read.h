@@ -35,7 +35,7 @@ static inline bool ph_starts_with(const void *data, size_t size, const char *mag
 #define PH_IF_JOINED ". If several files were joined, as by cat, push each on its own"
 
 /* Versions of an instance are found by walking a list, so a file must not bring thousands. */
-enum { PH_MAX_VERSIONS = 64 };
+enum { PH_MAX_VARIANTS = 64 };
 
 /* What the readers of each format share. `err` is never NULL. */
 typedef struct {

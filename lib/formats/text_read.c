@@ -138,7 +138,7 @@ static ph_status explain_settling(parser *p, ph_status status)
 {
     if (status == PH_ELIMIT)
         return ph_fail(p->err, status, "one function has over %d different checksums",
-                       PH_MAX_VERSIONS);
+                       PH_MAX_VARIANTS);
     return status == PH_OK ? PH_OK : ph_fail_memory(p->err);
 }
 
@@ -437,7 +437,7 @@ ph_status ph_read_text(ph_reader *reader, const char *text, size_t size)
     const span whole = {text, text + size};
     const parser fresh = {
         .reader = reader, .profile = reader->profile, .err = reader->err, .text_end = whole.end};
-    reader->profile->max_versions = PH_MAX_VERSIONS;
+    reader->profile->max_variants = PH_MAX_VARIANTS;
     ph_reader_expect_names(reader, size / TYPICAL_BYTES_PER_NAME);
 
     parser p = fresh;

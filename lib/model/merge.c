@@ -67,12 +67,12 @@ static bool merge_node(const merger *m, ph_node *into, const ph_node *from)
             add_count(m, &entry->count, source->count);
             continue;
         }
-        for (const ph_node *version = source->inlinee; version; version = version->next_variant) {
-            if (!merge_node(m, ph_inlinee_version(profile, into, entry, version->checksum),
-                            version))
+        for (const ph_node *variant = source->inlinee; variant; variant = variant->next_variant) {
+            if (!merge_node(m, ph_inlinee_variant(profile, into, entry, variant->checksum),
+                            variant))
                 return false;
         }
-        ph_node_elect(&entry->inlinee);
+        ph_variants_put_largest_first(&entry->inlinee);
     }
     return ph_node_settle(profile, into) == PH_OK;
 }
@@ -83,11 +83,11 @@ static bool merge_records(const merger *m, const ph_profile *from)
         uint32_t context = m->map ? m->map->contexts.items[i] : i;
         const ph_node *first = from->contexts.items[i].record;
         for (const ph_node *node = first; node; node = node->next_variant) {
-            if (!merge_node(m, ph_record_version(m->into, context, node->checksum), node))
+            if (!merge_node(m, ph_record_variant(m->into, context, node->checksum), node))
                 return false;
         }
         if (first)
-            ph_node_elect(&m->into->contexts.items[context].record);
+            ph_variants_put_largest_first(&m->into->contexts.items[context].record);
     }
     return true;
 }

@@ -148,7 +148,7 @@ static ph_status combine(ph_profile *profile, ph_entry *run, uint32_t length)
         if (status != PH_OK)
             return status;
     }
-    return run->kind == PH_INLINEE ? ph_node_settle_versions(profile, run->inlinee) : PH_OK;
+    return run->kind == PH_INLINEE ? ph_node_settle_variants(profile, run->inlinee) : PH_OK;
 }
 
 ph_status ph_node_settle(ph_profile *profile, ph_node *node)
@@ -175,11 +175,11 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
     return PH_OK;
 }
 
-ph_status ph_node_settle_versions(ph_profile *profile, ph_node *first)
+ph_status ph_node_settle_variants(ph_profile *profile, ph_node *first)
 {
     ph_status status = PH_OK;
-    for (ph_node *version = first; version && status == PH_OK; version = version->next_variant)
-        status = ph_node_settle(profile, version);
+    for (ph_node *variant = first; variant && status == PH_OK; variant = variant->next_variant)
+        status = ph_node_settle(profile, variant);
     return status;
 }
 
@@ -194,24 +194,24 @@ static bool join(ph_profile *profile, ph_node *into, ph_node *repeat)
             return false;
         if (entry->kind != PH_INLINEE)
             continue;
-        for (ph_node *version = entry->inlinee; version; version = version->next_variant)
-            version->parent = into;
+        for (ph_node *variant = entry->inlinee; variant; variant = variant->next_variant)
+            variant->parent = into;
     }
     return true;
 }
 
-/* The link to the version with this checksum, or to the end of the versions. */
-static ph_node **find_version(ph_node **slot, uint64_t checksum, size_t *passed)
+/* The link to the variant with this checksum, or to the end of the variants. */
+static ph_node **find_variant(ph_node **slot, uint64_t checksum, size_t *passed)
 {
     for (*passed = 0; *slot && (*slot)->checksum != checksum; ++*passed)
         slot = &(*slot)->next_variant;
     return slot;
 }
 
-static bool allows_version(ph_profile *profile, size_t earlier_versions)
+static bool allows_variant(ph_profile *profile, size_t earlier_variants)
 {
-    profile->hit_max_versions |= profile->max_versions && earlier_versions >= profile->max_versions;
-    return !profile->hit_max_versions;
+    profile->hit_max_variants |= profile->max_variants && earlier_variants >= profile->max_variants;
+    return !profile->hit_max_variants;
 }
 
 ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
@@ -220,8 +220,8 @@ ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
         next = node->next_variant;
         node->next_variant = NULL;
         size_t passed;
-        ph_node **link = find_version(slot, node->checksum, &passed);
-        if (!allows_version(profile, passed))
+        ph_node **link = find_variant(slot, node->checksum, &passed);
+        if (!allows_variant(profile, passed))
             return PH_ELIMIT;
         profile->has_variants |= passed > 0;
         if (!*link)
@@ -229,15 +229,15 @@ ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node)
         else if (!join(profile, *link, node))
             return PH_ENOMEM;
     }
-    ph_node_elect(slot);
+    ph_variants_put_largest_first(slot);
     return PH_OK;
 }
 
-ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t checksum)
+ph_node *ph_record_variant(ph_profile *profile, uint32_t context, uint64_t checksum)
 {
     size_t passed;
-    ph_node **link = find_version(&profile->contexts.items[context].record, checksum, &passed);
-    if (!*link && allows_version(profile, passed) &&
+    ph_node **link = find_variant(&profile->contexts.items[context].record, checksum, &passed);
+    if (!*link && allows_variant(profile, passed) &&
         (*link = ph_node_new_record(profile, context))) {
         (*link)->checksum = checksum;
         profile->records += passed == 0;
@@ -246,12 +246,12 @@ ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t check
     return *link;
 }
 
-ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entry,
+ph_node *ph_inlinee_variant(ph_profile *profile, ph_node *parent, ph_entry *entry,
                             uint64_t checksum)
 {
     size_t passed;
-    ph_node **link = find_version(&entry->inlinee, checksum, &passed);
-    if (!*link && allows_version(profile, passed) &&
+    ph_node **link = find_variant(&entry->inlinee, checksum, &passed);
+    if (!*link && allows_variant(profile, passed) &&
         (*link = ph_node_new_inlinee(profile, parent, entry->location, entry->name))) {
         (*link)->checksum = checksum;
         profile->has_variants |= passed > 0;
@@ -259,14 +259,14 @@ ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entr
     return *link;
 }
 
-void ph_node_elect(ph_node **slot)
+void ph_variants_put_largest_first(ph_node **slot)
 {
     ph_node **best = slot;
     for (ph_node **link = slot; *link; link = &(*link)->next_variant) {
-        ph_node *version = *link;
-        version->superseded = true;
-        if (version->total > (*best)->total ||
-            (version->total == (*best)->total && version->checksum > (*best)->checksum))
+        ph_node *variant = *link;
+        variant->superseded = true;
+        if (variant->total > (*best)->total ||
+            (variant->total == (*best)->total && variant->checksum > (*best)->checksum))
             best = link;
     }
     ph_node *winner = *best;

@@ -6,7 +6,7 @@
  *   kind, name id) and adds up the repeats, so that no input order is quadratic. Outside code
  *   that is building a profile, every node is settled.
  * - A call target has a line at its location.
- * - Versions of an instance with different probe checksums hang off one slot, linked by
+ * - Variants of an instance with different probe checksums hang off one slot, linked by
  * `next_variant`. The first is the one in use, so only merging and storing ever see the rest.
  * - Nodes live until their profile's records are cleared. Functions that return a pointer or a bool
  *   return NULL or false when out of memory. */
@@ -140,22 +140,23 @@ PH_INLINE ph_entry *ph_node_upsert(ph_profile *profile, ph_node *node, ph_entry 
 }
 
 /* Settles a node whose inlinees are settled. Fails with PH_ENOMEM, or with PH_ELIMIT past the
- * profile's max_versions; neither has a message. */
+ * profile's max_variants; neither has a message. */
 ph_status ph_node_settle(ph_profile *profile, ph_node *node);
 
-/* Moves `node` and its rivals into the slot, joining versions of equal checksum. The slot's
- * versions then need ph_node_settle_versions(). Fails as ph_node_settle() does. */
+/* Moves `node` and its other variants into the slot, joining variants of equal checksum. The slot's
+ * variants then need ph_node_settle_variants(). Fails as ph_node_settle() does. */
 ph_status ph_node_absorb(ph_profile *profile, ph_node **slot, ph_node *node);
-ph_status ph_node_settle_versions(ph_profile *profile, ph_node *first);
+ph_status ph_node_settle_variants(ph_profile *profile, ph_node *first);
 
-/* The version with this checksum in a context's record, or in an inlinee entry of `parent`,
- * created if need be. Call ph_node_elect() on the slot once its total has changed. */
-ph_node *ph_record_version(ph_profile *profile, uint32_t context, uint64_t checksum);
-ph_node *ph_inlinee_version(ph_profile *profile, ph_node *parent, ph_entry *entry,
+/* The variant with this checksum in a context's record, or in an inlinee entry of `parent`,
+ * created if need be. Call ph_variants_put_largest_first() on the slot once its total has changed.
+ */
+ph_node *ph_record_variant(ph_profile *profile, uint32_t context, uint64_t checksum);
+ph_node *ph_inlinee_variant(ph_profile *profile, ph_node *parent, ph_entry *entry,
                             uint64_t checksum);
 
-/* Puts first the version with the most samples, or of those the larger checksum. */
-void ph_node_elect(ph_node **slot);
+/* Puts first the variant with the most samples, or of those the larger checksum. */
+void ph_variants_put_largest_first(ph_node **slot);
 
 /* Takes a node that nothing points to, and its inlinees, out of their functions' instances. */
 void ph_node_discard(ph_node *node);

@@ -67,7 +67,7 @@ ph_status ph_profile_settle(ph_profile *profile)
 {
     ph_status status = PH_OK;
     for (size_t i = 0; i < profile->contexts.count && status == PH_OK; i++)
-        status = ph_node_settle_versions(profile, profile->contexts.items[i].record);
+        status = ph_node_settle_variants(profile, profile->contexts.items[i].record);
     return status;
 }
 
@@ -124,11 +124,11 @@ const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instan
     return skip_unused(profile, instance->next_instance);
 }
 
-static uint64_t total_of_versions(const ph_node *first)
+static uint64_t total_of_variants(const ph_node *first)
 {
     uint64_t total = 0;
-    for (const ph_node *version = first; version; version = version->next_variant)
-        total = ph_count_add(total, version->total);
+    for (const ph_node *variant = first; variant; variant = variant->next_variant)
+        total = ph_count_add(total, variant->total);
     return total;
 }
 
@@ -136,13 +136,13 @@ uint64_t ph_profile_samples(const ph_profile *profile)
 {
     uint64_t samples = 0;
     for (size_t i = 0; i < profile->contexts.count; i++)
-        samples = ph_count_add(samples, total_of_versions(profile->contexts.items[i].record));
+        samples = ph_count_add(samples, total_of_variants(profile->contexts.items[i].record));
     return samples;
 }
 
 static uint64_t left_out_of(const ph_node *node)
 {
-    uint64_t samples = total_of_versions(node->next_variant);
+    uint64_t samples = total_of_variants(node->next_variant);
     PH_EACH_ENTRY (entry, node) {
         if (entry->kind == PH_INLINEE)
             samples = ph_count_add(samples, left_out_of(entry->inlinee));
@@ -167,7 +167,7 @@ static void scale_count(ph_profile *profile, uint64_t *count, ph_weight weight)
     profile->saturated |= *count == UINT64_MAX;
 }
 
-static void scale_versions(ph_profile *profile, ph_node **slot, ph_weight weight)
+static void scale_variants(ph_profile *profile, ph_node **slot, ph_weight weight)
 {
     for (ph_node *node = *slot; node; node = node->next_variant) {
         scale_count(profile, &node->total, weight);
@@ -175,12 +175,12 @@ static void scale_versions(ph_profile *profile, ph_node **slot, ph_weight weight
         for (uint32_t i = 0; i < node->count; i++) {
             ph_entry *entry = &node->entries[i];
             if (entry->kind == PH_INLINEE)
-                scale_versions(profile, &entry->inlinee, weight);
+                scale_variants(profile, &entry->inlinee, weight);
             else
                 scale_count(profile, &entry->count, weight);
         }
     }
-    ph_node_elect(slot);
+    ph_variants_put_largest_first(slot);
 }
 
 void ph_profile_scale(ph_profile *profile, ph_weight weight)
@@ -188,7 +188,7 @@ void ph_profile_scale(ph_profile *profile, ph_weight weight)
     if (weight.numerator == weight.denominator)
         return;
     for (size_t i = 0; i < profile->contexts.count; i++)
-        scale_versions(profile, &profile->contexts.items[i].record, weight);
+        scale_variants(profile, &profile->contexts.items[i].record, weight);
 }
 
 size_t ph_profile_bytes(const ph_profile *profile)

@@ -36,9 +36,9 @@ struct ph_profile {
     unsigned flags;
     bool saturated;
     bool has_variants;
-    bool hit_max_versions; /* which is why a new version was refused */
+    bool hit_max_variants; /* which is why a new variant was refused */
     size_t records;
-    size_t max_versions;                /* of one instance; 0 is no limit */
+    size_t max_variants;                /* of one instance; 0 is no limit */
     ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */
     ph_arena arena;
     ph_spare *spares[32]; /* by log2 of their capacity */
@@ -74,7 +74,7 @@ const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_first(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instance);
 
-/* The sum of the totals of all records, in every version. */
+/* The sum of the totals of all records, in every variant. */
 uint64_t ph_profile_samples(const ph_profile *profile);
 
 /* Multiplies every count. */

@@ -107,11 +107,11 @@ static bool is_cold(const ph_contexts *contexts, uint32_t id, coldness cold)
 static void add_version(ph_draft *draft, uint32_t context, const ph_node *from, bool whole)
 {
     ph_node *into =
-        draft->failed ? NULL : ph_record_version(draft->profile, context, from->checksum);
+        draft->failed ? NULL : ph_record_variant(draft->profile, context, from->checksum);
     draft->failed |= !into;
     (whole ? ph_draft_copy : ph_draft_add)(draft, into, from);
     if (into)
-        ph_node_elect(&draft->profile->contexts.items[context].record);
+        ph_variants_put_largest_first(&draft->profile->contexts.items[context].record);
 }
 
 void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t threshold)

@@ -47,7 +47,7 @@ ph_node *ph_draft_record(ph_draft *draft, uint32_t context)
     if (draft->failed)
         return NULL;
     ph_node *record = draft->profile->contexts.items[context].record;
-    return record ? record : checked(draft, ph_record_version(draft->profile, context, 0));
+    return record ? record : checked(draft, ph_record_variant(draft->profile, context, 0));
 }
 
 ph_node *ph_draft_function(ph_draft *draft, uint32_t name)

@@ -157,8 +157,8 @@ static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, 
     for (uint64_t tag = HAS_RIVAL; tag & HAS_RIVAL;) {
         tag = ph_get_varint(&d->in);
         uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(&d->in) : 0;
-        ph_node *node = parent ? ph_inlinee_version(profile, parent, inlinee, checksum)
-                               : ph_record_version(profile, context, checksum);
+        ph_node *node = parent ? ph_inlinee_variant(profile, parent, inlinee, checksum)
+                               : ph_record_variant(profile, context, checksum);
         if (!node)
             return PH_ENOMEM;
         ph_profile_accumulate(profile, &node->total, ph_get_varint(&d->in));
@@ -171,7 +171,8 @@ static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, 
             return status;
     }
     if (profile->has_variants)
-        ph_node_elect(parent ? &inlinee->inlinee : &profile->contexts.items[context].record);
+        ph_variants_put_largest_first(parent ? &inlinee->inlinee
+                                             : &profile->contexts.items[context].record);
     d->depth--;
     return PH_OK;
 }
