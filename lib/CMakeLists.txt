@@ -19,7 +19,7 @@ set_target_properties(profhub_objects PROPERTIES
 target_include_directories(profhub_objects PUBLIC include .)
 target_include_directories(profhub_objects SYSTEM PRIVATE ${generated})
 target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LIBRARY}
-  ${IBERTY_LIBRARY})
+  ${IBERTY_LIBRARY} Threads::Threads)
 
 # What users link: it exports the functions of include/profhub and nothing else.
 add_library(libprofhub SHARED)

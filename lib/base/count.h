@@ -2,16 +2,9 @@
 #ifndef PH_BASE_COUNT_H
 #define PH_BASE_COUNT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <profhub/profile.h>
 
 __extension__ typedef unsigned __int128 ph_uint128;
-
-typedef struct {
-    uint64_t numerator;
-    uint64_t denominator;
-} ph_weight;
 
 static inline double ph_weight_as_double(ph_weight weight)
 {

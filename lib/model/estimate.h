@@ -4,7 +4,7 @@
 
 #include "model/profile.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 
 /* LLVM's getHeadSamplesEstimate. `basis` may be NULL. */
 uint64_t ph_head_estimate(const ph_profile *profile, const ph_node *node, ph_basis *basis);

@@ -90,6 +90,11 @@ unsigned ph_profile_flags(const ph_profile *profile)
     return profile->flags;
 }
 
+bool ph_profile_saturated(const ph_profile *profile)
+{
+    return profile->saturated;
+}
+
 const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name)
 {
     uint32_t context = ph_contexts_find(&profile->contexts, PH_NONE, 0, name);

@@ -5,7 +5,7 @@
 
 #include "formats/instr.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 
 typedef enum { PH_RULE_LLVM22, PH_RULE_2022 } ph_supplement_rule;
 

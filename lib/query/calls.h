@@ -4,7 +4,7 @@
 
 #include "query/subject.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 
 typedef struct {
     ph_path caller;

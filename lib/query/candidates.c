@@ -102,6 +102,7 @@ static bool publish(const collector *c, const ph_subject *subject, ph_call_list 
             .target_count = from->edge.target_count,
             .size = from->size,
             .inlined = from->inlined,
+            .estimated = from->edge.estimated,
         };
         published = call->caller && call->callee;
     }

@@ -4,7 +4,7 @@
 
 #include "query/subject.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 
 typedef struct {
     uint64_t total_samples; /* of its inlinees or child contexts */
@@ -18,10 +18,5 @@ ph_status ph_candidates_with_details(const ph_profile *profile, const char *call
 /* False when out of memory. */
 bool ph_callees_with_details(const ph_profile *profile, const ph_subject *caller, ph_call_list *out,
                              ph_call_detail **details);
-
-static inline ph_location ph_call_location(const ph_call *call)
-{
-    return ph_location_at(call->offset, call->discriminator);
-}
 
 #endif

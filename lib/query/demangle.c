@@ -34,31 +34,45 @@ static bool expand(const char *name, int options, output *out)
     return cplus_demangle_v3_callback(name, options, collect, out);
 }
 
-char *ph_demangle(const char *name, bool with_parameters)
+bool ph_try_demangle(const char *name, bool with_parameters, char **out)
 {
+    *out = NULL;
     if (strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0)
-        return NULL;
+        return true;
     const char *suffix = strstr(name, ".__uniq.");
     char *bare = strndup(name, suffix ? (size_t)(suffix - name) : strlen(name));
-    output out = {0};
-    bool expanded = bare && expand(bare, with_parameters ? DMGL_PARAMS | DMGL_ANSI : 0, &out);
+    if (!bare)
+        return false;
+    output expansion = {0};
+    bool expanded = expand(bare, with_parameters ? DMGL_PARAMS | DMGL_ANSI : 0, &expansion);
     free(bare);
     if (expanded)
-        return ph_buffer_take_string(&out.text);
-    ph_buffer_clear(&out.text);
-    return NULL;
+        *out = ph_buffer_take_string(&expansion.text);
+    else
+        ph_buffer_clear(&expansion.text);
+    return !expanded || *out;
+}
+
+char *ph_demangle(const char *name, bool with_parameters)
+{
+    char *demangled;
+    ph_try_demangle(name, with_parameters, &demangled);
+    return demangled;
 }
 
 static void put_function(ph_buffer *out, const char *name, size_t length, bool with_parameters)
 {
-    char *spelled = out->size < PH_MAX_DEMANGLED_REPLY ? strndup(name, length) : NULL;
-    char *demangled = spelled ? ph_demangle(spelled, with_parameters) : NULL;
+    char *demangled = NULL;
+    if (out->size < PH_MAX_DEMANGLED_REPLY) {
+        char *spelled = strndup(name, length);
+        out->failed |= !spelled || !ph_try_demangle(spelled, with_parameters, &demangled);
+        free(spelled);
+    }
     if (demangled)
         ph_put_string(out, demangled);
     else
         ph_put_bytes(out, name, length);
     free(demangled);
-    free(spelled);
 }
 
 static bool put_context(ph_buffer *out, const char *at, const char *end)
@@ -76,14 +90,14 @@ static bool put_context(ph_buffer *out, const char *at, const char *end)
     return true;
 }
 
-char *ph_demangle_subject(const char *spelled)
+char *ph_demangle_subject(const char *subject)
 {
-    size_t length = strlen(spelled);
-    bool bracketed = length > 2 && spelled[0] == '[' && spelled[length - 1] == ']';
+    size_t length = strlen(subject);
+    bool bracketed = length > 2 && subject[0] == '[' && subject[length - 1] == ']';
     ph_buffer out = {0};
-    if (!bracketed || !put_context(&out, spelled + 1, spelled + length - 1)) {
+    if (!bracketed || !put_context(&out, subject + 1, subject + length - 1)) {
         out.size = 0;
-        put_function(&out, spelled, length, true);
+        put_function(&out, subject, length, true);
     }
     return ph_buffer_take_string(&out);
 }

@@ -1,20 +1,13 @@
-/* demangle.h: C++ and Rust names as people write them. */
+/* demangle.h: the limits of demangling, and a form that tells when memory has run out. */
 #ifndef PH_QUERY_DEMANGLE_H
 #define PH_QUERY_DEMANGLE_H
 
-#include <stdbool.h>
+#include <profhub/query.h>
 
-/* A short name can expand a thousandfold. Past this many bytes in a reply, names stay as they are.
- */
+/* A short name can expand a thousandfold. Past this many bytes in a reply, names stay mangled. */
 enum { PH_MAX_DEMANGLED_REPLY = 16 << 20 };
 
-/* Returns a string to free(), or NULL for a name that is not mangled or expands past 64 KiB.
- * A .__uniq. suffix is left out. */
-char *ph_demangle(const char *name, bool with_parameters);
-
-/* Demangles a name, or each frame of a context, as far as they are mangled. The frames of a call
- * path lose their parameters, since there may be dozens of them. Returns a string to free(), or
- * NULL when out of memory. */
-char *ph_demangle_subject(const char *spelled);
+/* Sets *out as ph_demangle() returns it. False when out of memory. */
+bool ph_try_demangle(const char *name, bool with_parameters, char **out);
 
 #endif

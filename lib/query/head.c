@@ -5,6 +5,16 @@
 
 #include <stdlib.h>
 
+const char *ph_basis_name(ph_basis basis)
+{
+    static const char *const names[] = {[PH_BASIS_NONE] = "none",
+                                        [PH_BASIS_HEAD] = "head",
+                                        [PH_BASIS_BODY] = "body",
+                                        [PH_BASIS_INLINEES] = "inlinees",
+                                        [PH_BASIS_FLOOR] = "floor"};
+    return (size_t)basis < PH_LENGTH(names) ? names[basis] : NULL;
+}
+
 ph_status ph_head_find(const ph_profile *profile, const char *subject, ph_head *out, ph_error *err)
 {
     *out = (ph_head){0};

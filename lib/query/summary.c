@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 
 #include <stdlib.h>
 

@@ -2,7 +2,12 @@
 
 #include "base/array.h"
 #include "base/count.h"
+#include "base/error.h"
 #include "model/weighted.h"
+
+#include <profhub/selection.h>
+
+#include <stdlib.h>
 
 enum { HOUR_MS = 3600000, DAY_MS = 24 * HOUR_MS };
 
@@ -116,4 +121,55 @@ int64_t ph_decay_origin(ph_decay_window *windows, size_t count, uint64_t half_li
     while (at > first && windows[at - 1].samples > windows[at].samples)
         at--;
     return windows[at].middle_ms;
+}
+
+/* Ages run between the middles of windows, which differ in length. */
+static int64_t middle_of(const ph_window *window)
+{
+    return window->start_ms + (window->end_ms - window->start_ms) / 2;
+}
+
+static ph_status check_windows(const ph_window *windows, size_t count, ph_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (windows[i].start_ms < 0 || windows[i].end_ms < windows[i].start_ms)
+            return ph_fail(err, PH_EUNSUPPORTED,
+                           "windows[%zu] starts before 1970, or ends before it starts", i);
+        if (!windows[i].weight.denominator)
+            return ph_fail(err, PH_EUNSUPPORTED,
+                           "the weight of windows[%zu] has the denominator 0; {1, 1} is no weight",
+                           i);
+    }
+    return PH_OK;
+}
+
+ph_status ph_decay_apply(ph_window *windows, size_t count, uint64_t half_life_ms, ph_decay *out,
+                         ph_error *err)
+{
+    ph_decay unwanted;
+    out = out ? out : &unwanted;
+    *out = (ph_decay){0};
+    if (!half_life_ms)
+        return ph_fail(err, PH_EUNSUPPORTED, "the half-life must be at least 1 ms");
+    ph_status status = check_windows(windows, count, err);
+    if (status != PH_OK || !count)
+        return status;
+
+    ph_decay_window *timeline = calloc(count, sizeof *timeline);
+    if (!timeline)
+        return ph_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        timeline[i] =
+            (ph_decay_window){middle_of(&windows[i]), windows[i].fragments, windows[i].samples};
+    out->origin_ms = ph_decay_origin(timeline, count, half_life_ms);
+    free(timeline);
+
+    for (ph_window *window = windows; window < windows + count; window++) {
+        int64_t age = out->origin_ms - middle_of(window);
+        if (age < 0)
+            out->fragments_ahead = ph_count_add(out->fragments_ahead, window->fragments);
+        else
+            window->weight = ph_weight_decayed(window->weight, (uint64_t)age, half_life_ms);
+    }
+    return PH_OK;
 }

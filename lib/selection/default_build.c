@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/count.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -276,4 +277,23 @@ bool ph_choose_default_build(ph_build_traffic *traffic, size_t count, ph_build_c
                   discount_stragglers(builds.items, builds.count, earlier));
     free(builds.items);
     return true;
+}
+
+ph_status ph_default_build_find(const ph_build_traffic *traffic, size_t count, ph_build_choice *out,
+                                ph_error *err)
+{
+    *out = (ph_build_choice){0};
+    for (size_t i = 0; i < count; i++) {
+        if (!traffic[i].build || traffic[i].first_ms < 0 ||
+            (unsigned)traffic[i].method >= PH_METHODS)
+            return ph_fail(err, PH_EUNSUPPORTED,
+                           "traffic[%zu] needs a build, a known method and a time after 1970", i);
+    }
+    if (!count)
+        return PH_OK;
+    ph_build_traffic *copy = calloc(count, sizeof *copy);
+    bool chosen =
+        copy && ph_choose_default_build(memcpy(copy, traffic, count * sizeof *copy), count, out);
+    free(copy);
+    return chosen ? PH_OK : ph_fail_memory(err);
 }

@@ -8,23 +8,6 @@
 
 #include "selection/method.h"
 
-/* Some fragments of one build and method, all collected on one day. */
-typedef struct {
-    const char *build;
-    int64_t first_ms; /* when the earliest was collected */
-    uint64_t fragments;
-    uint64_t samples;
-    ph_method method;
-} ph_build_traffic;
-
-/* The names are those of the traffic. */
-typedef struct {
-    const char *build;        /* NULL without traffic */
-    const char *passed_over;  /* the newest build of all, if that is another; else NULL */
-    double passed_over_share; /* its recent samples, against the busiest build's */
-    bool was_cut;             /* that share counts its outsized fragments as usual ones */
-} ph_build_choice;
-
 /* A build qualifies with 1 / PH_BUSIEST_TO_LEAST of the busiest build's recent samples. */
 enum { PH_BUSIEST_TO_LEAST = 5 };
 

@@ -1,6 +1,6 @@
 #include "selection/method.h"
 
-#include <profhub/analysis.h>
+#include <profhub/query.h>
 #include <string.h>
 
 enum { BYTES_PER_INSTRUCTION = 4, LINES_PER_BRANCH = 4 };
@@ -73,4 +73,34 @@ ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[
         }
     }
     return chosen;
+}
+
+ph_method_set ph_methods_present(const ph_method_total totals[PH_METHODS])
+{
+    ph_method_set present = 0;
+    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++)
+        present |= totals[method].fragments ? ph_method_bit(method) : 0;
+    return present;
+}
+
+static double sufficiency_of(const ph_method_total totals[PH_METHODS], ph_method method)
+{
+    return ph_method_sufficiency(method, totals[method].observations, totals[method].samples);
+}
+
+ph_method_set ph_methods_by_default(const ph_method_total totals[PH_METHODS])
+{
+    double sufficiency[PH_METHODS];
+    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++)
+        sufficiency[method] = sufficiency_of(totals, method);
+    return ph_choose_methods(ph_methods_present(totals), sufficiency);
+}
+
+bool ph_methods_are_thin(const ph_method_total totals[PH_METHODS], ph_method_set which)
+{
+    which &= ph_methods_present(totals);
+    double sufficiency = 0;
+    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++)
+        sufficiency += which & ph_method_bit(method) ? sufficiency_of(totals, method) : 0;
+    return which && !(which & ph_method_bit(PH_METHOD_UNKNOWN)) && sufficiency < 1;
 }

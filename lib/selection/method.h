@@ -7,14 +7,7 @@
 
 #include "model/profile.h"
 
-/* From worst to best. Stores and deltas hold these numbers. */
-typedef enum {
-    PH_METHOD_UNKNOWN,
-    PH_METHOD_TIMER,
-    PH_METHOD_SOFTWARE,
-    PH_METHOD_HARDWARE,
-    PH_METHODS
-} ph_method;
+#include <profhub/selection.h>
 
 typedef unsigned ph_method_set;
 enum { PH_ALL_METHODS = (1 << PH_METHODS) - 1 };
@@ -57,5 +50,22 @@ double ph_method_sufficiency(ph_method method, uint64_t observations, uint64_t s
 
 /* Those of the best scale that has enough, or else of the scale that is closest to it. */
 ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[PH_METHODS]);
+
+/* What a selection holds of one method. The functions below take an array of these, by method. */
+typedef struct {
+    uint64_t fragments;
+    uint64_t samples;
+    uint64_t observations;
+} ph_method_total;
+
+/* The methods that have a fragment. */
+ph_method_set ph_methods_present(const ph_method_total totals[PH_METHODS]);
+
+/* The methods that an answer covers when the query names none: those of the best scale that has
+ * enough data, or else of the scale that is closest to having enough. */
+ph_method_set ph_methods_by_default(const ph_method_total totals[PH_METHODS]);
+
+/* Whether the methods are all known, and together have observed too little to tell what is cold. */
+bool ph_methods_are_thin(const ph_method_total totals[PH_METHODS], ph_method_set which);
 
 #endif

@@ -1,7 +1,11 @@
-/* profile.h: read, merge and write LLVM sample profiles.
+/* profile.h: create, merge, walk and build LLVM sample profiles.
  *
  * The library has no global state. Any number of threads may share a profile through const
- * pointers; a call that changes one needs it alone. */
+ * pointers; a call that changes a profile must be the only one that uses it.
+ *
+ * A struct that starts with `size` may gain fields in later releases. Zero the struct, and set
+ * `size` to its sizeof. Fields that the caller's release lacks count as 0. A field that the library
+ * does not know is refused with PH_EUNSUPPORTED, unless the field is 0. */
 #ifndef PROFHUB_PROFILE_H
 #define PROFHUB_PROFILE_H
 
@@ -76,6 +80,40 @@ enum {
 /* Takes the next bytes of the output; returns false to give up. */
 typedef bool (*ph_sink)(void *closure, const void *data, size_t size);
 
+/* A place in a function: a line offset or probe id, and a discriminator. Locations compare as
+ * numbers. */
+typedef uint64_t ph_location;
+
+static inline ph_location ph_location_at(uint32_t offset, uint32_t discriminator)
+{
+    const ph_location high = offset;
+    return high << 32 | discriminator;
+}
+
+static inline uint32_t ph_location_offset(ph_location location)
+{
+    const ph_location high = location >> 32;
+    return high & UINT32_MAX;
+}
+
+static inline uint32_t ph_location_discriminator(ph_location location)
+{
+    return location & UINT32_MAX;
+}
+
+typedef struct {
+    char text[24];
+} ph_location_text;
+
+/* "3", or "3.1" with a discriminator, as in LLVM's text format. */
+PH_API ph_location_text ph_location_format(ph_location location);
+
+/* A fraction that counts are multiplied by: {1, 2} halves them. The denominator is never 0. */
+typedef struct {
+    uint64_t numerator;
+    uint64_t denominator;
+} ph_weight;
+
 typedef struct ph_profile ph_profile;
 
 /* Returns an empty profile, or NULL when out of memory. */
@@ -96,8 +134,15 @@ PH_API ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_e
 
 PH_API unsigned ph_profile_flags(const ph_profile *profile);
 
-/* Of several probe checksums for one context or inlinee, only the version with the most samples
- * is written or analysed. Returns the samples in the others. */
+/* The sum of the totals of all records, in every variant. */
+PH_API uint64_t ph_profile_samples(const ph_profile *profile);
+
+/* Whether some count has stopped at UINT64_MAX. */
+PH_API bool ph_profile_saturated(const ph_profile *profile);
+
+/* Samples of one context or inlinee that differ in probe checksum are kept apart as variants. Only
+ * the variant with the most samples is written, walked or analysed. Returns the samples in the
+ * other variants. */
 PH_API uint64_t ph_profile_left_out(const ph_profile *profile);
 
 /* Passes the file to `sink` in pieces. PH_EUNSUPPORTED, for a profile that the format cannot
