@@ -1,122 +1,191 @@
-# Settings of profhubd: profhubd --config profhub.yaml [--check-config]
+# Settings of profhubd. Use them with: profhubd --config profhub.yaml
+# Check them with:                     profhubd --config profhub.yaml --check-config
 #
-# Every key is optional, and the values shown are the defaults.
-# SIGHUP reloads all but socket, database, workers, memory_budget, limits.exports, the address and
-# certificate of tcp, and fleet other than outbox_size and keep_sent. A bad file leaves the old
-# settings in force.
-# Sizes take KiB, MiB, GiB, KB, MB or GB. Durations take ms, s, m, h, d or w.
+# The values that are set below are the defaults. Those in comments are examples.
+# Every setting is optional. Sizes take KiB, MiB, GiB, KB, MB or GB. Durations take ms, s, m, h, d
+# or w. A relative path starts from the folder of the settings file.
+#
+# SIGHUP, or `systemctl reload profhub`, applies a changed file, except for the settings that need a
+# restart. If the file has an error, the old settings stay in force and the log names the line.
 
-# The Unix socket, closed to other users unless `access` names any. By default $PROFHUB_SOCKET, else
-# $XDG_RUNTIME_DIR/profhub.sock, else beside the default database.
-# A relative path starts from this file's folder. --socket and --db override these two.
+# The Unix socket; by default $PROFHUB_SOCKET, else profhub.sock in $XDG_RUNTIME_DIR, else beside
+# the default database. Other users cannot connect unless `access` names someone. The option
+# --socket overrides this setting. Needs a restart.
 #socket: /run/profhub.sock
 
-# The SQLite store, on a local disk. By default profhub/profhub.db under $XDG_DATA_HOME or
-# ~/.local/share.
+# The SQLite store; by default profhub/profhub.db under $XDG_DATA_HOME or ~/.local/share. It must be
+# on a local disk. The option --db overrides this setting. Needs a restart.
 #database: /var/lib/profhub/profhub.db
 
-# error, warning (also refused pushes), info, or debug (also every request).
+# How much to log. Refused pushes are logged from `warning` on, and every request at `debug`.
+# Values: error, warning, info or debug.
 log_level: info
 
-# Who has which right on the Unix socket, beside root and the daemon's own user, who have all. Each
-# is a list of users, group:GROUP or "*", by name or number. No right implies another.
-access:
-  push: []
-  query: []
-  # drop, expire, pin, snapshot delete, backup, verify and resend
-  admin: []
-
-# A second listener, off by default. Beyond loopback it needs both tokens and TLS.
-#tcp:
-#  listen: 0.0.0.0:7878
-#  certificate: tls/fullchain.pem
-#  key: tls/key.pem
-#  tokens:
-#    # The file holds one word of 16 characters or more. Without `profiles` it is for all.
-#    - {file: tokens/collectors, rights: [push]}
-#    - {file: tokens/frontend-ci, rights: [query], profiles: ["frontend*"]}
-
-# Threads that parse fragments; as many again answer queries. By default one for each core, up
-# to 16.
+# Threads that parse pushes; by default one per core, up to 16. The same number of threads answer
+# queries. Values: from 1 to 256. Needs a restart.
 #workers: 4
 
-# Memory for merged selections and name tables. The least recently used are dropped and read from
-# the store again when needed. One selection that is larger than this is still answered.
+# Memory for caching merged profiles and function names. When the cache is full, the least recently
+# used entry is dropped, and read from the store again when needed. A query that needs more memory
+# than this is still answered. Values: at least 1KiB. Needs a restart.
 memory_budget: 1GiB
 
+# Who may use the Unix socket besides root and the daemon's own user, who have every right. List
+# users, `group:GROUP` or `"*"` for everyone; users and groups may be names or numbers. No right
+# implies another.
+access:
+  # Who may push.
+  #push: ["group:profilers"]
+
+  # Who may query and export.
+  #query: ["*"]
+
+  # Who may run drop, expire, pin, snapshot delete, backup, verify and resend.
+  #admin: [1000]
+
+# An optional second listener. Unless its address is loopback, it needs tokens, a certificate and a
+# key.
+tcp:
+  # Where to listen; by default nowhere. Needs a restart.
+  #listen: 0.0.0.0:7878
+
+  # The TLS certificate chain, as PEM. Needs a restart.
+  #certificate: tls/fullchain.pem
+
+  # The certificate's private key, as PEM. Needs a restart.
+  #key: tls/key.pem
+
+  # Bearer tokens, each with a `file`, `rights` and optional `profiles`. The file holds the secret:
+  # one word of 16 characters or more, as from `openssl rand -hex 24`. A token without `profiles` is
+  # valid for every profile.
+  #tokens:
+  #  - {file: tokens/collectors, rights: [push]}
+  #  - {file: tokens/frontend-ci, rights: [query], profiles: ["frontend*"]}
+
+# A push that is too large gets HTTP status 413. A busy daemon answers 503, and `profhub push` then
+# retries.
 limits:
-  # One fragment as sent, and once decompressed. Beyond either: 413.
-  # Its samples may take twice the second in memory. Past 32 MiB it may grow 200-fold at most.
+  # The largest pushed file, as sent. Values: from 1B to 4GiB.
   body: 256MiB
+
+  # The largest pushed file, once decompressed. The parsed file may use up to twice this much
+  # memory. Whatever this limit is, a file that decompresses to over 32MiB may grow to at most 200
+  # times its compressed size. Values: from 1B to 4GiB.
   decompressed: 1GiB
-  # One function name, and the frames of a context or levels of inlining (at most 4096): 413.
+
+  # The longest function name. Values: from 1B to 16MiB.
   name: 64KiB
+
+  # The most frames in a calling context, or levels of inlining. Values: from 1 to 4096.
   depth: 1024
-  # All bodies that are being received or waiting for their commit. Beyond it: 503 with
-  # Retry-After. One profile may take half. A fragment that is alone is always let in.
+
+  # The total size of pushes not yet stored. Further pushes get 503. The pushes to one profile may
+  # use half of this limit. A push is always admitted if no other is in progress. Values: at least
+  # 1B.
   in_flight: 512MiB
-  # Open connections on each listener; more get 503.
+
+  # Open connections on each listener. Further connections get 503. Values: from 1 to 1000000.
   connections: 2048
-  # Combinations of profile, build and workload in the store; a push to another gets 413.
+
+  # Stored combinations of profile, build, workload and method. A push that would add one more gets
+  # 413. Values: at least 1.
   series: 10000
-  # Exports that run at once; more wait their turn.
+
+  # Exports that run at once. Further exports wait their turn. Values: from 1 to 64. Needs a
+  # restart.
   exports: 2
-  # A connection that neither sends nor reads for this long is closed, and a body that
-  # grows by less than 64 KiB in this time is refused.
+
+  # How long a silent connection stays open. A push that sends less than 64KiB in this time is
+  # refused too. Values: from 1s to 1d.
   idle_time: 60s
 
-# A push is durable once its delta is in the journal. Folding later adds deltas to the rows of
-# their contexts. These settings trade speed for space, and never change an answer.
+# A push is first appended to a journal, and later folded into the stored totals. These settings
+# trade speed for disk space, and never change an answer.
 journal:
-  # Fold when no push has come for this long,
+  # Fold when no push has come for this long. Values: at most 1d.
   fold_after: 2s
-  # or between pushes: once a minute, and when this much is waiting.
+
+  # Fold between pushes when this much is waiting. While pushes keep coming, the daemon also folds
+  # once a minute.
   max_unfolded: 256MiB
-  # Folded deltas to keep, from which cached selections catch up without being read anew.
+
+  # Folded entries to keep for updating the cache. A cached profile that is further behind than this
+  # is read from the store again.
   keep: 32MiB
 
-# What becomes of old samples. Ages run from the end of a window, in the time of collection.
+# Samples are stored in windows of one hour, by the time of their collection. A window's age counts
+# from its end.
 history:
-  # The hours of a day become one window once the day is this old.
+  # Merge a day's windows into one at this age. Values: at most 36525d.
   roll_up_after: 7d
-  # Windows this old are removed, as in 90d, and a push that old is refused. Snapshots stay. A removal
-  # of much at once waits for `profhub expire`.
+
+  # Delete windows, and refuse pushes, of this age. An example is 90d. Snapshots are never deleted.
+  # If a large part of a profile would go at once, the daemon waits until you confirm with `profhub
+  # expire`. Values: off, or from 1h to 36525d.
   retention: off
-  # An idempotency key lasts as long as its samples. To save space, a duration such as 30d forgets it
-  # that long after its last use; its file then counts again if it is pushed again.
+
+  # Forget an idempotency key this long after its last use. These keys make a file count once
+  # however often it is pushed. With `off`, a key lasts as long as its samples. A duration such as
+  # 30d saves space, but a file pushed again after that counts twice. Values: off, or from 1s to
+  # 36525d.
   keys: off
-  # How often to look for such work, and to give free space back to the file system.
+
+  # How often to merge, delete and free disk space. Values: from 1ms to 1d.
   check_every: 1m
 
-# Several daemons around NATS JetStream; see docs/fleet.md.
+# Forwarders on many hosts send their samples through a NATS JetStream broker to aggregators.
 fleet:
-  # forward, aggregate or none
+  # Whether this daemon forwards, aggregates or works alone. Values: none, forward or aggregate.
+  # Needs a restart.
   role: none
-  # As nats://HOST:PORT or tls://HOST:PORT.
-  servers: []
-  # This daemon's name, by default the host's. No two aggregators may share one.
+
+  # The brokers, as nats://HOST:PORT or tls://HOST:PORT. Needs a restart.
+  #servers: ["nats://broker:4222"]
+
+  # This daemon's name; by default the host name. No two aggregators may have the same name. Needs a
+  # restart.
   #name: host-17
 
-  # To forward: how long to merge before sending; how much may wait before pushes get 503; and how
-  # long what was sent is kept, so that it can be sent again.
+  # How long a forwarder merges pushes before sending. Values: from 10ms to 1h. Needs a restart.
   interval: 10s
+
+  # Unsent data at which a forwarder refuses pushes. The pushes get 503. Values: at least 1B.
   outbox_size: 1GiB
+
+  # How long a forwarder keeps sent data for `profhub resend`. Values: at most 36525d.
   keep_sent: 1d
 
-  # To aggregate: shell patterns for the profiles that this daemon owns.
-  profiles: ["*"]
+  # The profiles that an aggregator stores; by default all. Needs a restart.
+  #profiles: ["frontend*"]
 
-  # The stream. Its size and number of replicas count only if this daemon creates it.
+  # The JetStream stream. Needs a restart.
   stream: PROFHUB
+
+  # The stream's size, if this daemon creates the stream. Values: at least 64KiB. Needs a restart.
   stream_size: 1GiB
+
+  # The stream's replicas, if this daemon creates the stream. Values: from 1 to 5. Needs a restart.
   replicas: 1
 
-  # What the broker asks for: a user and password, a token, or a .creds file.
+  # The user name for the broker. Set what your broker asks for: a user and password, a token, or a
+  # .creds file. Needs a restart.
   #user: profhub
+
+  # A file with the password of `fleet.user`. Needs a restart.
   #password_file: nats/password
+
+  # A file with a token for the broker. Needs a restart.
   #token_file: nats/token
+
+  # A NATS .creds file. Needs a restart.
   #credentials_file: nats/profhub.creds
-  # TLS: who signed the broker's certificate, if the system does not know them; and this daemon's own.
+
+  # The authority that signed the broker's certificate. By default the system's authorities are
+  # trusted. Needs a restart.
   #ca: nats/ca.pem
+
+  # This daemon's TLS client certificate. Needs a restart.
   #certificate: nats/certificate.pem
+
+  # The client certificate's private key. Needs a restart.
   #key: nats/key.pem

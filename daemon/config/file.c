@@ -40,7 +40,10 @@ const char *config_text(config_file *file, const char *name, const yaml_node_t *
 {
     if (text_of(value) && !is_null(value))
         return text_of(value);
-    complain(file, value, "%s needs one value", name);
+    complain(file, value, "%s needs one value%s", name,
+             is_null(value)                    ? "; to use the default, remove the line"
+             : value->type == YAML_SCALAR_NODE ? ", without control characters or line breaks"
+                                               : ", not a list or more keys");
     return NULL;
 }
 
@@ -50,32 +53,14 @@ char *config_path(config_file *file, const char *name, const yaml_node_t *value)
     return text ? resolve_path(file, text) : NULL;
 }
 
-static bool replace(char **field, char *text)
-{
-    free(*field);
-    *field = text;
-    return text;
-}
-
-bool read_path(config_file *file, const char *name, const yaml_node_t *value, void *field)
-{
-    return replace((char **)field, config_path(file, name, value));
-}
-
-bool read_text(config_file *file, const char *name, const yaml_node_t *value, void *field)
-{
-    const char *text = config_text(file, name, value);
-    return replace((char **)field, text ? must_have(strdup(text)) : NULL);
-}
-
-bool config_read_each(config_file *file, const char *name, const yaml_node_t *value,
-                      setting_reader read, void *field)
+bool config_read_each(config_file *file, const setting *which, const yaml_node_t *value,
+                      setting_reader *read, void *field)
 {
     if (value->type != YAML_SEQUENCE_NODE)
-        return is_null(value) || read(file, name, value, field);
+        return is_null(value) || read(file, which, value, field);
     for (const yaml_node_item_t *item = value->data.sequence.items.start;
          item < value->data.sequence.items.top; item++) {
-        if (!read(file, name, config_node(file, *item), field))
+        if (!read(file, which, config_node(file, *item), field))
             return false;
     }
     return true;
@@ -88,70 +73,79 @@ static bool apply(config_file *file, const setting *which, const yaml_node_t *ke
     if (*line)
         return complain(file, key, "%s is already set on line %zu", which->name, *line);
     *line = key->start_mark.line + 1;
-    void *field = (char *)file->settings + which->offset;
-    if (which->read)
-        return which->read(file, which->name, value, field);
-    const char *text = config_text(file, which->name, value);
-    if (!text)
-        return false;
-    uint64_t *number = field;
-    const char *expected = which->parse(text, number);
-    if (!expected && (*number < which->min || *number > which->max))
-        expected = which->range;
-    return !expected ||
-           complain(file, value, "%s must be %s, not '%s'", which->name, expected, PH_SHOW(text));
+    return which->type->read(file, which, value, setting_field(which, file->settings));
 }
 
-static bool complain_of_unknown(config_file *file, const yaml_node_t *key, const char *prefix)
+/* The row's name below `section`, or NULL if the row is elsewhere. No section means the top. */
+static const char *name_within(const setting *row, const setting *section)
 {
-    ph_buffer names = {0};
-    for (size_t i = 0; i < file->count; i++) {
-        if (strncasecmp(file->table[i].name, prefix, strlen(prefix)) == 0) {
-            ph_put_string(&names, names.size ? ", " : "");
-            ph_put_string(&names, file->table[i].name);
+    if (!section)
+        return row->name;
+    size_t length = strlen(section->name);
+    bool is_within = strncmp(row->name, section->name, length) == 0 && row->name[length] == '.';
+    return is_within ? row->name + length + 1 : NULL;
+}
+
+static bool complain_of_unknown(config_file *file, const yaml_node_t *key, const setting *section)
+{
+    ph_buffer advice = {0};
+    const char *separator = "the keys here are ";
+    for (const setting *row = file->table; row->name; row++) {
+        const char *name = name_within(row, section);
+        if (name && !strchr(name, '.')) {
+            ph_put_string(&advice, separator);
+            ph_put_string(&advice, name);
+            separator = ", ";
         }
     }
-    char *list = must_have(ph_buffer_take_string(&names));
-    complain(file, key, "unknown key '%s%s'; the keys are %s", prefix, PH_SHOW(text_of(key)), list);
-    free(list);
+    separator = ". Check the indentation if you meant ";
+    for (const setting *row = file->table; row->name; row++) {
+        const char *dot = strchr(row->name, '.');
+        if (strcasecmp(dot ? dot + 1 : row->name, text_of(key)) == 0) {
+            ph_put_string(&advice, separator);
+            ph_put_string(&advice, row->name);
+            separator = " or ";
+        }
+    }
+    complain(file, key, "unknown key '%s%s%s'; %s", section ? section->name : "",
+             section ? "." : "", PH_SHOW(text_of(key)), ph_buffer_text(&advice));
+    ph_buffer_clear(&advice);
     return false;
 }
 
-static bool read_mapping(config_file *file, const yaml_node_t *mapping, const char *prefix);
+static bool read_mapping(config_file *file, const yaml_node_t *mapping, const setting *section);
 
-static bool read_pair(config_file *file, const yaml_node_pair_t *pair, const char *prefix)
+static bool read_pair(config_file *file, const yaml_node_pair_t *pair, const setting *section)
 {
     const yaml_node_t *key = config_node(file, pair->key);
     const yaml_node_t *value = config_node(file, pair->value);
     if (!text_of(key))
-        return complain(file, key, "%s", "a key must be plain text");
-
+        return complain(file, key, "%s", "a key must be plain text, as in 'workers: 4'");
     if (strstr(text_of(key), "\u00a0"))
-        return complain(file, key, "%s", "there is a no-break space here; use a plain one");
+        return complain(file, key, "%s", "this line has a no-break space; use ordinary spaces");
 
-    char name[64];
-    size_t length = (size_t)snprintf(name, sizeof name, "%s%s.", prefix, text_of(key)) - 1;
-    for (size_t i = 0; length < sizeof name - 1 && i < file->count; i++) {
-        const char *known = file->table[i].name;
-        if (strncasecmp(known, name, length) != 0)
-            continue;
-        if (known[length] == '\0')
-            return apply(file, &file->table[i], key, value);
-        if (known[length] == '.')
-            return read_mapping(file, value, name);
+    for (const setting *row = file->table; row->name; row++) {
+        const char *name = name_within(row, section);
+        if (name && strcasecmp(name, text_of(key)) == 0)
+            return row->type ? apply(file, row, key, value) : read_mapping(file, value, row);
     }
-    return complain_of_unknown(file, key, prefix);
+    return complain_of_unknown(file, key, section);
 }
 
-static bool read_mapping(config_file *file, const yaml_node_t *mapping, const char *prefix)
+static bool read_mapping(config_file *file, const yaml_node_t *mapping, const setting *section)
 {
     if (!mapping || is_null(mapping))
         return true;
+    if (mapping->type != YAML_MAPPING_NODE && section)
+        return complain(file, mapping,
+                        "%s is a section: put indented lines of 'KEY: VALUE' below it",
+                        section->name);
     if (mapping->type != YAML_MAPPING_NODE)
-        return complain(file, mapping, "expected lines of '%sKEY: value'", prefix);
+        return complain(file, mapping, "%s",
+                        "expected lines of 'KEY: VALUE', such as 'workers: 4'");
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
-        if (!read_pair(file, pair, prefix))
+        if (!read_pair(file, pair, section))
             return false;
     }
     return true;
@@ -160,7 +154,7 @@ static bool read_mapping(config_file *file, const yaml_node_t *mapping, const ch
 static const char *syntax_problem(const yaml_parser_t *parser)
 {
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
-        return "it has a tab here; indent with spaces";
+        return "this line has a tab; indent with spaces";
     return parser->problem ? parser->problem : "out of memory";
 }
 
@@ -169,7 +163,8 @@ static bool read_documents(config_file *file, yaml_parser_t *parser)
     for (bool more = true; more;) {
         if (!yaml_parser_load(parser, &file->document)) {
             if (parser->error == YAML_READER_ERROR)
-                log_line("%s: offset %zu: %s", file->path, parser->problem_offset, parser->problem);
+                log_line("%s: not readable as UTF-8 text at byte %zu: %s", file->path,
+                         parser->problem_offset, parser->problem);
             else
                 log_line("%s:%zu: not valid YAML: %s", file->path, parser->problem_mark.line + 1,
                          syntax_problem(parser));
@@ -177,7 +172,7 @@ static bool read_documents(config_file *file, yaml_parser_t *parser)
         }
         const yaml_node_t *root = yaml_document_get_root_node(&file->document);
         more = root != NULL;
-        bool valid = read_mapping(file, root, "");
+        bool valid = read_mapping(file, root, NULL);
         yaml_document_delete(&file->document);
         if (!valid)
             return false;
@@ -185,20 +180,24 @@ static bool read_documents(config_file *file, yaml_parser_t *parser)
     return true;
 }
 
-bool config_file_read(config_file *file)
+bool config_file_read(const char *path, const setting *table, void *settings)
 {
-    FILE *stream = fopen(file->path, "rbe");
+    FILE *stream = fopen(path, "rbe");
     if (!stream) {
-        log_line("cannot read %s: %s", file->path, strerror(errno));
+        log_line("cannot read %s: %s", path, strerror(errno));
         return false;
     }
-    file->set_on_line = must_have(calloc(file->count, sizeof *file->set_on_line));
+    size_t rows = 1;
+    while (table[rows].name)
+        rows++;
+    config_file file = {path, table, settings,
+                        .set_on_line = must_have(calloc(rows, sizeof *file.set_on_line))};
     yaml_parser_t parser;
     must(yaml_parser_initialize(&parser));
     yaml_parser_set_input_file(&parser, stream);
-    bool valid = read_documents(file, &parser);
+    bool valid = read_documents(&file, &parser);
     yaml_parser_delete(&parser);
-    free(file->set_on_line);
+    free(file.set_on_line);
     fclose(stream);
     return valid;
 }

@@ -2,12 +2,10 @@
 #ifndef PROFHUBD_CONFIG_FLEET_H
 #define PROFHUBD_CONFIG_FLEET_H
 
-#include "daemon/config/rights.h"
+#include "daemon/config/text_list.h"
 #include "daemon/runtime/failure.h"
 
 typedef enum { ROLE_NONE, ROLE_FORWARD, ROLE_AGGREGATE } fleet_role;
-
-extern const char *const role_names[3];
 
 typedef struct {
     uint64_t role;
@@ -29,14 +27,11 @@ typedef struct {
     char *key;
 } fleet_config;
 
-void fleet_config_set_defaults(fleet_config *settings);
+/* Whether the settings fit together, and the files that they name can be read. */
 bool fleet_config_check(const fleet_config *settings, failure *why);
-void fleet_config_free(fleet_config *settings);
 
-const char *parse_role(const char *text, uint64_t *role);
-bool read_fleet_name(config_file *file, const char *name, const yaml_node_t *value, void *field);
-bool read_stream_name(config_file *file, const char *name, const yaml_node_t *value, void *field);
-bool read_servers(config_file *file, const char *name, const yaml_node_t *value, void *field);
+/* The types of fleet.name, fleet.stream and fleet.servers. */
+extern const struct setting_type label_setting, stream_name_setting, servers_setting;
 
 /* The characters that mean nothing special in the broker's subjects and names. */
 #define PLAIN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"

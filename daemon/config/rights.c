@@ -3,20 +3,25 @@
 #include "common/token.h"
 #include "common/values.h"
 #include "daemon/config/file.h"
+#include "daemon/config/types.h"
 
 #include <grp.h>
 #include <pwd.h>
 #include <strings.h>
+
+#define INCOMPLETE_TOKEN                                                                           \
+    "each entry of %s needs a file and rights, as in {file: tokens/ci, rights: [query]}"
 
 const char *right_name(unsigned right)
 {
     return right == MAY_PUSH ? "push" : right == MAY_QUERY ? "query" : "admin";
 }
 
-static bool add_holder(config_file *file, const char *name, const yaml_node_t *item, void *field)
+static bool add_holder(config_file *file, const setting *which, const yaml_node_t *item,
+                       void *field)
 {
     holders *self = field;
-    const char *text = config_text(file, name, item);
+    const char *text = config_text(file, which->name, item);
     if (!text)
         return false;
     if (strcmp(text, "*") == 0)
@@ -27,20 +32,22 @@ static bool add_holder(config_file *file, const char *name, const yaml_node_t *i
     const struct passwd *user = is_group ? NULL : getpwnam(who);
     uint64_t id = group ? group->gr_gid : user ? user->pw_uid : 0;
     if (!group && !user && (ph_parse_number(who, &id) || id >= UINT32_MAX))
-        return complain(file, item, "%s: there is no %s '%s'%s", name, is_group ? "group" : "user",
-                        PH_SHOW(who), is_group ? "" : "; a group is written group:NAME");
+        return complain(file, item, "%s: there is no %s '%s'%s", which->name,
+                        is_group ? "group" : "user", PH_SHOW(who),
+                        is_group ? "" : "; a group is written group:NAME");
     must(is_group ? PH_PUSH(&self->groups, (gid_t)id) : PH_PUSH(&self->users, (uid_t)id));
     return true;
 }
 
-bool read_holders(config_file *file, const char *name, const yaml_node_t *value, void *field)
+static bool read_holders(config_file *file, const setting *which, const yaml_node_t *value,
+                         void *field)
 {
-    return config_read_each(file, name, value, add_holder, field);
+    return config_read_each(file, which, value, add_holder, field);
 }
 
-static bool add_right(config_file *file, const char *name, const yaml_node_t *item, void *field)
+static bool add_right(config_file *file, const setting *which, const yaml_node_t *item, void *field)
 {
-    const char *text = config_text(file, name, item);
+    const char *text = config_text(file, which->name, item);
     for (unsigned right = 1; text && right <= ALL_RIGHTS; right *= 2) {
         if (strcasecmp(text, right_name(right)) == 0)
             return ((token *)field)->rights |= right;
@@ -57,9 +64,9 @@ static bool read_secret(config_file *file, const yaml_node_t *value, token *out)
     ph_token secret;
     const char *problem = ph_token_read(path, &secret);
     if (!problem && strlen(secret.text) < SHORTEST)
-        problem = "a token needs 16 characters at least";
+        problem = "a token needs at least 16 characters; make one with 'openssl rand -hex 24'";
     if (problem)
-        complain(file, value, "%s: %s", path, problem);
+        complain(file, value, "cannot use the token in %s: %s", path, problem);
     else
         out->hash = ph_sha256_of(secret.text, strlen(secret.text));
     free(path);
@@ -76,18 +83,21 @@ static bool read_token_key(config_file *file, const yaml_node_pair_t *pair, toke
     if (strcasecmp(name, "file") == 0)
         return read_secret(file, value, out);
     if (strcasecmp(name, "rights") == 0)
-        return config_read_each(file, name, value, add_right, out);
+        return config_read_each(file, &(setting){.name = "each right of a token"}, value, add_right,
+                                out);
     if (strcasecmp(name, "profiles") != 0)
-        return complain(file, key, "unknown key '%s'; a token has file, rights and profiles",
+        return complain(file, key,
+                        "unknown key '%s'; the keys of a token are file, rights and profiles",
                         PH_SHOW(name));
-    return read_patterns(file, name, value, &out->profiles);
+    return read_patterns(file, &(setting){.name = "a token's list of profiles"}, value,
+                         &out->profiles);
 }
 
-static bool add_token(config_file *file, const char *name, const yaml_node_t *item, void *field)
+static bool add_token(config_file *file, const setting *which, const yaml_node_t *item, void *field)
 {
     token_list *tokens = field;
     if (item->type != YAML_MAPPING_NODE)
-        return complain(file, item, "each of %s needs a file and rights", name);
+        return complain(file, item, INCOMPLETE_TOKEN, which->name);
     must(PH_RESERVE(tokens, tokens->count + 1));
     token *added = memset(&tokens->items[tokens->count++], 0, sizeof *added);
     for (const yaml_node_pair_t *pair = item->data.mapping.pairs.start;
@@ -97,26 +107,33 @@ static bool add_token(config_file *file, const char *name, const yaml_node_t *it
     }
     for (const token *other = tokens->items; other < added; other++) {
         if (strcmp(other->hash.text, added->hash.text) == 0)
-            return complain(file, item, "%s", "an earlier token has the same secret");
+            return complain(file, item, "%s",
+                            "an earlier token has the same secret; give each token its own");
     }
     return (*added->hash.text && added->rights) ||
-           complain(file, item, "each of %s needs a file and rights", name);
+           complain(file, item, INCOMPLETE_TOKEN, which->name);
 }
 
-bool read_tokens(config_file *file, const char *name, const yaml_node_t *value, void *field)
+static bool read_tokens(config_file *file, const setting *which, const yaml_node_t *value,
+                        void *field)
 {
-    return config_read_each(file, name, value, add_token, field);
+    return config_read_each(file, which, value, add_token, field);
 }
 
-void holders_clear(holders *self)
+static void clear_holders(void *field)
 {
+    holders *self = field;
     free(self->users.items);
     free(self->groups.items);
 }
 
-void tokens_clear(token_list *tokens)
+static void clear_tokens(void *field)
 {
+    token_list *tokens = field;
     for (size_t i = 0; i < tokens->count; i++)
         text_list_clear(&tokens->items[i].profiles);
     free(tokens->items);
 }
+
+const setting_type holders_setting = {"users", read_holders, .clear = clear_holders};
+const setting_type tokens_setting = {"list", read_tokens, .clear = clear_tokens};

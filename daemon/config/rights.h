@@ -27,11 +27,7 @@ typedef struct {
 
 typedef PH_ARRAY(token) token_list;
 
-/* Readers of settings; see config/file.h. */
-bool read_holders(config_file *file, const char *name, const yaml_node_t *value, void *field);
-bool read_tokens(config_file *file, const char *name, const yaml_node_t *value, void *field);
-
-void holders_clear(holders *self);
-void tokens_clear(token_list *tokens);
+/* The types of the settings whose fields are `holders` and a `token_list`. */
+extern const struct setting_type holders_setting, tokens_setting;
 
 #endif

@@ -290,7 +290,7 @@ Test(fleet, a_tls_url_trusts_what_the_system_trusts)
 
 Test(fleet, bad_settings_are_refused_with_their_cause)
 {
-    const char *cases[][2] = {{"role: relay", ":1: fleet.role must be forward, aggregate or none"},
+    const char *cases[][2] = {{"role: relay", ":1: fleet.role must be none, forward or aggregate"},
                               {"role: Forward", "needs fleet.servers"},
                               {"servers: ['http://a']", "nats://HOST:PORT"},
                               {"stream: a.b", "letters, digits"},
