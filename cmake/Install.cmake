@@ -1,4 +1,4 @@
-# What `cmake --install` and the packages hold. docs/install.md is the manual.
+# What `cmake --install` and the packages hold. docs/operations/installing.md is the manual.
 include(CMakePackageConfigHelpers)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
@@ -60,7 +60,7 @@ install(CODE "
 install(SCRIPT cmake/InstallSystemFiles.cmake)
 
 # Laid out as in the sources, so that the links between the pages hold.
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN ".*" EXCLUDE)
 install(FILES config/profhub.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR}/config)
 install(FILES proto/openapi.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR}/proto)

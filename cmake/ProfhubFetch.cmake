@@ -2,7 +2,7 @@
 #                       [SNAPSHOT sha256 | [IF_SIMILARITY_BELOW x] [OPTIONS export-option...]])
 #
 # Compiles TARGET for sampling, and with a profile that is fetched at the start of each build.
-# docs/builds.md is the manual. The build runs this same file as a script, to do the fetching.
+# docs/guides/cmake-and-make.md is the manual. The build runs this file as a script, to fetch.
 
 cmake_policy(VERSION 3.22)
 

@@ -1,6 +1,6 @@
 /* tracer.h: branch records made in software, for a command or for running processes.
  *
- * There is one tracer at a time. docs/tracer.md tells how it works. */
+ * There is one tracer at a time. docs/internals/tracer.md tells how it works. */
 #ifndef PH_CLI_TRACE_TRACER_H
 #define PH_CLI_TRACE_TRACER_H
 

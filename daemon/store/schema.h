@@ -1,4 +1,4 @@
-/* schema.h: the store's tables; docs/store.md describes them. */
+/* schema.h: the store's tables; docs/internals/store.md describes them. */
 #ifndef PROFHUBD_STORE_SCHEMA_H
 #define PROFHUBD_STORE_SCHEMA_H
 

@@ -1,5 +1,5 @@
 /* overlap.h: how alike two profiles are, as `llvm-profdata overlap --sample` measures it.
- * docs/diff.md has the definitions. */
+ * docs/guides/comparing-profiles.md has the definitions. */
 #ifndef PH_COMPARE_OVERLAP_H
 #define PH_COMPARE_OVERLAP_H
 

@@ -1,4 +1,5 @@
-/* pprof_read.c: from the stacks of a CPU profile to contexts. docs/pprof.md has the rules. */
+/* pprof_read.c: from the stacks of a CPU profile to contexts. docs/reference/pprof-format.md has
+ * the rules. */
 #include "formats/pprof.h"
 #include "formats/pprof_file.h"
 

@@ -1,4 +1,4 @@
-/* pprof_write.c: each line count as a stack. docs/pprof.md has the rules.
+/* pprof_write.c: each line count as a stack. docs/reference/pprof-format.md has the rules.
  *
  * Messages that follow one another read as one, so each part goes out as a profile of its own.
  * Functions have their names' ranks as ids, and locations are numbered as they are first used. */

@@ -1,5 +1,5 @@
 /* imports.h: the functions that the sample loader asks ThinLTO to import into a module.
- * docs/calls.md has the rules, and what they take for granted. */
+ * docs/reference/promotion-and-imports.md has the rules, and what they take for granted. */
 #ifndef PH_PREDICT_IMPORTS_H
 #define PH_PREDICT_IMPORTS_H
 

@@ -1,5 +1,6 @@
 /* promotion.h: a function's call sites, and which targets of the indirect ones LLVM would turn
- * into direct calls. docs/calls.md has the rules, and what they take for granted. */
+ * into direct calls. docs/reference/promotion-and-imports.md has the rules, and what they take for
+ * granted. */
 #ifndef PH_PREDICT_PROMOTION_H
 #define PH_PREDICT_PROMOTION_H
 

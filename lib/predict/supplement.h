@@ -1,5 +1,5 @@
 /* supplement.h: correcting an instrumentation profile where samples show that a function it calls
- * cold is not. docs/supplement.md states both rules. */
+ * cold is not. docs/guides/supplementing-instrumentation.md states both rules. */
 #ifndef PH_PREDICT_SUPPLEMENT_H
 #define PH_PREDICT_SUPPLEMENT_H
 

@@ -57,7 +57,7 @@ class Variant:
 PROBES = "-fpseudo-probe-for-profiling"
 FRAME_POINTERS = "-fno-omit-frame-pointer"
 
-# docs/gcov.md gives the reasons for these.
+# docs/guides/gcc.md gives the reasons for these.
 GCC_16_ADVICE = "-O3 -fprofile-partial-training"
 FEW_VECTORS = "-fvect-cost-model=very-cheap"
 

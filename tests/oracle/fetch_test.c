@@ -1,4 +1,4 @@
-/* The CMake function and the Makefile of docs/builds.md, in real builds. */
+/* The CMake function and the Makefile of docs/guides/cmake-and-make.md, in real builds. */
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
@@ -9,10 +9,10 @@
 static const char *documented(const char *language)
 {
     const char *fence = format("```%s\n", language);
-    const char *start = strstr(file_read(source_path("docs/builds.md")).data, fence);
+    const char *start = strstr(file_read(source_path("docs/guides/cmake-and-make.md")).data, fence);
     const char *end = start ? strstr(start + strlen(fence), "```") : NULL;
     if (!end)
-        fail_test("docs/builds.md has no %s block", language);
+        fail_test("docs/guides/cmake-and-make.md has no %s block", language);
     start += strlen(fence);
     return format("%.*s", (int)(end - start), start);
 }

@@ -35,9 +35,10 @@ static const char *replaced(const char *text, const char *old, const char *new)
 
 static const char *snippet_in_the_manual(void)
 {
-    const char *start = strstr(file_read(source_path("docs/fleet.md")).data, "```nginx\n");
+    const char *start =
+        strstr(file_read(source_path("docs/operations/fleet.md")).data, "```nginx\n");
     if (!start)
-        fail_test("docs/fleet.md has no nginx snippet");
+        fail_test("docs/operations/fleet.md has no nginx snippet");
     start += strlen("```nginx\n");
     return blob_copy(start, (size_t)(strstr(start, "```") - start)).data;
 }
