@@ -8,5 +8,18 @@ if(PROFHUB_TRACER)
 endif()
 profhub_embed(profhub_client output/flame_graph.css output/flame_graph.js)
 
+# commands/NAME.c defines ph_NAME_command.
+file(GLOB commands CONFIGURE_DEPENDS commands/*.c)
+list(TRANSFORM commands REPLACE "^.*/([^/]*)[.]c$" "ph_\\1_command")
+list(JOIN commands ", " names)
+list(JOIN commands ", &" addresses)
+file(CONFIGURE OUTPUT command_list.h CONTENT [[
+#pragma once
+#include "cli/args/command.h"
+extern const ph_command @names@;
+#define PH_COMMANDS &@addresses@
+]] @ONLY)
+target_include_directories(profhub_client INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(profhub main.c)
 target_link_libraries(profhub PRIVATE profhub_client)

@@ -2,6 +2,7 @@
 #include "cli/args/arguments.h"
 #include "cli/args/help.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ static void occupy_closed_streams(void)
     }
 }
 
-static ph_exit dispatch(const ph_invocation *call)
+static ph_exit dispatch(const ph_command *const *commands, const ph_invocation *call)
 {
     bool wants_help = ph_option_value(call, "help");
     if (ph_option_value(call, "version")) {
@@ -24,7 +25,7 @@ static ph_exit dispatch(const ph_invocation *call)
         return PH_EXIT_DONE;
     }
     if (!call->command) {
-        ph_help_overview(wants_help ? stdout : stderr);
+        ph_help_overview(wants_help ? stdout : stderr, commands);
         return wants_help ? PH_EXIT_DONE : PH_EXIT_USAGE;
     }
     if (!wants_help)
@@ -36,10 +37,12 @@ static ph_exit dispatch(const ph_invocation *call)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
+    const ph_command *commands[] = {PH_COMMANDS, NULL};
+    ph_commands_sort(commands);
     ph_invocation call;
-    ph_exit status = ph_arguments_parse(argc, argv, &call);
+    ph_exit status = ph_arguments_parse(commands, argc, argv, &call);
     if (status == PH_EXIT_DONE)
-        status = dispatch(&call);
+        status = dispatch(commands, &call);
     ph_invocation_clear(&call);
     if (!ph_stdout_finish() && status == PH_EXIT_DONE)
         status = PH_EXIT_FAILED;

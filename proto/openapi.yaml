@@ -1,6 +1,16 @@
 # The one table of routes and parameters. The build makes the daemon's routing, its checks of
-# parameters and the client's options from it. x-rights lists the rights that a route needs, and
-# x-all-profiles marks a route that a token for only some profiles may not use.
+# parameters and the client's options from it. The tests check every reply against its schema.
+#
+# On a route:
+#   x-rights        the rights that the route needs
+#   x-all-profiles  a token for only some profiles may not use the route
+# Each query parameter is an option of the client, half_life being --half-life, and its description
+# is the option's help. There, `name` for another parameter of the route is shown as --name.
+#   x-client        `operand` if the command's operands fill the parameter, `none` if it is no option
+#   x-value         the value's name in the help, if neither its type nor its name will do
+#   x-group         the heading that the help lists the option under
+#   x-letter        the option's short form
+#   x-once          repeating the option is an error; otherwise the last use counts
 openapi: 3.0.3
 info:
   title: profhub
@@ -36,8 +46,8 @@ paths:
       x-all-profiles: true
       summary: Counters since the start, and recent latencies
       parameters:
-        - {name: follow, in: query, schema: {type: boolean},
-           description: "Send one object a line, now and every second, until either end leaves"}
+        - {name: follow, in: query, x-letter: f, schema: {type: boolean},
+           description: "Keep reporting, one line a second, until interrupted"}
       responses:
         "200":
           description: The figures
@@ -84,7 +94,7 @@ paths:
       summary: Make a forwarder send again the deltas that it has kept
       parameters:
         - {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
-           description: Only those sent at this time or later}
+           description: Only the deltas that were sent at TIME or later. By default all that are kept}
       responses:
         "200":
           description: They wait in the outbox again
@@ -102,8 +112,9 @@ paths:
       summary: Remove what is older than history.retention, or say what that would remove
       parameters:
         - {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
-           description: "Only windows that ended by this time. `yes` needs it"}
-        - {name: "yes", in: query, schema: {type: boolean}, description: Without it nothing is removed}
+           description: Only the windows that ended by TIME. Required with `yes`}
+        - {name: "yes", in: query, schema: {type: boolean},
+           description: Really remove the samples; otherwise only show what would be removed}
       responses:
         "200":
           description: What went, or would go
@@ -192,16 +203,18 @@ paths:
       description: The reply comes after the commit has been synced to disk.
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: build, in: query, schema: {type: string, default: default}}
-        - {name: workload, in: query, schema: {type: string, default: default}}
+        - {name: build, in: query, x-value: BUILD, schema: {type: string, default: default},
+           description: The version of the program that was profiled}
+        - {name: workload, in: query, x-value: NAME, schema: {type: string, default: default},
+           description: A label that queries can select or weight by}
         - {name: time, in: query, schema: {$ref: "#/components/schemas/Time"},
-           description: "When the samples were collected; now by default, at most a day ahead, and within history.retention"}
+           description: "When the samples were taken: by default now, at most a day ahead, and within history.retention"}
         - {name: weight, in: query, schema: {type: integer, minimum: 1, default: 1},
-           description: Multiplies every count}
+           description: Multiply every count by N}
         - {name: method, in: query, schema: {$ref: "#/components/schemas/Method"},
-           description: "How the samples were taken; unknown by default"}
-        - {name: observations, in: query, schema: {type: integer, minimum: 0},
-           description: "With a method: the timer samples or taken branches behind the file (in a bundle, behind each). Not multiplied by weight. Estimated from the counts by default"}
+           description: How the samples were taken. By default unknown}
+        - {name: observations, in: query, x-client: none, schema: {type: integer, minimum: 0},
+           description: "With `method`: how many timer samples or taken branches the file (in a bundle, each file) was made from. It is not multiplied by `weight`. By default it is estimated from the counts"}
         - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 1024},
            description: "A key that this profile has seen gets its first reply again, or 409"}
         - {name: Content-Digest, in: header, schema: {type: string},
@@ -244,8 +257,9 @@ paths:
       summary: Head samples and their estimate
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: function, in: query, required: true,
-           schema: {type: array, items: {$ref: "#/components/schemas/Subject"}}}
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {type: array, items: {$ref: "#/components/schemas/Subject"}},
+           description: The functions or contexts to look up}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
@@ -291,9 +305,11 @@ paths:
       summary: Inline candidates, best first
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: caller, in: query, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: caller, in: query, x-value: FUNCTION|CONTEXT,
+           schema: {$ref: "#/components/schemas/Subject"},
+           description: Only the calls that this function or context makes}
         - {name: plan, in: query, schema: {type: boolean},
-           description: "The pre-inliner's decisions in place of the candidates"}
+           description: "List the pre-inliner's decisions, top-down, instead of the candidates"}
         - $ref: "#/components/parameters/size_threshold"
         - $ref: "#/components/parameters/growth"
         - $ref: "#/components/parameters/min_budget"
@@ -358,21 +374,25 @@ paths:
       summary: What a function calls, summed over its instances, or what one context calls
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {$ref: "#/components/schemas/Subject"},
+           description: The function or context to look up}
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
-           description: "By default the summary's"}
+           description: The least count that is hot. By default the summary's hot threshold}
         - {name: cold_threshold, in: query, schema: {type: integer, minimum: 0},
-           description: "By default the summary's"}
+           description: Counts up to N are cold. By default the summary's cold threshold}
         - {name: max_promotions, in: query, schema: {type: integer, minimum: 0, default: 3},
-           description: "At one site"}
-        - {name: loader_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 25},
-           description: "The priority inliner's least share of `sum`, after its first target"}
-        - {name: remaining_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 30},
-           description: "The later pass's least share of what it has left"}
+           description: The most targets to promote at one call site}
+        - {name: loader_percent, in: query,
+           schema: {type: integer, minimum: 0, maximum: 100, default: 25},
+           description: "After its first target, the sample loader promotes only targets with this percentage of the site's calls"}
+        - {name: remaining_percent, in: query,
+           schema: {type: integer, minimum: 0, maximum: 100, default: 30},
+           description: The promotion pass needs this percentage of the calls that are not yet promoted}
         - {name: total_percent, in: query, schema: {type: integer, minimum: 0, maximum: 100, default: 5},
-           description: "The later pass's least share of `pass_sum`"}
+           description: The promotion pass needs this percentage of all the site's calls}
         - {name: symbol_list, in: query, schema: {type: boolean},
-           description: Assume that the compiler gets a symbol list}
+           description: Assume that the compiler gets a profile with a symbol list}
         - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
@@ -444,7 +464,9 @@ paths:
       summary: A function's callers, contexts and lines, summed over its instances; or one context's
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {$ref: "#/components/schemas/Subject"},
+           description: The function or context to look up}
         - $ref: "#/components/parameters/demangle"
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
@@ -495,10 +517,11 @@ paths:
       summary: What the sample loader would ask ThinLTO to import into a module
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: function, in: query, required: true, schema: {type: array, items: {type: string}},
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {type: array, items: {type: string}},
            description: "The module's functions: symbols, whole demangled names, or GUIDs"}
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
-           description: "By default the summary's"}
+           description: The count above which a function is imported. By default the summary's hot threshold}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
@@ -545,13 +568,23 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
-        - {name: base_profile, in: query, schema: {type: string}, description: By default the same}
-        - {name: base_build, in: query, schema: {type: array, items: {type: string}}}
-        - {name: base_workload, in: query, schema: {type: array, items: {type: string}}}
-        - {name: base_method, in: query, schema: {type: array, items: {type: string}}}
-        - {name: base_since, in: query, schema: {$ref: "#/components/schemas/Time"}}
-        - {name: base_until, in: query, schema: {$ref: "#/components/schemas/Time"}}
-        - {name: base_half_life, in: query, schema: {type: string, example: 7d}}
+        - {name: base_profile, in: query, x-value: PROFILE, x-group: base, schema: {type: string},
+           description: Take the base from this profile. By default the same profile}
+        - {name: base_build, in: query, x-value: BUILD|all, x-group: base,
+           schema: {type: array, items: {type: string}},
+           description: "Like `build`, for the base"}
+        - {name: base_workload, in: query, x-value: "NAME[=WEIGHT]", x-group: base,
+           schema: {type: array, items: {type: string}},
+           description: "Like `workload`, for the base"}
+        - {name: base_method, in: query, x-group: base, schema: {$ref: "#/components/schemas/Methods"},
+           description: "Like `method`, for the base"}
+        - {name: base_since, in: query, x-group: base, schema: {$ref: "#/components/schemas/Time"},
+           description: "Like `since`, for the base"}
+        - {name: base_until, in: query, x-group: base, schema: {$ref: "#/components/schemas/Time"},
+           description: "Like `until`, for the base"}
+        - {name: base_half_life, in: query, x-value: DURATION, x-group: base,
+           schema: {type: string, example: 7d},
+           description: "Like `half_life`, for the base"}
       responses: &diff_responses
         "200":
           description: LLVM's figures from 0 to 1, and the largest changes of share first
@@ -680,10 +713,8 @@ paths:
       summary: The tree of contexts and inlinees, as the frames of a flame graph
       parameters:
         - $ref: "#/components/parameters/profile"
-        - name: under
-          in: query
-          description: A path of functions from depth 0. Only that frame's subtree is returned
-          schema: {type: array, items: {type: string}}
+        - {name: under, in: query, x-value: FUNCTION, schema: {type: array, items: {type: string}},
+           description: "Only the subtree of one frame. Name each function on the path to the frame, outermost first"}
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -721,8 +752,10 @@ paths:
       summary: The call graph and its top-down order
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: focus, in: query, schema: {type: string}, description: A function}
-        - {name: depth, in: query, schema: {type: integer, default: 1}}
+        - {name: focus, in: query, x-value: FUNCTION, schema: {type: string},
+           description: "Only this function, its callers and its callees"}
+        - {name: depth, in: query, schema: {type: integer, default: 1},
+           description: "With `focus`: how many calls away from that function to go"}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
@@ -760,7 +793,8 @@ paths:
       summary: Store control-flow graphs for a build that has samples
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: build, in: query, schema: {type: string}, description: By default as in a query}
+        - {name: build, in: query, x-value: BUILD, schema: {type: string},
+           description: The build that the IR belongs to. By default the default build}
       requestBody:
         description: What profhub-ir writes
         content: {application/octet-stream: {}}
@@ -785,8 +819,11 @@ paths:
       summary: A function's blocks, with their frequencies and samples
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: function, in: query, required: true, schema: {$ref: "#/components/schemas/Subject"}}
-        - {name: rules, in: query, schema: {enum: [llvm22, classic], default: llvm22}}
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {$ref: "#/components/schemas/Subject"},
+           description: The function or context to look up}
+        - {name: rules, in: query, schema: {enum: [llvm22, classic], default: llvm22},
+           description: The heuristics that estimate branch probabilities}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
@@ -814,37 +851,53 @@ paths:
       summary: The merged profile, for a compiler
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
-        - {name: format, in: query,
-           schema: {enum: [extbinary, text, binary, gcov, pprof], default: extbinary}}
-        - {name: gcov_version, in: query, schema: {enum: ["3", "2", "1", llvm], default: "2"},
-           description: "With format=gcov: 3 for GCC 16, 2 for GCC 12, 1 for older ones, llvm for LLVM"}
-        - {name: md5, in: query, schema: {type: boolean}, description: Hash the names}
-        - {name: compress, in: query, schema: {type: boolean}, description: Compress the sections}
-        - {name: symbol_list, in: query, schema: {type: boolean}, description: Include it}
-        - {name: split_layout, in: query, schema: {type: boolean},
-           description: "Mark functions without inlinees, for ThinLTO to skip"}
-        - {name: vtables, in: query, schema: {type: boolean},
-           description: "Write vtable counts, which only LLVM 22 reads. They are left out by default"}
-        - {name: no_vtables, in: query, schema: {type: boolean},
-           description: "Leave out vtable counts, as is the default"}
-        - {name: function, in: query, schema: {type: string},
-           description: "Keep only the functions that match this regular expression, as llvm-profdata merge does"}
-        - {name: no_function, in: query, schema: {type: string},
-           description: "Leave out the functions that match this regular expression"}
-        - {name: allow_empty, in: query, schema: {type: boolean},
-           description: "Write a profile without functions if the selection has none"}
-        - {name: layout, in: query, schema: {enum: [keep, flat, nested], default: keep}}
-        - {name: infer_callers, in: query, schema: {type: boolean}}
-        - {name: preinline, in: query, schema: {type: boolean}}
-        - {name: merge_cold, in: query, schema: {type: boolean}}
-        - {name: cold_frames, in: query, schema: {type: integer, minimum: 1, maximum: 4294967295, default: 1}}
-        - {name: trim_cold, in: query, schema: {type: boolean}}
-        - {name: outline_cold, in: query, schema: {type: boolean}}
-        - {name: hot_threshold, in: query, schema: {type: integer}, description: For outline_cold}
-        - {name: raw_counts, in: query, schema: {type: boolean},
-           description: "Writes a thin selection as it is, though LLVM then takes missed code for cold"}
-        - {name: max_size, in: query, schema: {type: string, format: size, example: 10MiB},
-           description: Adds `kept` to the Answer}
+        - {name: format, in: query, x-group: export,
+           schema: {enum: [extbinary, text, binary, gcov, pprof], default: extbinary},
+           description: The file format}
+        - {name: gcov_version, in: query, x-group: export,
+           schema: {enum: ["3", "2", "1", llvm], default: "2"},
+           description: "For the gcov format: 3 for GCC 16, 2 for GCC 12 to 15, 1 for older GCC, llvm for LLVM"}
+        - {name: md5, in: query, x-group: export, schema: {type: boolean},
+           description: Write MD5 hashes instead of function names (extbinary only)}
+        - {name: compress, in: query, x-group: export, schema: {type: boolean},
+           description: Compress the sections (extbinary only)}
+        - {name: symbol_list, in: query, x-group: export, schema: {type: boolean},
+           description: Include the profile symbol list (extbinary only)}
+        - {name: split_layout, in: query, x-group: export, schema: {type: boolean},
+           description: "Mark the functions that have no inlinees, so that ThinLTO can skip them"}
+        - {name: vtables, in: query, x-group: export, schema: {type: boolean},
+           description: "Include vtable counts, which LLVM 21 and older cannot read"}
+        - {name: no_vtables, in: query, x-group: export, schema: {type: boolean},
+           description: "Leave out vtable counts, which is the default, without a warning"}
+        - {name: function, in: query, x-value: RE, x-once: true, x-group: export, schema: {type: string},
+           description: Keep only the functions whose name matches this regular expression}
+        - {name: no_function, in: query, x-value: RE, x-once: true, x-group: export,
+           schema: {type: string},
+           description: Leave out the functions whose name matches this regular expression}
+        - {name: allow_empty, in: query, x-group: export, schema: {type: boolean},
+           description: Write a profile even if the selection has no functions}
+        - {name: layout, in: query, x-group: export, schema: {enum: [keep, flat, nested], default: keep},
+           description: "Keep the contexts as they are, flatten them, or nest them as inlinees"}
+        - {name: infer_callers, in: query, x-group: export, schema: {type: boolean},
+           description: Add the calls that contexts imply but that their callers lack}
+        - {name: preinline, in: query, x-group: export, schema: {type: boolean},
+           description: "Run the pre-inliner: keep the contexts that are worth inlining, and merge the others"}
+        - {name: merge_cold, in: query, x-group: export, schema: {type: boolean},
+           description: Merge the cold contexts that end in the same frames}
+        - {name: cold_frames, in: query, x-group: export,
+           schema: {type: integer, minimum: 1, maximum: 4294967295, default: 1},
+           description: "With `merge_cold`: how many frames of a cold context to keep"}
+        - {name: trim_cold, in: query, x-group: export, schema: {type: boolean},
+           description: Drop the cold contexts}
+        - {name: outline_cold, in: query, x-group: export, schema: {type: boolean},
+           description: Move the inlinees that are not hot to their functions' own records}
+        - {name: hot_threshold, in: query, x-group: export, schema: {type: integer},
+           description: "With `outline_cold`: the least total that is hot. By default the summary's hot threshold"}
+        - {name: raw_counts, in: query, x-group: export, schema: {type: boolean},
+           description: Do not adjust a profile that has few samples. LLVM then treats unsampled code as cold}
+        - {name: max_size, in: query, x-group: export,
+           schema: {type: string, format: size, example: 10MiB},
+           description: "Drop the coldest records until the file fits in this size, such as 10MiB"}
         - $ref: "#/components/parameters/size_threshold"
         - $ref: "#/components/parameters/growth"
         - $ref: "#/components/parameters/min_budget"
@@ -874,13 +927,18 @@ paths:
       summary: Remove a selection, or say what that would remove
       parameters:
         - $ref: "#/components/parameters/profile"
-        - $ref: "#/components/parameters/build"
-        - $ref: "#/components/parameters/workload"
-        - $ref: "#/components/parameters/method"
-        - $ref: "#/components/parameters/since"
-        - $ref: "#/components/parameters/until"
+        - {name: build, in: query, x-value: BUILD|all, schema: {type: array, items: {type: string}},
+           description: "Remove the samples of this build. Required with `yes`, and then in full"}
+        - {name: workload, in: query, x-value: NAME, schema: {type: array, items: {type: string}},
+           description: Only this workload. By default all}
+        - {name: method, in: query, schema: {$ref: "#/components/schemas/Methods"},
+           description: Only samples that were taken this way. By default all}
+        - {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: Only the windows that end after TIME}
+        - {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: Only the windows that start before TIME}
         - {name: "yes", in: query, schema: {type: boolean},
-           description: "Without it nothing is removed. It needs `build`, as a whole name or `all`"}
+           description: Really remove the samples; otherwise only show what would be removed}
       responses:
         "200":
           description: "What went, or would go. It has no `warnings` or `left_out_samples`"
@@ -902,7 +960,8 @@ paths:
       summary: Make a build the default
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: build, in: query, required: true, schema: {type: string}}
+        - {name: build, in: query, required: true, x-client: operand, schema: {type: string},
+           description: The build to pin}
       responses: &pin_reply
         "200":
           description: The default from now on
@@ -990,7 +1049,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
-           description: "Inline calls with a count above this. By default the summary's hot threshold"}
+           description: Inline the calls with a count above N. By default the summary's hot threshold}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/method"
@@ -1013,7 +1072,8 @@ paths:
       summary: An ordering file for lld
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: format, in: query, schema: {enum: [symbols, call-graph], default: symbols}}
+        - {name: format, in: query, schema: {enum: [symbols, call-graph], default: symbols},
+           description: "Write a list of symbols, or a weighted call graph"}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/method"
@@ -1037,14 +1097,15 @@ paths:
       description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
       parameters:
         - $ref: "#/components/parameters/profile"
-        - {name: rule, in: query, schema: {enum: [llvm22, "2022"], default: llvm22}}
+        - {name: rule, in: query, schema: {enum: [llvm22, "2022"], default: llvm22},
+           description: "Follow llvm-profdata 22, or the earlier rule of 2022"}
         - {name: suppl_min_size_threshold, in: query, schema: {type: integer, default: 10},
-           description: Functions with fewer counters stay as they are}
-        - {name: zero_counter_threshold, in: query,
+           description: Do not change functions with fewer than N counters}
+        - {name: zero_counter_threshold, in: query, x-value: SHARE,
            schema: {type: number, minimum: 0, maximum: 1, default: 0.7},
-           description: "With a larger share of zero counters, a function is marked and not scaled"}
+           description: "If a larger share of a function's counters is zero, mark the function instead of scaling its counters"}
         - {name: instr_prof_cold_threshold, in: query, schema: {type: integer, default: 0},
-           description: "Counters up to this are cold; 0 takes it from the body's summary"}
+           description: Counters up to N are cold. 0 takes N from the instrumentation profile's summary}
         - $ref: "#/components/parameters/top"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -1109,45 +1170,65 @@ components:
     token: {type: http, scheme: bearer, description: Over TCP only}
   parameters:
     profile: {name: profile, in: path, required: true, schema: {type: string}}
-    size_threshold: {name: size_threshold, in: query, schema: {type: integer, maximum: 4294967295, default: 1500}}
-    growth: {name: growth, in: query, schema: {type: integer, maximum: 4294967295, default: 12}}
-    min_budget: {name: min_budget, in: query, schema: {type: integer, maximum: 4294967295, default: 100}}
-    max_budget: {name: max_budget, in: query, schema: {type: integer, maximum: 4294967295, default: 50000}}
+    size_threshold:
+      {name: size_threshold, in: query, x-group: pre-inliner,
+       schema: {type: integer, maximum: 4294967295, default: 1500},
+       description: The hottest calls inline callees of up to 100 times N lines}
+    growth:
+      {name: growth, in: query, x-group: pre-inliner,
+       schema: {type: integer, maximum: 4294967295, default: 12},
+       description: A function may grow to N times its lines}
+    min_budget:
+      {name: min_budget, in: query, x-value: LINES, x-group: pre-inliner,
+       schema: {type: integer, maximum: 4294967295, default: 100},
+       description: Any function may grow to this many lines}
+    max_budget:
+      {name: max_budget, in: query, x-value: LINES, x-group: pre-inliner,
+       schema: {type: integer, maximum: 4294967295, default: 50000},
+       description: No function may grow beyond this many lines}
     cold_threshold:
-      {name: cold_threshold, in: query, schema: {type: integer},
-       description: By default the summary's}
+      {name: cold_threshold, in: query, x-group: pre-inliner, schema: {type: integer},
+       description: Counts up to N are cold. By default the summary's cold threshold}
     top:
-      {name: top, in: query, schema: {type: integer, minimum: 0},
-       description: "At most this many rows; 0 is all. By default 20 for inline, function, hot, diff and supplement, else all"}
+      {name: top, in: query, x-group: output, schema: {type: integer, minimum: 0},
+       description: "At most N rows; 0 is all. By default 20 for inline, function, hot, diff and supplement, else all"}
     build:
-      {name: build, in: query, schema: {type: array, items: {type: string}},
-       description: "A build, the unique start of a build id, or `all`. By default the pinned build, or else the newest that has a fifth of the busiest one's recent samples"}
+      {name: build, in: query, x-value: BUILD|all, x-group: selection,
+       schema: {type: array, items: {type: string}},
+       description: "Merge this build. A build id may be shortened. By default the pinned build, or else the newest build that has a fifth of the busiest build's recent samples"}
     workload:
-      {name: workload, in: query, schema: {type: array, items: {type: string}},
-       description: "NAME, or NAME=WEIGHT such as batch=0.5. By default all, with weight 1"}
+      {name: workload, in: query, x-value: "NAME[=WEIGHT]", x-group: selection,
+       schema: {type: array, items: {type: string}},
+       description: "Merge this workload, as in web or batch=0.5. By default all workloads, each with weight 1"}
     since:
-      {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
-       description: Windows that end after this}
+      {name: since, in: query, x-group: selection, schema: {$ref: "#/components/schemas/Time"},
+       description: "Only the windows that end after TIME: RFC 3339, a date, Unix seconds, or an age such as 7d"}
     until:
-      {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
-       description: Windows that start before this}
+      {name: until, in: query, x-group: selection, schema: {$ref: "#/components/schemas/Time"},
+       description: Only the windows that start before TIME}
     method:
-      {name: method, in: query, schema: {type: array, items: {enum: [hardware, software, timer, unknown, all]}},
-       description: "By default the best method that has enough data; for drop, all"}
+      {name: method, in: query, x-group: selection, schema: {$ref: "#/components/schemas/Methods"},
+       description: Merge the samples that were taken this way. By default the best method that has enough data}
     half_life:
-      {name: half_life, in: query, schema: {type: string, example: 7d},
-       description: "Halves a window's counts for each such span that it lies before the newest selected one"}
+      {name: half_life, in: query, x-value: DURATION, x-group: selection,
+       schema: {type: string, example: 7d},
+       description: "Let older samples count less: halve a window's counts for each DURATION that it is older than the newest window"}
     lookup:
       name: lookup
       in: query
+      x-client: none
       schema: {enum: [exact, suggest, complete], default: exact}
       description: |
         For names that a person has typed. `suggest` adds `nearest` to a miss, which reads every
         name, and accepts a qualified name such as `json::parse` without its parameters. `complete`
         also accepts any name without its namespace or parameters. Such a name must fit only one
         function, and a warning says which.
-    demangle: {name: demangle, in: query, schema: {type: boolean}, description: Adds `demangled` to the Answer}
-    windows: {name: windows, in: query, schema: {type: boolean}, description: Adds `windows` to each profile or build}
+    demangle:
+      {name: demangle, in: query, x-client: none, schema: {type: boolean},
+       description: Adds `demangled` to the Answer}
+    windows:
+      {name: windows, in: query, x-client: none, schema: {type: boolean},
+       description: Adds `windows` to each profile or build}
     sha256: {name: sha256, in: path, required: true, schema: {type: string}, description: Or its first 8 digits or more}
     if_none_match: {name: If-None-Match, in: header, schema: {type: string}}
   responses:
@@ -1198,6 +1279,7 @@ components:
       type: string
       enum: [hardware, software, timer, unknown]
       description: The CPU's branch records, branches traced in software, timer samples, or not stated
+    Methods: {type: array, items: {enum: [hardware, software, timer, unknown, all]}}
     Kind: {enum: [line, probe, cs-line, cs-probe], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
     Extent:

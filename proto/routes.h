@@ -26,6 +26,15 @@ typedef struct {
     const char *const *choices; /* enum, ending with NULL; or NULL */
     const char *default_value;  /* these two may be NULL */
     const char *description;
+
+    /* How the client offers it. */
+    const char *option;      /* the name with dashes; NULL if it is no option */
+    const char *help;        /* the description, with other parameters spelled as options */
+    const char *placeholder; /* x-value, or NULL */
+    const char *group;       /* x-group, or NULL */
+    char letter;             /* x-letter, or 0 */
+    bool once;               /* x-once */
+    bool is_operand;         /* x-client: operand */
 } ph_parameter;
 
 /* Bits for the words of x-rights. */

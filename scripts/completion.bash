@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Bash completion for profhub and profhubd. It asks the program's --help for commands and options.
+# Bash completion for profhub and profhubd. It reads commands, options and choices from --help.
 
 _profhub() {
-    local program=${1/#\~\//$HOME/} current=$2 previous=$3 commands named='' word help words
+    local program=${1/#\~\//$HOME/} current=$2 previous=$3 commands named='' value='' word help words
     COMPREPLY=()
     commands=$("$program" --help 2>/dev/null |
         sed -n '/^Commands /,/^$/ s/^  \([a-z][a-z -]*[a-z]\)  .*/\1 /p')
@@ -14,9 +14,14 @@ _profhub() {
     read -ra words <<<"$named"
     help=$("$program" "${words[@]}" --help 2>/dev/null)
 
-    # An option's value, like an operand, is left to the shell's completion of files.
-    if [[ $previous == -* && $help == *" $previous "[A-Z]* ]]; then
-        return
+    # What the help shows after the previous word, if that is an option with a value.
+    [[ $previous =~ ^-[a-z0-9-]+$ ]] &&
+        value=$(sed -n "s/^  \(-., \)\?$previous\(, --[a-z-]*\)\? \([^ ]\+\).*/\3/p" <<<"$help")
+
+    if [[ $value =~ ^[a-z0-9-]+(\|[a-z0-9-]+)+$ ]]; then
+        IFS='|' read -ra words <<<"$value"
+    elif [[ $value ]]; then
+        return # Any other value, like an operand, is left to the shell's completion of files.
     elif [[ $current == -* ]]; then
         mapfile -t words < <(sed -n 's/^  \(-., \)\?\(--[a-z0-9-]*\).*/\2/p' <<<"$help")
     else

@@ -17,10 +17,12 @@ format_help() {
         NR == 1       { sub(/^[Uu]sage: /, ""); print ".B"; print; if (heading) print ".SH " heading; next }
         /^$/          { parted = 1; next }
         /^Options:$/  { if (heading) print ".SH OPTIONS"; next }
+        /^[A-Z][a-z-]* options:$/ { print ".PP"; print; parted = 0; next }
         /^Commands /  { sub(/:$/, ""); print ".SH " toupper($0); next }
-        /^  [^ ].*  / { row = substr($0, 3); gap = index(row, "  "); text = substr(row, gap)
-                        sub(/^ +/, "", text); parted = 0
-                        print ".TP\n.B"; print substr(row, 1, gap - 1); print text; next }
+        /^  [^ ].*  |^  \\-/ {
+                        row = substr($0, 3) "  "; gap = index(row, "  "); text = substr(row, gap)
+                        gsub(/^ +| +$/, "", text); parted = 0
+                        print ".TP\n.B"; print substr(row, 1, gap - 1); if (text) print text; next }
                       { if (parted && !(heading && NR == 3)) print ".PP"; parted = 0; sub(/^ +/, ""); print }'
 }
 
@@ -33,7 +35,7 @@ describe_program() {
         while read -ra command; do
             echo ".SH \"$name ${command[*]}\"" | sed 's/-/\\-/g'
             # The options that all commands take are listed once, above.
-            "$source" "${command[@]}" --help | grep -vxFf <(grep '^  -' <<<"$help") | format_help
+            "$source" "${command[@]}" --help | sed '/^Options of all commands:/,$d' | format_help
         done
 }
 

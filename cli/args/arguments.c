@@ -1,6 +1,7 @@
 #include "cli/args/arguments.h"
 
 #include "base/count.h"
+#include "cli/args/help.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 #include "common/values.h"
@@ -20,28 +21,29 @@ typedef struct {
     ph_buffer letters;
 } grammar;
 
-static void add_options(grammar *syntax, const ph_option *table)
+static void add_option(grammar *syntax, const ph_option *option)
 {
-    for (const ph_option *option = table; option->name; option++) {
-        int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)syntax->options.count;
-        int argument = option->placeholder ? required_argument : no_argument;
-        PH_APPEND(&syntax->options, option);
-        PH_APPEND(&syntax->long_options, (struct option){option->name, argument, 0, code});
-        if (option->letter) {
-            ph_put_bytes(&syntax->letters, &option->letter, 1);
-            ph_put_string(&syntax->letters, option->placeholder ? ":" : "");
-        }
+    int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)syntax->options.count;
+    bool takes_value = ph_option_takes_value(option);
+    PH_APPEND(&syntax->options, option);
+    PH_APPEND(
+        &syntax->long_options,
+        (struct option){option->name, takes_value ? required_argument : no_argument, 0, code});
+    if (option->letter) {
+        ph_put_bytes(&syntax->letters, &option->letter, 1);
+        ph_put_string(&syntax->letters, takes_value ? ":" : "");
     }
 }
 
-static grammar grammar_of(const ph_command *command)
+static grammar grammar_of(const ph_invocation *call)
 {
     grammar syntax = {0};
     /* "+" stops at the command's name; "-" returns operands in their place among the options. */
-    ph_put_string(&syntax.letters, command ? "-:" : "+:");
-    add_options(&syntax, ph_global_options);
-    for (size_t i = 0; command && i < PH_MAX_OPTION_TABLES && command->options[i]; i++)
-        add_options(&syntax, command->options[i]);
+    ph_put_string(&syntax.letters, call->command ? "-:" : "+:");
+    for (const ph_option *option = ph_global_options; option->name; option++)
+        add_option(&syntax, option);
+    for (size_t i = 0; i < call->options.count; i++)
+        add_option(&syntax, &call->options.items[i]);
     PH_APPEND(&syntax.long_options, (struct option){0});
     return syntax;
 }
@@ -57,7 +59,10 @@ static const ph_option *option_with_code(const grammar *syntax, int code)
 
 static void record(ph_invocation *call, ph_setting setting)
 {
-    for (size_t i = 0; i < call->settings.count && !setting.option->repeatable; i++) {
+    /* The daemon refuses the repeats of an x-once parameter. */
+    const ph_parameter *parameter = setting.option->parameter;
+    bool keeps_all = setting.option->repeatable || (parameter && parameter->once);
+    for (size_t i = 0; i < call->settings.count && !keeps_all; i++) {
         if (call->settings.items[i].option == setting.option) {
             call->settings.items[i] = setting;
             return;
@@ -69,8 +74,12 @@ static void record(ph_invocation *call, ph_setting setting)
 static ph_exit refuse_option(const ph_invocation *call, const grammar *syntax, const char *word)
 {
     const ph_option *option = option_with_code(syntax, optopt);
-    if (option && option->placeholder)
-        return ph_wrong_usage(call, "--%s needs a value: %s", option->name, option->placeholder);
+    if (option && ph_option_takes_value(option)) {
+        char *value = ph_help_value(option);
+        ph_exit status = ph_wrong_usage(call, "--%s needs a value: %s", option->name, value);
+        free(value);
+        return status;
+    }
     if (option)
         return ph_wrong_usage(call, "--%s takes no value", option->name);
     if (optopt)
@@ -82,7 +91,7 @@ static ph_exit refuse_option(const ph_invocation *call, const grammar *syntax, c
 /* Leaves optind at the first word that it did not take. */
 static ph_exit parse_options(int argc, char **argv, ph_invocation *call)
 {
-    grammar syntax = grammar_of(call->command);
+    grammar syntax = grammar_of(call);
     const char *letters = ph_buffer_text(&syntax.letters);
     ph_exit status = PH_EXIT_DONE;
     optind = 0;
@@ -92,7 +101,7 @@ static ph_exit parse_options(int argc, char **argv, ph_invocation *call)
             break;
         const ph_option *option = option_with_code(&syntax, code);
         if (option)
-            record(call, (ph_setting){option, option->placeholder ? optarg : "1"});
+            record(call, (ph_setting){option, ph_option_takes_value(option) ? optarg : "1"});
         else if (code == OPERAND)
             PH_APPEND(&call->operands, optarg);
         else
@@ -120,16 +129,16 @@ static ph_exit check_operands(const ph_invocation *call)
 }
 
 /* A name may be two words, of a family and of one command in it. `words` ends with NULL. */
-static ph_exit find_command(char **words, ph_invocation *out)
+static ph_exit find_command(const ph_command *const *commands, char **words, ph_invocation *out)
 {
     size_t length = strlen(words[0]);
     ph_buffer family = {0};
-    for (const ph_command_row *row = ph_commands; row->command && !out->command; row++) {
-        const char *name = row->command->name;
+    for (; *commands && !out->command; commands++) {
+        const char *name = (*commands)->name;
         if (strcspn(name, " ") != length || strncmp(name, words[0], length) != 0)
             continue;
         if (!name[length] || (words[1] && strcmp(name + length + 1, words[1]) == 0))
-            out->command = row->command;
+            out->command = *commands;
         ph_put_string(&family, family.size ? "," : "");
         ph_put_string(&family, name + length);
     }
@@ -145,16 +154,18 @@ static ph_exit find_command(char **words, ph_invocation *out)
     return status;
 }
 
-ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out)
+ph_exit ph_arguments_parse(const ph_command *const *commands, int argc, char **argv,
+                           ph_invocation *out)
 {
     *out = (ph_invocation){0};
     ph_exit status = parse_options(argc, argv, out);
     if (status != PH_EXIT_DONE || optind >= argc)
         return status;
-    status = find_command(argv + optind, out);
+    status = find_command(commands, argv + optind, out);
     if (!out->command)
         return status;
 
+    out->options = ph_command_options(out->command);
     optind += strchr(out->command->name, ' ') != NULL;
     argc -= optind;
     argv += optind;
@@ -170,6 +181,7 @@ void ph_invocation_clear(ph_invocation *call)
 {
     free((void *)call->operands.items);
     free(call->settings.items);
+    free(call->options.items);
     *call = (ph_invocation){0};
 }
 
@@ -178,6 +190,15 @@ const char *ph_option_value(const ph_invocation *call, const char *name)
     for (size_t i = call->settings.count; i-- > 0;) {
         if (strcmp(call->settings.items[i].option->name, name) == 0)
             return call->settings.items[i].value;
+    }
+    return NULL;
+}
+
+const ph_option *ph_option_given_from(const ph_invocation *call, const char *group)
+{
+    for (size_t i = 0; i < call->settings.count; i++) {
+        if (ph_option_is_in(call->settings.items[i].option, group))
+            return call->settings.items[i].option;
     }
     return NULL;
 }

@@ -7,13 +7,18 @@
 
 #include <stdint.h>
 
-/* Reports wrong usage. Either way, the caller releases *out with ph_invocation_clear(). */
-ph_exit ph_arguments_parse(int argc, char **argv, ph_invocation *out);
+/* `commands` ends with NULL. Reports wrong usage. Either way, the caller releases *out with
+ * ph_invocation_clear(). */
+ph_exit ph_arguments_parse(const ph_command *const *commands, int argc, char **argv,
+                           ph_invocation *out);
 
 void ph_invocation_clear(ph_invocation *call);
 
 /* The option's last value, or NULL if it was not given. */
 const char *ph_option_value(const ph_invocation *call, const char *name);
+
+/* The first option of that group that was given, or NULL. */
+const ph_option *ph_option_given_from(const ph_invocation *call, const char *group);
 
 /* Leaves *value alone if the option was not given; reports one that is not a number in range. */
 ph_exit ph_option_number(const ph_invocation *call, const char *name, uint64_t min, uint64_t max,

@@ -1,90 +1,111 @@
 #include "cli/args/command.h"
 
-/* clang-format off */
-const ph_command_row ph_commands[] = {
-    {.command = &ph_push_command, .group = "add samples"},
-    {.command = &ph_collect_command},
-    {.command = &ph_push_ir_command},
+#include "common/memory.h"
 
-    {.command = &ph_list_command, .group = "see what is hot"},
-    {.command = &ph_hot_command},
-    {.command = &ph_summary_command},
-    {.command = &ph_head_command},
-    {.command = &ph_function_command},
-    {.command = &ph_callees_command},
-    {.command = &ph_inline_command},
-    {.command = &ph_imports_command},
-    {.command = &ph_blocks_command},
-    {.command = &ph_graph_command},
-    {.command = &ph_diff_command},
-    {.command = &ph_flame_command},
-    {.command = &ph_web_command},
-
-    {.command = &ph_export_command, .group = "feed a build"},
-    {.command = &ph_match_command},
-    {.command = &ph_replay_command},
-    {.command = &ph_order_command},
-    {.command = &ph_supplement_command},
-    {.command = &ph_snapshot_create_command},
-    {.command = &ph_snapshot_list_command},
-    {.command = &ph_snapshot_get_command},
-    {.command = &ph_snapshot_delete_command},
-
-    {.command = &ph_stats_command, .group = "look after the daemon"},
-    {.command = &ph_pin_command},
-    {.command = &ph_drop_command},
-    {.command = &ph_expire_command},
-    {.command = &ph_backup_command},
-    {.command = &ph_verify_command},
-    {.command = &ph_resend_command},
-    {0},
-};
-/* clang-format on */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
 
 const ph_option ph_global_options[] = {
-    [PH_HELP_OPTION] = {"help", .help = "Show this help", .letter = 'h', .local = true},
+    [PH_HELP_OPTION] = {"help", .help = "Show this help", .letter = 'h'},
     {"socket", "PATH",
-     "The daemon's socket (default: $PROFHUB_SOCKET, else the user's or the machine's)",
-     .local = true},
-    {"url", "URL", "Or its TCP listener (default: $PROFHUB_URL)", .local = true},
-    {"token-file", "FILE", "The token for that (default: the value of $PROFHUB_TOKEN)",
-     .local = true},
-    {"ca-file", "FILE", "Trust this certificate authority (default: $PROFHUB_CA_FILE)",
-     .local = true},
-    {"version", .help = "Show the version", .local = true},
+     .help = "The daemon's Unix socket. By default `$PROFHUB_SOCKET`, or else the socket of your "
+             "own daemon, or else that of the system's daemon"},
+    {"url", "URL", .help = "Reach the daemon over TCP instead. By default `$PROFHUB_URL`"},
+    {"token-file", "FILE",
+     .help = "Read the token for `--url` from FILE. By default the token is `$PROFHUB_TOKEN`"},
+    {"ca-file", "FILE", .help = "Trust this certificate authority. By default `$PROFHUB_CA_FILE`"},
+    {"version", .help = "Show the version"},
     {0},
 };
 
-const ph_option ph_selection_options[] = {
-    {"build", "BUILD|all", "Merge this build (default: the one that 'list' marks)",
-     .repeatable = true},
-    {"workload", "NAME[=WEIGHT]", "Merge this workload, as in batch=0.5 (default: all)",
-     .repeatable = true},
-    {"method", "METHOD|all",
-     "hardware, software, timer or unknown (default: the best with enough data)",
-     .repeatable = true},
-    {"since", "TIME", .help = "From this time: RFC 3339, a date, Unix seconds, or an age like 7d"},
-    {"until", "TIME", .help = "Up to this time"},
-    {"half-life", "DURATION",
-     .help = "Halve a window's counts for each such span before the newest"},
-    {0},
-};
+static const ph_option output_option = {"output", "FILE|-",
+                                        "The file to write, or `-` for standard output",
+                                        .letter = 'o', .group = "output"};
 
-const ph_option ph_preinliner_options[] = {
-    {"size-threshold", "N", .help = "The hottest calls inline up to 100 N lines (default: 1500)"},
-    {"growth", "N", .help = "A function's budget, as a multiple of its lines (default: 12)"},
-    {"min-budget", "LINES", .help = "The least budget (default: 100)"},
-    {"max-budget", "LINES", .help = "The largest budget (default: 50000)"},
-    {"cold-threshold", "N", .help = "The count that is cold (default: the summary's)"},
-    {0},
-};
+static const ph_option json_option = {"json", .help = "Print JSON instead of text",
+                                      .group = "output"};
 
-const ph_option ph_top_option[] = {
-    {"top", "N", .help = "Show at most N rows; 0 shows all"},
-    {0},
-};
+bool ph_option_is_in(const ph_option *option, const char *group)
+{
+    return option->group && group ? strcmp(option->group, group) == 0 : option->group == group;
+}
 
-const ph_option ph_json_option[] = {
-    {"json", .help = "Print the daemon's reply as JSON", .local = true},
-    {0},
-};
+static const char *placeholder_of(const ph_parameter *parameter)
+{
+    static const char *const by_type[] = {[PH_PARAMETER_TEXT] = "TEXT",
+                                          [PH_PARAMETER_SWITCH] = NULL,
+                                          [PH_PARAMETER_NUMBER] = "N",
+                                          [PH_PARAMETER_SIZE] = "BYTES",
+                                          [PH_PARAMETER_TIME] = "TIME"};
+    if (parameter->choices)
+        return NULL;
+    return parameter->placeholder ? parameter->placeholder : by_type[parameter->type];
+}
+
+static ph_option option_for(const ph_parameter *parameter)
+{
+    return (ph_option){.name = parameter->option,
+                       .placeholder = placeholder_of(parameter),
+                       .help = parameter->help,
+                       .choices = parameter->choices,
+                       .default_value = parameter->default_value,
+                       .group = parameter->group,
+                       .letter = parameter->letter,
+                       .repeatable = parameter->repeatable,
+                       .parameter = parameter};
+}
+
+static void add_option(ph_options *options, ph_option option)
+{
+    for (size_t i = 0; i < options->count; i++)
+        assert(strcmp(options->items[i].name, option.name) != 0);
+    PH_APPEND(options, option);
+}
+
+ph_options ph_command_options(const ph_command *command)
+{
+    assert(command->route);
+    ph_options options = {0};
+    for (const ph_option *local = command->options; local && local->name; local++)
+        add_option(&options, *local);
+    const char *only = command->takes_only;
+    for (const ph_parameter *parameter = command->route->parameters; parameter->name; parameter++) {
+        ph_option option = option_for(parameter);
+        if (option.name &&
+            (!only || ph_option_is_in(&option, only) || strcmp(option.name, only) == 0))
+            add_option(&options, option);
+    }
+    if (command->writes_file)
+        add_option(&options, output_option);
+    add_option(&options, json_option);
+    return options;
+}
+
+static int compare_commands(const void *left, const void *right)
+{
+    const ph_command *a = *(const ph_command *const *)left, *b = *(const ph_command *const *)right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    if (a->position != b->position)
+        return !b->position || (a->position && a->position < b->position) ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+void ph_commands_sort(const ph_command **commands)
+{
+    size_t count = 0;
+    while (commands[count])
+        count++;
+    qsort((void *)commands, count, sizeof *commands, compare_commands);
+}
+
+const char *ph_command_group_purpose(ph_command_group group)
+{
+    static const char *const purposes[] = {[PH_GROUP_ADD] = "add samples",
+                                           [PH_GROUP_QUERY] = "see what is hot",
+                                           [PH_GROUP_BUILD] = "feed a build",
+                                           [PH_GROUP_ADMIN] = "look after the daemon"};
+    assert(group < PH_LENGTH(purposes));
+    return purposes[group];
+}

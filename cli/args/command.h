@@ -1,34 +1,51 @@
-/* command.h: a command, its options, and one use of it. Parsing, help and the request's query
- * string all follow from these tables. */
+/* command.h: a command, its options, and one use of it.
+ *
+ * Each file cli/commands/NAME.c defines one `const ph_command ph_NAME_command`, and the build lists
+ * them all in command_list.h. Parsing, help, the manual and the request's query string follow from
+ * that definition and from the command's route in proto/openapi.yaml. */
 #ifndef PH_CLI_ARGS_COMMAND_H
 #define PH_CLI_ARGS_COMMAND_H
 
 #include "base/array.h"
+#include "route_table.h"
 
 typedef enum { PH_EXIT_DONE, PH_EXIT_FAILED, PH_EXIT_USAGE } ph_exit;
 
-/* A table of options ends with a zeroed row. */
+/* A table of options ends with a zeroed row. Help texts mark code with `backticks`. */
 typedef struct {
     const char *name;
-    const char *placeholder; /* for its value; NULL makes it a switch */
+    const char *placeholder; /* for its value; an option without this or choices is a switch */
     const char *help;
+    const char *const *choices; /* ending with NULL; or NULL */
+    const char *default_value;  /* for the help; may be NULL */
+    const char *group;          /* of options that several commands share, or NULL */
     char letter;
-    bool repeatable; /* otherwise the last use counts */
-    bool local;      /* otherwise it goes to the daemon as a query parameter, with _ for - */
+    bool repeatable;               /* otherwise the last use counts */
+    const ph_parameter *parameter; /* that carries it to the daemon; NULL for a local option */
 } ph_option;
 
-enum { PH_MAX_OPTION_TABLES = 6 };
+typedef PH_ARRAY(ph_option) ph_options;
+
+/* The headings of the help, in order. */
+typedef enum { PH_GROUP_ADD, PH_GROUP_QUERY, PH_GROUP_BUILD, PH_GROUP_ADMIN } ph_command_group;
 
 typedef struct ph_invocation ph_invocation;
 
 typedef struct {
-    const char *name;
-    const char *operands; /* as the usage line shows them */
+    const char *name; /* one word, or two as in "snapshot get" */
+    ph_command_group group;
+    unsigned position;    /* in its group; commands without one come last, by name */
+    const char *operands; /* as the usage line shows them; may be NULL */
     size_t min_operands;
     size_t max_operands;
     const char *summary;
-    const char *details;
-    const ph_option *options[PH_MAX_OPTION_TABLES]; /* up to the first NULL */
+    const char *details; /* one paragraph; may be NULL */
+    const char *example; /* what follows "profhub"; may be NULL */
+
+    const ph_route *route;    /* whose query parameters are the command's options */
+    const char *takes_only;   /* one option or group of the route, or NULL for all */
+    const ph_option *options; /* the local ones; may be NULL */
+    bool writes_file;         /* and so takes -o */
     ph_exit (*run)(const ph_invocation *call);
 } ph_command;
 
@@ -40,62 +57,30 @@ typedef struct {
 /* Its strings belong to argv. */
 struct ph_invocation {
     const ph_command *command; /* NULL if none was named */
+    ph_options options;        /* that the command takes */
     PH_ARRAY(const char *) operands;
     PH_ARRAY(ph_setting) settings;
 };
 
-/* Each is defined in its file under commands/. */
-extern const ph_command ph_blocks_command;
-extern const ph_command ph_push_ir_command;
-extern const ph_command ph_callees_command;
-extern const ph_command ph_diff_command;
-extern const ph_command ph_export_command;
-extern const ph_command ph_replay_command;
-extern const ph_command ph_order_command;
-extern const ph_command ph_supplement_command;
-extern const ph_command ph_flame_command;
-extern const ph_command ph_graph_command;
-extern const ph_command ph_imports_command;
-extern const ph_command ph_head_command;
-extern const ph_command ph_hot_command;
-extern const ph_command ph_function_command;
-extern const ph_command ph_web_command;
-extern const ph_command ph_inline_command;
-extern const ph_command ph_list_command;
-extern const ph_command ph_match_command;
-extern const ph_command ph_push_command;
-extern const ph_command ph_collect_command;
-extern const ph_command ph_snapshot_create_command;
-extern const ph_command ph_snapshot_list_command;
-extern const ph_command ph_snapshot_get_command;
-extern const ph_command ph_snapshot_delete_command;
-extern const ph_command ph_pin_command;
-extern const ph_command ph_drop_command;
-extern const ph_command ph_expire_command;
-extern const ph_command ph_backup_command;
-extern const ph_command ph_verify_command;
-extern const ph_command ph_resend_command;
-extern const ph_command ph_stats_command;
-extern const ph_command ph_summary_command;
-
-typedef struct {
-    const ph_command *command;
-    const char *group; /* on the first of each: what they are for */
-} ph_command_row;
-
-/* In the order of the help; ends with a zeroed row. */
-extern const ph_command_row ph_commands[];
-
 /* Accepted by every command, before or after its name. */
 extern const ph_option ph_global_options[];
-enum { PH_HELP_OPTION }; /* its place there */
+enum { PH_HELP_OPTION }; /* its index there */
 
-extern const ph_option ph_selection_options[];
-extern const ph_option ph_export_options[];
-extern const ph_option ph_preinliner_options[];
-extern const ph_option ph_top_option[];
-extern const ph_option ph_json_option[];
+static inline bool ph_option_takes_value(const ph_option *option)
+{
+    return option->placeholder || option->choices;
+}
 
-#define PH_QUERY_OPTIONS ph_selection_options, ph_top_option, ph_json_option
+/* `group` may be NULL, for the options that have none. */
+bool ph_option_is_in(const ph_option *option, const char *group);
+
+/* All that the command takes but the global ones. The caller frees the items. */
+ph_options ph_command_options(const ph_command *command);
+
+/* Puts a list that ends with NULL in the order of the help. */
+void ph_commands_sort(const ph_command **commands);
+
+/* Completes "Commands to ...". */
+const char *ph_command_group_purpose(ph_command_group group);
 
 #endif

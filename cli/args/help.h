@@ -6,7 +6,22 @@
 
 #include <stdio.h>
 
-void ph_help_overview(FILE *out);
+/* `commands` is sorted, and ends with NULL. */
+void ph_help_overview(FILE *out, const ph_command *const *commands);
 void ph_help_command(FILE *out, const ph_command *command);
+
+/* The parts of the help, as strings to free(). */
+
+/* "profhub hot PROFILE [OPTION...]" */
+char *ph_help_usage(const ph_command *command);
+
+/* "N", or the choices as in "keep|flat|nested". Empty for a switch. */
+char *ph_help_value(const ph_option *option);
+
+/* "-o, --output FILE|-" */
+char *ph_help_synopsis(const ph_option *option);
+
+/* The option's help, with its default and whether it may be repeated. */
+char *ph_help_meaning(const ph_option *option);
 
 #endif

@@ -127,20 +127,12 @@ ph_exit ph_download_run(const ph_invocation *call, const ph_download *what)
     ph_file file;
     ph_exit status = ph_output_open(call, what->is_text, &file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, call->operands.items[0],
-                                 what->resource ? what->resource : call->command->name);
+        status = ph_request_init(&request, call, call->command->route);
     if (status == PH_EXIT_DONE) {
-        if (what->item)
-            ph_request_descend(&request, what->item);
-        ph_request_forward_options(&request, NULL);
+        ph_request_add_arguments(&request, NULL);
         status = download(&request, what, &file);
     }
     ph_file_close(&file);
     ph_request_clear(&request);
     return status;
 }
-
-const ph_option ph_output_option[] = {
-    {"output", "FILE|-", "Where to write; - is standard output", .letter = 'o', .local = true},
-    {0},
-};

@@ -1,4 +1,4 @@
-/* download.h: the common course of a command that writes a reply to -o FILE. */
+/* download.h: the steps of a command that writes a reply to -o FILE. */
 #ifndef PH_CLI_CLIENT_DOWNLOAD_H
 #define PH_CLI_CLIENT_DOWNLOAD_H
 
@@ -11,13 +11,9 @@ typedef struct {
     bool is_text; /* and so fit for a terminal */
     /* Adds to what people are told of the Profhub-Answer header. May be NULL. */
     void (*describe)(json_object *answer);
-    const char *resource; /* NULL for the one that has the command's name */
-    const char *item;     /* within it, or NULL */
     /* If not NULL, an old file stays unless the profile's similarity to it is below this. */
     const double *min_similarity;
 } ph_download;
-
-extern const ph_option ph_output_option[];
 
 /* Opens what -o names. Whatever this returns, the caller ends with ph_file_close(). */
 ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file);
@@ -25,7 +21,7 @@ ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file);
 /* Prints the answer with the file's name and size added. */
 void ph_output_print_json(json_object *answer, const ph_file *file);
 
-/* Asks about the profile that is the command's first operand. */
+/* Sends the arguments to the command's route, and writes the reply to the file. */
 ph_exit ph_download_run(const ph_invocation *call, const ph_download *what);
 
 #endif

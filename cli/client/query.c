@@ -12,7 +12,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The most rows that the table may have, or 0 to leave --top to the daemon. */
 static uint64_t row_limit(const ph_invocation *call, const ph_query *query)
@@ -24,26 +23,9 @@ static uint64_t row_limit(const ph_invocation *call, const ph_query *query)
     return top < INT32_MAX ? top : 0;
 }
 
-/* A script that reads the table would not see a warning that its symbol was taken for another. */
-void ph_query_add_lookup(ph_request *request)
+static void add_parameters(ph_request *request, uint64_t limit)
 {
-    if (!ph_option_value(request->call, "json"))
-        ph_request_add(request, "lookup", isatty(STDOUT_FILENO) ? "complete" : "suggest");
-}
-
-static bool names_a_function(const ph_invocation *call)
-{
-    return call->operands.count > 1 || ph_option_value(call, "caller") ||
-           ph_option_value(call, "focus");
-}
-
-static void add_parameters(ph_request *request, const ph_query *query, uint64_t limit)
-{
-    for (size_t i = 1; i < request->call->operands.count; i++)
-        ph_request_add(request, query->operand_parameter, request->call->operands.items[i]);
-    if (names_a_function(request->call))
-        ph_query_add_lookup(request);
-    ph_request_forward_options(request, limit ? "top" : NULL);
+    ph_request_add_arguments(request, limit ? "top" : NULL);
     if (limit) {
         /* The extra row tells a list that was cut from one that just fits. */
         char *one_more = ph_sprintf("%" PRIu64, limit + 1);
@@ -63,14 +45,13 @@ static void print_answer(json_object *reply, const ph_query *query, uint64_t lim
         ph_say("The list is cut at %" PRIu64 "; --top 0 shows all.", limit);
 }
 
-static ph_exit fetch(const ph_invocation *call, const ph_query *query, uint64_t limit,
-                     json_object **reply)
+static ph_exit fetch(const ph_invocation *call, uint64_t limit, json_object **reply)
 {
     ph_request request;
     *reply = NULL;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], call->command->name);
+    ph_exit status = ph_request_init(&request, call, call->command->route);
     if (status == PH_EXIT_DONE) {
-        add_parameters(&request, query, limit);
+        add_parameters(&request, limit);
         status = ph_request_fetch(&request, reply);
     }
     ph_locations_follow(*reply);
@@ -82,7 +63,7 @@ ph_exit ph_query_run(const ph_invocation *call, const ph_query *query)
 {
     uint64_t limit = row_limit(call, query);
     json_object *reply;
-    ph_exit status = fetch(call, query, limit, &reply);
+    ph_exit status = fetch(call, limit, &reply);
     if (reply)
         print_answer(reply, query, limit);
     json_object_put(reply);
@@ -91,5 +72,5 @@ ph_exit ph_query_run(const ph_invocation *call, const ph_query *query)
 
 ph_exit ph_query_fetch(const ph_invocation *call, json_object **reply)
 {
-    return fetch(call, &(ph_query){.operand_parameter = "function"}, 0, reply);
+    return fetch(call, 0, reply);
 }

@@ -1,4 +1,4 @@
-/* query.h: the common course of a command that asks about a selection and prints rows. */
+/* query.h: the steps of a command that asks about a selection and prints rows. */
 #ifndef PH_CLI_CLIENT_QUERY_H
 #define PH_CLI_CLIENT_QUERY_H
 
@@ -9,18 +9,14 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *operand_parameter; /* carries each operand after the profile */
-    const char *rows;              /* the array in the reply that --top cuts */
-    uint64_t default_top;          /* 0 for all */
+    const char *rows;     /* the array in the reply that --top cuts */
+    uint64_t default_top; /* 0 for all */
 
     /* The reply may hold one row more than the `count` to show. */
     void (*print)(json_object *reply, size_t count);
 } ph_query;
 
-/* For a request that names a function: adds how freely the daemon may read the name. */
-void ph_query_add_lookup(ph_request *request);
-
-/* Asks the resource that has the command's name, of the profile that is its first operand. */
+/* Sends the arguments to the command's route, and prints the selection and the rows. */
 ph_exit ph_query_run(const ph_invocation *call, const ph_query *query);
 
 /* Only asks, as ph_request_fetch() does, with the options as they were given. */

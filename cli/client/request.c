@@ -6,8 +6,10 @@
 #include "cli/output/message.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     /* What fits the memory that the daemon has for the head of a request. */
@@ -24,27 +26,26 @@ static void put_escaped(ph_buffer *url, const char *text)
     curl_free(escaped);
 }
 
-ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
-                        const char *resource)
+ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph_route *route)
 {
-    *request = (ph_request){.call = call};
+    *request = (ph_request){.call = call, .route = route};
     ph_exit status = ph_endpoint_find(call, &request->endpoint);
     if (status != PH_EXIT_DONE)
         return status;
-    if (profile && strchr(profile, '/'))
-        return ph_wrong_usage(call,
-                              "the first argument is a profile's name, which cannot hold a "
-                              "slash: '%s'",
-                              profile);
 
     ph_put_string(&request->url, ph_endpoint_root(&request->endpoint));
-    ph_put_string(&request->url, "/v1");
-    if (profile) {
-        ph_request_descend(request, "profiles");
-        ph_request_descend(request, profile);
+    const char *rest = route->path;
+    for (const char *open; (open = strchr(rest, '{')); rest = strchr(open, '}') + 1) {
+        assert(request->operands_in_path < call->operands.count);
+        const char *operand = call->operands.items[request->operands_in_path++];
+        if (open == strstr(rest, "{profile}") && strchr(operand, '/'))
+            return ph_wrong_usage(
+                call, "the first argument is a profile's name, which cannot hold a slash: '%s'",
+                operand);
+        ph_put_bytes(&request->url, rest, (size_t)(open - rest));
+        put_escaped(&request->url, operand);
     }
-    if (resource)
-        ph_request_descend(request, resource);
+    ph_put_string(&request->url, rest);
     return PH_EXIT_DONE;
 }
 
@@ -54,27 +55,37 @@ void ph_request_clear(ph_request *request)
     ph_buffer_clear(&request->url);
 }
 
-void ph_request_descend(ph_request *request, const char *segment)
-{
-    ph_put_string(&request->url, "/");
-    put_escaped(&request->url, segment);
-}
-
 void ph_request_add(ph_request *request, const char *name, const char *value)
 {
+    assert(ph_route_parameter(request->route, name));
     ph_put_string(&request->url, request->parameters++ ? "&" : "?");
-    for (; *name; name++)
-        ph_put_bytes(&request->url, *name == '-' ? "_" : name, 1);
+    ph_put_string(&request->url, name);
     ph_put_string(&request->url, "=");
     put_escaped(&request->url, value);
 }
 
-void ph_request_forward_options(ph_request *request, const char *except)
+static void add_operands(ph_request *request)
 {
-    for (size_t i = 0; i < request->call->settings.count; i++) {
-        ph_setting setting = request->call->settings.items[i];
-        if (!setting.option->local && (!except || strcmp(setting.option->name, except) != 0))
-            ph_request_add(request, setting.option->name, setting.value);
+    const ph_invocation *call = request->call;
+    const ph_parameter *parameter = request->route->parameters;
+    while (parameter->name && !parameter->is_operand)
+        parameter++;
+    for (size_t i = request->operands_in_path; parameter->name && i < call->operands.count; i++)
+        ph_request_add(request, parameter->name, call->operands.items[i]);
+}
+
+void ph_request_add_arguments(ph_request *request, const char *except)
+{
+    const ph_invocation *call = request->call;
+    add_operands(request);
+    /* Only a person may shorten a function's name. A script that reads the table would not see the
+     * warning that its symbol was taken for another. */
+    if (ph_route_parameter(request->route, "lookup") && !ph_option_value(call, "json"))
+        ph_request_add(request, "lookup", isatty(STDOUT_FILENO) ? "complete" : "suggest");
+    for (size_t i = 0; i < call->settings.count; i++) {
+        const ph_parameter *parameter = call->settings.items[i].option->parameter;
+        if (parameter && (!except || strcmp(parameter->name, except) != 0))
+            ph_request_add(request, parameter->name, call->settings.items[i].value);
     }
 }
 
@@ -96,7 +107,7 @@ CURL *ph_request_handle(ph_request *request, ph_buffer *body)
     ph_endpoint_apply(&request->endpoint, handle);
     must(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
-    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->route ? request->route->method : NULL);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to_buffer);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, body);
@@ -252,20 +263,38 @@ ph_exit ph_request_ask(ph_request *request, json_object **reply)
     return fetch(request, false, reply);
 }
 
-ph_exit ph_post_and_report(const ph_invocation *call, const char *profile, const char *resource,
-                           ph_exit (*report)(const ph_invocation *call, json_object *reply))
+static ph_exit send_arguments(const ph_invocation *call, const ph_route *route, bool verbatim,
+                              json_object **reply)
 {
-    json_object *reply = NULL;
     ph_request request;
-    ph_exit status = ph_request_init(&request, call, profile, resource);
+    *reply = NULL;
+    ph_exit status = ph_request_init(&request, call, route);
     if (status == PH_EXIT_DONE) {
-        request.method = "POST";
-        ph_request_forward_options(&request, NULL);
-        status = ph_request_ask(&request, &reply);
+        ph_request_add_arguments(&request, NULL);
+        status = fetch(&request, verbatim, reply);
     }
+    ph_request_clear(&request);
+    return status;
+}
+
+ph_exit ph_request_and_print(const ph_invocation *call, const ph_route *route,
+                             void (*print)(json_object *reply))
+{
+    json_object *reply;
+    ph_exit status = send_arguments(call, route, ph_option_value(call, "json"), &reply);
+    if (reply)
+        print(reply);
+    json_object_put(reply);
+    return status;
+}
+
+ph_exit ph_request_and_report(const ph_invocation *call,
+                              ph_exit (*report)(const ph_invocation *call, json_object *reply))
+{
+    json_object *reply;
+    ph_exit status = send_arguments(call, call->command->route, false, &reply);
     if (status == PH_EXIT_DONE)
         status = report(call, reply);
     json_object_put(reply);
-    ph_request_clear(&request);
     return status;
 }

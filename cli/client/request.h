@@ -10,7 +10,8 @@
 typedef struct {
     const ph_invocation *call;
     ph_endpoint endpoint;
-    const char *method; /* NULL for GET, or for POST with a body */
+    const ph_route *route; /* NULL for a GET whose URL the caller has written */
+    size_t operands_in_path;
     ph_buffer url;
     size_t parameters;
     const ph_buffer *body;
@@ -19,22 +20,20 @@ typedef struct {
     bool not_modified;        /* set once the daemon has said that its reply is that file */
 } ph_request;
 
-/* Addresses /v1/RESOURCE, or /v1/profiles/PROFILE[/RESOURCE] if `profile` is not NULL. Reports a
- * socket that cannot be used. Either way, the caller ends with ph_request_clear(). */
-ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const char *profile,
-                        const char *resource);
+/* The first operands fill the placeholders of the route's path, such as {profile}. Reports a socket
+ * that cannot be used. Either way, the caller ends with ph_request_clear(). */
+ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph_route *route);
 void ph_request_clear(ph_request *request);
 
-/* Adds a segment to the path, before any parameter. */
-void ph_request_descend(ph_request *request, const char *segment);
-
+/* The route must have a parameter of that name. */
 void ph_request_add(ph_request *request, const char *name, const char *value);
 
-/* Adds the options given that are not local, but for the one named `except`, which may be NULL. */
-void ph_request_forward_options(ph_request *request, const char *except);
+/* Adds the operands and options that are parameters of the route, but for the one named `except`,
+ * which may be NULL. */
+void ph_request_add_arguments(ph_request *request, const char *except);
 
-/* Makes it a POST of the content of a file, which a refusal of that content names. Both must
- * outlast the request. */
+/* Sends the content of a file. If the daemon refuses that content, the message names `file`. Both
+ * must outlast the request. */
 void ph_request_set_body(ph_request *request, const ph_buffer *body, const char *file);
 
 /* A handle for the request that appends the reply to `body`; curl_easy_cleanup() frees it. */
@@ -66,8 +65,13 @@ ph_exit ph_request_fetch(ph_request *request, json_object **reply);
 /* The same, but leaves the printing to the caller even with --json. */
 ph_exit ph_request_ask(ph_request *request, json_object **reply);
 
-/* A whole command that posts its options to that resource, and leaves the reply to `report`. */
-ph_exit ph_post_and_report(const ph_invocation *call, const char *profile, const char *resource,
-                           ph_exit (*report)(const ph_invocation *call, json_object *reply));
+/* A whole command: sends its arguments to the route, and has `print` show the reply unless --json
+ * was given. */
+ph_exit ph_request_and_print(const ph_invocation *call, const ph_route *route,
+                             void (*print)(json_object *reply));
+
+/* The same for a command whose exit status depends on the reply. `report` also handles --json. */
+ph_exit ph_request_and_report(const ph_invocation *call,
+                              ph_exit (*report)(const ph_invocation *call, json_object *reply));
 
 #endif

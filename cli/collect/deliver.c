@@ -41,7 +41,7 @@ bool ph_daemon_is_reachable(const ph_invocation *call)
 {
     ph_request request;
     bool reachable =
-        ph_request_init(&request, call, NULL, "stats") == PH_EXIT_DONE && answers(&request);
+        ph_request_init(&request, call, &ph_route_stats) == PH_EXIT_DONE && answers(&request);
     ph_request_clear(&request);
     return reachable;
 }
@@ -74,7 +74,7 @@ static void add_number(ph_request *request, const char *name, uint64_t number)
 
 ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
 {
-    ph_request_forward_options(request, NULL);
+    ph_request_add_arguments(request, NULL);
     ph_request_add(request, "build", delivery->build);
     ph_request_add(request, "method", ph_method_name(delivery->method));
     add_number(request, "observations", delivery->observations);

@@ -61,7 +61,7 @@ static ph_exit run(const ph_invocation *call)
     ph_file file;
     ph_exit status = open_private(call, &file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, NULL, "backup");
+        status = ph_request_init(&request, call, &ph_route_backup);
     if (status == PH_EXIT_DONE)
         status = ph_request_stream(&request, receive, &file, &header);
     if (status == PH_EXIT_DONE) {
@@ -77,11 +77,14 @@ static ph_exit run(const ph_invocation *call)
 
 const ph_command ph_backup_command = {
     .name = "backup",
+    .group = PH_GROUP_ADMIN,
+    .position = 50,
     .operands = "-o FILE|-",
     .summary = "Copy the whole store while pushes go on",
     .details =
-        "The copy is a store as it was at one commit. To restore it, stop the daemon, move the\n"
-        "old store away with its -wal and -shm files, and put the copy in its place.",
-    .options = {ph_output_option, ph_json_option},
+        "The copy holds the store as of one commit. To restore the copy, stop the daemon, move "
+        "the old store away with its -wal and -shm files, and put the copy in its place.",
+    .route = &ph_route_backup,
+    .writes_file = true,
     .run = run,
 };

@@ -75,11 +75,10 @@ static ph_exit read_offline_options(const ph_invocation *call, listing *out)
 {
     if (call->operands.count > 1)
         return ph_wrong_usage(call, "with --ir, give no profile, and one function at most");
-    for (const ph_option *option = ph_selection_options; option->name; option++) {
-        if (ph_option_value(call, option->name))
-            return ph_wrong_usage(call, "--%s selects samples, which --ir does not use",
-                                  option->name);
-    }
+    const ph_option *selecting = ph_option_given_from(call, "selection");
+    if (selecting)
+        return ph_wrong_usage(call, "--%s selects samples, which --ir does not use",
+                              selecting->name);
     const char *rules = ph_option_value(call, "rules");
     *out = (listing){call, .wanted = call->operands.count ? call->operands.items[0] : NULL};
     while (rules && strcasecmp(rules, ph_rule_set_names[out->rules]) != 0) {
@@ -125,21 +124,24 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"ir", "FILE", "Read this .ll or .bc file, without a daemon or samples", .local = true},
-    {"rules", "RULES", .help = "The heuristics: llvm22 (default) or classic"},
-    {"dot", .help = "Print the graph for Graphviz, coloured by heat", .local = true},
+    {"ir", "FILE", .help = "Read this .ll or .bc file, without a daemon or samples"},
+    {"dot", .help = "Print the graph for Graphviz, coloured by frequency"},
     {0},
 };
 
 const ph_command ph_blocks_command = {
     .name = "blocks",
+    .group = PH_GROUP_QUERY,
+    .position = 90,
     .operands = "PROFILE FUNCTION|CONTEXT | --ir FILE [FUNCTION]",
     .max_operands = 2,
     .summary = "Show how often a function's blocks run, and how likely its branches are",
     .details =
-        "A profile needs the function's IR from push-ir. RELATIVE is per entry to the function,\n"
-        "COUNT is that times the entry count, and SAMPLES is what the profile has there. SPILL\n"
-        "approximates the cost of reloading a register. --top keeps the most frequent blocks.",
-    .options = {options, PH_QUERY_OPTIONS},
+        "Needs the function's IR, from `profhub push-ir`. RELATIVE is how often a block runs per "
+        "call of the function, COUNT is RELATIVE times the entry count, and SAMPLES is the "
+        "profile's count for the block. SPILL approximates the cost of reloading a register "
+        "there. `--top` keeps the most frequent blocks.",
+    .route = &ph_route_blocks,
+    .options = options,
     .run = run,
 };

@@ -103,32 +103,23 @@ static void print_sites(json_object *reply, size_t count)
 
 static ph_exit run(const ph_invocation *call)
 {
-    static const ph_query query = {"function", "sites", .print = print_sites};
+    static const ph_query query = {.rows = "sites", .print = print_sites};
     return ph_query_run(call, &query);
 }
 
-static const ph_option options[] = {
-    {"hot-threshold", "N", .help = "The count that is hot (default: the summary's)"},
-    {"cold-threshold", "N", .help = "The count that is cold (default: the summary's)"},
-    {"max-promotions", "N", .help = "The most targets promoted at a site (default: 3)"},
-    {"loader-percent", "N", .help = "The loader's least share after the first (default: 25)"},
-    {"remaining-percent", "N", .help = "The pass's least share of what is left (default: 30)"},
-    {"total-percent", "N", .help = "The pass's least share of its sum (default: 5)"},
-    {"symbol-list", .help = "Assume that the compiler gets an export with a symbol list"},
-    {0},
-};
-
 const ph_command ph_callees_command = {
     .name = "callees",
+    .group = PH_GROUP_QUERY,
+    .position = 60,
     .operands = "PROFILE FUNCTION|CONTEXT",
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Show what a function calls, and which indirect targets would be promoted",
     .details =
-        "A function's calls are summed over all its contexts and inlined instances. A site is\n"
-        "indirect if more than one callee was seen there. --top keeps the busiest sites.\n"
-        "For each indirect site, LOADER and PASS say whether LLVM's sample loader or its later\n"
-        "promotion pass would make a direct call of a target, or why not.",
-    .options = {options, PH_QUERY_OPTIONS},
+        "Calls are summed over the function's contexts and inlined instances. A call site is "
+        "indirect if more than one callee was seen there. LOADER and PASS say whether LLVM's "
+        "sample loader or its later promotion pass would turn a target into a direct call, or why "
+        "not. `--top` keeps the busiest sites.",
+    .route = &ph_route_callees,
     .run = run,
 };

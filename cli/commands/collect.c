@@ -168,7 +168,7 @@ static ph_exit run(const ph_invocation *call)
     ph_collection c = {.call = call, .kept = PH_SCRATCH_FILES};
     if (read_options(call, &c.plan) || read_method(&c))
         return PH_EXIT_USAGE;
-    ph_exit status = ph_request_init(&c.request, call, call->operands.items[0], "fragments");
+    ph_exit status = ph_request_init(&c.request, call, &ph_route_push);
     if (status == PH_EXIT_DONE)
         status = collect(&c);
     ph_request_clear(&c.request);
@@ -178,37 +178,43 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"binary", "FILE", "A program, shared library or debug file; the first names the build",
-     .repeatable = true, .local = true},
-    {"pid", "PIDS|FILE", "Sample running processes: ids with commas between, or a file of ids",
-     .local = true},
-    {"perf-data", "FILE", "Take a perf.data file, or its 'perf script' text", .local = true},
-    {"method", "METHOD", "auto, hardware, software or timer (default: auto)", .local = true},
+    {"binary", "FILE",
+     .help = "A program, shared library or debug file to profile. The first one names the build",
+     .repeatable = true},
+    {"pid", "PIDS|FILE",
+     .help = "Sample running processes: ids separated by commas, or a file of ids"},
+    {"perf-data", "FILE", .help = "Convert a perf.data file, or the output of `perf script`"},
+    {"method", .help = "How to take the samples",
+     .choices = (const char *const[]){"auto", "hardware", "software", "timer", NULL},
+     .default_value = "auto"},
     {"overhead", "PERCENT",
-     "The most that tracing may slow the program (default: 1 for --pid, else 100)", .local = true},
-    {"duration", "DURATION", "How long to sample --pid (default: 30s)", .local = true},
-    {"frequency", "HZ", "perf's samples a second (default: 999 for --pid, else 4999)",
-     .local = true},
-    {"contexts", NULL, "Keep calling contexts; needs branch records and frame pointers",
-     .local = true},
-    {"build", "BUILD", "The version that was profiled (default: the ELF build id)", .local = true},
-    {"workload", "NAME", .help = "A label to select or weight by (default: default)"},
+     .help = "The most that software tracing may slow the program. By default 1 with `--pid`, else "
+             "100"},
+    {"duration", "DURATION", .help = "With `--pid`: how long to sample", .default_value = "30s"},
+    {"frequency", "HZ",
+     .help = "Samples per second, for perf. By default 999 with `--pid`, else 4999"},
+    {"contexts", .help = "Keep calling contexts. Needs branch records and frame pointers"},
+    {"build", "BUILD", .help = "The version of the program. By default its ELF build id"},
     {0},
 };
 
 const ph_command ph_collect_command = {
     .name = "collect",
+    .group = PH_GROUP_ADD,
+    .position = 20,
     .operands =
         "PROFILE --binary FILE... [OPTION...] (--pid PIDS | --perf-data FILE | -- COMMAND...)",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .summary = "Sample a program and push the result",
     .details =
-        "Uses the hardware's branch records where there are any. Otherwise it traces COMMAND in\n"
-        "software, and samples --pid with a timer unless --method says software. Needs\n"
-        "llvm-profgen, and perf unless it traces. COMMAND keeps its input and output; if it\n"
-        "fails, its samples are still pushed and the exit status is 1. Ctrl-C ends the\n"
-        "recording and pushes it.",
-    .options = {options, ph_json_option},
+        "Uses the CPU's branch records if there are any. Otherwise COMMAND is traced in software, "
+        "and `--pid` is sampled with a timer. Needs llvm-profgen, and perf for every method but "
+        "software. COMMAND keeps its input and output. If COMMAND fails, its samples are still "
+        "pushed and the exit status is 1. Ctrl-C stops the recording and pushes the samples.",
+    .example = "collect app --binary ./app -- ./app input.txt",
+    .route = &ph_route_push,
+    .takes_only = "workload",
+    .options = options,
     .run = run,
 };

@@ -11,17 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const ph_option base_options[] = {
-    {"base-profile", "PROFILE", .help = "Take the base from this profile (default: the same)"},
-    {"base-build", "BUILD|all", "As --build, for the base", .repeatable = true},
-    {"base-workload", "NAME[=WEIGHT]", "As --workload, for the base", .repeatable = true},
-    {"base-method", "METHOD|all", "As --method, for the base", .repeatable = true},
-    {"base-since", "TIME", .help = "As --since, for the base"},
-    {"base-until", "TIME", .help = "As --until, for the base"},
-    {"base-half-life", "DURATION", .help = "As --half-life, for the base"},
-    {0},
-};
-
 static void print_sides(json_object *reply, const char *file)
 {
     ph_locations_follow(reply);
@@ -119,12 +108,10 @@ static void print_candidates(json_object *reply)
 
 static ph_exit check_base(const ph_invocation *call, const char *file)
 {
-    const ph_option *given = base_options;
-    while (given->name && !ph_option_value(call, given->name))
-        given++;
-    if (file && given->name)
+    const ph_option *given = ph_option_given_from(call, "base");
+    if (file && given)
         return ph_wrong_usage(call, "FILE and --%s cannot both give the base", given->name);
-    if (!file && !given->name)
+    if (!file && !given)
         return ph_wrong_usage(call, "diff needs a base: a FILE, or an option such as --base-build");
     return PH_EXIT_DONE;
 }
@@ -137,7 +124,7 @@ static ph_exit ask(ph_request *request, const char *file, json_object **reply)
         ph_complain("%s: %s", file, problem);
     if (file)
         ph_request_set_body(request, &content, file);
-    ph_request_forward_options(request, NULL);
+    ph_request_add_arguments(request, NULL);
     ph_exit status = problem ? PH_EXIT_FAILED : ph_request_fetch(request, reply);
     ph_buffer_clear(&content);
     return status;
@@ -150,7 +137,7 @@ static ph_exit run(const ph_invocation *call)
     json_object *reply = NULL;
     ph_exit status = check_base(call, file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, call->operands.items[0], "diff");
+        status = ph_request_init(&request, call, file ? &ph_route_diff_with_file : &ph_route_diff);
     if (status == PH_EXIT_DONE)
         status = ask(&request, file, &reply);
     if (reply) {
@@ -167,14 +154,18 @@ static ph_exit run(const ph_invocation *call)
 
 const ph_command ph_diff_command = {
     .name = "diff",
+    .group = PH_GROUP_QUERY,
+    .position = 110,
     .operands = "PROFILE [FILE|-]",
     .min_operands = 1,
     .max_operands = 2,
     .summary = "Compare a selection with another, or with a file",
     .details =
-        "The base is FILE, or what the --base options select; it inherits no other option.\n"
-        "Shows LLVM's similarity and overlaps, from 0 to 1, and by default the 20 functions and\n"
-        "20 inline candidates whose share changed most. CHANGE is in percentage points.",
-    .options = {base_options, PH_QUERY_OPTIONS},
+        "The base of the comparison is FILE, or what the base options select. The base inherits "
+        "no selection option. Shows LLVM's similarity and overlaps, from 0 to 1, and the "
+        "functions and inline candidates whose share changed most. CHANGE is in percentage "
+        "points.",
+    .example = "diff app --build v2 --base-build v1",
+    .route = &ph_route_diff,
     .run = run,
 };

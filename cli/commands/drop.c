@@ -39,28 +39,21 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    return ph_post_and_report(call, call->operands.items[0], "drop", report);
+    return ph_request_and_report(call, report);
 }
-
-static const ph_option options[] = {
-    {"build", "BUILD|all", "Drop this build; --yes needs its whole name", .repeatable = true},
-    {"workload", "NAME", "Only this workload (default: all)", .repeatable = true},
-    {"method", "METHOD|all", "Only hardware, software, timer or unknown (default: all)",
-     .repeatable = true},
-    {"since", "TIME", .help = "Only windows that end after this time"},
-    {"until", "TIME", .help = "Only windows that start before this time"},
-    {"yes", .help = "Do it; without this, only show what would go"},
-    {0},
-};
 
 const ph_command ph_drop_command = {
     .name = "drop",
+    .group = PH_GROUP_ADMIN,
+    .position = 30,
     .operands = "PROFILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Remove a selection of a profile's samples for good",
-    .details = "Windows go whole, so look at the span of time that it shows. Snapshots stay. The\n"
-               "dropped files count again if they are pushed again.",
-    .options = {options, ph_json_option},
+    .summary = "Remove a selection of a profile's samples permanently",
+    .details =
+        "Only whole windows (hours or days) are removed, so run without `--yes` first and check "
+        "the span of time. Snapshots stay. A dropped file counts again if it is pushed again.",
+    .example = "drop app --build v1 --yes",
+    .route = &ph_route_drop,
     .run = run,
 };

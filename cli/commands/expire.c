@@ -48,22 +48,18 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    return ph_post_and_report(call, NULL, "expire", report);
+    return ph_request_and_report(call, report);
 }
-
-static const ph_option options[] = {
-    {"until", "TIME", .help = "Only windows that ended by this time; --yes needs it"},
-    {"yes", .help = "Do it; without this, only show what would go"},
-    {0},
-};
 
 const ph_command ph_expire_command = {
     .name = "expire",
-    .operands = "",
+    .group = PH_GROUP_ADMIN,
+    .position = 40,
     .summary = "Confirm a large removal that retention is holding back",
     .details =
-        "The daemon removes old samples by itself, but waits for this command if much would\n"
-        "go at once, as after a jump of the clock or a shorter history.retention.",
-    .options = {options, ph_json_option},
+        "The daemon removes old samples by itself. If that would remove many samples at once, as "
+        "after a jump of the clock or a shorter `history.retention`, the daemon waits for this "
+        "command.",
+    .route = &ph_route_expire,
     .run = run,
 };

@@ -44,11 +44,9 @@ static ph_exit run(const ph_invocation *call)
     ph_file file;
     ph_exit status = ph_output_open(call, true, &file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, call->operands.items[0], "flame");
+        status = ph_request_init(&request, call, &ph_route_flame);
     if (status == PH_EXIT_DONE) {
-        if (path_length(call))
-            ph_query_add_lookup(&request);
-        ph_request_forward_options(&request, NULL);
+        ph_request_add_arguments(&request, NULL);
         status = ph_request_ask(&request, &reply);
     }
     if (status == PH_EXIT_DONE)
@@ -59,21 +57,18 @@ static ph_exit run(const ph_invocation *call)
     return status;
 }
 
-static const ph_option options[] = {
-    {"under", "FUNCTION", .help = "Only this frame's subtree, by its path from the top",
-     .repeatable = true},
-    {0},
-};
-
 const ph_command ph_flame_command = {
     .name = "flame",
+    .group = PH_GROUP_QUERY,
+    .position = 120,
     .operands = "PROFILE -o FILE.svg|-",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Draw the contexts and inlinees as a flame graph",
     .details =
-        "One SVG file, which zooms and searches in a browser. --json prints the frames, and\n"
-        "needs no -o.",
-    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+        "Writes one SVG file, which can be zoomed and searched in a browser. `--json` prints the "
+        "frames, and needs no `-o`.",
+    .route = &ph_route_flame,
+    .writes_file = true,
     .run = run,
 };

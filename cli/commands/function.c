@@ -80,14 +80,15 @@ static ph_exit run(const ph_invocation *call)
 
 const ph_command ph_function_command = {
     .name = "function",
+    .group = PH_GROUP_QUERY,
+    .position = 50,
     .operands = "PROFILE FUNCTION|CONTEXT",
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Show a function's callers, its contexts and its hottest lines",
     .details =
-        "Callers and lines are summed over all its contexts and inlined instances. A line is\n"
-        "an offset from the function's first line, negative above it, or a probe's number.\n"
-        "Each list has 20 rows unless --top says otherwise.",
-    .options = {PH_QUERY_OPTIONS},
+        "Callers and lines are summed over the function's contexts and inlined instances. LINE is "
+        "an offset from the function's first line, or a probe's number.",
+    .route = &ph_route_function,
     .run = run,
 };

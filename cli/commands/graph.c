@@ -87,21 +87,22 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"focus", "FUNCTION", .help = "Only this function, its callers and its callees"},
-    {"depth", "N", .help = "How many calls away from the focus (default: 1)"},
-    {"dot", .help = "Print the graph for Graphviz", .local = true},
+    {"dot", .help = "Print the graph for Graphviz"},
     {0},
 };
 
 const ph_command ph_graph_command = {
     .name = "graph",
+    .group = PH_GROUP_QUERY,
+    .position = 100,
     .operands = "PROFILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Show the call graph, and the order in which LLVM inlines",
     .details =
-        "WEIGHT sums the calls between two functions, inlined or not. --top keeps the heaviest\n"
+        "WEIGHT sums the calls between two functions, inlined or not. `--top` keeps the heaviest "
         "edges and their functions.",
-    .options = {options, PH_QUERY_OPTIONS},
+    .route = &ph_route_graph,
+    .options = options,
     .run = run,
 };

@@ -59,21 +59,24 @@ static void print_heads(json_object *reply, size_t count)
 
 static ph_exit run(const ph_invocation *call)
 {
-    static const ph_query query = {"function", "functions", .print = print_heads};
+    static const ph_query query = {.rows = "functions", .print = print_heads};
     return ph_query_run(call, &query);
 }
 
 const ph_command ph_head_command = {
     .name = "head",
+    .group = PH_GROUP_QUERY,
+    .position = 40,
     .operands = "PROFILE FUNCTION|CONTEXT...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Show how often functions are entered: head samples and their estimate",
     .details =
-        "A function is a symbol, a demangled name or a GUID; a context is '[main:3 @ foo]'.\n"
-        "HEAD is the raw count, ESTIMATE is what LLVM makes of it, and BASIS says from what.\n"
-        "The ALL columns sum every context and inlined instance of the function.\n"
-        "A name that the selection lacks gets a row whose BASIS is 'absent'.",
-    .options = {PH_QUERY_OPTIONS},
+        "A function is a symbol, a demangled name or a GUID. A context is a call path. HEAD is "
+        "the raw count, ESTIMATE is LLVM's getHeadSamplesEstimate, and BASIS says which counts "
+        "the estimate comes from. The ALL columns sum every context and inlined instance of the "
+        "function. A name without samples gets a row whose BASIS is `absent`.",
+    .example = "head app main '[main:3 @ foo]'",
+    .route = &ph_route_head,
     .run = run,
 };

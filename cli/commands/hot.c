@@ -42,13 +42,15 @@ static ph_exit run(const ph_invocation *call)
 
 const ph_command ph_hot_command = {
     .name = "hot",
+    .group = PH_GROUP_QUERY,
+    .position = 20,
     .operands = "PROFILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "List the hot functions, as LLVM counts them",
-    .details =
-        "Shows the 20 with the most samples by default. A function is hot if MAX, the largest\n"
-        "count inside it, reaches the hot threshold. SHARE is its part of all samples.",
-    .options = {PH_QUERY_OPTIONS},
+    .details = "A function is hot if MAX, the largest count inside the function, reaches the hot "
+               "threshold. SHARE is the function's part of all samples.",
+    .example = "hot app --since 7d --top 10",
+    .route = &ph_route_hot,
     .run = run,
 };

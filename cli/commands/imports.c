@@ -44,24 +44,21 @@ static void print_imports(json_object *reply, size_t count)
 
 static ph_exit run(const ph_invocation *call)
 {
-    static const ph_query query = {"function", "imports", .print = print_imports};
+    static const ph_query query = {.rows = "imports", .print = print_imports};
     return ph_query_run(call, &query);
 }
 
-static const ph_option options[] = {
-    {"hot-threshold", "N", .help = "The count that is hot (default: the summary's)"},
-    {0},
-};
-
 const ph_command ph_imports_command = {
     .name = "imports",
+    .group = PH_GROUP_QUERY,
+    .position = 80,
     .operands = "PROFILE FUNCTION...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "List what ThinLTO would import for the functions of a module",
     .details =
-        "Name every sampled function that the module defines; all others count as external.\n"
-        "COUNT is the largest figure that called for the import, and BASIS says which it is.",
-    .options = {options, PH_QUERY_OPTIONS},
+        "Name every sampled function that the module defines; all others count as external. COUNT "
+        "is the largest count that causes the import, and BASIS says which count that is.",
+    .route = &ph_route_imports,
     .run = run,
 };

@@ -70,22 +70,19 @@ static ph_exit run(const ph_invocation *call)
     return ph_query_run(call, ph_option_value(call, "plan") ? &plan : &query);
 }
 
-static const ph_option options[] = {
-    {"caller", "FUNCTION|CONTEXT", .help = "Only the calls made there"},
-    {"plan", .help = "List the pre-inliner's decisions instead, top-down"},
-    {0},
-};
-
 const ph_command ph_inline_command = {
     .name = "inline",
+    .group = PH_GROUP_QUERY,
+    .position = 70,
     .operands = "PROFILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Rank call sites as candidates for inlining",
     .details =
-        "Shows the best 20 by default. COUNT is how often the call was sampled, and SIZE is the\n"
-        "callee's number of sampled lines. INLINED says that the profiled binary had inlined\n"
-        "it. LOCATION is the line offset or probe in the caller, with any discriminator.",
-    .options = {options, ph_preinliner_options, PH_QUERY_OPTIONS},
+        "COUNT is how often the call was sampled. SIZE is the callee's number of sampled lines. "
+        "INLINED says whether the call was inlined in the profiled binary. LOCATION is the line "
+        "offset or probe in the caller, with any discriminator after a dot.",
+    .example = "inline app --caller main",
+    .route = &ph_route_inline,
     .run = run,
 };

@@ -86,26 +86,20 @@ static void print_builds(json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    const char *profile = call->operands.count ? call->operands.items[0] : NULL;
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, profile, profile ? NULL : "profiles");
-    if (status == PH_EXIT_DONE)
-        status = ph_request_fetch(&request, &reply);
-    if (reply && profile)
-        print_builds(reply);
-    else if (reply)
-        print_profiles(reply);
-    json_object_put(reply);
-    ph_request_clear(&request);
-    return status;
+    if (call->operands.count)
+        return ph_request_and_print(call, &ph_route_list_builds, print_builds);
+    return ph_request_and_print(call, &ph_route_list_profiles, print_profiles);
 }
 
 const ph_command ph_list_command = {
     .name = "list",
+    .group = PH_GROUP_QUERY,
+    .position = 10,
     .operands = "[PROFILE]",
     .max_operands = 1,
     .summary = "List the profiles, or one profile's builds and workloads",
-    .options = {ph_json_option},
+    .details = "DEFAULT marks the rows that a query covers unless you select others. `~` marks an "
+               "estimate.",
+    .route = &ph_route_list_builds,
     .run = run,
 };

@@ -57,9 +57,9 @@ static ph_exit fetch_profile(matching *self)
 {
     ph_request request;
     ph_buffer content = {0}, answer = {0};
-    ph_exit status = ph_request_init(&request, self->call, self->call->operands.items[0], "export");
+    ph_exit status = ph_request_init(&request, self->call, &ph_route_export);
     if (status == PH_EXIT_DONE) {
-        ph_request_forward_options(&request, "top");
+        ph_request_add_arguments(&request, NULL);
         ph_request_add(&request, "no_vtables", "true");
         ph_request_add(&request, "raw_counts", "true");
         status = ph_request_stream(&request, ph_collect, &content, &answer);
@@ -230,19 +230,27 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"min", "SHARE", "Exit with 1 if less than this applies, as in 0.9 or 90%", .local = true},
+    {"min", "SHARE", .help = "Exit with 1 if less than SHARE of the samples apply"},
+    {"top", "N",
+     .help = "List the N hottest functions that do not apply; 0 is all. By default 20, or all with "
+             "`--json`"},
     {0},
 };
 
 const ph_command ph_match_command = {
     .name = "match",
+    .group = PH_GROUP_BUILD,
+    .position = 20,
     .operands = "PROFILE BINARY...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Check how much of the profile applies to a binary, and why the rest does not",
-    .details = "BINARY is an ELF executable, shared library, object file or static archive, best\n"
-               "with debug information. Give a program and its libraries together. Lists the 20\n"
-               "hottest functions that do not apply.",
-    .options = {options, PH_QUERY_OPTIONS},
+    .details =
+        "BINARY is an ELF executable, shared library, object file or static archive, preferably "
+        "with debug information. Give a program and its libraries together.",
+    .example = "match app ./app --min 90%",
+    .route = &ph_route_export,
+    .takes_only = "selection",
+    .options = options,
     .run = run,
 };

@@ -16,18 +16,16 @@ static ph_exit run(const ph_invocation *call)
     return ph_download_run(call, &(ph_download){.is_text = true, .describe = describe});
 }
 
-static const ph_option options[] = {
-    {"format", "FORMAT", .help = "symbols (default) or call-graph"},
-    {0},
-};
-
 const ph_command ph_order_command = {
     .name = "order",
+    .group = PH_GROUP_BUILD,
+    .position = 40,
     .operands = "PROFILE -o FILE|-",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Write a file by which lld lays out the functions",
-    .details = "For lld --symbol-ordering-file or --call-graph-ordering-file.",
-    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+    .summary = "Write a function ordering file for lld",
+    .details = "Give FILE to lld with `--symbol-ordering-file` or `--call-graph-ordering-file`.",
+    .route = &ph_route_order,
+    .writes_file = true,
     .run = run,
 };

@@ -20,34 +20,24 @@ static ph_exit run(const ph_invocation *call)
     bool clears = ph_option_value(call, "clear");
     if (clears == (call->operands.count == 2))
         return ph_wrong_usage(call, "give either a BUILD or --clear");
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "pin");
-    if (status == PH_EXIT_DONE) {
-        request.method = clears ? "DELETE" : "POST";
-        if (!clears)
-            ph_request_add(&request, "build", call->operands.items[1]);
-        status = ph_request_fetch(&request, &reply);
-    }
-    if (reply)
-        report(reply);
-    json_object_put(reply);
-    ph_request_clear(&request);
-    return status;
+    return ph_request_and_print(call, clears ? &ph_route_unpin : &ph_route_pin, report);
 }
 
 static const ph_option options[] = {
-    {"clear", .help = "Let the samples choose the default build again", .local = true},
+    {"clear", .help = "Remove the pin, so that the samples decide the default build again"},
     {0},
 };
 
 const ph_command ph_pin_command = {
     .name = "pin",
+    .group = PH_GROUP_ADMIN,
+    .position = 20,
     .operands = "PROFILE [BUILD]",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "Set the build that answers cover when no --build is given",
-    .details = "The pin holds until --clear, or until that build is dropped.",
-    .options = {options, ph_json_option},
+    .summary = "Set the build that queries and exports use when no --build is given",
+    .details = "The pin holds until `--clear`, or until the build is dropped.",
+    .route = &ph_route_pin,
+    .options = options,
     .run = run,
 };

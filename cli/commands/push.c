@@ -57,9 +57,9 @@ static ph_exit run(const ph_invocation *call)
         return PH_EXIT_USAGE;
 
     ph_request request;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "fragments");
+    ph_exit status = ph_request_init(&request, call, &ph_route_push);
     if (status == PH_EXIT_DONE) {
-        ph_request_forward_options(&request, NULL);
+        ph_request_add_arguments(&request, NULL);
         status = push_operands(&request, jobs, retry_seconds);
     }
     ph_request_clear(&request);
@@ -67,31 +67,30 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"build", "BUILD", .help = "The version that was profiled (default: default)"},
-    {"workload", "NAME", .help = "A label to select or weight by (default: default)"},
-    {"time", "TIME", .help = "When: RFC 3339, a date, Unix seconds, or an age (default: now)"},
-    {"weight", "N", .help = "Multiply every count by N"},
-    {"method", "METHOD", .help = "How it was sampled: hardware, software or timer"},
-    {"id", "KEY", "The idempotency key; with several files, each one's content is added",
-     .local = true},
-    {"again", .help = "Count the files even if they were counted before", .local = true},
-    {"jobs", "N", "Have at most N requests under way (default: 32)", .local = true},
-    {"retry-for", "DURATION", "How long to retry a busy or absent daemon (default: 30s)",
-     .local = true},
+    {"id", "KEY",
+     .help = "The idempotency key. With several files, each file's content is added to the key"},
+    {"again", .help = "Count the files even if they were counted before"},
+    {"jobs", "N", .help = "Send at most N requests at once", .default_value = "32"},
+    {"retry-for", "DURATION", .help = "How long to keep trying while the daemon is busy or absent",
+     .default_value = "30s"},
     {0},
 };
 
 const ph_command ph_push_command = {
     .name = "push",
+    .group = PH_GROUP_ADD,
+    .position = 10,
     .operands = "PROFILE FILE|DIR|-...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Merge sample profiles into PROFILE",
     .details =
-        "Takes the text, binary, extbinary, gcov and pprof formats, compressed or not.\n"
-        "Directories, tar and zip files are searched at any depth, skipping hidden files; - is\n"
-        "standard input. Each file is merged whole or refused. A file with the content, build,\n"
-        "workload and --time of an earlier push is a duplicate, whatever its name or host.",
-    .options = {options, ph_json_option},
+        "Reads every supported format, compressed or not. Directories, tar files and zip files "
+        "are searched at any depth, skipping hidden files; `-` is standard input. Each file is "
+        "merged whole or refused. A file is a duplicate, and does not count again, if an earlier "
+        "push had the same content, build, workload and `--time`.",
+    .example = "push app /var/profiles --build 4f1c --workload web",
+    .route = &ph_route_push,
+    .options = options,
     .run = run,
 };

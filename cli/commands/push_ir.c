@@ -42,11 +42,11 @@ static ph_exit run(const ph_invocation *call)
     collection all = {0};
     json_object *reply = NULL;
     ph_request request;
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "ir");
+    ph_exit status = ph_request_init(&request, call, &ph_route_push_ir);
     if (status == PH_EXIT_DONE && !read_files(call, &all))
         status = PH_EXIT_FAILED;
     if (status == PH_EXIT_DONE) {
-        ph_request_forward_options(&request, NULL);
+        ph_request_add_arguments(&request, NULL);
         ph_request_set_body(&request, &all.body, NULL);
         status = ph_request_fetch(&request, &reply);
     }
@@ -61,20 +61,17 @@ static ph_exit run(const ph_invocation *call)
     return status;
 }
 
-static const ph_option options[] = {
-    {"build", "BUILD", .help = "The build that the IR is of (default: the one that queries take)"},
-    {0},
-};
-
 const ph_command ph_push_ir_command = {
     .name = "push-ir",
+    .group = PH_GROUP_ADD,
+    .position = 30,
     .operands = "PROFILE FILE...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Store the control-flow graphs of a build's .ll or .bc files",
     .details =
-        "Push the build's samples first. The files need debug information, and are stored all\n"
-        "together or not at all. A function that was pushed before is replaced.",
-    .options = {options, ph_json_option},
+        "Push the build's samples first. The files need debug information. Either all files are "
+        "stored or none. A function that was pushed before is replaced.",
+    .route = &ph_route_push_ir,
     .run = run,
 };

@@ -21,19 +21,19 @@ static ph_exit run(const ph_invocation *call)
     return ph_download_run(call, &(ph_download){.is_text = true, .describe = describe});
 }
 
-static const ph_option options[] = {
-    {"hot-threshold", "N", .help = "Inline calls with a count above N (default: the summary's)"},
-    {0},
-};
-
 const ph_command ph_replay_command = {
     .name = "replay",
+    .group = PH_GROUP_BUILD,
+    .position = 30,
     .operands = "PROFILE -o FILE|-",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Write the hot inline candidates as remarks for clang to replay",
-    .details = "For clang -mllvm -cgscc-inline-replay or -sample-profile-inline-replay, with the\n"
-               "replay format LineDiscriminator. The profile needs lines, not probes, and names.",
-    .options = {ph_output_option, options, ph_selection_options, ph_json_option},
+    .details =
+        "Give FILE to clang with `-mllvm -cgscc-inline-replay=FILE` or `-mllvm "
+        "-sample-profile-inline-replay=FILE`, and the replay format LineDiscriminator. Profiles "
+        "with probes or MD5 names cannot be replayed.",
+    .route = &ph_route_replay,
+    .writes_file = true,
     .run = run,
 };

@@ -3,34 +3,25 @@
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 
-static ph_exit run(const ph_invocation *call)
+static void print_count(json_object *reply)
 {
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, NULL, "resend");
-    if (status == PH_EXIT_DONE) {
-        request.method = "POST";
-        ph_request_forward_options(&request, NULL);
-        status = ph_request_fetch(&request, &reply);
-    }
-    if (reply)
-        ph_say("%s will be sent again.",
-               ph_count_label(ph_member_count(reply, "deltas"), "delta").text);
-    json_object_put(reply);
-    ph_request_clear(&request);
-    return status;
+    ph_say("%s will be sent again.",
+           ph_count_label(ph_member_count(reply, "deltas"), "delta").text);
 }
 
-static const ph_option options[] = {
-    {"since", "TIME", .help = "Only those sent at this time or later (default: all it has kept)"},
-    {0},
-};
+static ph_exit run(const ph_invocation *call)
+{
+    return ph_request_and_print(call, &ph_route_resend, print_count);
+}
 
 const ph_command ph_resend_command = {
     .name = "resend",
-    .operands = "",
+    .group = PH_GROUP_ADMIN,
+    .position = 70,
     .summary = "Make a forwarder send its deltas to the broker again",
-    .details = "It keeps them for fleet.keep_sent. An aggregator counts none twice.",
-    .options = {options, ph_json_option},
+    .details =
+        "A forwarder keeps the deltas that it has sent for `fleet.keep_sent`. An aggregator never "
+        "counts a delta twice.",
+    .route = &ph_route_resend,
     .run = run,
 };

@@ -236,26 +236,23 @@ static ph_exit follow(ph_request *request)
 static ph_exit run(const ph_invocation *call)
 {
     ph_request request;
-    ph_exit status = ph_request_init(&request, call, NULL, "stats");
+    ph_exit status = ph_request_init(&request, call, &ph_route_stats);
     if (status == PH_EXIT_DONE) {
-        ph_request_forward_options(&request, NULL);
+        ph_request_add_arguments(&request, NULL);
         status = ph_option_value(call, "follow") ? follow(&request) : show_once(&request);
     }
     ph_request_clear(&request);
     return status;
 }
 
-static const ph_option options[] = {
-    {"follow", .help = "Print a line every second, until interrupted", .letter = 'f'},
-    {0},
-};
-
 const ph_command ph_stats_command = {
     .name = "stats",
-    .operands = "",
+    .group = PH_GROUP_ADMIN,
+    .position = 10,
     .summary = "Show the daemon's counters, and each profile's last push and refusals",
     .details =
-        "Counters run from the daemon's start. Latencies cover the last 1,024 commits or queries.",
-    .options = {options, ph_json_option},
+        "Counters run from the daemon's start. Latencies cover the last 1,024 commits or queries. "
+        "QUEUE is the number of pushes that are received but not yet answered.",
+    .route = &ph_route_stats,
     .run = run,
 };

@@ -57,13 +57,15 @@ static ph_exit run(const ph_invocation *call)
 
 const ph_command ph_summary_command = {
     .name = "summary",
+    .group = PH_GROUP_QUERY,
+    .position = 30,
     .operands = "PROFILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Show totals, cutoffs, and the hot and cold thresholds",
     .details =
-        "Each cutoff reads: the COUNTS largest counts, all at least MIN-COUNT, make up CUTOFF\n"
-        "of the total count.",
-    .options = {PH_QUERY_OPTIONS},
+        "Read a cutoff row like this: the COUNTS largest counts, each at least MIN-COUNT, make up "
+        "CUTOFF of the total count.",
+    .route = &ph_route_summary,
     .run = run,
 };

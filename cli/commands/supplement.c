@@ -88,7 +88,7 @@ static ph_exit supplement(ph_request *request, const ph_instr_file *instr, ph_fi
 {
     const ph_invocation *call = request->call;
     json_object *reply;
-    ph_request_forward_options(request, NULL);
+    ph_request_add_arguments(request, NULL);
     ph_request_set_body(request, &instr->text, instr->name);
     ph_exit status = ph_request_ask(request, &reply);
     if (status != PH_EXIT_DONE)
@@ -108,7 +108,7 @@ static ph_exit run(const ph_invocation *call)
     ph_request request;
     ph_instr_file instr = {0};
     ph_file file = {.fd = -1};
-    ph_exit status = ph_request_init(&request, call, call->operands.items[0], "supplement");
+    ph_exit status = ph_request_init(&request, call, &ph_route_supplement);
     if (status == PH_EXIT_DONE && !ph_instr_file_load(&instr, call->operands.items[1],
                                                       ph_option_value(call, "llvm-profdata")))
         status = PH_EXIT_FAILED;
@@ -123,26 +123,25 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"rule", "RULE", .help = "llvm22 (default) or 2022"},
-    {"suppl-min-size-threshold", "N", .help = "Leave functions with fewer counters (default: 10)"},
-    {"zero-counter-threshold", "SHARE",
-     .help = "With more zero counters, mark and do not scale (default: 0.7)"},
-    {"instr-prof-cold-threshold", "N",
-     .help = "Counters up to N are cold (default: from INSTR's summary)"},
-    {"llvm-profdata", "PROGRAM", "Converts an indexed INSTR (default: found in PATH)",
-     .local = true},
+    {"llvm-profdata", "PROGRAM",
+     .help = "The program that converts an indexed INSTR. By default found in PATH"},
     {0},
 };
 
 const ph_command ph_supplement_command = {
     .name = "supplement",
+    .group = PH_GROUP_BUILD,
+    .position = 50,
     .operands = "PROFILE INSTR -o FILE|-",
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Correct an instrumentation profile where samples show it too cold",
-    .details = "INSTR is text or an indexed .profdata, and FILE gets the same form. FILE is\n"
-               "replaced atomically, and may be INSTR itself. Lists the 20 changed functions with\n"
-               "the most samples by default.",
-    .options = {ph_output_option, options, PH_QUERY_OPTIONS},
+    .details =
+        "INSTR is an instrumentation profile, as text or an indexed .profdata. FILE gets the same "
+        "form, is replaced atomically, and may be INSTR itself. Lists the changed functions that "
+        "have the most samples.",
+    .route = &ph_route_supplement,
+    .options = options,
+    .writes_file = true,
     .run = run,
 };

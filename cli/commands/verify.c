@@ -6,32 +6,28 @@
 
 #include <stdio.h>
 
+static ph_exit report(const ph_invocation *call, json_object *reply)
+{
+    if (ph_option_value(call, "json"))
+        puts(ph_json_text(reply));
+    else
+        ph_verify_report_print(reply, ph_say);
+    return ph_verify_report_is_sound(reply) ? PH_EXIT_DONE : PH_EXIT_FAILED;
+}
+
 static ph_exit run(const ph_invocation *call)
 {
-    json_object *reply = NULL;
-    ph_request request;
-    ph_exit status = ph_request_init(&request, call, NULL, "verify");
-    if (status == PH_EXIT_DONE)
-        status = ph_request_ask(&request, &reply);
-    if (status == PH_EXIT_DONE) {
-        if (ph_option_value(call, "json"))
-            puts(ph_json_text(reply));
-        else
-            ph_verify_report_print(reply, ph_say);
-        status = ph_verify_report_is_sound(reply) ? PH_EXIT_DONE : PH_EXIT_FAILED;
-    }
-    json_object_put(reply);
-    ph_request_clear(&request);
-    return status;
+    return ph_request_and_report(call, report);
 }
 
 const ph_command ph_verify_command = {
     .name = "verify",
-    .operands = "",
+    .group = PH_GROUP_ADMIN,
+    .position = 60,
     .summary = "Check everything in the store",
     .details =
-        "Ends with 1 if the store is damaged, and changes nothing. For a backup, or a store\n"
-        "that will not open, use 'profhubd --verify --db FILE'.",
-    .options = {ph_json_option},
+        "Changes nothing, and exits with 1 if the store is damaged. For a backup, or a store that "
+        "will not open, use `profhubd --verify --db FILE`.",
+    .route = &ph_route_verify,
     .run = run,
 };

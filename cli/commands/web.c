@@ -56,7 +56,7 @@ static ph_exit run(const ph_invocation *call)
     /* A missing daemon or right is better told here than in the browser. */
     json_object *profiles = NULL;
     ph_request request;
-    status = ph_request_init(&request, call, NULL, "profiles");
+    status = ph_request_init(&request, call, &ph_route_list_profiles);
     if (status == PH_EXIT_DONE)
         status = ph_request_ask(&request, &profiles);
     json_object_put(profiles);
@@ -67,18 +67,19 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"port", "N", "Listen on this port of 127.0.0.1 (default: any that is free)", .local = true},
-    {"json", .help = "Print each link as a line of JSON", .local = true},
+    {"port", "N", .help = "Listen on this port of 127.0.0.1. By default any free port"},
     {0},
 };
 
 const ph_command ph_web_command = {
     .name = "web",
-    .operands = "",
+    .group = PH_GROUP_QUERY,
+    .position = 130,
     .summary = "Browse the profiles in a web page, served on loopback",
     .details =
-        "Prints a link that works once, and opens it if there is a display. The page can only\n"
-        "read, and has your rights. It works until this command is ended.",
-    .options = {options},
+        "Prints a link that works once, and opens the link if there is a display. The page can "
+        "only read, and has your rights. The page works until you end this command.",
+    .route = &ph_route_list_profiles,
+    .options = options,
     .run = run,
 };

@@ -82,5 +82,10 @@ Test(contents, bash_completes_commands_and_their_options)
     expect_text(offers(prefix, ARGS("profhub", "export", "list", "--md")), "--md5");
     expect_text(offers(prefix, ARGS("profhub", "push", "app", "")), "");
     expect_text(offers(prefix, ARGS("profhub", "--socket", "")), "");
+    expect_text(offers(prefix, ARGS("profhub", "export", "--layout", "")), "keep flat nested");
+    expect_text(offers(prefix, ARGS("profhub", "order", "a", "--format", "c")), "call-graph");
+    expect_text(offers(prefix, ARGS("profhub", "collect", "--method", "a")), "auto");
+    expect_text(offers(prefix, ARGS("profhub", "export", "-o", "")), "");
+    expect_text(offers(prefix, ARGS("profhub", "export", "--md5", "--lay")), "--layout");
     expect_text(offers(prefix, ARGS("profhubd", "--ch")), "--check-config");
 }

@@ -3,6 +3,15 @@
 
 #include <ctype.h>
 
+/* For a C string. A line end becomes a space, or nothing at the end of the text. */
+static void write_character(FILE *out, const char *at)
+{
+    if (*at == '"' || *at == '\\' || *at == '?')
+        fputc('\\', out);
+    if (*at != '\n' || at[1])
+        fputc(*at == '\n' ? ' ' : *at, out);
+}
+
 static void write_string(FILE *out, const char *text)
 {
     if (!text) {
@@ -10,12 +19,8 @@ static void write_string(FILE *out, const char *text)
         return;
     }
     fputc('"', out);
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\' || *text == '?')
-            fputc('\\', out);
-        if (*text != '\n' || text[1])
-            fputc(*text == '\n' ? ' ' : *text, out);
-    }
+    for (; *text; text++)
+        write_character(out, text);
     fputc('"', out);
 }
 
@@ -52,7 +57,52 @@ static void write_choices(FILE *out, const yaml_node_t *choices)
     fputs("NULL}", out);
 }
 
-static void write_parameter(FILE *out, const yaml_node_t *parameter)
+static bool has_parameter(const yaml_node_t *parameters, const char *name, size_t length)
+{
+    for (size_t i = 0; i < length_of(parameters); i++) {
+        const char *other = text_of(required_member(item_at(parameters, i), "name"));
+        if (strlen(other) == length && memcmp(other, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void write_with_dashes(FILE *out, const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        fputc(name[i] == '_' ? '-' : name[i], out);
+}
+
+/* Turns `merge_cold` into `--merge-cold`, if the route has that parameter. */
+static void write_help(FILE *out, const char *description, const yaml_node_t *parameters)
+{
+    fputs(", .help = \"", out);
+    for (const char *at = description; *at; at++) {
+        write_character(out, at);
+        size_t length = *at == '`' ? strcspn(at + 1, "`") : 0;
+        if (length && has_parameter(parameters, at + 1, length)) {
+            fputs("--", out);
+            write_with_dashes(out, at + 1, length);
+            at += length;
+        }
+    }
+    fputc('"', out);
+}
+
+static void write_option(FILE *out, const yaml_node_t *parameter, const yaml_node_t *parameters)
+{
+    const char *name = text_of(member(parameter, "name"));
+    fputs(", .option = \"", out);
+    write_with_dashes(out, name, strlen(name));
+    fprintf(out, "\", .once = %d", member_is(parameter, "x-once", "true"));
+    write_help(out, text_of(required_member(parameter, "description")), parameters);
+    write_text_field(out, "placeholder", member(parameter, "x-value"));
+    write_text_field(out, "group", member(parameter, "x-group"));
+    if (member(parameter, "x-letter"))
+        fprintf(out, ", .letter = '%s'", text_of(member(parameter, "x-letter")));
+}
+
+static void write_parameter(FILE *out, const yaml_node_t *parameter, const yaml_node_t *parameters)
 {
     const yaml_node_t *schema = required_member(parameter, "schema");
     bool repeatable = member_is(schema, "type", "array");
@@ -69,6 +119,12 @@ static void write_parameter(FILE *out, const yaml_node_t *parameter)
     write_text_field(out, "description", member(parameter, "description"));
     if (member(schema, "enum"))
         write_choices(out, member(schema, "enum"));
+    if (!member(parameter, "x-client"))
+        write_option(out, parameter, parameters);
+    else if (member_is(parameter, "x-client", "operand"))
+        fputs(", .is_operand = 1", out);
+    else if (!member_is(parameter, "x-client", "none"))
+        document_fail(parameter, "x-client must be operand or none");
     fputs("},\n", out);
 }
 
@@ -80,7 +136,7 @@ static void write_route(FILE *out, const char *method, const char *path,
     fprintf(out, "\nstatic const ph_parameter %s_parameters[] = {\n", id);
     for (size_t i = 0; i < length_of(parameters); i++) {
         if (member_is(item_at(parameters, i), "in", "query"))
-            write_parameter(out, item_at(parameters, i));
+            write_parameter(out, item_at(parameters, i), parameters);
     }
     fprintf(out, "    {0}};\nconst ph_route ph_route_%s = {.method = \"", id);
     write_upper_case(out, method);
