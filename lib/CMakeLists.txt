@@ -1,12 +1,12 @@
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set(generate_pprof ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats
+set(generate_pprof ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats/pprof
                    --c_out=${generated} pprof.proto)
 add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h
-  COMMAND ${generate_pprof} DEPENDS formats/pprof.proto VERBATIM)
+  COMMAND ${generate_pprof} DEPENDS formats/pprof/pprof.proto VERBATIM)
 set_source_files_properties(${generated}/pprof.pb-c.c PROPERTIES COMPILE_OPTIONS -w)
 # Also now, for clang-tidy, which runs without a build.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/pprof.proto)
-if(${CMAKE_CURRENT_SOURCE_DIR}/formats/pprof.proto IS_NEWER_THAN ${generated}/pprof.pb-c.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/pprof/pprof.proto)
+if(${CMAKE_CURRENT_SOURCE_DIR}/formats/pprof/pprof.proto IS_NEWER_THAN ${generated}/pprof.pb-c.h)
   file(MAKE_DIRECTORY ${generated})
   execute_process(COMMAND ${generate_pprof} COMMAND_ERROR_IS_FATAL ANY)
 endif()

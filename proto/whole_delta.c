@@ -1,7 +1,7 @@
 #include "proto/whole_delta.h"
 
 #include "common/values.h"
-#include "formats/read.h"
+#include "formats/shared/reader.h"
 
 #include <stdlib.h>
 

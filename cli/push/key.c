@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "common/random.h"
 #include "common/values.h"
-#include "formats/compression.h"
+#include "formats/container/compression.h"
 #include "formats/read.h"
 #include "proto/file_key.h"
 

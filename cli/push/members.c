@@ -1,7 +1,7 @@
 #include "cli/push/members.h"
 
 #include "common/memory.h"
-#include "formats/archive.h"
+#include "formats/container/archive.h"
 
 #include <stdlib.h>
 

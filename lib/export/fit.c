@@ -1,6 +1,7 @@
-/* fit.c: cutting a profile down to a size. Only writing it tells its size, so this bisects. */
-#include "formats/write.h"
-#include "transform/steps.h"
+/* fit.c: only writing a profile tells its size, so this bisects. */
+#include "export/fit.h"
+
+#include "formats/shared/writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -87,21 +88,23 @@ static ph_status keep_what_fits(fitter *f)
     return status;
 }
 
-ph_status ph_rewrite_fit(const ph_profile *source, ph_format format, unsigned write_options,
-                         uint64_t max_size, ph_rewritten *result, ph_error *err)
+ph_status ph_fit_to_size(ph_transformed *result, ph_format format, unsigned write_options,
+                         uint64_t max_size, ph_error *err)
 {
-    if (!result->profile && !(result->profile = ph_profile_copy(source)))
-        return ph_fail_memory(err);
-    ph_profile *profile = result->profile;
+    ph_status status = ph_transformed_own(result, err);
+    if (status != PH_OK)
+        return status;
+    ph_profile *profile = result->owned;
     size_t records = profile->records;
     uint64_t samples = ph_profile_samples(profile);
     fitter f = {profile, format, write_options, {.profile = profile, .err = err}, 0, max_size};
-    ph_status status = ph_writer_prepare(&f.order);
+    status = ph_writer_prepare(&f.order);
     if (status == PH_OK && profile->flags & PH_PREINLINED && !put_callers_first(&f))
         status = ph_fail_memory(err);
     if (status == PH_OK)
         status = keep_what_fits(&f);
-    ph_note_dropped(result, records, samples);
+    result->report.may_drop_records = true;
+    ph_transformed_note_dropped(result, records, samples);
     ph_writer_release(&f.order);
     return status;
 }

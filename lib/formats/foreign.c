@@ -1,6 +1,7 @@
 #include "formats/foreign.h"
 
-#include "formats/read.h"
+#include "formats/pprof/pprof_file.h"
+#include "formats/shared/magic.h"
 
 #include <regex.h>
 

@@ -1,54 +1,12 @@
 #include "formats/read.h"
 
-#include "formats/archive.h"
-#include "formats/compression.h"
+#include "base/sized.h"
+#include "formats/container/archive.h"
 #include "formats/foreign.h"
+#include "formats/table.h"
 
-ph_limits ph_limits_resolve(const ph_limits *limits)
-{
-    ph_limits resolved = limits ? *limits : (ph_limits){0};
-    if (!resolved.max_decompressed)
-        resolved.max_decompressed = (size_t)1 << 30;
-    if (!resolved.max_name)
-        resolved.max_name = (size_t)64 << 10;
-    if (!resolved.max_depth)
-        resolved.max_depth = 1024;
-    if (resolved.max_depth > PH_DEPTH_CEILING)
-        resolved.max_depth = PH_DEPTH_CEILING;
-    if (resolved.max_name > INT32_MAX)
-        resolved.max_name = INT32_MAX;
-    return resolved;
-}
-
-void ph_reader_expect_names(ph_reader *reader, size_t count)
-{
-    enum { MOST_BELIEVED = 1 << 15 };
-    ph_names_reserve(&reader->profile->names, count < MOST_BELIEVED ? count : MOST_BELIEVED);
-}
-
-ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,
-                           uint32_t *id)
-{
-    if (length == 0)
-        return ph_fail(reader->err, PH_EFORMAT, "a name is empty");
-    if (length > reader->limits.max_name)
-        return ph_fail(reader->err, PH_ELIMIT, "a name of %zu bytes is over the limit of %zu",
-                       length, reader->limits.max_name);
-    size_t known = names->count;
-    *id = ph_names_intern(names, text, length);
-    if (*id == PH_NONE)
-        return ph_fail_memory(reader->err);
-    if (*id == known && !ph_text_is_printable(text, length))
-        return ph_fail(reader->err, PH_EFORMAT,
-                       "the name '%s' is not UTF-8 without control characters",
-                       ph_excerpt_of(text, length).text);
-    return PH_OK;
-}
-
-bool ph_is_gzip(const void *data, size_t size)
-{
-    return ph_starts_with(data, size, PH_MAGIC("\x1f\x8b"));
-}
+#include <inttypes.h>
+#include <stdio.h>
 
 static ph_status refuse_foreign(ph_reader *reader, const char *refusal)
 {
@@ -57,19 +15,24 @@ static ph_status refuse_foreign(ph_reader *reader, const char *refusal)
     return PH_EFORMAT;
 }
 
+static ph_status choose_format(ph_reader *reader, const void *data, size_t size,
+                               const ph_format_driver **out)
+{
+    const char *refusal = ph_foreign_by_magic(data, size);
+    *out = ph_driver_for_file(data, size);
+    return refusal ? refuse_foreign(reader, refusal) : PH_OK;
+}
+
 static ph_status read_profile(ph_reader *reader, const void *data, size_t size)
 {
-    if (ph_is_binary(data, size))
-        return ph_read_binary(reader, data, size);
-    if (ph_is_gcov(data, size))
-        return ph_read_gcov(reader, data, size);
-    const char *refusal = ph_foreign_by_magic(data, size);
-    if (refusal)
-        return refuse_foreign(reader, refusal);
-    ph_status status = ph_is_pprof(data, size) ? ph_read_pprof(reader, data, size)
-                                               : ph_read_text(reader, size ? data : "", size);
-    if (status == PH_EFORMAT && !reader->profile->contexts.count)
-        refusal = ph_foreign_by_content(data, size);
+    const ph_format_driver *format;
+    ph_status status = choose_format(reader, data, size, &format);
+    if (status != PH_OK)
+        return status;
+    status = format->read(reader, size ? data : "", size);
+    bool may_be_foreign =
+        status == PH_EFORMAT && !format->has_magic && !reader->profile->contexts.count;
+    const char *refusal = may_be_foreign ? ph_foreign_by_content(data, size) : NULL;
     return refusal ? refuse_foreign(reader, refusal) : status;
 }
 
@@ -172,36 +135,80 @@ static ph_status read_archive(ph_reader *reader, const void *data, size_t size)
     return status;
 }
 
-static ph_status read_decompressed(ph_reader *reader, const char *method, const ph_buffer *plain)
+/* Fills the empty `plain`, which the caller clears. */
+static ph_status decompress(ph_reader *reader, const void *data, size_t size, ph_buffer *plain)
 {
-    const char *inner = ph_compression_name(plain->data, plain->size);
+    size_t limit = reader->limits.max_decompressed;
+    ph_status status = ph_decompress(data, size, limit - reader->decompressed, plain, reader->err);
+    if (status == PH_ELIMIT)
+        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s", limit,
+                     reader->limit_note);
+    const char *inner = status == PH_OK ? ph_compression_name(plain->data, plain->size) : NULL;
     if (inner)
         return ph_fail(reader->err, PH_EFORMAT,
                        "the file is compressed twice, with %s and then %s: undo one of them", inner,
-                       method);
-    if (ph_is_archive(plain->data, plain->size))
-        return read_archive(reader, plain->data, plain->size);
-    /* The members of an archive share one limit. */
-    reader->decompressed += reader->in_archive ? plain->size : 0;
-    return read_profile(reader, plain->data, plain->size);
+                       ph_compression_name(data, size));
+    return status;
 }
 
 static ph_status read_file(ph_reader *reader, const void *data, size_t size)
 {
-    const char *method = ph_compression_name(data, size);
-    if (!method)
+    if (!ph_compression_name(data, size))
         return ph_is_archive(data, size) ? read_archive(reader, data, size)
                                          : read_profile(reader, data, size);
     ph_buffer plain = {0};
-    size_t limit = reader->limits.max_decompressed;
-    ph_status status = ph_decompress(data, size, limit - reader->decompressed, &plain, reader->err);
-    if (status == PH_ELIMIT)
-        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s", limit,
-                     reader->limit_note);
-    if (status == PH_OK)
-        status = read_decompressed(reader, method, &plain);
+    ph_status status = decompress(reader, data, size, &plain);
+    if (status == PH_OK && ph_is_archive(plain.data, plain.size)) {
+        status = read_archive(reader, plain.data, plain.size);
+    } else if (status == PH_OK) {
+        /* The members of an archive share one limit. */
+        reader->decompressed += reader->in_archive ? plain.size : 0;
+        status = read_profile(reader, plain.data, plain.size);
+    }
     ph_buffer_clear(&plain);
     return status;
+}
+
+static ph_reader new_reader(const ph_limits *limits, size_t file_size, ph_error *err)
+{
+    ph_reader reader = {.err = err, .report = {.size = sizeof reader.report}};
+    reader.limits = ph_limits_for_size(limits, file_size, &reader.limit_note);
+    return reader;
+}
+
+ph_status ph_format_detect(const void *data, size_t size, const ph_limits *limits,
+                           ph_file_type *out, ph_error *err)
+{
+    ph_error unwanted;
+    ph_reader reader = new_reader(limits, size, err ? err : &unwanted);
+    ph_file_type type = {.compression = ph_compression_name(data, size)};
+    ph_buffer plain = {0};
+    ph_status status = PH_OK;
+    if (type.compression) {
+        status = decompress(&reader, data, size, &plain);
+        data = plain.data;
+        size = plain.size;
+    }
+    if (status == PH_OK && !ph_is_archive(data, size)) {
+        const ph_format_driver *format;
+        status = choose_format(&reader, data, size, &format);
+        type.format = &format->info;
+    }
+    if (status == PH_OK)
+        ph_sized_write(out, &type, sizeof type);
+    ph_buffer_clear(&plain);
+    return status;
+}
+
+static bool has_samples(const ph_profile *profile)
+{
+    for (size_t i = 0; i < profile->contexts.count; i++) {
+        /* Of several variants, the first has the most samples. */
+        const ph_node *record = profile->contexts.items[i].record;
+        if (record && record->total)
+            return true;
+    }
+    return false;
 }
 
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
@@ -209,23 +216,58 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = {.err = err ? err : &unwanted};
-    reader.limits = ph_limits_for_size(limits, size, &reader.limit_note);
+    ph_reader reader = new_reader(limits, size, err ? err : &unwanted);
     ph_status status = read_into_new_profile(&reader, data, size);
-    if (status == PH_OK)
-        *out = (ph_fragment){reader.profile, reader.skipped_sections, reader.vague_samples};
-    else
+    if (status != PH_OK) {
         ph_profile_free(reader.profile);
+        return status;
+    }
+    reader.report.is_empty = !has_samples(reader.profile);
+    reader.report.saturated = reader.profile->saturated;
+    *out = (ph_fragment){reader.profile, reader.report, reader.report.skipped_sections,
+                         reader.report.unsymbolized_samples};
+    return PH_OK;
+}
+
+ph_status ph_profile_read(ph_profile *profile, const void *data, size_t size,
+                          const ph_limits *limits, ph_read_report *report, ph_error *err)
+{
+    ph_fragment fragment;
+    ph_status status = ph_fragment_read(data, size, limits, &fragment, err);
+    if (status == PH_OK)
+        status = ph_profile_merge(profile, fragment.profile, err);
+    if (status == PH_OK) {
+        fragment.report.saturated = profile->saturated;
+        ph_sized_write(report, &fragment.report, sizeof fragment.report);
+    }
+    ph_profile_free(fragment.profile);
     return status;
 }
 
 ph_status ph_profile_add(ph_profile *profile, const void *data, size_t size,
                          const ph_limits *limits, ph_error *err)
 {
-    ph_fragment fragment;
-    ph_status status = ph_fragment_read(data, size, limits, &fragment, err);
-    if (status == PH_OK)
-        status = ph_profile_merge(profile, fragment.profile, err);
-    ph_profile_free(fragment.profile);
-    return status;
+    return ph_profile_read(profile, data, size, limits, NULL, err);
+}
+
+void ph_read_warnings(const ph_read_report *report, ph_warning_sink warn, void *closure)
+{
+    /* A newer report is refused only for fields that this library cannot have filled. */
+    ph_read_report known = {0};
+    (void)ph_sized_read(&known, sizeof known, report, NULL);
+    if (known.saturated)
+        warn(closure, "counts saturate at 18446744073709551615");
+    if (known.skipped_sections)
+        warn(closure, "the file has a section of an unknown type, which was skipped");
+    if (known.unsymbolized_samples) {
+        char warning[192];
+        snprintf(warning, sizeof warning,
+                 "%" PRIu64 " samples have a frame without a symbol or start line, which is kept "
+                 "at offset 0, as <unknown> if it has no name",
+                 known.unsymbolized_samples);
+        warn(closure, warning);
+    }
+    if (known.is_empty)
+        warn(closure, "the file has no samples, so it adds nothing to the profile; check that the "
+                      "step which wrote it succeeded");
 }

@@ -1,59 +1,14 @@
-#include "formats/write.h"
+/* write.c: the checks and the reports that are the same whichever format is written. */
+#include "formats/table.h"
+#include "transform/options.h"
+#include "transform/pipeline.h"
 
-#include "transform/rewrite.h"
-
-ph_status ph_writer_flush(ph_writer *w, ph_buffer *buffer)
+static ph_status check_options(const ph_profile *profile, const ph_format_driver *format,
+                               unsigned options, ph_error *err)
 {
-    if (w->failed || buffer->failed)
-        return ph_fail_memory(w->err);
-    if (buffer->size && !w->sink(w->closure, buffer->data, buffer->size))
-        return ph_fail(w->err, PH_EIO, "the output could not be written");
-    buffer->size = 0;
-    return PH_OK;
-}
-
-const ph_node *ph_writer_record(const ph_writer *w, size_t i)
-{
-    const ph_node *const *at = &w->records.items[i];
-    if (i + PH_PREFETCH_LEAD < w->records.count)
-        ph_node_prefetch(at[PH_PREFETCH_LEAD], at[PH_PREFETCH_LEAD / 2]);
-    return *at;
-}
-
-bool ph_record_is_flat(const ph_node *record)
-{
-    return ph_node_count_kind(record, PH_INLINEE) == 0;
-}
-
-enum { GCOV_VERSIONS = PH_WRITE_GCOV_1 | PH_WRITE_GCOV_3 | PH_WRITE_GCOV_LLVM };
-
-static const struct {
-    const char *name;
-    unsigned options;
-    unsigned flags_lost;
-    ph_status (*write)(ph_writer *writer);
-} formats[] = {
-    [PH_FORMAT_EXTBINARY] = {"extbinary",
-                             PH_WRITE_MD5 | PH_WRITE_COMPRESSED | PH_WRITE_SYMBOL_LIST |
-                                 PH_WRITE_SPLIT,
-                             0, ph_write_extbinary},
-    [PH_FORMAT_TEXT] = {"text", PH_WRITE_SPLIT, PH_FS_DISCRIMINATORS | PH_PARTIAL, ph_write_text},
-    [PH_FORMAT_BINARY] = {"raw binary", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
-                          ph_write_raw},
-    [PH_FORMAT_GCOV] = {"gcov", GCOV_VERSIONS, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
-                        ph_write_gcov},
-    [PH_FORMAT_PPROF] = {"pprof", 0, PH_FS_DISCRIMINATORS | PH_PARTIAL | PH_PREINLINED,
-                         ph_write_pprof},
-};
-
-static ph_status check_request(const ph_profile *profile, ph_format format, unsigned options,
-                               ph_error *err)
-{
-    if ((size_t)format >= PH_LENGTH(formats))
-        return ph_fail(err, PH_EUNSUPPORTED, "unknown format %d", (int)format);
-    unsigned lacking = options & ~(formats[format].options | PH_WRITE_NO_VTABLES);
+    unsigned lacking = options & ~(format->info.options | PH_WRITE_NO_VTABLES);
     if (lacking)
-        return ph_fail(err, PH_EUNSUPPORTED, "the %s format has no %s", formats[format].name,
+        return ph_fail(err, PH_EUNSUPPORTED, "the %s format has no %s", format->title,
                        lacking & PH_WRITE_MD5           ? "MD5 names: use extbinary"
                        : lacking & PH_WRITE_COMPRESSED  ? "compression: use extbinary"
                        : lacking & PH_WRITE_SYMBOL_LIST ? "symbol list: use extbinary"
@@ -61,71 +16,93 @@ static ph_status check_request(const ph_profile *profile, ph_format format, unsi
                                                         : "such option");
     if (options & PH_WRITE_SPLIT && profile->flags & PH_CONTEXTS)
         return ph_fail(err, PH_EUNSUPPORTED, "a profile with contexts has no split layout");
-    if (format == PH_FORMAT_BINARY && profile->flags & PH_KIND_FLAGS)
-        return ph_fail(err, PH_EUNSUPPORTED,
-                       "the raw binary format cannot hold a profile that is %s: use extbinary",
-                       ph_kind_description(profile->flags));
-    if (__builtin_popcount(options & GCOV_VERSIONS) > 1)
-        return ph_fail(err, PH_EUNSUPPORTED, "a gcov file has only one version");
-    if (format == PH_FORMAT_GCOV && profile->flags & PH_PROBES)
-        return ph_fail(err, PH_EUNSUPPORTED,
-                       "the gcov format cannot hold a probe-based profile, as GCC matches samples "
-                       "by line and has no pseudo probes: use extbinary");
+    size_t versions = 0;
+    for (size_t i = 0; i < format->info.version_count; i++)
+        versions += (options & format->info.versions[i].option) != 0;
+    if (versions > 1)
+        return ph_fail(err, PH_EUNSUPPORTED, "a %s file has only one version", format->title);
     return PH_OK;
 }
 
-static ph_status reshape_for_gcov(ph_writer *w, ph_rewritten *nested)
+static ph_status reshape(const ph_profile *profile, const ph_format_driver *format,
+                         unsigned options, ph_transformed *out, ph_error *err)
 {
-    ph_status status =
-        ph_rewrite(w->profile, &(ph_rewrite_options){.layout = PH_LAYOUT_NESTED}, nested, w->err);
-    w->profile = nested->profile ? nested->profile : w->profile;
-    if (status == PH_OK && !(w->options & PH_WRITE_GCOV_LLVM))
-        status = ph_rewrite_sum_clones(w->profile, nested, w->err);
-    w->profile = nested->profile ? nested->profile : w->profile;
-    return status;
+    ph_transform_options steps = ph_transform_defaults();
+    ph_status status = format->prepare ? format->prepare(profile, options, &steps, err) : PH_OK;
+    return status == PH_OK ? ph_transform_run(profile, &steps, out, err) : status;
 }
 
-ph_status ph_profile_write_noting(const ph_profile *profile, ph_format format, unsigned options,
-                                  ph_sink sink, void *closure, unsigned *lost, ph_error *err)
+static unsigned common_losses(const ph_profile *profile, const ph_format_driver *format,
+                              unsigned options, const ph_writer *w)
 {
-    bool raw = format == PH_FORMAT_BINARY || format == PH_FORMAT_GCOV;
-    bool pprof = format == PH_FORMAT_PPROF;
-    ph_writer w = {.profile = profile,
-                   .options = options | (raw || pprof ? PH_WRITE_NO_VTABLES : 0U),
-                   .err = err,
-                   .sink = sink,
-                   .closure = closure};
-    ph_status status = check_request(profile, format, options, err);
-    ph_rewritten nested = {0};
-    if (status == PH_OK && format == PH_FORMAT_GCOV)
-        status = reshape_for_gcov(&w, &nested);
+    unsigned present = (w->has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
+                       (profile->flags & PH_PROBES ? PH_LOST_PROBES : 0U);
+    unsigned without_vtables = options & PH_WRITE_NO_VTABLES ? PH_OMITTED_VTABLES : PH_LOST_VTABLES;
+    return (profile->flags & format->lost_flags ? PH_LOST_FLAGS : 0U) | (present & format->loses) |
+           (w->dropped_vtables ? without_vtables : 0U);
+}
+
+ph_status ph_profile_write_with_losses(const ph_profile *profile, ph_format format,
+                                       unsigned options, ph_sink sink, void *closure,
+                                       unsigned *losses, ph_error *err)
+{
+    const ph_format_driver *driver;
+    ph_transformed reshaped = {0};
+    ph_writer w = {.err = err, .sink = sink, .closure = closure};
+    ph_status status = ph_driver_of(format, &driver, err);
     if (status == PH_OK)
+        status = check_options(profile, driver, options, err);
+    if (status == PH_OK)
+        status = reshape(profile, driver, options, &reshaped, err);
+    if (status == PH_OK) {
+        w.profile = reshaped.profile;
+        w.options = options | (driver->loses & PH_LOST_VTABLES ? PH_WRITE_NO_VTABLES : 0U);
         status = ph_writer_prepare(&w);
-    if (status == PH_OK && w.has_hashed_names && format != PH_FORMAT_EXTBINARY)
+    }
+    if (status == PH_OK && w.has_hashed_names && !driver->holds_hashed_names)
         status = ph_fail(err, PH_EUNSUPPORTED,
                          "some functions are known only by their MD5 hash, which the %s format "
                          "cannot hold: use extbinary, or add a fragment that spells their names to "
                          "the same build",
-                         formats[format].name);
-    if (status == PH_OK) {
-        unsigned without_vtables =
-            options & PH_WRITE_NO_VTABLES ? PH_OMITTED_VTABLES : PH_LOST_VTABLES;
-        *lost = (profile->flags & formats[format].flags_lost ? PH_LOST_FLAGS : 0U) |
-                (raw && w.has_attributes ? PH_LOST_ATTRIBUTES : 0U) |
-                (pprof && profile->flags & PH_PROBES ? PH_LOST_PROBES : 0U) |
-                (w.dropped_vtables ? without_vtables : 0U);
-        status = format == PH_FORMAT_GCOV ? ph_check_gcov(&w, lost) : PH_OK;
-    }
+                         driver->title);
     if (status == PH_OK)
-        status = formats[format].write(&w);
+        status = driver->write(&w);
+    if (status == PH_OK)
+        *losses = w.losses | common_losses(profile, driver, options, &w);
     ph_writer_release(&w);
-    ph_profile_free(nested.profile);
+    ph_profile_free(reshaped.owned);
     return status;
 }
 
 ph_status ph_profile_write(const ph_profile *profile, ph_format format, unsigned options,
                            ph_sink sink, void *closure, ph_error *err)
 {
-    unsigned lost;
-    return ph_profile_write_noting(profile, format, options, sink, closure, &lost, err);
+    unsigned losses;
+    return ph_profile_write_with_losses(profile, format, options, sink, closure, &losses, err);
+}
+
+void ph_write_warnings(ph_format format, unsigned losses, ph_warning_sink warn, void *closure)
+{
+    static const struct {
+        unsigned loss;
+        const char *warning;
+    } common[] = {
+        {PH_LOST_FLAGS, "this format cannot hold the profile's flags; extbinary can"},
+        {PH_LOST_ATTRIBUTES, "this format cannot hold attributes; extbinary can"},
+        {PH_LOST_VTABLES, "this format cannot hold vtable counts; extbinary can"},
+        {PH_OMITTED_VTABLES, "vtable counts are left out, as LLVM 21 and older cannot read them; "
+                             "--vtables writes them, in extbinary or text"},
+        {PH_LOST_PROBES, "this format cannot hold probes, so their ids stand as lines"},
+    };
+    for (size_t i = 0; i < PH_LENGTH(common); i++) {
+        if (losses & common[i].loss)
+            warn(closure, common[i].warning);
+    }
+    const ph_format_driver *driver;
+    if (ph_driver_of(format, &driver, NULL) != PH_OK || !driver->loss_warnings)
+        return;
+    for (size_t i = 0; driver->loss_warnings[i]; i++) {
+        if (losses & (unsigned)PH_FIRST_FORMAT_LOSS << i)
+            warn(closure, driver->loss_warnings[i]);
+    }
 }

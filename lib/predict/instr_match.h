@@ -2,7 +2,7 @@
 #ifndef PH_PREDICT_INSTR_MATCH_H
 #define PH_PREDICT_INSTR_MATCH_H
 
-#include "formats/instr.h"
+#include "formats/instr/instr.h"
 #include "model/profile.h"
 
 /* Static functions of several files have that name. */

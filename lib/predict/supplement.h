@@ -3,7 +3,7 @@
 #ifndef PH_PREDICT_SUPPLEMENT_H
 #define PH_PREDICT_SUPPLEMENT_H
 
-#include "formats/instr.h"
+#include "formats/instr/instr.h"
 
 #include <profhub/query.h>
 

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-/* Gives the draft the source's contexts, under the same ids. */
-static void copy_contexts(ph_draft *draft)
+/* Gives the rewriter the source's contexts, under the same ids. */
+static void copy_contexts(ph_rewriter *rewriter)
 {
-    const ph_contexts *contexts = &draft->source->contexts;
+    const ph_contexts *contexts = &rewriter->source->contexts;
     for (size_t i = 0; i < contexts->count; i++)
-        ph_draft_context(draft, contexts->items[i].parent, contexts->items[i].site,
-                         contexts->items[i].name);
+        ph_rewriter_context(rewriter, contexts->items[i].parent, contexts->items[i].site,
+                            contexts->items[i].name);
 }
 
 static bool has_call_target(const ph_profile *profile, const ph_context *callee)
@@ -19,65 +19,65 @@ static bool has_call_target(const ph_profile *profile, const ph_context *callee)
     return caller && ph_node_find(caller, callee->site, PH_TARGET, callee->name);
 }
 
-static void add_call(ph_draft *draft, const ph_context *callee, uint64_t count)
+static void add_call(ph_rewriter *rewriter, const ph_context *callee, uint64_t count)
 {
-    ph_node *caller = ph_draft_record(draft, callee->parent);
-    ph_draft_add_call(draft, caller, callee->site, callee->name, count);
+    ph_node *caller = ph_rewriter_record(rewriter, callee->parent);
+    ph_rewriter_add_call(rewriter, caller, callee->site, callee->name, count);
     if (caller)
-        ph_profile_accumulate(draft->profile, &caller->total, count);
+        ph_profile_accumulate(rewriter->profile, &caller->total, count);
 }
 
-static void infer_call(ph_draft *draft, const ph_context *callee)
+static void infer_call(ph_rewriter *rewriter, const ph_context *callee)
 {
     /* llvm-profgen has done this to what it wrote, and doing it twice would double the call. */
-    if (callee->record->head || has_call_target(draft->source, callee))
+    if (callee->record->head || has_call_target(rewriter->source, callee))
         return;
-    uint64_t count = ph_head_estimate(draft->profile, callee->record, NULL);
+    uint64_t count = ph_head_estimate(rewriter->profile, callee->record, NULL);
     if (!count && !ph_node_count_kind(callee->record, PH_LINE))
         count = 1;
-    add_call(draft, callee, count);
+    add_call(rewriter, callee, count);
 }
 
-void ph_infer_callers(ph_draft *draft)
+void ph_infer_callers(ph_rewriter *rewriter)
 {
-    copy_contexts(draft);
+    copy_contexts(rewriter);
     /* Callees have the higher ids, so each context has all its calls when its turn comes. */
-    for (uint32_t i = (uint32_t)draft->source->contexts.count; i-- > 0 && !draft->failed;) {
-        const ph_context *context = &draft->profile->contexts.items[i];
-        const ph_node *sampled = draft->source->contexts.items[i].record;
+    for (uint32_t i = (uint32_t)rewriter->source->contexts.count; i-- > 0 && !rewriter->failed;) {
+        const ph_context *context = &rewriter->profile->contexts.items[i];
+        const ph_node *sampled = rewriter->source->contexts.items[i].record;
         if (sampled)
-            ph_draft_copy(draft, ph_draft_record(draft, i), sampled);
-        ph_draft_settle(draft, context->record);
+            ph_rewriter_copy(rewriter, ph_rewriter_record(rewriter, i), sampled);
+        ph_rewriter_settle(rewriter, context->record);
         if (context->record && context->parent != PH_NONE)
-            infer_call(draft, context);
+            infer_call(rewriter, context);
     }
 }
 
 /* In a profile of stacks, a context's head count is all that tells of its call. */
-void ph_keep_calls(ph_draft *draft)
+void ph_keep_calls(ph_rewriter *rewriter)
 {
-    const ph_contexts *contexts = &draft->source->contexts;
-    copy_contexts(draft);
+    const ph_contexts *contexts = &rewriter->source->contexts;
+    copy_contexts(rewriter);
     /* Callers have the lower ids, so each is copied before it gets calls. */
-    for (uint32_t i = 0; i < contexts->count && !draft->failed; i++) {
+    for (uint32_t i = 0; i < contexts->count && !rewriter->failed; i++) {
         const ph_context *context = &contexts->items[i];
         if (!context->record)
             continue;
-        ph_draft_copy(draft, ph_draft_record(draft, i), context->record);
+        ph_rewriter_copy(rewriter, ph_rewriter_record(rewriter, i), context->record);
         if (context->parent != PH_NONE && context->record->head &&
-            !has_call_target(draft->source, context))
-            add_call(draft, context, context->record->head);
+            !has_call_target(rewriter->source, context))
+            add_call(rewriter, context, context->record->head);
     }
 }
 
-/* The draft's context for the last `frames` frames of one of the source's. */
-static uint32_t shortened(ph_draft *draft, uint32_t context, uint64_t frames)
+/* The rewriter's context for the last `frames` frames of one of the source's. */
+static uint32_t shortened(ph_rewriter *rewriter, uint32_t context, uint64_t frames)
 {
-    const ph_context *last = &draft->source->contexts.items[context];
+    const ph_context *last = &rewriter->source->contexts.items[context];
     if (frames <= 1 || last->parent == PH_NONE)
-        return ph_draft_context(draft, PH_NONE, 0, last->name);
-    return ph_draft_context(draft, shortened(draft, last->parent, frames - 1), last->site,
-                            last->name);
+        return ph_rewriter_context(rewriter, PH_NONE, 0, last->name);
+    return ph_rewriter_context(rewriter, shortened(rewriter, last->parent, frames - 1), last->site,
+                               last->name);
 }
 
 typedef struct {
@@ -103,34 +103,35 @@ static bool is_cold(const ph_contexts *contexts, uint32_t id, coldness cold)
     return record && record->total < cold.threshold && !(cold.spared && cold.spared[id]);
 }
 
-/* The version of a record with this checksum. The one with the most samples will be in use. */
-static void add_version(ph_draft *draft, uint32_t context, const ph_node *from, bool whole)
+/* The variant of a record with this checksum. The one with the most samples will be in use. */
+static void add_variant(ph_rewriter *rewriter, uint32_t context, const ph_node *from, bool whole)
 {
     ph_node *into =
-        draft->failed ? NULL : ph_record_variant(draft->profile, context, from->checksum);
-    draft->failed |= !into;
-    (whole ? ph_draft_copy : ph_draft_add)(draft, into, from);
+        rewriter->failed ? NULL : ph_record_variant(rewriter->profile, context, from->checksum);
+    rewriter->failed |= !into;
+    (whole ? ph_rewriter_copy : ph_rewriter_add)(rewriter, into, from);
     if (into)
-        ph_variants_put_largest_first(&draft->profile->contexts.items[context].record);
+        ph_variants_put_largest_first(&rewriter->profile->contexts.items[context].record);
 }
 
-void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options, uint64_t threshold)
+void ph_reduce_cold_contexts(ph_rewriter *rewriter, const ph_transform_options *options,
+                             uint64_t threshold)
 {
-    const ph_contexts *contexts = &draft->source->contexts;
+    const ph_contexts *contexts = &rewriter->source->contexts;
     coldness cold = {threshold, options->preinline ? involved_in_inlining(contexts) : NULL};
-    draft->failed |= options->preinline && !cold.spared;
-    copy_contexts(draft);
+    rewriter->failed |= options->preinline && !cold.spared;
+    copy_contexts(rewriter);
     for (uint32_t i = 0; i < contexts->count; i++) {
         const ph_node *record = contexts->items[i].record;
         if (record && !is_cold(contexts, i, cold))
-            add_version(draft, i, record, true);
+            add_variant(rewriter, i, record, true);
         else if (record && options->merge_cold)
-            add_version(draft, shortened(draft, i, options->cold_frames), record, false);
+            add_variant(rewriter, shortened(rewriter, i, options->cold_frames), record, false);
     }
-    for (uint32_t i = 0; options->trim_cold && !draft->failed && i < draft->profile->contexts.count;
-         i++) {
-        if (is_cold(&draft->profile->contexts, i, cold))
-            ph_profile_hide_record(draft->profile, i);
+    for (uint32_t i = 0;
+         options->trim_cold && !rewriter->failed && i < rewriter->profile->contexts.count; i++) {
+        if (is_cold(&rewriter->profile->contexts, i, cold))
+            ph_profile_hide_record(rewriter->profile, i);
     }
     free(cold.spared);
 }

@@ -2,7 +2,6 @@
  *
  * The patterns are POSIX's and come from clients. PCRE2 runs them, since the C library's regcomp()
  * has no limit on its memory or stack. */
-#include "model/merge.h"
 #include "model/path.h"
 #include "transform/steps.h"
 
@@ -68,16 +67,16 @@ static bool matches(filter *f, const pattern *p, const ph_profile *profile, cons
     return code >= 0;
 }
 
-static void drop_records(filter *f, ph_rewritten *result)
+static void drop_records(filter *f, ph_transformed *result)
 {
-    ph_profile *profile = result->profile;
+    ph_profile *profile = result->owned;
     size_t records = profile->records;
     uint64_t samples = ph_profile_samples(profile);
     for (uint32_t i = 0; i < profile->contexts.count && f->status == PH_OK; i++) {
         const ph_node *record = profile->contexts.items[i].record;
         if (!record)
             continue;
-        result->filtered_hashes |= !profile->names.items[record->name].text;
+        result->report.filtered_hashes |= !profile->names.items[record->name].text;
         f->name.size = 0;
         ph_put_path(&f->name, profile, ph_path_to(record));
         if (f->name.failed)
@@ -86,11 +85,11 @@ static void drop_records(filter *f, ph_rewritten *result)
                  (f->wanted.code && !matches(f, &f->wanted, profile, record)))
             ph_profile_hide_record(profile, i);
     }
-    ph_note_dropped(result, records, samples);
+    ph_transformed_note_dropped(result, records, samples);
 }
 
-ph_status ph_filter_records(const ph_profile *source, const ph_rewrite_options *options,
-                            ph_rewritten *result, ph_error *err)
+ph_status ph_filter_records(ph_transformed *result, const ph_transform_options *options,
+                            ph_error *err)
 {
     filter f = {.limits = pcre2_match_context_create(NULL),
                 .match = pcre2_match_data_create(1, NULL),
@@ -98,9 +97,9 @@ ph_status ph_filter_records(const ph_profile *source, const ph_rewrite_options *
     f.status = compile(options->function, &f.wanted, err);
     if (f.status == PH_OK)
         f.status = compile(options->no_function, &f.unwanted, err);
-    if (f.status == PH_OK && !result->profile)
-        result->profile = ph_profile_copy(source);
-    if (f.status == PH_OK && !(f.limits && f.match && result->profile))
+    if (f.status == PH_OK)
+        f.status = ph_transformed_own(result, err);
+    if (f.status == PH_OK && !(f.limits && f.match))
         f.status = ph_fail_memory(err);
     if (f.status == PH_OK) {
         pcre2_set_match_limit(f.limits, MAX_STEPS_PER_NAME);

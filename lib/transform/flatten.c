@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    ph_draft *draft;
+    ph_rewriter *rewriter;
     PH_ARRAY(const ph_node *) instances;
     PH_ARRAY(const ph_node *) inlinees;
 } flattener;
@@ -49,18 +49,18 @@ static int compare_inlinees(const void *left, const void *right, void *names)
  * their order matters. */
 static uint64_t add_calls(flattener *f, ph_node *record, const ph_node *instance)
 {
-    const ph_profile *source = f->draft->source;
+    const ph_profile *source = f->rewriter->source;
     f->inlinees.count = 0;
     PH_EACH_ENTRY (entry, instance) {
         if (entry->kind == PH_INLINEE)
-            f->draft->failed |= !PH_PUSH(&f->inlinees, entry->inlinee);
+            f->rewriter->failed |= !PH_PUSH(&f->inlinees, entry->inlinee);
     }
     PH_SORT(&f->inlinees, compare_inlinees, source->names.items);
     uint64_t total = instance->total;
     for (size_t i = 0; i < f->inlinees.count; i++) {
         const ph_node *inlinee = f->inlinees.items[i];
         uint64_t calls = ph_head_estimate(source, inlinee, NULL);
-        ph_draft_add_call(f->draft, record, inlinee->site, inlinee->name, calls);
+        ph_rewriter_add_call(f->rewriter, record, inlinee->site, inlinee->name, calls);
         total = ph_count_add(ph_count_less(total, inlinee->total), calls);
     }
     return total;
@@ -68,8 +68,8 @@ static uint64_t add_calls(flattener *f, ph_node *record, const ph_node *instance
 
 static void flatten_function(flattener *f, uint32_t name)
 {
-    ph_draft *draft = f->draft;
-    ph_node *record = ph_draft_function(draft, name);
+    ph_rewriter *rewriter = f->rewriter;
+    ph_node *record = ph_rewriter_function(rewriter, name);
     if (!record)
         return;
     record->checksum = prevailing_checksum(f);
@@ -77,29 +77,29 @@ static void flatten_function(flattener *f, uint32_t name)
         const ph_node *instance = f->instances.items[i];
         uint64_t total = instance->total;
         if (instance->checksum && instance->checksum != record->checksum) {
-            draft->left_out = ph_count_add(draft->left_out, total);
+            rewriter->left_out = ph_count_add(rewriter->left_out, total);
             continue;
         }
         total = add_calls(f, record, instance);
-        ph_draft_add_body(draft, record, instance);
-        ph_profile_accumulate(draft->profile, &record->total, total);
-        ph_profile_accumulate(draft->profile, &record->head, instance->head);
-        record->attributes |= draft->source->flags & PH_CONTEXTS ? 0 : instance->attributes;
+        ph_rewriter_add_body(rewriter, record, instance);
+        ph_profile_accumulate(rewriter->profile, &record->total, total);
+        ph_profile_accumulate(rewriter->profile, &record->head, instance->head);
+        record->attributes |= rewriter->source->flags & PH_CONTEXTS ? 0 : instance->attributes;
     }
-    ph_draft_settle(draft, record);
-    if (!(draft->source->flags & PH_CONTEXTS))
-        record->head = ph_head_estimate(draft->profile, record, NULL);
+    ph_rewriter_settle(rewriter, record);
+    if (!(rewriter->source->flags & PH_CONTEXTS))
+        record->head = ph_head_estimate(rewriter->profile, record, NULL);
 }
 
-void ph_flatten(ph_draft *draft)
+void ph_flatten(ph_rewriter *rewriter)
 {
-    const ph_profile *source = draft->source;
-    flattener f = {.draft = draft};
-    for (uint32_t name = 0; name < source->names.count && !draft->failed; name++) {
+    const ph_profile *source = rewriter->source;
+    flattener f = {.rewriter = rewriter};
+    for (uint32_t name = 0; name < source->names.count && !rewriter->failed; name++) {
         f.instances.count = 0;
         for (const ph_node *node = ph_instance_first(source, name); node;
              node = ph_instance_next(source, node))
-            draft->failed |= !PH_PUSH(&f.instances, node);
+            rewriter->failed |= !PH_PUSH(&f.instances, node);
         if (f.instances.count)
             flatten_function(&f, name);
     }

@@ -7,7 +7,6 @@
  *
  * So the first two get a small count, and a still smaller one goes to lines that no code has. The
  * real counts are multiplied until the small ones stay out of the 99% that is hot. */
-#include "model/merge.h"
 #include "transform/steps.h"
 
 enum {
@@ -20,7 +19,7 @@ enum {
 typedef struct {
     uint64_t sampled; /* the sum of the lines */
     uint64_t missed;  /* the number of lines without samples */
-} census;
+} line_totals;
 
 static bool is_missed_inlinee(const ph_entry *entry)
 {
@@ -28,7 +27,7 @@ static bool is_missed_inlinee(const ph_entry *entry)
            ph_location_offset(entry->location) <= PH_MAX_LINE_OFFSET;
 }
 
-static void count_lines(const ph_node *node, census *out)
+static void count_lines(const ph_node *node, line_totals *out)
 {
     PH_EACH_ENTRY (entry, node) {
         if (is_missed_inlinee(entry) || (entry->kind == PH_LINE && !entry->count))
@@ -89,10 +88,10 @@ static uint64_t largest_total(const ph_profile *profile)
     return largest;
 }
 
-ph_status ph_rewrite_raise_missed(const ph_profile *source, ph_rewritten *result, ph_error *err)
+ph_status ph_raise_missed(ph_transformed *result, ph_error *err)
 {
-    const ph_profile *current = result->profile ? result->profile : source;
-    census lines = {0};
+    const ph_profile *current = result->profile;
+    line_totals lines = {0};
     for (size_t i = 0; i < current->contexts.count; i++) {
         if (current->contexts.items[i].record)
             count_lines(current->contexts.items[i].record, &lines);
@@ -102,10 +101,11 @@ ph_status ph_rewrite_raise_missed(const ph_profile *source, ph_rewritten *result
     uint64_t factor = MISSED_COUNT * (SAMPLED_TO_MISSED * lines.missed / lines.sampled + 2);
     if (ph_count_max(lines.sampled, ph_profile_samples(current)) > UINT64_MAX / 2 / factor)
         return PH_OK;
-    if (!result->profile && !(result->profile = ph_profile_copy(source)))
-        return ph_fail_memory(err);
+    ph_status status = ph_transformed_own(result, err);
+    if (status != PH_OK)
+        return status;
 
-    ph_profile *profile = result->profile;
+    ph_profile *profile = result->owned;
     ph_profile_scale(profile, (ph_weight){factor, 1});
     uint64_t total = lines.sampled * factor + lines.missed * MISSED_COUNT;
     uint64_t largest = largest_total(profile);
@@ -115,6 +115,6 @@ ph_status ph_rewrite_raise_missed(const ph_profile *source, ph_rewritten *result
                        (record->total == largest && !lower_cold_threshold(profile, record, total))))
             return ph_fail_memory(err);
     }
-    result->raised_by = factor;
+    result->report.count_factor = factor;
     return PH_OK;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    ph_draft *draft;
+    ph_rewriter *rewriter;
     ph_children children;
 } nester;
 
@@ -36,24 +36,24 @@ static void nest_orphans(nester *n, uint32_t first);
 /* Fills a new node with a context's samples, and with its callees as inlinees. */
 static void nest_into(nester *n, ph_node *node, uint32_t context)
 {
-    ph_draft *draft = n->draft;
-    const ph_context *contexts = draft->source->contexts.items;
-    ph_draft_copy(draft, node, contexts[context].record);
+    ph_rewriter *rewriter = n->rewriter;
+    const ph_context *contexts = rewriter->source->contexts.items;
+    ph_rewriter_copy(rewriter, node, contexts[context].record);
     uint32_t child = n->children.first_child[context];
-    if (!node || draft->failed || child == PH_NONE)
+    if (!node || rewriter->failed || child == PH_NONE)
         return;
     uint32_t body = node->count;
     bool *removed = calloc(body + 1, sizeof *removed);
-    draft->failed |= !removed;
-    for (; child != PH_NONE && !draft->failed; child = n->children.next_sibling[child]) {
+    rewriter->failed |= !removed;
+    for (; child != PH_NONE && !rewriter->failed; child = n->children.next_sibling[child]) {
         if (!contexts[child].record) {
             nest_orphans(n, n->children.first_child[child]);
             continue;
         }
         ph_node *inlinee =
-            ph_draft_inlinee(draft, node, contexts[child].site, contexts[child].name);
+            ph_rewriter_inlinee(rewriter, node, contexts[child].site, contexts[child].name);
         nest_into(n, inlinee, child);
-        if (!inlinee || draft->failed)
+        if (!inlinee || rewriter->failed)
             break;
         inlinee->head = 0;
         node->sorted = body;
@@ -67,39 +67,40 @@ static void nest_into(nester *n, ph_node *node, uint32_t context)
     }
     node->count = kept;
     node->sorted = 0;
-    draft->failed |= ph_node_settle(draft->profile, node) != PH_OK;
+    rewriter->failed |= ph_node_settle(rewriter->profile, node) != PH_OK;
     free(removed);
 }
 
 /* Contexts whose caller has no record to be inlined into go to the top level. */
 static void nest_orphans(nester *n, uint32_t first)
 {
-    ph_draft *draft = n->draft;
-    for (uint32_t id = first; id != PH_NONE && !draft->failed; id = n->children.next_sibling[id]) {
-        const ph_context *orphan = &draft->source->contexts.items[id];
+    ph_rewriter *rewriter = n->rewriter;
+    for (uint32_t id = first; id != PH_NONE && !rewriter->failed;
+         id = n->children.next_sibling[id]) {
+        const ph_context *orphan = &rewriter->source->contexts.items[id];
         if (!orphan->record) {
             nest_orphans(n, n->children.first_child[id]);
             continue;
         }
-        uint32_t top = ph_draft_context(draft, PH_NONE, 0, orphan->name);
-        ph_node *node = draft->failed ? NULL : ph_node_new_record(draft->profile, top);
-        draft->failed |= !node;
+        uint32_t top = ph_rewriter_context(rewriter, PH_NONE, 0, orphan->name);
+        ph_node *node = rewriter->failed ? NULL : ph_node_new_record(rewriter->profile, top);
+        rewriter->failed |= !node;
         nest_into(n, node, id);
-        if (draft->failed)
+        if (rewriter->failed)
             return;
-        if (draft->profile->contexts.items[top].record) {
-            ph_draft_add(draft, ph_draft_record(draft, top), node);
+        if (rewriter->profile->contexts.items[top].record) {
+            ph_rewriter_add(rewriter, ph_rewriter_record(rewriter, top), node);
             ph_node_discard(node);
         } else {
-            draft->failed = ph_profile_adopt(draft->profile, node) != PH_OK;
+            rewriter->failed = ph_profile_adopt(rewriter->profile, node) != PH_OK;
         }
     }
 }
 
-void ph_nest(ph_draft *draft)
+void ph_nest(ph_rewriter *rewriter)
 {
-    nester n = {.draft = draft};
-    draft->failed |= !ph_children_list(draft->source, &n.children);
+    nester n = {.rewriter = rewriter};
+    rewriter->failed |= !ph_children_list(rewriter->source, &n.children);
     nest_orphans(&n, n.children.first_root);
     ph_children_clear(&n.children);
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    ph_draft *draft;
+    ph_rewriter *rewriter;
     uint64_t hot;
     PH_ARRAY(ph_node *) outlined;
     bool *judged; /* by name id: its record has had nothing added since */
@@ -23,7 +23,7 @@ static void cut_cold(outliner *o, ph_node *node)
     for (uint32_t i = 0; i < node->count; i++) {
         ph_entry entry = node->entries[i];
         if (entry.kind == PH_INLINEE && entry.inlinee->total < o->hot)
-            o->draft->failed |= !PH_PUSH(&o->outlined, entry.inlinee);
+            o->rewriter->failed |= !PH_PUSH(&o->outlined, entry.inlinee);
         else
             node->entries[kept++] = entry;
     }
@@ -33,9 +33,9 @@ static void cut_cold(outliner *o, ph_node *node)
     uint64_t gained = 0;
     for (size_t i = first; i < o->outlined.count; i++) {
         ph_node *cold = o->outlined.items[i];
-        cold->head = ph_head_estimate(o->draft->profile, cold, NULL);
+        cold->head = ph_head_estimate(o->rewriter->profile, cold, NULL);
         if (cold->total || cold->head)
-            ph_draft_add_call(o->draft, node, cold->site, cold->name, cold->head);
+            ph_rewriter_add_call(o->rewriter, node, cold->site, cold->name, cold->head);
         lost += cold->total;
         gained = ph_count_add(gained, cold->head);
     }
@@ -49,7 +49,7 @@ static void cut_cold(outliner *o, ph_node *node)
     ph_uint128 total = (ph_uint128)node->total + gained;
     total = total > lost ? total - lost : 0;
     node->total = total > UINT64_MAX ? UINT64_MAX : (uint64_t)total;
-    o->draft->failed |= ph_node_settle(o->draft->profile, node) != PH_OK;
+    o->rewriter->failed |= ph_node_settle(o->rewriter->profile, node) != PH_OK;
 }
 
 static void give_to_own_record(outliner *o, ph_node *cold)
@@ -59,47 +59,48 @@ static void give_to_own_record(outliner *o, ph_node *cold)
         ph_node_discard(cold);
         return;
     }
-    uint32_t context = ph_draft_context(o->draft, PH_NONE, 0, cold->name);
+    uint32_t context = ph_rewriter_context(o->rewriter, PH_NONE, 0, cold->name);
     cold->parent = cold->next_variant = NULL;
     cold->context = context;
     cold->attributes = 0;
     o->judged[cold->name] = false;
-    o->draft->failed = o->draft->failed || ph_profile_adopt(o->draft->profile, cold) != PH_OK;
+    o->rewriter->failed =
+        o->rewriter->failed || ph_profile_adopt(o->rewriter->profile, cold) != PH_OK;
 }
 
 /* Returns whether anything moved. */
 static bool judge(outliner *o, uint32_t name)
 {
-    ph_profile *profile = o->draft->profile;
+    ph_profile *profile = o->rewriter->profile;
     uint32_t context = ph_contexts_find(&profile->contexts, PH_NONE, 0, name);
     ph_node *record = context == PH_NONE ? NULL : profile->contexts.items[context].record;
     o->judged[name] = true;
     o->outlined.count = 0;
-    ph_draft_settle(o->draft, record);
-    if (record && !o->draft->failed)
+    ph_rewriter_settle(o->rewriter, record);
+    if (record && !o->rewriter->failed)
         cut_cold(o, record);
     for (size_t i = 0; i < o->outlined.count; i++)
         give_to_own_record(o, o->outlined.items[i]);
     return o->outlined.count;
 }
 
-void ph_outline_cold(ph_draft *draft, uint64_t hot)
+void ph_outline_cold(ph_rewriter *rewriter, uint64_t hot)
 {
-    const ph_profile *source = draft->source;
+    const ph_profile *source = rewriter->source;
     for (size_t i = 0; i < source->contexts.count; i++) {
         const ph_node *record = source->contexts.items[i].record;
         if (record)
-            ph_draft_copy(draft, ph_draft_function(draft, record->name), record);
+            ph_rewriter_copy(rewriter, ph_rewriter_function(rewriter, record->name), record);
     }
     ph_graph graph;
     ph_id_list order = {0};
-    outliner o = {draft, hot, .judged = calloc(source->names.count, sizeof *o.judged)};
-    draft->failed |=
+    outliner o = {rewriter, hot, .judged = calloc(source->names.count, sizeof *o.judged)};
+    rewriter->failed |=
         !ph_graph_build(source, 0, &graph) || !ph_graph_top_down(&graph, &order) || !o.judged;
     /* Through a cycle, a record can gain inlinees after its turn. */
     for (bool moved = true; moved;) {
         moved = false;
-        for (size_t i = 0; i < order.count && !draft->failed; i++) {
+        for (size_t i = 0; i < order.count && !rewriter->failed; i++) {
             uint32_t name = graph.names.items[order.items[i]];
             moved |= !o.judged[name] && judge(&o, name);
         }

@@ -6,21 +6,8 @@
 
 #include <stdlib.h>
 
-ph_preinline_options ph_preinline_defaults(void)
-{
-    return (ph_preinline_options){
-        .size_threshold = 1500, .growth = 12, .min_budget = 100, .max_budget = 50000};
-}
-
-void ph_inline_plan_clear(ph_inline_plan *plan)
-{
-    for (size_t i = 0; i < plan->listed.count; i++)
-        free(plan->listed.items[i].caller);
-    free(plan->listed.items);
-}
-
 typedef struct {
-    ph_branch *branch;
+    ph_trie_node *node;
     uint64_t count;
     uint64_t size;
     uint64_t guid;
@@ -28,11 +15,11 @@ typedef struct {
 
 typedef struct {
     ph_trie trie;
-    const ph_preinline_options *options;
+    const ph_transform_options *options;
     uint64_t cold;
     uint64_t hottest; /* counts from here up are all as hot */
     PH_ARRAY(candidate) heap;
-    ph_inline_plan *plan;
+    ph_decision_log *log;
 } preinliner;
 
 static bool comes_after(const candidate *a, const candidate *b)
@@ -67,11 +54,11 @@ static candidate pop(preinliner *p)
     return best;
 }
 
-static void offer_callees(preinliner *p, ph_branch *caller)
+static void offer_callees(preinliner *p, ph_trie_node *caller)
 {
-    const ph_profile *source = p->trie.draft->source;
+    const ph_profile *source = p->trie.rewriter->source;
     const ph_node *calls = ph_trie_counts(&p->trie, caller->samples);
-    for (ph_branch *callee = ph_trie_children(&p->trie, caller); callee;
+    for (ph_trie_node *callee = ph_trie_children(&p->trie, caller); callee;
          callee = callee->next_sibling) {
         if (!callee->samples)
             continue;
@@ -82,7 +69,7 @@ static void offer_callees(preinliner *p, ph_branch *caller)
         if (PH_PUSH(&p->heap, next))
             sift_up(p->heap.items, p->heap.count - 1, next);
         else
-            p->trie.draft->failed = true;
+            p->trie.rewriter->failed = true;
     }
 }
 
@@ -95,89 +82,99 @@ static uint64_t threshold_for(const preinliner *p, const candidate *call)
     double above = (double)call->count - (double)p->cold;
     double hotness = above < span ? above / span : 1;
     uint64_t threshold = (uint64_t)((double)p->options->size_threshold * hotness * 100 + 1);
-    return call->branch->samples->attributes & PH_WAS_INLINED
-               ? threshold * FAVOUR_FOR_INLINED_BEFORE
-               : threshold;
+    return call->node->samples->attributes & PH_WAS_INLINED ? threshold * FAVOUR_FOR_INLINED_BEFORE
+                                                            : threshold;
 }
 
-static void put_frames(ph_buffer *out, const ph_trie *trie, const ph_branch *branch)
+static void put_frames(ph_buffer *out, const ph_trie *trie, const ph_trie_node *node)
 {
-    if (branch->parent != &trie->root) {
-        put_frames(out, trie, branch->parent);
+    if (node->parent != &trie->root) {
+        put_frames(out, trie, node->parent);
         ph_put_string(out, ":");
-        ph_put_location(out, branch->site);
+        ph_put_location(out, node->site);
         ph_put_string(out, " @ ");
     }
-    ph_put_name(out, &trie->draft->source->names.items[branch->name]);
+    ph_put_name(out, &trie->rewriter->source->names.items[node->name]);
 }
 
-static void note(preinliner *p, const ph_branch *callee, ph_decision decision)
+static void log_decision(preinliner *p, const ph_trie_node *callee, ph_preinline_decision decision)
 {
-    ph_inline_plan *plan = p->plan;
-    plan->decisions++;
-    plan->inlined += decision.verdict == PH_INLINED;
-    if (plan->top && plan->listed.count == plan->top)
+    ph_decision_log *log = p->log;
+    log->decisions++;
+    log->inlined += decision.inlined;
+    if (log->top && log->listed.count == log->top)
         return;
     ph_buffer caller = {0};
     ph_put_string(&caller, "[");
     put_frames(&caller, &p->trie, callee->parent);
     ph_put_string(&caller, "]");
     decision.caller = ph_buffer_take_string(&caller);
-    if (!decision.caller || !PH_PUSH(&plan->listed, decision)) {
+    decision.callee = ph_name_text(&p->trie.rewriter->source->names.items[callee->name]);
+    decision.offset = ph_location_offset(callee->site);
+    decision.discriminator = ph_location_discriminator(callee->site);
+    if (!decision.caller || !decision.callee || !PH_PUSH(&log->listed, decision)) {
         free(decision.caller);
-        p->trie.draft->failed = true;
+        free(decision.callee);
+        p->trie.rewriter->failed = true;
     }
 }
 
-static void inline_into(preinliner *p, ph_branch *function)
+static void inline_into(preinliner *p, ph_trie_node *function)
 {
-    const ph_preinline_options *options = p->options;
-    bool noting = p->plan && (p->plan->function == PH_NONE || p->plan->function == function->name);
+    const ph_transform_options *options = p->options;
+    bool logging = p->log && (p->log->function == PH_NONE || p->log->function == function->name);
     uint64_t size = ph_node_count_kind(ph_trie_counts(&p->trie, function->samples), PH_LINE);
     uint64_t budget = size * options->growth;
     budget = ph_count_max(budget < options->max_budget ? budget : options->max_budget,
                           options->min_budget);
     p->heap.count = 0;
     offer_callees(p, function);
-    while (p->heap.count && (size < budget || noting)) {
+    while (p->heap.count && (size < budget || logging)) {
         candidate call = pop(p);
         uint64_t threshold = threshold_for(p, &call);
-        ph_verdict verdict = size >= budget          ? PH_NO_BUDGET
-                             : call.size < threshold ? PH_INLINED
-                             : call.count <= p->cold ? PH_TOO_COLD
-                                                     : PH_TOO_LARGE;
-        if (noting)
-            note(p, call.branch,
-                 (ph_decision){NULL, call.branch->site, call.branch->name, call.count, call.size,
-                               threshold, ph_count_less(budget, size), verdict});
-        if (verdict == PH_INLINED) {
-            call.branch->samples->inlined = true;
-            call.branch->samples->attributes |= PH_SHOULD_INLINE;
+        ph_preinline_reason reason = size >= budget          ? PH_PREINLINE_NO_BUDGET
+                                     : call.size < threshold ? PH_PREINLINE_BELOW_THRESHOLD
+                                     : call.count <= p->cold ? PH_PREINLINE_COLD
+                                                             : PH_PREINLINE_TOO_LARGE;
+        bool inlined = reason == PH_PREINLINE_BELOW_THRESHOLD;
+        if (logging)
+            log_decision(p, call.node,
+                         (ph_preinline_decision){.callee_guid = call.guid,
+                                                 .count = call.count,
+                                                 .size = call.size,
+                                                 .threshold = threshold,
+                                                 .budget_left = ph_count_less(budget, size),
+                                                 .inlined = inlined,
+                                                 .reason = reason});
+        if (inlined) {
+            call.node->samples->inlined = true;
+            call.node->samples->attributes |= PH_SHOULD_INLINE;
             size += call.size;
-            offer_callees(p, call.branch);
+            offer_callees(p, call.node);
         }
     }
 }
 
-void ph_preinline(ph_draft *draft, const ph_preinline_options *options, const ph_summary *summary,
-                  ph_inline_plan *plan)
+void ph_preinline(ph_rewriter *rewriter, const ph_transform_options *options,
+                  const ph_summary *summary, ph_decision_log *log)
 {
     enum { TOP_TENTH = 1 };
     preinliner p = {.options = options,
                     .cold = summary->cold_threshold,
                     .hottest = summary->cutoffs[TOP_TENTH].min_count,
-                    .plan = plan};
+                    .log = log};
     ph_graph graph;
     ph_id_list order = {0};
-    draft->failed |= !ph_graph_build(draft->source, p.cold ? ph_count_add(p.cold, 1) : 0, &graph) ||
-                     !ph_graph_top_down(&graph, &order);
-    ph_trie_build(&p.trie, draft);
-    for (size_t i = 0; i < order.count && !draft->failed; i++) {
-        ph_branch *function = ph_trie_promote(&p.trie, graph.names.items[order.items[i]]);
+    rewriter->failed |=
+        !ph_graph_build(rewriter->source, p.cold ? ph_count_add(p.cold, 1) : 0, &graph) ||
+        !ph_graph_top_down(&graph, &order);
+    ph_trie_build(&p.trie, rewriter);
+    for (size_t i = 0; i < order.count && !rewriter->failed; i++) {
+        ph_trie_node *function = ph_trie_promote(&p.trie, graph.names.items[order.items[i]]);
         if (function)
             inline_into(&p, function);
     }
-    if (!plan)
+    if (!log)
         ph_trie_publish(&p.trie);
     ph_trie_clear(&p.trie);
     ph_graph_clear(&graph);

@@ -1,10 +1,43 @@
-/* rewrite.h: changing the shape of a profile on its way to the compiler. */
+/* rewrite.h: the daemon's way to the steps of profhub/transform.h, one at a time. */
 #ifndef PH_TRANSFORM_REWRITE_H
 #define PH_TRANSFORM_REWRITE_H
 
-#include "transform/preinline.h"
+#include "base/error.h"
+#include "model/profile.h"
 
-typedef enum { PH_LAYOUT_KEEP, PH_LAYOUT_FLAT, PH_LAYOUT_NESTED } ph_layout;
+#include <profhub/transform.h>
+
+/* None may be above UINT32_MAX. */
+typedef struct {
+    uint64_t size_threshold; /* a hundredth of the largest size that the hottest call may inline */
+    uint64_t growth;         /* a function's budget, as a multiple of its size */
+    uint64_t min_budget;
+    uint64_t max_budget;
+} ph_preinline_options;
+
+typedef enum { PH_INLINED, PH_TOO_COLD, PH_TOO_LARGE, PH_NO_BUDGET } ph_verdict;
+
+typedef struct {
+    char *caller; /* from the function whose budget it is */
+    ph_location site;
+    uint32_t callee;
+    uint64_t count;
+    uint64_t size;
+    uint64_t threshold;   /* which the size must be below */
+    uint64_t budget_left; /* before this decision */
+    ph_verdict verdict;
+} ph_decision;
+
+/* Set the first two fields, and zero the rest. */
+typedef struct {
+    uint32_t function; /* list only the decisions in this one, unless it is PH_NONE */
+    size_t top;        /* 0 lists all */
+    PH_ARRAY(ph_decision) listed;
+    uint64_t decisions; /* these two count past `top` */
+    uint64_t inlined;
+} ph_inline_plan;
+
+void ph_inline_plan_clear(ph_inline_plan *plan);
 
 /* Thresholds that stand in for the summary's. */
 typedef struct {
@@ -56,10 +89,6 @@ ph_status ph_rewrite(const ph_profile *source, const ph_rewrite_options *options
 /* Runs the pre-inliner for its decisions alone. */
 ph_status ph_rewrite_plan(const ph_profile *source, const ph_rewrite_options *options,
                           const ph_summary *summary, ph_inline_plan *plan, ph_error *err);
-
-/* Adds the samples of clones such as f.constprop.0 to their originals, in a profile without
- * contexts or probes. If there are any, this replaces result->profile, which may be the source. */
-ph_status ph_rewrite_sum_clones(const ph_profile *source, ph_rewritten *result, ph_error *err);
 
 /* Goes on from ph_rewrite(), for LLVM: makes lines without samples neither cold nor hot. Does
  * nothing if there are none, or if the counts are too large to be multiplied. */

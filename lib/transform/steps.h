@@ -1,28 +1,32 @@
-/* steps.h: the steps of a rewrite. Each fills a fresh draft from its source. */
+/* steps.h: the steps of a transformation. */
 #ifndef PH_TRANSFORM_STEPS_H
 #define PH_TRANSFORM_STEPS_H
 
-#include "transform/draft.h"
-#include "transform/rewrite.h"
+#include "transform/rewriter.h"
 
-/* Notes in the result that its profile is what is left of so many records and samples. */
-void ph_note_dropped(ph_rewritten *result, size_t records, uint64_t samples);
-
-/* Drops records from result->profile, which is first made a copy of the source if it is NULL. */
-ph_status ph_filter_records(const ph_profile *source, const ph_rewrite_options *options,
-                            ph_rewritten *result, ph_error *err);
-
-/* For sources with contexts. */
-void ph_infer_callers(ph_draft *draft);
-void ph_keep_calls(ph_draft *draft);
-void ph_reduce_cold_contexts(ph_draft *draft, const ph_rewrite_options *options,
+/* These fill a fresh rewriter from its source, which must have contexts. */
+void ph_infer_callers(ph_rewriter *rewriter);
+void ph_keep_calls(ph_rewriter *rewriter);
+void ph_reduce_cold_contexts(ph_rewriter *rewriter, const ph_transform_options *options,
                              uint64_t threshold);
-void ph_nest(ph_draft *draft);
+void ph_nest(ph_rewriter *rewriter);
 
-/* For sources without. */
-void ph_outline_cold(ph_draft *draft, uint64_t hot);
+/* The same for a source without contexts. */
+void ph_outline_cold(ph_rewriter *rewriter, uint64_t hot);
 
-/* For either. */
-void ph_flatten(ph_draft *draft);
+/* The same for either. */
+void ph_flatten(ph_rewriter *rewriter);
+
+/* Adds the samples of clones such as f.constprop.0 to their originals, in a profile without
+ * contexts or probes. */
+ph_status ph_sum_clones(ph_transformed *result, ph_error *err);
+
+/* Drops records by name. */
+ph_status ph_filter_records(ph_transformed *result, const ph_transform_options *options,
+                            ph_error *err);
+
+/* Makes lines without samples neither cold nor hot to LLVM. Does nothing if there are none, or if
+ * the counts are too large to be multiplied. */
+ph_status ph_raise_missed(ph_transformed *result, ph_error *err);
 
 #endif

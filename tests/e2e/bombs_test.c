@@ -2,8 +2,8 @@
 #include "support/bodies.h"
 #include "support/daemon.h"
 
-#include "formats/binary.h"
-#include "formats/binary_write.h"
+#include "formats/llvm/binary.h"
+#include "formats/llvm/binary_write.h"
 
 #include <criterion/criterion.h>
 #include <sys/resource.h>

@@ -2,7 +2,7 @@
 #include "checks.h"
 
 #include "cfg/encoding.h"
-#include "formats/zlib_stream.h"
+#include "formats/container/zlib_stream.h"
 #include "proto/bundle.h"
 #include "proto/whole_delta.h"
 #include "tests/unit/samples.h"

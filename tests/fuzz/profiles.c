@@ -2,10 +2,9 @@
 #include "checks.h"
 #include "targets.h"
 
-#include "formats/archive.h"
-#include "formats/instr.h"
+#include "formats/container/archive.h"
+#include "formats/instr/instr.h"
 #include "formats/read.h"
-#include "formats/write.h"
 
 static const ph_limits limits = {.max_decompressed = 1 << 20};
 
@@ -34,7 +33,7 @@ static bool discard(void *closure, const void *data, size_t size)
 static bool loses_attributes(const ph_profile *profile, ph_format format)
 {
     unsigned lost = 0;
-    ph_profile_write_noting(profile, format, 0, discard, NULL, &lost, NULL);
+    ph_profile_write_with_losses(profile, format, 0, discard, NULL, &lost, NULL);
     return lost & PH_LOST_ATTRIBUTES;
 }
 

@@ -2,8 +2,8 @@
  * with the folder of their seeds. */
 #include "targets.h"
 
-#include "formats/archive.h"
-#include "formats/compression.h"
+#include "formats/container/archive.h"
+#include "formats/container/compression.h"
 #include "formats/read.h"
 
 #include <stdio.h>

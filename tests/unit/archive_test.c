@@ -2,7 +2,7 @@
 #include "crafted.h"
 #include "samples.h"
 
-#include "formats/archive.h"
+#include "formats/container/archive.h"
 #include "support/files.h"
 #include "support/run.h"
 

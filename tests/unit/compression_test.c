@@ -3,7 +3,7 @@
 #include "samples.h"
 
 #include "base/index.h"
-#include "formats/zlib_stream.h"
+#include "formats/container/zlib_stream.h"
 
 enum { COMPRESSED = 1, FUNCTION_F_BYTES = 9 };
 

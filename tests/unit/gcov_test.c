@@ -1,6 +1,6 @@
 /* GCC's AutoFDO format, through the library. */
 #include "crafted.h"
-#include "formats/write.h"
+#include "formats/gcov/gcov.h"
 #include "samples.h"
 #include "support/random_profile.h"
 
@@ -184,8 +184,8 @@ Test(gcov, what_changes_is_noted)
         blob file;
         unsigned lost = 0;
         FILE *stream = start_blob(&file);
-        cr_expect_eq(ph_profile_write_noting(profile, PH_FORMAT_GCOV, cases[i].options,
-                                             write_to_stream, stream, &lost, NULL),
+        cr_expect_eq(ph_profile_write_with_losses(profile, PH_FORMAT_GCOV, cases[i].options,
+                                                  write_to_stream, stream, &lost, NULL),
                      PH_OK);
         finish_blob(stream, &file);
         expect_count(lost, cases[i].lost);

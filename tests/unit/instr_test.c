@@ -1,5 +1,5 @@
 /* The text format of instrumentation profiles. */
-#include "formats/instr.h"
+#include "formats/instr/instr.h"
 #include "support/expect.h"
 
 #include <criterion/criterion.h>

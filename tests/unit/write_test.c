@@ -2,7 +2,7 @@
 #include "crafted.h"
 #include "samples.h"
 
-#include "formats/write.h"
+#include "formats/shared/writer.h"
 
 enum { SUMMARY_PARTIAL = 1, SUMMARY_FS = 4, NAMES_MD5_FIXED = 3, NAMES_UNIQUE = 4 };
 enum { NAMES_ROW = 1 };
@@ -236,8 +236,8 @@ Test(write, notes_what_the_file_goes_without)
         ph_profile *profile = profile_of_blob(file);
         int pieces = 0;
         unsigned lost = ~0U;
-        cr_expect_eq(ph_profile_write_noting(profile, cases[i].format, cases[i].options,
-                                             count_pieces, &pieces, &lost, NULL),
+        cr_expect_eq(ph_profile_write_with_losses(profile, cases[i].format, cases[i].options,
+                                                  count_pieces, &pieces, &lost, NULL),
                      PH_OK);
         cr_expect_eq(lost, cases[i].lost, "case %zu lost %u", i, lost);
         ph_profile_free(profile);

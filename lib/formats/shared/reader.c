@@ -1,0 +1,42 @@
+#include "formats/shared/reader.h"
+
+ph_limits ph_limits_resolve(const ph_limits *limits)
+{
+    ph_limits resolved = limits ? *limits : (ph_limits){0};
+    if (!resolved.max_decompressed)
+        resolved.max_decompressed = (size_t)1 << 30;
+    if (!resolved.max_name)
+        resolved.max_name = (size_t)64 << 10;
+    if (!resolved.max_depth)
+        resolved.max_depth = 1024;
+    if (resolved.max_depth > PH_DEPTH_CEILING)
+        resolved.max_depth = PH_DEPTH_CEILING;
+    if (resolved.max_name > INT32_MAX)
+        resolved.max_name = INT32_MAX;
+    return resolved;
+}
+
+void ph_reader_expect_names(ph_reader *reader, size_t count)
+{
+    enum { MOST_BELIEVED = 1 << 15 };
+    ph_names_reserve(&reader->profile->names, count < MOST_BELIEVED ? count : MOST_BELIEVED);
+}
+
+ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,
+                           uint32_t *id)
+{
+    if (length == 0)
+        return ph_fail(reader->err, PH_EFORMAT, "a name is empty");
+    if (length > reader->limits.max_name)
+        return ph_fail(reader->err, PH_ELIMIT, "a name of %zu bytes is over the limit of %zu",
+                       length, reader->limits.max_name);
+    size_t known = names->count;
+    *id = ph_names_intern(names, text, length);
+    if (*id == PH_NONE)
+        return ph_fail_memory(reader->err);
+    if (*id == known && !ph_text_is_printable(text, length))
+        return ph_fail(reader->err, PH_EFORMAT,
+                       "the name '%s' is not UTF-8 without control characters",
+                       ph_excerpt_of(text, length).text);
+    return PH_OK;
+}

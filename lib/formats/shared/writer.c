@@ -1,0 +1,209 @@
+#include "formats/shared/writer.h"
+
+#include <stdlib.h>
+
+static void survey_node(ph_writer *w, const ph_node *node)
+{
+    w->has_attributes |= node->attributes != 0;
+    PH_EACH_ENTRY (entry, node) {
+        if (entry->kind == PH_INLINEE) {
+            w->roles[entry->name] |= PH_AS_INLINEE;
+            w->has_distant_inlinee |= ph_location_offset(entry->location) > PH_MAX_LINE_OFFSET;
+            survey_node(w, entry->inlinee);
+        } else if (entry->kind == PH_VTABLE && w->options & PH_WRITE_NO_VTABLES) {
+            w->dropped_vtables = true;
+        } else if (entry->kind != PH_LINE) {
+            w->roles[entry->name] |= PH_AS_COUNTED;
+            w->has_vtables |= entry->kind == PH_VTABLE;
+        }
+    }
+}
+
+/* Counts in below[id] the records at and under each context. */
+static void survey(ph_writer *w, uint32_t *below)
+{
+    const ph_contexts *contexts = &w->profile->contexts;
+    for (size_t id = 0; id < contexts->count; id++) {
+        const ph_node *record = ph_profile_record_in_turn(w->profile, id);
+        below[id] = record != NULL;
+        if (record)
+            survey_node(w, record);
+    }
+    for (size_t id = contexts->count; id-- > 0;) {
+        const ph_context *context = &contexts->items[id];
+        if (!below[id])
+            continue;
+        w->roles[context->name] |= w->profile->flags & PH_CONTEXTS ? PH_AS_FRAME : PH_AS_ROOT;
+        if (context->parent != PH_NONE)
+            below[context->parent] += below[id];
+    }
+}
+
+static int compare_names(const void *a, const void *b, void *names)
+{
+    const ph_name *items = names;
+    return ph_name_compare(&items[*(const uint32_t *)a], &items[*(const uint32_t *)b]);
+}
+
+static bool order_names(ph_writer *w)
+{
+    const ph_names *names = &w->profile->names;
+    for (uint32_t id = 0; id < names->count; id++) {
+        if (w->roles[id] && !PH_PUSH(&w->names, id))
+            return false;
+        w->has_hashed_names |= w->roles[id] && !names->items[id].text;
+    }
+    PH_SORT(&w->names, compare_names, names->items);
+    for (uint32_t rank = 0; rank < w->names.count; rank++)
+        w->name_ranks[w->names.items[rank]] = rank;
+    return true;
+}
+
+/* Sorting these by value, without following pointers, is what keeps large exports quick. */
+typedef struct {
+    uint64_t first;
+    uint64_t second;
+    uint32_t third;
+    uint32_t context;
+} sort_key;
+
+typedef PH_ARRAY(sort_key) sort_keys;
+
+static int compare_keys(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const sort_key *a = left;
+    const sort_key *b = right;
+    if (a->first != b->first)
+        return ph_compare(a->first, b->first);
+    return a->second != b->second ? ph_compare(a->second, b->second)
+                                  : ph_compare(a->third, b->third);
+}
+
+/* Frame-by-frame order is the tree's pre-order, with siblings by call site and name. */
+static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
+{
+    const ph_contexts *contexts = &w->profile->contexts;
+    for (uint32_t id = 0; id < contexts->count; id++) {
+        const ph_context *context = &contexts->items[id];
+        uint64_t family = context->parent == PH_NONE ? 0 : (uint64_t)context->parent + 1;
+        if (below[id] &&
+            !PH_PUSH(keys, (sort_key){family, context->site, w->name_ranks[context->name], id}))
+            return false;
+    }
+    PH_SORT(keys, compare_keys, NULL);
+    if (!PH_RESERVE(&w->contexts, w->profile->records))
+        return false;
+    w->contexts.count = w->profile->records;
+
+    /* Families come in order of the parent's id, so a parent is ranked before its children. */
+    uint32_t next = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        uint32_t id = keys->items[i].context;
+        uint32_t parent = contexts->items[id].parent;
+        if (i > 0 && keys->items[i].first != keys->items[i - 1].first)
+            next = w->context_ranks[parent] + (contexts->items[parent].record != NULL);
+        w->context_ranks[id] = next;
+        if (contexts->items[id].record)
+            w->contexts.items[next] = id;
+        next += below[id];
+    }
+    return true;
+}
+
+static bool order_records(ph_writer *w, sort_keys *keys)
+{
+    const ph_context *contexts = w->profile->contexts.items;
+    keys->count = 0;
+    for (uint32_t rank = 0; rank < w->contexts.count; rank++) {
+        uint32_t id = w->contexts.items[rank];
+        if (!PH_PUSH(keys, (sort_key){~contexts[id].record->total, rank, 0, id}))
+            return false;
+    }
+    PH_SORT(keys, compare_keys, NULL);
+    for (size_t i = 0; i < keys->count; i++) {
+        if (!PH_PUSH(&w->records, contexts[keys->items[i].context].record))
+            return false;
+    }
+    return true;
+}
+
+ph_status ph_writer_prepare(ph_writer *w)
+{
+    w->roles = calloc(w->profile->names.count + 1, sizeof *w->roles);
+    w->name_ranks = calloc(w->profile->names.count + 1, sizeof *w->name_ranks);
+    w->context_ranks = calloc(w->profile->contexts.count + 1, sizeof *w->context_ranks);
+    uint32_t *below = calloc(w->profile->contexts.count + 1, sizeof *below);
+    sort_keys keys = {0};
+    bool ordered = w->roles && w->name_ranks && w->context_ranks && below;
+    if (ordered) {
+        survey(w, below);
+        ordered = order_names(w) && order_contexts(w, below, &keys) && order_records(w, &keys);
+    }
+    free(keys.items);
+    free(below);
+    return ordered ? PH_OK : ph_fail_memory(w->err);
+}
+
+void ph_writer_release(ph_writer *w)
+{
+    free(w->roles);
+    free(w->name_ranks);
+    free(w->names.items);
+    free(w->context_ranks);
+    free(w->contexts.items);
+    free((void *)w->records.items);
+    free((void *)w->picked.items);
+}
+
+static int compare_picked(const void *left, const void *right, void *name_ranks)
+{
+    const ph_entry *a = *(const ph_entry *const *)left;
+    const ph_entry *b = *(const ph_entry *const *)right;
+    const uint32_t *ranks = name_ranks;
+    if (a->location != b->location)
+        return ph_compare(a->location, b->location);
+    if (a->kind == PH_TARGET && a->count != b->count)
+        return ph_compare(b->count, a->count);
+    return ph_compare(ranks[a->name], ranks[b->name]);
+}
+
+size_t ph_writer_pick(ph_writer *w, const ph_entry *first, const ph_entry *end, ph_entry_kind kind)
+{
+    size_t base = w->picked.count;
+    bool shares_a_location = false;
+    for (const ph_entry *entry = first; entry != end; entry++) {
+        if (entry->kind != kind)
+            continue;
+        shares_a_location |= w->picked.count > base &&
+                             w->picked.items[w->picked.count - 1]->location == entry->location;
+        w->failed |= !PH_PUSH(&w->picked, entry);
+    }
+    if (shares_a_location)
+        ph_sort((void *)(w->picked.items + base), w->picked.count - base, sizeof *w->picked.items,
+                compare_picked, w->name_ranks);
+    return base;
+}
+
+ph_status ph_writer_flush(ph_writer *w, ph_buffer *buffer)
+{
+    if (w->failed || buffer->failed)
+        return ph_fail_memory(w->err);
+    if (buffer->size && !w->sink(w->closure, buffer->data, buffer->size))
+        return ph_fail(w->err, PH_EIO, "the output could not be written");
+    buffer->size = 0;
+    return PH_OK;
+}
+
+const ph_node *ph_writer_record(const ph_writer *w, size_t i)
+{
+    const ph_node *const *at = &w->records.items[i];
+    if (i + PH_PREFETCH_LEAD < w->records.count)
+        ph_node_prefetch(at[PH_PREFETCH_LEAD], at[PH_PREFETCH_LEAD / 2]);
+    return *at;
+}
+
+bool ph_record_is_flat(const ph_node *record)
+{
+    return ph_node_count_kind(record, PH_INLINEE) == 0;
+}
