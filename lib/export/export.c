@@ -45,8 +45,7 @@ static void protect_thin_profile(ph_export *self, const char *sampled,
     snprintf(self->thin_warning, sizeof self->thin_warning,
              "the profile is thin, with %s where %d timer samples or %d branches would be enough: "
              "collect more for the full gain",
-             sampled ? sampled : "few samples", PH_ENOUGH_TIMER_SAMPLES,
-             PH_ENOUGH_BRANCHES);
+             sampled ? sampled : "few samples", PH_ENOUGH_TIMER_SAMPLES, PH_ENOUGH_BRANCHES);
     if (!format->export_defaults.raise_missed)
         return;
     steps->raise_missed = true;
@@ -107,7 +106,9 @@ ph_status ph_export_prepare(const ph_profile *profile, const ph_export_options *
     if (status != PH_OK)
         return status;
     ph_export *prepared = calloc(1, sizeof *prepared);
-    status = prepared ? prepare(prepared, profile, &complete, err) : ph_fail_memory(err);
+    if (!prepared)
+        return ph_fail_memory(err);
+    status = prepare(prepared, profile, &complete, err);
     if (status == PH_OK)
         *out = prepared;
     else

@@ -2,11 +2,12 @@
 #include "checks.h"
 
 #include "cfg/encoding.h"
-#include "formats/container/zlib_stream.h"
+#include "formats/container/compression.h"
 #include "proto/bundle.h"
 #include "proto/whole_delta.h"
 #include "tests/unit/samples.h"
 
+#include <profhub/io.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -31,35 +32,30 @@ static void save_text(const char *folder, const char *text)
     save(folder, &seed);
 }
 
+/* Both with and without gzip. */
+static void save_file(const ph_profile *profile, ph_format format, unsigned options)
+{
+    ph_buffer written = {0}, other_wrapping = {0};
+    if (!put_profile(&written, profile, format, options))
+        return;
+    if (ph_is_gzip(written.data, written.size))
+        CHECK(ph_decompress(written.data, written.size, SIZE_MAX, &other_wrapping, NULL) == PH_OK);
+    else
+        put_gzip(&other_wrapping, written.data, written.size);
+    save("profiles", &written);
+    save("profiles", &other_wrapping);
+}
+
+/* Every format without options, and with each of its options alone. */
 static void save_formats(const ph_profile *profile)
 {
-    static const struct {
-        ph_format format;
-        unsigned options;
-    } layouts[] = {
-        {PH_FORMAT_TEXT, 0},
-        {PH_FORMAT_BINARY, 0},
-        {PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST},
-        {PH_FORMAT_EXTBINARY, PH_WRITE_MD5},
-        {PH_FORMAT_EXTBINARY, PH_WRITE_COMPRESSED},
-        {PH_FORMAT_EXTBINARY, PH_WRITE_SPLIT},
-        {PH_FORMAT_GCOV, 0},
-        {PH_FORMAT_GCOV, PH_WRITE_GCOV_1},
-        {PH_FORMAT_GCOV, PH_WRITE_GCOV_3},
-        {PH_FORMAT_GCOV, PH_WRITE_GCOV_LLVM},
-        {PH_FORMAT_PPROF, 0},
-    };
-    for (size_t i = 0; i < PH_LENGTH(layouts); i++) {
-        ph_buffer written = {0}, other_wrapping = {0};
-        if (!put_profile(&written, profile, layouts[i].format, layouts[i].options))
-            continue;
-        if (layouts[i].format == PH_FORMAT_PPROF)
-            CHECK(ph_inflate(PH_WRAP_GZIP, written.data, written.size, SIZE_MAX, &other_wrapping,
-                             NULL) == PH_OK);
-        else
-            put_gzip(&other_wrapping, written.data, written.size);
-        save("profiles", &written);
-        save("profiles", &other_wrapping);
+    const ph_format_info *info;
+    for (size_t i = 0; (info = ph_format_at(i)); i++) {
+        save_file(profile, info->format, 0);
+        for (unsigned option = 1; option; option <<= 1) {
+            if (info->options & option)
+                save_file(profile, info->format, option);
+        }
     }
 }
 

@@ -3,8 +3,10 @@
 #include "targets.h"
 
 #include "formats/container/archive.h"
+#include "formats/container/compression.h"
 #include "formats/instr/instr.h"
-#include "formats/read.h"
+
+#include <profhub/io.h>
 
 static const ph_limits limits = {.max_decompressed = 1 << 20};
 

@@ -43,20 +43,20 @@ make_seeds() (
 
 # run_target TARGET SEEDS
 run_target() {
-    local target=$1 log=logs/$1.log verdict=clean malloc_limit=128
+    local target=$1 log=logs/$1.log outcome=clean malloc_limit=128
     # A decoder reserves the window that a file declares, but touches only what it fills.
     [[ $target != archive ]] || malloc_limit=8192
     mkdir -p "learned/$target"
     FUZZ_TARGET=$target bin/fuzz "learned/$target" "seeds/$2" \
         -dict="$project/tests/fuzz/words.dict" -max_total_time="$seconds" -max_len=8192 \
         -seed="$seconds" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb="$malloc_limit" \
-        -print_final_stats=1 -artifact_prefix="findings/$target-" >"$log" 2>&1 || verdict=FAILED
-    awk -v target="$target" -v verdict="$verdict" '
+        -print_final_stats=1 -artifact_prefix="findings/$target-" >"$log" 2>&1 || outcome=FAILED
+    awk -v target="$target" -v outcome="$outcome" '
         $3 == "cov:"                 { edges = $4 }
         /number_of_executed_units:/  { runs = $2 }
-        END { printf "fuzz %-10s %10d executions %6d edges  %s\n", target, runs, edges, verdict }
+        END { printf "fuzz %-10s %10d executions %6d edges  %s\n", target, runs, edges, outcome }
     ' "$log"
-    [[ $verdict == clean ]] || { grep -v '^#[0-9]' "$log" | tail -n 80 >&2 && false; }
+    [[ $outcome == clean ]] || { grep -v '^#[0-9]' "$log" | tail -n 80 >&2 && false; }
 }
 
 declare -A seeds

@@ -4,7 +4,7 @@
 
 #include "formats/container/archive.h"
 #include "formats/container/compression.h"
-#include "formats/read.h"
+#include "formats/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,10 +20,12 @@ static bool is_plain_or_gzip(const void *data, size_t size)
     return !needs_libarchive(data, size);
 }
 
-static bool is_text(const void *data, size_t size)
+static const ph_format_info *chosen_format;
+
+static bool is_in_chosen_format(const void *data, size_t size)
 {
-    return !ph_is_binary(data, size) && !ph_is_gcov(data, size) && !ph_is_pprof(data, size) &&
-           !ph_is_gzip(data, size) && !needs_libarchive(data, size);
+    return !ph_is_gzip(data, size) && !needs_libarchive(data, size) &&
+           &ph_driver_for_file(data, size)->info == chosen_format;
 }
 
 typedef struct {
@@ -33,11 +35,10 @@ typedef struct {
     bool (*wants)(const void *data, size_t size); /* keeps it to its own format; NULL is any */
 } fuzz_target;
 
+/* Every format has this target, under the format's name. */
+static const fuzz_target format_target = {NULL, "profiles", fuzz_profile, is_in_chosen_format};
+
 static const fuzz_target targets[] = {
-    {"text", "profiles", fuzz_profile, is_text},
-    {"binary", "profiles", fuzz_profile, ph_is_binary},
-    {"gcov", "profiles", fuzz_profile, ph_is_gcov},
-    {"pprof", "profiles", fuzz_profile, ph_is_pprof},
     {"gzip", "profiles", fuzz_gzip, is_plain_or_gzip},
     {"archive", "archives", fuzz_archive, needs_libarchive},
     {"instr", "instr", fuzz_instr, NULL},
@@ -57,6 +58,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argc;
     (void)argv;
     const char *name = getenv("FUZZ_TARGET");
+    for (size_t i = 0; !name && ph_format_at(i); i++)
+        printf("%s %s\n", ph_format_at(i)->name, format_target.seeds);
+    chosen_format = name ? ph_format_find(name) : NULL;
+    chosen = chosen_format ? &format_target : NULL;
     for (size_t i = 0; i < PH_LENGTH(targets); i++) {
         if (!name)
             printf("%s %s\n", targets[i].name, targets[i].seeds);
