@@ -2,10 +2,9 @@
 
 #include "base/error.h"
 
-ph_status ph_options_copy(void *out, size_t size, const void *given, const char *type,
-                          ph_error *err)
+ph_status ph_options_overlay(void *out, size_t size, const void *given, const char *type,
+                             ph_error *err)
 {
-    memset(out, 0, size);
     if (!given)
         return PH_OK;
     size_t given_size;
@@ -22,4 +21,23 @@ ph_status ph_options_copy(void *out, size_t size, const void *given, const char 
     }
     memcpy(out, given, given_size < size ? given_size : size);
     return PH_OK;
+}
+
+ph_status ph_options_copy(void *out, size_t size, const void *given, const char *type,
+                          ph_error *err)
+{
+    memset(out, 0, size);
+    return ph_options_overlay(out, size, given, type, err);
+}
+
+void ph_sized_fill(void *given, const void *ours, size_t size)
+{
+    size_t given_size = 0;
+    if (given)
+        memcpy(&given_size, given, sizeof given_size);
+    if (given_size <= sizeof given_size)
+        return;
+    memset(given, 0, given_size);
+    memcpy(given, ours, given_size < size ? given_size : size);
+    memcpy(given, &given_size, sizeof given_size);
 }

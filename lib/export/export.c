@@ -1,5 +1,5 @@
 /* export.c: from a merged profile to the file for a compiler, and what the file lacks. */
-#include "base/sized.h"
+#include "base/options.h"
 #include "export/fit.h"
 #include "formats/table.h"
 #include "selection/method.h"
@@ -28,7 +28,7 @@ static const ph_export_options defaults = {
 void ph_export_options_init(ph_export_options *options, size_t size)
 {
     options->size = size;
-    ph_sized_write(options, &defaults, sizeof defaults);
+    ph_sized_fill(options, &defaults, sizeof defaults);
 }
 
 static void add_default_steps(ph_transform_options *steps, const ph_format_driver *format)
@@ -102,7 +102,8 @@ ph_status ph_export_prepare(const ph_profile *profile, const ph_export_options *
 {
     *out = NULL;
     ph_export_options complete = defaults;
-    ph_status status = ph_sized_read(&complete, sizeof complete, options, err);
+    ph_status status =
+        ph_options_overlay(&complete, sizeof complete, options, "ph_export_options", err);
     if (status != PH_OK)
         return status;
     ph_export *prepared = calloc(1, sizeof *prepared);
@@ -125,7 +126,7 @@ ph_status ph_export_write(ph_export *prepared, ph_sink sink, void *closure, ph_e
 
 void ph_export_report(const ph_export *prepared, ph_transform_report *report)
 {
-    ph_sized_write(report, &prepared->result.report, sizeof *report);
+    ph_sized_fill(report, &prepared->result.report, sizeof *report);
 }
 
 static void warn_if_thin(const ph_export *self, ph_warning_sink warn, void *closure)

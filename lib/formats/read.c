@@ -1,6 +1,6 @@
 #include "formats/read.h"
 
-#include "base/sized.h"
+#include "base/options.h"
 #include "formats/container/archive.h"
 #include "formats/foreign.h"
 #include "formats/table.h"
@@ -195,7 +195,7 @@ ph_status ph_format_detect(const void *data, size_t size, const ph_limits *limit
         type.format = &format->info;
     }
     if (status == PH_OK)
-        ph_sized_write(out, &type, sizeof type);
+        ph_sized_fill(out, &type, sizeof type);
     ph_buffer_clear(&plain);
     return status;
 }
@@ -238,7 +238,7 @@ ph_status ph_profile_read(ph_profile *profile, const void *data, size_t size,
         status = ph_profile_merge(profile, fragment.profile, err);
     if (status == PH_OK) {
         fragment.report.saturated = profile->saturated;
-        ph_sized_write(report, &fragment.report, sizeof fragment.report);
+        ph_sized_fill(report, &fragment.report, sizeof fragment.report);
     }
     ph_profile_free(fragment.profile);
     return status;
@@ -252,9 +252,8 @@ ph_status ph_profile_add(ph_profile *profile, const void *data, size_t size,
 
 void ph_read_warnings(const ph_read_report *report, ph_warning_sink warn, void *closure)
 {
-    /* A newer report is refused only for fields that this library cannot have filled. */
-    ph_read_report known = {0};
-    (void)ph_sized_read(&known, sizeof known, report, NULL);
+    ph_read_report known = {.size = sizeof known};
+    ph_sized_fill(&known, report, report->size);
     if (known.saturated)
         warn(closure, "counts saturate at 18446744073709551615");
     if (known.skipped_sections)

@@ -1,7 +1,7 @@
 #include "transform/options.h"
 
 #include "base/error.h"
-#include "base/sized.h"
+#include "base/options.h"
 #include "model/profile.h"
 
 const char *ph_layout_name(size_t layout)
@@ -25,14 +25,14 @@ void ph_transform_options_init(ph_transform_options *options, size_t size)
 {
     const ph_transform_options defaults = ph_transform_defaults();
     options->size = size;
-    ph_sized_write(options, &defaults, sizeof defaults);
+    ph_sized_fill(options, &defaults, sizeof defaults);
 }
 
 ph_status ph_transform_options_read(const ph_transform_options *given, ph_transform_options *out,
                                     ph_error *err)
 {
     *out = ph_transform_defaults();
-    ph_status status = ph_sized_read(out, sizeof *out, given, err);
+    ph_status status = ph_options_overlay(out, sizeof *out, given, "ph_transform_options", err);
     if (status != PH_OK)
         return status;
     if (!ph_layout_name(out->layout))

@@ -1,6 +1,6 @@
 #include "transform/pipeline.h"
 
-#include "base/sized.h"
+#include "base/options.h"
 #include "transform/options.h"
 #include "transform/preinline.h"
 #include "transform/steps.h"
@@ -119,7 +119,7 @@ ph_status ph_profile_transform(const ph_profile *profile, const ph_transform_opt
     if (status == PH_OK)
         status = ph_transformed_own(&result, err);
     if (status == PH_OK)
-        ph_sized_write(report, &result.report, sizeof result.report);
+        ph_sized_fill(report, &result.report, sizeof result.report);
     else
         ph_profile_free(result.owned);
     *out = status == PH_OK ? result.owned : NULL;
