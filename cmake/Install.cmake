@@ -39,7 +39,7 @@ if(TARGET profhub-ir)
 endif()
 
 install(TARGETS libprofhub EXPORT Profhub INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY lib/include/profhub TYPE INCLUDE)
+install(DIRECTORY lib/include/profhub "${PROJECT_BINARY_DIR}/lib/include/profhub" TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Profhub)
 install(EXPORT Profhub NAMESPACE Profhub:: FILE ProfhubTargets.cmake DESTINATION ${package_folder})

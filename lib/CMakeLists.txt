@@ -11,12 +11,15 @@ if(${CMAKE_CURRENT_SOURCE_DIR}/formats/pprof/pprof.proto IS_NEWER_THAN ${generat
   execute_process(COMMAND ${generate_pprof} COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
+set(generated_include ${CMAKE_CURRENT_BINARY_DIR}/include)
+configure_file(version.h.in ${generated_include}/profhub/version.h @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(profhub_objects OBJECT ${sources} ${generated}/pprof.pb-c.c)
 set_target_properties(profhub_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden)
-target_include_directories(profhub_objects PUBLIC include .)
+target_include_directories(profhub_objects PUBLIC include ${generated_include} .)
 target_include_directories(profhub_objects SYSTEM PRIVATE ${generated})
 target_link_libraries(profhub_objects PUBLIC PkgConfig::CORE_DEPS ${UNISTRING_LIBRARY}
   ${IBERTY_LIBRARY} Threads::Threads)
@@ -27,10 +30,13 @@ set_target_properties(libprofhub PROPERTIES
   OUTPUT_NAME profhub
   EXPORT_NAME profhub
   VERSION ${PROJECT_VERSION}
-  SOVERSION 0)
-target_include_directories(libprofhub INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  SOVERSION 0
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libprofhub.map)
+target_include_directories(libprofhub INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${generated_include}>)
 target_link_libraries(libprofhub PRIVATE profhub_objects)
-target_link_options(libprofhub PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(libprofhub PRIVATE LINKER:--exclude-libs,ALL
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libprofhub.map)
 
 # The same objects for our own programs, which also use the model's unpromised insides.
 add_library(profhub_core STATIC)

@@ -4,22 +4,6 @@
 
 #include "compare/pairing.h"
 
-/* A name is spelled if either side spells it. */
-typedef struct {
-    char *context; /* of the record, or of the caller */
-    char *callee;  /* NULL for a record */
-    ph_location location;
-    uint64_t counts[PH_SIDES];
-} ph_change;
-
-/* The largest change of share comes first, and of equal ones a rise. */
-typedef struct {
-    ph_change *items;
-    size_t count;
-    size_t changed;          /* the count before `top` cut it */
-    uint64_t sums[PH_SIDES]; /* that the counts are shares of */
-} ph_change_list;
-
 /* Both list at most `top`, or all if that is 0, and are false when out of memory. Either way the
  * caller ends with ph_change_list_free(). */
 

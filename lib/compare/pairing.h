@@ -4,8 +4,7 @@
 
 #include "model/merge.h"
 
-typedef enum { PH_BASE, PH_NEW } ph_side;
-enum { PH_SIDES = 2 };
+#include <profhub/compare.h>
 
 static inline ph_side ph_other_side(ph_side side)
 {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from)
@@ -95,14 +96,24 @@ static bool merge_records(const merger *m, const ph_profile *from)
 bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,
                              ph_weight weight)
 {
+    assert(from->names.count <= into->names.count && from->contexts.count <= into->contexts.count);
     return merge_records(&(merger){into, NULL, scale, weight}, from);
 }
 
-ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
+ph_status ph_check_same_kind(const ph_profile *into, const ph_profile *from, ph_error *err)
 {
     if (into->records && from->records && (into->flags ^ from->flags) & PH_KIND_FLAGS)
         return ph_fail(err, PH_EKIND, "a profile that is %s cannot be merged into one that is %s",
                        ph_kind_description(from->flags), ph_kind_description(into->flags));
+    return PH_OK;
+}
+
+ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
+{
+    assert(into != from);
+    ph_status status = ph_check_same_kind(into, from, err);
+    if (status != PH_OK)
+        return status;
 
     ph_id_map map = {0};
     bool merged = ph_id_map_import(&map, into, from) &&

@@ -1,4 +1,6 @@
-/* merge.h: carrying ids and samples from one profile to another. */
+/* merge.h: carrying ids and samples from one profile to another.
+ *
+ * ph_profile_copy() keeps the ids of a profile whose names have their GUIDs. */
 #ifndef PH_MODEL_MERGE_H
 #define PH_MODEL_MERGE_H
 
@@ -31,7 +33,7 @@ typedef uint64_t (*ph_count_scaler)(uint64_t count, ph_weight weight);
 bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,
                              ph_weight weight);
 
-/* Returns a copy with the same ids, or NULL. The profile's names must have their GUIDs. */
-ph_profile *ph_profile_copy(const ph_profile *profile);
+/* Refuses, with PH_EKIND, to merge samples of two kinds. A profile without records has no kind. */
+ph_status ph_check_same_kind(const ph_profile *into, const ph_profile *from, ph_error *err);
 
 #endif

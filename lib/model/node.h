@@ -20,9 +20,6 @@
 
 typedef enum { PH_LINE, PH_TARGET, PH_VTABLE, PH_INLINEE } ph_entry_kind;
 
-/* LLVM's context attributes. */
-enum { PH_WAS_INLINED = 1, PH_SHOULD_INLINE = 2, PH_DUPLICATED_INTO_BASE = 4 };
-
 typedef struct ph_node ph_node;
 
 typedef struct {

@@ -3,11 +3,6 @@
 #define SEPARATOR " @ "
 enum { SEPARATOR_LENGTH = sizeof SEPARATOR - 1 };
 
-static ph_location site_of(const ph_profile *profile, ph_path path)
-{
-    return path.inlinee ? path.inlinee->site : profile->contexts.items[path.context].site;
-}
-
 static size_t callers_above(const ph_profile *profile, ph_path path)
 {
     size_t count = 0;
@@ -37,7 +32,7 @@ int ph_path_compare(const ph_profile *profile, ph_path a, ph_path b)
         a = up_a;
         b = up_b;
     }
-    order = ph_compare(site_of(profile, a), site_of(profile, b));
+    order = ph_compare(ph_path_site(profile, a), ph_path_site(profile, b));
     const ph_name *names = profile->names.items;
     return order ? order
                  : ph_name_compare(&names[ph_path_name(profile, a)],
@@ -49,7 +44,7 @@ static void put_frames(ph_buffer *out, const ph_profile *profile, ph_path path)
     if (ph_path_has_caller(profile, path)) {
         put_frames(out, profile, ph_path_caller(profile, path));
         ph_put_string(out, ":");
-        ph_put_location(out, site_of(profile, path));
+        ph_put_location(out, ph_path_site(profile, path));
         ph_put_string(out, SEPARATOR);
     }
     ph_put_name(out, &profile->names.items[ph_path_name(profile, path)]);

@@ -27,6 +27,12 @@ static inline uint32_t ph_path_name(const ph_profile *profile, ph_path path)
     return path.inlinee ? path.inlinee->name : profile->contexts.items[path.context].name;
 }
 
+/* Where the caller calls the path's end; 0 without a caller. */
+static inline ph_location ph_path_site(const ph_profile *profile, ph_path path)
+{
+    return path.inlinee ? path.inlinee->site : profile->contexts.items[path.context].site;
+}
+
 static inline bool ph_path_has_caller(const ph_profile *profile, ph_path path)
 {
     return path.inlinee || profile->contexts.items[path.context].parent != PH_NONE;

@@ -1,6 +1,10 @@
 #include "model/weighted.h"
 
+#include "base/error.h"
 #include "model/merge.h"
+
+#include <assert.h>
+#include <stdlib.h>
 
 enum { PLACES = 32 };
 
@@ -37,6 +41,7 @@ static uint64_t fraction_of(uint64_t count, ph_weight weight)
 
 bool ph_weighted_sum_add(ph_weighted_sum *sum, ph_weight weight)
 {
+    assert(weight.denominator);
     bool added = ph_profile_merge_scaled(sum->whole, sum->part, whole_of, weight) &&
                  (weight.denominator == 1 ||
                   ph_profile_merge_scaled(sum->fractions, sum->part, fraction_of, weight));
@@ -57,6 +62,82 @@ void ph_weighted_sum_clear(ph_weighted_sum *sum)
     ph_profile_free(sum->part);
 }
 
+static ph_status check_parts(const ph_profile *into, const ph_weighted_profile *parts, size_t count,
+                             ph_error *err)
+{
+    const ph_profile *with_kind = into;
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i].weight.denominator)
+            return ph_fail(err, PH_EUNSUPPORTED,
+                           "the weight of parts[%zu] has the denominator 0; {1, 1} is no weight",
+                           i);
+        ph_status status = ph_check_same_kind(with_kind, parts[i].profile, err);
+        if (status != PH_OK)
+            return status;
+        with_kind = with_kind->records ? with_kind : parts[i].profile;
+    }
+    return PH_OK;
+}
+
+/* Everything but the samples. A weighted sum needs all names and contexts before it starts. */
+static bool import_tables(ph_profile *into, const ph_weighted_profile *part)
+{
+    const ph_profile *from = part->profile;
+    ph_id_map unused = {0};
+    bool imported = ph_id_map_import(&unused, into, from) &&
+                    ph_names_import(&into->symbols, &from->symbols, NULL);
+    ph_id_map_clear(&unused);
+    into->flags |= part->weight.numerator ? from->flags : from->flags & ~(unsigned)PH_KIND_FLAGS;
+    return imported;
+}
+
+static int compare_weights(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const ph_weight *a = &((const ph_weighted_profile *)left)->weight;
+    const ph_weight *b = &((const ph_weighted_profile *)right)->weight;
+    int order = ph_compare(a->numerator, b->numerator);
+    return order ? order : ph_compare(a->denominator, b->denominator);
+}
+
+/* Parts of equal weight are added up before they are weighed, as the daemon's windows are. */
+static bool add_sorted(ph_profile *into, const ph_weighted_profile *parts, size_t count)
+{
+    ph_weighted_sum sum;
+    bool added = ph_weighted_sum_start(&sum, into);
+    for (size_t i = 0; added && i < count; i++) {
+        if (!parts[i].weight.numerator)
+            continue;
+        added = ph_profile_merge(sum.part, parts[i].profile, NULL) == PH_OK;
+        if (added && (i + 1 == count || compare_weights(&parts[i], &parts[i + 1], NULL)))
+            added = ph_weighted_sum_add(&sum, parts[i].weight);
+    }
+    added = added && ph_weighted_sum_round(&sum);
+    ph_weighted_sum_clear(&sum);
+    return added;
+}
+
+ph_status ph_profile_merge_weighted(ph_profile *into, const ph_weighted_profile *parts,
+                                    size_t count, ph_error *err)
+{
+    ph_status status = check_parts(into, parts, count, err);
+    if (status != PH_OK || !count)
+        return status;
+    ph_weighted_profile *sorted = calloc(count, sizeof *sorted);
+    bool merged = sorted != NULL;
+    for (size_t i = 0; merged && i < count; i++) {
+        assert(parts[i].profile != into);
+        sorted[i] = parts[i];
+        merged = import_tables(into, &parts[i]);
+    }
+    if (merged) {
+        ph_sort(sorted, count, sizeof *sorted, compare_weights, NULL);
+        merged = add_sorted(into, sorted, count);
+    }
+    free(sorted);
+    return merged ? PH_OK : ph_fail_memory(err);
+}
+
 /* 2^(-part / whole) for a part below the whole, with 62 binary places, as the series of e^-x. */
 static uint64_t halved_in_part(uint64_t part, uint64_t whole)
 {
@@ -73,6 +154,7 @@ static uint64_t halved_in_part(uint64_t part, uint64_t whole)
 
 ph_weight ph_weight_decayed(ph_weight weight, uint64_t age, uint64_t half_life)
 {
+    assert(half_life && weight.denominator);
     uint64_t halvings = age / half_life;
     if (!age)
         return weight;

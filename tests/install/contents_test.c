@@ -1,24 +1,10 @@
-/* The installed library, CMake package, manual pages and completion. */
+/* The installed CMake package, manual pages and completion. */
 #include "install/installed.h"
 #include "support/lines.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <string.h>
-
-Test(contents, the_library_exports_what_its_headers_declare_and_no_more)
-{
-    const char *prefix = install_this_build();
-    const char *library = format("%s/" LIBRARY_DIR "/libprofhub.so", prefix);
-    const char *declared =
-        run_ok(args_join(ARGS("sed", "-n", "s/^PH_API [^(]*[ *]\\(ph_[a-z0-9_]*\\)(.*/\\1/p"),
-                         files_matching(format("%s/include/profhub/*.h", prefix))))
-            .out;
-    const char *exported = run_ok(ARGS("nm", "-D", "--defined-only", "-j", library)).out;
-    expect_contains(declared, "ph_profile_new\n");
-    expect_text(lines_as_set(exported), lines_as_set(declared));
-    expect_contains(run_ok(ARGS("readelf", "-d", library)).out, "[libprofhub.so.0]");
-}
 
 Test(contents, find_package_brings_the_function_that_fetches)
 {

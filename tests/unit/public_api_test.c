@@ -1,6 +1,7 @@
 /* The library as a user's program sees it: through <profhub/...> alone. */
 #include <profhub/analysis.h>
 #include <profhub/profile.h>
+#include <profhub/version.h>
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -98,4 +99,31 @@ Test(public_api, an_empty_profile_has_empty_answers)
     ph_call_list_free(&ranking);
     ph_hot_list_free(&hot);
     ph_profile_free(profile);
+}
+
+/* Programs of the first release have these numbers compiled in. */
+Test(public_api, released_structs_keep_their_layout)
+{
+    cr_expect_eq(sizeof(ph_error), 1048);
+    cr_expect_eq(sizeof(ph_limits), 24);
+    cr_expect_eq(sizeof(ph_head), 88);
+    cr_expect_eq(sizeof(ph_summary), 448);
+    cr_expect_eq(sizeof(ph_hot_function), 32);
+    cr_expect_eq(sizeof(ph_hot_list), 32);
+    cr_expect_eq(sizeof(ph_call), 72);
+    cr_expect_eq(offsetof(ph_call, inlined), 64);
+    cr_expect_eq(sizeof(ph_call_list), 16);
+}
+
+Test(public_api, the_version_is_the_project_s)
+{
+    cr_expect_str_eq(ph_version(), PROFHUB_VERSION);
+    cr_expect_geq(PH_VERSION, PH_VERSION_OF(0, 1, 0));
+}
+
+Test(public_api, locations_and_bases_as_text)
+{
+    cr_expect_str_eq(ph_location_format(ph_location_at(3, 0)).text, "3");
+    cr_expect_str_eq(ph_location_format(UINT64_MAX).text, "4294967295.4294967295");
+    cr_expect_str_eq(ph_basis_name(PH_BASIS_INLINEES), "inlinees");
 }

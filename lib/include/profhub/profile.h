@@ -122,6 +122,9 @@ PH_API ph_profile *ph_profile_new(void);
 /* Accepts NULL. */
 PH_API void ph_profile_free(ph_profile *profile);
 
+/* Returns a copy that shares nothing with the profile, or NULL when out of memory. */
+PH_API ph_profile *ph_profile_copy(const ph_profile *profile);
+
 /* Merges one file, in any readable format and compressed or not, or a tar or zip archive of
  * such files, keeping no pointer into it. The same files in any order give the same profile.
  * `limits` may be NULL. A failure leaves the profile as it was, except that after PH_ENOMEM it may
@@ -131,6 +134,18 @@ PH_API ph_status ph_profile_add(ph_profile *profile, const void *data, size_t si
 
 /* Merges `from`, a different profile, into `into`. Fails as ph_profile_add() does. */
 PH_API ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err);
+
+typedef struct {
+    const ph_profile *profile;
+    ph_weight weight;
+} ph_weighted_profile;
+
+/* Adds the weighted sum of `parts`, none of which is `into`. Each count of that sum is rounded
+ * once, to the nearest and halves up, as profhubd rounds for `--workload NAME=0.5` and
+ * `--half-life`; so give all parts in one call. A whole weight is what `profhub push --weight`
+ * applies. Fails as ph_profile_add() does, and with PH_EUNSUPPORTED for a denominator of 0. */
+PH_API ph_status ph_profile_merge_weighted(ph_profile *into, const ph_weighted_profile *parts,
+                                           size_t count, ph_error *err);
 
 PH_API unsigned ph_profile_flags(const ph_profile *profile);
 
@@ -149,6 +164,77 @@ PH_API uint64_t ph_profile_left_out(const ph_profile *profile);
  * hold, comes before the first piece. */
 PH_API ph_status ph_profile_write(const ph_profile *profile, ph_format format, unsigned options,
                                   ph_sink sink, void *closure, ph_error *err);
+
+/* A function or a vtable. */
+typedef struct {
+    const char *name; /* NULL if only the hash is known */
+    uint64_t guid;    /* the hash of the name; ph_builder_add() reads it only without a name */
+} ph_symbol;
+
+/* One step on the call path to an instance. */
+typedef struct {
+    ph_symbol function;
+    ph_location site; /* of the call in the frame before; 0 in the first frame */
+    uint64_t
+        checksum; /* of the function's probes; 0 without PH_PROBES and in a context's callers */
+} ph_frame;
+
+typedef enum {
+    PH_COUNTER_LINE,  /* how often a line or probe ran */
+    PH_COUNTER_CALL,  /* how often it called `target` */
+    PH_COUNTER_VTABLE /* how often a virtual call there went through the vtable `target` */
+} ph_counter_kind;
+
+typedef struct {
+    ph_counter_kind kind;
+    ph_location location;
+    ph_symbol target; /* zeroed for a line */
+    uint64_t count;
+} ph_counter;
+
+/* Bits of ph_instance.attributes: LLVM's context attributes. */
+enum { PH_WAS_INLINED = 1, PH_SHOULD_INLINE = 2, PH_DUPLICATED_INTO_BASE = 4 };
+
+/* The samples of one function on one call path. With PH_CONTEXTS, every instance is a record and
+ * its frames are its context. Without, an instance with one frame is a record, and an instance with
+ * more frames is an inlinee of the frames before. */
+typedef struct {
+    size_t size;            /* sizeof(ph_instance) */
+    const ph_frame *frames; /* the outermost caller first, and the function itself last */
+    size_t frame_count;
+    const ph_counter *counters; /* without those of its inlinees */
+    size_t counter_count;
+    uint64_t total_samples; /* with those of its inlinees */
+    uint64_t head_samples;
+    uint64_t attributes;
+} ph_instance;
+
+/* The instance and its arrays last until the visitor returns; the names last until the profile
+ * changes. Returns false to end the walk, which is not a failure. */
+typedef bool (*ph_visitor)(void *closure, const ph_instance *instance);
+
+/* Visits the records in the order of their call paths, each followed by its inlinees. Inlinees and
+ * counters come by location and then by name, so equal profiles give equal walks. */
+PH_API ph_status ph_profile_walk(const ph_profile *profile, ph_visitor visit, void *closure,
+                                 ph_error *err);
+
+/* Makes a profile from counts. */
+typedef struct ph_builder ph_builder;
+
+/* `flags` become the profile's ph_profile_flags(). *out is NULL after a failure. */
+PH_API ph_status ph_builder_new(unsigned flags, ph_builder **out, ph_error *err);
+
+/* Adds an instance's counts, in any order and with repeats, keeping no pointer into the instance.
+ * No count is derived from another: an inlinee's total is not added to its caller's, and a call
+ * without a line gets a line with the count 0. PH_EFORMAT, for a name or number that no profile can
+ * hold, leaves the builder as it was. After PH_ENOMEM the builder may only be freed. */
+PH_API ph_status ph_builder_add(ph_builder *builder, const ph_instance *instance, ph_error *err);
+
+/* Makes a new profile of all that has been added. *out is NULL after a failure. */
+PH_API ph_status ph_builder_finish(ph_builder *builder, ph_profile **out, ph_error *err);
+
+/* Accepts NULL. */
+PH_API void ph_builder_free(ph_builder *builder);
 
 #ifdef __cplusplus
 }
