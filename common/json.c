@@ -56,21 +56,9 @@ void put_guid(json_object *object, const char *key, uint64_t guid)
     put_text(object, key, digits);
 }
 
-void put_name(json_object *object, const char *key, const ph_name *name)
-{
-    if (name->text)
-        put_text(object, key, name->text);
-    else
-        put_guid(object, key, name->guid);
-}
-
 void put_location(json_object *object, const char *key, ph_location location)
 {
-    ph_buffer buffer = {0};
-    ph_put_location(&buffer, location);
-    char *text = must_have(ph_buffer_take_string(&buffer));
-    put_text(object, key, text);
-    free(text);
+    put_text(object, key, ph_location_format(location).text);
 }
 
 void put_share(json_object *object, const char *key, uint64_t part, uint64_t whole)
@@ -110,18 +98,6 @@ void append_count(json_object *array, uint64_t value)
 void append_text(json_object *array, const char *text)
 {
     must(json_object_array_add(array, must_have(json_object_new_string(text))) == 0);
-}
-
-void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
-{
-    put_text(object, "kind", has_kind ? ph_kind_name(flags) : NULL);
-    json_object *names = put_array(object, "flags");
-    if (flags & PH_FS_DISCRIMINATORS)
-        append_text(names, "fs_discriminators");
-    if (flags & PH_PARTIAL)
-        append_text(names, "partial");
-    if (flags & PH_PREINLINED)
-        append_text(names, "preinlined");
 }
 
 const char *json_text(json_object *object)

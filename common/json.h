@@ -2,8 +2,9 @@
 #ifndef PH_COMMON_JSON_H
 #define PH_COMMON_JSON_H
 
-#include "common/memory.h"
-#include "model/profile.h"
+#include "common/must.h"
+
+#include <profhub/profile.h>
 
 #include <json.h>
 #include <stdbool.h>
@@ -21,7 +22,6 @@ void put_bool(json_object *object, const char *key, bool value);
 void put_text(json_object *object, const char *key, const char *text); /* NULL is null */
 void put_time(json_object *object, const char *key, int64_t time);
 void put_guid(json_object *object, const char *key, uint64_t guid);
-void put_name(json_object *object, const char *key, const ph_name *name);
 void put_location(json_object *object, const char *key, ph_location location);
 void put_share(json_object *object, const char *key, uint64_t part, uint64_t whole);
 
@@ -32,9 +32,6 @@ json_object *append_object(json_object *array);
 
 void append_count(json_object *array, uint64_t value);
 void append_text(json_object *array, const char *text);
-
-/* A profile's "kind", null unless `has_kind`, and its other "flags". */
-void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);
 
 /* One line, which lives as long as the object. */
 const char *json_text(json_object *object);

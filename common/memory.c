@@ -1,14 +1,6 @@
 #include "common/memory.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-void out_of_memory(void)
-{
-    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-    quick_exit(EXIT_FAILURE);
-}
 
 char *ph_vsprintf(const char *format, va_list args)
 {

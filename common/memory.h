@@ -1,29 +1,12 @@
-/* memory.h: allocations that a program cannot go on without.
- *
- * Memory whose size users control is refused with an error instead. The store survives an exit
- * from here as it survives a crash. */
+/* memory.h: arrays and strings for a program that ends when it runs out of memory. */
 #ifndef PH_COMMON_MEMORY_H
 #define PH_COMMON_MEMORY_H
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "common/must.h"
 
 #include <stdarg.h>
-
-/* Other threads may be running, so only the handlers of at_quick_exit() run. */
-_Noreturn void out_of_memory(void);
-
-static inline void must(bool allocated)
-{
-    if (!allocated)
-        out_of_memory();
-}
-
-static inline void *must_have(void *memory)
-{
-    must(memory);
-    return memory;
-}
 
 /* PH_PUSH() that cannot fail. */
 #define PH_APPEND(array, ...)                                                                      \

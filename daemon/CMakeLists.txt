@@ -1,14 +1,25 @@
-pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET libuv sqlite3 yaml-0.1 libmicrohttpd
-  gnutls libsystemd libnats)
-find_package(Threads REQUIRED)
+# These see only the library's public headers, which shows that its users can give the same answers.
+set(on_public_headers api/exporter.c api/transform_options.c api/routes/export.c api/routes/graph.c
+  api/routes/head.c api/routes/hot.c api/routes/inline.c api/routes/summary.c)
+add_library(profhubd_answers OBJECT ${on_public_headers})
+target_include_directories(profhubd_answers PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/proto)
+target_link_libraries(profhubd_answers PRIVATE libprofhub PkgConfig::COMMON_DEPS)
+add_dependencies(profhubd_answers route_table)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(profhubd ${sources})
-target_link_libraries(profhubd PRIVATE
-  profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)
+# All of the daemon but main(), so that tests can link its parts.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources main.c ${on_public_headers})
+if(NOT PROFHUB_FLEET)
+  list(FILTER sources EXCLUDE REGEX "^fleet/")
+endif()
+add_library(profhub_daemon STATIC ${sources} $<TARGET_OBJECTS:profhubd_answers>)
+target_link_libraries(profhub_daemon PUBLIC profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)
+
+add_executable(profhubd main.c)
+target_link_libraries(profhubd PRIVATE profhub_daemon)
 
 file(GLOB web_files CONFIGURE_DEPENDS ../web/*.html ../web/*.css ../web/*.js ../web/*.svg)
-profhub_embed(profhubd ${web_files})
+profhub_embed(profhub_daemon ${web_files})
 set(rows "")
 foreach(file IN LISTS web_files)
   cmake_path(GET file FILENAME name)
@@ -16,4 +27,4 @@ foreach(file IN LISTS web_files)
   string(APPEND rows "WEB_FILE(\"${name}\", ${symbol})\n")
 endforeach()
 file(CONFIGURE OUTPUT web_files.inc CONTENT "${rows}")
-target_include_directories(profhubd PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(profhub_daemon PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

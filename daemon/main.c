@@ -1,7 +1,6 @@
 /* main.c: profhubd's arguments, signals, start and end. */
-#include "daemon/http/server.h"
-#include "daemon/runtime/supervisor.h"
-#include "daemon/store/verify.h"
+#include "daemon/api/routes/verify.h"
+#include "daemon/service.h"
 #include "proto/verify_report.h"
 
 #include <getopt.h>
@@ -102,25 +101,15 @@ typedef struct {
     /* Requests may still be using earlier settings, so all are kept to the end. */
     PH_ARRAY(config *) reloaded;
     uv_signal_t signals[3];
-    listener listener;
     service service;
-    server server;
-    supervisor supervisor;
 } process;
-
-static void put_in_force(process *self, const config *settings)
-{
-    self->service.settings = self->service.writer.settings = settings;
-    listener_admit_others(&self->listener, config_admits_others(settings));
-    log_set_level((log_level)settings->log_level);
-}
 
 static void reload(process *self)
 {
     config *next = must_have(malloc(sizeof *next));
     if (settle_config(next, self->given, self->service.settings)) {
         must(PH_PUSH(&self->reloaded, next));
-        put_in_force(self, next);
+        service_use_settings(&self->service, next);
         log_at(LEVEL_INFO, "reloaded the settings");
     } else {
         config_free(next);
@@ -132,35 +121,10 @@ static void reload(process *self)
 static void on_signal(uv_signal_t *handle, int number)
 {
     process *self = handle->data;
-    if (number == SIGHUP) {
+    if (number == SIGHUP)
         reload(self);
-        return;
-    }
-    supervisor_announce_stop();
-    server_drain(&self->server);
-}
-
-static bool serve(process *self, const config *settings, uv_loop_t *loop, failure *why)
-{
-    if (!listener_open(&self->listener, settings->socket, why))
-        return false;
-    bool started = service_start(&self->service, settings, loop, why);
-    if (started) {
-        put_in_force(self, settings);
-        started = server_start(&self->server, &self->service, &self->listener, loop, why);
-        if (started) {
-            log_at(LEVEL_INFO, "listening on %s, storing in %s", self->listener.path,
-                   settings->database);
-            fleet_start(&self->service.fleet, settings, &self->service.writer);
-            supervisor_start(&self->supervisor, loop, &self->service.writer);
-            uv_run(loop, UV_RUN_DEFAULT);
-            supervisor_stop(&self->supervisor);
-        }
-        server_stop(&self->server);
-        service_stop(&self->service);
-    }
-    listener_close(&self->listener);
-    return started;
+    else
+        service_drain(&self->service);
 }
 
 static void allow_many_connections(void)
@@ -199,7 +163,7 @@ static bool run(const config *settings, const arguments *given)
     }
 
     failure why;
-    bool served = serve(self, settings, &loop, &why);
+    bool served = service_run(&self->service, settings, &loop, &why);
     if (!served)
         log_line("%s", why.error.message);
     for (size_t i = 0; i < PH_LENGTH(self->signals); i++)
@@ -227,7 +191,9 @@ __attribute__((format(printf, 1, 2))) static void say(const char *format, ...)
 static bool verify(const char *path)
 {
     failure why;
-    json_object *reply = verify_file(path, &why);
+    verify_result result;
+    json_object *reply = verify_file(path, &result, &why) ? new_verify_reply(&result) : NULL;
+    verify_result_clear(&result);
     if (!reply) {
         log_line("cannot check %s: %s", path, why.error.message);
         return false;

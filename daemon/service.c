@@ -1,66 +1,69 @@
 #include "daemon/service.h"
 
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "daemon/fleet/fleet.h"
 
-static void *new_reader(void *path)
+void service_use_settings(service *self, const config *settings)
 {
-    database *db = must_have(calloc(1, sizeof *db));
-    db_open_early(db, path);
-    return db;
+    self->settings = settings;
+    listener_admit_others(&self->listener, config_admits_others(settings));
+    log_set_level((log_level)settings->log_level);
 }
 
-static void free_reader(void *db)
+void service_drain(service *self)
 {
-    db_close(db);
-    free(db);
+    supervisor_announce_stop();
+    server_drain(&self->server);
 }
 
-/* Someone waits for an answer, while ingest only needs throughput. Linux has a nice value for each
- * thread. */
-static void *yield_to_queries(void *unused)
+static uint64_t writer_stall(const void *watched)
 {
-    (void)unused;
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
-    return NULL;
+    return writer_milliseconds_stalled(watched);
 }
 
-bool service_start(service *self, const config *settings, uv_loop_t *loop, failure *why)
+static void run_loop(service *self, uv_loop_t *loop)
 {
-    /* The rest of the budget is for selections on their way in or out of the cache. */
-    uint64_t for_dictionaries = settings->memory_budget / 8;
-    uint64_t for_views = settings->memory_budget / 2;
-
-    *self = (service){.settings = settings, .own_user = geteuid()};
-    if (!store_open(&self->writer.store, settings->database, for_dictionaries, why)) {
-        store_close(&self->writer.store);
-        return false;
-    }
-    stats_init(&self->stats);
-    mailbox_open(&self->finished, loop);
-    writer_start(&self->writer, settings, &self->stats, &self->finished);
-    view_cache_init(&self->views, for_views);
-
-    const job_pool with_reader = {
-        .make_local = new_reader, .free_local = free_reader, .closure = settings->database};
-    self->pools[LANE_PUSH].make_local = yield_to_queries;
-    self->pools[LANE_QUERY] = self->pools[LANE_EXPORT] = with_reader;
-    pool_start(&self->pools[LANE_PUSH], settings->workers);
-    /* One more, so that a quick question need not wait behind slow ones. */
-    pool_start(&self->pools[LANE_QUERY], settings->workers + 1);
-    pool_start(&self->pools[LANE_EXPORT], settings->limits.exports);
-    return true;
+    const config *settings = self->settings;
+    log_at(LEVEL_INFO, "listening on %s, storing in %s", self->listener.path, settings->database);
+#if PROFHUB_FLEET
+    self->fleet = fleet_start(settings, &self->writer);
+#endif
+    supervisor_start(&self->supervisor, loop, writer_stall, &self->writer);
+    uv_run(loop, UV_RUN_DEFAULT);
+    supervisor_stop(&self->supervisor);
 }
 
-void service_stop(service *self)
+static bool serve(service *self, const config *settings, uv_loop_t *loop, failure *why)
 {
-    for (size_t i = 0; i < PH_LENGTH(self->pools); i++)
-        pool_stop(&self->pools[i]);
-    fleet_stop(&self->fleet);
+    /* The rest of the budget is for the writer, and for selections on their way in or out. */
+    view_cache_init(&self->views, settings->memory_budget / 2);
+    mailbox_open(&self->mailbox, loop);
+    daemon_parts parts = {&self->writer, &self->views, &self->stats};
+    self->server = (server){api_start(&self->api, parts, settings), &self->settings, &self->stats,
+                            &self->listener, .mailbox = &self->mailbox};
+    service_use_settings(self, settings);
+    bool started = server_start(&self->server, loop, why);
+    if (started)
+        run_loop(self, loop);
+    server_stop(&self->server);
+    api_stop(&self->api);
+#if PROFHUB_FLEET
+    fleet_stop(self->fleet);
+#endif
     writer_stop(&self->writer);
-    store_close(&self->writer.store);
+    mailbox_close(&self->mailbox);
     view_cache_destroy(&self->views);
-    mailbox_close(&self->finished);
+    return started;
+}
+
+bool service_run(service *self, const config *settings, uv_loop_t *loop, failure *why)
+{
+    self->settings = settings;
+    if (!listener_open(&self->listener, settings->socket, why))
+        return false;
+    stats_init(&self->stats);
+    bool served = writer_start(&self->writer, &self->settings, &self->stats, why) &&
+                  serve(self, settings, loop, why);
     stats_destroy(&self->stats);
+    listener_close(&self->listener);
+    return served;
 }

@@ -35,9 +35,7 @@ target_compile_definitions(test_support PRIVATE FAULTY_DISK="$<TARGET_FILE:fault
 target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
 
 # The daemon's own code for migrations, to be run with the steps of a test.
-target_sources(e2e_tests PRIVATE
-  ../daemon/store/schema.c ../daemon/store/db.c ../daemon/runtime/failure.c
-  ../daemon/runtime/log.c)
+target_link_libraries(e2e_tests PRIVATE profhub_daemon)
 
 # The tracer's emulator, to be held against the processor.
 target_link_libraries(e2e_tests PRIVATE profhub_client)

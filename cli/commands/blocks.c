@@ -6,6 +6,7 @@
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
 #include "common/memory.h"
+#include "model/names.h"
 #include "proto/blocks.h"
 #include "query/demangle.h"
 

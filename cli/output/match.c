@@ -169,7 +169,9 @@ void ph_match_put(json_object *answer, const ph_match_report *report)
     for (size_t i = 0; i < report->rows; i++) {
         const ph_misfit *misfit = &match->misfits.items[i];
         json_object *row = append_object(functions);
-        put_name(row, "function", misfit->name);
+        char *name = must_have(ph_name_text(misfit->name));
+        put_text(row, "function", name);
+        free(name);
         put_guid(row, "guid", misfit->name->guid);
         put_count(row, "samples", misfit->samples);
         put_text(row, "status", fits[misfit->fit].code);

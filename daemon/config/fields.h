@@ -5,7 +5,7 @@
 #include "daemon/config/fleet.h"
 #include "daemon/config/rights.h"
 
-typedef struct {
+typedef struct config {
     char *socket;
     char *database;
     uint64_t log_level;
@@ -46,5 +46,8 @@ typedef struct {
     } history;
     fleet_config fleet;
 } config;
+
+/* The settings in force. A reload replaces the pointer, and the old settings stay valid. */
+typedef const config *_Atomic live_config;
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef PROFHUBD_CONFIG_FILE_H
 #define PROFHUBD_CONFIG_FILE_H
 
+#include "base/error.h"
+#include "common/memory.h"
 #include "daemon/config/setting.h"
 #include "daemon/runtime/failure.h"
 

@@ -1,5 +1,6 @@
 #include "daemon/config/rights.h"
 
+#include "base/error.h"
 #include "common/token.h"
 #include "common/values.h"
 #include "daemon/config/file.h"
@@ -14,7 +15,7 @@
 
 const char *right_name(unsigned right)
 {
-    return right == MAY_PUSH ? "push" : right == MAY_QUERY ? "query" : "admin";
+    return right == PH_RIGHT_PUSH ? "push" : right == PH_RIGHT_QUERY ? "query" : "admin";
 }
 
 static bool add_holder(config_file *file, const setting *which, const yaml_node_t *item,
@@ -48,7 +49,7 @@ static bool read_holders(config_file *file, const setting *which, const yaml_nod
 static bool add_right(config_file *file, const setting *which, const yaml_node_t *item, void *field)
 {
     const char *text = config_text(file, which->name, item);
-    for (unsigned right = 1; text && right <= ALL_RIGHTS; right *= 2) {
+    for (unsigned right = 1; text && right <= PH_RIGHT_ADMIN; right *= 2) {
         if (strcasecmp(text, right_name(right)) == 0)
             return ((token *)field)->rights |= right;
     }

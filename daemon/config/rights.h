@@ -4,12 +4,11 @@
 
 #include "common/sha256.h"
 #include "daemon/config/text_list.h"
+#include "proto/routes.h"
 
 #include <sys/types.h>
 
-enum { MAY_PUSH = 1, MAY_QUERY = 2, MAY_ADMINISTER = 4, ALL_RIGHTS = 7 };
-
-/* For one bit. */
+/* For one of the PH_RIGHT_ bits. */
 const char *right_name(unsigned right);
 
 /* Those who have one right on the Unix socket. */

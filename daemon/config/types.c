@@ -1,5 +1,6 @@
 #include "daemon/config/types.h"
 
+#include "common/memory.h"
 #include "common/values.h"
 #include "daemon/config/file.h"
 #include "daemon/config/text_list.h"

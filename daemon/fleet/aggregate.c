@@ -1,30 +1,31 @@
-/* aggregate.c: an aggregator's round: fetch, commit, acknowledge, and look after the stream. */
+#include "daemon/fleet/aggregate.h"
+
 #include "base/count.h"
 #include "daemon/fleet/consumer.h"
 #include "daemon/fleet/intake.h"
 #include "daemon/store/inbox.h"
 
-enum { FETCH_MESSAGES = 32, WAIT_MILLISECONDS = 500, LOOK_MILLISECONDS = 1000 };
+enum { FETCH_MESSAGES = 32, WAIT_MILLISECONDS = 500, CHECK_MILLISECONDS = 1000 };
 
 typedef struct {
     fleet *fleet;
     consumer consumer;
     intake intake;
     bool has_resumed;
-    uint64_t next_look;
-    failure obstacle;
+    uint64_t next_check;
+    failure trim_problem;
     failure refusal; /* the store's, for as long as the messages may be waiting to come again */
 } aggregator;
 
-/* Takes what is there; or, with patience, waits for one message. */
-static bool fetch(aggregator *self, bool with_patience, bool *any, failure *why)
+/* Takes what is there; or, if it `waits`, waits for one message. */
+static bool fetch(aggregator *self, bool waits, bool *any, failure *why)
 {
     natsSubscription *subscription = self->consumer.subscription;
     natsMsgList list = {0};
     jsFetchRequest at_once = {.Batch = FETCH_MESSAGES, .NoWait = true};
     natsStatus status =
-        with_patience ? natsSubscription_Fetch(&list, subscription, 1, WAIT_MILLISECONDS, NULL)
-                      : natsSubscription_FetchRequest(&list, subscription, &at_once);
+        waits ? natsSubscription_Fetch(&list, subscription, 1, WAIT_MILLISECONDS, NULL)
+              : natsSubscription_FetchRequest(&list, subscription, &at_once);
     bool fetched = status == NATS_TIMEOUT || status == NATS_NOT_FOUND ||
                    broker_did(status, "fetch deltas", why);
     *any = list.Count > 0;
@@ -36,45 +37,45 @@ static bool fetch(aggregator *self, bool with_patience, bool *any, failure *why)
     return fetched;
 }
 
-/* Until none is waiting, or it is time for a look around. */
+/* Until none is waiting, or it is time to check the broker. */
 static bool take_messages(aggregator *self, failure *why)
 {
     bool any;
     bool fetched = fetch(self, true, &any, why);
-    if (any || !self->fleet->figures.backlog)
+    if (any || !self->fleet->stats->backlog)
         self->refusal = (failure){0};
-    while (fetched && any && !self->fleet->stop_time && milliseconds_now() < self->next_look) {
+    while (fetched && any && !self->fleet->stop_time && milliseconds_now() < self->next_check) {
         intake_submit(&self->intake);
         fetched = fetch(self, false, &any, why);
     }
     if (intake_finish(&self->intake, why))
         return fetched;
     self->refusal = *why;
-    self->next_look = 0;
+    self->next_check = 0;
     return false;
 }
 
-static bool look_around(aggregator *self, failure *why)
+static bool check_broker(aggregator *self, failure *why)
 {
-    fleet_figures *figures = &self->fleet->figures;
+    fleet_stats *counted = self->fleet->stats;
     database *db = &self->fleet->reader;
     uint64_t started = milliseconds_now();
     log_limit_tick(&self->fleet->logged, "deltas set aside");
     db_begin_reading(db);
-    inbox_figures stored = inbox_count(db);
+    inbox_counts stored = inbox_count(db);
     uint64_t waiting;
     if (!db_finish(db, why) || !consumer_backlog(&self->consumer, &waiting, why))
         return false;
-    figures->missing = stored.missing;
-    figures->pieces = stored.pieces;
-    figures->set_aside = stored.set_aside;
-    figures->backlog = waiting;
+    counted->missing = stored.missing;
+    counted->pieces = stored.pieces;
+    counted->set_aside = stored.set_aside;
+    counted->backlog = waiting;
     if (!waiting)
-        figures->behind_since = 0;
-    make_room_in_stream(&self->consumer, &self->obstacle);
+        counted->behind_since = 0;
+    trim_stream(&self->consumer, &self->trim_problem);
     /* A broker that is slow to answer must leave most of the time for reading. */
     uint64_t now = milliseconds_now();
-    self->next_look = now + ph_count_max(LOOK_MILLISECONDS, 2 * (now - started));
+    self->next_check = now + ph_count_max(CHECK_MILLISECONDS, 2 * (now - started));
     return true;
 }
 
@@ -84,8 +85,8 @@ static bool take_turn(aggregator *self, failure *why)
     bool is_up = self->has_resumed &&
                  (self->consumer.subscription ? broker_is_up(&self->consumer.broker, why)
                                               : consumer_open(&self->consumer, self->fleet, why));
-    self->fleet->figures.connected = is_up;
-    return is_up && (milliseconds_now() < self->next_look || look_around(self, why)) &&
+    self->fleet->stats->connected = is_up;
+    return is_up && (milliseconds_now() < self->next_check || check_broker(self, why)) &&
            take_messages(self, why);
 }
 
@@ -97,7 +98,7 @@ void aggregate_until_stopped(void *argument)
         failure why = {0};
         if (take_turn(&self, &why)) {
             failures = 0;
-            fleet_report(owner, self.refusal.code ? &self.refusal : &self.obstacle);
+            fleet_report(owner, self.refusal.code ? &self.refusal : &self.trim_problem);
         } else {
             fleet_report(owner, &why);
             consumer_close(&self.consumer);

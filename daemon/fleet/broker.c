@@ -76,8 +76,8 @@ static natsStatus connect_to_any(broker *self)
     status = status ? status : set_security(options, settings);
     status = status ? status : natsConnection_Connect(&self->connection, options);
     natsOptions_Destroy(options);
-    jsOptions patience = {.Wait = REPLY_MILLISECONDS};
-    return status ? status : natsConnection_JetStream(&self->streams, self->connection, &patience);
+    jsOptions wait_ms = {.Wait = REPLY_MILLISECONDS};
+    return status ? status : natsConnection_JetStream(&self->streams, self->connection, &wait_ms);
 }
 
 static natsStatus find_or_create_stream(const broker *self, jsStreamInfo **info)

@@ -3,6 +3,7 @@
 #define PROFHUBD_FLEET_BROKER_H
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "daemon/config/fleet.h"
 
 #include <nats/nats.h>

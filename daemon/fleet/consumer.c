@@ -67,13 +67,14 @@ static natsStatus check_consumer(const consumer *self, bookmark place, const cha
     return status == NATS_NOT_FOUND ? NATS_OK : status;
 }
 
-static void commit_rewind(errand *self, transaction *batch)
+static void commit_rewind(write_job *self, transaction *batch)
 {
     (void)self;
     inbox_set_bookmark(&batch->store->db, (bookmark){0});
 }
 
-static bool start_anew(const consumer *self, fleet *owner, const char *description, failure *why)
+static bool recreate_consumer(const consumer *self, fleet *owner, const char *description,
+                              failure *why)
 {
     const broker *at = &self->broker;
     jsConsumerConfig wanted;
@@ -84,7 +85,7 @@ static bool start_anew(const consumer *self, fleet *owner, const char *descripti
     wanted.AckPolicy = js_AckExplicit;
     wanted.AckWait = ACK_WAIT_NANOSECONDS;
     /* First, since the others may trim the stream for as long as this one has no consumer. */
-    if (!writer_run_errand(owner->writer, &(errand){.commit = commit_rewind}, why))
+    if (!fleet_write_run(owner, &(fleet_write){.job.apply = commit_rewind}, why))
         return false;
     natsStatus status =
         js_DeleteConsumer(at->streams, at->settings->stream, self->name, NULL, NULL);
@@ -109,7 +110,7 @@ bool consumer_open(consumer *self, fleet *owner, failure *why)
                   broker_open(&self->broker, settings, why) &&
                   broker_did(check_consumer(self, place, description, &can_go_on),
                              "find the consumer", why) &&
-                  (can_go_on || start_anew(self, owner, description, why)) &&
+                  (can_go_on || recreate_consumer(self, owner, description, why)) &&
                   broker_did(js_PullSubscribe(&self->subscription, self->broker.streams, NULL,
                                               self->name, NULL, &bound, NULL),
                              "subscribe", why);

@@ -6,7 +6,7 @@
 #define PROFHUBD_FLEET_CONSUMER_H
 
 #include "daemon/fleet/broker.h"
-#include "daemon/fleet/fleet.h"
+#include "daemon/fleet/thread.h"
 
 /* A zeroed consumer is closed. */
 typedef struct {
@@ -24,7 +24,7 @@ void consumer_close(consumer *self);
 bool consumer_backlog(const consumer *self, uint64_t *count, failure *why);
 
 /* In a stream that is over half full, removes the older half of what all aggregators have read.
- * What prevents that goes into `obstacle`, and is no reason to stop reading. */
-void make_room_in_stream(const consumer *self, failure *obstacle);
+ * What prevents that goes into `trim_problem`, and is no reason to stop reading. */
+void trim_stream(const consumer *self, failure *trim_problem);
 
 #endif

@@ -1,4 +1,5 @@
-/* forward.c: a forwarder's round: seal what is due, and publish what is sealed. */
+#include "daemon/fleet/forward.h"
+
 #include "daemon/fleet/broker.h"
 #include "daemon/fleet/seal.h"
 #include "daemon/store/outbox.h"
@@ -7,7 +8,7 @@
 
 /* The broker acknowledges at once, but syncs only every two minutes. */
 enum { UNSYNCED_SECONDS = 180 };
-enum { TICK_MILLISECONDS = 200, FAREWELL_MILLISECONDS = 3000, RUN_OF_DELTAS = 32 };
+enum { TICK_MILLISECONDS = 200, SHUTDOWN_MILLISECONDS = 3000, RUN_OF_DELTAS = 32 };
 
 typedef struct {
     fleet *fleet;
@@ -16,8 +17,8 @@ typedef struct {
     sealer sealer;
     uint64_t seal_time; /* in milliseconds; 0 while nothing waits */
 
-    /* What was sent since `doubtful_since` is sent again once the broker has been away. */
-    int64_t doubtful_since;
+    /* What was sent since `unsynced_since` is sent again once the broker has been away. */
+    int64_t unsynced_since;
     int64_t steady_since; /* 0 while it is away */
     int64_t repeat_after; /* rows of the outbox */
     int64_t repeat_last;
@@ -34,7 +35,7 @@ typedef struct {
 static bool is_out_of_time(const forwarder *self)
 {
     uint64_t stop_time = self->fleet->stop_time;
-    return stop_time && milliseconds_now() > stop_time + FAREWELL_MILLISECONDS;
+    return stop_time && milliseconds_now() > stop_time + SHUTDOWN_MILLISECONDS;
 }
 
 static bool seal_if_due(forwarder *self, bool at_once, failure *why)
@@ -44,8 +45,9 @@ static bool seal_if_due(forwarder *self, bool at_once, failure *why)
         return true;
     uint64_t now = milliseconds_now();
     self->seal_time = self->seal_time ? self->seal_time : now + self->settings->interval;
-    bool is_crowded = state.unsealed.bytes > SEAL_BYTES ||
-                      state.unsealed.bytes > self->fleet->writer->settings->fleet.outbox_size / 2;
+    bool is_crowded =
+        state.unsealed.bytes > SEAL_BYTES ||
+        state.unsealed.bytes > (*self->fleet->writer->settings)->fleet.outbox_size / 2;
     if (now < self->seal_time && !is_crowded && !at_once)
         return true;
     self->seal_time = 0;
@@ -71,12 +73,12 @@ static bool publish(forwarder *self, const sealed_delta *delta, failure *why)
         sent = broker_did(js_Publish(NULL, self->broker.streams, subject, message.data,
                                      (int)message.size, NULL, NULL),
                           "publish a delta", why);
-        self->fleet->figures.wire_bytes += sent ? message.size : 0;
+        self->fleet->stats->wire_bytes += sent ? message.size : 0;
         piece.start += sent ? ph_cursor_left(&piece.bytes) : 0;
     }
     self->cut_short = delta->id;
     self->cut_at = sent ? 0 : piece.start;
-    self->fleet->figures.deltas += sent;
+    self->fleet->stats->deltas += sent;
     ph_buffer_clear(&message);
     free(subject);
     return sent;
@@ -102,14 +104,14 @@ static bool publish_run(forwarder *self, int64_t *row, int64_t last, failure *wh
 }
 
 typedef struct {
-    errand errand;
+    fleet_write write;
     int64_t after;
     int64_t last;
 } sending;
 
-static void commit_sending(errand *self, transaction *batch)
+static void commit_sending(write_job *self, transaction *batch)
 {
-    const sending *run = CONTAINER_OF(self, sending, errand);
+    const sending *run = CONTAINER_OF(self, sending, write.job);
     outbox_note_sent(batch->store, run->after, run->last, time(NULL));
 }
 
@@ -117,16 +119,16 @@ static bool send_new(forwarder *self, failure *why)
 {
     database *db = &self->fleet->reader;
     db_begin_reading(db);
-    sending run = {.errand.commit = commit_sending, .after = outbox_last_sent(db)};
+    sending run = {.write.job.apply = commit_sending, .after = outbox_last_sent(db)};
     run.last = run.after == self->unnoted_after ? self->unnoted_last : run.after;
     bool sent = db_finish(db, why) && publish_run(self, &run.last, INT64_MAX, why);
-    bool noted = run.last == run.after || writer_run_errand(self->fleet->writer, &run.errand, why);
+    bool noted = run.last == run.after || fleet_write_run(self->fleet, &run.write, why);
     self->unnoted_after = run.after;
     self->unnoted_last = noted ? run.after : run.last;
     return noted && sent;
 }
 
-static bool send_doubtful(forwarder *self, failure *why)
+static bool resend_unsynced(forwarder *self, failure *why)
 {
     int64_t before = self->repeat_after;
     bool sent = publish_run(self, &self->repeat_after, self->repeat_last, why);
@@ -135,13 +137,13 @@ static bool send_doubtful(forwarder *self, failure *why)
     return sent;
 }
 
-static bool find_doubtful(forwarder *self, failure *why)
+static bool find_unsynced(forwarder *self, failure *why)
 {
     database *db = &self->fleet->reader;
     db_begin_reading(db);
-    if (!self->doubtful_since)
-        self->doubtful_since = outbox_time_of_last_sending(db) - UNSYNCED_SECONDS;
-    self->repeat_after = outbox_last_sent_before(db, self->doubtful_since);
+    if (!self->unsynced_since)
+        self->unsynced_since = outbox_time_of_last_sending(db) - UNSYNCED_SECONDS;
+    self->repeat_after = outbox_last_sent_before(db, self->unsynced_since);
     self->repeat_last = outbox_last_sent(db);
     self->steady_since = time(NULL);
     self->unnoted_last = self->unnoted_after;
@@ -153,8 +155,8 @@ static bool stay_connected(forwarder *self, failure *why)
 {
     bool is_up = self->broker.connection ? broker_is_up(&self->broker, why)
                                          : broker_open(&self->broker, self->settings, why);
-    self->fleet->figures.connected = is_up;
-    if (!is_up || (!self->steady_since && !find_doubtful(self, why))) {
+    self->fleet->stats->connected = is_up;
+    if (!is_up || (!self->steady_since && !find_unsynced(self, why))) {
         self->steady_since = 0;
         return false;
     }
@@ -162,7 +164,7 @@ static bool stay_connected(forwarder *self, failure *why)
     if (self->repeat_after < self->repeat_last)
         self->steady_since = now;
     else if (now - self->steady_since > UNSYNCED_SECONDS)
-        self->doubtful_since = now - UNSYNCED_SECONDS;
+        self->unsynced_since = now - UNSYNCED_SECONDS;
     return true;
 }
 
@@ -171,12 +173,13 @@ static bool has_more_to_send(const forwarder *self)
     return writer_state(self->fleet->writer).unsent.count || self->repeat_after < self->repeat_last;
 }
 
-/* The doubtful go first: after a restart, only the time of the last sending tells which they are.
+/* The deltas that the broker may not have synced go first: after a restart, only the time of the
+ * last sending tells which they are.
  */
 static bool send_next(forwarder *self, failure *why)
 {
     if (self->repeat_after < self->repeat_last)
-        return send_doubtful(self, why);
+        return resend_unsynced(self, why);
     return !has_more_to_send(self) || send_new(self, why);
 }
 
@@ -201,7 +204,7 @@ static void note_oldest(forwarder *self)
         oldest = outbox_time_of_oldest_waiting(db);
         db_finish(db, &(failure){0});
     }
-    self->fleet->figures.behind_since = oldest;
+    self->fleet->stats->behind_since = oldest;
 }
 
 void forward_until_stopped(void *argument)
@@ -214,7 +217,7 @@ void forward_until_stopped(void *argument)
     unsigned failures = 0;
     for (bool is_last = false; !is_last;) {
         bool stopping = owner->stop_time;
-        uint64_t sent_before = owner->figures.wire_bytes;
+        uint64_t sent_before = owner->stats->wire_bytes;
         failure why = {0};
         /* Sending goes on even where sealing fails, as on a full disk. */
         bool sealed = seal_if_due(&self, stopping, &why);
@@ -224,7 +227,7 @@ void forward_until_stopped(void *argument)
         note_oldest(&self);
         fleet_report(owner, &why);
         is_last = stopping && (!worked || !has_more_to_send(&self));
-        failures = worked || owner->figures.wire_bytes > sent_before ? 0 : failures;
+        failures = worked || owner->stats->wire_bytes > sent_before ? 0 : failures;
         if (!worked)
             fleet_back_off(owner, &failures);
         else if (!has_more_to_send(&self))

@@ -3,15 +3,15 @@
 #include "common/values.h"
 #include "daemon/fleet/broker.h"
 #include "daemon/store/catalog.h"
+#include "daemon/store/disk_space.h"
 #include "daemon/store/inbox.h"
-#include "daemon/store/room.h"
 
 #include <stdlib.h>
 #include <time.h>
 
 enum { BATCH_BYTES = 8 * 1024 * 1024 };
 
-typedef enum { FOREIGN, REPEAT, PIECE, MERGED, SET_ASIDE, STILL_ASIDE } fate;
+typedef enum { NOT_OWNED, REPEAT, PIECE, MERGED, SET_ASIDE, STILL_ASIDE } outcome;
 
 typedef struct {
     natsMsg *source; /* or NULL, if it is from the store and in `own_bytes` */
@@ -22,13 +22,13 @@ typedef struct {
     ph_envelope envelope; /* has no host if it is damaged */
     ph_buffer plain;
     ph_whole_delta delta;
-    fate fate;
+    outcome outcome;
     failure why;
-} arrival;
+} message_in;
 
 struct intake_batch {
-    errand errand;
-    PH_ARRAY(arrival) arrivals;
+    fleet_write write;
+    PH_ARRAY(message_in) messages;
     size_t bytes;
     bookmark last;
     int64_t time;
@@ -46,7 +46,7 @@ static bool was_merged(database *db, const ph_delta_id *id)
     return db_finish(db, &(failure){0}) && known;
 }
 
-static bool unpack(arrival *item, const config *settings)
+static bool unpack(message_in *item, const config *settings)
 {
     const ph_limits limits = config_limits(settings);
     ph_error *err = &item->why.error;
@@ -66,11 +66,11 @@ static bool unpack(arrival *item, const config *settings)
 }
 
 /* What it is to become, as far as can be told before the commit. */
-static fate examine(fleet *owner, arrival *item)
+static outcome examine(fleet *owner, message_in *item)
 {
-    const config *settings = owner->writer->settings;
+    const config *settings = *owner->writer->settings;
     if (!profile_is_among(patterns_of(&owner->settings->fleet.profiles), item->profile))
-        return FOREIGN;
+        return NOT_OWNED;
     if (!succeeded(&item->why, ph_read_envelope(item->bytes, &item->envelope, &item->why.error),
                    FAIL_BAD_FRAGMENT))
         return SET_ASIDE;
@@ -85,7 +85,7 @@ static fate examine(fleet *owner, arrival *item)
     return unpack(item, settings) ? MERGED : SET_ASIDE;
 }
 
-static bool append(transaction *batch, arrival *item, int64_t now)
+static bool append(transaction *batch, message_in *item, int64_t now)
 {
     const ph_whole_delta *delta = &item->delta;
     const parsed_fragment fragment = {
@@ -93,7 +93,7 @@ static bool append(transaction *batch, arrival *item, int64_t now)
         .received = now,
         .fragments = delta->fragments,
         .tables = delta->tables,
-        .samples = BYTES_TO_BIND(delta->samples.at, ph_cursor_left(&delta->samples)),
+        .samples = {(uint8_t *)delta->samples.at, .size = ph_cursor_left(&delta->samples)},
         .records = delta->records,
         .total = delta->total,
         .amount = delta->amount,
@@ -101,54 +101,54 @@ static bool append(transaction *batch, arrival *item, int64_t now)
     if (!store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why))
         return false;
     inbox_add(&batch->store->db, &item->envelope.id);
-    must(PH_PUSH(&batch->verdicts, (verdict){delta->to.profile, now, NULL}));
+    must(PH_PUSH(&batch->results, (push_result){delta->to.profile, now, NULL}));
     batch->totals.fragments += delta->fragments;
     batch->totals.bytes += item->envelope.size;
     return true;
 }
 
-static void commit_arrival(transaction *batch, arrival *item, int64_t now)
+static void commit_message(transaction *batch, message_in *item, int64_t now)
 {
     database *db = &batch->store->db;
-    if ((item->fate == PIECE || item->fate == MERGED) && inbox_has(db, &item->envelope.id))
-        item->fate = REPEAT;
-    if (item->fate == MERGED && !append(batch, item, now))
-        item->fate = SET_ASIDE;
+    if ((item->outcome == PIECE || item->outcome == MERGED) && inbox_has(db, &item->envelope.id))
+        item->outcome = REPEAT;
+    if (item->outcome == MERGED && !append(batch, item, now))
+        item->outcome = SET_ASIDE;
 
-    if (item->fate == PIECE)
+    if (item->outcome == PIECE)
         inbox_keep_piece(db, item->subject, &item->envelope, now);
     else if (is_whole(&item->envelope))
         inbox_drop_pieces(db, &item->envelope.id);
 
-    if (item->fate != SET_ASIDE && item->fate != FOREIGN)
+    if (item->outcome != SET_ASIDE && item->outcome != NOT_OWNED)
         inbox_take_back(db, item->bytes);
-    else if (item->fate == SET_ASIDE &&
+    else if (item->outcome == SET_ASIDE &&
              !inbox_set_aside(db, item->subject, item->bytes, item->why.error.message, now))
-        item->fate = STILL_ASIDE;
+        item->outcome = STILL_ASIDE;
 }
 
-static void commit_arrivals(errand *self, transaction *batch)
+static void commit_messages(write_job *self, transaction *batch)
 {
-    intake_batch *taken = CONTAINER_OF(self, intake_batch, errand);
+    intake_batch *taken = CONTAINER_OF(self, intake_batch, write.job);
     database *db = &batch->store->db;
-    if (!store_take_room(batch->store, taken->bytes, &self->why))
+    if (!store_reserve_space(batch->store, taken->bytes, &taken->write.why))
         return;
-    for (size_t i = 0; i < taken->arrivals.count; i++)
-        commit_arrival(batch, &taken->arrivals.items[i], taken->time);
+    for (size_t i = 0; i < taken->messages.count; i++)
+        commit_message(batch, &taken->messages.items[i], taken->time);
     if (taken->last.sequence > inbox_bookmark(db).sequence)
         inbox_set_bookmark(db, taken->last);
 }
 
-static void conclude(intake *self, const arrival *item)
+static void conclude(intake *self, const message_in *item)
 {
-    fleet_figures *figures = &self->fleet->figures;
+    fleet_stats *counted = self->fleet->stats;
     if (item->source)
         natsMsg_Ack(item->source, NULL);
-    figures->deltas += item->fate == MERGED;
-    figures->duplicates += item->fate == REPEAT;
-    figures->skipped += item->fate == FOREIGN;
-    self->has_new_pieces |= item->fate == PIECE;
-    if (item->fate == SET_ASIDE)
+    counted->deltas += item->outcome == MERGED;
+    counted->duplicates += item->outcome == REPEAT;
+    counted->skipped += item->outcome == NOT_OWNED;
+    self->has_new_pieces |= item->outcome == PIECE;
+    if (item->outcome == SET_ASIDE)
         fleet_note_set_aside(self->fleet, item->profile, item->envelope.host, &item->why);
 }
 
@@ -158,9 +158,9 @@ static void await_commit(intake *self)
     self->committing = NULL;
     if (!taken)
         return;
-    bool committed = writer_await_errand(&taken->errand, &self->why);
-    for (size_t i = 0; i < taken->arrivals.count; i++) {
-        arrival *item = &taken->arrivals.items[i];
+    bool committed = fleet_write_await(&taken->write, &self->why);
+    for (size_t i = 0; i < taken->messages.count; i++) {
+        message_in *item = &taken->messages.items[i];
         if (committed)
             conclude(self, item);
         natsMsg_Destroy(item->source);
@@ -170,7 +170,7 @@ static void await_commit(intake *self)
         free(item->profile);
         free(item->subject);
     }
-    free(taken->arrivals.items);
+    free(taken->messages.items);
     free(taken);
 }
 
@@ -179,21 +179,21 @@ void intake_submit(intake *self)
     intake_batch *next = self->filling;
     self->filling = NULL;
     if (next) {
-        next->errand.commit = commit_arrivals;
+        next->write.job.apply = commit_messages;
         next->time = time(NULL);
-        writer_start_errand(self->fleet->writer, &next->errand);
+        fleet_write_start(self->fleet, &next->write);
     }
     await_commit(self);
     self->committing = next;
 }
 
-static void admit(intake *self, arrival item, bookmark place)
+static void admit(intake *self, message_in item, bookmark place)
 {
     item.profile = profile_of_subject(item.subject);
-    item.fate = examine(self->fleet, &item);
+    item.outcome = examine(self->fleet, &item);
     intake_batch *batch = self->filling ? self->filling : must_have(calloc(1, sizeof *batch));
     self->filling = batch;
-    must(PH_PUSH(&batch->arrivals, item));
+    must(PH_PUSH(&batch->messages, item));
     batch->last = place.sequence > batch->last.sequence ? place : batch->last;
     batch->bytes += ph_cursor_left(&item.bytes) + item.plain.size;
     if (batch->bytes > BATCH_BYTES)
@@ -208,17 +208,17 @@ void intake_add(intake *self, natsMsg *message)
         place = (bookmark){about->Sequence.Stream, about->Timestamp};
     jsMsgMetaData_Destroy(about);
     size_t size = (size_t)natsMsg_GetDataLength(message);
-    self->fleet->figures.wire_bytes += size;
-    self->fleet->figures.behind_since = place.time / 1000000000;
+    self->fleet->stats->wire_bytes += size;
+    self->fleet->stats->behind_since = place.time / 1000000000;
     admit(self,
-          (arrival){.source = message,
-                    .subject = must_have(strdup(natsMsg_GetSubject(message))),
-                    .bytes = ph_cursor_over(natsMsg_GetData(message), size)},
+          (message_in){.source = message,
+                       .subject = must_have(strdup(natsMsg_GetSubject(message))),
+                       .bytes = ph_cursor_over(natsMsg_GetData(message), size)},
           place);
 }
 
-/* Ends the read transaction that filled the arrival's subject and own bytes, if it did. */
-static bool admit_stored(intake *self, arrival item)
+/* Ends the read transaction that filled the message's subject and own bytes, if it did. */
+static bool admit_stored(intake *self, message_in item)
 {
     bool read = db_finish(&self->fleet->reader, &self->why);
     item.bytes = ph_cursor_over(item.own_bytes.data, item.own_bytes.size);
@@ -242,7 +242,7 @@ static void assemble(intake *self)
     database *db = &self->fleet->reader;
     ph_delta_id id = {0};
     for (bool more = true; more;) {
-        arrival item = {0};
+        message_in item = {0};
         db_begin_reading(db);
         more = inbox_assemble_next(db, &id, &item.subject, &item.own_bytes);
         more &= admit_stored(self, item);
@@ -268,7 +268,7 @@ bool intake_resume(intake *self, failure *why)
     database *db = &self->fleet->reader;
     int64_t row = 0;
     for (bool more = true; more;) {
-        arrival item = {0};
+        message_in item = {0};
         db_begin_reading(db);
         more = inbox_read_aside(db, &row, &item.subject, &item.own_bytes);
         more &= admit_stored(self, item);

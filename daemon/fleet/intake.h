@@ -5,7 +5,7 @@
 #ifndef PROFHUBD_FLEET_INTAKE_H
 #define PROFHUBD_FLEET_INTAKE_H
 
-#include "daemon/fleet/fleet.h"
+#include "daemon/fleet/thread.h"
 
 #include <nats/nats.h>
 

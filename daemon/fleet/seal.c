@@ -1,5 +1,6 @@
 #include "daemon/fleet/seal.h"
 
+#include "common/random.h"
 #include "daemon/store/outbox.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 #include <xxhash.h>
 
 typedef struct {
-    errand errand;
+    fleet_write write;
     char *group;
     int64_t last_row;
     uint64_t rows;
@@ -17,7 +18,7 @@ typedef struct {
 void sealer_init(sealer *self, fleet *owner)
 {
     *self = (sealer){.fleet = owner, .last_numbers = new_object()};
-    arc4random_buf(self->run, sizeof self->run);
+    ph_random_bytes(self->run, sizeof self->run);
 }
 
 void sealer_clear(sealer *self)
@@ -36,66 +37,82 @@ static void put_merged(ph_buffer *out, ph_whole_delta merged)
     free(merged.records.items);
 }
 
-/* `whole` starts as the first fragment. One that is alone, or that cannot be read, goes as it is:
- * the aggregator then sets it aside, and it holds up nothing here. */
-static void merge_rest(database *db, sqlite3_stmt *row, sealing *task, ph_buffer *whole)
-{
+typedef struct {
+    sealing *task;
+    ph_buffer first_bytes;
+    bool first_is_readable;
     ph_whole_delta first;
-    ph_whole_delta next = {0};
-    ph_status status = ph_read_own_delta(ph_cursor_over(whole->data, whole->size), &first);
-    ph_whole_delta merged = {first.to, first.fragments, .tables = must_have(ph_profile_new()),
-                             .amount = first.amount};
-    bool fits = true;
-    for (size_t bytes = whole->size; status == PH_OK && fits && db_row(db, row);) {
-        ph_cursor stored = column_bytes(row, 4);
-        bytes += ph_cursor_left(&stored);
-        if (bytes > SEAL_BYTES || ph_read_own_delta(stored, &next) != PH_OK)
-            break;
-        fits = (task->rows > 1 || ph_merge_whole_delta(merged.tables, &first)) &&
-               ph_merge_whole_delta(merged.tables, &next);
-        merged.fragments += next.fragments;
-        ph_amount_add(&merged.amount, next.amount);
-        merged.to.first_ms = MIN(merged.to.first_ms, next.to.first_ms);
-        task->rows++;
-        task->last_row = sqlite3_column_int64(row, 0);
-        ph_whole_delta_clear(&next);
+    ph_whole_delta sum; /* its tables hold the samples, once there is a second fragment */
+    size_t bytes;
+    bool out_of_memory;
+} group_merger;
+
+static void start_group(group_merger *self, const unsealed_fragment *fragment)
+{
+    self->task->group = must_have(strdup(fragment->group));
+    self->task->delta.profile = must_have(strdup(fragment->profile));
+    self->task->delta.queued = fragment->queued;
+    ph_put_bytes(&self->first_bytes, fragment->delta.at, ph_cursor_left(&fragment->delta));
+    ph_cursor copy = ph_cursor_over(self->first_bytes.data, self->first_bytes.size);
+    self->first_is_readable = ph_read_own_delta(copy, &self->first) == PH_OK;
+    self->sum =
+        (ph_whole_delta){self->first.to, self->first.fragments,
+                         .tables = must_have(ph_profile_new()), .amount = self->first.amount};
+}
+
+static bool add_to_group(group_merger *self, ph_cursor stored)
+{
+    ph_whole_delta next;
+    bool readable = ph_read_own_delta(stored, &next) == PH_OK;
+    if (readable) {
+        ph_profile *into = self->sum.tables;
+        self->out_of_memory =
+            (self->task->rows == 1 && !ph_merge_whole_delta(into, &self->first)) ||
+            !ph_merge_whole_delta(into, &next);
+        self->sum.fragments += next.fragments;
+        ph_amount_add(&self->sum.amount, next.amount);
+        self->sum.to.first_ms = MIN(self->sum.to.first_ms, next.to.first_ms);
     }
-    if (task->rows > 1) {
-        ph_buffer encoded = {.failed = !fits};
-        if (fits)
-            put_merged(&encoded, merged);
-        ph_buffer_clear(whole);
-        *whole = encoded;
-    }
-    ph_profile_free(merged.tables);
     ph_whole_delta_clear(&next);
-    ph_whole_delta_clear(&first);
+    return readable;
+}
+
+/* A fragment that is alone, or that cannot be read, is sent as it is. The aggregator then sets the
+ * damaged one aside, and it holds up nothing here. */
+static bool take_fragment(void *closure, const unsealed_fragment *fragment)
+{
+    group_merger *self = closure;
+    self->bytes += ph_cursor_left(&fragment->delta);
+    if (!self->task->rows)
+        start_group(self, fragment);
+    else if (self->bytes > SEAL_BYTES || !add_to_group(self, fragment->delta))
+        return false;
+    self->task->rows++;
+    self->task->last_row = fragment->row;
+    return self->first_is_readable && !self->out_of_memory;
 }
 
 static bool merge_oldest_group(database *db, sealing *task, failure *why)
 {
+    group_merger merger = {.task = task};
     db_begin_reading(db);
-    sqlite3_stmt *row = outbox_oldest_group(db);
-    if (db_row(db, row)) {
-        task->rows = 1;
-        task->last_row = sqlite3_column_int64(row, 0);
-        task->group = must_have(strdup(column_text(row, 1)));
-        task->delta.profile = must_have(strdup(column_text(row, 2)));
-        task->delta.queued = sqlite3_column_int64(row, 3);
-        ph_cursor first = column_bytes(row, 4);
-        ph_buffer whole = {0};
-        ph_put_bytes(&whole, first.at, ph_cursor_left(&first));
-        merge_rest(db, row, task, &whole);
-        ph_compress_delta(&task->delta.compressed, &whole);
-        db_check_decoded(db, task->delta.compressed.failed ? PH_ENOMEM : PH_OK, "the outbox");
-        ph_buffer_clear(&whole);
-    }
+    outbox_visit_oldest_group(db, take_fragment, &merger);
+    ph_buffer merged = {.failed = merger.out_of_memory};
+    if (task->rows > 1 && !merger.out_of_memory)
+        put_merged(&merged, merger.sum);
+    if (task->rows)
+        ph_compress_delta(&task->delta.compressed, task->rows > 1 ? &merged : &merger.first_bytes);
+    db_check_decoded(db, task->delta.compressed.failed ? PH_ENOMEM : PH_OK, "the outbox");
+    ph_buffer_clear(&merged);
+    ph_profile_free(merger.sum.tables);
+    ph_whole_delta_clear(&merger.first);
+    ph_buffer_clear(&merger.first_bytes);
     return db_finish(db, why);
 }
 
-static void commit_seal(errand *self, transaction *batch)
+static void commit_seal(write_job *self, transaction *batch)
 {
-    const sealing *task = CONTAINER_OF(self, sealing, errand);
+    const sealing *task = CONTAINER_OF(self, sealing, write.job);
     outbox_seal(batch->store, task->group, task->last_row, &task->delta);
 }
 
@@ -107,7 +124,7 @@ static bool number_and_commit(sealer *self, sealing *task, failure *why)
     for (size_t i = 0; i < PH_ORIGIN_SIZE; i++)
         id->origin[i] = (uint8_t)(self->run[i] ^ mark >> i % 8 * 8);
     id->number = json_object_get_uint64(json_object_object_get(self->last_numbers, profile)) + 1;
-    if (!writer_run_errand(self->fleet->writer, &task->errand, why))
+    if (!fleet_write_run(self->fleet, &task->write, why))
         return false;
     must(json_object_object_add(self->last_numbers, profile,
                                 must_have(json_object_new_uint64(id->number))) == 0);
@@ -118,7 +135,7 @@ bool seal_waiting(sealer *self, failure *why)
 {
     bool sealed = true;
     for (uint64_t left = writer_state(self->fleet->writer).unsealed.count; left && sealed;) {
-        sealing task = {.errand.commit = commit_seal};
+        sealing task = {.write.job.apply = commit_seal};
         sealed = merge_oldest_group(&self->fleet->reader, &task, why) &&
                  (!task.rows || number_and_commit(self, &task, why));
         left = task.rows ? ph_count_less(left, task.rows) : 0;

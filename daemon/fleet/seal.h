@@ -2,7 +2,8 @@
 #ifndef PROFHUBD_FLEET_SEAL_H
 #define PROFHUBD_FLEET_SEAL_H
 
-#include "daemon/fleet/fleet.h"
+#include "common/json.h"
+#include "daemon/fleet/thread.h"
 #include "proto/envelope.h"
 
 enum { SEAL_BYTES = 64 * 1024 * 1024 }; /* of fragments, beyond which a delta takes no more */

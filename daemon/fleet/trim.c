@@ -23,15 +23,15 @@ static bool owns(const jsConsumerInfo *reader, const char *profile)
 
 /* To pass over a delta is not to read it. */
 static void find_unowned(const jsStreamStateSubjects *subjects, const jsConsumerInfoList *readers,
-                         failure *obstacle)
+                         failure *trim_problem)
 {
-    for (int s = 0; subjects && s < subjects->Count && !obstacle->code; s++) {
+    for (int s = 0; subjects && s < subjects->Count && !trim_problem->code; s++) {
         char *profile = profile_of_subject(subjects->List[s].Subject);
         bool owned = false;
         for (int r = 0; r < readers->Count && !owned; r++)
             owned = owns(readers->List[r], profile);
         if (!owned)
-            fail(obstacle, FAIL_BUSY,
+            fail(trim_problem, FAIL_BUSY,
                  "the stream is filling up: no aggregator owns the profile '%s'", PH_SHOW(profile));
         free(profile);
     }
@@ -61,7 +61,7 @@ static bool remove_predecessors(const consumer *self, const jsConsumerInfoList *
 }
 
 static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *readers,
-                             const jsStreamState *state, failure *obstacle)
+                             const jsStreamState *state, failure *trim_problem)
 {
     const jsConsumerInfo *slowest = readers->List[0];
     for (int i = 1; i < readers->Count; i++)
@@ -70,7 +70,7 @@ static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *rea
     uint64_t read = slowest->AckFloor.Stream;
     if (read < state->FirstSeq) {
         if (strcmp(slowest->Name, self->name) != 0)
-            fail(obstacle, FAIL_BUSY, "the stream is filling up: its consumer %s is behind",
+            fail(trim_problem, FAIL_BUSY, "the stream is filling up: its consumer %s is behind",
                  PH_SHOW(slowest->Name));
         return NATS_OK;
     }
@@ -79,7 +79,7 @@ static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *rea
     return js_PurgeStream(self->broker.streams, self->broker.settings->stream, &options, NULL);
 }
 
-static natsStatus trim(const consumer *self, failure *obstacle)
+static natsStatus trim(const consumer *self, failure *trim_problem)
 {
     const broker *at = &self->broker;
     jsConsumerInfoList *readers = NULL;
@@ -92,8 +92,9 @@ static natsStatus trim(const consumer *self, failure *obstacle)
     /* A cluster leaves out of the list those consumers that did not answer in time. */
     if (status == NATS_OK && readers->Count == info->State.Consumers && readers->Count &&
         !remove_predecessors(self, readers)) {
-        find_unowned(info->State.Subjects, readers, obstacle);
-        status = obstacle->code ? NATS_OK : purge_read(self, readers, &info->State, obstacle);
+        find_unowned(info->State.Subjects, readers, trim_problem);
+        status =
+            trim_problem->code ? NATS_OK : purge_read(self, readers, &info->State, trim_problem);
     }
     jsStreamInfo_Destroy(info);
     jsConsumerInfoList_Destroy(readers);
@@ -109,14 +110,14 @@ static bool is_half_full(const jsStreamInfo *stream, const fleet_config *setting
            (limits->MaxMsgs > 0 && stream->State.Msgs > (uint64_t)limits->MaxMsgs / 2);
 }
 
-void make_room_in_stream(const consumer *self, failure *obstacle)
+void trim_stream(const consumer *self, failure *trim_problem)
 {
     const broker *at = &self->broker;
-    *obstacle = (failure){0};
+    *trim_problem = (failure){0};
     jsStreamInfo *info = NULL;
     natsStatus status = js_GetStreamInfo(&info, at->streams, at->settings->stream, NULL, NULL);
     if (status == NATS_OK && is_half_full(info, at->settings))
-        status = trim(self, obstacle);
+        status = trim(self, trim_problem);
     jsStreamInfo_Destroy(info);
-    broker_did(status, "make room in the stream", obstacle);
+    broker_did(status, "make room in the stream", trim_problem);
 }

@@ -2,9 +2,10 @@
 #ifndef PROFHUBD_HTTP_ACCESS_H
 #define PROFHUBD_HTTP_ACCESS_H
 
-#include "daemon/http/request.h"
+#include "daemon/http/transport.h"
 
-/* Sets req->why if not, and req->visible_profiles. It also applies to a request without a route. */
-void access_check(request *req, bool over_tcp);
+/* Goes by the settings now in force. Sets the request's `why` if not, and its `visible_profiles`.
+ * It also applies to a request without a route. */
+void access_check(exchange *ex);
 
 #endif

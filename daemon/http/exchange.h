@@ -6,7 +6,7 @@
 #ifndef PROFHUBD_HTTP_EXCHANGE_H
 #define PROFHUBD_HTTP_EXCHANGE_H
 
-#include "daemon/http/server.h"
+#include "daemon/http/transport.h"
 
 enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *data,
@@ -15,13 +15,13 @@ enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, co
 void exchange_closed(void *owner, struct MHD_Connection *connection, void **slot,
                      enum MHD_RequestTerminationCode reason);
 
-static inline bool exchange_is_out_of_time(const request *req)
+static inline bool exchange_is_out_of_time(const exchange *ex)
 {
     enum { DRAIN_SECONDS = 5 };
-    return req->seconds_kept_waiting > DRAIN_SECONDS;
+    return ex->seconds_kept_waiting > DRAIN_SECONDS;
 }
 
-/* Ends a stream that would otherwise tick for ever. */
-void exchange_stop_ticking(request *req);
+/* Call once a second. Adds to a reply that is followed, or ends it. */
+void exchange_tick(exchange *ex);
 
 #endif

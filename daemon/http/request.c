@@ -1,63 +1,54 @@
 #include "daemon/http/request.h"
 
+#include "base/error.h"
+#include "common/memory.h"
 #include "proto/whole_delta.h"
 
-#include "common/values.h"
-
-#include <inttypes.h>
-#include <microhttpd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
+static const parameter *find_from(const request *req, const char *name, size_t *position)
+{
+    while (*position < req->parameter_count) {
+        const parameter *given = &req->parameters[(*position)++];
+        if (strcmp(given->name, name) == 0)
+            return given;
+    }
+    return NULL;
+}
+
+const char *request_next_value(const request *req, const char *name, size_t *position)
+{
+    const parameter *given = find_from(req, name, position);
+    return given ? given->value : NULL;
+}
+
 const char *request_parameter(const request *req, const char *name)
 {
-    for (size_t i = 0; i < req->parameters.count; i++) {
-        if (strcmp(req->parameters.items[i].name, name) == 0)
-            return req->parameters.items[i].value;
-    }
-    return NULL;
+    return request_next_value(req, name, &(size_t){0});
 }
 
-const char *parameter_in(const char *list, const char *name)
+uint64_t request_number(const request *req, const char *name, uint64_t if_absent)
 {
-    for (; *list; list = strchr(list, ' ') + 1) {
-        size_t length = strcspn(list, "+ ");
-        if (strncmp(list, name, length) == 0 && !name[length])
-            return list + length;
-    }
-    return NULL;
+    const parameter *given = find_from(req, name, &(size_t){0});
+    return given ? given->number : if_absent;
 }
 
-const char *request_header(const request *req, const char *name)
+bool request_switch(const request *req, const char *name)
 {
-    return MHD_lookup_connection_value(req->connection, MHD_HEADER_KIND, name);
+    return request_number(req, name, false);
+}
+
+int64_t request_time(const request *req, const char *name, int64_t if_absent)
+{
+    return (int64_t)request_number(req, name, (uint64_t)if_absent);
 }
 
 bool request_accept(request *req, const char *name, const char *value, const char *expected)
 {
     return !expected || fail(&req->why, FAIL_BAD_PARAMETER, "%s must be %s, not '%s'", name,
                              expected, PH_SHOW(value));
-}
-
-bool request_number(request *req, const char *name, uint64_t *out)
-{
-    const char *value = request_parameter(req, name);
-    return !value || request_accept(req, name, value, ph_parse_number(value, out));
-}
-
-bool request_bounded(request *req, const char *name, uint64_t min, uint64_t max, uint64_t *out)
-{
-    const char *value = request_parameter(req, name);
-    return !value || (!ph_parse_number(value, out) && *out >= min && *out <= max) ||
-           fail(&req->why, FAIL_BAD_PARAMETER,
-                "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name, min,
-                max, PH_SHOW(value));
-}
-
-bool request_size(request *req, const char *name, uint64_t *out)
-{
-    const char *value = request_parameter(req, name);
-    return !value || request_accept(req, name, value, ph_parse_size(value, out));
 }
 
 bool request_choice(request *req, const char *name, const char *const *words, size_t *out)
@@ -71,39 +62,29 @@ bool request_choice(request *req, const char *name, const char *const *words, si
     }
     if (!value)
         return true;
-    ph_buffer list = {0};
+    ph_buffer expected = {0};
     for (size_t i = 0; words[i]; i++) {
-        ph_put_string(&list, !i ? "" : words[i + 1] ? ", " : " or ");
-        ph_put_string(&list, words[i]);
+        ph_put_string(&expected, !i ? "" : words[i + 1] ? ", " : " or ");
+        ph_put_string(&expected, words[i]);
     }
-    char *expected = must_have(ph_buffer_take_string(&list));
-    request_accept(req, name, value, expected);
-    free(expected);
+    request_accept(req, name, value, ph_buffer_text(&expected));
+    ph_buffer_clear(&expected);
     return false;
 }
 
-bool request_switch(request *req, const char *name, bool *out)
+bool request_choice_by(request *req, const char *name, const char *(*word_at)(size_t), size_t *out)
 {
-    const char *value = request_parameter(req, name);
-    return !value || request_accept(req, name, value, ph_parse_switch(value, out));
-}
-
-bool request_time(request *req, const char *name, int64_t *out)
-{
-    const char *value = request_parameter(req, name);
-    return !value || request_accept(req, name, value, ph_parse_time(value, req->received, out));
+    PH_ARRAY(const char *) words = {0};
+    for (size_t i = 0; !i || words.items[i - 1]; i++)
+        PH_APPEND(&words, word_at(i));
+    bool read = request_choice(req, name, words.items, out);
+    free((void *)words.items);
+    return read;
 }
 
 bool request_label(request *req, const char *what, const char *label)
 {
     return request_accept(req, what, label, ph_check_label(label));
-}
-
-bool request_commit(request *req, void (*commit)(request *req, transaction *batch))
-{
-    req->commit = commit;
-    queue_push(&req->service->writer.queue, &req->job);
-    return false;
 }
 
 void request_reply(request *req, json_object *reply)
@@ -116,25 +97,11 @@ void request_reply(request *req, json_object *reply)
     json_object_put(reply);
 }
 
-/* The answer travels in a header, whose room is limited. */
-static void shorten_list(json_object *answer, const char *key)
+bool request_tag_reply(request *req, const char *sha256)
 {
-    enum { MOST_NAMES = 20 };
-    json_object *selection = json_object_object_get(answer, "selection");
-    json_object *names = json_object_object_get(selection, key);
-    size_t count =
-        json_object_is_type(names, json_type_array) ? json_object_array_length(names) : 0;
-    if (count <= MOST_NAMES)
-        return;
-    json_object_array_del_idx(names, MOST_NAMES, count - MOST_NAMES);
-    put_count(selection, strcmp(key, "builds") == 0 ? "more_builds" : "more_workloads",
-              count - MOST_NAMES);
-}
-
-void request_describe_stream(request *req, const char *content_type, json_object *answer)
-{
-    shorten_list(answer, "builds");
-    shorten_list(answer, "workloads");
-    req->reply_type = content_type;
-    req->stream_answer = answer ? must_have(strdup(json_text(answer))) : NULL;
+    snprintf(req->etag, sizeof req->etag, "\"%s\"", sha256);
+    /* The header is a list of tags, each of which may be marked as weak. */
+    req->not_modified = req->known_etags &&
+                        (strstr(req->known_etags, req->etag) || strcmp(req->known_etags, "*") == 0);
+    return !req->not_modified;
 }

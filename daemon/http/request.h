@@ -1,128 +1,98 @@
-/* request.h: one request, as its route sees it.
+/* request.h: one request and its reply, as the code behind the transport sees them.
  *
- * From its dispatch until it is finished, a request belongs to whichever thread has it, and the
- * loop touches only the part marked as the server's. Parameters and headers point into the
- * connection, so they last until the reply starts. */
+ * From its dispatch until request_finish(), a request belongs to whichever thread has it.
+ * Parameters and headers point into the connection, so they last until the reply starts. */
 #ifndef PROFHUBD_HTTP_REQUEST_H
 #define PROFHUBD_HTTP_REQUEST_H
 
-#include "daemon/http/stream.h"
-#include "daemon/service.h"
-
-#include <sys/queue.h>
+#include "common/json.h"
+#include "daemon/runtime/failure.h"
+#include "proto/routes.h"
 
 typedef struct {
     const char *name;
     const char *value;
+    uint64_t number; /* what the value means, unless it is text */
 } parameter;
 
-typedef struct request request;
-
-/* With the rights of a route that tells of every profile. */
-enum { ON_ALL_PROFILES = ALL_RIGHTS + 1 };
-
-typedef struct {
-    const char *method;
-    const char *path;
-    const char *parameters; /* names that each end in a space; a + before it means repeatable */
-    lane lane;
-    unsigned rights; /* that it needs, if any */
-    /* Runs on the loop before the body arrives, and may refuse by setting `why`. May be NULL. */
-    void (*prepare)(request *req);
-    /* Sets a reply or `why`, and returns true; or hands the request on, and returns false.
-     * `db` is the thread's reader in the query and export lanes. */
-    bool (*handle)(request *req, database *db);
-} route;
-
-struct request {
-    service *service;
-    const route *route;
+typedef struct request {
+    const ph_route *route; /* NULL if there is none for the path */
+    size_t route_index;
     char *profile; /* these two are what the path has for its placeholders, or NULL */
     char *item;
-    const char *const *visible_profiles; /* its token's patterns, or NULL */
+    parameter *parameters; /* in the order given */
+    size_t parameter_count;
+    uint8_t *body;
+    size_t body_size;
     const char *known_etags;             /* If-None-Match, or NULL */
-    PH_ARRAY(parameter) parameters;
-    ph_buffer body;
-    int64_t received;
-    uint64_t seq; /* the last commit before it came, which its answer must include */
-    job job;
-    view *awaited; /* set by a handler that is to run again once this view is free */
-
-    void (*commit)(request *req, transaction *batch);
-    void *state; /* the route's own */
-    void (*free_state)(void *state);
+    const char *const *visible_profiles; /* its token's patterns, or NULL for all */
+    const struct config *settings;       /* those in force when it came */
+    int64_t received;                    /* in Unix seconds */
+    int64_t received_ms;
+    unsigned flow; /* for jobs, so that a flood on one profile does not hold up the others */
+    void *context; /* the http_app's own */
 
     failure why;
     json_object *nearest; /* names that go with `why`, or NULL */
     json_object *known;   /* the routes or parameters there are, with `why`; or NULL */
     char *reply;
-    const ph_buffer *content; /* a whole file in `state`, which a slow reader takes no thread for */
-    char etag[72];            /* with its quotes; or empty */
-    bool not_modified;
-    char allowed[32];       /* the methods that the path takes */
-    stream *stream;         /* in the export lane, and for routes on the loop that tick */
     const char *reply_type; /* NULL for JSON */
-    char *stream_answer;    /* for the Profhub-Answer header, or NULL */
-    /* For a stream that a route on the loop leaves open: adds to it once a second. */
-    void (*tick)(request *req);
+    const void *content;    /* in place of `reply`: a file that lasts as long as the request */
+    size_t content_size;
+    char *answer_header; /* for Profhub-Answer, or NULL */
+    char etag[72];       /* with its quotes; or empty */
+    bool not_modified;
+} request;
 
-    /* The server's. */
-    struct server *server;
-    struct MHD_Connection *connection; /* NULL once it is closed */
-    LIST_ENTRY(request) link;
-    job wake;
-    uint64_t started;
-    uint64_t reserved; /* of the bytes in flight */
-    uint64_t discarded;
-    uint64_t paced_bytes; /* that had come when the next count began */
-    uint64_t seconds_slow;
-    unsigned seconds_kept_waiting; /* by the client, during a shutdown */
-    bool over_tcp;
-    bool dispatched;
-    bool working;
-    bool suspended;
-    bool streaming;
-};
+/* The router has checked each parameter against the route's table, so these cannot fail. */
+const char *request_parameter(const request *req, const char *name); /* NULL if absent */
+bool request_switch(const request *req, const char *name);
+uint64_t request_number(const request *req, const char *name, uint64_t if_absent); /* or size */
+int64_t request_time(const request *req, const char *name, int64_t if_absent);
 
-/* The parameter's value, or NULL. */
-const char *request_parameter(const request *req, const char *name);
+/* The next value of a repeatable parameter, or NULL. Start *position at 0. */
+const char *request_next_value(const request *req, const char *name, size_t *position);
 
-/* Where the name ends in a route's list of parameters, or NULL. */
-const char *parameter_in(const char *list, const char *name);
-
-/* For the loop thread. The header's value, or NULL. */
-const char *request_header(const request *req, const char *name);
-
-/* Takes what a parser of proto/values.h returned for a parameter, and refuses the request unless
- * that is NULL. */
-bool request_accept(request *req, const char *name, const char *value, const char *expected);
-
-/* These leave *out as it is where the parameter is absent. */
-bool request_number(request *req, const char *name, uint64_t *out);
-bool request_bounded(request *req, const char *name, uint64_t min, uint64_t max, uint64_t *out);
-bool request_size(request *req, const char *name, uint64_t *out);
-bool request_switch(request *req, const char *name, bool *out);
-bool request_time(request *req, const char *name, int64_t *out);
-
-/* The same for one of some words, which end with NULL: *out is its index. */
+/* Sets *out to the value's place among `words`, which end with NULL, or refuses the request. Leaves
+ * *out as it is if the parameter is absent. */
 bool request_choice(request *req, const char *name, const char *const *words, size_t *out);
+
+/* The same, where a function gives each word, and NULL after the last. */
+bool request_choice_by(request *req, const char *name, const char *(*word_at)(size_t), size_t *out);
+
+/* Takes what a parser of common/values.h returned for a value, and refuses the request unless that
+ * is NULL. */
+bool request_accept(request *req, const char *name, const char *value, const char *expected);
 
 /* Checks the name of a profile, build or workload. */
 bool request_label(request *req, const char *what, const char *label);
 
-/* Hands the request to the writer, which calls `commit` inside its transaction. The reply or
- * failure that this sets holds if the transaction commits. Returns false, for a handler to return.
- */
-bool request_commit(request *req, void (*commit)(request *req, transaction *batch));
-
 /* Takes over `reply`. */
 void request_reply(request *req, json_object *reply);
 
-/* Call before the first bytes go to req->stream, which start the reply. A `why` that is set after
- * them cuts the transfer. */
-void request_describe_stream(request *req, const char *content_type, json_object *answer);
+/* Gives the reply a file's hash as its ETag. False if the client has that file already. */
+bool request_tag_reply(request *req, const char *sha256);
 
-/* Sends the reply of a request that was handed on; a job for the service's mailbox. */
-void request_finish(job *self, void *unused);
+/* The rest act on the connection. */
+
+/* For the loop thread. The header's value, or NULL. */
+const char *request_header(const request *req, const char *name);
+
+/* Frees the body before the request ends. */
+void request_drop_body(request *req);
+
+/* For the loop thread, on dispatch: allows request_write(). */
+void request_allow_streaming(request *req);
+
+/* A ph_sink for a request. Its first bytes start the reply, and a `why` that is set after them cuts
+ * the transfer. Blocks while the client is behind, and is false once the client has left. */
+bool request_write(void *req, const void *data, size_t size);
+
+/* For the loop thread, on dispatch: keeps the reply open, and sends the `reply` that `tick` sets
+ * now and once a second. The transport finishes such a request. */
+void request_follow(request *req, void (*tick)(void *closure), void *closure);
+
+/* Any thread: sends the reply of a request that was not answered at its dispatch. */
+void request_finish(request *req);
 
 #endif

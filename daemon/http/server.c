@@ -1,7 +1,8 @@
 #include "daemon/http/server.h"
 
-#include "daemon/http/access.h"
+#include "base/count.h"
 #include "daemon/http/exchange.h"
+#include "daemon/http/upload.h"
 #include "daemon/runtime/tcp.h"
 
 #include <stdlib.h>
@@ -19,8 +20,8 @@ enum {
 
 static bool is_drained(const server *self)
 {
-    for (const request *req = LIST_FIRST(&self->requests); req; req = LIST_NEXT(req, link)) {
-        if (!exchange_is_out_of_time(req) || req->working || req->suspended)
+    for (const exchange *ex = LIST_FIRST(&self->exchanges); ex; ex = LIST_NEXT(ex, link)) {
+        if (!exchange_is_out_of_time(ex) || ex->working || ex->suspended)
             return false;
     }
     return self->draining;
@@ -51,10 +52,10 @@ static void pump(void *closure)
     server *self = closure;
     MHD_UNSIGNED_LONG_LONG milliseconds = 0;
     bool timed = false;
-    for (size_t i = 0; i < self->endpoint_count; i++) {
+    for (size_t i = 0; i < self->socket_count; i++) {
         MHD_UNSIGNED_LONG_LONG next = 0;
-        MHD_run(self->endpoints[i].http);
-        if (MHD_get_timeout(self->endpoints[i].http, &next) == MHD_YES) {
+        MHD_run(self->sockets[i].http);
+        if (MHD_get_timeout(self->sockets[i].http, &next) == MHD_YES) {
             milliseconds = timed && milliseconds < next ? milliseconds : next;
             timed = true;
         }
@@ -71,56 +72,37 @@ static void pump(void *closure)
         uv_stop(self->timeout.loop);
 }
 
-static bool came_over_tcp(const server *self, const request *req)
-{
-    const endpoint *first = &self->endpoints[0];
-    return first->is_tcp &&
-           MHD_get_connection_info(req->connection, MHD_CONNECTION_INFO_DAEMON)->daemon ==
-               first->http;
-}
-
 static void on_second(uv_timer_t *handle)
 {
     server *self = handle->data;
-    for (request *req = LIST_FIRST(&self->requests); req; req = LIST_NEXT(req, link)) {
-        /* A tail has no end of its own, and a reload may have taken its right away. */
-        if (req->tick)
-            access_check(req, came_over_tcp(self, req));
-        if (self->draining || (req->tick && req->why.code))
-            exchange_stop_ticking(req);
-        if (req->tick)
-            req->tick(req);
-        upload_check_pace(req);
-        req->seconds_kept_waiting += self->draining && !req->suspended;
-        if (req->stream && exchange_is_out_of_time(req))
-            stream_abandon(req->stream);
+    for (exchange *ex = LIST_FIRST(&self->exchanges); ex; ex = LIST_NEXT(ex, link)) {
+        exchange_tick(ex);
+        upload_check_pace(ex);
+        ex->seconds_kept_waiting += self->draining && !ex->suspended;
+        if (ex->stream && exchange_is_out_of_time(ex))
+            stream_abandon(ex->stream);
     }
     log_limit_tick(&self->refusals_logged, "refusals");
     pump(self);
 }
 
-/* A connection's context is its endpoint if it is one too many, and otherwise NULL. */
+/* A connection's context is its socket if it is one too many, and otherwise NULL. */
 static void on_connection(void *closure, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode event)
 {
-    endpoint *at = closure;
-    service *daemon = at->server->service;
+    server_socket *at = closure;
+    stats *counted = at->server->stats;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         at->connections -= !*context;
-        daemon->connections -= !*context;
+        counted->connections -= !*context;
         return;
     }
-    const config *settings = daemon->settings;
+    const config *settings = *at->server->settings;
     *context = at->connections < settings->limits.connections ? NULL : at;
     at->connections += !*context;
-    daemon->connections += !*context;
+    counted->connections += !*context;
     unsigned seconds = *context ? EXCESS_SECONDS : (unsigned)(settings->limits.idle_time / 1000);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
-}
-
-bool server_is_excess(struct MHD_Connection *connection)
-{
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
 static unsigned most_connections(void)
@@ -132,10 +114,10 @@ static unsigned most_connections(void)
     return (unsigned)ph_count_max(most / 2, 8);
 }
 
-static bool add_endpoint(server *self, int socket, bool is_tcp, uv_loop_t *loop)
+static bool add_socket(server *self, int socket, bool is_tcp, uv_loop_t *loop)
 {
-    endpoint *at = &self->endpoints[self->endpoint_count];
-    *at = (endpoint){.server = self, .is_tcp = is_tcp};
+    server_socket *at = &self->sockets[self->socket_count];
+    *at = (server_socket){.server = self, .is_tcp = is_tcp};
     bool with_tls = is_tcp && self->key;
     const struct MHD_OptionItem tls[] = {
         {with_tls ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, self->key},
@@ -143,7 +125,7 @@ static bool add_endpoint(server *self, int socket, bool is_tcp, uv_loop_t *loop)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL}};
     unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (with_tls ? MHD_USE_TLS : 0U);
-    unsigned idle_seconds = (unsigned)(self->service->settings->limits.idle_time / 1000);
+    unsigned idle_seconds = (unsigned)((*self->settings)->limits.idle_time / 1000);
     /* clang-format off */
     at->http = MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, at,
                                 MHD_OPTION_NOTIFY_COMPLETED, exchange_closed, self,
@@ -157,7 +139,7 @@ static bool add_endpoint(server *self, int socket, bool is_tcp, uv_loop_t *loop)
     /* clang-format on */
     if (!at->http)
         return false;
-    self->endpoint_count++;
+    self->socket_count++;
     int events = MHD_get_daemon_info(at->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     must(uv_poll_init(loop, &at->readable, events) == 0);
     at->readable.data = self;
@@ -176,24 +158,25 @@ static bool add_tcp(server *self, const config *settings, uv_loop_t *loop, failu
     if (socket >= 0 && !settings->tcp.tokens.count)
         log_at(LEVEL_WARNING, "without tcp.tokens, nothing can be pushed or asked there");
     return socket >= 0 &&
-           (add_endpoint(self, socket, true, loop) ||
+           (add_socket(self, socket, true, loop) ||
             fail(why, FAIL_INTERNAL, "cannot serve on %s%s", settings->tcp.listen,
                  self->key ? ": do tcp.certificate and tcp.key belong together?" : ""));
 }
 
-bool server_start(server *self, service *daemon, listener *socket, uv_loop_t *loop, failure *why)
+bool server_start(server *self, uv_loop_t *loop, failure *why)
 {
-    const config *settings = daemon->settings;
-    *self = (server){.service = daemon, .listener = socket};
+    const config *settings = *self->settings;
+    const listener *socket = self->listener;
+    self->own_user = geteuid();
     uv_timer_init(loop, &self->timeout);
     uv_idle_init(loop, &self->again);
     uv_timer_init(loop, &self->second);
     self->timeout.data = self->again.data = self->second.data = self;
-    daemon->finished.after_batch = pump;
-    daemon->finished.closure = self;
+    self->mailbox->after_batch = pump;
+    self->mailbox->closure = self;
     if (settings->tcp.listen && !add_tcp(self, settings, loop, why))
         return false;
-    if (!add_endpoint(self, socket->socket, false, loop))
+    if (!add_socket(self, socket->socket, false, loop))
         return fail(why, FAIL_INTERNAL, "cannot start the HTTP server on %s", socket->path);
     uv_timer_start(&self->second, on_second, 1000, 1000);
     pump(self);
@@ -205,9 +188,9 @@ void server_drain(server *self)
     if (self->draining)
         return;
     self->draining = true;
-    for (size_t i = 0; i < self->endpoint_count; i++) {
-        int socket = MHD_quiesce_daemon(self->endpoints[i].http);
-        if (self->endpoints[i].is_tcp)
+    for (size_t i = 0; i < self->socket_count; i++) {
+        int socket = MHD_quiesce_daemon(self->sockets[i].http);
+        if (self->sockets[i].is_tcp)
             close(socket);
     }
     listener_close(self->listener);
@@ -219,9 +202,9 @@ void server_stop(server *self)
     uv_close((uv_handle_t *)&self->timeout, NULL);
     uv_close((uv_handle_t *)&self->again, NULL);
     uv_close((uv_handle_t *)&self->second, NULL);
-    for (size_t i = 0; i < self->endpoint_count; i++) {
-        uv_close((uv_handle_t *)&self->endpoints[i].readable, NULL);
-        MHD_stop_daemon(self->endpoints[i].http);
+    for (size_t i = 0; i < self->socket_count; i++) {
+        uv_close((uv_handle_t *)&self->sockets[i].readable, NULL);
+        MHD_stop_daemon(self->sockets[i].http);
     }
     free(self->certificate);
     free(self->key);

@@ -37,8 +37,8 @@ bool stream_write(stream *self, const void *data, size_t size)
 {
     uv_mutex_lock(&self->lock);
     for (size_t written = 0; written < size && !self->abandoned;) {
-        size_t room = CAPACITY - self->pending.size;
-        size_t piece = size - written < room ? size - written : room;
+        size_t space = CAPACITY - self->pending.size;
+        size_t piece = size - written < space ? size - written : space;
         if (piece)
             append(self, (const char *)data + written, piece);
         else

@@ -1,7 +1,6 @@
 #include "daemon/http/upload.h"
 
 #include "common/values.h"
-#include "daemon/http/server.h"
 
 #include <inttypes.h>
 
@@ -10,81 +9,81 @@
 enum { WORTH_DRAINING = 16 * 1024 * 1024 };
 
 /* Only bytes that have come count as in flight, or a client could block others by a promise. */
-static bool has_room(request *req, uint64_t size)
+static bool admit_body(exchange *ex, uint64_t size)
 {
-    const config *settings = req->service->settings;
+    const config *settings = ex->req.settings;
     uint64_t limit = settings->limits.in_flight;
     if (size > settings->limits.body)
-        return fail(&req->why, FAIL_TOO_LARGE, "the body is over the limit of %" PRIu64 " bytes",
+        return fail(&ex->req.why, FAIL_TOO_LARGE, "the body is over the limit of %" PRIu64 " bytes",
                     settings->limits.body);
-    uint64_t others = req->service->bytes_in_flight - req->reserved;
-    uint64_t alike = req->server->shares.bytes[req->job.flow] - req->reserved;
+    uint64_t others = ex->server->stats->bytes_in_flight - ex->reserved;
+    uint64_t alike = ex->server->bytes_by_flow[ex->req.flow] - ex->reserved;
     if (alike && alike + size > limit / 2)
-        return fail(&req->why, FAIL_BUSY,
+        return fail(&ex->req.why, FAIL_BUSY,
                     "other pushes to the profile fill its half of the %" PRIu64
                     " bytes in flight: try again",
                     limit);
     if (others && others + size > limit)
-        return fail(&req->why, FAIL_BUSY,
+        return fail(&ex->req.why, FAIL_BUSY,
                     "other pushes fill the limit of %" PRIu64 " bytes in flight: try again", limit);
-    return ph_buffer_reserve(&req->body, size - req->body.size) ||
-           fail(&req->why, FAIL_BUSY, "out of memory");
+    return ph_buffer_reserve(&ex->body, size - ex->body.size) ||
+           fail(&ex->req.why, FAIL_BUSY, "out of memory");
 }
 
-static void charge(request *req, uint64_t size)
+static void charge(exchange *ex, uint64_t size)
 {
-    req->service->bytes_in_flight += size - req->reserved;
-    req->server->shares.bytes[req->job.flow] += size - req->reserved;
-    req->reserved = size;
+    ex->server->stats->bytes_in_flight += size - ex->reserved;
+    ex->server->bytes_by_flow[ex->req.flow] += size - ex->reserved;
+    ex->reserved = size;
 }
 
-static bool wants_body(const request *req)
+static bool wants_body(const exchange *ex)
 {
-    return !req->why.code && strcmp(req->route->method, "POST") == 0;
+    return !ex->req.why.code && strcmp(ex->req.route->method, "POST") == 0;
 }
 
-bool upload_begin(request *req)
+bool upload_begin(exchange *ex)
 {
-    const char *header = request_header(req, "Content-Length");
+    const char *header = request_header(&ex->req, "Content-Length");
     uint64_t declared = 0;
     if (header && ph_parse_number(header, &declared))
         declared = 0; /* libmicrohttpd answers that itself */
-    if (wants_body(req))
-        has_room(req, declared);
-    return req->why.code && (declared > WORTH_DRAINING || request_header(req, "Expect"));
+    if (wants_body(ex))
+        admit_body(ex, declared);
+    return ex->req.why.code && (declared > WORTH_DRAINING || request_header(&ex->req, "Expect"));
 }
 
-bool upload_take(request *req, const char *data, size_t size)
+bool upload_take(exchange *ex, const char *data, size_t size)
 {
-    uint64_t total = req->body.size + size;
-    if (wants_body(req) && has_room(req, total)) {
-        ph_put_bytes(&req->body, data, size);
-        charge(req, total);
+    uint64_t total = ex->body.size + size;
+    if (wants_body(ex) && admit_body(ex, total)) {
+        ph_put_bytes(&ex->body, data, size);
+        charge(ex, total);
         return true;
     }
     /* No reply can go out in mid-body, but one without a declared end is not read for ever. */
-    upload_release(req);
-    req->discarded += size;
-    return req->discarded <= req->service->settings->limits.body + WORTH_DRAINING;
+    upload_release(ex);
+    ex->discarded += size;
+    return ex->discarded <= ex->req.settings->limits.body + WORTH_DRAINING;
 }
 
-void upload_check_pace(request *req)
+void upload_check_pace(exchange *ex)
 {
     enum { LEAST_BYTES = 64 * 1024 };
-    if (req->dispatched || !wants_body(req))
+    if (ex->dispatched || !wants_body(ex))
         return;
-    if (req->reserved >= req->paced_bytes + LEAST_BYTES) {
-        req->paced_bytes = req->reserved;
-        req->seconds_slow = 0;
+    if (ex->reserved >= ex->paced_bytes + LEAST_BYTES) {
+        ex->paced_bytes = ex->reserved;
+        ex->seconds_slow = 0;
     }
-    if (++req->seconds_slow > req->service->settings->limits.idle_time / 1000) {
-        fail(&req->why, FAIL_BUSY, "the body came too slowly");
-        upload_release(req);
+    if (++ex->seconds_slow > ex->req.settings->limits.idle_time / 1000) {
+        fail(&ex->req.why, FAIL_BUSY, "the body came too slowly");
+        upload_release(ex);
     }
 }
 
-void upload_release(request *req)
+void upload_release(exchange *ex)
 {
-    ph_buffer_clear(&req->body);
-    charge(req, 0);
+    ph_buffer_clear(&ex->body);
+    charge(ex, 0);
 }

@@ -2,24 +2,19 @@
 #ifndef PROFHUBD_HTTP_UPLOAD_H
 #define PROFHUBD_HTTP_UPLOAD_H
 
-#include "daemon/http/request.h"
+#include "daemon/http/transport.h"
 
-/* The bytes in flight, by the flow of their requests. */
-typedef struct {
-    uint64_t bytes[FLOWS];
-} upload_shares;
-
-/* Makes room for the declared body, or sets req->why. Returns whether a refusal should go out
- * without waiting for the body. */
-bool upload_begin(request *req);
+/* Reserves memory for the declared body, or sets the request's `why`. Returns whether a refusal
+ * should go out without waiting for the body. */
+bool upload_begin(exchange *ex);
 
 /* Keeps the bytes or, once the request is refused, drops them. False to hang up. */
-bool upload_take(request *req, const char *data, size_t size);
+bool upload_take(exchange *ex, const char *data, size_t size);
 
 /* Call once a second. Refuses a body that comes so slowly that it only holds memory. */
-void upload_check_pace(request *req);
+void upload_check_pace(exchange *ex);
 
 /* Gives back the request's share of the bytes in flight. May be repeated. */
-void upload_release(request *req);
+void upload_release(exchange *ex);
 
 #endif

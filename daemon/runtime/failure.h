@@ -1,11 +1,13 @@
-/* failure.h: why the daemon turns a request down. */
+/* failure.h: why a request, or a piece of the daemon's own work, has failed. */
 #ifndef PROFHUBD_RUNTIME_FAILURE_H
 #define PROFHUBD_RUNTIME_FAILURE_H
 
-#include "base/error.h"
-#include "common/json.h"
-#include "common/memory.h"
+#include "common/must.h"
 #include "daemon/runtime/log.h"
+
+#include <profhub/profile.h>
+
+#include <string.h>
 
 typedef enum {
     FAIL_NONE,
@@ -38,7 +40,9 @@ typedef struct {
 
 /* Evaluates to false, for `return fail(...)`. */
 #define fail(why, failure_code, ...)                                                               \
-    ((why)->code = (failure_code), ph_error_set(&(why)->error, __VA_ARGS__), failed())
+    ((why)->code = (failure_code), failure_describe(why, __VA_ARGS__), failed())
+
+void failure_describe(failure *why, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 static inline bool failed(void)
 {
@@ -48,11 +52,5 @@ static inline bool failed(void)
 /* Whether a library call that was given &why->error succeeded. `malformed` is what PH_EFORMAT
  * means here. */
 bool succeeded(failure *why, ph_status status, failure_code malformed);
-
-unsigned failure_http_status(failure_code code);
-const char *failure_name(failure_code code);
-
-/* A new {"error": {...}}. */
-json_object *new_refusal(const failure *why);
 
 #endif

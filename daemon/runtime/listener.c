@@ -1,47 +1,17 @@
 #include "daemon/runtime/listener.h"
 
+#include "daemon/runtime/file_lock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
-
-/* A failure here shows when the file is opened. */
-static void make_folders_above(const char *path)
-{
-    char *folder = must_have(strdup(path));
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(folder, S_IRWXU);
-        *slash = '/';
-    }
-    free(folder);
-}
-
-static int claim(const char *file, const char *what, const char *shown, failure *why)
-{
-    make_folders_above(file);
-    int lock = open(file, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return lock;
-    if (errno == EWOULDBLOCK)
-        fail(why, FAIL_BUSY, "another profhubd is already using the %s %s", what, shown);
-    else
-        fail(why, FAIL_INTERNAL, "cannot open the %s %s: %s", what, shown, strerror(errno));
-    if (lock >= 0)
-        close(lock);
-    return -1;
-}
-
-int claim_database(const char *path, failure *why)
-{
-    return claim(path, "database", path, why);
-}
 
 bool listener_check_path(const char *path, failure *why)
 {
@@ -122,7 +92,7 @@ bool listener_open(listener *out, const char *path, failure *why)
         return false;
     char *lock_file;
     must(asprintf(&lock_file, "%s.lock", path) >= 0);
-    out->lock = claim(lock_file, "socket", path, why);
+    out->lock = file_lock_take(lock_file, "socket", path, why);
     free(lock_file);
     if (out->lock >= 0 && bind_and_listen(out, why))
         return true;

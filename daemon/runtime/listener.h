@@ -1,14 +1,8 @@
-/* listener.h: claiming the socket and the database file, which one daemon at a time may use.
- *
- * Claims are flock() locks, so they end with the process however it dies. */
+/* listener.h: the Unix socket, which one daemon at a time may use. */
 #ifndef PROFHUBD_RUNTIME_LISTENER_H
 #define PROFHUBD_RUNTIME_LISTENER_H
 
 #include "daemon/runtime/failure.h"
-
-/* Creates the file and its folders if need be. Returns a descriptor that holds the claim, or -1.
- * Close it only after SQLite is done: closing any descriptor drops SQLite's own locks. */
-int claim_database(const char *path, failure *why);
 
 typedef struct {
     const char *path;

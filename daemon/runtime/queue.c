@@ -2,6 +2,7 @@
 
 #include "daemon/runtime/failure.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void queue_init(job_queue *queue)
@@ -12,29 +13,27 @@ void queue_init(job_queue *queue)
 
 void queue_destroy(job_queue *queue)
 {
+    assert(!queue->waiting);
     uv_cond_destroy(&queue->filled);
     uv_mutex_destroy(&queue->lock);
 }
 
-static void append_list(job_queue *queue, job *first)
+static void append(job_queue *queue, job *item)
 {
+    assert(item->flow < FLOWS);
+    item->next = NULL;
+    uint64_t bit = (uint64_t)1 << item->flow;
     uv_mutex_lock(&queue->lock);
-    for (job *item = first, *next; item; item = next) {
-        next = item->next;
-        item->next = NULL;
-        uint64_t bit = (uint64_t)1 << item->flow;
-        *(queue->waiting & bit ? queue->flows[item->flow].last : &queue->flows[item->flow].first) =
-            item;
-        queue->flows[item->flow].last = &item->next;
-        queue->waiting |= bit;
-    }
+    *(queue->waiting & bit ? queue->flows[item->flow].last : &queue->flows[item->flow].first) =
+        item;
+    queue->flows[item->flow].last = &item->next;
+    queue->waiting |= bit;
     uv_mutex_unlock(&queue->lock);
 }
 
 void queue_push(job_queue *queue, job *item)
 {
-    item->next = NULL;
-    append_list(queue, item);
+    append(queue, item);
     uv_cond_signal(&queue->filled);
 }
 
@@ -125,9 +124,9 @@ void pool_stop(job_pool *pool)
     queue_destroy(&pool->queue);
 }
 
-static void deliver(uv_async_t *doorbell)
+static void deliver(uv_async_t *wakeup)
 {
-    mailbox *box = doorbell->data;
+    mailbox *box = wakeup->data;
     job *item;
     queue_take_all(&box->queue, 0, &item);
     for (job *next; item; item = next) {
@@ -140,24 +139,18 @@ static void deliver(uv_async_t *doorbell)
 void mailbox_open(mailbox *box, uv_loop_t *loop)
 {
     queue_init(&box->queue);
-    must(uv_async_init(loop, &box->doorbell, deliver) == 0);
-    box->doorbell.data = box;
-}
-
-void mailbox_post_all(mailbox *box, job *first)
-{
-    append_list(&box->queue, first);
-    uv_async_send(&box->doorbell);
+    must(uv_async_init(loop, &box->wakeup, deliver) == 0);
+    box->wakeup.data = box;
 }
 
 void mailbox_post(mailbox *box, job *item)
 {
-    item->next = NULL;
-    mailbox_post_all(box, item);
+    append(&box->queue, item);
+    uv_async_send(&box->wakeup);
 }
 
 void mailbox_close(mailbox *box)
 {
-    uv_close((uv_handle_t *)&box->doorbell, NULL);
+    uv_close((uv_handle_t *)&box->wakeup, NULL);
     queue_destroy(&box->queue);
 }

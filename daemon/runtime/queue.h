@@ -67,7 +67,7 @@ void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument);
 /* Runs jobs from any thread on the loop thread, each flow's in the order they were posted. */
 typedef struct {
     job_queue queue;
-    uv_async_t doorbell;
+    uv_async_t wakeup;
     void (*after_batch)(void *closure);
     void *closure;
 } mailbox;
@@ -75,9 +75,6 @@ typedef struct {
 /* Set the last two fields before the loop runs. */
 void mailbox_open(mailbox *box, uv_loop_t *loop);
 void mailbox_post(mailbox *box, job *item);
-
-/* Posts a list that is linked by `next`. */
-void mailbox_post_all(mailbox *box, job *first);
 
 /* Once no other thread is left to post. */
 void mailbox_close(mailbox *box);

@@ -2,16 +2,21 @@
 #ifndef PROFHUBD_RUNTIME_SUPERVISOR_H
 #define PROFHUBD_RUNTIME_SUPERVISOR_H
 
-#include "daemon/ingest/writer.h"
+#include <uv.h>
+
+/* How long the watched thread has been at one step of its work. */
+typedef uint64_t (*stall_gauge)(const void *watched);
 
 typedef struct {
     uv_timer_t watchdog;
-    const writer *watched;
+    stall_gauge milliseconds_stalled;
+    const void *watched;
     uint64_t milliseconds; /* that the watchdog waits */
 } supervisor;
 
-/* Says that the daemon is ready, and keeps the watchdog quiet for as long as the writer gets on. */
-void supervisor_start(supervisor *self, uv_loop_t *loop, const writer *watched);
+/* Says that the daemon is ready, and keeps the watchdog quiet unless the watched thread stalls. */
+void supervisor_start(supervisor *self, uv_loop_t *loop, stall_gauge milliseconds_stalled,
+                      const void *watched);
 
 void supervisor_announce_stop(void);
 

@@ -1,5 +1,7 @@
 #include "daemon/store/append.h"
 
+#include "daemon/store/sql.h"
+
 #include "common/values.h"
 #include "daemon/store/checksum.h"
 
@@ -30,15 +32,15 @@ static void write_back(database *db, appender *run)
     db_run(db,
            "UPDATE builds SET kind = ?, discriminators = ?, respelled_seq = ?, symbols_seq = ?,"
            " symbols_hash = ? WHERE id = ?",
-           "niiiii", run->kind, run->discriminators, run->respelled_seq, run->symbols_seq,
+           db_integer_or_null(run->kind), run->discriminators, run->respelled_seq, run->symbols_seq,
            run->symbols_hash, run->build);
     db_run(db,
            "UPDATE windows SET flags = ?, fragments = ?, samples = ?, unfolded_bytes = ?,"
            " last_push = ?, last_seq = ?, first_ms = min(first_ms, ?),"
            " observations = ?, estimated_fragments = ? WHERE id = ?",
-           "iiiiiiiiii", run->flags, run->fragments, run->samples, run->unfolded_bytes,
-           run->last_push, run->last_seq, run->first_ms, run->amount.observations,
-           run->amount.estimated_fragments, run->window);
+           run->flags, run->fragments, run->samples, run->unfolded_bytes, run->last_push,
+           run->last_seq, run->first_ms, run->amount.observations, run->amount.estimated_fragments,
+           run->window);
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
@@ -50,14 +52,14 @@ static void move_to(database *db, appender *run, const ph_destination *to)
                       .first_ms = INT64_MAX,
                       .ids = run->ids,
                       .encoded_ids = run->encoded_ids};
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT id, ifnull(kind, -1), discriminators, respelled_seq,"
-                                 " symbols_seq, symbols_hash"
-                                 " FROM builds WHERE profile = ? AND name = ?",
-                                 "tt", to->profile, to->build);
-    if (db_row(db, row)) {
-        run->build = sqlite3_column_int64(row, 0);
-        run->kind = sqlite3_column_int64(row, 1);
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT id, ifnull(kind, -1), discriminators, respelled_seq,"
+                                   " symbols_seq, symbols_hash"
+                                   " FROM builds WHERE profile = ? AND name = ?",
+                                   to->profile, to->build);
+    if (db_next(row)) {
+        run->build = column_integer(row, 0);
+        run->kind = column_integer(row, 1);
         run->discriminators = column_count(row, 2);
         run->respelled_seq = column_count(row, 3);
         run->symbols_seq = column_count(row, 4);
@@ -65,36 +67,35 @@ static void move_to(database *db, appender *run, const ph_destination *to)
     }
 }
 
-static bool has_room_for_series(store *self, appender *run)
+static bool series_is_within_limit(store *self, appender *run)
 {
     database *db = &self->db;
     run->series = (int64_t)db_number(
-        db, "SELECT id FROM series WHERE build = ? AND workload = ? AND method = ?", "iti",
-        run->build, run->to.workload, (int64_t)run->to.method);
-    return run->series || db_number(db, "SELECT count(*) FROM series", "") < self->max_series;
+        db, "SELECT id FROM series WHERE build = ? AND workload = ? AND method = ?", run->build,
+        run->to.workload, run->to.method);
+    return run->series || db_number(db, "SELECT count(*) FROM series") < self->max_series;
 }
 
 static void open_window(database *db, appender *run)
 {
     const ph_destination *to = &run->to;
     if (!run->build) {
-        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", "tt", to->profile,
-               to->build);
-        run->build = sqlite3_last_insert_rowid(db->handle);
+        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", to->profile, to->build);
+        run->build = db_last_id(db);
     }
     if (!run->series) {
-        db_run(db, "INSERT INTO series (build, workload, method) VALUES (?, ?, ?)", "iti",
-               run->build, to->workload, (int64_t)to->method);
-        run->series = sqlite3_last_insert_rowid(db->handle);
+        db_run(db, "INSERT INTO series (build, workload, method) VALUES (?, ?, ?)", run->build,
+               to->workload, to->method);
+        run->series = db_last_id(db);
     }
     int64_t series = run->series;
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT id, flags, fragments, samples, unfolded_bytes,"
-                                 " observations, estimated_fragments FROM windows"
-                                 " WHERE series = ? AND start = ? AND span = ?",
-                                 "iii", series, to->window_start, (int64_t)PH_HOUR);
-    if (db_row(db, row)) {
-        run->window = sqlite3_column_int64(row, 0);
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT id, flags, fragments, samples, unfolded_bytes,"
+                                   " observations, estimated_fragments FROM windows"
+                                   " WHERE series = ? AND start = ? AND span = ?",
+                                   series, to->window_start, PH_HOUR);
+    if (db_next(row)) {
+        run->window = column_integer(row, 0);
         run->flags = column_count(row, 1);
         run->fragments = column_count(row, 2);
         run->samples = column_count(row, 3);
@@ -102,8 +103,8 @@ static void open_window(database *db, appender *run)
         run->amount = (ph_amount){column_count(row, 5), column_count(row, 6)};
     } else {
         db_run(db, "INSERT INTO windows (series, start, span, first_ms) VALUES (?, ?, ?, ?)",
-               "iiii", series, to->window_start, (int64_t)PH_HOUR, INT64_MAX);
-        run->window = sqlite3_last_insert_rowid(db->handle);
+               series, to->window_start, PH_HOUR, INT64_MAX);
+        run->window = db_last_id(db);
     }
 }
 
@@ -122,7 +123,7 @@ static void add_symbols(database *db, appender *run, const parsed_fragment *frag
     if (!symbols->count || fragment->symbols_hash == run->symbols_hash)
         return;
     for (size_t i = 0; i < symbols->count; i++)
-        db_run(db, "INSERT OR IGNORE INTO symbols VALUES (?, ?)", "it", run->build,
+        db_run(db, "INSERT OR IGNORE INTO symbols VALUES (?, ?)", run->build,
                symbols->items[i].text);
     run->symbols_hash = fragment->symbols_hash;
     run->symbols_seq = run->last_seq;
@@ -142,8 +143,8 @@ static void add_delta(store *self, appender *run, const parsed_fragment *fragmen
     int64_t checksum =
         checksum_of((int64_t)run->last_seq, run->encoded_ids.data, run->encoded_ids.size);
     checksum = checksum_of(checksum, fragment->samples.data, fragment->samples.size);
-    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?, ?)", "iiibb", run->last_seq, run->window,
-           checksum, &run->encoded_ids, &fragment->samples);
+    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?, ?)", run->last_seq, run->window, checksum,
+           &run->encoded_ids, &fragment->samples);
 
     uint64_t bytes = run->encoded_ids.size + fragment->samples.size;
     run->unfolded_bytes += bytes;
@@ -170,7 +171,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
                     "the fragment is %s, but build '%s' is %s: push it to another build",
                     ph_kind_description(flags), run->to.build,
                     ph_kind_description((unsigned)run->kind));
-    if (!run->window && !has_room_for_series(self, run))
+    if (!run->window && !series_is_within_limit(self, run))
         return fail(why, FAIL_TOO_LARGE,
                     "the store has its limit of %" PRIu64
                     " series of (profile, build, workload, method): drop "

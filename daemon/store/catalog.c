@@ -1,5 +1,8 @@
 #include "daemon/store/catalog.h"
 
+#include "common/memory.h"
+#include "daemon/store/sql.h"
+
 #include "base/count.h"
 
 #include <fnmatch.h>
@@ -13,7 +16,7 @@ static const char *keep(catalog *self, const char *text)
     return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
 }
 
-static const char *keep_text(catalog *self, sqlite3_stmt *row, int column)
+static const char *keep_text(catalog *self, db_rows *row, int column)
 {
     return keep(self, column_text(row, column));
 }
@@ -32,24 +35,24 @@ const char *catalog_format(catalog *self, const char *format, ...)
 
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out)
 {
-    sqlite3_stmt *row =
+    SCOPED db_rows *row =
         db_query(db,
                  "SELECT id, start, start + span, flags, fragments, samples,"
                  " last_push, last_seq, folded_seq, trimmed_seq, first_ms,"
                  " observations, estimated_fragments FROM windows"
                  " WHERE series = ? AND start >= ? AND start < ? ORDER BY start, span",
-                 "iii", series, from, before);
-    while (db_row(db, row)) {
-        window_info window = {.id = sqlite3_column_int64(row, 0),
+                 series, from, before);
+    while (db_next(row)) {
+        window_info window = {.id = column_integer(row, 0),
                               .series = series,
-                              .start = sqlite3_column_int64(row, 1),
-                              .end = sqlite3_column_int64(row, 2),
-                              .first_ms = sqlite3_column_int64(row, 10),
-                              .flags = (unsigned)sqlite3_column_int(row, 3),
+                              .start = column_integer(row, 1),
+                              .end = column_integer(row, 2),
+                              .first_ms = column_integer(row, 10),
+                              .flags = (unsigned)column_integer(row, 3),
                               .fragments = column_count(row, 4),
                               .samples = column_count(row, 5),
                               .amount = {column_count(row, 11), column_count(row, 12)},
-                              .last_push = sqlite3_column_int64(row, 6),
+                              .last_push = column_integer(row, 6),
                               .last_seq = column_count(row, 7),
                               .folded_seq = column_count(row, 8),
                               .trimmed_seq = column_count(row, 9)};
@@ -59,19 +62,20 @@ void catalog_read_series(database *db, int64_t series, int64_t from, int64_t bef
 
 void catalog_read(database *db, const char *profile, catalog *out)
 {
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                                 " s.id, s.workload, b.graphs_seq, s.method"
-                                 " FROM builds b JOIN series s ON s.build = b.id"
-                                 " WHERE b.profile = ? ORDER BY b.name, s.workload, s.method DESC",
-                                 "t", profile);
-    for (build_info *build = NULL; db_row(db, row);) {
-        if (!build || build->id != sqlite3_column_int64(row, 0)) {
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
+                 " s.id, s.workload, b.graphs_seq, s.method"
+                 " FROM builds b JOIN series s ON s.build = b.id"
+                 " WHERE b.profile = ? ORDER BY b.name, s.workload, s.method DESC",
+                 profile);
+    for (build_info *build = NULL; db_next(row);) {
+        if (!build || build->id != column_integer(row, 0)) {
             build = must_have(ph_arena_alloc(&out->strings, sizeof *build));
-            build->id = sqlite3_column_int64(row, 0);
+            build->id = column_integer(row, 0);
             build->name = keep_text(out, row, 1);
             build->has_kind = !column_is_null(row, 2);
-            build->kind = (unsigned)sqlite3_column_int(row, 2);
+            build->kind = (unsigned)column_integer(row, 2);
             build->respelled_seq = column_count(row, 3);
             build->symbols_seq = column_count(row, 4);
             build->graphs_seq = column_count(row, 7);
@@ -83,23 +87,23 @@ void catalog_read(database *db, const char *profile, catalog *out)
             db_check_decoded(db, PH_EFORMAT, "a series' method");
             break;
         }
-        catalog_read_series(db, sqlite3_column_int64(row, 5), 0, INT64_MAX, out);
+        catalog_read_series(db, column_integer(row, 5), 0, INT64_MAX, out);
         for (size_t i = first; i < out->windows.count; i++) {
             out->windows.items[i].build = build;
             out->windows.items[i].workload = workload;
             out->windows.items[i].method = (ph_method)method;
         }
     }
-    row = db_query(db, "SELECT build FROM pins WHERE profile = ?", "t", profile);
-    out->pinned = db_row(db, row) ? keep_text(out, row, 0) : NULL;
+    SCOPED db_rows *pin = db_query(db, "SELECT build FROM pins WHERE profile = ?", profile);
+    out->pinned = db_next(pin) ? keep_text(out, pin, 0) : NULL;
 }
 
 void catalog_pin(database *db, const char *profile, const char *build)
 {
     if (build)
-        db_run(db, "INSERT OR REPLACE INTO pins VALUES (?, ?)", "tt", profile, build);
+        db_run(db, "INSERT OR REPLACE INTO pins VALUES (?, ?)", profile, build);
     else
-        db_run(db, "DELETE FROM pins WHERE profile = ?", "t", profile);
+        db_run(db, "DELETE FROM pins WHERE profile = ?", profile);
 }
 
 void catalog_clear(catalog *self)
@@ -111,7 +115,7 @@ void catalog_clear(catalog *self)
 
 uint64_t catalog_seq(database *db)
 {
-    return db_number(db, "SELECT seq FROM state", "");
+    return db_number(db, "SELECT seq FROM state");
 }
 
 int64_t catalog_last_push(database *db, const char *profile)
@@ -120,7 +124,26 @@ int64_t catalog_last_push(database *db, const char *profile)
         db,
         "SELECT max(w.last_push) FROM builds b JOIN series s ON s.build = b.id"
         " JOIN windows w ON w.series = s.id WHERE b.profile = ?",
-        "t", profile);
+        profile);
+}
+
+profile_list catalog_profiles(database *db, const char *const *patterns)
+{
+    profile_list names = {0};
+    SCOPED db_rows *row = db_query(db, "SELECT DISTINCT profile FROM builds ORDER BY profile");
+    while (db_next(row)) {
+        if (profile_is_among(patterns, column_text(row, 0)))
+            PH_APPEND(&names, must_have(strdup(column_text(row, 0))));
+    }
+    return names;
+}
+
+void profile_list_clear(profile_list *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free((void *)names->items);
+    *names = (profile_list){0};
 }
 
 bool profile_is_among(const char *const *patterns, const char *profile)
@@ -128,17 +151,6 @@ bool profile_is_among(const char *const *patterns, const char *profile)
     while (patterns && *patterns && fnmatch(*patterns, profile, 0) != 0)
         patterns++;
     return !patterns || *patterns;
-}
-
-const char *catalog_next_profile(database *db, sqlite3_stmt **rows)
-{
-    if (!*rows)
-        *rows = db_query(db, "SELECT DISTINCT profile FROM builds ORDER BY profile", "");
-    while (db_row(db, *rows)) {
-        if (profile_is_among(db->visible_profiles, column_text(*rows, 0)))
-            return column_text(*rows, 0);
-    }
-    return NULL;
 }
 
 void extent_add(extent *self, const window_info *window)

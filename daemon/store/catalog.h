@@ -65,8 +65,11 @@ int64_t catalog_last_push(database *db, const char *profile);
 /* Whether it fits one of the shell patterns, which end with NULL. Without any list, all do. */
 bool profile_is_among(const char *const *patterns, const char *profile);
 
-/* The names of the visible profiles, in order; NULL after the last. Start *rows as NULL. */
-const char *catalog_next_profile(database *db, sqlite3_stmt **rows);
+typedef PH_ARRAY(char *) profile_list;
+
+/* The sorted names of the profiles that fit such patterns. */
+profile_list catalog_profiles(database *db, const char *const *patterns);
+void profile_list_clear(profile_list *names);
 
 /* Totals over some windows. A zeroed extent covers none. */
 typedef struct {

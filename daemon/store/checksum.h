@@ -5,7 +5,7 @@
 #ifndef PROFHUBD_STORE_CHECKSUM_H
 #define PROFHUBD_STORE_CHECKSUM_H
 
-#include "daemon/store/db.h"
+#include "daemon/store/sql.h"
 
 #include <xxhash.h>
 
@@ -14,17 +14,17 @@ static inline int64_t checksum_of(int64_t seed, const void *data, size_t size)
     return (int32_t)(uint32_t)XXH3_64bits_withSeed(data, size, (uint64_t)seed);
 }
 
-static inline int64_t checksum_of_column(int64_t seed, sqlite3_stmt *row, int column)
+static inline int64_t checksum_of_column(int64_t seed, db_rows *row, int column)
 {
     ph_cursor bytes = column_bytes(row, column);
     return checksum_of(seed, bytes.at, ph_cursor_left(&bytes));
 }
 
 /* Fails the transaction unless the column holds `found`. `what` names the data. */
-static inline bool checksum_matches(database *db, sqlite3_stmt *row, int column, int64_t found,
+static inline bool checksum_matches(database *db, db_rows *row, int column, int64_t found,
                                     const char *what)
 {
-    return sqlite3_column_int64(row, column) == found ||
+    return column_integer(row, column) == found ||
            fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s does not match its checksum",
                 what);
 }

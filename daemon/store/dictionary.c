@@ -1,6 +1,7 @@
 #include "daemon/store/dictionary.h"
 
 #include "daemon/store/load.h"
+#include "daemon/store/sql.h"
 
 #include <stdlib.h>
 
@@ -94,8 +95,7 @@ static void store_spellings(const dictionary *self, database *db, const ph_id_ma
     for (size_t i = 0; i < ids->names.count; i++) {
         uint32_t id = ids->names.items[i];
         db_run(db, "UPDATE names SET text = ?1 WHERE build = ?2 AND id = ?3 AND text IS NOT ?1",
-               "tii", self->profile->names.items[id].text, self->build,
-               (int64_t)self->to_stored.names.items[id]);
+               self->profile->names.items[id].text, self->build, self->to_stored.names.items[id]);
     }
 }
 
@@ -113,16 +113,16 @@ static void store_new_ids(dictionary *self, database *db)
     ph_id_map *to_stored = &self->to_stored;
     while (to_stored->names.count < profile->names.count) {
         const ph_name *name = &profile->names.items[to_stored->names.count];
-        db_run(db, "INSERT INTO names VALUES (?, ?, ?, ?)", "iiit", self->build,
+        db_run(db, "INSERT INTO names VALUES (?, ?, ?, ?)", self->build,
                assign(&self->stored.names, &to_stored->names), name->guid, name->text);
     }
     while (to_stored->contexts.count < profile->contexts.count) {
         const ph_context *context = &profile->contexts.items[to_stored->contexts.count];
         int64_t parent =
             context->parent == PH_NONE ? -1 : (int64_t)to_stored->contexts.items[context->parent];
-        db_run(db, "INSERT INTO contexts VALUES (?, ?, ?, ?, ?)", "iinii", self->build,
-               assign(&self->stored.contexts, &to_stored->contexts), parent, context->site,
-               (int64_t)to_stored->names.items[context->name]);
+        db_run(db, "INSERT INTO contexts VALUES (?, ?, ?, ?, ?)", self->build,
+               assign(&self->stored.contexts, &to_stored->contexts), db_integer_or_null(parent),
+               context->site, to_stored->names.items[context->name]);
     }
 }
 

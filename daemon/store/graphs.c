@@ -1,5 +1,7 @@
 #include "daemon/store/graphs.h"
 
+#include "daemon/store/sql.h"
+
 #include "cfg/encoding.h"
 #include "daemon/store/checksum.h"
 #include "query/sampled_blocks.h"
@@ -7,37 +9,22 @@
 bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_t count)
 {
     database *db = &self->db;
-    db_run(db, "UPDATE builds SET graphs_seq = ? WHERE id = ?", "ii", self->state.seq + 1, build);
+    db_run(db, "UPDATE builds SET graphs_seq = ? WHERE id = ?", self->state.seq + 1, build);
     if (db_ok(db) && !db_changes(db))
         return false;
     self->state.seq++;
     for (size_t i = 0; i < count; i++) {
-        ph_buffer bytes = {(uint8_t *)graphs[i].bytes.at, .size = ph_cursor_left(&graphs[i].bytes)};
-        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?, ?)", "iiib", build, graphs[i].guid,
-               checksum_of((int64_t)graphs[i].guid, bytes.data, bytes.size), &bytes);
+        ph_cursor bytes = graphs[i].bytes;
+        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?, ?)", build, graphs[i].guid,
+               checksum_of((int64_t)graphs[i].guid, bytes.at, ph_cursor_left(&bytes)), bytes);
     }
     return true;
 }
 
-/* A row with the graph, or NULL. */
-static sqlite3_stmt *find(database *db, const build_ids *builds, uint64_t guid)
+static bool decode(database *db, db_rows *row, uint64_t guid, ph_cfg *out)
 {
-    for (size_t i = 0; i < builds->count; i++) {
-        sqlite3_stmt *row =
-            db_query(db, "SELECT graph, checksum FROM graphs WHERE build = ? AND guid = ?", "ii",
-                     builds->items[i], guid);
-        if (db_row(db, row))
-            return row;
-    }
-    return NULL;
-}
-
-bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *out)
-{
-    *out = (ph_cfg){0};
-    sqlite3_stmt *row = find(db, builds, guid);
-    if (!row || !checksum_matches(db, row, 1, checksum_of_column((int64_t)guid, row, 0),
-                                  "a control-flow graph"))
+    if (!checksum_matches(db, row, 1, checksum_of_column((int64_t)guid, row, 0),
+                          "a control-flow graph"))
         return false;
     ph_status status = ph_cfg_decode(column_bytes(row, 0), out, NULL);
     db_check_decoded(db, status == PH_OK && !out->scopes.count ? PH_EFORMAT : status,
@@ -45,15 +32,38 @@ bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *o
     return db_ok(db);
 }
 
+bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *out)
+{
+    *out = (ph_cfg){0};
+    for (size_t i = 0; i < builds->count; i++) {
+        SCOPED db_rows *row =
+            db_query(db, "SELECT graph, checksum FROM graphs WHERE build = ? AND guid = ?",
+                     builds->items[i], guid);
+        if (db_next(row))
+            return decode(db, row, guid, out);
+    }
+    return false;
+}
+
+bool graphs_has(database *db, const build_ids *builds, uint64_t guid)
+{
+    for (size_t i = 0; i < builds->count; i++) {
+        if (db_number(db, "SELECT 1 FROM graphs WHERE build = ? AND guid = ?", builds->items[i],
+                      guid))
+            return true;
+    }
+    return false;
+}
+
 typedef struct {
     database *db;
     const build_ids *builds;
-} shelf;
+} graph_source;
 
 static bool is_stored(void *closure, uint64_t guid)
 {
-    const shelf *self = closure;
-    return find(self->db, self->builds, guid) != NULL;
+    const graph_source *self = closure;
+    return graphs_has(self->db, self->builds, guid);
 }
 
 void graphs_estimate_calls(database *db, const build_ids *builds, ph_profile *profile,
@@ -64,7 +74,7 @@ void graphs_estimate_calls(database *db, const build_ids *builds, ph_profile *pr
         ph_cfg cfg = {0};
         if (ph_instance_first(profile, name) &&
             graphs_load(db, builds, profile->names.items[name].guid, &cfg) &&
-            !ph_calls_estimate(profile, &cfg, is_stored, &(shelf){db, builds}, out))
+            !ph_calls_estimate(profile, &cfg, is_stored, &(graph_source){db, builds}, out))
             db_check_decoded(db, PH_ENOMEM, "a control-flow graph");
         ph_cfg_clear(&cfg);
     }

@@ -20,6 +20,8 @@ typedef PH_ARRAY(int64_t) build_ids;
 /* False if there is none. Clear *out either way. */
 bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *out);
 
+bool graphs_has(database *db, const build_ids *builds, uint64_t guid);
+
 /* Replaces the list with the calls that the graphs tell of and the profile does not. */
 void graphs_estimate_calls(database *db, const build_ids *builds, ph_profile *profile,
                            ph_estimated_calls *out);

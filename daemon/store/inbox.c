@@ -1,26 +1,26 @@
 #include "daemon/store/inbox.h"
 
+#include "daemon/store/sql.h"
+
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define ORIGIN_OF(id) (&BYTES_TO_BIND((id)->origin, PH_ORIGIN_SIZE))
-#define CURSOR_TO_BIND(cursor) (&BYTES_TO_BIND((cursor).at, ph_cursor_left(&(cursor))))
+#define ORIGIN_OF(id) db_blob((id)->origin, PH_ORIGIN_SIZE)
 
 bookmark inbox_bookmark(database *db)
 {
-    return (bookmark){db_number(db, "SELECT last_sequence FROM inbox", ""),
-                      (int64_t)db_number(db, "SELECT last_time FROM inbox", "")};
+    return (bookmark){db_number(db, "SELECT last_sequence FROM inbox"),
+                      (int64_t)db_number(db, "SELECT last_time FROM inbox")};
 }
 
 void inbox_set_bookmark(database *db, bookmark place)
 {
-    db_run(db, "UPDATE inbox SET last_sequence = ?, last_time = ?", "ii", place.sequence,
-           place.time);
+    db_run(db, "UPDATE inbox SET last_sequence = ?, last_time = ?", place.sequence, place.time);
 }
 
 uint64_t inbox_identity(database *db)
 {
-    return db_number(db, "SELECT identity FROM inbox", "");
+    return db_number(db, "SELECT identity FROM inbox");
 }
 
 /* The end of the last range that starts at the number or before; or 0. */
@@ -28,7 +28,7 @@ static uint64_t end_of_range_before(database *db, const ph_delta_id *id)
 {
     return db_number(
         db, "SELECT last FROM received WHERE origin = ? AND first <= ? ORDER BY first DESC LIMIT 1",
-        "bi", ORIGIN_OF(id), id->number);
+        ORIGIN_OF(id), id->number);
 }
 
 bool inbox_has(database *db, const ph_delta_id *id)
@@ -41,48 +41,46 @@ void inbox_add(database *db, const ph_delta_id *id)
     uint64_t number = id->number;
     uint64_t before = end_of_range_before(db, id);
     uint64_t after = db_number(db, "SELECT min(first) FROM received WHERE origin = ? AND first > ?",
-                               "bi", ORIGIN_OF(id), number);
+                               ORIGIN_OF(id), number);
     uint64_t last = number;
     if (after == number + 1)
         last = db_number(db, "DELETE FROM received WHERE origin = ? AND first = ? RETURNING last",
-                         "bi", ORIGIN_OF(id), after);
+                         ORIGIN_OF(id), after);
     if (before && before == number - 1)
-        db_run(db, "UPDATE received SET last = ? WHERE origin = ? AND last = ?", "ibi", last,
+        db_run(db, "UPDATE received SET last = ? WHERE origin = ? AND last = ?", last,
                ORIGIN_OF(id), before);
     else
-        db_run(db, "INSERT INTO received VALUES (?, ?, ?)", "bii", ORIGIN_OF(id), number, last);
+        db_run(db, "INSERT INTO received VALUES (?, ?, ?)", ORIGIN_OF(id), number, last);
 
     int64_t newly_missing = before && after ? -1
                             : before        ? (int64_t)(number - before - 1)
                             : after         ? (int64_t)(after - number - 1)
                                             : 0;
     if (newly_missing)
-        db_run(db, "UPDATE inbox SET missing = missing + ?", "i", newly_missing);
+        db_run(db, "UPDATE inbox SET missing = missing + ?", newly_missing);
 }
 
 void inbox_keep_piece(database *db, const char *subject, const ph_envelope *piece, int64_t time)
 {
-    db_run(db, "INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "biiiiittb",
-           ORIGIN_OF(&piece->id), piece->id.number, piece->start,
-           (uint64_t)ph_cursor_left(&piece->bytes), piece->size, time, subject, piece->host,
-           CURSOR_TO_BIND(piece->bytes));
+    db_run(db, "INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           ORIGIN_OF(&piece->id), piece->id.number, piece->start, ph_cursor_left(&piece->bytes),
+           piece->size, time, subject, piece->host, piece->bytes);
 }
 
 void inbox_drop_pieces(database *db, const ph_delta_id *id)
 {
-    db_run(db, "DELETE FROM pieces WHERE origin = ? AND number = ?", "bi", ORIGIN_OF(id),
-           id->number);
+    db_run(db, "DELETE FROM pieces WHERE origin = ? AND number = ?", ORIGIN_OF(id), id->number);
 }
 
 /* Pieces overlap where the broker's limit changed between two sendings. */
 static void join_pieces(database *db, const ph_delta_id *id, char **subject, ph_buffer *message)
 {
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT start, size, subject, host, bytes FROM pieces"
-                                 " WHERE origin = ? AND number = ? ORDER BY start",
-                                 "bi", ORIGIN_OF(id), id->number);
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT start, size, subject, host, bytes FROM pieces"
+                                   " WHERE origin = ? AND number = ? ORDER BY start",
+                                   ORIGIN_OF(id), id->number);
     ph_buffer joined = {0};
-    while (!*subject && db_row(db, row) && column_count(row, 0) <= joined.size) {
+    while (!*subject && db_next(row) && column_count(row, 0) <= joined.size) {
         ph_cursor bytes = column_bytes(row, 4);
         size_t known = joined.size - column_count(row, 0);
         if (known < ph_cursor_left(&bytes))
@@ -100,19 +98,18 @@ static void join_pieces(database *db, const ph_delta_id *id, char **subject, ph_
 bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message)
 {
     const ph_delta_id last = *id;
-    const ph_buffer last_origin = BYTES_TO_BIND(last.origin, PH_ORIGIN_SIZE);
-    sqlite3_stmt *row =
+    SCOPED db_rows *row =
         db_query(db,
                  "SELECT origin, number FROM pieces WHERE (origin, number) > (?, ?)"
                  " AND length(origin) = 16 GROUP BY origin, number HAVING sum(length) >= min(size)"
                  " ORDER BY origin, number LIMIT 1",
-                 "bi", &last_origin, last.number);
-    bool found = db_row(db, row);
+                 ORIGIN_OF(&last), last.number);
+    bool found = db_next(row);
     if (found) {
         memcpy(id->origin, column_bytes(row, 0).at, PH_ORIGIN_SIZE);
         id->number = column_count(row, 1);
     }
-    sqlite3_reset(row);
+    db_rewind(row);
     if (found)
         join_pieces(db, id, subject, message);
     return found;
@@ -126,24 +123,23 @@ static uint64_t digest_of(ph_cursor message)
 bool inbox_set_aside(database *db, const char *subject, ph_cursor message, const char *reason,
                      int64_t time)
 {
-    db_run(db, "INSERT OR IGNORE INTO set_aside VALUES (NULL, ?, ?, ?, ?, ?)", "iittb",
-           digest_of(message), time, subject, reason, CURSOR_TO_BIND(message));
+    db_run(db, "INSERT OR IGNORE INTO set_aside VALUES (NULL, ?, ?, ?, ?, ?)", digest_of(message),
+           time, subject, reason, message);
     return db_changes(db);
 }
 
 void inbox_take_back(database *db, ph_cursor message)
 {
-    db_run(db, "DELETE FROM set_aside WHERE digest = ?", "i", digest_of(message));
+    db_run(db, "DELETE FROM set_aside WHERE digest = ?", digest_of(message));
 }
 
 bool inbox_read_aside(database *db, int64_t *row, char **subject, ph_buffer *message)
 {
-    sqlite3_stmt *found =
-        db_query(db, "SELECT id, subject, message FROM set_aside WHERE id > ? ORDER BY id LIMIT 1",
-                 "i", *row);
-    if (!db_row(db, found))
+    SCOPED db_rows *found = db_query(
+        db, "SELECT id, subject, message FROM set_aside WHERE id > ? ORDER BY id LIMIT 1", *row);
+    if (!db_next(found))
         return false;
-    *row = sqlite3_column_int64(found, 0);
+    *row = column_integer(found, 0);
     *subject = must_have(strdup(column_text(found, 1)));
     ph_cursor bytes = column_bytes(found, 2);
     ph_put_bytes(message, bytes.at, ph_cursor_left(&bytes));
@@ -151,22 +147,22 @@ bool inbox_read_aside(database *db, int64_t *row, char **subject, ph_buffer *mes
     return true;
 }
 
-inbox_figures inbox_count(database *db)
+inbox_counts inbox_count(database *db)
 {
-    return (inbox_figures){db_number(db, "SELECT missing FROM inbox", ""),
-                           db_number(db, "SELECT count(*) FROM pieces", ""),
-                           db_number(db, "SELECT count(*) FROM set_aside", "")};
+    return (inbox_counts){db_number(db, "SELECT missing FROM inbox"),
+                          db_number(db, "SELECT count(*) FROM pieces"),
+                          db_number(db, "SELECT count(*) FROM set_aside")};
 }
 
 size_t inbox_forget(database *db, int64_t before)
 {
     db_run(db,
            "DELETE FROM pieces WHERE rowid IN (SELECT rowid FROM pieces WHERE time < ? LIMIT 16)",
-           "i", before);
+           before);
     if (db_changes(db))
         return db_changes(db);
     db_run(db,
            "DELETE FROM set_aside WHERE id IN (SELECT id FROM set_aside WHERE time < ? LIMIT 16)",
-           "i", before);
+           before);
     return db_changes(db);
 }

@@ -41,9 +41,9 @@ typedef struct {
     uint64_t missing;
     uint64_t pieces;
     uint64_t set_aside;
-} inbox_figures;
+} inbox_counts;
 
-inbox_figures inbox_count(database *db);
+inbox_counts inbox_count(database *db);
 
 /* Deletes some pieces and messages set aside before that time, and returns how many. */
 size_t inbox_forget(database *db, int64_t before);

@@ -11,6 +11,10 @@
 /* Adds the names and contexts that the map lacks. With `respell`, reads known names again too. */
 void load_ids(database *db, int64_t build, bool respell, ph_profile *profile, ph_id_map *map);
 
+/* Whether one of the names that the map lacks is stored as a hash, while the profile spells it. */
+bool load_would_hash_a_spelled_name(database *db, int64_t build, const ph_profile *profile,
+                                    const ph_id_map *map);
+
 void load_symbols(database *db, int64_t build, ph_profile *profile);
 
 /* Merges all samples of a window. Returns the bytes read. */

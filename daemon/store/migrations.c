@@ -1,6 +1,8 @@
 /* migrations.c: the steps from each released store format to the next. */
 #include "daemon/store/receipts.h"
+
 #include "daemon/store/schema.h"
+#include "daemon/store/sql.h"
 
 /* Without first_hour, which outlived the windows that it came from. Ids stay as they are, and so
  * does the counter that keeps them from being used twice. */
@@ -40,6 +42,8 @@ static void to_format_2(database *db)
                   "ALTER TABLE windows ADD estimated_fragments INTEGER NOT NULL DEFAULT 0;"
 
                   "CREATE TABLE pins (profile TEXT PRIMARY KEY, build TEXT NOT NULL) WITHOUT ROWID;"
+                  "CREATE TABLE write_probe (filler BLOB NOT NULL);"
+                  "ALTER TABLE litter RENAME TO pending_deletes;"
 
                   /* What a forwarder has removed lives on at the aggregators. */
                   "DELETE FROM receipts WHERE " RECEIPT_HAS_NO_WINDOW

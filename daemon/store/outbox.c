@@ -1,5 +1,7 @@
 #include "daemon/store/outbox.h"
 
+#include "daemon/store/sql.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,13 +9,10 @@
 #define LAST_SENT "(SELECT ifnull(max(id), 0) FROM sent)"
 #define COUNT_AND_BYTES "SELECT count(*), ifnull(sum(length(delta)), 0)"
 
-static backlog backlog_in(database *db, sqlite3_stmt *row)
+static backlog backlog_in(db_rows *query)
 {
-    backlog found = {0};
-    if (db_row(db, row))
-        found = (backlog){column_count(row, 0), column_count(row, 1)};
-    sqlite3_reset(row);
-    return found;
+    SCOPED db_rows *row = query;
+    return db_next(row) ? (backlog){column_count(row, 0), column_count(row, 1)} : (backlog){0};
 }
 
 static void deduct(backlog *from, backlog part)
@@ -23,9 +22,8 @@ static void deduct(backlog *from, backlog part)
 
 void outbox_measure(database *db, store_state *state)
 {
-    state->unsealed = backlog_in(db, db_query(db, COUNT_AND_BYTES " FROM unsealed", ""));
-    state->unsent =
-        backlog_in(db, db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > " LAST_SENT, ""));
+    state->unsealed = backlog_in(db_query(db, COUNT_AND_BYTES " FROM unsealed"));
+    state->unsent = backlog_in(db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > " LAST_SENT));
 }
 
 void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *whole)
@@ -36,19 +34,22 @@ void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *w
     must(asprintf(&group, "%s\n%s\n%s\n%" PRId64 "\n%u\n%s", to->profile, to->build, to->workload,
                   to->window_start, fragment->tables->flags & PH_KIND_FLAGS,
                   ph_method_name(to->method)) >= 0);
-    db_run(&self->db, "INSERT INTO unsealed VALUES (NULL, ?, ?, ?, ?)", "ttib", group, to->profile,
+    db_run(&self->db, "INSERT INTO unsealed VALUES (NULL, ?, ?, ?, ?)", group, to->profile,
            fragment->received, whole);
     free(group);
     self->state.unsealed.count++;
     self->state.unsealed.bytes += whole->size;
 }
 
-sqlite3_stmt *outbox_oldest_group(database *db)
+void outbox_visit_oldest_group(database *db, unsealed_visitor visit, void *closure)
 {
-    return db_query(db,
-                    "SELECT id, destination, profile, queued, delta FROM unsealed WHERE destination"
-                    " = (SELECT destination FROM unsealed ORDER BY id LIMIT 1) ORDER BY id",
-                    "");
+    SCOPED db_rows *row = db_query(
+        db, "SELECT id, destination, profile, queued, delta FROM unsealed WHERE destination"
+            " = (SELECT destination FROM unsealed ORDER BY id LIMIT 1) ORDER BY id");
+    for (bool wanted = true; wanted && db_next(row);)
+        wanted = visit(closure, &(unsealed_fragment){column_integer(row, 0), column_text(row, 1),
+                                                     column_text(row, 2), column_integer(row, 3),
+                                                     column_bytes(row, 4)});
 }
 
 void sealed_delta_clear(sealed_delta *delta)
@@ -61,29 +62,29 @@ void sealed_delta_clear(sealed_delta *delta)
 void outbox_seal(store *self, const char *group, int64_t last, const sealed_delta *delta)
 {
     database *db = &self->db;
-    deduct(&self->state.unsealed,
-           backlog_in(
-               db, db_query(db, COUNT_AND_BYTES " FROM unsealed WHERE destination = ? AND id <= ?",
-                            "ti", group, last)));
-    db_run(db, "DELETE FROM unsealed WHERE destination = ? AND id <= ?", "ti", group, last);
-    const ph_buffer origin = BYTES_TO_BIND(delta->id.origin, PH_ORIGIN_SIZE);
-    db_run(db, "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", "tbiib", delta->profile, &origin,
-           delta->id.number, delta->queued, &delta->compressed);
+    deduct(
+        &self->state.unsealed,
+        backlog_in(db_query(db, COUNT_AND_BYTES " FROM unsealed WHERE destination = ? AND id <= ?",
+                            group, last)));
+    db_run(db, "DELETE FROM unsealed WHERE destination = ? AND id <= ?", group, last);
+    db_run(db, "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", delta->profile,
+           db_blob(delta->id.origin, PH_ORIGIN_SIZE), delta->id.number, delta->queued,
+           &delta->compressed);
     self->state.unsent.count++;
     self->state.unsent.bytes += delta->compressed.size;
 }
 
 int64_t outbox_read_after(database *db, int64_t row, sealed_delta *out)
 {
-    sqlite3_stmt *found = db_query(db,
-                                   "SELECT id, profile, origin, number, queued, delta FROM outbox"
-                                   " WHERE id > ? ORDER BY id LIMIT 1",
-                                   "i", row);
-    if (!db_row(db, found))
+    SCOPED db_rows *found = db_query(db,
+                                     "SELECT id, profile, origin, number, queued, delta FROM outbox"
+                                     " WHERE id > ? ORDER BY id LIMIT 1",
+                                     row);
+    if (!db_next(found))
         return 0;
     *out = (sealed_delta){.profile = must_have(strdup(column_text(found, 1))),
                           .id.number = column_count(found, 3),
-                          .queued = sqlite3_column_int64(found, 4)};
+                          .queued = column_integer(found, 4)};
     ph_cursor origin = column_bytes(found, 2);
     if (ph_cursor_left(&origin) == PH_ORIGIN_SIZE)
         memcpy(out->id.origin, origin.at, PH_ORIGIN_SIZE);
@@ -92,32 +93,30 @@ int64_t outbox_read_after(database *db, int64_t row, sealed_delta *out)
     ph_cursor bytes = column_bytes(found, 5);
     ph_put_bytes(&out->compressed, bytes.at, ph_cursor_left(&bytes));
     db_check_decoded(db, out->compressed.failed ? PH_ENOMEM : PH_OK, "a delta in the outbox");
-    return sqlite3_column_int64(found, 0);
+    return column_integer(found, 0);
 }
 
 int64_t outbox_last_sent(database *db)
 {
-    return (int64_t)db_number(db, "SELECT " LAST_SENT, "");
+    return (int64_t)db_number(db, "SELECT " LAST_SENT);
 }
 
 int64_t outbox_last_sent_before(database *db, int64_t time)
 {
     return (int64_t)db_number(
-        db, "SELECT ifnull(min(id) - 1, " LAST_SENT ") FROM sent WHERE time >= ?", "i", time);
+        db, "SELECT ifnull(min(id) - 1, " LAST_SENT ") FROM sent WHERE time >= ?", time);
 }
 
 int64_t outbox_time_of_last_sending(database *db)
 {
-    return (int64_t)db_number(db, "SELECT time FROM sent ORDER BY id DESC LIMIT 1", "");
+    return (int64_t)db_number(db, "SELECT time FROM sent ORDER BY id DESC LIMIT 1");
 }
 
 int64_t outbox_time_of_oldest_waiting(database *db)
 {
-    return (int64_t)db_number(db,
-                              "SELECT coalesce((SELECT queued FROM outbox WHERE id > " LAST_SENT
-                              " ORDER BY id LIMIT 1),"
-                              " (SELECT queued FROM unsealed ORDER BY id LIMIT 1))",
-                              "");
+    return (int64_t)db_number(db, "SELECT coalesce((SELECT queued FROM outbox WHERE id > " LAST_SENT
+                                  " ORDER BY id LIMIT 1),"
+                                  " (SELECT queued FROM unsealed ORDER BY id LIMIT 1))");
 }
 
 void outbox_note_sent(store *self, int64_t after, int64_t last, int64_t time)
@@ -126,16 +125,16 @@ void outbox_note_sent(store *self, int64_t after, int64_t last, int64_t time)
     if (outbox_last_sent(db) != after)
         return;
     deduct(&self->state.unsent,
-           backlog_in(db, db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > ? AND id <= ?",
-                                   "ii", after, last)));
-    db_run(db, "INSERT INTO sent SELECT id, ? FROM outbox WHERE id > ? AND id <= ?", "iii", time,
-           after, last);
+           backlog_in(
+               db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > ? AND id <= ?", after, last)));
+    db_run(db, "INSERT INTO sent SELECT id, ? FROM outbox WHERE id > ? AND id <= ?", time, after,
+           last);
 }
 
 size_t outbox_send_again(store *self, int64_t since)
 {
     database *db = &self->db;
-    db_run(db, "DELETE FROM sent WHERE id > ?", "i", outbox_last_sent_before(db, since));
+    db_run(db, "DELETE FROM sent WHERE id > ?", outbox_last_sent_before(db, since));
     size_t count = db_changes(db);
     outbox_measure(db, &self->state);
     return count;
@@ -144,7 +143,7 @@ size_t outbox_send_again(store *self, int64_t since)
 bool outbox_forget(database *db, int64_t before)
 {
 #define OLD " WHERE id IN (SELECT id FROM sent WHERE time < ? ORDER BY id LIMIT 64)"
-    db_run(db, "DELETE FROM outbox" OLD, "i", before);
-    db_run(db, "DELETE FROM sent" OLD, "i", before);
+    db_run(db, "DELETE FROM outbox" OLD, before);
+    db_run(db, "DELETE FROM sent" OLD, before);
     return db_changes(db);
 }

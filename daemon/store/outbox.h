@@ -9,14 +9,25 @@
 #include "daemon/store/append.h"
 #include "proto/envelope.h"
 
-/* Sets the state's figures of the outbox from its tables. */
+/* Sets the state's counts of the outbox from its tables. */
 void outbox_measure(database *db, store_state *state);
 
 /* `whole` is the fragment as a whole delta. */
 void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *whole);
 
-/* The unsealed fragments that go where the oldest goes: id, group, profile, time and delta. */
-sqlite3_stmt *outbox_oldest_group(database *db);
+typedef struct {
+    int64_t row;
+    const char *group; /* equal for fragments that may be merged */
+    const char *profile;
+    int64_t queued;
+    ph_cursor delta;
+} unsealed_fragment;
+
+/* The fragment lasts only for the call. Returns false to stop. */
+typedef bool (*unsealed_visitor)(void *closure, const unsealed_fragment *fragment);
+
+/* Visits the oldest unsealed fragment, and then the rest of its group in order. */
+void outbox_visit_oldest_group(database *db, unsealed_visitor visit, void *closure);
 
 typedef struct {
     char *profile;

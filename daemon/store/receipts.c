@@ -1,5 +1,7 @@
 #include "daemon/store/receipts.h"
 
+#include "daemon/store/sql.h"
+
 #include "proto/file_key.h"
 
 #include <stdlib.h>
@@ -18,7 +20,7 @@ static char *find_under_other_key(database *db, const receipt *wanted)
     const ph_destination *to = wanted->to;
     char *id = must_have(strndup(wanted->key, parts.id_length));
     char *stem = must_have(strndup(wanted->key, parts.stem_length));
-    sqlite3_stmt *row = db_query(
+    SCOPED db_rows *row = db_query(
         db,
         "SELECT reply FROM receipts WHERE profile = ?1"
         " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
@@ -29,11 +31,10 @@ static char *find_under_other_key(database *db, const receipt *wanted)
         " UNION ALL SELECT reply FROM receipts WHERE profile = ?1"
         " AND key = substr(?7, 1, length(?7) - 1) AND digest = ?2 AND hour = ifnull(?4, hour)"
         " AND series IN " SERIES " LIMIT 1 OFFSET ?8",
-        "tbtnttti", to->profile, wanted->digest, stem,
-        wanted->has_fixed_time ? to->window_start : (int64_t)-1, to->build, to->workload, id,
-        parts.copy);
-    char *reply = db_row(db, row) ? must_have(strdup(column_text(row, 0))) : NULL;
-    sqlite3_reset(row);
+        to->profile, wanted->digest, stem,
+        db_integer_or_null(wanted->has_fixed_time ? to->window_start : (int64_t)-1), to->build,
+        to->workload, id, parts.copy);
+    char *reply = db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
     free(stem);
     free(id);
     return reply;
@@ -42,27 +43,27 @@ static char *find_under_other_key(database *db, const receipt *wanted)
 char *receipt_find(database *db, const receipt *wanted, bool *same_body)
 {
     const char *profile = wanted->to->profile;
-    sqlite3_stmt *row =
+    SCOPED db_rows *row =
         db_query(db, "SELECT reply, digest = ?, time FROM receipts WHERE profile = ? AND key = ?",
-                 "btt", wanted->digest, profile, wanted->key);
+                 wanted->digest, profile, wanted->key);
     *same_body = true;
-    if (!db_row(db, row))
+    if (!db_next(row))
         return find_under_other_key(db, wanted);
     /* A file's key stands for its content, however that is compressed. */
-    *same_body = sqlite3_column_int(row, 1) || ph_file_key_parse(wanted->key, &(ph_file_key){0});
+    *same_body = column_integer(row, 1) || ph_file_key_parse(wanted->key, &(ph_file_key){0});
     char *reply = must_have(strdup(column_text(row, 0)));
     /* Under history.keys, a job that pushes one folder again and again must not outlast its keys.
      */
-    if (*same_body && sqlite3_column_int64(row, 2) < wanted->time)
-        db_run(db, "UPDATE receipts SET time = ? WHERE profile = ? AND key = ?", "itt",
-               wanted->time, profile, wanted->key);
+    if (*same_body && column_integer(row, 2) < wanted->time)
+        db_run(db, "UPDATE receipts SET time = ? WHERE profile = ? AND key = ?", wanted->time,
+               profile, wanted->key);
     return reply;
 }
 
 void receipt_add(database *db, const receipt *given, int64_t series, const char *reply)
 {
-    db_run(db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", "ttbitii", given->to->profile,
-           given->key, given->digest, given->time, reply, series, given->to->window_start);
+    db_run(db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", given->to->profile, given->key,
+           given->digest, given->time, reply, series, given->to->window_start);
 }
 
 void receipts_forget(database *db, int64_t series, int64_t since, int64_t until)
@@ -70,7 +71,7 @@ void receipts_forget(database *db, int64_t series, int64_t since, int64_t until)
     db_run(db,
            "DELETE FROM receipts WHERE series = ? AND hour >= ? AND hour < ?"
            " AND " RECEIPT_HAS_NO_WINDOW,
-           "iii", series, since, until);
+           series, since, until);
 }
 
 bool receipts_forget_unused(database *db, int64_t before)
@@ -78,6 +79,6 @@ bool receipts_forget_unused(database *db, int64_t before)
     db_run(db,
            "DELETE FROM receipts WHERE (profile, key) IN"
            " (SELECT profile, key FROM receipts WHERE time < ? LIMIT 8192)",
-           "i", before);
+           before);
     return db_changes(db);
 }

@@ -1,5 +1,7 @@
 #include "daemon/store/schema.h"
 
+#include "daemon/store/sql.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -107,10 +109,10 @@ static const char fleet_tables[] =
 
 static void use_write_ahead_log(database *db)
 {
-    sqlite3_stmt *row = db_query(db, "PRAGMA journal_mode = WAL", "");
-    if (db_row(db, row) && strcmp(column_text(row, 0), "wal") != 0)
+    SCOPED db_rows *row = db_query(db, "PRAGMA journal_mode = WAL");
+    if (db_next(row) && strcmp(column_text(row, 0), "wal") != 0)
         fail(&db->why, FAIL_INTERNAL, "its file system cannot hold a write-ahead log");
-    sqlite3_reset(row);
+    db_rewind(row);
     db_script(db, "PRAGMA synchronous = FULL;"
                   "PRAGMA secure_delete = OFF;"
                   "PRAGMA journal_size_limit = 67108864");
@@ -127,10 +129,9 @@ static uint64_t newest_format(const migration *steps)
 /* 0 for an empty file. Fails the transaction for one that we cannot read. */
 static uint64_t read_format(database *db, uint64_t newest)
 {
-    uint64_t application = db_number(db, "PRAGMA application_id", "");
-    uint64_t format = db_number(db, "PRAGMA user_version", "");
-    bool empty =
-        !application && !format && !db_number(db, "SELECT count(*) FROM sqlite_schema", "");
+    uint64_t application = db_number(db, "PRAGMA application_id");
+    uint64_t format = db_number(db, "PRAGMA user_version");
+    bool empty = !application && !format && !db_number(db, "SELECT count(*) FROM sqlite_schema");
     if (empty || !db_ok(db))
         return 0;
     if (application != APPLICATION_ID || !format)
@@ -139,7 +140,7 @@ static uint64_t read_format(database *db, uint64_t newest)
         fail(&db->why, FAIL_INTERNAL,
              "it has store format %" PRIu64 ", from a newer profhub; this one reads %" PRIu64,
              format, newest);
-    else if (db_number(db, "SELECT count(*) FROM state", "") != 1)
+    else if (db_number(db, "SELECT count(*) FROM state") != 1)
         db_check_decoded(db, PH_EFORMAT, "its state");
     return format;
 }

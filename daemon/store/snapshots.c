@@ -1,24 +1,30 @@
 #include "daemon/store/snapshots.h"
 
+#include "daemon/store/sql.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 bool snapshot_store(database *db, const char *profile, const char *id, const char *description,
-                    const ph_buffer *content)
+                    ph_cursor content)
 {
-    db_run(db, "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?)", "tttb", profile, id,
-           description, content);
+    db_run(db, "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?)", profile, id, description,
+           content);
     return db_changes(db);
 }
 
-sqlite3_stmt *snapshot_descriptions(database *db, const char *profile)
+void snapshots_visit(database *db, const char *profile,
+                     void (*visit)(void *closure, const char *description), void *closure)
 {
-    return db_query(
+    SCOPED db_rows *row = db_query(
         db, "SELECT description FROM snapshots WHERE ?1 IS NULL OR profile = ?1 ORDER BY rowid",
-        "t", profile);
+        profile);
+    while (db_next(row))
+        visit(closure, column_text(row, 0));
 }
 
-json_object *snapshot_find(database *db, const char *profile, const char *prefix,
-                           ph_sha256_text *id, failure *why)
+char *snapshot_find(database *db, const char *profile, const char *prefix, ph_sha256_text *id,
+                    failure *why)
 {
     enum { SHORTEST = 8 };
     size_t length = strlen(prefix);
@@ -29,32 +35,30 @@ json_object *snapshot_find(database *db, const char *profile, const char *prefix
              PH_SHOW(prefix));
         return NULL;
     }
-    sqlite3_stmt *row =
+    SCOPED db_rows *row =
         db_query(db,
                  "SELECT id, description FROM snapshots"
                  " WHERE profile = ?1 AND id >= lower(?2) AND id < lower(?2) || 'g'",
-                 "tt", profile, prefix);
-    if (!db_row(db, row)) {
+                 profile, prefix);
+    if (!db_next(row)) {
         fail(why, FAIL_UNKNOWN_SNAPSHOT, "profile '%s' has no snapshot %s", PH_SHOW(profile),
              prefix);
         return NULL;
     }
     snprintf(id->text, sizeof id->text, "%s", column_text(row, 0));
-    json_object *description = json_tokener_parse(column_text(row, 1));
-    bool readable = json_object_is_type(description, json_type_object);
-    db_check_decoded(db, readable ? PH_OK : PH_EFORMAT, "a snapshot's description");
-    if (readable && !db_row(db, row))
+    char *description = must_have(strdup(column_text(row, 1)));
+    if (!db_next(row))
         return description;
     fail(why, FAIL_BAD_PARAMETER, "several snapshots start with %s: give more digits", prefix);
-    json_object_put(description);
+    free(description);
     return NULL;
 }
 
 void snapshot_load(database *db, const char *profile, const char *id, ph_buffer *out)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT content FROM snapshots WHERE profile = ? AND id = ?",
-                                 "tt", profile, id);
-    ph_cursor content = db_row(db, row) ? column_bytes(row, 0) : ph_cursor_over(NULL, 0);
+    SCOPED db_rows *row =
+        db_query(db, "SELECT content FROM snapshots WHERE profile = ? AND id = ?", profile, id);
+    ph_cursor content = db_next(row) ? column_bytes(row, 0) : ph_cursor_over(NULL, 0);
     ph_put_bytes(out, content.at, ph_cursor_left(&content));
     db_check_decoded(db,
                      out->failed                                                ? PH_ENOMEM
@@ -65,5 +69,5 @@ void snapshot_load(database *db, const char *profile, const char *id, ph_buffer 
 
 void snapshot_delete(database *db, const char *profile, const char *id)
 {
-    db_run(db, "DELETE FROM snapshots WHERE profile = ? AND id = ?", "tt", profile, id);
+    db_run(db, "DELETE FROM snapshots WHERE profile = ? AND id = ?", profile, id);
 }

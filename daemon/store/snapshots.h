@@ -6,16 +6,19 @@
 #include "common/sha256.h"
 #include "daemon/store/db.h"
 
-/* `description` is JSON. Leaves a snapshot that exists as it is, and returns whether it was new. */
+/* Leaves a snapshot that exists as it is, and returns whether it was new. The store keeps the
+ * description without reading it. */
 bool snapshot_store(database *db, const char *profile, const char *id, const char *description,
-                    const ph_buffer *content);
+                    ph_cursor content);
 
-/* Rows of one column: descriptions, oldest first. `profile` may be NULL, for all. */
-sqlite3_stmt *snapshot_descriptions(database *db, const char *profile);
+/* Oldest first. `profile` may be NULL, for all. */
+void snapshots_visit(database *db, const char *profile,
+                     void (*visit)(void *closure, const char *description), void *closure);
 
-/* Finds the one whose id starts so, or fails. Returns its description, to json_object_put(). */
-json_object *snapshot_find(database *db, const char *profile, const char *prefix,
-                           ph_sha256_text *id, failure *why);
+/* Finds the snapshot whose id starts with `prefix`, and returns its description to free(); or fails
+ * and returns NULL. */
+char *snapshot_find(database *db, const char *profile, const char *prefix, ph_sha256_text *id,
+                    failure *why);
 
 /* Appends the content, having checked it against its id. */
 void snapshot_load(database *db, const char *profile, const char *id, ph_buffer *out);

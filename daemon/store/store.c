@@ -1,13 +1,15 @@
 #include "daemon/store/store.h"
 
-#include "daemon/runtime/listener.h"
-#include "daemon/store/copy.h"
+#include "common/values.h"
+#include "daemon/runtime/file_lock.h"
+#include "daemon/store/backup.h"
 #include "daemon/store/outbox.h"
-#include "daemon/store/remove.h"
 #include "daemon/store/schema.h"
+#include "daemon/store/sql.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -24,8 +26,8 @@ static bool read_state(store *self, failure *why)
 {
     database *db = &self->db;
     db_begin_reading(db);
-    sqlite3_stmt *row = db_query(db, "SELECT seq, journal_bytes, unfolded_bytes FROM state", "");
-    if (db_row(db, row))
+    SCOPED db_rows *row = db_query(db, "SELECT seq, journal_bytes, unfolded_bytes FROM state");
+    if (db_next(row))
         self->committed = (store_state){.seq = column_count(row, 0),
                                         .journal_bytes = column_count(row, 1),
                                         .unfolded_bytes = column_count(row, 2)};
@@ -36,10 +38,10 @@ static bool read_state(store *self, failure *why)
     return db_finish(db, why);
 }
 
-static bool open_claimed(store *self, failure *why)
+static bool open_locked(store *self, failure *why)
 {
-    if (!copy_check_restored(self->db.path, self->claim, why) ||
-        !files_save_orphaned_log(self->db.path, self->claim, why))
+    if (!backup_check_restored(self->db.path, self->lock, why) ||
+        !files_save_orphaned_log(self->db.path, self->lock, why))
         return false;
     if (!db_open(&self->db, DB_WRITE)) {
         *why = self->db.why;
@@ -52,16 +54,16 @@ static bool open_claimed(store *self, failure *why)
 bool store_open(store *self, const char *path, uint64_t dictionary_budget, failure *why)
 {
     *self = (store){.db = {.path = path},
-                    .claim = claim_database(path, why),
+                    .lock = file_lock_take(path, "database", path, why),
                     .dictionaries = {.budget = dictionary_budget}};
-    if (self->claim < 0)
+    if (self->lock < 0)
         return false;
     failure cause;
-    if (!open_claimed(self, &cause))
+    if (!open_locked(self, &cause))
         return fail(why, cause.code, "cannot use the database %s: %s", path, cause.error.message);
     sqlite3_wal_hook(self->db.handle, note_log_size, self);
     db_checkpoint_on_close(&self->db, true);
-    copy_remove_leftover(path);
+    backup_remove_leftover(path);
     /* A daemon that died before its sync has left a commit that is not on disk yet, and a retry
      * would be told that it is. */
     store_empty_log(self);
@@ -81,12 +83,12 @@ void store_close(store *self)
     }
     db_close(&self->db);
     files_clear(&self->files);
-    if (self->claim >= 0)
-        close(self->claim);
+    if (self->lock >= 0)
+        close(self->lock);
 }
 
 /* A sync alone would skip the blocks that an earlier, failed one has given up on. */
-static bool write_anew(int fd)
+static bool rewrite_file(int fd)
 {
     char block[64 * 1024];
     ssize_t size;
@@ -103,7 +105,7 @@ static void save_log(store *self)
 {
     char *path = db_path_with(self->db.path, "-wal");
     int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd >= 0 && write_anew(fd))
+    if (fd >= 0 && rewrite_file(fd))
         self->log_is_in_doubt = false;
     else
         fail(&self->db.why, db_failure_of(errno), "cannot save the write-ahead log: %s",
@@ -115,21 +117,37 @@ static void save_log(store *self)
 
 void store_begin(store *self)
 {
-    self->room.is_measured = false;
+    self->usable_space.is_measured = false;
     if (files_are_in_place(&self->files, &self->db.why))
         db_begin_writing(&self->db);
     if (self->log_is_in_doubt && db_ok(&self->db))
         save_log(self);
 }
 
+static void log_removals(store *self, bool committed)
+{
+    for (size_t i = 0; i < self->removals.count; i++) {
+        removal *entry = &self->removals.items[i];
+        if (committed)
+            log_at(LEVEL_INFO,
+                   "%s removed %" PRIu64 " window%s with %" PRIu64
+                   " fragment%s of %s, from %s to %s",
+                   entry->cause, entry->windows, entry->windows == 1 ? "" : "s", entry->fragments,
+                   entry->fragments == 1 ? "" : "s", entry->name, ph_format_time(entry->since).text,
+                   ph_format_time(entry->until).text);
+        free(entry->name);
+    }
+    self->removals.count = 0;
+}
+
 bool store_commit(store *self, failure *why)
 {
     const store_state *state = &self->state;
     if (memcmp(state, &self->committed, sizeof *state) != 0)
-        db_run(&self->db, "UPDATE state SET seq = ?, journal_bytes = ?, unfolded_bytes = ?", "iii",
+        db_run(&self->db, "UPDATE state SET seq = ?, journal_bytes = ?, unfolded_bytes = ?",
                state->seq, state->journal_bytes, state->unfolded_bytes);
     bool committed = db_finish(&self->db, why);
-    store_end_removals(self, committed);
+    log_removals(self, committed);
     if (committed) {
         self->committed = self->state;
         return files_are_in_place(&self->files, why);

@@ -8,8 +8,9 @@
 #ifndef PROFHUBD_STORE_STORE_H
 #define PROFHUBD_STORE_STORE_H
 
+#include "daemon/store/dictionary.h"
 #include "daemon/store/files.h"
-#include "daemon/store/sweep.h"
+#include "daemon/store/sweep_marks.h"
 
 typedef struct {
     uint64_t count;
@@ -39,7 +40,7 @@ typedef struct {
 
 typedef struct {
     database db;
-    int claim;
+    int lock; /* on the file; closed last, as closing any descriptor drops SQLite's locks */
     store_files files;
     dictionary_cache dictionaries;
     sweep sweep;
@@ -52,7 +53,7 @@ typedef struct {
     struct {
         bool is_measured;
         uint64_t bytes;
-    } room;               /* for the open transaction */
+    } usable_space;       /* for the open transaction */
     int log_pages;        /* in the write-ahead log */
     bool log_is_in_doubt; /* it may end with an earlier process's unsynced commit */
     bool partly_checkpointed;
@@ -75,12 +76,5 @@ void store_checkpoint(store *self);
 
 /* The same for all of it, and shrinks its file, unless a reader is in the way. */
 void store_empty_log(store *self);
-
-/* Moves the records of the dictionary's profile into those of a window. */
-void store_add_records(database *db, int64_t window, dictionary *ids);
-
-/* One short transaction that folds some of one window's deltas into its records, and trims folded
- * deltas down to `keep_bytes`. */
-bool store_fold_step(store *self, uint64_t keep_bytes, failure *why);
 
 #endif

@@ -140,7 +140,7 @@ static void find_unlisted_page(const char *path, const char *name, line_writer *
 /* The programs' sources, with each string that is split over lines joined again. */
 static const char *program_sources(void)
 {
-    const char *script = "find cli daemon -name '*.c' -exec cat {} + | sed -zE 's/\"\\s+\"//g'";
+    const char *script = "find cli daemon lib -name '*.c' -exec cat {} + | sed -zE 's/\"\\s+\"//g'";
     return run_ok(ARGS("env", "-C", source_path(""), "sh", "-c", script)).out;
 }
 

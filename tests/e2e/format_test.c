@@ -1,6 +1,7 @@
 /* format_test.c: stores of every released format open, and migrations are all or nothing. */
 #include "common/sha256.h"
 #include "daemon/store/schema.h"
+#include "daemon/store/sql.h"
 #include "support/brokers.h"
 #include "support/disk.h"
 #include "support/store.h"
@@ -162,7 +163,7 @@ static void add_notes(database *db)
 
 static void extend_notes(database *db)
 {
-    db_run(db, "UPDATE notes SET text = text || ?", "t", ", third");
+    db_run(db, "UPDATE notes SET text = text || ?", ", third");
 }
 
 static void stumble(database *db)

@@ -144,7 +144,7 @@ Test(roll_up, changes_no_answer_about_whole_days_whenever_it_is_killed)
     }
     daemon_await_maintenance(daemon);
     expect_count(rows_in(daemon, "windows"), 6);
-    expect_count(rows_in(daemon, "litter") + rows_in(daemon, "journal"), 0);
+    expect_count(rows_in(daemon, "pending_deletes") + rows_in(daemon, "journal"), 0);
     expect_text(daemon_text(daemon, "app"), all);
     expect_text(daemon_text(daemon, SECOND_DAY), one_day);
     expect_field(daemon_query(daemon, "app"), "/builds", listed);

@@ -28,7 +28,7 @@ static const struct {
     {"DELETE FROM series WHERE workload = 'batch'", "its series is missing"},
     {"DELETE FROM windows WHERE span > 3600", "it is missing, but has records"},
     {"DELETE FROM litter", "it is missing, but has names"},
-    {"INSERT INTO litter (window) SELECT id FROM windows", "in use, but listed as litter"},
+    {"INSERT INTO litter (window) SELECT id FROM windows", "in use, but listed for deletion"},
     {"UPDATE windows SET samples = 121 WHERE span > 3600",
      "(app, build v1, workload default, 2020-01-01T01:00Z): it holds 120 samples, but its total is "
      "121"},

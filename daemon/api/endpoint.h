@@ -1,0 +1,65 @@
+/* endpoint.h: the code behind a route of proto/openapi.yaml.
+ *
+ * Each operationId there needs a `const endpoint ID_endpoint` in routes/. A call passes through
+ * these stages, each of which is optional. The first refusal ends it.
+ *
+ *   prepare   on the loop, before the body has come
+ *   handle    on a thread of the endpoint's lane
+ *   answer    on such a thread, with the selection merged; see query.h
+ *   commit    in the writer's transaction */
+#ifndef PROFHUBD_API_ENDPOINT_H
+#define PROFHUBD_API_ENDPOINT_H
+
+#include "daemon/cache/extras.h"
+#include "daemon/http/request.h"
+
+/* Separate pools of threads, so that exports starve no query and queries no push. Only the export
+ * lane can stream its reply. */
+typedef enum { LANE_QUERY, LANE_EXPORT, LANE_PUSH, LANE_LOOP } lane;
+
+/* A route sees only those parts of the daemon whose headers it includes. */
+typedef struct {
+    struct writer *writer;
+    struct view_cache *views;
+    struct stats *stats;
+} daemon_parts;
+
+struct query;
+struct transaction;
+struct api_call;
+
+/* The reply or refusal that this sets holds only if the transaction commits. */
+typedef void (*commit_stage)(struct api_call *call, struct transaction *batch);
+
+typedef struct api_call {
+    request *req;
+    const daemon_parts *daemon;
+    struct database *db; /* the thread's reader, in the query and export lanes */
+    uint64_t seq;        /* the last commit before the call came, which its answer must include */
+    unsigned needs;      /* starts as the endpoint's, and `handle` may change it */
+    void *state;         /* the endpoint's own, zeroed at the start */
+    commit_stage commit; /* starts as the endpoint's, and an earlier stage may change it */
+} api_call;
+
+/* What an answer needs, beside the bits of extras.h. */
+enum {
+    EVEN_IF_EMPTY = ALL_EXTRAS + 1,     /* an empty selection is a warning */
+    WITH_BASE = EVEN_IF_EMPTY << 1,     /* also merge what the base_ parameters select */
+    WITH_EARLY_SUMMARY = WITH_BASE << 1 /* compute the summary meanwhile, on another thread */
+};
+
+enum { DEFAULT_ROWS = 20 };
+
+typedef struct {
+    lane lane;
+    void (*prepare)(api_call *call);
+    void (*handle)(api_call *call);
+    void (*answer)(struct query *q);
+    commit_stage commit;
+    unsigned needs;
+    size_t default_top; /* 0 is all rows */
+    size_t state_size;
+    void (*clear_state)(void *state); /* may be NULL */
+} endpoint;
+
+#endif

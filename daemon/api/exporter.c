@@ -1,0 +1,126 @@
+#include "daemon/api/exporter.h"
+
+#include "daemon/api/transform_options.h"
+#include "route_table.h"
+
+#include <stdlib.h>
+
+static const char *format_name(size_t format)
+{
+    return ph_format_at(format) ? ph_format_at(format)->name : NULL;
+}
+
+static bool read_version(request *req, ph_export_options *out)
+{
+    const ph_format_info *format = ph_format_at(out->format);
+    if (!request_parameter(req, "gcov_version"))
+        return true;
+    if (!format->version_count)
+        return fail(&req->why, FAIL_BAD_PARAMETER, "gcov_version is only for --format gcov");
+    const char **names = (const char **)must_have(calloc(format->version_count + 1, sizeof *names));
+    for (size_t i = 0; i < format->version_count; i++)
+        names[i] = format->versions[i].name;
+    size_t version = 0;
+    bool read = request_choice(req, "gcov_version", names, &version);
+    out->write_options |= format->versions[version].option;
+    free((void *)names);
+    return read;
+}
+
+static unsigned write_options_of(const request *req)
+{
+    static const struct {
+        const char *name;
+        unsigned option;
+    } switches[] = {{"md5", PH_WRITE_MD5},
+                    {"compress", PH_WRITE_COMPRESSED},
+                    {"symbol_list", PH_WRITE_SYMBOL_LIST},
+                    {"split_layout", PH_WRITE_SPLIT},
+                    {"no_vtables", PH_WRITE_NO_VTABLES}};
+    unsigned options = 0;
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+        options |= request_switch(req, switches[i].name) ? switches[i].option : 0;
+    return options;
+}
+
+void exporter_read_options(api_call *call)
+{
+    request *req = call->req;
+    exporter *self = call->state;
+    ph_export_options *options = &self->options;
+    ph_export_options_init(options, sizeof *options);
+    size_t format = options->format;
+    if (!request_choice_by(req, "format", format_name, &format) ||
+        !read_transform_options(req, &self->steps))
+        return;
+    options->format = (ph_format)format;
+    options->steps = &self->steps;
+    options->write_options = write_options_of(req);
+    options->vtables = request_switch(req, "vtables");
+    options->allow_empty = request_switch(req, "allow_empty");
+    options->raw_counts = request_switch(req, "raw_counts");
+    options->max_size = request_number(req, "max_size", options->max_size);
+    if (options->vtables && options->write_options & PH_WRITE_NO_VTABLES)
+        fail(&req->why, FAIL_BAD_PARAMETER, "vtables cannot go with --no-vtables");
+    else
+        read_version(req, options);
+    call->needs = (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
+                  (options->allow_empty ? EVEN_IF_EMPTY : 0U);
+}
+
+void exporter_clear(void *state)
+{
+    exported_file_release(((exporter *)state)->file);
+}
+
+ph_export *exporter_prepare(query *q)
+{
+    ph_export_options options = ((exporter *)q->call->state)->options;
+    options.thin = query_is_thin(q, &options.sampled);
+    ph_export *prepared;
+    ph_status status = ph_export_prepare(q->profile, &options, &prepared, query_error(q));
+    query_check(q, status);
+    if (status == PH_ENOTFOUND)
+        q->req->why.code = FAIL_EMPTY_SELECTION;
+    return prepared;
+}
+
+static void put_kept(json_object *reply, const ph_export *prepared)
+{
+    enum { MILLION = 1000000 };
+    ph_transform_report report = {.size = sizeof report};
+    ph_export_report(prepared, &report);
+    if (!report.may_drop_records)
+        return;
+    json_object *kept = put_object(reply, "kept");
+    put_count(kept, "records", report.records);
+    put_count(kept, "dropped_records", report.dropped_records);
+    put_share(kept, "share", (uint64_t)(report.share_kept * (double)MILLION), MILLION);
+}
+
+bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
+{
+    exporter *self = q->call->state;
+    file_recorder *recorder = recorder_new(keep);
+    ph_status status = ph_export_write(prepared, recorder_take, recorder, query_error(q));
+    self->file = recorder_finish(recorder);
+    if (!query_check(q, status))
+        return false;
+    put_kept(q->reply, prepared);
+    ph_export_warnings(prepared, query_warn, q);
+    put_text(q->reply, "sha256", self->file->sha256.text);
+    return true;
+}
+
+json_object *exporter_given_options(const request *req)
+{
+    json_object *options = new_object();
+    for (size_t i = 0; i < req->parameter_count; i++) {
+        const parameter *given = &req->parameters[i];
+        /* What `drop` takes too only chooses the windows. */
+        if (!ph_route_parameter(&ph_route_drop, given->name))
+            must(json_object_object_add(options, given->name,
+                                        json_object_new_string(given->value)) == 0);
+    }
+    return options;
+}

@@ -1,0 +1,34 @@
+#include "daemon/api/names.h"
+
+#include <stdlib.h>
+
+void put_name(json_object *object, const char *key, const ph_name *name)
+{
+    if (name->text)
+        put_text(object, key, name->text);
+    else
+        put_guid(object, key, name->guid);
+}
+
+void put_path(json_object *object, const char *key, const ph_profile *profile, ph_path path)
+{
+    char *text = must_have(ph_path_text(profile, path));
+    put_text(object, key, text);
+    free(text);
+}
+
+bool find_subject(query *q, const char *given, ph_subject *out)
+{
+    char *text = query_lookup(q, given);
+    bool found = text && query_check(q, ph_subject_find(q->profile, text, out, query_error(q)));
+    free(text);
+    return found;
+}
+
+bool find_function(query *q, const char *parameter_name, const char *given, uint32_t *out)
+{
+    char *text = query_lookup_function(q, parameter_name, given);
+    *out = text ? ph_subject_name(q->profile, text, strlen(text)) : PH_NONE;
+    free(text);
+    return *out != PH_NONE;
+}

@@ -1,0 +1,19 @@
+/* names.h: a profile's names and paths in requests and replies, for routes that read its insides.
+ */
+#ifndef PROFHUBD_API_NAMES_H
+#define PROFHUBD_API_NAMES_H
+
+#include "daemon/api/query.h"
+#include "query/subject.h"
+
+/* The spelling, or else the GUID in decimal. */
+void put_name(json_object *object, const char *key, const ph_name *name);
+
+void put_path(json_object *object, const char *key, const ph_profile *profile, ph_path path);
+
+/* Both look up what the request has given, as query_lookup() does. The second refuses a context,
+ * in the name of the parameter, and gives the id of the function's name. */
+bool find_subject(query *q, const char *given, ph_subject *out);
+bool find_function(query *q, const char *parameter_name, const char *given, uint32_t *out);
+
+#endif

@@ -1,0 +1,270 @@
+#include "daemon/api/query.h"
+
+#include "daemon/api/demangled.h"
+#include "daemon/api/selection.h"
+#include "daemon/cache/views.h"
+
+#include <stdlib.h>
+
+#define BASE_PREFIX "base_"
+
+typedef struct {
+    query q;
+    lease own;
+    lease base;
+    view *occupied;
+    ph_profile with_calls; /* what q.profile is, WITH_ESTIMATED_CALLS */
+} open_query;
+
+static bool take_lease(open_query *self, const ph_selection *selection, unsigned extras, lease *out)
+{
+    api_call *call = self->q.call;
+    failure *why = &call->req->why;
+    lease taken;
+    view_outcome outcome = view_acquire(call->daemon->views, call->db,
+                                        (view_order){selection, call->seq, extras}, &taken, why);
+    *out = outcome == VIEW_LEASED ? taken : (lease){.seq = taken.seq};
+    self->occupied = outcome == VIEW_OCCUPIED ? taken.view : NULL;
+    if (why->code == FAIL_UNKNOWN_PROFILE) {
+        db_begin_reading(call->db);
+        fail_unknown_profile(call->req, call->db, selection->profile);
+        db_finish(call->db, why);
+    }
+    return outcome == VIEW_LEASED;
+}
+
+static void describe(query *q, const char *key, const char *profile, const merged *samples)
+{
+    json_object *selection = put_object(q->reply, key);
+    put_plan(selection, profile, &samples->plan);
+    put_count(selection, "left_out_samples", samples->left_out);
+    append_plan_warnings(q->warnings, &samples->plan);
+}
+
+static bool lease_own(open_query *self, unsigned needs)
+{
+    request *req = self->q.req;
+    ph_selection selection = ph_selection_of(req->profile);
+    bool leased = read_selection(req, "", &selection) &&
+                  take_lease(self, &selection, needs & ALL_EXTRAS, &self->own);
+    ph_selection_clear(&selection);
+
+    bool empty = req->why.code == FAIL_EMPTY_SELECTION || req->why.code == FAIL_UNKNOWN_PROFILE;
+    if (!empty || !(needs & EVEN_IF_EMPTY))
+        return leased;
+    query_warn(&self->q, req->why.error.message);
+    req->why.code = FAIL_NONE;
+    self->own.merged = merged_new();
+    return true;
+}
+
+static bool open_own(open_query *self, unsigned needs)
+{
+    query *q = &self->q;
+    if (!lease_own(self, needs))
+        return false;
+    q->merged = self->own.merged;
+    q->seq = self->own.seq;
+    q->profile = q->merged->profile;
+    if (needs & WITH_ESTIMATED_CALLS) {
+        self->with_calls = *q->profile;
+        self->with_calls.estimated_calls = q->merged->estimated_calls;
+        q->profile = &self->with_calls;
+    }
+    put_count(q->reply, "seq", q->seq);
+    describe(q, "selection", q->req->profile, q->merged);
+    put_value(q->reply, "warnings", json_object_get(q->warnings));
+    if (ph_profile_saturated(q->profile))
+        query_warn(q, "some counts saturate at 18446744073709551615");
+    return true;
+}
+
+static bool read_base(request *req, ph_selection *out)
+{
+    const char *profile = request_parameter(req, BASE_PREFIX "profile");
+    *out = ph_selection_of(profile ? profile : req->profile);
+    bool given = false;
+    for (size_t i = 0; i < req->parameter_count; i++)
+        given |= strncmp(req->parameters[i].name, BASE_PREFIX, strlen(BASE_PREFIX)) == 0;
+    if (!given)
+        return fail(&req->why, FAIL_BAD_PARAMETER,
+                    "the base is missing: give a parameter such as base_build, or POST a file");
+    return request_label(req, BASE_PREFIX "profile", out->profile) &&
+           read_selection(req, BASE_PREFIX, out);
+}
+
+/* Should both be one view, the first lease has brought it up to the call's seq. So the second does
+ * not refresh it, which would make a copy. */
+static bool open_base(open_query *self, const ph_selection *selection)
+{
+    query *q = &self->q;
+    if (!take_lease(self, selection, 0, &self->base)) {
+        if (q->req->why.code)
+            failure_describe(&q->req->why, "the base: %s", q->req->why.error.message);
+        return false;
+    }
+    q->base = self->base.merged;
+    describe(q, "base_selection", selection->profile, q->base);
+    if (self->base.seq < q->seq)
+        json_object_set_uint64(json_object_object_get(q->reply, "seq"), self->base.seq);
+    return true;
+}
+
+static bool open_selections(open_query *self, unsigned needs)
+{
+    if (!(needs & WITH_BASE))
+        return open_own(self, needs);
+    ph_selection base;
+    bool opened = read_base(self->q.req, &base) && open_own(self, needs) && open_base(self, &base);
+    ph_selection_clear(&base);
+    return opened;
+}
+
+static void close_selections(open_query *self)
+{
+    view_cache *views = self->q.call->daemon->views;
+    if (self->base.view)
+        view_release(views, &self->base);
+    if (self->own.view)
+        view_release(views, &self->own);
+    else
+        merged_free(self->own.merged);
+}
+
+static bool read_lookup_options(request *req, ph_lookup_options *out)
+{
+    static const char *const modes[] = {[PH_LOOKUP_EXACT] = "exact",
+                                        [PH_LOOKUP_SUGGEST] = "suggest",
+                                        [PH_LOOKUP_COMPLETE] = "complete",
+                                        NULL};
+    size_t mode = PH_LOOKUP_EXACT;
+    bool read = request_choice(req, "lookup", modes, &mode);
+    *out = (ph_lookup_options){sizeof *out, (ph_lookup_mode)mode,
+                               request_switch(req, "demangle") ? PH_LOOKUP_DEMANGLE_NEAREST : 0U};
+    return read;
+}
+
+view *query_run(api_call *call, const endpoint *answering)
+{
+    request *req = call->req;
+    open_query self = {.q = {call, req, .reply = new_object(),
+                             .warnings = must_have(json_object_new_array()),
+                             .top = request_number(req, "top", answering->default_top)}};
+    query *q = &self.q;
+    if (read_lookup_options(req, &q->lookup) && open_selections(&self, call->needs)) {
+        uv_thread_t thread;
+        bool summarising =
+            call->needs & WITH_EARLY_SUMMARY && merged_start_summary(q->merged, &thread);
+        answering->answer(q);
+        if (summarising)
+            uv_thread_join(&thread);
+    }
+    close_selections(&self);
+    if (!req->why.code && !self.occupied) {
+        if (request_switch(req, "demangle"))
+            put_demangled(q->reply);
+        request_reply(req, json_object_get(q->reply));
+    }
+    json_object_put(q->reply);
+    json_object_put(q->warnings);
+    return self.occupied;
+}
+
+bool query_check(query *q, ph_status status)
+{
+    return succeeded(&q->req->why, status, FAIL_BAD_PARAMETER);
+}
+
+void query_warn(void *q, const char *warning)
+{
+    append_text(((query *)q)->warnings, warning);
+}
+
+bool query_summary(query *q, ph_summary *out)
+{
+    if (!merged_summary(q->merged, out, &q->req->why))
+        return false;
+    if (out->wrapped)
+        query_warn(q, "the total count is over 64 bits and wraps, as it does in LLVM, "
+                      "so the thresholds mean little");
+    out->hot_threshold = request_number(q->req, "hot_threshold", out->hot_threshold);
+    out->cold_threshold = request_number(q->req, "cold_threshold", out->cold_threshold);
+    return true;
+}
+
+static char *look_up(query *q, const char *given, bool *is_context)
+{
+    /* A search reads every name, so a batch full of misses gets near names only for a few. */
+    enum { MAX_NEAREST_SEARCHES = 3 };
+    ph_lookup found;
+    query_check(q, ph_lookup_subject(q->profile, q->merged->names, given, &q->lookup, &found,
+                                     query_error(q)));
+    for (size_t i = 0; i < found.warnings.count; i++)
+        query_warn(q, found.warnings.items[i]);
+    if (found.searched || found.nearest.count)
+        q->req->nearest = must_have(json_object_new_array());
+    for (size_t i = 0; i < found.nearest.count; i++)
+        append_text(q->req->nearest, found.nearest.items[i]);
+    if (found.searched && ++q->nearest_searches == MAX_NEAREST_SEARCHES)
+        q->lookup.flags |= PH_LOOKUP_NO_SEARCH;
+    char *subject = found.subject ? must_have(strdup(found.subject)) : NULL;
+    *is_context = found.is_context;
+    ph_lookup_free(&found);
+    return subject;
+}
+
+char *query_lookup(query *q, const char *given)
+{
+    return look_up(q, given, &(bool){false});
+}
+
+char *query_lookup_function(query *q, const char *parameter_name, const char *given)
+{
+    bool is_context;
+    char *subject = look_up(q, given, &is_context);
+    if (!subject || !is_context)
+        return subject;
+    request_accept(q->req, parameter_name, given, "a function here, without a context");
+    free(subject);
+    return NULL;
+}
+
+bool query_is_thin(const query *q, const char **sampled)
+{
+    const plan *covered = &q->merged->plan;
+    *sampled = covered->sampled;
+    return methods_are_thin(&covered->by_method, covered->methods);
+}
+
+export_cache *query_exports(const query *q)
+{
+    return &q->merged->exports;
+}
+
+uint64_t query_export_budget(const query *q)
+{
+    return q->call->daemon->views->budget / 8;
+}
+
+/* The answer travels in a header, whose size is limited. */
+static void shorten_list(json_object *answer, const char *key)
+{
+    enum { MOST_NAMES = 20 };
+    json_object *selection = json_object_object_get(answer, "selection");
+    json_object *names = json_object_object_get(selection, key);
+    size_t count =
+        json_object_is_type(names, json_type_array) ? json_object_array_length(names) : 0;
+    if (count <= MOST_NAMES)
+        return;
+    json_object_array_del_idx(names, MOST_NAMES, count - MOST_NAMES);
+    put_count(selection, strcmp(key, "builds") == 0 ? "more_builds" : "more_workloads",
+              count - MOST_NAMES);
+}
+
+void describe_file(request *req, const char *content_type, json_object *answer)
+{
+    shorten_list(answer, "builds");
+    shorten_list(answer, "workloads");
+    req->reply_type = content_type;
+    req->answer_header = must_have(strdup(json_text(answer)));
+}

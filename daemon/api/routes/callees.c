@@ -1,0 +1,92 @@
+/* callees.c: one function's call sites, and what becomes of the indirect ones. */
+#include "daemon/api/calls.h"
+#include "daemon/api/query.h"
+#include "predict/promotion.h"
+
+#include <stdlib.h>
+
+static bool read_rules(query *q, ph_promotion_rules *rules)
+{
+    ph_summary summary;
+    if (!query_summary(q, &summary))
+        return false;
+    *rules = ph_promotion_rules_for(&summary);
+    rules->max_promotions = request_number(q->req, "max_promotions", rules->max_promotions);
+    rules->loader_percent = request_number(q->req, "loader_percent", rules->loader_percent);
+    rules->remaining_percent =
+        request_number(q->req, "remaining_percent", rules->remaining_percent);
+    rules->total_percent = request_number(q->req, "total_percent", rules->total_percent);
+    rules->symbol_list = request_switch(q->req, "symbol_list");
+    return true;
+}
+
+static void append_target(json_object *targets, const ph_target *target)
+{
+    static const char *const outcomes[] = {
+        [PH_PROMOTED] = "promoted",       [PH_ALREADY_PROMOTED] = "already_promoted",
+        [PH_NO_INSTANCE] = "no_instance", [PH_NO_TARGET_COUNT] = "no_target_count",
+        [PH_NOT_HOT] = "not_hot",         [PH_SITE_NOT_HOT] = "site_not_hot",
+        [PH_SMALL_SHARE] = "small_share", [PH_SMALL_SHARE_OF_REST] = "small_share_of_rest",
+        [PH_RECURSIVE] = "recursive",     [PH_OVER_LIMIT] = "over_limit"};
+    json_object *out = append_object(targets);
+    put_text(out, "callee", target->call->callee);
+    put_guid(out, "guid", target->call->callee_guid);
+    put_count(out, "head_estimate", target->call->head_estimate);
+    put_count(out, "total_samples", target->total_samples);
+    put_count(out, "target_count", target->call->target_count);
+    put_text(out, "loader", outcomes[target->loader]);
+    put_text(out, "pass", outcomes[target->pass]);
+}
+
+static void put_promotion(json_object *out, const ph_site *site)
+{
+    if (!site->targets) {
+        put_value(out, "promotion", NULL);
+        return;
+    }
+    json_object *promotion = put_object(out, "promotion");
+    put_count(promotion, "sum", site->sum);
+    put_count(promotion, "pass_sum", site->pass_sum);
+    json_object *targets = put_array(promotion, "targets");
+    for (size_t i = 0; i < site->callees; i++)
+        append_target(targets, &site->targets[i]);
+}
+
+static void append_site(json_object *sites, const ph_site *site)
+{
+    json_object *out = append_object(sites);
+    put_location(out, "location", ph_call_location(site->calls));
+    put_count(out, "count", site->count);
+    put_bool(out, "indirect", site->targets != NULL);
+    json_object *callees = put_array(out, "callees");
+    for (size_t i = 0; i < site->callees; i++) {
+        json_object *callee = append_object(callees);
+        put_call_counts(callee, &site->calls[i]);
+        put_guid(callee, "guid", site->calls[i].callee_guid);
+        put_share(callee, "share", site->calls[i].count, site->count);
+    }
+    put_promotion(out, site);
+}
+
+static void answer(query *q)
+{
+    const char *given = request_parameter(q->req, "function");
+    ph_promotion_rules rules;
+    char *subject = read_rules(q, &rules) ? query_lookup(q, given) : NULL;
+    ph_site_list found = {0};
+    if (subject && query_check(q, ph_sites_find(q->profile, subject, q->top, &rules, &found,
+                                                query_error(q)))) {
+        put_text(q->reply, "function", found.calls.count ? found.calls.items[0].caller : subject);
+        put_count(q->reply, "hot_threshold", rules.hot_threshold);
+        put_count(q->reply, "cold_threshold", rules.cold_threshold);
+        put_text(q->reply, "inliner",
+                 ph_loader_goes_by_priority(q->profile) ? "priority" : "default");
+        json_object *sites = put_array(q->reply, "sites");
+        for (size_t i = 0; i < found.sites.count; i++)
+            append_site(sites, &found.sites.items[i]);
+    }
+    ph_site_list_free(&found);
+    free(subject);
+}
+
+const endpoint callees_endpoint = {.answer = answer, .needs = WITH_ESTIMATED_CALLS};

@@ -1,0 +1,58 @@
+/* export.c: sending a selection as a file, unless the client has it.
+ *
+ * A file's hash must be known before its first byte is sent. So a small file is written to memory,
+ * where it stays for the next request, and a large one is written twice. */
+#include "daemon/api/exporter.h"
+
+static void record_and_keep(query *q, ph_export *prepared, const char *options)
+{
+    exporter *self = q->call->state;
+    if (!exporter_record(q, prepared, query_export_budget(q)))
+        return;
+    self->file->options = must_have(strdup(options));
+    self->file->answer = must_have(strdup(json_text(q->reply)));
+    export_cache_add(query_exports(q), self->file);
+}
+
+static void recall_answer(query *q, const exported_file *file)
+{
+    json_object_put(q->reply);
+    q->reply = must_have(json_tokener_parse(file->answer));
+    json_object_set_uint64(json_object_object_get(q->reply, "seq"), q->seq);
+}
+
+/* False if the file is too large to have been kept, and so has yet to be streamed. */
+static bool send_if_kept(query *q, const exporter *self)
+{
+    request *req = q->req;
+    describe_file(req, ph_format_at(self->options.format)->is_text ? TEXT_FILE : BINARY_FILE,
+                  q->reply);
+    if (!request_tag_reply(req, self->file->sha256.text))
+        return true;
+    req->content = self->file->content;
+    req->content_size = self->file->size;
+    return req->content;
+}
+
+static void answer(query *q)
+{
+    exporter *self = q->call->state;
+    json_object *options = exporter_given_options(q->req);
+    ph_export *prepared = NULL;
+    self->file = export_cache_find(query_exports(q), json_text(options));
+    if (self->file)
+        recall_answer(q, self->file);
+    else if ((prepared = exporter_prepare(q)))
+        record_and_keep(q, prepared, json_text(options));
+
+    if (self->file && !q->req->why.code && !send_if_kept(q, self)) {
+        prepared = prepared ? prepared : exporter_prepare(q);
+        if (prepared)
+            query_check(q, ph_export_write(prepared, request_write, q->req, query_error(q)));
+    }
+    ph_export_free(prepared);
+    json_object_put(options);
+}
+
+const endpoint export_endpoint = {LANE_EXPORT, .handle = exporter_read_options, .answer = answer,
+                                  .state_size = sizeof(exporter), .clear_state = exporter_clear};

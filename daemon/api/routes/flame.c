@@ -1,0 +1,61 @@
+/* flame.c: the frames of a flame graph. */
+#include "query/flame.h"
+#include "daemon/api/names.h"
+#include "query/demangle.h"
+
+#include <stdlib.h>
+
+static bool read_path(query *q, ph_id_list *under)
+{
+    size_t position = 0;
+    for (const char *given; (given = request_next_value(q->req, "under", &position));) {
+        uint32_t function;
+        if (!find_function(q, "under", given, &function))
+            return false;
+        must(PH_PUSH(under, function));
+    }
+    return true;
+}
+
+static void put_frames(query *q, const ph_flame *flame)
+{
+    json_object *frames = put_array(q->reply, "frames");
+    size_t demangled_bytes = 0;
+    for (size_t i = 0; i < flame->frames.count; i++) {
+        const ph_flame_frame *frame = &flame->frames.items[i];
+        json_object *out = append_object(frames);
+        char *demangled = NULL;
+        if (frame->merged) {
+            put_text(out, "name", NULL);
+        } else {
+            const ph_name *name = &q->profile->names.items[frame->name];
+            put_name(out, "name", name);
+            if (name->text && demangled_bytes < PH_MAX_DEMANGLED_REPLY)
+                demangled = ph_demangle(name->text, true);
+        }
+        put_text(out, "demangled", demangled);
+        demangled_bytes += demangled ? strlen(demangled) : 0;
+        free(demangled);
+        put_count(out, "depth", frame->depth);
+        put_count(out, "start", frame->start);
+        put_count(out, "samples", frame->samples);
+        put_count(out, "self", frame->self);
+        put_bool(out, "inlined", frame->inlined);
+        put_count(out, "merged", frame->merged);
+    }
+}
+
+static void answer(query *q)
+{
+    ph_id_list under = {0};
+    ph_flame flame = {0};
+    if (read_path(q, &under) &&
+        query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
+        put_count(q->reply, "total_samples", flame.total_samples);
+        put_frames(q, &flame);
+    }
+    free(flame.frames.items);
+    free(under.items);
+}
+
+const endpoint flame_endpoint = {.answer = answer};

@@ -1,0 +1,26 @@
+/* hot.c: LLVM's hot function list. */
+#include "daemon/api/query.h"
+
+static void answer(query *q)
+{
+    ph_summary summary;
+    ph_hot_list hot = {0};
+    if (query_summary(q, &summary) &&
+        query_check(q, ph_hot_list_compute(q->profile, summary.hot_threshold, q->top, &hot,
+                                           query_error(q)))) {
+        put_count(q->reply, "hot_threshold", summary.hot_threshold);
+        put_count(q->reply, "hot_functions", hot.matched);
+        put_count(q->reply, "total_samples", hot.total_samples);
+        json_object *functions = put_array(q->reply, "functions");
+        for (size_t i = 0; i < hot.count; i++) {
+            json_object *out = append_object(functions);
+            put_text(out, "context", hot.items[i].context);
+            put_count(out, "total_samples", hot.items[i].total_samples);
+            put_count(out, "max_count", hot.items[i].max_count);
+            put_count(out, "head_estimate", hot.items[i].head_estimate);
+        }
+    }
+    ph_hot_list_free(&hot);
+}
+
+const endpoint hot_endpoint = {.answer = answer, .default_top = DEFAULT_ROWS};

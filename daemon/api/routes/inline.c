@@ -1,0 +1,87 @@
+/* inline.c: inline candidates or, with `plan`, the pre-inliner's decisions. */
+#include "daemon/api/calls.h"
+#include "daemon/api/query.h"
+#include "daemon/api/transform_options.h"
+
+#include <stdlib.h>
+
+static void put_candidates(query *q, const char *caller)
+{
+    ph_summary summary;
+    ph_call_list ranked;
+    if (query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
+        query_summary(q, &summary)) {
+        put_count(q->reply, "hot_threshold", summary.hot_threshold);
+        json_object *candidates = put_array(q->reply, "candidates");
+        for (size_t i = 0; i < ranked.count; i++) {
+            const ph_call *call = &ranked.items[i];
+            json_object *out = append_object(candidates);
+            put_text(out, "caller", call->caller);
+            put_location(out, "location", ph_call_location(call));
+            put_call_counts(out, call);
+            put_count(out, "size", call->size);
+            put_bool(out, "hot", call->count > summary.hot_threshold);
+        }
+    }
+    ph_call_list_free(&ranked);
+}
+
+static void append_decision(json_object *decisions, const ph_preinline_decision *decision)
+{
+    json_object *out = append_object(decisions);
+    put_text(out, "caller", decision->caller);
+    put_location(out, "location", ph_location_at(decision->offset, decision->discriminator));
+    put_text(out, "callee", decision->callee);
+    put_count(out, "count", decision->count);
+    put_count(out, "size", decision->size);
+    put_count(out, "threshold", decision->threshold);
+    put_count(out, "budget_left", decision->budget_left);
+    put_bool(out, "inline", decision->inlined);
+    put_text(out, "reason", ph_preinline_reason_name(decision->reason));
+}
+
+static void put_decisions(query *q, const char *function)
+{
+    ph_summary summary;
+    ph_preinline_plan plan = {0};
+    if (query_summary(q, &summary) &&
+        query_check(q, ph_preinline_plan_compute(q->profile, q->call->state, &summary, function,
+                                                 q->top, &plan, query_error(q)))) {
+        put_count(q->reply, "cold_threshold", plan.cold_threshold);
+        put_count(q->reply, "total_decisions", plan.total_decisions);
+        put_count(q->reply, "total_inlined", plan.total_inlined);
+        json_object *decisions = put_array(q->reply, "decisions");
+        for (size_t i = 0; i < plan.count; i++)
+            append_decision(decisions, &plan.items[i]);
+    }
+    ph_preinline_plan_free(&plan);
+}
+
+static void read_options(api_call *call)
+{
+    ph_transform_options *options = call->state;
+    if (read_transform_options(call->req, options) && !options->preinline)
+        call->needs = WITH_ESTIMATED_CALLS | WITH_EARLY_SUMMARY;
+}
+
+static void answer(query *q)
+{
+    const ph_transform_options *options = q->call->state;
+    const char *given = request_parameter(q->req, "caller");
+    char *caller = NULL;
+    if (given)
+        caller =
+            options->preinline ? query_lookup_function(q, "caller", given) : query_lookup(q, given);
+    if (given && !caller)
+        return;
+    if (options->preinline)
+        put_decisions(q, caller);
+    else
+        put_candidates(q, caller);
+    free(caller);
+}
+
+const endpoint inline_endpoint = {.handle = read_options,
+                                  .answer = answer,
+                                  .default_top = DEFAULT_ROWS,
+                                  .state_size = sizeof(ph_transform_options)};

@@ -1,0 +1,145 @@
+/* list.c: what profiles, builds and workloads there are. */
+#include "daemon/api/endpoint.h"
+#include "daemon/api/selection.h"
+
+#include <stdlib.h>
+
+static json_object *append_extent(json_object *array, const char *name, const window_info *first,
+                                  const window_info *end, extent *total)
+{
+    *total = (extent){0};
+    for (const window_info *window = first; window != end; window++)
+        extent_add(total, window);
+    json_object *out = append_object(array);
+    put_text(out, "name", name);
+    put_count(out, "fragments", total->fragments);
+    put_count(out, "samples", total->samples);
+    put_time(out, "since", total->since);
+    put_time(out, "until", total->until);
+    put_time(out, "last_push", total->last_push);
+    return out;
+}
+
+static int compare_spans(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const window_info *a = left;
+    const window_info *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end > b->end) - (a->end < b->end);
+}
+
+/* If they are asked for: the windows in order of time, summed over their series. */
+static void put_windows(request *req, json_object *out, const window_info *first,
+                        const window_info *end)
+{
+    if (!request_switch(req, "windows"))
+        return;
+    PH_ARRAY(window_info) sorted = {0};
+    for (; first != end; first++)
+        must(PH_PUSH(&sorted, *first));
+    PH_SORT(&sorted, compare_spans, NULL);
+    json_object *windows = put_array(out, "windows");
+    for (size_t at = 0; at < sorted.count;) {
+        const window_info *span = &sorted.items[at];
+        extent total = {0};
+        for (; at < sorted.count && compare_spans(span, &sorted.items[at], NULL) == 0; at++)
+            extent_add(&total, &sorted.items[at]);
+        json_object *window = append_object(windows);
+        put_time(window, "since", total.since);
+        put_time(window, "until", total.until);
+        put_count(window, "samples", total.samples);
+    }
+    free(sorted.items);
+}
+
+static json_object *begin_listing(database *db)
+{
+    db_begin_reading(db);
+    json_object *reply = new_object();
+    put_count(reply, "seq", catalog_seq(db));
+    return reply;
+}
+
+static void list_profiles(api_call *call)
+{
+    request *req = call->req;
+    json_object *reply = begin_listing(call->db);
+    json_object *profiles = put_array(reply, "profiles");
+    profile_list names = catalog_profiles(call->db, req->visible_profiles);
+    for (size_t i = 0; i < names.count; i++) {
+        catalog known = {0};
+        extent total;
+        catalog_read(call->db, names.items[i], &known);
+        if (known.windows.count) {
+            const window_info *first = known.windows.items, *end = first + known.windows.count;
+            put_windows(req, append_extent(profiles, names.items[i], first, end, &total), first,
+                        end);
+        }
+        catalog_clear(&known);
+    }
+    profile_list_clear(&names);
+    db_finish(call->db, &req->why);
+    request_reply(req, reply);
+}
+
+const endpoint list_profiles_endpoint = {.handle = list_profiles};
+
+static void put_methods(json_object *workload, const window_info *first, const window_info *end,
+                        ph_method_set by_default)
+{
+    json_object *methods = put_array(workload, "methods");
+    for (const window_info *next = first; first != end; first = next) {
+        while (next != end && next->method == first->method)
+            next++;
+        extent total;
+        json_object *method =
+            append_extent(methods, ph_method_name(first->method), first, next, &total);
+        put_amount(method, first->method, total.amount);
+        put_bool(method, "default", by_default & ph_method_bit(first->method));
+    }
+}
+
+static void append_build(request *req, json_object *builds, const window_info *first,
+                         const window_info *end, const char *default_name)
+{
+    extent total;
+    json_object *build = append_extent(builds, first->build->name, first, end, &total);
+    put_bool(build, "default", strcmp(first->build->name, default_name) == 0);
+    put_kind_and_flags(build, first->build->has_kind, total.flags);
+    put_windows(req, build, first, end);
+    method_totals by_method = {0};
+    for (const window_info *window = first; window != end; window++)
+        methods_add(&by_method, window);
+    json_object *workloads = put_array(build, "workloads");
+    for (const window_info *next = first; first != end; first = next) {
+        while (next != end && strcmp(next->workload, first->workload) == 0)
+            next++;
+        put_methods(append_extent(workloads, first->workload, first, next, &total), first, next,
+                    methods_by_default(&by_method));
+    }
+}
+
+static void list_builds(api_call *call)
+{
+    request *req = call->req;
+    database *db = call->db;
+    json_object *reply = begin_listing(db);
+    put_text(reply, "profile", req->profile);
+    json_object *builds = put_array(reply, "builds");
+    catalog known = {0};
+    catalog_read(db, req->profile, &known);
+    if (!known.windows.count)
+        fail_unknown_profile(req, db, req->profile);
+    const char *default_name = put_default_build(reply, &known);
+    for (size_t i = 0; i < known.windows.count;) {
+        const window_info *end = end_of_build(&known, &known.windows.items[i]);
+        append_build(req, builds, &known.windows.items[i], end, default_name);
+        i = (size_t)(end - known.windows.items);
+    }
+    catalog_clear(&known);
+    db_finish(db, &req->why);
+    request_reply(req, reply);
+}
+
+const endpoint list_builds_endpoint = {.handle = list_builds};

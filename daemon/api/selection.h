@@ -1,0 +1,29 @@
+/* selection.h: a selection, as requests give it and as replies describe it. */
+#ifndef PROFHUBD_API_SELECTION_H
+#define PROFHUBD_API_SELECTION_H
+
+#include "daemon/cache/plan.h"
+#include "daemon/http/request.h"
+
+/* From the parameters whose names start with the prefix. */
+bool read_selection(request *req, const char *prefix, ph_selection *selection);
+
+/* Inside a transaction: fails with a message that lists the profiles which the client may see. */
+void fail_unknown_profile(request *req, database *db, const char *profile);
+
+/* Adds the fields of a reply's "selection". */
+void put_plan(json_object *out, const char *profile, const plan *self);
+
+/* Appends what the plan has passed over. */
+void append_plan_warnings(json_object *warnings, const plan *self);
+
+/* Adds "default_build", "pinned" and "warnings", for the whole profile, and returns the first. */
+const char *put_default_build(json_object *reply, catalog *known);
+
+/* A profile's "kind", null unless `has_kind`, and its other "flags". */
+void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);
+
+/* Adds "observations" and "estimated". */
+void put_amount(json_object *out, ph_method method, ph_amount amount);
+
+#endif

@@ -1,0 +1,48 @@
+#include "daemon/cache/default_build.h"
+
+#include "selection/default_build.h"
+
+#include <stdlib.h>
+
+bool selection_covers(const ph_selection *selection, const window_info *window)
+{
+    return selection->since < selection->until && window->end > selection->since &&
+           window->start < selection->until &&
+           (!selection->methods || selection->methods & ph_method_bit(window->method)) &&
+           (!selection->workloads.count || ph_selection_workload(selection, window->workload));
+}
+
+static ph_build_choice choose(const catalog *known, const ph_selection *selection)
+{
+    PH_ARRAY(ph_build_traffic) traffic = {0};
+    for (size_t i = 0; i < known->windows.count; i++) {
+        const window_info *window = &known->windows.items[i];
+        if (selection_covers(selection, window))
+            must(PH_PUSH(&traffic,
+                         (ph_build_traffic){window->build->name, window->first_ms,
+                                            window->fragments, window->samples, window->method}));
+    }
+    ph_build_choice choice = {0};
+    must(ph_default_build_find(traffic.items, traffic.count, &choice, NULL) != PH_ENOMEM);
+    free(traffic.items);
+    return choice;
+}
+
+default_build default_build_of(catalog *known, const ph_selection *selection)
+{
+    ph_build_choice choice = choose(known, selection);
+    default_build out = {known->pinned ? known->pinned : choice.build, NULL};
+    if (known->pinned && choice.build && strcmp(known->pinned, choice.build) != 0)
+        out.warning = catalog_format(
+            known, "build '%s' is pinned; after 'profhub pin --clear' the default would be '%s'",
+            known->pinned, choice.build);
+    else if (!known->pinned && choice.passed_over)
+        out.warning = catalog_format(
+            known,
+            "the newer build '%s' was passed over: in the last two days with samples it has %d%% "
+            "of the busiest build's%s, and needs %d%%. --build or 'profhub pin' selects it",
+            choice.passed_over, (int)(choice.passed_over_share * 100),
+            choice.was_cut ? " (its outsized fragments taken as usual ones)" : "",
+            100 / PH_BUSIEST_TO_LEAST);
+    return out;
+}

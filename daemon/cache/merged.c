@@ -1,0 +1,247 @@
+#include "daemon/cache/merged.h"
+
+#include "daemon/runtime/queue.h"
+#include "daemon/store/load.h"
+#include "model/weighted.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static merged *around(ph_profile *profile)
+{
+    merged *self = must_have(calloc(1, sizeof *self));
+    self->profile = profile;
+    self->names = must_have(ph_name_index_new());
+    must(uv_mutex_init(&self->summary_lock) == 0);
+    return self;
+}
+
+merged *merged_new(void)
+{
+    return around(must_have(ph_profile_new()));
+}
+
+void merged_free(merged *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->builds.count; i++)
+        ph_id_map_clear(&self->builds.items[i].ids);
+    free(self->builds.items);
+    export_cache_clear(&self->exports);
+    ph_name_index_free(self->names);
+    free(self->estimated_calls.items);
+    plan_clear(&self->plan);
+    ph_profile_free(self->profile);
+    uv_mutex_destroy(&self->summary_lock);
+    free(self);
+}
+
+static ph_id_list copy_ids(const ph_id_list *ids)
+{
+    ph_id_list copy = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        must(PH_PUSH(&copy, ids->items[i]));
+    return copy;
+}
+
+merged *merged_copy(const merged *self)
+{
+    ph_profile *profile = ph_profile_copy(self->profile);
+    if (!profile)
+        return NULL;
+    merged *copy = around(profile);
+    copy->extras = self->extras;
+    for (size_t i = 0; i < self->builds.count; i++) {
+        loaded_build build = self->builds.items[i];
+        build.ids = (ph_id_map){copy_ids(&build.ids.names), copy_ids(&build.ids.contexts)};
+        must(PH_PUSH(&copy->builds, build));
+    }
+    return copy;
+}
+
+static bool is_weighted(const planned_window *planned)
+{
+    return planned->weight.numerator != planned->weight.denominator;
+}
+
+static bool same_weight(const planned_window *a, const planned_window *b)
+{
+    return a->weight.numerator == b->weight.numerator &&
+           a->weight.denominator == b->weight.denominator;
+}
+
+/* The last delta of the window that a plan includes; 0 if it lacks the window. */
+static uint64_t seq_in(const plan *current, const window_info *window)
+{
+    const planned_window *had = plan_find(current, window->id);
+    return had ? had->window->last_seq : 0;
+}
+
+static bool only_adds(const plan *current, const plan *next)
+{
+    size_t still_there = 0;
+    for (size_t i = 0; i < next->windows.count; i++) {
+        const planned_window *planned = &next->windows.items[i];
+        uint64_t seq = seq_in(current, planned->window);
+        still_there += seq && same_weight(planned, plan_find(current, planned->window->id));
+        if (seq == planned->window->last_seq)
+            continue;
+        /* A weight rounds the whole sum, so its parts cannot be added later. */
+        if (is_weighted(planned) || (seq && seq < planned->window->trimmed_seq))
+            return false;
+    }
+    return still_there == current->windows.count;
+}
+
+/* A spelling that came from IR, or that the store has since deleted, must not show. */
+static bool would_spell_a_new_hash(const merged *self, database *db)
+{
+    for (size_t i = 0; i < self->builds.count; i++) {
+        const loaded_build *build = &self->builds.items[i];
+        if (load_would_hash_a_spelled_name(db, build->build, self->profile, &build->ids))
+            return true;
+    }
+    return false;
+}
+
+bool merged_can_advance(const merged *self, database *db, const plan *next)
+{
+    return only_adds(&self->plan, next) && !would_spell_a_new_hash(self, db);
+}
+
+static loaded_build *loaded(merged *self, int64_t build)
+{
+    for (size_t i = 0; i < self->builds.count; i++) {
+        if (self->builds.items[i].build == build)
+            return &self->builds.items[i];
+    }
+    must(PH_PUSH(&self->builds, (loaded_build){.build = build}));
+    return &self->builds.items[self->builds.count - 1];
+}
+
+static void load_tables(merged *self, database *db, const build_info *build)
+{
+    loaded_build *have = loaded(self, build->id);
+    load_ids(db, build->id, have->respelled_seq != build->respelled_seq, self->profile, &have->ids);
+    have->respelled_seq = build->respelled_seq;
+    if (self->extras & WITH_SYMBOLS && have->symbols_seq != build->symbols_seq) {
+        load_symbols(db, build->id, self->profile);
+        have->symbols_seq = build->symbols_seq;
+    }
+}
+
+/* Merges the window's samples after `seq` into a profile that has self's ids. */
+static void load_since(merged *self, database *db, const window_info *window, uint64_t seq,
+                       ph_profile *into)
+{
+    const ph_id_map *ids = &loaded(self, window->build->id)->ids;
+    if (seq == 0)
+        load_window(db, window->id, window->folded_seq, into, ids);
+    else if (seq != window->last_seq)
+        load_deltas(db, window->id, &seq, UINT64_MAX, into, ids);
+}
+
+static int compare_weights(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const planned_window *a = left;
+    const planned_window *b = right;
+    int order = ph_compare(a->weight.numerator, b->weight.numerator);
+    return order ? order : ph_compare(a->weight.denominator, b->weight.denominator);
+}
+
+static void load_weighted(merged *self, database *db, const plan *next)
+{
+    PH_ARRAY(planned_window) weighted = {0};
+    for (size_t i = 0; i < next->windows.count; i++) {
+        const planned_window *planned = &next->windows.items[i];
+        must(!is_weighted(planned) || !planned->weight.numerator || PH_PUSH(&weighted, *planned));
+    }
+    if (!weighted.count)
+        return;
+    PH_SORT(&weighted, compare_weights, NULL);
+    ph_weighted_sum sum;
+    bool allocated = ph_weighted_sum_start(&sum, self->profile);
+    for (size_t i = 0; i < weighted.count && allocated && db_ok(db); i++) {
+        const planned_window *planned = &weighted.items[i];
+        load_since(self, db, planned->window, 0, sum.part);
+        if (db_ok(db) && (i + 1 == weighted.count || !same_weight(planned, planned + 1)))
+            allocated = ph_weighted_sum_add(&sum, planned->weight);
+    }
+    if (!allocated || (db_ok(db) && !ph_weighted_sum_round(&sum)))
+        db_check_decoded(db, PH_ENOMEM, "a window");
+    ph_weighted_sum_clear(&sum);
+    free(weighted.items);
+}
+
+void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras)
+{
+    assert(!self->readers);
+    self->extras = (self->extras & WITH_SYMBOLS) | extras;
+    self->profile->flags = next->extent.flags;
+    for (size_t i = 0; i < next->builds.count; i++)
+        load_tables(self, db, next->builds.items[i]);
+    for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
+        const planned_window *planned = &next->windows.items[i];
+        if (!is_weighted(planned))
+            load_since(self, db, planned->window, seq_in(current, planned->window), self->profile);
+    }
+    if (!current->windows.count && db_ok(db))
+        load_weighted(self, db, next);
+    build_ids with_graphs = plan_builds_with_graphs(next);
+    self->extras |= with_graphs.count ? 0 : WITH_ESTIMATED_CALLS;
+    if (self->extras & WITH_ESTIMATED_CALLS)
+        graphs_estimate_calls(db, &with_graphs, self->profile, &self->estimated_calls);
+    free(with_graphs.items);
+    self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
+    self->has_summary = false;
+    ph_name_index_invalidate(self->names);
+    export_cache_clear(&self->exports);
+    plan_clear(&self->plan);
+    self->plan = *next;
+    *next = (plan){0};
+}
+
+bool merged_summary(merged *self, ph_summary *out, failure *why)
+{
+    uv_mutex_lock(&self->summary_lock);
+    if (!self->has_summary)
+        self->has_summary = succeeded(
+            why, ph_summary_compute(self->profile, &self->summary, &why->error), FAIL_INTERNAL);
+    bool computed = self->has_summary;
+    *out = self->summary;
+    uv_mutex_unlock(&self->summary_lock);
+    return computed;
+}
+
+static void summarise(void *self)
+{
+    /* A failure shows when the summary is asked for. */
+    merged_summary(self, &(ph_summary){0}, &(failure){0});
+}
+
+bool merged_start_summary(merged *self, uv_thread_t *thread)
+{
+    enum { BYTES_WORTH_A_THREAD = 1 << 20 };
+    if (self->profile->arena.bytes < BYTES_WORTH_A_THREAD || uv_mutex_trylock(&self->summary_lock))
+        return false;
+    bool needed = !self->has_summary;
+    uv_mutex_unlock(&self->summary_lock);
+    if (needed)
+        start_thread(thread, summarise, self);
+    return needed;
+}
+
+size_t merged_bytes(const merged *self)
+{
+    size_t bytes = ph_profile_bytes(self->profile) + export_cache_bytes(&self->exports) +
+                   ph_name_index_bytes(self->names) + self->plan.catalog.strings.bytes +
+                   self->plan.catalog.windows.capacity * sizeof(window_info) +
+                   self->estimated_calls.capacity * sizeof(ph_estimated_call);
+    for (size_t i = 0; i < self->builds.count; i++) {
+        const ph_id_map *ids = &self->builds.items[i].ids;
+        bytes += (ids->names.capacity + ids->contexts.capacity) * sizeof(uint32_t);
+    }
+    return bytes;
+}

@@ -1,0 +1,62 @@
+/* merged.h: the samples of a plan as one profile, and how that follows the store. */
+#ifndef PROFHUBD_CACHE_MERGED_H
+#define PROFHUBD_CACHE_MERGED_H
+
+#include "daemon/cache/export_cache.h"
+#include "daemon/cache/extras.h"
+#include "daemon/cache/plan.h"
+#include "model/merge.h"
+
+#include <profhub/query.h>
+
+#include <uv.h>
+
+typedef struct {
+    int64_t build;
+    uint64_t respelled_seq;
+    uint64_t symbols_seq;
+    ph_id_map ids;
+} loaded_build;
+
+typedef struct merged {
+    plan plan;
+    ph_profile *profile;
+    uint64_t left_out;
+    PH_ARRAY(loaded_build) builds;
+    unsigned extras;
+    ph_estimated_calls estimated_calls;
+    export_cache exports;
+    ph_name_index *names;
+    size_t readers; /* under its view's lock */
+
+    uv_mutex_t summary_lock;
+    bool has_summary;
+    ph_summary summary;
+} merged;
+
+/* Covers no windows. */
+merged *merged_new(void);
+
+/* Accepts NULL. */
+void merged_free(merged *self);
+
+/* A copy that is only good for merged_advance() from the original's plan; or NULL. */
+merged *merged_copy(const merged *self);
+
+/* Whether `next` is its plan plus samples that can still be told apart in the store. */
+bool merged_can_advance(const merged *self, database *db, const plan *next);
+
+/* Adds what `next` has beyond `current`, and takes `next` over. `current` may be self's own plan.
+ * Runs inside the transaction that made `next`; if that fails, self may only be freed. */
+void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras);
+
+/* Computed once for all readers. */
+bool merged_summary(merged *self, ph_summary *out, failure *why);
+
+/* Starts to compute the summary on another thread, if that is worth it. If this returns true, join
+ * the thread while the selection is still leased. */
+bool merged_start_summary(merged *self, uv_thread_t *thread);
+
+size_t merged_bytes(const merged *self);
+
+#endif

@@ -1,0 +1,52 @@
+/* plan.h: the windows that a selection comes to, at one moment of the store. */
+#ifndef PROFHUBD_CACHE_PLAN_H
+#define PROFHUBD_CACHE_PLAN_H
+
+#include "daemon/cache/default_build.h"
+#include "daemon/cache/methods.h"
+#include "daemon/cache/name_list.h"
+#include "daemon/store/graphs.h"
+#include "proto/selection.h"
+
+typedef struct {
+    const window_info *window;
+    ph_weight weight;
+} planned_window;
+
+/* A zeroed plan is empty. */
+typedef struct {
+    catalog catalog;
+    PH_ARRAY(planned_window) windows;    /* by id */
+    PH_ARRAY(const build_info *) builds; /* by name */
+    name_list workloads;                 /* NAME or NAME=WEIGHT, sorted */
+    extent extent;
+    method_totals by_method; /* also of the windows that the default method leaves out */
+    ph_method_set methods;   /* of its windows */
+    const char *sampled;     /* those in words; NULL if none is known */
+    bool has_kind;
+    uint64_t half_life;        /* milliseconds, or 0 */
+    bool is_pinned;            /* its build comes from the pin */
+    const char *build_warning; /* these three may be NULL */
+    const char *method_warning;
+    const char *decay_warning;
+} plan;
+
+/* Fills an empty plan inside a transaction, whose own failure comes before any that is set here.
+ * Clear the plan whatever this returns. */
+bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why);
+
+/* The same without decay, and whether or not the builds could be merged. */
+bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why);
+
+void plan_clear(plan *self);
+
+/* Whether both have the same windows and names, with nothing pushed in between. */
+bool plan_equal(const plan *a, const plan *b);
+
+/* The plan's entry for a window id, or NULL. */
+const planned_window *plan_find(const plan *self, int64_t window);
+
+/* The last by name first. The caller frees the items. */
+build_ids plan_builds_with_graphs(const plan *self);
+
+#endif

@@ -1,0 +1,69 @@
+#include "daemon/fleet/thread.h"
+
+#include "common/random.h"
+
+void fleet_report(fleet *self, const failure *problem)
+{
+    failure before = stats_fleet_problem(self->writer->stats);
+    if (problem->code && strcmp(problem->error.message, before.error.message) != 0)
+        log_at(LEVEL_WARNING, "%s", problem->error.message);
+    else if (!problem->code && before.code)
+        log_at(LEVEL_INFO, "deltas flow again");
+    stats_set_fleet_problem(self->writer->stats, problem);
+}
+
+void fleet_note_set_aside(fleet *self, const char *profile, const char *host, const failure *why)
+{
+    failure shown;
+    fail(&shown, why->code, "set aside a delta from %s: %s", host ? host : "an unknown host",
+         why->error.message);
+    stats_note_refusal(self->writer->stats, profile, &shown);
+    if (log_limit_admits(&self->logged))
+        log_at(LEVEL_WARNING, "%s: %s", PH_SHOW(profile), shown.error.message);
+}
+
+void fleet_pause(fleet *self, uint64_t milliseconds)
+{
+    uv_mutex_lock(&self->lock);
+    if (!self->stop_time)
+        uv_cond_timedwait(&self->told_to_stop, &self->lock, milliseconds * 1000000);
+    uv_mutex_unlock(&self->lock);
+}
+
+void fleet_back_off(fleet *self, unsigned *failures)
+{
+    enum { FIRST_MILLISECONDS = 100, MOST_DOUBLINGS = 5 };
+    uint32_t least = (uint32_t)FIRST_MILLISECONDS << *failures;
+    *failures += *failures < MOST_DOUBLINGS;
+    fleet_pause(self, least + ph_random_below(least));
+}
+
+static void wake_fleet(write_job *self, const failure *commit_failure)
+{
+    fleet_write *task = CONTAINER_OF(self, fleet_write, job);
+    if (commit_failure)
+        task->why = *commit_failure;
+    uv_sem_post(&task->done);
+}
+
+void fleet_write_start(fleet *self, fleet_write *task)
+{
+    must(uv_sem_init(&task->done, 0) == 0);
+    task->job.finish = wake_fleet;
+    writer_submit(self->writer, &task->job);
+}
+
+bool fleet_write_await(fleet_write *task, failure *why)
+{
+    uv_sem_wait(&task->done);
+    uv_sem_destroy(&task->done);
+    if (task->why.code)
+        *why = task->why;
+    return !task->why.code;
+}
+
+bool fleet_write_run(fleet *self, fleet_write *task, failure *why)
+{
+    fleet_write_start(self, task);
+    return fleet_write_await(task, why);
+}

@@ -1,0 +1,45 @@
+/* thread.h: what a forwarder and an aggregator share on the fleet's thread. */
+#ifndef PROFHUBD_FLEET_THREAD_H
+#define PROFHUBD_FLEET_THREAD_H
+
+#include "daemon/writer/writer.h"
+
+typedef struct fleet {
+    const config *settings; /* those of the start */
+    writer *writer;
+    database reader;
+    fleet_stats *stats;
+    _Atomic uint64_t stop_time; /* in milliseconds; 0 until it is told to stop */
+
+    uv_thread_t thread;
+    uv_mutex_t lock;
+    uv_cond_t told_to_stop;
+    log_limit logged;
+} fleet;
+
+/* Logs a problem that is new. A zeroed failure says that there is none any more. */
+void fleet_report(fleet *self, const failure *problem);
+
+/* `host` may be NULL. */
+void fleet_note_set_aside(fleet *self, const char *profile, const char *host, const failure *why);
+
+/* Returns early when told to stop. */
+void fleet_pause(fleet *self, uint64_t milliseconds);
+
+/* Longer with each failure in a row, and with jitter, so that a fleet does not return at once. */
+void fleet_back_off(fleet *self, unsigned *failures);
+
+/* A write_job that this thread waits for. Set job.apply, which may refuse by setting `why`, and
+ * zero the rest. */
+typedef struct {
+    write_job job;
+    uv_sem_t done;
+    failure why;
+} fleet_write;
+
+/* The last two return whether it was done and committed. */
+void fleet_write_start(fleet *self, fleet_write *task);
+bool fleet_write_await(fleet_write *task, failure *why);
+bool fleet_write_run(fleet *self, fleet_write *task, failure *why);
+
+#endif

@@ -1,0 +1,14 @@
+/* refusal.h: a failure as HTTP tells it. */
+#ifndef PROFHUBD_HTTP_REFUSAL_H
+#define PROFHUBD_HTTP_REFUSAL_H
+
+#include "common/json.h"
+#include "daemon/runtime/failure.h"
+
+unsigned failure_http_status(failure_code code);
+const char *failure_name(failure_code code);
+
+/* A new {"error": {...}}. */
+json_object *new_refusal(const failure *why);
+
+#endif

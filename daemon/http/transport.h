@@ -1,0 +1,74 @@
+/* transport.h: the state that this folder's files share. It belongs to the loop thread. */
+#ifndef PROFHUBD_HTTP_TRANSPORT_H
+#define PROFHUBD_HTTP_TRANSPORT_H
+
+#include "daemon/config/settings.h"
+#include "daemon/http/app.h"
+#include "daemon/http/stream.h"
+#include "daemon/metrics/stats.h"
+#include "daemon/runtime/listener.h"
+
+#include <microhttpd.h>
+#include <sys/queue.h>
+
+/* Each listening socket needs a libmicrohttpd of its own. */
+typedef struct {
+    struct server *server;
+    bool is_tcp;
+    uint64_t connections; /* limited apart, so that clients on TCP cannot close the Unix socket */
+    struct MHD_Daemon *http;
+    uv_poll_t readable;
+} server_socket;
+
+/* A request with its connection. */
+typedef struct exchange {
+    request req;
+    struct server *server;
+    struct MHD_Connection *connection; /* NULL once it is closed */
+    LIST_ENTRY(exchange) link;
+    uint64_t started;
+    bool over_tcp;
+    char allowed_methods[32]; /* of the path, if the request has another */
+
+    ph_buffer body;
+    uint64_t reserved; /* of the bytes in flight */
+    uint64_t discarded;
+    uint64_t paced_bytes; /* that had come when the next count began */
+    uint64_t seconds_slow;
+
+    stream *stream;              /* or NULL */
+    void (*tick)(void *closure); /* while it is followed */
+    void *tick_closure;
+    job wake;
+    job finish;
+    unsigned seconds_kept_waiting; /* by the client, during a shutdown */
+    bool dispatched;
+    bool working;
+    bool suspended;
+    bool streaming;
+} exchange;
+
+/* Set the first five fields, and zero the rest. */
+typedef struct server {
+    http_app app;
+    const live_config *settings;
+    stats *stats;
+    listener *listener;
+    mailbox *mailbox; /* of the loop */
+
+    uid_t own_user;
+    server_socket sockets[2];
+    size_t socket_count;
+    bool is_on_loopback; /* the TCP listener */
+    char *certificate;
+    char *key;
+    uv_timer_t timeout;
+    uv_idle_t again;
+    uv_timer_t second;
+    LIST_HEAD(, exchange) exchanges;
+    uint64_t bytes_by_flow[FLOWS]; /* in flight */
+    log_limit refusals_logged;
+    bool draining;
+} server;
+
+#endif

@@ -1,0 +1,219 @@
+#include "daemon/store/upkeep/checks.h"
+
+#include "daemon/store/graphs.h"
+#include "daemon/store/load.h"
+#include "daemon/store/snapshots.h"
+#include "proto/envelope.h"
+#include "proto/whole_delta.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void check_memory_clear(check_memory *memory)
+{
+    ph_profile_free(memory->profile);
+    ph_id_map_clear(&memory->map);
+    *memory = (check_memory){0};
+}
+
+static void recall_build(database *db, int64_t build, check_memory *memory)
+{
+    if (memory->profile && memory->build == build)
+        return;
+    check_memory_clear(memory);
+    memory->build = build;
+    memory->profile = must_have(ph_profile_new());
+    load_ids(db, build, false, memory->profile, &memory->map);
+}
+
+static void examine_window(database *db, db_rows *row, check_memory *memory)
+{
+    int64_t window = column_integer(row, 1);
+    uint64_t folded_seq = column_count(row, 3);
+    uint64_t noted = column_count(row, 4);
+    uint64_t folded_bytes = column_count(row, 5);
+    recall_build(db, column_integer(row, 2), memory);
+    load_deltas(db, window, &(uint64_t){0}, folded_bytes, memory->profile, &memory->map);
+    if (db_ok(db))
+        ph_profile_clear_records(memory->profile);
+    load_window(db, window, folded_seq, memory->profile, &memory->map);
+    if (!db_ok(db)) {
+        check_memory_clear(memory);
+        return;
+    }
+    uint64_t found = ph_profile_samples(memory->profile);
+    ph_profile_clear_records(memory->profile);
+    if (found != noted)
+        fail(&db->why, FAIL_INTERNAL, "it holds %" PRIu64 " samples, but its total is %" PRIu64,
+             found, noted);
+}
+
+static void examine_name(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    ph_cursor text = column_bytes(row, 2);
+    if (ph_guid_of((const char *)text.at, ph_cursor_left(&text)) != column_count(row, 1))
+        fail(&db->why, FAIL_INTERNAL, "its spelling does not match its GUID");
+}
+
+static void examine_graph(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    int64_t build = column_integer(row, 1);
+    ph_cfg graph;
+    if (!graphs_load(db, &(build_ids){&build, 1, 1}, column_count(row, 2), &graph))
+        db_check_decoded(db, PH_EFORMAT, "a control-flow graph");
+    ph_cfg_clear(&graph);
+}
+
+static void examine_snapshot(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    ph_buffer content = {0};
+    snapshot_load(db, column_text(row, 1), column_text(row, 2), &content);
+    ph_buffer_clear(&content);
+}
+
+static void examine_whole_delta(database *db, ph_cursor bytes)
+{
+    ph_whole_delta delta;
+    db_check_decoded(db, ph_read_own_delta(bytes, &delta), "its delta");
+    ph_whole_delta_clear(&delta);
+}
+
+static void examine_unsealed(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    examine_whole_delta(db, column_bytes(row, 1));
+}
+
+static void examine_sealed(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    ph_buffer plain = {0};
+    db_check_decoded(db, ph_decompress_delta(column_bytes(row, 1), UINT32_MAX, &plain, NULL),
+                     "its delta");
+    if (db_ok(db))
+        examine_whole_delta(db, ph_cursor_over(plain.data, plain.size));
+    ph_buffer_clear(&plain);
+}
+
+#define DELTA_BYTES "(SELECT ifnull(sum(length(j.ids) + length(j.samples)), 0) FROM journal j"
+#define LAST_SEQ "(SELECT seq FROM state)"
+#define WINDOW_IN_WORDS                                                                            \
+    "printf('%d (%s, build %s, workload %s, %s)', w.id, b.profile, b.name, s.workload,"            \
+    " strftime('%Y-%m-%dT%H:%MZ', w.start, 'unixepoch'))"
+#define SNAPSHOT_IN_WORDS "substr(id, 1, 12) || ' of ' || profile"
+
+/* Rows of a removed build or window stay for a while, listed in pending_deletes. */
+#define STRAY_BUILDS_IN(table)                                                                     \
+    "SELECT DISTINCT build FROM " table                                                            \
+    " EXCEPT SELECT id FROM builds EXCEPT SELECT build FROM pending_deletes"
+
+const store_check store_checks[] = {
+    {"the file",
+     "SELECT '(' || integrity_check || ')' FROM pragma_integrity_check"
+     " WHERE integrity_check != 'ok'",
+     .fault = "SQLite's integrity check fails"},
+
+    {"the state", "SELECT '' WHERE (SELECT count(*) FROM state) != 1",
+     .fault = "it must have one row"},
+    {"the state",
+     "SELECT '' FROM state WHERE journal_bytes != " DELTA_BYTES ")"
+     " OR unfolded_bytes != (SELECT ifnull(sum(w.unfolded_bytes), 0) FROM windows w)",
+     .fault = "its size of the journal is wrong"},
+
+    {"build", "SELECT id FROM builds EXCEPT SELECT build FROM series", .fault = "it has no series"},
+    {"build", STRAY_BUILDS_IN("names"), .fault = "it is missing, but has names"},
+    {"build", STRAY_BUILDS_IN("contexts"), .fault = "it is missing, but has contexts"},
+    {"build", STRAY_BUILDS_IN("symbols"), .fault = "it is missing, but has symbols"},
+    {"build", STRAY_BUILDS_IN("graphs"), .fault = "it is missing, but has graphs"},
+    {"build", "SELECT build FROM pending_deletes INTERSECT SELECT id FROM builds",
+     .fault = "it is in use, but listed for deletion"},
+
+    {"series", "SELECT id FROM series WHERE build NOT IN (SELECT id FROM builds)",
+     .fault = "its build is missing"},
+    {"series", "SELECT id FROM series EXCEPT SELECT series FROM windows",
+     .fault = "it has no window"},
+    {"series", "SELECT id FROM series WHERE method NOT BETWEEN 0 AND 3",
+     .fault = "its method is not one of ours"},
+
+    {"name", "SELECT id || ' of build ' || build, guid, text FROM names WHERE text NOT NULL",
+     .examine = examine_name},
+    {"context",
+     "SELECT id || ' of build ' || build FROM contexts c WHERE build IN (SELECT id FROM builds)"
+     " AND (NOT EXISTS (SELECT 1 FROM names WHERE build = c.build AND id = c.function)"
+     "  OR parent NOT NULL AND NOT EXISTS"
+     "   (SELECT 1 FROM contexts WHERE build = c.build AND id = c.parent AND id < c.id))",
+     .fault = "its function or parent is missing"},
+
+    {"window", "SELECT id FROM windows WHERE series NOT IN (SELECT id FROM series)",
+     .fault = "its series is missing"},
+    {"window",
+     "SELECT DISTINCT window_and_context >> 32 FROM records"
+     " EXCEPT SELECT id FROM windows EXCEPT SELECT window FROM pending_deletes",
+     .fault = "it is missing, but has records"},
+    {"window", "SELECT window FROM pending_deletes INTERSECT SELECT id FROM windows",
+     .fault = "it is in use, but listed for deletion"},
+    {"window",
+     "SELECT id FROM windows"
+     " WHERE trimmed_seq > folded_seq OR folded_seq > last_seq OR last_seq > " LAST_SEQ,
+     .fault = "its seqs are out of order"},
+    {"window",
+     "SELECT id FROM windows WHERE first_ms / 1000 NOT BETWEEN start AND start + span - 1",
+     .fault = "the time of its first fragment lies outside it"},
+    {"window",
+     "SELECT w.id FROM windows w JOIN series s ON s.id = w.series"
+     " WHERE estimated_fragments NOT BETWEEN 0 AND fragments"
+     " OR method = 0 AND (observations OR estimated_fragments)",
+     .fault = "its observations do not fit its method or fragments"},
+    {"window",
+     "SELECT id FROM windows w WHERE unfolded_bytes != " DELTA_BYTES
+     " WHERE j.window = w.id AND j.seq > w.folded_seq)",
+     .fault = "its size of unfolded deltas is wrong"},
+    {"window",
+     "SELECT " WINDOW_IN_WORDS ", w.id, b.id, w.folded_seq, w.samples, " DELTA_BYTES
+     "  WHERE j.window = w.id AND j.seq <= w.folded_seq)"
+     " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id"
+     " ORDER BY b.id",
+     .examine = examine_window},
+    {"delta",
+     "SELECT seq FROM journal j WHERE NOT EXISTS (SELECT 1 FROM windows w"
+     " WHERE w.id = j.window AND j.seq > w.trimmed_seq AND j.seq <= w.last_seq)",
+     .fault = "no window has it"},
+
+    {"graph", "SELECT printf('%u of build %d', guid, build), build, guid FROM graphs",
+     .examine = examine_graph},
+
+    {"snapshot", "SELECT " SNAPSHOT_IN_WORDS ", profile, id FROM snapshots",
+     .examine = examine_snapshot},
+    {"snapshot", "SELECT " SNAPSHOT_IN_WORDS " FROM snapshots WHERE NOT json_valid(description)",
+     .fault = "its description is not JSON"},
+
+    {"receipt",
+     "SELECT key || ' of ' || profile FROM receipts WHERE length(digest) != 16"
+     " OR CASE WHEN json_valid(reply) THEN json_extract(reply, '$.seq') > " LAST_SEQ " ELSE 1 END",
+     .fault = "its digest or reply is wrong"},
+    /* On a forwarder, a receipt outlives a series that retention has removed. */
+    {"receipt",
+     "SELECT key || ' of ' || profile FROM receipts r"
+     " WHERE series > (SELECT seq FROM sqlite_sequence WHERE name = 'series')"
+     " OR profile != (SELECT b.profile FROM series s JOIN builds b ON b.id = s.build"
+     "  WHERE s.id = r.series)",
+     .fault = "its series is not one of that profile"},
+
+    {"unsealed fragment", "SELECT id, delta FROM unsealed", .examine = examine_unsealed},
+    {"outbox row", "SELECT id, delta FROM outbox", .examine = examine_sealed},
+    {"outbox row", "SELECT id FROM sent EXCEPT SELECT id FROM outbox",
+     .fault = "it is missing, but listed as sent"},
+    {"the inbox", "SELECT '' WHERE (SELECT count(*) FROM inbox) != 1",
+     .fault = "it must have one row"},
+    {"the inbox",
+     "SELECT '' FROM inbox WHERE missing != (SELECT ifnull(sum(gaps), 0) FROM"
+     " (SELECT max(last) - min(first) + 1 - sum(last - first + 1) AS gaps FROM received"
+     "  GROUP BY origin))",
+     .fault = "its count of missing deltas is wrong"},
+    {"piece", "SELECT rowid FROM pieces WHERE length != length(bytes) OR start + length > size",
+     .fault = "its size is wrong"},
+    {0},
+};

@@ -1,0 +1,76 @@
+#include "daemon/store/upkeep/maintenance.h"
+
+#include "daemon/store/inbox.h"
+#include "daemon/store/outbox.h"
+#include "daemon/store/receipts.h"
+#include "daemon/store/sql.h"
+#include "daemon/store/upkeep/roll_up.h"
+#include "daemon/store/upkeep/sweep.h"
+
+/* Each stage returns whether it found something to do. */
+
+/* The clock may be wrong, so nothing else that goes by it is done either. */
+static bool hold_mass_removal(store *self, maintenance_round *round)
+{
+    if (retention_is_mass_removal(&self->db, round->remove_ended_by, round->overdue_by))
+        *round =
+            (maintenance_round){.held = retention_measure(&self->db, NULL, round->remove_ended_by)};
+    return false;
+}
+
+static bool remove_expired(store *self, maintenance_round *round)
+{
+    return retention_remove_some(self, round->remove_ended_by, BY_RETENTION);
+}
+
+/* Pending deletes go first, so that their pages serve the next step. */
+static bool roll_up(store *self, maintenance_round *round)
+{
+    return store_run_pending_deletes(self) ||
+           store_roll_up_step(self, round->roll_up_ended_by, &round->series);
+}
+
+static bool sweep_names(store *self, maintenance_round *round)
+{
+    (void)round;
+    return sweep_step(&self->sweep, &self->db, &self->dictionaries);
+}
+
+static bool forget_keys(store *self, maintenance_round *round)
+{
+    return round->forget_keys_before &&
+           receipts_forget_unused(&self->db, round->forget_keys_before);
+}
+
+static bool forget_deltas(store *self, maintenance_round *round)
+{
+    if (outbox_forget(&self->db, round->forget_sent_before))
+        return true;
+    size_t messages = inbox_forget(&self->db, round->forget_unmerged_before);
+    round->unmerged_forgotten += messages;
+    return messages;
+}
+
+static bool give_space_back(store *self, maintenance_round *round)
+{
+    (void)round;
+    if (!db_number(&self->db, "PRAGMA freelist_count"))
+        return false;
+    db_script(&self->db, "PRAGMA incremental_vacuum(512)");
+    return true;
+}
+
+bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
+{
+    static bool (*const stages[])(store *self, maintenance_round *round) = {
+        hold_mass_removal, remove_expired, roll_up,        sweep_names,
+        forget_keys,       forget_deltas,  give_space_back};
+    store_begin(self);
+    while (round->stage < PH_LENGTH(stages) && !stages[round->stage](self, round))
+        round->stage++;
+    bool committed = store_commit(self, why);
+    *over = !committed || round->stage == PH_LENGTH(stages);
+    if (*over)
+        store_empty_log(self);
+    return committed;
+}

@@ -1,0 +1,249 @@
+#include "daemon/writer/writer.h"
+
+#include "daemon/store/upkeep/fold.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+static void publish(writer *self)
+{
+    assert(self->store.committed.seq >= self->seq);
+    uv_mutex_lock(&self->lock);
+    self->published = self->store.committed;
+    self->published_hold = self->upkeep.held;
+    uv_mutex_unlock(&self->lock);
+    self->seq = self->store.committed.seq;
+}
+
+static void note_commit(writer *self, const transaction *batch, uint64_t started)
+{
+    stats_note_commit(self->stats, batch->totals, started);
+    for (size_t i = 0; i < batch->results.count; i++) {
+        const push_result *given = &batch->results.items[i];
+        if (given->refusal)
+            stats_note_refusal(self->stats, given->profile, given->refusal);
+        else
+            activity_note_push(&self->stats->profiles, given->profile, given->received);
+    }
+    if (batch->removes) {
+        activity_follow_store(&self->stats->profiles, &self->store.db);
+        upkeep_review_hold(&self->upkeep, &self->store, *self->settings);
+        publish(self);
+    }
+    /* Repeats and refusals may commit without writing. */
+    if (batch->totals.fragments)
+        health_note_write(&self->health);
+    else if (batch->disk_full)
+        health_note_failure(&self->health, batch->disk_full, milliseconds_now());
+}
+
+static void commit_batch(writer *self, job *first)
+{
+    uint64_t started = uv_hrtime();
+    transaction batch = {.store = &self->store};
+    self->store.max_series = (*self->settings)->limits.series;
+    self->store.expired_by = refused_as_expired_by(*self->settings, time(NULL));
+    store_begin(&self->store);
+    for (job *item = first; item; item = item->next) {
+        write_job *task = CONTAINER_OF(item, write_job, job);
+        task->apply(task, &batch);
+    }
+    appender_finish(&self->store, &batch.run);
+
+    failure why;
+    bool committed = store_commit(&self->store, &why);
+    publish(self);
+    if (committed) {
+        note_commit(self, &batch, started);
+    } else {
+        self->stats->failed_commits++;
+        health_note_failure(&self->health, &why, milliseconds_now());
+    }
+    free(batch.results.items);
+    while (first) {
+        write_job *task = CONTAINER_OF(first, write_job, job);
+        first = first->next;
+        task->finish(task, committed ? NULL : &why);
+    }
+}
+
+/* Folding rewrites each row that it touches, so it waits for a pause in the pushes, within limits
+ * of size and time. */
+typedef struct {
+    uint64_t last_push;
+    uint64_t next_round;
+    uint64_t owed_bytes; /* of the round that is under way */
+    uint64_t not_before; /* after a failure, as on a full disk */
+} fold_schedule;
+
+enum { ROUND_MILLISECONDS = 60000, RETRY_MILLISECONDS = 10000 };
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t fold_if_due(writer *self, fold_schedule *schedule)
+{
+    const config *settings = *self->settings;
+    uint64_t unfolded = self->store.committed.unfolded_bytes;
+    uint64_t now = milliseconds_now();
+    if (!unfolded) {
+        schedule->owed_bytes = schedule->next_round = 0;
+        return WAIT_FOREVER;
+    }
+    if (now >= schedule->next_round) {
+        schedule->owed_bytes = schedule->next_round ? unfolded : 0;
+        schedule->next_round = now + ROUND_MILLISECONDS;
+    }
+    bool overdue = schedule->owed_bytes || unfolded > settings->journal.max_unfolded;
+    uint64_t due = ph_count_max(overdue ? 0 : schedule->last_push + settings->journal.fold_after,
+                                schedule->not_before);
+    if (now < due)
+        return (int64_t)(due - now);
+
+    failure why;
+    if (!store_fold_step(&self->store, settings->journal.keep, &why)) {
+        log_line("cannot fold the journal: %s", why.error.message);
+        self->stats->failed_commits++;
+        schedule->not_before = milliseconds_now() + RETRY_MILLISECONDS;
+    }
+    publish(self);
+    uint64_t folded = unfolded - self->store.committed.unfolded_bytes;
+    schedule->owed_bytes -= folded < schedule->owed_bytes ? folded : schedule->owed_bytes;
+    return 0;
+}
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t maintain_if_due(writer *self)
+{
+    int64_t wait_ms = upkeep_time_left(&self->upkeep);
+    if (wait_ms)
+        return wait_ms;
+    bool over;
+    bool done = upkeep_step(&self->upkeep, &self->store, *self->settings, &over);
+    self->stats->failed_commits += !done;
+    publish(self);
+    if (over) {
+        activity_follow_store(&self->stats->profiles, &self->store.db);
+        self->maintenance_rounds += done;
+    }
+    return 0;
+}
+
+/* Logs each change. A database that has lost its log, or left it behind, gets what that holds. */
+static bool has_its_files(writer *self)
+{
+    failure why;
+    bool in_place = files_are_in_place(&self->store.files, &why);
+    if (!in_place && !self->lacks_files)
+        log_line("%s", why.error.message);
+    else if (in_place && self->lacks_files)
+        log_at(LEVEL_WARNING, "the store's files are back in place");
+    self->lacks_files = !in_place;
+    if (!in_place)
+        store_empty_log(&self->store);
+    return in_place;
+}
+
+/* Returns how long to wait for pushes before calling again. */
+static int64_t work_between_commits(writer *self, fold_schedule *folding)
+{
+    enum { LOOK_AT_FILES_MILLISECONDS = 1000 };
+    if (!has_its_files(self))
+        return LOOK_AT_FILES_MILLISECONDS;
+    int64_t until_fold = fold_if_due(self, folding);
+    int64_t until_upkeep = maintain_if_due(self);
+    int64_t wait_ms = MIN(until_upkeep, LOOK_AT_FILES_MILLISECONDS);
+    wait_ms = until_fold != WAIT_FOREVER && until_fold < wait_ms ? until_fold : wait_ms;
+    health_try_if_due(&self->health, &self->store, milliseconds_now());
+    store_checkpoint(&self->store);
+    return wait_ms;
+}
+
+static void write_until_closed(void *argument)
+{
+    writer *self = argument;
+    fold_schedule schedule = {.last_push = milliseconds_now()};
+    for (;;) {
+        int64_t wait_ms = work_between_commits(self, &schedule);
+        job *batch;
+        self->step_started = 0;
+        if (!queue_take_all(&self->queue, wait_ms, &batch))
+            return;
+        self->step_started = milliseconds_now();
+        if (batch) {
+            commit_batch(self, batch);
+            schedule.last_push = milliseconds_now();
+        }
+    }
+}
+
+bool writer_start(writer *self, const live_config *live, stats *counted, failure *why)
+{
+    const config *settings = *live;
+    *self = (writer){.settings = live, .stats = counted};
+    if (!store_open(&self->store, settings->database, settings->memory_budget / 8, why)) {
+        store_close(&self->store);
+        return false;
+    }
+    must(uv_mutex_init(&self->lock) == 0);
+    self->store.forwards = settings->fleet.role == ROLE_FORWARD;
+    self->upkeep = upkeep_start(settings);
+    publish(self);
+    activity_follow_store(&counted->profiles, &self->store.db);
+    health_init(&self->health);
+    queue_init(&self->queue);
+    start_thread(&self->thread, write_until_closed, self);
+    return true;
+}
+
+void writer_submit(writer *self, write_job *task)
+{
+    assert(task->apply && task->finish);
+    queue_push(&self->queue, &task->job);
+}
+
+store_state writer_state(writer *self)
+{
+    uv_mutex_lock(&self->lock);
+    store_state state = self->published;
+    uv_mutex_unlock(&self->lock);
+    return state;
+}
+
+expiry writer_held_removal(writer *self)
+{
+    uv_mutex_lock(&self->lock);
+    expiry held = self->published_hold;
+    uv_mutex_unlock(&self->lock);
+    return held;
+}
+
+uint64_t writer_milliseconds_stalled(const writer *self)
+{
+    uint64_t started = self->step_started;
+    return started ? milliseconds_now() - started : 0;
+}
+
+bool writer_is_healthy(writer *self, failure *why)
+{
+    uint64_t stalled = writer_milliseconds_stalled(self);
+    if (stalled > (*self->settings)->limits.idle_time)
+        return fail(why, FAIL_BUSY, "the writer has been stalled for %" PRIu64 " s",
+                    stalled / 1000);
+    if (!files_are_in_place(&self->store.files, why)) {
+        why->code = FAIL_BUSY;
+        return false;
+    }
+    return health_check(&self->health, why);
+}
+
+void writer_stop(writer *self)
+{
+    queue_close(&self->queue);
+    uv_thread_join(&self->thread);
+    store_close(&self->store);
+    queue_destroy(&self->queue);
+    health_destroy(&self->health);
+    uv_mutex_destroy(&self->lock);
+}
