@@ -6,7 +6,7 @@ target_compile_definitions(test_support PRIVATE
   PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support PUBLIC profhub_proto PkgConfig::TEST_DEPS Threads::Threads)
 
-set(folders unit oracle e2e)
+set(folders unit daemon oracle e2e)
 if(NOT PROFHUB_SANITIZE)
   list(APPEND folders install)
 endif()
@@ -33,6 +33,8 @@ foreach(fault faulty_disk wrong_clock)
 endforeach()
 target_compile_definitions(test_support PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
+
+target_link_libraries(daemon_tests PRIVATE profhub_daemon)
 
 # The daemon's own code for migrations, to be run with the steps of a test.
 target_link_libraries(e2e_tests PRIVATE profhub_daemon)

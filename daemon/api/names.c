@@ -25,7 +25,7 @@ bool find_subject(query *q, const char *given, ph_subject *out)
     return found;
 }
 
-bool find_function(query *q, const char *parameter_name, const char *given, uint32_t *out)
+bool find_function_id(query *q, const char *parameter_name, const char *given, uint32_t *out)
 {
     char *text = query_lookup_function(q, parameter_name, given);
     *out = text ? ph_subject_name(q->profile, text, strlen(text)) : PH_NONE;

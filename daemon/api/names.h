@@ -14,6 +14,6 @@ void put_path(json_object *object, const char *key, const ph_profile *profile, p
 /* Both look up what the request has given, as query_lookup() does. The second refuses a context,
  * in the name of the parameter, and gives the id of the function's name. */
 bool find_subject(query *q, const char *given, ph_subject *out);
-bool find_function(query *q, const char *parameter_name, const char *given, uint32_t *out);
+bool find_function_id(query *q, const char *parameter_name, const char *given, uint32_t *out);
 
 #endif

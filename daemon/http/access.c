@@ -72,7 +72,7 @@ static void check_peer(exchange *ex, const config *settings, unsigned needed)
 static const token *find_token(const exchange *ex, const config *settings)
 {
     static const char scheme[] = "Bearer ";
-    const char *header = request_header(&ex->req, "Authorization");
+    const char *header = exchange_header(ex, "Authorization");
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
         return NULL;
     const char *secret = header + strlen(scheme);
@@ -112,10 +112,9 @@ static void check_token(exchange *ex, const config *settings, unsigned needed)
     failure *why = &ex->req.why;
     if (!found) {
         fail(why, FAIL_UNAUTHORIZED, "%s",
-             request_header(&ex->req, "Authorization")
-                 ? "the token is not one that the daemon knows"
-                 : "this needs a bearer token; profhub takes it "
-                   "from $PROFHUB_TOKEN or --token-file");
+             exchange_header(ex, "Authorization") ? "the token is not one that the daemon knows"
+                                                  : "this needs a bearer token; profhub takes it "
+                                                    "from $PROFHUB_TOKEN or --token-file");
         return;
     }
     ex->req.visible_profiles = patterns_of(&found->profiles);
@@ -140,14 +139,14 @@ static bool host_is_foreign(const exchange *ex, const char *host)
 
 static bool check_site(exchange *ex)
 {
-    const char *host = request_header(&ex->req, "Host");
-    const char *origin = request_header(&ex->req, "Origin");
+    const char *host = exchange_header(ex, "Host");
+    const char *origin = exchange_header(ex, "Origin");
     if (host && host_is_foreign(ex, host))
         return fail(&ex->req.why, FAIL_FORBIDDEN,
                     "the Host '%s' is foreign: use an address, a name without dots, or with TLS "
                     "a name in the certificate",
                     PH_SHOW(host));
-    if (origin && ph_origin_is_foreign(origin, host, request_header(&ex->req, "Sec-Fetch-Site")))
+    if (origin && ph_origin_is_foreign(origin, host, exchange_header(ex, "Sec-Fetch-Site")))
         return fail(&ex->req.why, FAIL_FORBIDDEN,
                     "the Origin '%s' is foreign: other sites cannot ask here", PH_SHOW(origin));
     return true;

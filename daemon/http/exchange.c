@@ -63,7 +63,7 @@ void request_finish(request *req)
 
 const char *request_header(const request *req, const char *name)
 {
-    return MHD_lookup_connection_value(exchange_of(req)->connection, MHD_HEADER_KIND, name);
+    return exchange_header(exchange_of(req), name);
 }
 
 void request_drop_body(request *req)

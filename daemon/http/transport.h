@@ -48,6 +48,11 @@ typedef struct exchange {
     bool streaming;
 } exchange;
 
+static inline const char *exchange_header(const exchange *ex, const char *name)
+{
+    return MHD_lookup_connection_value(ex->connection, MHD_HEADER_KIND, name);
+}
+
 /* Set the first five fields, and zero the rest. */
 typedef struct server {
     http_app app;

@@ -44,13 +44,13 @@ static bool wants_body(const exchange *ex)
 
 bool upload_begin(exchange *ex)
 {
-    const char *header = request_header(&ex->req, "Content-Length");
+    const char *header = exchange_header(ex, "Content-Length");
     uint64_t declared = 0;
     if (header && ph_parse_number(header, &declared))
         declared = 0; /* libmicrohttpd answers that itself */
     if (wants_body(ex))
         admit_body(ex, declared);
-    return ex->req.why.code && (declared > WORTH_DRAINING || request_header(&ex->req, "Expect"));
+    return ex->req.why.code && (declared > WORTH_DRAINING || exchange_header(ex, "Expect"));
 }
 
 bool upload_take(exchange *ex, const char *data, size_t size)

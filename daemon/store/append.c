@@ -5,7 +5,9 @@
 #include "common/values.h"
 #include "daemon/store/checksum.h"
 
+#include <assert.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <xxhash.h>
 
@@ -116,6 +118,21 @@ uint64_t hash_of_symbols(const ph_names *symbols)
     return hash;
 }
 
+void fragment_encode(parsed_fragment *self)
+{
+    self->total = ph_profile_samples(self->tables);
+    self->symbols_hash = hash_of_symbols(&self->tables->symbols);
+    ph_put_delta_samples(&self->samples, self->tables, &self->records);
+    ph_profile_clear_records(self->tables);
+}
+
+void fragment_clear(parsed_fragment *self)
+{
+    ph_profile_free(self->tables);
+    ph_buffer_clear(&self->samples);
+    free(self->records.items);
+}
+
 static void add_symbols(database *db, appender *run, const parsed_fragment *fragment)
 {
     /* Each host sends the same list, which is long. */
@@ -156,6 +173,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
                   failure *why)
 {
     database *db = &self->db;
+    assert(fragment->fragments && fragment->to.window_start % PH_HOUR == 0);
     unsigned flags = fragment->tables->flags;
     bool has_functions = fragment->records.count > 0;
     if (fragment->to.window_start + PH_HOUR <= self->expired_by)

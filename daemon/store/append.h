@@ -20,6 +20,12 @@ typedef struct {
 
 uint64_t hash_of_symbols(const ph_names *symbols);
 
+/* Moves the records of `tables` into `samples`, and sets the fields that follow from them. */
+void fragment_encode(parsed_fragment *self);
+
+/* For one that owns its tables, samples and records. */
+void fragment_clear(parsed_fragment *self);
+
 typedef struct {
     uint64_t seq;
     bool mixes_discriminators;

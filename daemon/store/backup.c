@@ -2,7 +2,7 @@
 
 #include "common/random.h"
 #include "daemon/store/catalog.h"
-#include "daemon/store/disk_space.h"
+#include "daemon/store/files.h"
 #include "daemon/store/sql.h"
 
 #include <errno.h>

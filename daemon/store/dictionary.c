@@ -3,17 +3,18 @@
 #include "daemon/store/load.h"
 #include "daemon/store/sql.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static void free_from(dictionary **link)
 {
     while (*link) {
-        dictionary *doomed = *link;
-        *link = doomed->next;
-        ph_profile_free(doomed->profile);
-        ph_id_map_clear(&doomed->stored);
-        ph_id_map_clear(&doomed->to_stored);
-        free(doomed);
+        dictionary *unwanted = *link;
+        *link = unwanted->next;
+        ph_profile_free(unwanted->profile);
+        ph_id_map_clear(&unwanted->stored);
+        ph_id_map_clear(&unwanted->to_stored);
+        free(unwanted);
     }
 }
 
@@ -49,8 +50,8 @@ static dictionary *take(dictionary_cache *cache, int64_t build)
 
 void dictionary_forget(dictionary_cache *cache, int64_t build)
 {
-    dictionary *doomed = take(cache, build);
-    free_from(&doomed);
+    dictionary *unwanted = take(cache, build);
+    free_from(&unwanted);
 }
 
 /* False if two stored ids stand for the same thing. */
@@ -102,6 +103,7 @@ static void store_spellings(const dictionary *self, database *db, const ph_id_ma
 /* Pairs the next of the profile's ids with the next stored one, which it returns. */
 static int64_t assign(ph_id_list *stored, ph_id_list *to_stored)
 {
+    assert(to_stored->count <= stored->count);
     uint32_t id = (uint32_t)stored->count;
     must(PH_PUSH(stored, (uint32_t)to_stored->count) && PH_PUSH(to_stored, id));
     return id;

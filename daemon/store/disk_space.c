@@ -3,18 +3,7 @@
 #include "base/count.h"
 #include "daemon/store/sql.h"
 
-#include <sys/statvfs.h>
-
 enum { PAGE_BYTES = 16384, MOST_SPARE_BYTES = 32 << 20 };
-
-disk_space disk_space_at(const char *path)
-{
-    struct statvfs disk;
-    if (statvfs(path, &disk) != 0)
-        return (disk_space){0};
-    return (disk_space){(uint64_t)disk.f_blocks * disk.f_frsize,
-                        (uint64_t)disk.f_bavail * disk.f_frsize};
-}
 
 static uint64_t measure_usable_space(const store *self)
 {

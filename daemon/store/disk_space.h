@@ -7,13 +7,6 @@
 
 #include "daemon/store/store.h"
 
-typedef struct {
-    uint64_t size; /* 0 if the file system does not tell */
-    uint64_t free;
-} disk_space;
-
-disk_space disk_space_at(const char *path);
-
 /* Whether the open transaction may add so many more bytes. If so, they count as taken. */
 bool store_reserve_space(store *self, uint64_t bytes, failure *why);
 

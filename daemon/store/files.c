@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 
 bool files_remember(store_files *self, const char *path, failure *why)
@@ -64,4 +65,13 @@ bool files_save_orphaned_log(const char *path, int fd, failure *why)
     free(saved);
     free(log);
     return moved;
+}
+
+disk_space disk_space_at(const char *path)
+{
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0)
+        return (disk_space){0};
+    return (disk_space){(uint64_t)disk.f_blocks * disk.f_frsize,
+                        (uint64_t)disk.f_bavail * disk.f_frsize};
 }

@@ -7,6 +7,7 @@
 #include "daemon/store/schema.h"
 #include "daemon/store/sql.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -143,6 +144,7 @@ static void log_removals(store *self, bool committed)
 bool store_commit(store *self, failure *why)
 {
     const store_state *state = &self->state;
+    assert(state->seq >= self->committed.seq);
     if (memcmp(state, &self->committed, sizeof *state) != 0)
         db_run(&self->db, "UPDATE state SET seq = ?, journal_bytes = ?, unfolded_bytes = ?",
                state->seq, state->journal_bytes, state->unfolded_bytes);

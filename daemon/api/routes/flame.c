@@ -10,7 +10,7 @@ static bool read_path(query *q, ph_id_list *under)
     size_t position = 0;
     for (const char *given; (given = request_next_value(q->req, "under", &position));) {
         uint32_t function;
-        if (!find_function(q, "under", given, &function))
+        if (!find_function_id(q, "under", given, &function))
             return false;
         must(PH_PUSH(under, function));
     }

@@ -17,9 +17,7 @@ static void clear_push(void *state)
     push *self = state;
     for (size_t i = 0; i < self->parts.count; i++) {
         push_part *part = &self->parts.items[i];
-        ph_profile_free(part->fragment.tables);
-        ph_buffer_clear(&part->fragment.samples);
-        free(part->fragment.records.items);
+        fragment_clear(&part->fragment);
         ph_buffer_clear(&part->whole);
         ph_buffer_clear(&part->digest);
         free(part->key);
@@ -176,13 +174,10 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
-    fragment->total = ph_profile_samples(read.profile);
-    part->report =
-        (ph_read_report){sizeof part->report, !fragment->total, ph_profile_saturated(read.profile),
-                         read.skipped_sections, read.vague_samples};
-    fragment->symbols_hash = hash_of_symbols(&read.profile->symbols);
-    ph_put_delta_samples(&fragment->samples, read.profile, &fragment->records);
-    ph_profile_clear_records(read.profile);
+    bool saturated = ph_profile_saturated(read.profile);
+    fragment_encode(fragment);
+    part->report = (ph_read_report){sizeof part->report, !fragment->total, saturated,
+                                    read.skipped_sections, read.vague_samples};
     if (settings->fleet.role == ROLE_FORWARD)
         encode_for_outbox(part);
     if (fragment->samples.failed || part->whole.failed)
