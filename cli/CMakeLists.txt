@@ -6,7 +6,8 @@ target_link_libraries(profhub_client PUBLIC
 if(PROFHUB_TRACER)
   target_link_libraries(profhub_client PUBLIC ${ZYDIS_LIBRARY})
 endif()
-profhub_embed(profhub_client output/flame_graph.css output/flame_graph.js)
+profhub_embed(profhub_client ../web/theme.css ../web/flame_graph.css ../web/flame_graph.js
+  output/flame_file.js)
 
 # commands/NAME.c defines ph_NAME_command.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c)

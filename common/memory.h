@@ -19,6 +19,9 @@
 char *ph_sprintf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *ph_vsprintf(const char *format, va_list args) __attribute__((format(printf, 1, 0)));
 
+void ph_put_format(ph_buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* The bytes as a string, valid until the buffer changes. */
 const char *ph_buffer_text(ph_buffer *buffer);
 

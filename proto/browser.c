@@ -12,6 +12,7 @@ const ph_header ph_browser_headers[] = {
     {"X-Frame-Options", "DENY"},
     {"Referrer-Policy", "no-referrer"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Cache-Control", "no-store"},
     {0},
 };
 

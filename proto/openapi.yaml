@@ -715,6 +715,8 @@ paths:
         - $ref: "#/components/parameters/profile"
         - {name: under, in: query, x-value: FUNCTION, schema: {type: array, items: {type: string}},
            description: "Only the subtree of one frame. Name each function on the path to the frame, outermost first"}
+        - {name: format, in: query, x-client: none, schema: {enum: [json, svg], default: json},
+           description: "`svg` gives the frames as the web page shows them, without its stylesheet and script"}
         - $ref: "#/components/parameters/lookup"
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
@@ -726,6 +728,7 @@ paths:
         "200":
           description: At most 5,000 frames in preorder. Those of `under` have the subtree's width
           content:
+            image/svg+xml: {schema: {type: string}}
             application/json:
               schema:
                 allOf:

@@ -1,6 +1,7 @@
 // Asking the daemon. The token is kept for this tab and this origin only, and is never a cookie.
 
 const TOKEN_KEY = "profhub-token";
+const OK = 200;
 const URI_TOO_LONG = 414;
 
 /** @typedef {Record<string, string | string[] | number | null>} Parameters */
@@ -51,41 +52,68 @@ export function encode(parameters) {
 }
 
 /**
- * URLs are relative, so that a proxy can put the page in a folder.
- * @param {string} url @param {string | null} token @param {RequestInit} options
+ * Why a request failed.
+ * @param {XMLHttpRequest} reply
  */
-async function send(url, token, options) {
-  const headers = { Authorization: `Bearer ${token}` };
-  const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
-    throw new Refusal("unreachable", "no reply came");
-  });
-  if (response.ok) return response;
-  if (response.status === URI_TOO_LONG)
-    throw new Refusal("too_long", "the names on this path are too long for a URL");
-  const { error } = await response.json().catch(() => ({}));
-  throw error
-    ? new Refusal(error.code, error.message, error.nearest)
-    : new Refusal("unreachable", `the reply was HTTP status ${response.status}`);
+function errorIn({ status, response }) {
+  if (!status) return new Refusal("unreachable", "the daemon did not reply");
+  if (status === URI_TOO_LONG)
+    return new Refusal("too_long", "the names on this path are too long for a URL");
+  try {
+    const { code, message, nearest } = JSON.parse(response).error;
+    return new Refusal(code, message, nearest);
+  } catch {
+    return new Refusal("unreachable", `the reply was HTTP status ${status}`);
+  }
 }
 
 /**
- * Trades the token in a link from `profhub web` for the session's.
+ * This is not fetch(), because only XMLHttpRequest can give a reply as an SVG document: the content
+ * security policy forbids parsing markup from a string.
+ * @param {string} method
+ * @param {string} url relative, so that a proxy can put the page in a folder
+ * @param {string | null} token
+ * @param {XMLHttpRequestResponseType} type of a successful reply
+ * @param {AbortSignal} [signal]
+ */
+async function send(method, url, token, type, signal) {
+  signal?.throwIfAborted();
+  const request = new XMLHttpRequest();
+  const abort = () => request.abort();
+  request.open(method, url);
+  request.setRequestHeader("Authorization", `Bearer ${token}`);
+  request.addEventListener("readystatechange", () => {
+    if (request.readyState === request.HEADERS_RECEIVED && request.status === OK)
+      request.responseType = type;
+  });
+  signal?.addEventListener("abort", abort);
+  await new Promise((resolve) => {
+    request.addEventListener("loadend", resolve);
+    request.send();
+  });
+  signal?.removeEventListener("abort", abort);
+  if (request.status !== OK) throw errorIn(request);
+  return request;
+}
+
+/**
+ * Trades the one-time token in a link from `profhub web` for the session's token.
  * @param {string} once
  */
 export async function openSession(once) {
-  const response = await send("session", once, { method: "POST" });
-  keepToken((await response.json()).token);
+  keepToken((await send("POST", "session", once, "json")).response.token);
 }
 
 /**
  * @param {string[]} path what follows /v1/
  * @param {Parameters} parameters
- * @param {AbortSignal | null} signal
+ * @param {XMLHttpRequestResponseType} type
+ * @param {AbortSignal} [signal]
  */
-export async function get(path, parameters, signal) {
+export async function get(path, parameters, type, signal) {
   const url = `v1/${path.map(encodeURIComponent).join("/")}?${encode(parameters)}`;
   try {
-    return await send(url, sessionStorage.getItem(TOKEN_KEY), { signal });
+    return await send("GET", url, sessionStorage.getItem(TOKEN_KEY), type, signal);
   } catch (error) {
     if (error instanceof Refusal && error.code === "unauthorized") {
       wantAnotherToken(error.message);
@@ -94,10 +122,15 @@ export async function get(path, parameters, signal) {
   }
 }
 
-/**
- * The same, for JSON.
- * @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal
- */
+/** @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal */
 export async function ask(path, parameters, signal) {
-  return parseExactly(await (await get(path, parameters, signal)).text());
+  return parseExactly((await get(path, parameters, "text", signal)).response);
+}
+
+/**
+ * @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal
+ * @returns {Promise<SVGElement>}
+ */
+export async function getSvg(path, parameters, signal) {
+  return (await get(path, parameters, "document", signal)).response.documentElement;
 }

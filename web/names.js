@@ -29,7 +29,7 @@ export const abbreviate = (name) => (name.length <= ROOMY_LETTERS ? name : empty
  * The fullest form that fits, or else the function without its scope.
  * @param {string} name @param {number} letters
  */
-export function fitted(name, letters) {
+function fitted(name, letters) {
   if (name.length <= letters) return name;
   const short = emptyBrackets(name);
   if (short.length <= letters) return short;

@@ -23,20 +23,6 @@
 /** @typedef {{selection: Selection, warnings: string[], demangled?: Record<string, string>}} Answer */
 
 /**
- * @typedef {object} Frame
- * @property {string | null} name
- * @property {string | null} demangled
- * @property {number} depth
- * @property {Count} start
- * @property {Count} samples
- * @property {Count} self
- * @property {boolean} inlined
- * @property {number} merged
- */
-
-/** @typedef {Answer & {total_samples: Count, frames: Frame[]}} Flame */
-
-/**
  * @typedef {{context: string, total_samples: Count, head_estimate: Count}} Instance
  * @typedef {Answer & {hot_functions: number, total_samples: Count, functions: Instance[]}} Hot
  * @typedef {{location: string, count: Count, inlined: boolean, estimated: boolean}} Call

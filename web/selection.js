@@ -104,11 +104,11 @@ const SUFFIXES = { extbinary: "prof", text: "txt", binary: "prof", gcov: "afdo",
  */
 async function download(place, format) {
   const path = ["profiles", place.profile, "export"];
-  const response = await get(path, { ...place.selection, format }, null);
-  const href = URL.createObjectURL(await response.blob());
+  const reply = await get(path, { ...place.selection, format }, "blob");
+  const href = URL.createObjectURL(reply.response);
   el("a", { href, download: `${place.profile}.${SUFFIXES[format]}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60e3);
-  return JSON.parse(response.headers.get("Profhub-Answer") ?? '{"warnings": []}');
+  return JSON.parse(reply.getResponseHeader("Profhub-Answer") ?? '{"warnings": []}');
 }
 
 /** @param {Place} place @param {HTMLElement} problems where a failure or a loss is told */

@@ -1,6 +1,6 @@
 // A selection: its flame graph, hot functions and inline candidates.
 import { el } from "./dom.js";
-import { flameCard } from "./flame.js";
+import { flameCard } from "./flame_card.js";
 import { subjectLink } from "./names.js";
 import { FIRST_ROWS, callCount, card, later, meter, ranking, table, tags } from "./panels.js";
 import { coverage, exportForm, profileTitle, selectionForm, warnings } from "./selection.js";

@@ -55,7 +55,6 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, unsigned st
 {
     for (const ph_header *row = ph_browser_headers; row->name; row++)
         MHD_add_response_header(response, row->name, row->value);
-    MHD_add_response_header(response, "Cache-Control", "no-store");
     enum MHD_Result queued = MHD_queue_response(connection, status, response);
     MHD_destroy_response(response);
     return queued;

@@ -160,7 +160,7 @@ view *query_run(api_call *call, const endpoint *answering)
             uv_thread_join(&thread);
     }
     close_selections(&self);
-    if (!req->why.code && !self.occupied) {
+    if (!req->why.code && !self.occupied && !req->reply) {
         if (request_switch(req, "demangle"))
             put_demangled(q->reply);
         request_reply(req, json_object_get(q->reply));

@@ -21,7 +21,8 @@ typedef struct query {
 } query;
 
 /* Merges the request's selection, lets the endpoint answer, and sets the reply or a refusal. If
- * another thread is merging that selection, this returns its view, for view_await(); else NULL. */
+ * another thread is merging that selection, this returns its view, for view_await(); else NULL.
+ * An endpoint that sets the request's `reply` itself replaces the JSON. */
 struct view *query_run(api_call *call, const endpoint *answering);
 
 static inline ph_error *query_error(query *q)

@@ -13,7 +13,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-extensions", "--disable-dev-shm-usage", "--remote-debugging-pipe",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 KEY_CODES = {"Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39,
-             "ArrowDown": 40, "o": 79}
+             "ArrowDown": 40, "o": 79, "/": 191}
 
 
 def pipe() -> list[int]:
@@ -91,7 +91,7 @@ class Tab:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self.value(f"!!({condition}) && !document.querySelector('[aria-busy]')"):
             if time.monotonic() > deadline:
-                shown = self.value("document.body.innerText")
+                shown = self.value("(document.body ?? document.querySelector('div'))?.innerText")
                 raise TimeoutError(f"never {condition}, in:\n{shown}\n{self.errors}")
             time.sleep(0.05)
 
@@ -102,13 +102,18 @@ class Tab:
         self.wait_until(element)
         return element
 
-    def click(self, selector: str, text: str = "") -> None:
+    def point_at(self, selector: str, text: str = "") -> dict[str, float]:
         element = self.find(selector, text)
         self.value(f"{element}.scrollIntoView({{block: 'nearest'}})")
         box = self.value(f"{element}.getBoundingClientRect().toJSON()")
+        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **middle)
+        return middle
+
+    def click(self, selector: str, text: str = "") -> None:
+        middle = self.point_at(selector, text)
         for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
-                      x=box["x"] + box["width"] / 2, y=box["y"] + box["height"] / 2)
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **middle)
         # A pointer left there would hover over whatever is drawn next, at a time of its own.
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=0, y=0)
 

@@ -16,12 +16,18 @@ def within(card: str, selector: str = "td") -> str:
 def await_zoom(tab: Tab, *path: str) -> None:
     tab.wait_until("JSON.stringify(new URLSearchParams(location.hash).getAll('under')) == "
                    f"JSON.stringify({json.dumps(path)}) && "
-                   f"document.querySelectorAll('.frame.above').length == {len(path)}")
+                   f"document.querySelector('.flame')?.dataset.pathLength == {len(path)} && "
+                   f"document.querySelectorAll('.frame.above').length == {len(path[:-1])}")
 
 
 def expect_to_fit(tab: Tab) -> None:
     tab.wait_until("[document.documentElement, ...document.querySelectorAll('.scroller')]"
                    ".every(e => e.scrollWidth <= e.clientWidth)")
+
+
+def expect_full_width(tab: Tab, name: str) -> None:
+    tab.wait_until(f"{tab.find('.frame', name)}.width.baseVal.value == "
+                   "document.querySelector('.flame-viewport').clientWidth")
 
 
 def zoom_the_flame_graph(tab: Tab) -> None:
@@ -33,7 +39,7 @@ def zoom_the_flame_graph(tab: Tab) -> None:
     expect_to_fit(tab)
     tab.click(".frame.inlined", "shapes::area(int)")
     await_zoom(tab, "main", "_ZN6shapes4areaEi")
-    tab.wait_until(f"{tab.find('.frame', 'area')}.offsetWidth == {tab.find('.flame')}.offsetWidth")
+    expect_full_width(tab, "area")
     tab.press("Escape")
     await_zoom(tab)
     tab.value("history.back()")
@@ -47,7 +53,7 @@ def zoom_the_flame_graph(tab: Tab) -> None:
 
 
 def open_functions(tab: Tab) -> None:
-    tab.value("document.querySelector('.frame[tabindex=\"0\"]').focus()")
+    tab.press("Escape")  # from the search field to the frames
     tab.press("o")
     tab.find("h2.subject", "main")
     tab.find(within("Entries", "dl"), "Head samples7Estimate100Basisbody")
@@ -58,13 +64,22 @@ def open_functions(tab: Tab) -> None:
     tab.find(within("Contexts"), "5,000")
     tab.find(within("Lines by heat", "tr"), "-35")
     tab.find(within("Blocks", "code"), "push-ir")
-    tab.wait_until("document.scripts.length == 1")
+    tab.wait_until("[...document.scripts].map(e => e.getAttribute('src')) == "
+                   "'web/flame_graph.js,web/app.js'")
     tab.enter("#find", "area")
     tab.find("h2.subject", "shapes::area(int)")
     tab.find(".problem", "is taken to mean shapes::area(int)")
     tab.enter("#find", "long" * 100)
     tab.find("h2.subject", "long" * 100)
     expect_to_fit(tab)
+
+
+def open_the_function_pointed_at(tab: Tab) -> None:
+    tab.click("nav a", "Overview")
+    tab.click(".flame-details")
+    tab.point_at(".frame.inlined")
+    tab.press("o")
+    tab.find("h2.subject", "shapes::area(int)")
 
 
 def change_the_selection(tab: Tab, downloads: Path) -> None:
@@ -110,7 +125,7 @@ def give_a_wrong_token(tab: Tab, url: str) -> None:
     tab.find("[role=alert]", "not one that the daemon knows")
 
 
-def zoom_astray(tab: Tab) -> None:
+def zoom_to_a_bad_path(tab: Tab) -> None:
     for name, cause in (("_ZN6shapes4areaEi", "top-level"), ("x" * 70000, "too long")):
         tab.value(f"location.hash += '&under={name}'")
         tab.find("[role=alert]", cause)
@@ -134,21 +149,45 @@ def mistype_a_function(tab: Tab) -> None:
     tab.find(".frame", SCRIPT)
 
 
-def main(link: str, url: str, token: str, downloads: str) -> None:
+def use_the_file(tab: Tab, file: Path) -> None:
+    """The file from `profhub flame` runs the page's script, without a daemon."""
+    tab.call("Page.navigate", url=file.as_uri())
+    tab.find(".flame-graph #heading", "Flame graph of app")
+    tab.find(".frame text", SCRIPT)
+    tab.enter(".flame-tools input", "area")
+    tab.find(".flame-tools", "28.4% of the picture matches")
+    tab.click(".frame", "main")
+    expect_full_width(tab, "main")
+    tab.find(".frame.hidden", SCRIPT)
+    tab.find(".flame-tools", "65.6% of this zoom matches")
+    tab.press("ArrowDown")
+    tab.find(".flame-details", "shapes::area(int)")
+    tab.press("Enter")
+    expect_full_width(tab, "area")
+    tab.find(".frame.above", "main")
+    tab.click("button", "Reset zoom")
+    tab.wait_until("!document.querySelector('.frame.hidden, .frame.above')")
+    tab.press("/")
+    tab.wait_until("document.activeElement.type == 'search'")
+
+
+def main(link: str, url: str, token: str, downloads: str, flame_file: str) -> None:
     tab = Tab()
     try:
         tab.call("Page.navigate", url=link)
         zoom_the_flame_graph(tab)
         open_functions(tab)
+        open_the_function_pointed_at(tab)
         change_the_selection(tab, Path(downloads))
         see_the_other_views(tab)
+        use_the_file(tab, Path(flame_file))
         if tab.errors:
             sys.exit("the console shows:\n" + "\n".join(tab.errors))
         give_a_wrong_token(tab, url)
         tab.enter("#token", token)
         tab.find("#coverage", "build v2")
         mistype_a_function(tab)
-        zoom_astray(tab)
+        zoom_to_a_bad_path(tab)
         select_nothing(tab)
         if unexpected := [error for error in tab.errors if '"source": "network"' not in error]:
             sys.exit("the console shows:\n" + "\n".join(unexpected))

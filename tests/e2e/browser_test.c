@@ -1,4 +1,5 @@
-/* browser_test.c: the web page in Chromium, which tests/browser/walk.py drives. */
+/* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/walk.py
+ * drives. */
 #include "support/web.h"
 
 #include <criterion/criterion.h>
@@ -27,9 +28,12 @@ Test(browser, walks_through_every_view)
     daemon_push(daemon, "app?build=v2", newer);
     expect_count(daemon_try_push(daemon, "app", blob_of("main:1:1\n 1: many\n"), NULL).status, 400);
 
+    const char *flame_file = temp_path("flame.svg");
+    cli_ok(daemon, "flame", "app", "-o", flame_file);
+
     process *web = web_start(daemon, NULL);
     run_ok(ARGS("python3", "-B", source_path("tests/browser/walk.py"), web_link(web, 0),
-                daemon_url(daemon), QUERY_TOKEN, temp_dir()));
+                daemon_url(daemon), QUERY_TOKEN, temp_dir(), flame_file));
     expect_text(file_read(temp_path("app.txt")).data, daemon_text(daemon, "app?build=v1"));
     web_stop(web);
     daemon_stop(daemon);

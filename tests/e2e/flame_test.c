@@ -216,8 +216,32 @@ Test(flame, names_stay_text_in_the_picture)
     expect_contains(drawn_frames(daemon, "cxx"), ">a::c::d</text>");
     expect_contains(drawn_frames(daemon, "cxx"), ">a::b::operator&lt;");
 
+    daemon_push(daemon, "shift", "_ZN1alsINS_1bEEEvT_:10:0\n 1: 10\n");
+    expect_contains(drawn_frames(daemon, "shift"), ">a::operator&lt;&lt; </text>");
+
     daemon_push(daemon, "idle", "main:0:0\n 1: 0\n");
     expect_contains(in_picture(daemon, "idle", "string(/)"), "This selection has no samples.");
+    daemon_stop(daemon);
+}
+
+Test(flame, the_daemon_draws_the_picture_with_whole_names_for_the_page)
+{
+    require_tool("xmllint");
+    test_daemon *daemon = daemon_start(NULL);
+    char *long_name = memset(keep_new(3001), 'x', 3000);
+    daemon_push(daemon, "app",
+                format("%s:1234567:0\n 1: _ZN1a1b1cEi:3000\n  1: 3000\n%s:1000:0\n 1: 10\n",
+                       long_name, MARKUP));
+    http_reply reply = daemon_get(daemon, "/v1/profiles/app/flame?format=svg");
+    expect_text(http_header(reply, "Content-Type"), "image/svg+xml");
+    run_ok(ARGS("xmllint", "--noout", temp_text("page.svg", reply.body.data)));
+    expect_contains(reply.body.data, format("<title>%s\n1,234,567 samples", long_name));
+    expect_contains(reply.body.data, "data-labels=\"a::b::c&#10;b::c&#10;c\"");
+    expect_contains(reply.body.data,
+                    "data-symbol=\"%3Cscript%3Ealert%281%29%3C%2Fscript%3E%26%22\"");
+    cr_expect_null(strstr(reply.body.data, "<script"));
+    expect_error(daemon_get(daemon, "/v1/profiles/app/flame?format=png"), 400, "bad_parameter",
+                 "format");
     daemon_stop(daemon);
 }
 

@@ -33,6 +33,7 @@ static void expect_the_page(const char *url)
     expect_error(get(url, "/web/files.c", NULL), 404, "unknown_route", "no file 'files.c'");
     http_reply refused = get(url, "/v1/profiles", NULL);
     expect_count(refused.status, 401);
+    expect_contains(refused.headers, "Cache-Control: no-store\r\n");
     expect_contains(refused.headers, "X-Content-Type-Options: nosniff\r\n");
 }
 

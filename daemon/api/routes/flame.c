@@ -1,5 +1,6 @@
-/* flame.c: the frames of a flame graph. */
+/* flame.c: the frames of a flame graph, as JSON or drawn for the web page. */
 #include "query/flame.h"
+#include "common/flame_svg.h"
 #include "daemon/api/names.h"
 #include "query/demangle.h"
 
@@ -45,14 +46,29 @@ static void put_frames(query *q, const ph_flame *flame)
     }
 }
 
+static void reply_with_picture(query *q, size_t path_length)
+{
+    ph_flame_svg_options options = {.path_length = path_length,
+                                    .max_bytes = SIZE_MAX,
+                                    .max_name_length = SIZE_MAX,
+                                    .with_symbols = true};
+    q->req->reply = ph_flame_svg(q->reply, options, NULL);
+    q->req->reply_type = "image/svg+xml";
+}
+
 static void answer(query *q)
 {
+    enum { AS_JSON, AS_SVG };
+    static const char *const formats[] = {[AS_JSON] = "json", [AS_SVG] = "svg", NULL};
+    size_t format = AS_JSON;
     ph_id_list under = {0};
     ph_flame flame = {0};
-    if (read_path(q, &under) &&
+    if (request_choice(q->req, "format", formats, &format) && read_path(q, &under) &&
         query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
         put_count(q->reply, "total_samples", flame.total_samples);
         put_frames(q, &flame);
+        if (format == AS_SVG)
+            reply_with_picture(q, under.count);
     }
     free(flame.frames.items);
     free(under.items);
