@@ -1,4 +1,4 @@
-// Asking the daemon. The token is kept for this tab and this origin only, and is never a cookie.
+// Requests to the daemon. The token is kept for this tab and origin only, and is never a cookie.
 
 const TOKEN_KEY = "profhub-token";
 const OK = 200;
@@ -6,7 +6,7 @@ const URI_TOO_LONG = 414;
 
 /** @typedef {Record<string, string | string[] | number | null>} Parameters */
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   /** @param {string} code @param {string} message @param {string[]} nearest */
   constructor(code, message, nearest = []) {
     super(message);
@@ -18,10 +18,10 @@ export class Refusal extends Error {
 export const hasToken = () => sessionStorage.getItem(TOKEN_KEY) !== null;
 
 /** @param {string} token */
-export const keepToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
+export const storeToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
 
-/** @param {string} problem with this one, or empty */
-export const wantAnotherToken = (problem) =>
+/** @param {string} problem what was wrong with the current token, or empty */
+export const requestToken = (problem) =>
   dispatchEvent(new CustomEvent("unauthorized", { detail: problem }));
 
 export const forgetToken = () => sessionStorage.removeItem(TOKEN_KEY);
@@ -56,14 +56,14 @@ export function encode(parameters) {
  * @param {XMLHttpRequest} reply
  */
 function errorIn({ status, response }) {
-  if (!status) return new Refusal("unreachable", "the daemon did not reply");
+  if (!status) return new ApiError("unreachable", "the daemon did not reply");
   if (status === URI_TOO_LONG)
-    return new Refusal("too_long", "the names on this path are too long for a URL");
+    return new ApiError("too_long", "the names on this path are too long for a URL");
   try {
     const { code, message, nearest } = JSON.parse(response).error;
-    return new Refusal(code, message, nearest);
+    return new ApiError(code, message, nearest);
   } catch {
-    return new Refusal("unreachable", `the reply was HTTP status ${status}`);
+    return new ApiError("unreachable", `the reply was HTTP status ${status}`);
   }
 }
 
@@ -101,7 +101,7 @@ async function send(method, url, token, type, signal) {
  * @param {string} once
  */
 export async function openSession(once) {
-  keepToken((await send("POST", "session", once, "json")).response.token);
+  storeToken((await send("POST", "session", once, "json")).response.token);
 }
 
 /**
@@ -115,15 +115,15 @@ export async function get(path, parameters, type, signal) {
   try {
     return await send("GET", url, sessionStorage.getItem(TOKEN_KEY), type, signal);
   } catch (error) {
-    if (error instanceof Refusal && error.code === "unauthorized") {
-      wantAnotherToken(error.message);
+    if (error instanceof ApiError && error.code === "unauthorized") {
+      requestToken(error.message);
     }
     throw error;
   }
 }
 
 /** @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal */
-export async function ask(path, parameters, signal) {
+export async function getJson(path, parameters, signal) {
   return parseExactly((await get(path, parameters, "text", signal)).response);
 }
 

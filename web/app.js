@@ -1,7 +1,7 @@
 // Shows the view that the URL names.
-import { Refusal, forgetToken, hasToken, openSession } from "./api.js";
+import { ApiError, forgetToken, hasToken, openSession } from "./api.js";
 import { fill } from "./dom.js";
-import { Place, fragment } from "./place.js";
+import { PageState, urlParameters } from "./state.js";
 import { buildsView } from "./view_builds.js";
 import { compareView } from "./view_compare.js";
 import { functionView } from "./view_function.js";
@@ -18,19 +18,19 @@ const VIEWS_OF_A_PROFILE = new Map([
 ]);
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-let visit = new AbortController();
+let viewLifetime = new AbortController();
 /** @type {string | null} */
 let shownWithoutZoom = null;
 
-function leave() {
-  visit.abort();
-  visit = new AbortController();
+function closeView() {
+  viewLifetime.abort();
+  viewLifetime = new AbortController();
   shownWithoutZoom = null;
 }
 
 /** @param {string} problem */
 function askForToken(problem) {
-  leave();
+  closeView();
   forgetToken();
   fill(main, tokenView(problem, show));
   document.getElementById("token")?.focus();
@@ -50,39 +50,40 @@ function replaceView(children) {
 
 function show() {
   if (!hasToken()) return askForToken("");
-  const withoutZoom = fragment();
+  const withoutZoom = urlParameters();
   withoutZoom.delete("under");
   if (withoutZoom.toString() === shownWithoutZoom) return void dispatchEvent(new Event("zoom"));
-  leave();
+  closeView();
   shownWithoutZoom = withoutZoom.toString();
 
-  const place = new Place(visit.signal);
-  const isIngest = place.view === "ingest";
-  const ofProfile = place.profile ? VIEWS_OF_A_PROFILE.get(place.view) : undefined;
-  replaceView((ofProfile ?? (isIngest ? ingestView : profilesView))(place));
+  const state = new PageState(viewLifetime.signal);
+  const isIngest = state.view === "ingest";
+  const ofProfile = state.profile ? VIEWS_OF_A_PROFILE.get(state.view) : undefined;
+  replaceView((ofProfile ?? (isIngest ? ingestView : profilesView))(state));
   document.querySelector("header [aria-current]")?.removeAttribute("aria-current");
   document
     .getElementById(isIngest ? "to-ingest" : "to-profiles")
     ?.setAttribute("aria-current", "page");
-  document.title = [place.given.get("function"), place.profile, place.view, "profhub"]
+  document.title = [state.parameters.get("function"), state.profile, state.view, "profhub"]
     .filter(Boolean)
     .join(" · ");
 }
 
-async function arrive() {
-  const once = fragment().get("once");
+async function onUrlChange() {
+  const once = urlParameters().get("once");
   if (once) {
     history.replaceState(null, "", "#");
     try {
       await openSession(once);
-      leave();
+      closeView();
     } catch (error) {
-      if (!hasToken()) return askForToken(error instanceof Refusal ? error.message : String(error));
+      if (!hasToken())
+        return askForToken(error instanceof ApiError ? error.message : String(error));
     }
   }
   show();
 }
 
-addEventListener("hashchange", arrive);
+addEventListener("hashchange", onUrlChange);
 addEventListener("unauthorized", (event) => askForToken(/** @type {CustomEvent} */ (event).detail));
-arrive();
+onUrlChange();

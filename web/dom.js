@@ -1,4 +1,4 @@
-// Making elements. Strings only ever become text nodes or attribute values, never markup.
+// Builds elements. Strings only ever become text nodes or attribute values, never markup.
 
 /** @typedef {Node | string | null | false} Child */
 

@@ -28,7 +28,11 @@ class FlameGraph {
   static #LETTER_WIDTH = 7;
   static #MIN_LABEL_LENGTH = 4;
 
-  /** @param {string} tag @param {Record<string, string>} attributes @param {(Node | string)[]} children */
+  /**
+   * @param {string} tag
+   * @param {Record<string, string>} attributes
+   * @param {(Node | string)[]} children
+   */
   static html(tag, attributes, ...children) {
     const element = document.createElementNS("http://www.w3.org/1999/xhtml", tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -37,7 +41,11 @@ class FlameGraph {
   }
 
   #search = /** @type {HTMLInputElement} */ (
-    FlameGraph.html("input", { type: "search", placeholder: "Search", "aria-label": "Search frames" })
+    FlameGraph.html("input", {
+      type: "search",
+      placeholder: "Search",
+      "aria-label": "Search frames",
+    })
   );
   #matched = FlameGraph.html("output", {});
   #reset = FlameGraph.html("button", { type: "button" }, "Reset zoom");
@@ -101,7 +109,9 @@ class FlameGraph {
   static #readFrames(picture) {
     /** @type {FlameFrame[]} */
     const frames = [];
-    for (const element of /** @type {NodeListOf<SVGElement>} */ (picture.querySelectorAll(".frame"))) {
+    for (const element of /** @type {NodeListOf<SVGElement>} */ (
+      picture.querySelectorAll(".frame")
+    )) {
       const [name, facts] = (element.querySelector("title")?.textContent ?? "").split("\n");
       const [start, samples] = (element.dataset.span ?? "").split(" ").map(Number);
       const labels = (element.dataset.labels ?? name).split("\n");

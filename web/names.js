@@ -1,16 +1,19 @@
-// Functions and contexts, shortened so that the part that tells them apart is in sight.
+// Functions and contexts, shortened so that the part that tells them apart stays visible.
 import { el } from "./dom.js";
 
-/** @typedef {import("./replies.js").Answer} Answer @typedef {import("./place.js").Place} Place */
+/**
+ * @typedef {import("./replies.js").Answer} Answer
+ * @typedef {import("./state.js").PageState} PageState
+ */
 
-const ROOMY_LETTERS = 48;
-const CALLER_LETTERS = 36;
+const LONGEST_PLAIN_NAME = 48;
+const LONGEST_CALLER = 36;
 
 /**
- * As in `std::map<…>::find(…)`.
+ * Hides template arguments and parameters, as in `std::map<…>::find(…)`.
  * @param {string} name
  */
-function emptyBrackets(name) {
+function elideBrackets(name) {
   const pieces = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|\(\)|[^]/g;
   let short = "";
   let depth = 0;
@@ -23,15 +26,16 @@ function emptyBrackets(name) {
 }
 
 /** @param {string} name */
-export const abbreviate = (name) => (name.length <= ROOMY_LETTERS ? name : emptyBrackets(name));
+export const abbreviate = (name) =>
+  name.length <= LONGEST_PLAIN_NAME ? name : elideBrackets(name);
 
 /**
  * The fullest form that fits, or else the function without its scope.
  * @param {string} name @param {number} letters
  */
-function fitted(name, letters) {
+function shortenTo(name, letters) {
   if (name.length <= letters) return name;
-  const short = emptyBrackets(name);
+  const short = elideBrackets(name);
   if (short.length <= letters) return short;
   const scopes = short.replace(/<…>|\(…?\)( const)?$/g, "").split("::");
   const withClass = scopes.slice(-2).join("::");
@@ -46,13 +50,13 @@ export const framesOf = (subject) =>
   /^\[.+\]$/.test(subject) ? subject.slice(1, -1).split(" @ ") : [subject];
 
 /**
- * The nearest first.
+ * The callers in a context, the nearest first.
  * @param {string} context
  */
 const callersIn = (context) =>
   framesOf(context)
     .slice(0, -1)
-    .map((frame) => fitted(frame, CALLER_LETTERS))
+    .map((frame) => shortenTo(frame, LONGEST_CALLER))
     .reverse()
     .join(" ← ");
 
@@ -69,7 +73,7 @@ export function signedLocation({ selection }, location) {
 }
 
 /** @param {Answer} answer @param {string} subject */
-export function readable(answer, subject) {
+export function displayName(answer, subject) {
   const { demangled = {} } = answer;
   const name = Object.hasOwn(demangled, subject) ? demangled[subject] : subject;
   return name.replace(/:([\d.]+) @ /g, (_, site) => `:${signedLocation(answer, site)} @ `);
@@ -77,14 +81,14 @@ export function readable(answer, subject) {
 
 /**
  * A link to a function, or to a context with its callers on a second line.
- * @param {Place} place @param {Answer} answer @param {string} subject
- * @param {string} [callSite] a location in it
+ * @param {PageState} state @param {Answer} answer @param {string} subject
+ * @param {string} [callSite] a location in the subject
  */
-export function subjectLink(place, answer, subject, callSite) {
-  const title = readable(answer, subject);
+export function subjectLink(state, answer, subject, callSite) {
+  const title = displayName(answer, subject);
   const leaf = abbreviate(framesOf(title).at(-1) ?? "");
   const callers = callersIn(title);
-  const href = place.link("function", { function: subject });
+  const href = state.link("function", { function: subject });
   const site =
     callSite !== undefined &&
     el("span", { class: "faint" }, `:${signedLocation(answer, callSite)}`);
@@ -97,12 +101,16 @@ export function subjectLink(place, answer, subject, callSite) {
 }
 
 /**
- * A link to a context, where its function goes without saying.
- * @param {Place} place @param {Answer} answer @param {string} context
+ * A link to a context, labelled with its callers alone.
+ * @param {PageState} state @param {Answer} answer @param {string} context
  */
-export function callersLink(place, answer, context) {
-  const title = readable(answer, context);
+export function callersLink(state, answer, context) {
+  const title = displayName(answer, context);
   const callers = callersIn(title);
-  const href = place.link("function", { function: context });
-  return el("a", { class: "name line", href, title }, callers || "(its own record)");
+  const href = state.link("function", { function: context });
+  return el(
+    "a",
+    { class: "name line", href, title },
+    callers || "(no caller: the top-level record)",
+  );
 }

@@ -1,21 +1,22 @@
 // The cards that views are made of, with their loading, empty and error states.
-import { Refusal, wantAnotherToken } from "./api.js";
+import { ApiError, requestToken } from "./api.js";
 import { button, el, fill } from "./dom.js";
 import { count, sentence } from "./units.js";
 
-/** @typedef {import("./dom.js").Child} Child @typedef {import("./place.js").Place} Place */
+/** @typedef {import("./dom.js").Child} Child @typedef {import("./state.js").PageState} PageState */
 
 export const FIRST_ROWS = 15;
 
 /** @type {Record<string, string>} */
 const ADVICE = {
-  unreachable: "Check that profhubd is running, and profhub web if you came through that.",
-  forbidden: "Ask whoever runs the daemon for the query right to this.",
-  unknown_profile: "Choose one under Profiles.",
-  empty_selection: "Widen the selection above, or see what there is under Builds.",
-  unknown_function: "Check the name against the nearest ones, or choose another build above.",
-  bad_parameter: "Correct it above, or go back.",
-  wrong_kind: "Choose builds of one kind; Builds shows the kinds.",
+  unreachable:
+    "Check that profhubd is running. If you opened this page with 'profhub web', check that too.",
+  forbidden: "Ask the daemon's operator for a token whose 'query' right covers this view.",
+  unknown_profile: "Choose a profile under Profiles.",
+  empty_selection: "Widen the selection above, or open Builds to see which samples exist.",
+  unknown_function: "Check the spelling of the name, or choose another build above.",
+  bad_parameter: "Correct the selection above, or go back.",
+  wrong_kind: "Choose builds with the same kind of profile. The Builds tab shows the kind of each.",
   too_long: "Go back, and choose a frame nearer the top.",
   busy: "Try again in a moment.",
 };
@@ -31,13 +32,13 @@ export function card(title, hint, ...children) {
 
 /**
  * What went wrong, and what to do.
- * @param {Place} place @param {unknown} error
+ * @param {PageState} state @param {unknown} error
  */
-export function explain(place, error) {
+export function explainError(state, error) {
   const { code, message, nearest } =
-    error instanceof Refusal ? error : new Refusal("unreachable", String(error));
+    error instanceof ApiError ? error : new ApiError("unreachable", String(error));
   const links = nearest.map((name) => {
-    const href = place.link("function", { function: name });
+    const href = state.link("function", { function: name });
     return el("li", {}, el("a", { class: "name line", href }, name));
   });
   return [
@@ -47,7 +48,7 @@ export function explain(place, error) {
       el(
         "p",
         {},
-        button("Use another token", () => wantAnotherToken("")),
+        button("Use another token", () => requestToken("")),
       ),
     links.length > 0 && el("ul", { "aria-label": "Nearest names" }, links),
   ];
@@ -55,18 +56,17 @@ export function explain(place, error) {
 
 /**
  * Fills an element with what `load` gives, or with why it failed.
- * @param {Place} place @param {HTMLElement} body @param {() => Promise<Child[]>} load
+ * @param {PageState} state @param {HTMLElement} body @param {() => Promise<Child[]>} load
  */
-export async function loadInto(place, body, load, signal = place.signal) {
+export async function loadInto(state, body, load, signal = state.signal) {
   body.setAttribute("aria-busy", "true");
-  if (!body.firstChild)
-    fill(body, [notice("Loading… The first look at a large selection takes longest.")]);
+  if (!body.firstChild) fill(body, [notice("Loading… A large selection is slow the first time.")]);
   const retry = async () => {
-    await loadInto(place, body, load, signal);
+    await loadInto(state, body, load, signal);
     /** @type {HTMLElement | null} */ (body.querySelector("a, button"))?.focus();
   };
   const children = await load().catch((error) => [
-    card("This cannot be shown", "", notice(...explain(place, error), button("Try again", retry))),
+    card("Loading failed", "", notice(...explainError(state, error), button("Try again", retry))),
   ]);
   if (signal.aborted) return;
   fill(body, children);
@@ -74,12 +74,12 @@ export async function loadInto(place, body, load, signal = place.signal) {
 }
 
 /**
- * Cards that come once they are loaded.
- * @param {Place} place @param {() => Promise<Child[]>} load
+ * A stack of cards that is filled when `load` finishes.
+ * @param {PageState} state @param {() => Promise<Child[]>} load
  */
-export function later(place, load) {
+export function lazyCards(state, load) {
   const body = el("div", { class: "stack" });
-  loadInto(place, body, load);
+  loadInto(state, body, load);
   return body;
 }
 
@@ -106,14 +106,14 @@ export function table(rows, columns) {
 /**
  * The first rows of a ranking, and a button for more.
  * @template Reply
- * @param {Place} place
+ * @param {PageState} state
  * @param {Reply} first the reply for FIRST_ROWS
- * @param {(top: number) => Promise<Reply>} ask
+ * @param {(top: number) => Promise<Reply>} query
  * @param {(reply: Reply, top: number) => {rows: Child, total: number | null}} draw
  *   `total` is null if there may be any number more
  * @param {string} whenEmpty
  */
-export function ranking(place, first, ask, draw, whenEmpty) {
+export function ranking(state, first, query, draw, whenEmpty) {
   const body = el("div");
   /** @param {Reply} reply @param {number} top @returns {Child[]} */
   function show(reply, top) {
@@ -121,18 +121,18 @@ export function ranking(place, first, ask, draw, whenEmpty) {
     if (total === 0) return [notice(whenEmpty)];
     if (total !== null && total <= top) return [rows];
     const more = button("Show more", async () => {
-      await loadInto(place, body, async () => show(await ask(4 * top), 4 * top));
+      await loadInto(state, body, async () => show(await query(4 * top), 4 * top));
       const firstNew = body.querySelectorAll("tbody tr")[top]?.querySelector("a");
       (firstNew ?? body.querySelector("button"))?.focus({ preventScroll: true });
     });
-    const extent = total === null ? `The first ${count(top)}` : `${count(top)} of ${count(total)}`;
-    return [rows, el("div", { class: "foot" }, more, extent)];
+    const shown = total === null ? `The first ${count(top)}` : `${count(top)} of ${count(total)}`;
+    return [rows, el("div", { class: "foot" }, more, shown)];
   }
   return fill(body, show(first, FIRST_ROWS));
 }
 
 /** @param {Record<string, string>} values by their labels */
-export function figures(values) {
+export function statList(values) {
   const pairs = Object.entries(values);
   return el(
     "dl",
@@ -156,7 +156,7 @@ export function tags(flags) {
 }
 
 /**
- * A count from a control-flow graph gets a ~.
+ * A count that was estimated from a control-flow graph is marked with "~".
  * @param {import("./replies.js").Call} call
  */
 export const callCount = (call) => (call.estimated ? "~" : "") + count(call.count);

@@ -4,8 +4,9 @@
 
 /**
  * @typedef {{since: string, until: string, samples: Count}} Window
- * @typedef {Window & {name: string, fragments: Count, last_push: string, windows?: Window[]}} Extent
- * @typedef {Extent & {kind: string | null, flags: string[], workloads: Extent[]}} Build
+ * @typedef {Window & {name: string, fragments: Count, last_push: string, windows?: Window[]}}
+ *   History the samples of a profile, build or workload over time
+ * @typedef {History & {kind: string | null, flags: string[], workloads: History[]}} Build
  */
 
 /**
@@ -20,7 +21,9 @@
  * @property {Count} left_out_samples
  */
 
-/** @typedef {{selection: Selection, warnings: string[], demangled?: Record<string, string>}} Answer */
+/**
+ * @typedef {{selection: Selection, warnings: string[], demangled?: Record<string, string>}} Answer
+ */
 
 /**
  * @typedef {{context: string, total_samples: Count, head_estimate: Count}} Instance
@@ -78,7 +81,9 @@
  * @property {number} changed_candidates
  */
 
-/** @typedef {{time: string, status: number, code: string, message: string, line?: number}} Refused */
+/**
+ * @typedef {{time: string, status: number, code: string, message: string, line?: number}} Refusal
+ */
 
 /**
  * @typedef {object} Stats
@@ -95,7 +100,7 @@
  * @property {Count} store_bytes
  * @property {Count} disk_free_bytes
  * @property {number} healthy
- * @property {{name: string, recent_refusals: Refused[]}[]} profiles
+ * @property {{name: string, recent_refusals: Refusal[]}[]} profiles
  */
 
 export {};

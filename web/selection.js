@@ -1,33 +1,37 @@
 // What every view of a profile has at its top: the tabs, the selection and the export.
 import { get } from "./api.js";
 import { el, fill, form, labelled } from "./dom.js";
-import { explain } from "./panels.js";
+import { explainError } from "./panels.js";
 import { count, counted, minute, sentence } from "./units.js";
 
-/** @typedef {import("./place.js").Place} Place @typedef {import("./api.js").Parameters} Parameters */
+/**
+ * @typedef {import("./state.js").PageState} PageState
+ * @typedef {import("./api.js").Parameters} Parameters
+ */
 
-/** @param {Place} place */
-export function profileTitle(place) {
+/** @param {PageState} state */
+export function profileTitle(state) {
   const tabs = Object.entries({ profile: "Overview", builds: "Builds", compare: "Compare" }).map(
     ([view, label]) =>
       el(
         "a",
-        { href: place.link(view), ...(view === place.view && { "aria-current": "page" }) },
+        { href: state.link(view), ...(view === state.view && { "aria-current": "page" }) },
         label,
       ),
   );
   const hint = "Go to a function";
   const name = el("input", { id: "find", type: "search", placeholder: hint, "aria-label": hint });
   const find = form([name], () => {
-    if (name.value.trim()) location.hash = place.link("function", { function: name.value.trim() });
+    if (name.value.trim()) location.hash = state.link("function", { function: name.value.trim() });
   });
-  const heading = el("h1", {}, place.profile);
+  const heading = el("h1", {}, state.profile);
   return el("div", { class: "title" }, heading, el("nav", { "aria-label": "Views" }, tabs), find);
 }
 
 /**
  * A menu whose value is a list in JSON, as a URL may name several builds or workloads.
- * @param {string} id @param {string[]} chosen @param {string} byDefault the label of none
+ * @param {string} id @param {string[]} chosen
+ * @param {string} byDefault the label of the empty choice
  * @param {Promise<string[]>} names
  */
 export function menu(id, chosen, byDefault, names) {
@@ -51,13 +55,13 @@ export function menu(id, chosen, byDefault, names) {
 }
 
 /**
- * @param {Place} place
+ * @param {PageState} state
  * @param {Promise<import("./replies.js").Build[]>} builds
  * @param {Parameters} kept what the view has in the URL beside the selection
  * @param {HTMLSelectElement} [base] a menu for base_build
  */
-export function selectionForm(place, builds, kept, base) {
-  const { selection } = place;
+export function selectionForm(state, builds, kept, base) {
+  const { selection } = state;
   const buildNames = builds.then((all) => [...all.map(({ name }) => name), "all"]);
   const workloadNames = builds.then((all) =>
     all.flatMap(({ workloads }) => workloads.map(({ name }) => name)).sort(),
@@ -82,7 +86,7 @@ export function selectionForm(place, builds, kept, base) {
     el("button", { id: "apply", class: "primary" }, "Apply"),
   ];
   return form(controls, () => {
-    location.hash = place.link(place.view, {
+    location.hash = state.link(state.view, {
       ...kept,
       base_build: base ? JSON.parse(base.value) : null,
       build: JSON.parse(build.value),
@@ -99,29 +103,32 @@ export function selectionForm(place, builds, kept, base) {
 const SUFFIXES = { extbinary: "prof", text: "txt", binary: "prof", gcov: "afdo", pprof: "pgo" };
 
 /**
- * @param {Place} place @param {string} format
- * @returns {Promise<import("./replies.js").Answer>} whose warnings say what the format has lost
+ * @param {PageState} state @param {string} format
+ * @returns {Promise<import("./replies.js").Answer>} whose warnings say what the format left out
  */
-async function download(place, format) {
-  const path = ["profiles", place.profile, "export"];
-  const reply = await get(path, { ...place.selection, format }, "blob");
+async function download(state, format) {
+  const path = ["profiles", state.profile, "export"];
+  const reply = await get(path, { ...state.selection, format }, "blob");
   const href = URL.createObjectURL(reply.response);
-  el("a", { href, download: `${place.profile}.${SUFFIXES[format]}` }).click();
+  el("a", { href, download: `${state.profile}.${SUFFIXES[format]}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60e3);
   return JSON.parse(reply.getResponseHeader("Profhub-Answer") ?? '{"warnings": []}');
 }
 
-/** @param {Place} place @param {HTMLElement} problems where a failure or a loss is told */
-export function exportForm(place, problems) {
+/**
+ * @param {PageState} state
+ * @param {HTMLElement} problems shows a failure, or what the format could not hold
+ */
+export function exportForm(state, problems) {
   const formats = Object.keys(SUFFIXES).map((name) => el("option", {}, name));
   const format = el("select", { id: "format" }, formats);
   const start = el("button", { id: "export" }, "Export");
   return form([labelled("Format", format), start], async () => {
     if (start.textContent !== "Export") return;
     start.textContent = "Exporting…";
-    await download(place, format.value).then(
+    await download(state, format.value).then(
       (answer) => fill(problems, warnings(answer)),
-      (error) => fill(problems, explain(place, error)),
+      (error) => fill(problems, explainError(state, error)),
     );
     start.textContent = "Export";
   });
@@ -132,7 +139,7 @@ const listed = (noun, names) =>
   names.length > 3 ? counted(names.length, noun) : `${noun} ${names.join(", ")}`;
 
 /**
- * What an answer covers.
+ * One line that says which samples a reply covers.
  * @param {import("./replies.js").Selection} selection
  */
 export function coverage(selection) {
@@ -143,8 +150,8 @@ export function coverage(selection) {
     counted(fragments, "fragment"),
     sampled,
     since && until && `${minute(since)} to ${minute(until)} UTC`,
-    kind,
-    left_out_samples && `${count(left_out_samples)} samples left out, for other probe checksums`,
+    kind && `${kind} profile`,
+    left_out_samples && `${count(left_out_samples)} samples left out (other probe checksums)`,
   ];
   return parts.filter(Boolean).join(" · ");
 }

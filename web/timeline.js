@@ -2,38 +2,41 @@
 import { el } from "./dom.js";
 import { ago, count, minute } from "./units.js";
 
-/** @typedef {import("./replies.js").Extent} Extent */
+/** @typedef {import("./replies.js").History} History */
 
 const HOUR = 3600e3;
 const DAY = 24 * HOUR;
-const FEWEST_BARS = 24;
+const MIN_BARS = 24;
 
 /** @typedef {{start: number, step: number, bars: number}} Scale */
 
 /**
- * Whole hours or days that cover all the extents.
- * @param {Extent[]} extents @param {number} mostBars
+ * Whole hours or days that cover all the histories.
+ * @param {History[]} histories @param {number} maxBars
  */
-export function scaleFor(extents, mostBars) {
-  const since = extents.reduce((least, { since }) => Math.min(least, Date.parse(since)), Infinity);
-  const until = extents.reduce((most, { until }) => Math.max(most, Date.parse(until)), 0);
-  const least = (until - since) / mostBars;
+export function scaleFor(histories, maxBars) {
+  const since = histories.reduce(
+    (least, { since }) => Math.min(least, Date.parse(since)),
+    Infinity,
+  );
+  const until = histories.reduce((most, { until }) => Math.max(most, Date.parse(until)), 0);
+  const least = (until - since) / maxBars;
   const step =
     [1, 2, 3, 6, 12].map((hours) => hours * HOUR).find((span) => span >= least) ??
     Math.ceil(least / DAY) * DAY;
   const end = Math.ceil(until / step) * step;
-  const bars = Math.max(Math.ceil((end - since) / step), FEWEST_BARS);
+  const bars = Math.max(Math.ceil((end - since) / step), MIN_BARS);
   return { start: end - bars * step, step, bars };
 }
 
 /**
  * A window that is longer than a bar is spread evenly.
- * @param {Extent[]} extents @param {Scale} scale
+ * @param {History[]} histories @param {Scale} scale
  */
-function sumByBar(extents, { start, step, bars }) {
+function sumByBar(histories, { start, step, bars }) {
   /** @type {bigint[]} */
   const sums = Array(bars).fill(0n);
-  for (const { since, until, samples } of extents.flatMap((extent) => extent.windows ?? [])) {
+  for (const { since, until, samples } of histories.flatMap((row) => row.windows ?? [])) {
     const first = Math.floor((Date.parse(since) - start) / step);
     const end = Math.ceil((Date.parse(until) - start) / step);
     for (let bar = first, left = BigInt(samples); bar < end; bar++) {
@@ -45,9 +48,9 @@ function sumByBar(extents, { start, step, bars }) {
   return sums;
 }
 
-/** @param {Extent[]} extents @param {Scale} scale */
-export function timeline(extents, scale) {
-  const sums = sumByBar(extents, scale);
+/** @param {History[]} histories @param {Scale} scale */
+export function timeline(histories, scale) {
+  const sums = sumByBar(histories, scale);
   const most = Math.max(...sums.map(Number), 1);
   const bars = sums.map((sum, i) => {
     const title = `${count(String(sum))} samples from ${minute(scale.start + i * scale.step)} UTC`;
@@ -73,10 +76,10 @@ export const axis = (scale) =>
     ends(scale).map((end) => el("span", {}, end)),
   );
 
-/** @param {Scale} scale @returns {import("./panels.js").Column<Extent>[]} */
-export const extentColumns = (scale) => [
-  ["Samples over time", "wide", (extent) => timeline([extent], scale)],
-  ["Samples", "number", (extent) => count(extent.samples)],
-  ["Fragments", "number", (extent) => count(extent.fragments)],
+/** @param {Scale} scale @returns {import("./panels.js").Column<History>[]} */
+export const historyColumns = (scale) => [
+  ["Samples over time", "wide", (row) => timeline([row], scale)],
+  ["Samples", "number", (row) => count(row.samples)],
+  ["Fragments", "number", (row) => count(row.fragments)],
   ["Last push", "number", ({ last_push }) => el("span", { title: last_push }, ago(last_push))],
 ];

@@ -1,18 +1,18 @@
 // One profile's builds.
 import { el } from "./dom.js";
-import { card, later, table } from "./panels.js";
-import { linkTo } from "./place.js";
+import { card, lazyCards, table } from "./panels.js";
+import { linkTo } from "./state.js";
 import { profileTitle } from "./selection.js";
-import { axis, extentColumns, scaleFor, timeline } from "./timeline.js";
+import { axis, historyColumns, scaleFor, timeline } from "./timeline.js";
 import { counted, duration } from "./units.js";
 
-/** @param {import("./place.js").Place} place */
-async function list(place) {
-  const builds = await place.builds(true);
+/** @param {import("./state.js").PageState} state */
+async function list(state) {
+  const builds = await state.builds(true);
   const scale = scaleFor(builds, 72);
   /** @param {string} build */
   const link = (build) => {
-    const href = linkTo({ view: "profile", profile: place.profile, build });
+    const href = linkTo({ view: "profile", profile: state.profile, build });
     return el("a", { class: "label", href, title: build }, build);
   };
   /** @param {{name: string}[]} workloads */
@@ -25,13 +25,13 @@ async function list(place) {
     ["Build", "", ({ name }) => link(name)],
     ["Kind", "", ({ kind, flags }) => [kind ?? "–", ...flags].join(", ")],
     ["Workloads", "", ({ workloads }) => names(workloads)],
-    ...extentColumns(scale),
+    ...historyColumns(scale),
   ]);
   return [
-    card("Samples over time", `all builds, ${duration(scale.step / 1000)} to a bar`, chart),
+    card("Samples over time", `all builds; each bar is ${duration(scale.step / 1000)}`, chart),
     card(counted(builds.length, "build"), "the newest first", rows),
   ];
 }
 
-/** @param {import("./place.js").Place} place */
-export const buildsView = (place) => [profileTitle(place), later(place, () => list(place))];
+/** @param {import("./state.js").PageState} state */
+export const buildsView = (state) => [profileTitle(state), lazyCards(state, () => list(state))];

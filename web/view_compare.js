@@ -1,11 +1,14 @@
 // Two builds, side by side.
 import { el } from "./dom.js";
 import { subjectLink } from "./names.js";
-import { FIRST_ROWS, card, figures, later, notice, ranking, table } from "./panels.js";
+import { FIRST_ROWS, card, statList, lazyCards, notice, ranking, table } from "./panels.js";
 import { coverage, menu, profileTitle, selectionForm, warnings } from "./selection.js";
 import { count, percent } from "./units.js";
 
-/** @typedef {import("./place.js").Place} Place @typedef {import("./replies.js").Build} Build */
+/**
+ * @typedef {import("./state.js").PageState} PageState
+ * @typedef {import("./replies.js").Build} Build
+ */
 /** @typedef {import("./replies.js").Answer & import("./replies.js").Diff &
  *            {base_selection: import("./replies.js").Selection}} Reply */
 
@@ -22,27 +25,27 @@ const CHANGE_COLUMNS = [
       const points = (100 * Math.abs(share - base_share)).toFixed(2);
       return el(
         "span",
-        { class: share > base_share ? "rose" : "fell" },
+        { class: share > base_share ? "increase" : "decrease" },
         `${share > base_share ? "+" : "−"}${points} pp`,
       );
     },
   ],
 ];
 
-/** @param {Place} place @param {Reply} reply */
-function functionRows(place, reply) {
+/** @param {PageState} state @param {Reply} reply */
+function functionRows(state, reply) {
   const rows = table(reply.functions, [
-    ["Function", "wide", ({ context }) => subjectLink(place, reply, context)],
+    ["Function", "wide", ({ context }) => subjectLink(state, reply, context)],
     ...CHANGE_COLUMNS,
   ]);
   return { rows, total: reply.changed_functions };
 }
 
-/** @param {Place} place @param {Reply} reply */
-function candidateRows(place, reply) {
+/** @param {PageState} state @param {Reply} reply */
+function candidateRows(state, reply) {
   const rows = table(reply.candidates, [
-    ["Callee", "half", ({ callee }) => subjectLink(place, reply, callee)],
-    ["Call site", "half", ({ caller, location }) => subjectLink(place, reply, caller, location)],
+    ["Callee", "half", ({ callee }) => subjectLink(state, reply, callee)],
+    ["Call site", "half", ({ caller, location }) => subjectLink(state, reply, caller, location)],
     ...CHANGE_COLUMNS,
   ]);
   return { rows, total: reply.changed_candidates };
@@ -50,25 +53,25 @@ function candidateRows(place, reply) {
 
 /**
  * The build before those selected, if there is one.
- * @param {Place} place @param {Build[]} builds
+ * @param {PageState} state @param {Build[]} builds
  */
-async function previousBuild(place, builds) {
+async function previousBuild(state, builds) {
   /** @type {import("./replies.js").Answer} */
-  const { selection } = await place.ask("summary", { top: 1 });
+  const { selection } = await state.query("summary", { top: 1 });
   const names = builds.map(({ name }) => name);
   const last = names.reduce((found, name, i) => (selection.builds.includes(name) ? i : found), 0);
   return names.slice(last + 1, last + 2);
 }
 
-/** @param {Place} place @param {Build[]} builds @param {string[]} chosen */
-async function comparison(place, builds, chosen) {
-  const base_build = chosen.length ? chosen : await previousBuild(place, builds);
+/** @param {PageState} state @param {Build[]} builds @param {string[]} chosen */
+async function comparison(state, builds, chosen) {
+  const base_build = chosen.length ? chosen : await previousBuild(state, builds);
   if (!base_build.length) {
     const command = el("code", {}, "profhub push PROFILE FILE --build NAME");
-    const advice = notice("Choose a base build above, or add another with ", command, ".");
+    const advice = notice("Choose a base build above, or push another build with ", command, ".");
     return [card("There is no earlier build to compare with", "", advice)];
   }
-  const { workload, method, since, until, half_life } = place.selection;
+  const { workload, method, since, until, half_life } = state.selection;
   const base = {
     base_build,
     base_workload: workload,
@@ -78,8 +81,8 @@ async function comparison(place, builds, chosen) {
     base_half_life: half_life,
   };
   /** @param {number} top @returns {Promise<Reply>} */
-  const ask = (top) => place.ask("diff", { ...base, top, demangle: 1 });
-  const first = await ask(FIRST_ROWS);
+  const query = (top) => state.query("diff", { ...base, top, demangle: 1 });
+  const first = await query(FIRST_ROWS);
   const same = "Nothing changed. Choose two different builds above.";
   return [
     el(
@@ -92,7 +95,7 @@ async function comparison(place, builds, chosen) {
     card(
       "Overlap",
       "as llvm-profdata overlap measures it",
-      figures({
+      statList({
         Similarity: percent(first.similarity),
         Samples: percent(first.sample_overlap),
         Functions: percent(first.function_overlap),
@@ -102,25 +105,25 @@ async function comparison(place, builds, chosen) {
     ),
     card(
       "Functions",
-      "the largest changes of share first, in percentage points",
-      ranking(place, first, ask, (reply) => functionRows(place, reply), same),
+      "the largest changes in the share of samples first; pp is percentage points",
+      ranking(state, first, query, (reply) => functionRows(state, reply), same),
     ),
     card(
       "Inline candidates",
-      "by their share of all calls",
-      ranking(place, first, ask, (reply) => candidateRows(place, reply), same),
+      "the largest changes in the share of all calls first",
+      ranking(state, first, query, (reply) => candidateRows(state, reply), same),
     ),
   ];
 }
 
-/** @param {Place} place */
-export function compareView(place) {
-  const builds = place.builds();
-  const chosen = place.given.getAll("base_build");
+/** @param {PageState} state */
+export function compareView(state) {
+  const builds = state.builds();
+  const chosen = state.parameters.getAll("base_build");
   const names = builds.then((all) => all.map(({ name }) => name));
   return [
-    profileTitle(place),
-    selectionForm(place, builds, {}, menu("base_build", chosen, "the one before", names)),
-    later(place, async () => comparison(place, await place.builds(), chosen)),
+    profileTitle(state),
+    selectionForm(state, builds, {}, menu("base_build", chosen, "previous build", names)),
+    lazyCards(state, async () => comparison(state, await state.builds(), chosen)),
   ];
 }

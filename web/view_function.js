@@ -4,7 +4,7 @@ import {
   abbreviate,
   callersLink,
   framesOf,
-  readable,
+  displayName,
   signedLocation,
   subjectLink,
 } from "./names.js";
@@ -12,8 +12,8 @@ import {
   FIRST_ROWS,
   callCount,
   card,
-  figures,
-  later,
+  statList,
+  lazyCards,
   meter,
   notice,
   ranking,
@@ -23,27 +23,27 @@ import {
 import { coverage, profileTitle, selectionForm, warnings } from "./selection.js";
 import { count, percent, share } from "./units.js";
 
-/** @typedef {import("./place.js").Place} Place */
+/** @typedef {import("./state.js").PageState} PageState */
 /** @typedef {import("./replies.js").Answer & import("./replies.js").FunctionLists} Report */
 
 /** @type {Record<string, string>} */
 const BASES = {
-  head: "The estimate is the head samples themselves.",
-  body: "The estimate is the count of its first line.",
-  inlinees: "The estimate is that of the inlinees at its first location.",
-  floor: "It has samples, but none at its start, so the estimate is 1.",
-  none: "It has no samples to estimate from.",
+  head: "The estimate is the number of head samples.",
+  body: "The estimate is the count of the function's first line.",
+  inlinees: "The estimate comes from the inlinees at the function's first location.",
+  floor: "The function has samples, but none at its start, so the estimate is 1.",
+  none: "The function has no samples to estimate from.",
 };
 
-/** @param {Place} place @param {Report} report */
-function heading(place, report) {
-  const whole = readable(report, report.function);
+/** @param {PageState} state @param {Report} report */
+function heading(state, report) {
+  const whole = displayName(report, report.function);
   const name = abbreviate(framesOf(whole).at(-1) ?? "");
   const leaf = framesOf(report.function).at(-1) ?? "";
   const everywhere = el(
     "a",
-    { href: place.link("function", { function: leaf }) },
-    "See all its contexts",
+    { href: state.link("function", { function: leaf }) },
+    "See all contexts of the function",
   );
   return el(
     "div",
@@ -58,42 +58,42 @@ function heading(place, report) {
 
 /** @param {import("./replies.js").Head} head */
 function headCards({ head_samples, head_estimate, basis, total_samples, all_contexts }) {
-  const own = figures({
+  const own = statList({
     "Head samples": count(head_samples),
     Estimate: count(head_estimate),
     Basis: basis ?? "–",
     "Total samples": count(total_samples),
   });
-  const all = figures({
+  const all = statList({
     Instances: count(all_contexts.instances),
     Estimate: count(all_contexts.head_estimate),
     "Total samples": count(all_contexts.total_samples),
   });
   const hint = basis
     ? BASES[basis]
-    : "It has no record of its own; see the sums over its contexts.";
+    : 'The function has no top-level record. See the sums under "In all contexts".';
   return [card("Entries", hint, own), card("In all contexts", "inlined instances included", all)];
 }
 
-/** @param {Place} place @param {Report} report */
-function callerRows(place, report) {
+/** @param {PageState} state @param {Report} report */
+function callerRows(state, report) {
   const rows = table(report.callers, [
-    ["Call site", "wide", ({ caller, location }) => subjectLink(place, report, caller, location)],
+    ["Call site", "wide", ({ caller, location }) => subjectLink(state, report, caller, location)],
     ["", "", ({ inlined }) => tags({ inlined })],
     ["Count", "number", callCount],
   ]);
   return { rows, total: report.total_callers };
 }
 
-/** @param {Place} place @param {import("./replies.js").Callees} reply @param {number} top */
-function calleeRows(place, reply, top) {
+/** @param {PageState} state @param {import("./replies.js").Callees} reply @param {number} top */
+function calleeRows(state, reply, top) {
   const calls = reply.sites
     .flatMap(({ location, indirect, callees }) =>
       callees.map((call) => ({ ...call, location, indirect })),
     )
     .sort((a, b) => Number(BigInt(b.count) - BigInt(a.count)));
   const rows = table(calls.slice(0, top), [
-    ["Callee", "wide", ({ callee }) => subjectLink(place, reply, callee)],
+    ["Callee", "wide", ({ callee }) => subjectLink(state, reply, callee)],
     ["", "", ({ indirect, inlined }) => tags({ indirect, inlined })],
     ["Location", "number", ({ location }) => signedLocation(reply, location)],
     ["Count", "number", callCount],
@@ -101,10 +101,10 @@ function calleeRows(place, reply, top) {
   return { rows, total: calls.length };
 }
 
-/** @param {Place} place @param {Report} report */
-function contextRows(place, report) {
+/** @param {PageState} state @param {Report} report */
+function contextRows(state, report) {
   const rows = table(report.contexts, [
-    ["Reached from", "wide", ({ context }) => callersLink(place, report, context)],
+    ["Reached from", "wide", ({ context }) => callersLink(state, report, context)],
     ["Entries", "number", (row) => count(row.head_estimate)],
     ["Samples", "number", (row) => count(row.total_samples)],
   ]);
@@ -122,17 +122,17 @@ function lineRows(report, unit) {
   return { rows, total: total_lines };
 }
 
-/** @param {Place} place @param {Report} report */
-async function blocksCard(place, report) {
+/** @param {PageState} state @param {Report} report */
+async function blocksCard(state, report) {
   if (!report.has_ir) {
     const command = el("code", {}, "profhub push-ir PROFILE FILE");
     return card(
       "Blocks",
       "",
-      notice("No IR was pushed for this function. Add it with ", command, "."),
+      notice("No IR was pushed for this function. To see its blocks, run ", command, "."),
     );
   }
-  const reply = await place.ask("blocks", { function: report.function });
+  const reply = await state.query("blocks", { function: report.function });
   /** @type {import("./replies.js").Block[]} */
   const blocks = reply.functions[0].blocks;
   const most = blocks.reduce((largest, { relative }) => Math.max(largest, relative), 0);
@@ -155,53 +155,53 @@ async function blocksCard(place, report) {
       ],
     ]),
   });
-  const rows = ranking(place, FIRST_ROWS, async (top) => top, draw, "It has no blocks.");
+  const rows = ranking(state, FIRST_ROWS, async (top) => top, draw, "The function has no blocks.");
   return card("Blocks", "in the order of the IR", rows);
 }
 
-/** @param {Place} place @param {string | null} subject */
-async function details(place, subject) {
+/** @param {PageState} state @param {string | null} subject */
+async function details(state, subject) {
   /** @param {number} top @returns {Promise<Report>} */
-  const ask = (top) =>
-    place.ask("function", { function: subject, lookup: "complete", top, demangle: 1 });
-  const report = await ask(FIRST_ROWS);
+  const query = (top) =>
+    state.query("function", { function: subject, lookup: "complete", top, demangle: 1 });
+  const report = await query(FIRST_ROWS);
   const [heads, calls, blocks] = await Promise.all([
-    place.ask("head", { function: report.function }),
-    place.ask("callees", { function: report.function, demangle: 1 }),
-    blocksCard(place, report),
+    state.query("head", { function: report.function }),
+    state.query("callees", { function: report.function, demangle: 1 }),
+    blocksCard(state, report),
   ]);
   const hasProbes = report.selection.kind?.endsWith("probe");
   const callers = ranking(
-    place,
+    state,
     report,
-    ask,
-    (reply) => callerRows(place, reply),
-    "No call to it was sampled. Its callers may be in another profile.",
+    query,
+    (reply) => callerRows(state, reply),
+    "No call to this function was sampled. Its callers may be in another profile.",
   );
   const callees = ranking(
-    place,
+    state,
     calls,
     async () => calls,
-    (reply, top) => calleeRows(place, reply, top),
-    "No call from it was sampled.",
+    (reply, top) => calleeRows(state, reply, top),
+    "No call from this function was sampled.",
   );
   const contexts = ranking(
-    place,
+    state,
     report,
-    ask,
-    (reply) => contextRows(place, reply),
-    "It has no samples of its own here. See its callers and callees.",
+    query,
+    (reply) => contextRows(state, reply),
+    "This selection has no record or inlined instance of the function.",
   );
   const lines = ranking(
-    place,
+    state,
     report,
-    ask,
+    query,
     (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
-    "None of its own lines was sampled. See its callers and callees.",
+    "No line of this function was sampled.",
   );
-  const lineHint = hasProbes ? "by probe" : "as offsets from its first line";
+  const lineHint = hasProbes ? "by probe" : "as offsets from the function's first line";
   return [
-    heading(place, report),
+    heading(state, report),
     el("div", { class: "columns" }, headCards(heads.functions[0])),
     el(
       "div",
@@ -219,12 +219,12 @@ async function details(place, subject) {
   ];
 }
 
-/** @param {Place} place */
-export function functionView(place) {
-  const subject = place.given.get("function");
+/** @param {PageState} state */
+export function functionView(state) {
+  const subject = state.parameters.get("function");
   return [
-    profileTitle(place),
-    selectionForm(place, place.builds(), { function: subject }),
-    later(place, () => details(place, subject)),
+    profileTitle(state),
+    selectionForm(state, state.builds(), { function: subject }),
+    lazyCards(state, () => details(state, subject)),
   ];
 }

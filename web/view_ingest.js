@@ -1,16 +1,19 @@
-// How the daemon is doing, every two seconds.
-import { ask } from "./api.js";
+// The daemon's statistics and recent refusals, refreshed every two seconds.
+import { getJson } from "./api.js";
 import { el, fill } from "./dom.js";
-import { card, explain, figures, notice, table } from "./panels.js";
+import { card, explainError, statList, notice, table } from "./panels.js";
 import { count, duration, size } from "./units.js";
 
-/** @typedef {import("./replies.js").Stats} Stats @typedef {{stats: Stats, at: number}} Reading */
+/**
+ * @typedef {import("./replies.js").Stats} Stats
+ * @typedef {{stats: Stats, at: number}} StatsSample
+ */
 
-const PAUSE = 2000;
-const MOST_REFUSALS = 50;
+const REFRESH_MILLISECONDS = 2000;
+const MAX_REFUSALS = 50;
 
-/** @param {Reading} now @param {Reading | undefined} before */
-function figureCards({ stats, at }, before) {
+/** @param {StatsSample} now @param {StatsSample | undefined} before */
+function statCards({ stats, at }, before) {
   /** @param {"fragments" | "bytes"} key @param {(rate: number) => string} show */
   const perSecond = (key, show) =>
     before && Number(before.stats[key]) <= Number(stats[key])
@@ -23,22 +26,22 @@ function figureCards({ stats, at }, before) {
     !stats.healthy && el("p", { class: "problem" }, unhealthy),
     card(
       "Now",
-      `every ${duration(PAUSE / 1000)}`,
-      figures({
-        "Fragments a second": perSecond("fragments", (rate) => rate.toFixed(1)),
-        "Bytes a second": perSecond("bytes", size),
+      `refreshed every ${duration(REFRESH_MILLISECONDS / 1000)}`,
+      statList({
+        "Fragments per second": perSecond("fragments", (rate) => rate.toFixed(1)),
+        "Bytes per second": perSecond("bytes", size),
         "Pushes waiting": count(stats.queue),
-        "Commit, median / p99": both(stats.commit_latency_us),
-        "Query, median / p99": both(stats.query_latency_us),
+        "Commit time, median / p99": both(stats.commit_latency_us),
+        "Query time, median / p99": both(stats.query_latency_us),
       }),
     ),
     el(
       "div",
       { class: "columns" },
       card(
-        "Since the start",
+        "Since the daemon started",
         `${duration(Math.max(stats.uptime_seconds, 1))} ago`,
-        figures({
+        statList({
           Fragments: count(stats.fragments),
           Bytes: size(stats.bytes),
           Duplicates: count(stats.duplicates),
@@ -47,12 +50,12 @@ function figureCards({ stats, at }, before) {
         }),
       ),
       card(
-        "Room",
+        "Memory and disk",
         "",
-        figures({
-          Memory: size(stats.memory_bytes),
-          Store: size(stats.store_bytes),
-          "Free on its disk": size(stats.disk_free_bytes),
+        statList({
+          "Memory in use": size(stats.memory_bytes),
+          "Size of the store": size(stats.store_bytes),
+          "Free disk space": size(stats.disk_free_bytes),
         }),
       ),
     ),
@@ -66,7 +69,7 @@ function refusalsCard({ profiles }) {
       recent_refusals.map((refusal) => ({ ...refusal, name })),
     )
     .sort((a, b) => b.time.localeCompare(a.time))
-    .slice(0, MOST_REFUSALS);
+    .slice(0, MAX_REFUSALS);
   const rows = table(refusals, [
     ["Time (UTC)", "", ({ time }) => time.replace("T", " ").replace("Z", "")],
     ["Profile", "", ({ name }) => el("span", { class: "label", title: name }, name)],
@@ -74,37 +77,39 @@ function refusalsCard({ profiles }) {
     ["Cause", "prose", ({ line, message }) => (line ? `line ${line}: ${message}` : message)],
   ]);
   const none = notice("No push has been refused since the daemon started.");
-  return card(
-    "Recent refusals",
-    "nothing of a refused push is stored",
-    refusals.length ? rows : none,
-  );
+  return card("Recent refusals", "a refused push stores nothing", refusals.length ? rows : none);
 }
 
-/** @param {import("./place.js").Place} place @param {HTMLElement} live @param {HTMLElement} refused */
-async function follow(place, live, refused) {
-  /** @type {Reading | undefined} */
+/**
+ * @param {import("./state.js").PageState} state
+ * @param {HTMLElement} live
+ * @param {HTMLElement} refused
+ */
+async function pollStats(state, live, refused) {
+  /** @type {StatsSample | undefined} */
   let before;
-  while (!place.signal.aborted) {
+  while (!state.signal.aborted) {
     try {
-      const now = { stats: await ask(["stats"], {}, place.signal), at: performance.now() };
-      fill(live, figureCards(now, before));
+      const now = { stats: await getJson(["stats"], {}, state.signal), at: performance.now() };
+      fill(live, statCards(now, before));
       // Left alone while it is the same, so that its text can be selected.
       const latest = refusalsCard(now.stats);
       if (!latest.isEqualNode(refused.firstChild)) fill(refused, [latest]);
       before = now;
     } catch (error) {
-      fill(live, [card("No figures", "this keeps trying", notice(...explain(place, error)))]);
+      fill(live, [
+        card("No statistics", "the page keeps retrying", notice(...explainError(state, error))),
+      ]);
     }
     live.removeAttribute("aria-busy");
-    await new Promise((resolve) => setTimeout(resolve, PAUSE));
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
   }
 }
 
-/** @param {import("./place.js").Place} place */
-export function ingestView(place) {
+/** @param {import("./state.js").PageState} state */
+export function ingestView(state) {
   const live = el("div", { class: "stack", "aria-busy": "true" }, notice("Loading…"));
   const refused = el("div");
-  follow(place, live, refused);
+  pollStats(state, live, refused);
   return [el("h1", {}, "Ingest"), live, refused];
 }

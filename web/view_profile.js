@@ -2,16 +2,16 @@
 import { el } from "./dom.js";
 import { flameCard } from "./flame_card.js";
 import { subjectLink } from "./names.js";
-import { FIRST_ROWS, callCount, card, later, meter, ranking, table, tags } from "./panels.js";
+import { FIRST_ROWS, callCount, card, lazyCards, meter, ranking, table, tags } from "./panels.js";
 import { coverage, exportForm, profileTitle, selectionForm, warnings } from "./selection.js";
 import { count, percent, share } from "./units.js";
 
-/** @typedef {import("./place.js").Place} Place */
+/** @typedef {import("./state.js").PageState} PageState */
 
-/** @param {Place} place @param {import("./replies.js").Hot} hot */
-function hotRows(place, hot) {
+/** @param {PageState} state @param {import("./replies.js").Hot} hot */
+function hotRows(state, hot) {
   const rows = table(hot.functions, [
-    ["Function", "wide", ({ context }) => subjectLink(place, hot, context)],
+    ["Function", "wide", ({ context }) => subjectLink(state, hot, context)],
     ["", "", (row) => meter(share(row.total_samples, hot.functions[0].total_samples))],
     ["Samples", "number", (row) => count(row.total_samples)],
     ["Share", "number", (row) => percent(share(row.total_samples, hot.total_samples))],
@@ -20,12 +20,12 @@ function hotRows(place, hot) {
   return { rows, total: hot.hot_functions };
 }
 
-/** @param {Place} place @param {import("./replies.js").Inline} reply @param {number} top */
-function candidateRows(place, reply, top) {
+/** @param {PageState} state @param {import("./replies.js").Inline} reply @param {number} top */
+function candidateRows(state, reply, top) {
   const { candidates } = reply;
   const rows = table(candidates, [
-    ["Callee", "half", ({ callee }) => subjectLink(place, reply, callee)],
-    ["Call site", "half", ({ caller, location }) => subjectLink(place, reply, caller, location)],
+    ["Callee", "half", ({ callee }) => subjectLink(state, reply, callee)],
+    ["Call site", "half", ({ caller, location }) => subjectLink(state, reply, caller, location)],
     ["Count", "number", callCount],
     ["Size", "number", ({ size }) => count(size)],
     ["", "", ({ hot, inlined }) => tags({ hot, inlined })],
@@ -33,44 +33,52 @@ function candidateRows(place, reply, top) {
   return { rows, total: candidates.length < top ? candidates.length : null };
 }
 
-/** @param {Place} place */
-async function overview(place) {
+/** @param {PageState} state */
+async function overview(state) {
   /** @param {number} top @returns {Promise<import("./replies.js").Hot>} */
-  const askHot = (top) => place.ask("hot", { top, demangle: 1 });
+  const queryHot = (top) => state.query("hot", { top, demangle: 1 });
   /** @param {number} top @returns {Promise<import("./replies.js").Inline>} */
-  const askInline = (top) => place.ask("inline", { top, demangle: 1 });
-  const [hot, inline] = await Promise.all([askHot(FIRST_ROWS), askInline(FIRST_ROWS)]);
+  const queryInline = (top) => state.query("inline", { top, demangle: 1 });
+  const [hot, inline] = await Promise.all([queryHot(FIRST_ROWS), queryInline(FIRST_ROWS)]);
   const functions = ranking(
-    place,
+    state,
     hot,
-    askHot,
-    (reply) => hotRows(place, reply),
-    "Nothing is above the hot threshold. Push more samples, or widen the selection.",
+    queryHot,
+    (reply) => hotRows(state, reply),
+    "No function is above the hot threshold. Push more samples, or widen the selection.",
   );
   const candidates = ranking(
-    place,
+    state,
     inline,
-    askInline,
-    (reply, top) => candidateRows(place, reply, top),
-    "No calls were sampled. They come from profiles that were collected with branch records.",
+    queryInline,
+    (reply, top) => candidateRows(state, reply, top),
+    "No calls were sampled. Call counts need a profile that was collected with branch records.",
   );
   return [
     el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(hot.selection)}`),
     ...warnings(hot),
-    flameCard(place),
-    card("Hot functions", "with their inlinees; entries are LLVM's estimate", functions),
-    card("Inline candidates", "the most calls first; size is in lines", candidates),
+    flameCard(state),
+    card(
+      "Hot functions",
+      "samples include inlinees; entries are LLVM's estimate of how often the function was called",
+      functions,
+    ),
+    card(
+      "Inline candidates",
+      "the most frequent calls first; size is the callee's, in lines",
+      candidates,
+    ),
   ];
 }
 
-/** @param {Place} place */
-export function profileView(place) {
+/** @param {PageState} state */
+export function profileView(state) {
   const problems = el("div", { class: "stack tight", "aria-live": "polite" });
-  const forms = [selectionForm(place, place.builds(), {}), exportForm(place, problems)];
+  const forms = [selectionForm(state, state.builds(), {}), exportForm(state, problems)];
   const toolbar = el("div", { class: "toolbar" }, forms);
   return [
-    profileTitle(place),
+    profileTitle(state),
     el("div", { class: "stack tight" }, toolbar, problems),
-    later(place, () => overview(place)),
+    lazyCards(state, () => overview(state)),
   ];
 }

@@ -1,20 +1,24 @@
 // All profiles.
-import { ask } from "./api.js";
+import { getJson } from "./api.js";
 import { el } from "./dom.js";
-import { card, later, notice, table } from "./panels.js";
-import { linkTo } from "./place.js";
-import { extentColumns, scaleFor, span } from "./timeline.js";
+import { card, lazyCards, notice, table } from "./panels.js";
+import { linkTo } from "./state.js";
+import { historyColumns, scaleFor, span } from "./timeline.js";
 import { counted } from "./units.js";
 
-/** @param {import("./place.js").Place} place */
-async function list(place) {
-  /** @type {{profiles: import("./replies.js").Extent[]}} */
-  const { profiles } = await ask(["profiles"], { windows: 1 }, place.signal);
+/** @param {import("./state.js").PageState} state */
+async function list(state) {
+  /** @type {{profiles: import("./replies.js").History[]}} */
+  const { profiles } = await getJson(["profiles"], { windows: 1 }, state.signal);
   if (!profiles.length) {
     const command = el("code", {}, "profhub push PROFILE FILE");
-    const hint = "a token for some profiles sees only those";
+    const hint = "a token that is limited to some profiles lists only those profiles";
     return [
-      card("No profiles yet", hint, notice("Add one with ", command, ", and reload this page.")),
+      card(
+        "No profiles yet",
+        hint,
+        notice("Push a profile with ", command, ", and reload this page."),
+      ),
     ];
   }
   const scale = scaleFor(profiles, 72);
@@ -27,10 +31,13 @@ async function list(place) {
     );
   const rows = table(profiles, [
     ["Profile", "", ({ name }) => link(name)],
-    ...extentColumns(scale),
+    ...historyColumns(scale),
   ]);
   return [card(counted(profiles.length, "profile"), span(scale), rows)];
 }
 
-/** @param {import("./place.js").Place} place */
-export const profilesView = (place) => [el("h1", {}, "Profiles"), later(place, () => list(place))];
+/** @param {import("./state.js").PageState} state */
+export const profilesView = (state) => [
+  el("h1", {}, "Profiles"),
+  lazyCards(state, () => list(state)),
+];

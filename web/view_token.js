@@ -1,9 +1,12 @@
-// Asking for a token.
-import { keepToken } from "./api.js";
+// The form that asks for a token.
+import { storeToken } from "./api.js";
 import { el, form, labelled } from "./dom.js";
 import { sentence } from "./units.js";
 
-/** @param {string} problem with the last one, or empty @param {() => void} proceed */
+/**
+ * @param {string} problem what was wrong with the last token, or empty
+ * @param {() => void} proceed
+ */
 export function tokenView(problem, proceed) {
   const token = el("input", {
     id: "token",
@@ -23,21 +26,21 @@ export function tokenView(problem, proceed) {
       el(
         "p",
         {},
-        "It needs the query right, and is kept until this tab is closed. Whoever runs the " +
-          "daemon has it, in a file under ",
+        "The token needs the query right, and is kept until this tab is closed. The daemon's " +
+          "operator can find it in one of the files named by the setting ",
         el("code", {}, "tcp.tokens"),
         ".",
       ),
       form(controls, () => {
-        keepToken(token.value.trim());
+        storeToken(token.value.trim());
         proceed();
       }),
       el(
         "p",
         { class: "faint" },
-        "With ",
+        "If you started ",
         el("code", {}, "profhub web"),
-        " you need none: open the last link that it printed.",
+        ", you need no token: open the last link that the command printed.",
       ),
     ),
   ];
