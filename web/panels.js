@@ -60,7 +60,7 @@ export function explainError(state, error) {
  */
 export async function loadInto(state, body, load, signal = state.signal) {
   body.setAttribute("aria-busy", "true");
-  if (!body.firstChild) fill(body, [notice("Loading… A large selection is slow the first time.")]);
+  if (!body.firstChild) fill(body, [notice("Loading… A large selection is slow at first.")]);
   const retry = async () => {
     await loadInto(state, body, load, signal);
     /** @type {HTMLElement | null} */ (body.querySelector("a, button"))?.focus();
