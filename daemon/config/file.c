@@ -121,8 +121,6 @@ static bool read_pair(config_file *file, const yaml_node_pair_t *pair, const set
     const yaml_node_t *value = config_node(file, pair->value);
     if (!text_of(key))
         return complain(file, key, "%s", "a key must be plain text, as in 'workers: 4'");
-    if (strstr(text_of(key), "\u00a0"))
-        return complain(file, key, "%s", "this line has a no-break space; use ordinary spaces");
 
     for (const setting *row = file->table; row->name; row++) {
         const char *name = name_within(row, section);
@@ -180,6 +178,19 @@ static bool read_documents(config_file *file, yaml_parser_t *parser)
     return true;
 }
 
+/* Text that is copied from a web page has these. They cause errors that the eye cannot explain. */
+static void point_out_no_break_spaces(const char *path, FILE *stream)
+{
+    char *line = NULL;
+    size_t capacity = 0;
+    for (size_t number = 1; getline(&line, &capacity, stream) > 0; number++) {
+        line[strcspn(line, "#")] = '\0';
+        if (strstr(line, "\u00a0"))
+            log_line("%s:%zu: this line has a no-break space; use ordinary spaces", path, number);
+    }
+    free(line);
+}
+
 bool config_file_read(const char *path, const setting *table, void *settings)
 {
     FILE *stream = fopen(path, "rbe");
@@ -197,6 +208,8 @@ bool config_file_read(const char *path, const setting *table, void *settings)
     yaml_parser_set_input_file(&parser, stream);
     bool valid = read_documents(&file, &parser);
     yaml_parser_delete(&parser);
+    if (!valid && fseek(stream, 0, SEEK_SET) == 0)
+        point_out_no_break_spaces(path, stream);
     free(file.set_on_line);
     fclose(stream);
     return valid;

@@ -77,6 +77,7 @@ Test(config, an_error_names_its_line_and_cause)
         {"memory_budget: 4096.5\n", 1, "a size such as"},
         {"limits:\n\tbody: 1MiB\n", 2, "tab"},
         {"limits:\n\u00a0\u00a0body: 1MiB\n", 2, "no-break space"},
+        {"workers: 2\nlog_level:\u00a0info\n", 2, "no-break space"},
         {"memory_budget: 99999999999999GiB\n", 1, "memory_budget"},
         {"limits:\n  depth: 5000\n", 2, "4096"},
         {"journal:\n  keep: 0\n  fold_after: -1s\n", 3, "fold_after"},
