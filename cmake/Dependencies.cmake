@@ -2,8 +2,8 @@
 # scripts/packages.sh names the Debian packages.
 include(CheckCSourceCompiles)
 
-# The test "portability" keeps the programs from calling anything newer.
-set(PROFHUB_OLDEST_GLIBC 2.28)
+# RHEL 9's. The test suite "portability" keeps the programs from calling anything newer.
+set(PROFHUB_OLDEST_GLIBC 2.34)
 
 set(oldest_GNU 10)
 set(oldest_Clang 12)

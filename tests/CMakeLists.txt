@@ -1,17 +1,35 @@
-file(GLOB sources CONFIGURE_DEPENDS support/*.c)
+# Sets `sources` to the folder's files, without those of the parts that are not built.
+function(find_sources folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(NOT PROFHUB_FLEET)
+    list(FILTER sources EXCLUDE REGEX "/(brokers|fleet[a-z_]*_test)\\.c$")
+  endif()
+  if(NOT PROFHUB_TRACER)
+    list(FILTER sources EXCLUDE REGEX "/(emulator|tracer)_test\\.c$")
+  endif()
+  set(sources ${sources} PARENT_SCOPE)
+endfunction()
+
+find_sources(support)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PRIVATE
+  SANITIZERS="${PROFHUB_SANITIZE}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support PUBLIC profhub_proto PkgConfig::TEST_DEPS Threads::Threads)
+
+add_library(criterion_under_tsan OBJECT faults/criterion_under_tsan.c)
+if(PROFHUB_SANITIZE MATCHES thread)
+  target_sources(test_support INTERFACE $<TARGET_OBJECTS:criterion_under_tsan>)
+endif()
 
 set(folders unit daemon oracle e2e)
 if(NOT PROFHUB_SANITIZE)
   list(APPEND folders install)
 endif()
 foreach(folder IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  find_sources(${folder})
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support)
   set_target_properties(${folder}_tests PROPERTIES
@@ -20,18 +38,19 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_tests --tap=${folder}.tap)
   # Criterion passes a test whose process fails on its way out, which is when leaks are reported.
   set_tests_properties(${folder} PROPERTIES
-    FAIL_REGULAR_EXPRESSION "ERROR: [A-Za-z]+Sanitizer;during its setup or teardown"
+    FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer;during its setup or teardown"
     TIMEOUT 1200)
 endforeach()
 
 # Preloaded into the daemon, whichever sanitizer that has.
-foreach(fault faulty_disk wrong_clock)
+foreach(fault faulty_disk heap_meter wrong_clock)
   add_library(${fault} MODULE faults/${fault}.c)
   target_compile_options(${fault} PRIVATE -fno-sanitize=all)
   target_link_options(${fault} PRIVATE -fno-sanitize=all)
   add_dependencies(e2e_tests ${fault})
 endforeach()
-target_compile_definitions(test_support PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
+target_compile_definitions(test_support PRIVATE
+  FAULTY_DISK="$<TARGET_FILE:faulty_disk>" HEAP_METER="$<TARGET_FILE:heap_meter>")
 target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
 
 target_link_libraries(daemon_tests PRIVATE profhub_daemon)
@@ -56,6 +75,7 @@ endif()
 if(TARGET install_tests)
   add_dependencies(install_tests manuals libprofhub)
   target_compile_definitions(install_tests PRIVATE
+    OLDEST_GLIBC="${PROFHUB_OLDEST_GLIBC}"
     BUILD_DIR="${PROJECT_BINARY_DIR}"
     LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}")
 endif()

@@ -56,6 +56,7 @@ Test(counting_once, a_key_lasts_exactly_as_long_as_its_samples)
     daemon_stop(daemon);
 }
 
+#if PROFHUB_FLEET
 Test(counting_once, a_forwarder_keeps_the_keys_of_samples_that_live_on_elsewhere)
 {
     brokers *broker = brokers_start(1, "");
@@ -70,6 +71,7 @@ Test(counting_once, a_forwarder_keeps_the_keys_of_samples_that_live_on_elsewhere
     daemon_stop(aggregator);
     daemon_stop(host);
 }
+#endif
 
 Test(counting_once, labels_an_id_and_a_time_set_files_apart)
 {

@@ -85,6 +85,7 @@ Test(default_build, the_later_of_two_in_one_hour_wins_though_it_is_smaller)
     daemon_stop(daemon);
 }
 
+#if PROFHUB_FLEET
 Test(default_build, an_aggregator_knows_the_later_of_two_in_one_hour)
 {
     brokers *broker = brokers_start(1, "");
@@ -98,6 +99,7 @@ Test(default_build, an_aggregator_knows_the_later_of_two_in_one_hour)
     daemon_stop(aggregator);
     daemon_stop(host);
 }
+#endif
 
 Test(default_build, no_stray_fragment_unseats_it)
 {

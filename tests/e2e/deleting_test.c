@@ -1,5 +1,5 @@
 /* Nothing is deleted but what the operator meant, and every removal shows. */
-#include "support/brokers.h"
+#include "support/daemon.h"
 #include "support/store.h"
 
 #include <criterion/criterion.h>

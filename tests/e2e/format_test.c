@@ -59,6 +59,7 @@ static void expect_known_files(const test_daemon *daemon)
     expect_text(daemon_text(daemon, "files?workload=ci"), "emit:10:2\n 1: 10\n");
 }
 
+#if PROFHUB_FLEET
 Test(format, the_outbox_of_format_1_reaches_an_aggregator)
 {
     test_daemon *daemon = start_on(FORWARDER);
@@ -74,6 +75,7 @@ Test(format, the_outbox_of_format_1_reaches_an_aggregator)
     daemon_stop(aggregator);
     daemon_stop(daemon);
 }
+#endif
 
 Test(format, files_that_were_keyed_by_path_stay_duplicates_under_any_name)
 {

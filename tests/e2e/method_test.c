@@ -169,6 +169,7 @@ Test(method, amounts_survive_roll_up_and_a_restart)
     daemon_stop(daemon);
 }
 
+#if PROFHUB_FLEET
 Test(method, amounts_reach_an_aggregator)
 {
     brokers *nats = brokers_start(1, "");
@@ -180,6 +181,7 @@ Test(method, amounts_reach_an_aggregator)
     expect_mixture(aggregator);
     daemon_stop(aggregator);
 }
+#endif
 
 static void push_days(const test_daemon *daemon, const char *target, long from, long to, long every,
                       uint64_t samples)

@@ -5,7 +5,9 @@
 #include "model/profile.h"
 #include "support/bodies.h"
 #include "support/daemon.h"
+#include "support/heap.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 #include "support/uploads.h"
 
 #include <criterion/criterion.h>
@@ -112,6 +114,7 @@ typedef struct {
     random_source random;
     subject subjects[SUBJECTS];
     client clients[CLIENTS];
+    bool spares_the_large;
     size_t busy;
     uint64_t requests;
     uint64_t rubbish;
@@ -152,8 +155,8 @@ static void begin_action(soak *run, client *self)
 {
     /* First every action on the large profile, so that the shortest run has them all. */
     bool in_order = run->requests < PH_LENGTH(actions);
-    size_t chosen =
-        in_order || !random_below(&run->random, 20) ? LARGE : random_below(&run->random, LARGE);
+    bool is_large = !run->spares_the_large && (in_order || !random_below(&run->random, 20));
+    size_t chosen = is_large ? LARGE : random_below(&run->random, LARGE);
     self->action =
         &actions[in_order ? run->requests : random_below(&run->random, PH_LENGTH(actions))];
     self->subject = &run->subjects[chosen];
@@ -246,8 +249,6 @@ static double processor_seconds(const soak *run)
     return seconds_on(daemons) + seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-/* A sanitizer holds freed memory back, and is known by the terabytes that it maps. Then the
- * resident size is given as 0. */
 static footprint footprint_of(pid_t pid)
 {
     footprint found = {0};
@@ -256,10 +257,7 @@ static footprint footprint_of(pid_t pid)
     if (!statm || !fgets(sizes, sizeof sizes, statm))
         fail_test("cannot read the size of profhubd");
     fclose(statm);
-    char *rest;
-    uint64_t page = (uint64_t)getpagesize();
-    if (strtoull(sizes, &rest, 10) * page < UINT64_C(1) << 40)
-        found.resident = strtoull(rest, NULL, 10) * page;
+    found.resident = strtoul(sizes + strcspn(sizes, " "), NULL, 10) * (uint64_t)getpagesize();
     DIR *folder = opendir(format("/proc/%d/fd", pid));
     if (!folder)
         fail_test("cannot list the descriptors of profhubd");
@@ -330,6 +328,7 @@ static void close_clients(soak *run)
     for (size_t i = 0; i < CLIENTS; i++) {
         curl_easy_cleanup(run->clients[i].curl);
         curl_slist_free_all(run->clients[i].headers);
+        run->clients[i].headers = NULL;
     }
     curl_multi_cleanup(run->transfers);
 }
@@ -344,7 +343,7 @@ static void expect_exact_totals(const soak *run)
     }
 }
 
-Test(soak, mixed_traffic_ends_with_exact_totals_and_a_flat_footprint)
+Test(soak, mixed_traffic_ends_with_exact_totals_and_no_descriptor_left_open)
 {
     const char *wanted = getenv("PROFHUB_SOAK_SECONDS");
     double seconds = wanted ? strtod(wanted, NULL) : 3;
@@ -362,9 +361,11 @@ Test(soak, mixed_traffic_ends_with_exact_totals_and_a_flat_footprint)
     }
     close_clients(&run);
 
-    /* In a short run the caches are still filling. */
+    /* This is for fragmentation in a long run; the next test finds leaks. In a short run the caches
+     * are still filling, and a sanitizer holds freed memory back. */
     uint64_t leeway = (2 << 20) + (uint64_t)((96 << 20) / seconds);
-    cr_expect_leq(peaks[2].resident, peaks[1].resident + leeway);
+    if (!is_sanitized())
+        cr_expect_leq(peaks[2].resident, peaks[1].resident + leeway);
     for (unsigned tries = 0; footprint_of(run.pid).descriptors > idle_descriptors + READERS * 2UL;)
         wait_a_little(&tries, "the descriptors to be closed");
     cr_log_info("%" PRIu64 " descriptors before, and %" PRIu64 " after", idle_descriptors,
@@ -375,5 +376,57 @@ Test(soak, mixed_traffic_ends_with_exact_totals_and_a_flat_footprint)
     expect_exact_totals(&run);
     daemon_restart(run.daemon);
     expect_exact_totals(&run);
+    daemon_stop(run.daemon);
+}
+
+static void send_requests(soak *run, uint64_t count)
+{
+    for (uint64_t end = run->requests + count; run->requests < end || run->busy; advance(run)) {
+        for (size_t i = 0; i < CLIENTS && run->requests < end; i++) {
+            if (!run->clients[i].action)
+                begin_action(run, &run->clients[i]);
+        }
+    }
+}
+
+/* Work in the background can make this higher than it need be, but a leak never lets it fall. */
+static uint64_t heap_after_requests(soak *run, uint64_t count)
+{
+    open_clients(run);
+    send_requests(run, count);
+    close_clients(run);
+    daemon_await_maintenance(run->daemon);
+    /* The large profile exceeds the cache's budget, and so displaces all other entries. */
+    daemon_query(run->daemon, format("app%d/summary", LARGE));
+    daemon_await_maintenance(run->daemon);
+    return daemon_heap_in_use(run->daemon);
+}
+
+/* This counts requests and not seconds, so a busy machine changes nothing. */
+Test(soak, the_heap_does_not_grow_with_the_number_of_requests)
+{
+    enum { WARM_UP = 1500, REQUESTS = 5000, FEW = 30, READINGS = 5, MOST_READINGS = 40 };
+    /* The smallest allocation takes 32 bytes, so one lost with each push is beyond this. A
+     * sanitizer also counts what it adds to each new page of SQLite's caches. */
+    uint64_t leeway = is_sanitized() ? 160 << 10 : 32 << 10;
+    soak run = {.random = {7}, .spares_the_large = true};
+    run.daemon = daemon_start_with_heap_meter(
+        "workers: 2\nmemory_budget: 1MiB\nlog_level: error\n"
+        "journal: {fold_after: 5ms, keep: 64KiB}\n"
+        "history: {roll_up_after: 1d, retention: 30d, check_every: 20ms}\n");
+    add_subjects(&run);
+
+    uint64_t before = heap_after_requests(&run, WARM_UP);
+    for (unsigned i = 1; i < READINGS; i++) {
+        uint64_t reading = heap_after_requests(&run, FEW);
+        before = reading < before ? reading : before;
+    }
+    uint64_t after = heap_after_requests(&run, REQUESTS);
+    for (unsigned i = 1; i < MOST_READINGS && after > before + leeway; i++)
+        after = heap_after_requests(&run, FEW);
+    cr_log_info("the heap went from %" PRIu64 " to %" PRIu64 " bytes", before, after);
+    cr_expect_gt(before, 0);
+    cr_expect_leq(after, before + leeway, "the heap grew by %" PRIu64 " bytes in %d requests",
+                  after - before, REQUESTS);
     daemon_stop(run.daemon);
 }

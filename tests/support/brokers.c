@@ -137,9 +137,3 @@ void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint
         sleep_ms(POLL_MS);
     }
 }
-
-void daemon_await_log(const test_daemon *daemon, const char *text)
-{
-    for (unsigned tries = 0; !strstr(process_err(daemon->process).data, text);)
-        wait_a_little(&tries, text);
-}

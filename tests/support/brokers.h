@@ -4,6 +4,8 @@
 
 #include "support/daemon.h"
 
+#if PROFHUB_FLEET
+
 #include <nats/nats.h>
 
 enum { MAX_BROKERS = 3 };
@@ -37,6 +39,5 @@ test_daemon *aggregator_start(const brokers *self, const char *more);
 /* Until the profile has at least so many fragments, in all its builds. */
 void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint64_t count);
 
-void daemon_await_log(const test_daemon *daemon, const char *text);
-
+#endif
 #endif

@@ -167,3 +167,9 @@ void certificate_make(void)
                 "subjectAltName=IP:127.0.0.1,DNS:*.profhub.example", "-keyout", temp_path("key"),
                 "-out", temp_path("certificate")));
 }
+
+void daemon_await_log(const test_daemon *daemon, const char *text)
+{
+    for (unsigned tries = 0; !strstr(process_err(daemon->process).data, text);)
+        wait_a_little(&tries, text);
+}

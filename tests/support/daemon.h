@@ -57,6 +57,8 @@ const char *daemon_text(const test_daemon *daemon, const char *target);
 uint64_t daemon_stat(const test_daemon *daemon, const char *pointer);
 void daemon_await_stat(const test_daemon *daemon, const char *pointer, uint64_t value);
 
+void daemon_await_log(const test_daemon *daemon, const char *text);
+
 /* Until a round that began after the call is over. */
 void daemon_await_maintenance(const test_daemon *daemon);
 
