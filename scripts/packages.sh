@@ -9,19 +9,24 @@ build_packages=(
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
     libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
-    libzstd-dev=module:libzstd libnats-dev=module:libnats libgnutls28-dev=module:gnutls
+    libzstd-dev=module:libzstd libgnutls28-dev=module:gnutls
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
     libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
-    libzydis-dev=header:Zydis/Zydis.h libdw-dev=module:libdw
+    libdw-dev=module:libdw
 )
-ir_packages=(llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h)
+# For profhub-ir, the fleet and the tracer. CMake leaves a part out if its library is missing or old.
+optional_packages=(
+    llvm-22-dev=file:/usr/lib/llvm-22/include/llvm-c/IRReader.h libnats-dev=module:libnats
+    libzydis-dev=header:Zydis/Zydis.h
+)
 compressor_packages=(xz-utils=command:xz bzip2=command:bzip2 zstd=command:zstd lz4=command:lz4
     zip=command:zip)
 test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=command:openssl
     systemd=command:systemd-socket-activate strace=command:strace
     linux-perf=command:perf libxml2-utils=command:xmllint
+    ca-certificates=command:update-ca-certificates
     "${compressor_packages[@]}")
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
@@ -151,12 +156,12 @@ want_gcc_16() {
 
 require_for_build() {
     require_packages "${build_packages[@]}"
-    want_packages "${ir_packages[@]}"
+    want_packages "${optional_packages[@]}"
 }
 
 require_for_tests() {
     require_packages "${build_packages[@]}" "${test_packages[@]}"
-    want_packages "${oracle_packages[@]}" "${ir_packages[@]}"
+    want_packages "${oracle_packages[@]}" "${optional_packages[@]}"
     want_packages "${deb_packages[@]}" "${install_test_packages[@]}" "${browser_packages[@]}"
     want_go
     want_gcc_16
@@ -167,7 +172,12 @@ require_for_tests() {
 
 require_for_lint() {
     require_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}" \
-        "${ir_packages[@]}"
+        "${optional_packages[@]}"
+}
+
+require_for_coverage() {
+    require_for_tests
+    require_packages gcovr=command:gcovr
 }
 
 require_for_python_lint() { require_packages "${python_lint_packages[@]}"; }
@@ -179,7 +189,7 @@ require_for_fuzz() {
 
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
-        "${ir_packages[@]}"
+        "${optional_packages[@]}"
     want_program nats-server nats-server
 }
 

@@ -1,6 +1,7 @@
 /* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/walk.py
  * drives. */
 #include "support/web.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 
@@ -18,6 +19,8 @@ static const char newer[] = "main:6100:7\n"
                             "  1: 4000\n" SCRIPT ":5000:1200\n"
                             " 65501: 5000\n" LONG_NAME ":3000:800\n"
                             " 1: 3000\n";
+
+SKIP_SUITE(browser, under_sanitizers, "slow, and the time is spent in Chromium");
 
 Test(browser, walks_through_every_view)
 {

@@ -4,6 +4,7 @@
 #include "support/graphs.h"
 #include "support/lines.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ static const char *drawn_frames(const test_daemon *daemon, const char *profile)
 
 Test(flame, random_profiles_add_up_and_look_the_same_in_any_order)
 {
+    skip_under_tsan("slow, and makes one request at a time");
     enum { FRAGMENTS = 4 };
     test_daemon *daemon = daemon_start(NULL);
     for (unsigned seed = 0; seed < 4 * RANDOM_KINDS; seed++) {
@@ -156,6 +158,7 @@ Test(flame, random_profiles_add_up_and_look_the_same_in_any_order)
 
 Test(flame, real_profiles_add_up_and_stay_small)
 {
+    skip_under_tsan("slow, and makes one request at a time");
     static const char *const files[] = {"android/libart_arm.afdo", "android/keystore2.afdo",
                                         "lua/cs-probe/sort.txt", "lua/md5/strings.cs-probe.extbin",
                                         "lua/preinline-line/sort.cost1.nested.extbin"};
@@ -173,6 +176,7 @@ Test(flame, real_profiles_add_up_and_stay_small)
 
 Test(flame, wide_and_deep_profiles_stay_small)
 {
+    skip_under_tsan("slow, and makes one request at a time");
     require_tool("xmllint");
     test_daemon *daemon = daemon_start(NULL);
     char *long_name = memset(keep_new(401), '&', 400);

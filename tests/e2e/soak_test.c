@@ -405,6 +405,7 @@ static uint64_t heap_after_requests(soak *run, uint64_t count)
 /* This counts requests and not seconds, so a busy machine changes nothing. */
 Test(soak, the_heap_does_not_grow_with_the_number_of_requests)
 {
+    skip_under_tsan("slow, and the test of mixed traffic sends the same requests");
     enum { WARM_UP = 1500, REQUESTS = 5000, FEW = 30, READINGS = 5, MOST_READINGS = 40 };
     /* The smallest allocation takes 32 bytes, so one lost with each push is beyond this. A
      * sanitizer also counts what it adds to each new page of SQLite's caches. */

@@ -4,6 +4,7 @@
 #include "support/opt_comparison.h"
 #include "support/random_cfg.h"
 #include "support/run.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 
@@ -67,6 +68,7 @@ static const char *json_headers(void)
 
 Test(cfg_opt, our_own_sources_are_equal)
 {
+    skip_under_sanitizers("slow, and the time is spent in LLVM");
     /* The other folders include generated headers. */
     static const char *const patterns[] = {
         "lib/cfg/*.c",     "lib/compare/*.c",    "lib/model/*.c",

@@ -1,6 +1,7 @@
 /* Real profiles, pushed and exported with the client, against llvm-profdata. */
 #include "support/comparison.h"
 #include "support/lines.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 
@@ -137,6 +138,8 @@ static void check_each(const char *pattern)
     daemon_stop(daemon);
 }
 
+SKIP_SUITE(corpus, under_tsan, "slow, and makes one request at a time");
+
 Test(corpus, lua_line)
 {
     check_together("lua/line/*", ATTRIBUTES_AGREE);
@@ -179,11 +182,13 @@ Test(corpus, lua_ip_only)
 
 Test(corpus, android_libraries)
 {
+    skip_under_sanitizers("slow, and the time is spent in LLVM");
     check_each("android/*.afdo");
 }
 
 Test(corpus, android_libbinder_versions)
 {
+    skip_under_sanitizers("slow, and the time is spent in LLVM");
     check_each("android/libbinder/*");
 }
 

@@ -1,5 +1,6 @@
 /* The CMake function and the Makefile of docs/guides/cmake-and-make.md, in real builds. */
 #include "support/sampled.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -148,6 +149,8 @@ static void check_cmake(const char *generator)
     setenv("PROFHUB_SOCKET", temp_path("nobody.sock"), 1);
     expect_to_stay_pinned(daemon, &b);
 }
+
+SKIP_SUITE(fetch, under_sanitizers, "slow, and the time is spent in CMake and Clang");
 
 Test(fetch, cmake_with_ninja)
 {

@@ -3,6 +3,7 @@
 #include "support/daemon.h"
 #include "support/lines.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 #include <profhub/analysis.h>
 
@@ -53,6 +54,8 @@ static const char *export_as(const test_daemon *daemon, const char *name, const 
     cli_ok(daemon, "export", name, "--format", as, "-o", path);
     return path;
 }
+
+SKIP_SUITE(go, under_sanitizers, "slow, and the time is spent in Go");
 
 Test(go, the_compilers_profile_has_the_totals_that_pprof_shows)
 {

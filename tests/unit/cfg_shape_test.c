@@ -3,6 +3,7 @@
 #include "support/expect.h"
 #include "support/opt_comparison.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 
@@ -153,6 +154,7 @@ static void two_way_ladder(ph_cfg *cfg, uint32_t b)
 
 Test(cfg_shape, both_rule_sets_decide_huge_graphs)
 {
+    skip_under_tsan("slow, and has one thread");
     void (*const shapes[])(ph_cfg *, uint32_t) = {chain,         loops_in_a_row,
                                                   deep_nest,     deep_nest_left_from_everywhere,
                                                   huge_switch,   endless_loops_off_a_chain,

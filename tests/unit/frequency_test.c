@@ -1,6 +1,7 @@
 /* Values that follow from frequencies, and graphs too large to ask LLVM about. */
 #include "cfg/frequency.h"
 #include "cfg/real.h"
+#include "support/sanitizers.h"
 #include "support/scope.h"
 
 #include <criterion/criterion.h>
@@ -9,6 +10,8 @@
 
 #define LARGE 100000U
 #define HOTTEST ((uint64_t)1 << 54)
+
+SKIP_SUITE(frequency, under_tsan, "slow, and has one thread");
 
 Test(frequency, reals_round_halves_up)
 {

@@ -2,6 +2,7 @@
 #include "profiles.h"
 
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 enum { ENTRIES = 100000 };
 
@@ -54,6 +55,8 @@ static void expect_sum(blob first, blob second, blob sum)
     expect_reads_as(binary, sum.data);
     ph_profile_free(profile);
 }
+
+SKIP_SUITE(large_function, under_tsan, "slow, and has one thread");
 
 Test(large_function, lines)
 {

@@ -3,6 +3,7 @@
 
 #include "support/naive_inline.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 enum { SEEDS = 120, FRAGMENTS = 6 };
 
@@ -67,6 +68,8 @@ static ph_profile *merge_at_random(random_source *source, char *const *fragments
     }
     return groups[0];
 }
+
+SKIP_SUITE(property, under_tsan, "slow, and has one thread");
 
 Test(property, any_order_and_grouping_gives_the_same_answers)
 {

@@ -3,6 +3,7 @@
 #include "samples.h"
 
 #include "formats/shared/writer.h"
+#include "support/sanitizers.h"
 
 enum { SUMMARY_PARTIAL = 1, SUMMARY_FS = 4, NAMES_MD5_FIXED = 3, NAMES_UNIQUE = 4 };
 enum { NAMES_ROW = 1 };
@@ -171,6 +172,7 @@ Test(write, text_refuses_a_name_that_would_come_back_as_something_else)
 
 Test(write, any_name_is_either_refused_by_text_or_comes_back)
 {
+    skip_under_tsan("slow, and has one thread");
     static const char alphabet[] = " :@1[]#!g";
     static const char *const places[][2] = {
         {"", ":1:0\n"},         {"f:1:0\n 1: ", ":1\n"},      {"f:1:0\n 1: 1 ", ":2 z:1\n"},
