@@ -3,17 +3,14 @@
 #include "daemon/api/query.h"
 #include "daemon/cache/views.h"
 #include "daemon/writer/writer.h"
-#include "route_table.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#define DECLARE_ENDPOINT(id) extern const endpoint id##_endpoint;
 #define ENDPOINT_OF(id) &id##_endpoint,
 #define ROUTE_OF(id) &ph_route_##id,
 
-PH_EACH_ROUTE(DECLARE_ENDPOINT)
 static const endpoint *const endpoints[] = {PH_EACH_ROUTE(ENDPOINT_OF)};
 static const ph_route *const routes[] = {PH_EACH_ROUTE(ROUTE_OF)};
 

@@ -12,6 +12,7 @@
 
 #include "daemon/cache/extras.h"
 #include "daemon/http/request.h"
+#include "route_table.h"
 
 /* Separate pools of threads, so that exports starve no query and queries no push. Only the export
  * lane can stream its reply. */
@@ -61,5 +62,8 @@ typedef struct {
     size_t state_size;
     void (*clear_state)(void *state); /* may be NULL */
 } endpoint;
+
+#define DECLARE_ENDPOINT(id) extern const endpoint id##_endpoint;
+PH_EACH_ROUTE(DECLARE_ENDPOINT)
 
 #endif

@@ -1,7 +1,6 @@
 #include "daemon/api/exporter.h"
 
 #include "daemon/api/transform_options.h"
-#include "route_table.h"
 
 #include <stdlib.h>
 

@@ -41,7 +41,7 @@ Test(sql, two_texts_in_one_buffer_are_two_queries)
     database *db = with_numbers();
     char sql[] = "SELECT min(n) FROM numbers";
     expect_count(db_number(db, sql), 1);
-    memcpy(sql, "SELECT max", strlen("SELECT max"));
+    memcpy(sql, "SELECT max(n) FROM numbers", sizeof sql);
     expect_count(db_number(db, sql), 3);
 }
 
