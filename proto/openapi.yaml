@@ -16,29 +16,41 @@ info:
   title: profhub
   version: "1"
   description: >
-    HTTP/1.1 on the daemon's Unix socket. Counts are exact unsigned 64-bit integers, GUIDs are
-    strings, and times in replies are RFC 3339 in UTC. Names are as the profile spells them; one
-    known only by its hash is its GUID in decimal. An unknown parameter is refused. A switch is
-    on with 1, true, yes, on or no value, and off with 0, false, no or off.
+    The daemon speaks HTTP/1.1 on its Unix socket. Counts are exact unsigned 64-bit integers, GUIDs
+    are strings, and times in replies are RFC 3339 in UTC. A function whose name is known only as a
+    hash is named by its GUID in decimal. An unknown parameter is refused. A switch is on with 1,
+    true, yes, on or no value, and off with 0, false, no or off.
 paths:
   /healthz:
     get:
       operationId: health
       x-rights: []
       summary: Whether the daemon can take pushes
+      description: >
+        If it cannot, the reply is 503 with the error `busy`. The message says that the writer is
+        stalled, that a file of the store is gone, or why the last commit failed.
       responses:
-        "200": {description: '{"status": "ok"}; or "warning" with `warnings`, while retention holds a removal back'}
-        "503": {description: "The error `busy`, whose message says that the writer is stalled, that a file of the store is gone, or why the last commit failed"}
+        "200":
+          description: The daemon can take pushes
+          content:
+            application/json:
+              schema:
+                required: [status]
+                properties:
+                  status: {enum: [ok, warning]}
+                  warnings: {type: array, items: {type: string}, description: Only while retention holds a removal back}
+        default: {$ref: "#/components/responses/Error"}
   /metrics:
     get:
       operationId: metrics
       x-rights: [query]
       x-all-profiles: true
-      summary: The figures of /v1/stats, for Prometheus
+      summary: The counters of /v1/stats, for Prometheus
       responses:
         "200":
           description: Prometheus's text format, version 0.0.4
           content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/stats:
     get:
       operationId: stats
@@ -50,21 +62,28 @@ paths:
            description: "Keep reporting, one line a second, until interrupted"}
       responses:
         "200":
-          description: The figures
-          content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+          description: The counters. With `follow`, each line is one such object
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Stats"}}
+            application/x-ndjson: {schema: {$ref: "#/components/schemas/Stats"}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/backup:
     get:
       operationId: backup
       x-rights: [admin]
       x-all-profiles: true
-      summary: A copy of the whole store as it was at one commit
+      summary: A copy of the whole store
       responses:
         "200":
           description: The copy. A transfer that fails is cut off before its last chunk
           headers:
             Profhub-Answer:
-              description: JSON with the copy's `seq` and its size in `bytes`
-              schema: {type: string}
+              content:
+                application/json:
+                  schema:
+                    properties:
+                      seq: {type: integer, description: The last commit in the copy}
+                      bytes: {type: integer, description: The size of the copy}
           content: {application/vnd.sqlite3: {}}
         default: {$ref: "#/components/responses/Error"}
   /v1/verify:
@@ -91,13 +110,13 @@ paths:
       operationId: resend
       x-rights: [admin]
       x-all-profiles: true
-      summary: Make a forwarder send again the deltas that it has kept
+      summary: Make a forwarder send its deltas again
       parameters:
         - {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
            description: Only the deltas that were sent at TIME or later. By default all that are kept}
       responses:
         "200":
-          description: They wait in the outbox again
+          description: The deltas are in the outbox again
           content:
             application/json:
               schema:
@@ -109,7 +128,7 @@ paths:
       operationId: expire
       x-rights: [admin]
       x-all-profiles: true
-      summary: Remove what is older than history.retention, or say what that would remove
+      summary: Remove the samples that are older than history.retention
       parameters:
         - {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
            description: Only the windows that ended by TIME. Required with `yes`}
@@ -117,7 +136,7 @@ paths:
            description: Really remove the samples; otherwise only show what would be removed}
       responses:
         "200":
-          description: What went, or would go
+          description: "What was removed, or without `yes` what would be removed"
           content:
             application/json:
               schema:
@@ -151,6 +170,7 @@ paths:
                 properties:
                   seq: {type: integer}
                   profiles: {type: array, items: {$ref: "#/components/schemas/Extent"}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}:
     get:
       operationId: list_builds
@@ -170,7 +190,7 @@ paths:
                   profile: {type: string}
                   default_build: {type: string}
                   pinned: {type: boolean}
-                  warnings: {type: array, items: {type: string}, description: Of a build that the default passes over}
+                  warnings: {type: array, items: {type: string}, description: They name a build that is not the default although it may be expected to be}
                   builds:
                     type: array
                     items:
@@ -193,7 +213,7 @@ paths:
                                             - $ref: "#/components/schemas/Extent"
                                             - $ref: "#/components/schemas/MethodTotal"
                                             - properties:
-                                                default: {type: boolean, description: An answer about this build covers it}
+                                                default: {type: boolean, description: A query about this build uses this method by default}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/fragments:
     post:
@@ -231,24 +251,11 @@ paths:
         "200":
           description: Stored
           content:
+            application/json: {schema: {$ref: "#/components/schemas/PushResult"}}
             application/x-ndjson:
-              schema: {type: string, description: "For a bundle: each part's reply or error, a line each"}
-            application/json:
               schema:
-                properties:
-                  seq: {type: integer}
-                  profile: {type: string}
-                  build: {type: string}
-                  workload: {type: string}
-                  window: {type: string, description: The start of its hour}
-                  kind: {$ref: "#/components/schemas/Kind"}
-                  records: {type: integer}
-                  samples: {type: integer, description: The sum of the records' totals}
-                  method: {$ref: "#/components/schemas/Method", description: This and the next two are absent if it is unknown}
-                  observations: {type: integer}
-                  estimated: {type: boolean, description: Whether the push gave no observations}
-                  warnings: {type: array, items: {type: string}}
-                  duplicate: {type: boolean}
+                description: For a bundle, one such line for each part
+                anyOf: [{$ref: "#/components/schemas/PushResult"}, {$ref: "#/components/schemas/Error"}]
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/head:
     get:
@@ -289,7 +296,7 @@ paths:
                             guid: {type: string, nullable: true, description: Null if not found}
                             head_samples: {type: integer, nullable: true}
                             head_estimate: {type: integer, nullable: true}
-                            basis: {enum: [head, body, inlinees, floor, none], nullable: true}
+                            basis: {type: string, enum: [head, body, inlinees, floor, none, null], nullable: true}
                             total_samples: {type: integer, nullable: true}
                             max_count: {type: integer, nullable: true}
                             all_contexts:
@@ -347,8 +354,8 @@ paths:
                             size: {type: integer}
                             hot: {type: boolean}
                             inlined: {type: boolean}
-                            estimated: {type: boolean, description: From a control-flow graph}
-                  - description: With plan, these in place of those
+                            estimated: {type: boolean, description: The count was estimated from a control-flow graph}
+                  - description: "With `plan`, the reply has these fields instead of hot_threshold and candidates"
                     properties:
                       cold_threshold: {type: integer}
                       total_decisions: {type: integer}
@@ -362,7 +369,7 @@ paths:
                             callee: {type: string}
                             count: {type: integer}
                             size: {type: integer}
-                            threshold: {type: integer, description: The size must be below it}
+                            threshold: {type: integer, description: The callee's size must be below this}
                             budget_left: {type: integer, description: Before this decision}
                             inline: {type: boolean}
                             reason: {enum: [below_threshold, too_large, cold, no_budget]}
@@ -371,7 +378,7 @@ paths:
     get:
       operationId: callees
       x-rights: [query]
-      summary: What a function calls, summed over its instances, or what one context calls
+      summary: What a function or context calls
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, x-client: operand,
@@ -414,7 +421,7 @@ paths:
                       function: {type: string}
                       hot_threshold: {type: integer}
                       cold_threshold: {type: integer}
-                      inliner: {enum: [default, priority], description: The one that the loader takes}
+                      inliner: {enum: [default, priority], description: Which of the sample loader's two inliners applies}
                       sites:
                         type: array
                         items:
@@ -433,8 +440,9 @@ paths:
                                   head_estimate: {type: integer}
                                   target_count: {type: integer}
                                   inlined: {type: boolean}
-                                  estimated: {type: boolean, description: From a control-flow graph}
+                                  estimated: {type: boolean, description: The count was estimated from a control-flow graph}
                             promotion:
+                              type: object
                               nullable: true
                               description: Null unless the site is indirect
                               properties:
@@ -461,7 +469,7 @@ paths:
     get:
       operationId: function
       x-rights: [query]
-      summary: A function's callers, contexts and lines, summed over its instances; or one context's
+      summary: A function's callers, contexts and lines
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, x-client: operand,
@@ -487,7 +495,7 @@ paths:
                   - properties:
                       function: {type: string}
                       has_ir: {type: boolean, description: Whether /blocks knows the function}
-                      total_callers: {type: integer, description: Before top cut them}
+                      total_callers: {type: integer, description: "How many, before `top`"}
                       callers:
                         type: array
                         items:
@@ -496,7 +504,7 @@ paths:
                             location: {type: string}
                             count: {type: integer}
                             inlined: {type: boolean, description: In any of the caller's instances}
-                            estimated: {type: boolean, description: From a control-flow graph}
+                            estimated: {type: boolean, description: The count was estimated from a control-flow graph}
                       total_contexts: {type: integer}
                       contexts:
                         type: array
@@ -514,7 +522,7 @@ paths:
     get:
       operationId: imports
       x-rights: [query]
-      summary: What the sample loader would ask ThinLTO to import into a module
+      summary: What ThinLTO would import into a module
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, x-client: operand,
@@ -546,18 +554,18 @@ paths:
                           properties:
                             function: {type: string}
                             guid: {type: string}
-                            count: {type: integer, description: The largest figure that called for it}
+                            count: {type: integer, description: The largest count that causes the import}
                             basis: {enum: [total_samples, head_estimate, target_count, preinliner]}
                             importers:
                               {type: array, items: {type: string},
-                               description: The given functions that ask for it}
+                               description: The given functions that cause the import}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/diff:
     get:
       operationId: diff
       x-rights: [query]
-      summary: A selection against another
-      description: The base_ parameters select the base as the others do the new side. Give at least one
+      summary: Compare two selections
+      description: The base_ parameters select the base of the comparison. Give at least one of them
       parameters:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/demangle"
@@ -587,14 +595,16 @@ paths:
            description: "Like `half_life`, for the base"}
       responses: &diff_responses
         "200":
-          description: LLVM's figures from 0 to 1, and the largest changes of share first
+          description: LLVM's similarity and overlaps, from 0 to 1, and the changes of share, largest first
           content:
             application/json:
               schema:
                 allOf:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
-                      base_selection: {type: object, nullable: true, description: "As selection; null for a file"}
+                      base_selection:
+                        {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Selection"}],
+                         description: Null if the base is a file}
                       similarity: {type: number}
                       sample_overlap: {type: number}
                       function_overlap: {type: number}
@@ -607,7 +617,7 @@ paths:
                           allOf:
                             - properties: {context: {type: string}}
                             - $ref: "#/components/schemas/Change"
-                      changed_candidates: {type: integer, description: Likewise}
+                      changed_candidates: {type: integer, description: "How many, before `top`"}
                       candidates:
                         type: array
                         items:
@@ -618,7 +628,7 @@ paths:
     post:
       operationId: diff_with_file
       x-rights: [query]
-      summary: A selection against a file, which is not stored
+      summary: Compare a selection with a file
       parameters:
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/top"
@@ -710,7 +720,7 @@ paths:
     get:
       operationId: flame
       x-rights: [query]
-      summary: The tree of contexts and inlinees, as the frames of a flame graph
+      summary: The frames of a flame graph
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: under, in: query, x-value: FUNCTION, schema: {type: array, items: {type: string}},
@@ -740,13 +750,13 @@ paths:
                         items:
                           properties:
                             name: {type: string, nullable: true, description: Null for a merged frame}
-                            demangled: {type: string, nullable: true, description: Null if the same}
+                            demangled: {type: string, nullable: true, description: Null if it equals the name}
                             depth: {type: integer}
                             start: {type: integer, description: Samples from the left edge}
                             samples: {type: integer}
-                            self: {type: integer, description: What its children do not cover}
+                            self: {type: integer, description: The samples that the frame's children do not cover}
                             inlined: {type: boolean}
-                            merged: {type: integer, description: "The siblings it stands for, or 0"}
+                            merged: {type: integer, description: "How many narrow siblings were merged into this frame, or 0"}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/graph:
     get:
@@ -776,7 +786,7 @@ paths:
                 allOf:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
-                      total_edges: {type: integer, description: Before top cut them}
+                      total_edges: {type: integer, description: "How many, before `top`"}
                       functions:
                         type: array
                         items: {properties: {name: {type: string}, order: {type: integer}}}
@@ -787,13 +797,13 @@ paths:
                             caller: {type: string}
                             callee: {type: string}
                             weight: {type: integer}
-                            estimated: {type: boolean, description: From a control-flow graph}
+                            estimated: {type: boolean, description: The count was estimated from a control-flow graph}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/ir:
     post:
       operationId: push_ir
       x-rights: [push]
-      summary: Store control-flow graphs for a build that has samples
+      summary: Store a build's control-flow graphs
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: build, in: query, x-value: BUILD, schema: {type: string},
@@ -819,7 +829,7 @@ paths:
     get:
       operationId: blocks
       x-rights: [query]
-      summary: A function's blocks, with their frequencies and samples
+      summary: A function's block frequencies
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: function, in: query, required: true, x-client: operand,
@@ -844,7 +854,7 @@ paths:
                 allOf:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
-                      rules: {type: string}
+                      rules: {enum: [llvm22, classic]}
                       functions: {type: array, items: {$ref: "#/components/schemas/Blocks"}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/export:
@@ -915,19 +925,24 @@ paths:
       responses:
         "200":
           description: The file, in chunks. A transfer that ends without its last chunk has failed
-          headers:
+          headers: &export_headers
             Profhub-Answer:
-              description: "An Answer with the file's `sha256`, as JSON on one line"
-              schema: {type: string}
+              content:
+                application/json:
+                  schema:
+                    allOf:
+                      - $ref: "#/components/schemas/Answer"
+                      - properties:
+                          sha256: {type: string, description: Of the file}
             ETag: {description: The same hash in quotes, schema: {type: string}}
-          content: {application/octet-stream: {}}
-        "304": {description: The request's If-None-Match has that ETag}
+          content: {application/octet-stream: {}, text/plain: {}}
+        "304": {description: The request's If-None-Match has that ETag, headers: *export_headers}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/drop:
     post:
       operationId: drop
       x-rights: [admin]
-      summary: Remove a selection, or say what that would remove
+      summary: Remove a selection
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: build, in: query, x-value: BUILD|all, schema: {type: array, items: {type: string}},
@@ -944,7 +959,7 @@ paths:
            description: Really remove the samples; otherwise only show what would be removed}
       responses:
         "200":
-          description: "What went, or would go. It has no `warnings` or `left_out_samples`"
+          description: "What was removed, or without `yes` what would be removed. The reply has no `warnings` or `left_out_samples`"
           content:
             application/json:
               schema:
@@ -953,7 +968,7 @@ paths:
                   - properties:
                       windows: {type: integer}
                       windows_left: {type: integer}
-                      ends_pin: {type: boolean, description: The pinned build goes whole}
+                      ends_pin: {type: boolean, description: All of the pinned build is removed}
                       dropped: {type: boolean}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/pin:
@@ -981,7 +996,7 @@ paths:
     delete:
       operationId: unpin
       x-rights: [admin]
-      summary: Let the samples choose the default build again
+      summary: Remove the pin
       parameters:
         - $ref: "#/components/parameters/profile"
       responses: *pin_reply
@@ -1010,7 +1025,7 @@ paths:
     post:
       operationId: snapshot_create
       x-rights: [push, query]
-      summary: Pin an export under its SHA-256
+      summary: Keep an export under its SHA-256
       parameters: *export_parameters
       responses:
         "200":
@@ -1028,9 +1043,12 @@ paths:
         - $ref: "#/components/parameters/if_none_match"
       responses:
         "200":
-          description: The file, with the headers of an export
-          content: {application/octet-stream: {}}
-        "304": {description: The request's If-None-Match has its ETag}
+          description: The file
+          headers: &snapshot_headers
+            Profhub-Answer: {content: {application/json: {schema: {$ref: "#/components/schemas/Snapshot"}}}}
+            ETag: {description: The snapshot's SHA-256 in quotes, schema: {type: string}}
+          content: {application/octet-stream: {}, text/plain: {}}
+        "304": {description: The request's If-None-Match has that ETag, headers: *snapshot_headers}
         default: {$ref: "#/components/responses/Error"}
     delete:
       operationId: snapshot_delete
@@ -1048,7 +1066,7 @@ paths:
     get:
       operationId: replay
       x-rights: [query]
-      summary: The hot inline candidates, as remarks for clang's inline replay
+      summary: Remarks for clang's inline replay
       parameters:
         - $ref: "#/components/parameters/profile"
         - {name: hot_threshold, in: query, schema: {type: integer, minimum: 0},
@@ -1064,8 +1082,14 @@ paths:
           description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
           headers:
             Profhub-Answer:
-              description: "An Answer, as JSON on one line, with `hot_threshold` and the number of `lines`"
-              schema: {type: string}
+              content:
+                application/json:
+                  schema:
+                    allOf:
+                      - $ref: "#/components/schemas/Answer"
+                      - properties:
+                          hot_threshold: {type: integer}
+                          lines: {type: integer}
           content: {text/plain: {}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/order:
@@ -1088,15 +1112,21 @@ paths:
           description: The file, in chunks, and never empty. A transfer that ends without its last chunk has failed
           headers:
             Profhub-Answer:
-              description: "An Answer, as JSON on one line, with `format` and the number of `lines`"
-              schema: {type: string}
+              content:
+                application/json:
+                  schema:
+                    allOf:
+                      - $ref: "#/components/schemas/Answer"
+                      - properties:
+                          format: {enum: [symbols, call-graph]}
+                          lines: {type: integer}
           content: {text/plain: {}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/supplement:
     post:
       operationId: supplement
       x-rights: [query]
-      summary: An instrumentation profile, corrected where the samples show it too cold
+      summary: Correct an instrumentation profile
       description: Nothing is stored. A malformed body gets `bad_fragment` with its line.
       parameters:
         - $ref: "#/components/parameters/profile"
@@ -1155,18 +1185,20 @@ paths:
     get:
       operationId: web_page
       x-rights: []
-      summary: The web page, which holds no data and needs no right
+      summary: The web page, which holds no data
       responses:
         "200": {description: The page, content: {text/html: {}}}
+        default: {$ref: "#/components/responses/Error"}
   /web/{file}:
     get:
       operationId: web_file
       x-rights: []
-      summary: The page's scripts and styles, whose names may change with any release
+      summary: The page's scripts and styles
+      description: Their names may change with any release.
       parameters:
         - {name: file, in: path, required: true, schema: {type: string}}
       responses:
-        "200": {description: The file}
+        "200": {description: The file, content: {text/javascript: {}, text/css: {}, image/svg+xml: {}}}
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
@@ -1228,7 +1260,7 @@ components:
         function, and a warning says which.
     demangle:
       {name: demangle, in: query, x-client: none, schema: {type: boolean},
-       description: Adds `demangled` to the Answer}
+       description: "Adds `demangled` to the Answer, and demangles an error's `nearest` unless the name was ambiguous"}
     windows:
       {name: windows, in: query, x-client: none, schema: {type: boolean},
        description: Adds `windows` to each profile or build}
@@ -1250,19 +1282,38 @@ components:
         | 500 | `internal` |
         | 503 | `busy`, with Retry-After |
         | 507 | `disk_full` |
-      content:
-        application/json:
-          schema:
-            properties:
-              error:
-                properties:
-                  code: {type: string}
-                  message: {type: string, description: "The cause, without the place"}
-                  line: {type: integer, description: In a text fragment}
-                  offset: {type: integer, description: In a binary fragment}
-                  nearest: {type: array, items: {type: string}, description: "For unknown_function, with `lookup` or if the name fits several. With `demangle` they are demangled, unless it fits several"}
-                  known: {type: array, items: {type: string}, description: "For an unknown route or parameter, those there are"}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
   schemas:
+    Error:
+      example: '{"error":{"code":"bad_fragment","message":"...","line":12}}'
+      required: [error]
+      properties:
+        error:
+          required: [code, message]
+          properties:
+            code: {type: string, description: What scripts should test}
+            message: {type: string, description: "The cause, for people"}
+            line: {type: integer, description: Where a text file is wrong}
+            offset: {type: integer, description: Where a binary file is wrong}
+            nearest:
+              {type: array, items: {type: string},
+               description: "For an unknown function, similar names if `lookup` asks for them, or the functions that fit an ambiguous name"}
+            known: {type: array, items: {type: string}, description: "For an unknown route or parameter, the known ones"}
+    PushResult:
+      properties:
+        seq: {type: integer}
+        profile: {type: string}
+        build: {type: string}
+        workload: {type: string}
+        window: {type: string, description: The start of its hour}
+        kind: {$ref: "#/components/schemas/Kind"}
+        records: {type: integer}
+        samples: {type: integer, description: The sum of the records' totals}
+        method: {$ref: "#/components/schemas/Method"}
+        observations: {type: integer, description: "Absent, like method and estimated, if the method is unknown"}
+        estimated: {type: boolean, description: Whether the push gave no observations}
+        warnings: {type: array, items: {type: string}}
+        duplicate: {type: boolean}
     Time:
       {type: string, format: time,
        description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}
@@ -1283,7 +1334,7 @@ components:
       enum: [hardware, software, timer, unknown]
       description: The CPU's branch records, branches traced in software, timer samples, or not stated
     Methods: {type: array, items: {enum: [hardware, software, timer, unknown, all]}}
-    Kind: {enum: [line, probe, cs-line, cs-probe], nullable: true, description: Null without functions}
+    Kind: {type: string, enum: [line, probe, cs-line, cs-probe, null], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
     Extent:
       properties:
@@ -1297,32 +1348,34 @@ components:
           type: array
           description: If asked for; by time, summed over builds and workloads. A day may overlap hours
           items: {properties: {since: {type: string}, until: {type: string}, samples: {type: integer}}}
+    Selection:
+      properties:
+        profile: {type: string}
+        builds: {type: array, items: {type: string}}
+        pinned: {type: boolean, description: The build comes from the profile's pin}
+        workloads: {type: array, items: {type: string}, description: "NAME, or NAME=WEIGHT"}
+        more_builds: {type: integer, description: "The builds beyond the 20 that a header lists"}
+        more_workloads: {type: integer, description: The workloads beyond the 20 that a header lists}
+        since: {type: string, nullable: true}
+        until: {type: string, nullable: true}
+        half_life_seconds: {type: integer, nullable: true}
+        kind: {$ref: "#/components/schemas/Kind"}
+        flags: {$ref: "#/components/schemas/Flags"}
+        fragments: {type: integer}
+        samples: {type: integer, description: "As pushed, before workload weights and decay"}
+        sampled: {type: string, nullable: true, example: 627 timer samples, description: Null if no method is known}
+        methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The best first}
+        left_out_methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The methods that the default leaves out}
+        thin: {type: boolean, description: "Every method is known, and there are too few observations to tell what is cold"}
+        left_out_samples: {type: integer, description: Samples of functions whose probe checksum differs from the one that was kept}
     Answer:
+      required: [seq, selection]
       properties:
         demangled:
           description: If asked for; how each mangled function or context in the reply reads
           additionalProperties: {type: string}
         seq: {type: integer, description: The last commit that the answer includes}
-        selection:
-          properties:
-            profile: {type: string}
-            builds: {type: array, items: {type: string}}
-            pinned: {type: boolean, description: The build comes from the profile's pin}
-            workloads: {type: array, items: {type: string}, description: "NAME, or NAME=WEIGHT"}
-            more_builds: {type: integer, description: "A header lists 20, and counts the rest here"}
-            more_workloads: {type: integer, description: Likewise}
-            since: {type: string, nullable: true}
-            until: {type: string, nullable: true}
-            half_life_seconds: {type: integer, nullable: true}
-            kind: {$ref: "#/components/schemas/Kind"}
-            flags: {$ref: "#/components/schemas/Flags"}
-            fragments: {type: integer}
-            samples: {type: integer, description: "As pushed, before workload weights and decay"}
-            sampled: {type: string, nullable: true, example: 627 timer samples, description: Null if no method is known}
-            methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The best first}
-            left_out_methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: What the default method passes over}
-            thin: {type: boolean, description: "Every method is known, and there are too few observations to tell what is cold"}
-            left_out_samples: {type: integer, description: In versions with another probe checksum}
+        selection: {$ref: "#/components/schemas/Selection"}
         warnings: {type: array, items: {type: string}}
         kept:
           description: Of an export or snapshot with max_size, trim_cold, function or no_function
@@ -1340,7 +1393,7 @@ components:
       properties:
         name: {type: string}
         entry_count: {type: integer, nullable: true}
-        total_blocks: {type: integer, description: Before top cut them}
+        total_blocks: {type: integer, description: "How many, before `top`"}
         blocks:
           type: array
           items:
@@ -1368,7 +1421,7 @@ components:
             sha256: {type: string}
             created: {type: string}
             bytes: {type: integer}
-            options: {type: object, description: The parameters that shaped the file}
+            options: {additionalProperties: {type: string}, description: The parameters that shaped the file}
             existed: {type: boolean, description: Only in the reply that pins it}
     Latency:
       description: In microseconds, over the last 1,024 or fewer; 0 before the first
@@ -1391,7 +1444,7 @@ components:
         commit_latency_us: {$ref: "#/components/schemas/Latency"}
         query_latency_us: {$ref: "#/components/schemas/Latency"}
         memory_bytes: {type: integer, description: Resident}
-        cached_bytes: {type: integer, description: "Of that, merged selections"}
+        cached_bytes: {type: integer, description: The part of memory_bytes that caches merged selections}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         removed_windows: {type: integer, description: "By drop, expire and retention"}
@@ -1405,7 +1458,7 @@ components:
         connections: {type: integer}
         disk_free_bytes: {type: integer, description: On the store's file system}
         fleet_connected: {type: integer, description: "With a role in a fleet, as are the next four: 1 or 0"}
-        fleet_problem: {type: string, nullable: true, description: What holds deltas up}
+        fleet_problem: {type: string, nullable: true, description: Why deltas are not getting through}
         fleet_lag_seconds: {type: integer}
         fleet_deltas: {type: integer, description: "Published, or merged"}
         fleet_wire_bytes: {type: integer}

@@ -11,7 +11,7 @@ function(find_sources folder)
 endfunction()
 
 find_sources(support)
-add_library(test_support STATIC ${sources})
+add_library(test_support STATIC ${sources} ../tools/route-table/document.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PRIVATE
   SANITIZERS="${PROFHUB_SANITIZE}"

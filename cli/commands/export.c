@@ -4,8 +4,8 @@
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 
+#include <profhub/io.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static void describe(json_object *answer)
 {
@@ -19,13 +19,14 @@ static void describe(json_object *answer)
 
 static ph_exit run(const ph_invocation *call)
 {
-    const char *format = ph_option_value(call, "format");
+    const char *format_name = ph_option_value(call, "format");
+    const ph_format_info *format = format_name ? ph_format_find(format_name) : NULL;
     const char *given = ph_option_value(call, "if-similarity-below");
     ph_weight share = {0, 1};
     if (ph_option_share(call, "if-similarity-below", &share))
         return PH_EXIT_USAGE;
     double similarity = ph_weight_as_double(share);
-    return ph_download_run(call, &(ph_download){.is_text = format && !strcasecmp(format, "text"),
+    return ph_download_run(call, &(ph_download){.is_text = format && format->is_text,
                                                 .describe = describe,
                                                 .min_similarity = given ? &similarity : NULL});
 }

@@ -1,6 +1,7 @@
 #include "support/http.h"
 
 #include "support/fields.h"
+#include "support/openapi.h"
 #include "support/run.h"
 
 #include <curl/curl.h>
@@ -61,6 +62,9 @@ http_reply http_send(const char *socket, http_request request)
     const char *type = http_header(reply, "Content-Type");
     if (reply.status && type && strstr(type, "application/json"))
         reply.json = parse_json(reply.body.data);
+    const char *method = request.method ? request.method : request.body.data ? "POST" : "GET";
+    if (reply.status)
+        openapi_expect_none(request.path, openapi_faults_of_reply(method, request.path, reply));
     return reply;
 }
 

@@ -1,6 +1,7 @@
 #include "support/run.h"
 
 #include "support/files.h"
+#include "support/openapi.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -17,6 +18,7 @@ enum { STREAM_COUNT = 3, POLL_MS = 2 };
 
 struct process {
     const char *name;
+    const char **argv;
     pid_t pid; /* 0 once reaped */
     int status;
     int streams[STREAM_COUNT]; /* files in memory, which unlike pipes never fill */
@@ -82,6 +84,9 @@ process *process_start(const char *const *argv, blob input)
     temp_dir(); /* for the environment that it sets */
     process *child = keep_with(keep_new(sizeof *child), kill_and_reap);
     child->name = format("%s", argv[0]);
+    child->argv = keep_new((args_count(argv) + 1) * sizeof *argv);
+    for (size_t i = 0; argv[i]; i++)
+        child->argv[i] = format("%s", argv[i]);
     for (int i = 0; i < STREAM_COUNT; i++) {
         child->streams[i] = memfd_create("stream", MFD_CLOEXEC);
         if (child->streams[i] < 0)
@@ -155,6 +160,7 @@ run_result process_wait(process *child)
     /* A sanitizer exits with 1, which a test of a refusal would take for the right answer. */
     if (strstr(err.data, "Sanitizer:") || strstr(err.data, ": runtime error: "))
         fail_test("%s:\n%s", child->name, err.data);
+    openapi_expect_none("the client's output", openapi_faults_of_output(child->argv, out.data));
     return (run_result){child->status, out.data, out.size, err.data};
 }
 
