@@ -1,5 +1,6 @@
 # All of the client but main(), for the tests to link too.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/reference/[^/]*$")
 add_library(profhub_client STATIC ${sources})
 target_link_libraries(profhub_client PUBLIC
   profhub_proto PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER Threads::Threads m)
@@ -24,3 +25,9 @@ target_include_directories(profhub_client INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(profhub main.c)
 target_link_libraries(profhub PRIVATE profhub_client)
+
+# For ./dev docs. It is not installed.
+add_executable(describe_commands EXCLUDE_FROM_ALL reference/describe_commands.c)
+target_link_libraries(describe_commands PRIVATE profhub_client)
+set_target_properties(describe_commands PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -66,8 +66,11 @@ file(GLOB sources CONFIGURE_DEPENDS programs/*.c)
 add_library(test_programs OBJECT ${sources})
 
 add_dependencies(oracle_tests profhubd profhub)
-add_dependencies(e2e_tests profhubd profhub describe_settings)
-target_compile_definitions(e2e_tests PRIVATE DESCRIBE_SETTINGS="$<TARGET_FILE:describe_settings>")
+add_dependencies(e2e_tests profhubd profhub describe_settings describe_commands describe_routes)
+target_compile_definitions(e2e_tests PRIVATE
+  DESCRIBE_SETTINGS="$<TARGET_FILE:describe_settings>"
+  DESCRIBE_COMMANDS="$<TARGET_FILE:describe_commands>"
+  DESCRIBE_ROUTES="$<TARGET_FILE:describe_routes>")
 if(TARGET profhub-ir)
   add_dependencies(oracle_tests profhub-ir)
   add_dependencies(e2e_tests profhub-ir)

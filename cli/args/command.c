@@ -31,6 +31,21 @@ bool ph_option_is_in(const ph_option *option, const char *group)
     return option->group && group ? strcmp(option->group, group) == 0 : option->group == group;
 }
 
+size_t ph_options_in(const ph_options *options, const char *group)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < options->count; i++)
+        count += ph_option_is_in(&options->items[i], group);
+    return count;
+}
+
+bool ph_option_starts_group(const ph_options *options, size_t index)
+{
+    assert(index < options->count);
+    const char *group = options->items[index].group;
+    return group && !ph_options_in(&(ph_options){.items = options->items, .count = index}, group);
+}
+
 static const char *placeholder_of(const ph_parameter *parameter)
 {
     static const char *const by_type[] = {[PH_PARAMETER_TEXT] = "TEXT",

@@ -74,6 +74,12 @@ static inline bool ph_option_takes_value(const ph_option *option)
 /* `group` may be NULL, for the options that have none. */
 bool ph_option_is_in(const ph_option *option, const char *group);
 
+/* How many of the options are in that group. */
+size_t ph_options_in(const ph_options *options, const char *group);
+
+/* Whether the option at `index` has a group, and is the first in it. */
+bool ph_option_starts_group(const ph_options *options, size_t index);
+
 /* All that the command takes but the global ones. The caller frees the items. */
 ph_options ph_command_options(const ph_command *command);
 

@@ -10,13 +10,6 @@
 
 enum { MEANING_COLUMN = 29, WIDTH = 100 };
 
-char *ph_help_usage(const ph_command *command)
-{
-    const char *operands = command->operands ? command->operands : "";
-    return ph_sprintf("profhub %s%s%s%s", command->name, *operands ? " " : "", operands,
-                      strstr(operands, "[OPTION...]") ? "" : " [OPTION...]");
-}
-
 char *ph_help_value(const ph_option *option)
 {
     ph_buffer value = {0};
@@ -98,17 +91,9 @@ static void print_global_options(FILE *out, const char *heading)
         print_option(out, option);
 }
 
-static size_t first_in_group(const ph_options *options, const char *group)
-{
-    size_t first = 0;
-    while (first < options->count && !ph_option_is_in(&options->items[first], group))
-        first++;
-    return first;
-}
-
 static void print_group(FILE *out, const ph_options *options, const char *group)
 {
-    if (first_in_group(options, group) == options->count)
+    if (!ph_options_in(options, group))
         return;
     if (group)
         fprintf(out, "\n%c%s options:\n", toupper((unsigned char)*group), group + 1);
@@ -138,9 +123,9 @@ void ph_help_overview(FILE *out, const ph_command *const *commands)
 
 void ph_help_command(FILE *out, const ph_command *command)
 {
-    char *usage = ph_help_usage(command);
-    fprintf(out, "Usage: %s\n\n%s.\n", usage, command->summary);
-    free(usage);
+    const char *operands = command->operands ? command->operands : "";
+    fprintf(out, "Usage: profhub %s%s%s%s\n\n%s.\n", command->name, *operands ? " " : "", operands,
+            strstr(operands, "[OPTION...]") ? "" : " [OPTION...]", command->summary);
     if (command->details) {
         fputc('\n', out);
         print_wrapped(out, command->details, 0);
@@ -151,9 +136,8 @@ void ph_help_command(FILE *out, const ph_command *command)
     ph_options options = ph_command_options(command);
     print_group(out, &options, NULL);
     for (size_t i = 0; i < options.count; i++) {
-        const char *group = options.items[i].group;
-        if (group && first_in_group(&options, group) == i)
-            print_group(out, &options, group);
+        if (ph_option_starts_group(&options, i))
+            print_group(out, &options, options.items[i].group);
     }
     free(options.items);
     print_global_options(out, "Options of all commands");

@@ -12,9 +12,6 @@ void ph_help_command(FILE *out, const ph_command *command);
 
 /* The parts of the help, as strings to free(). */
 
-/* "profhub hot PROFILE [OPTION...]" */
-char *ph_help_usage(const ph_command *command);
-
 /* "N", or the choices as in "keep|flat|nested". Empty for a switch. */
 char *ph_help_value(const ph_option *option);
 

@@ -160,11 +160,9 @@ const ph_command ph_diff_command = {
     .min_operands = 1,
     .max_operands = 2,
     .summary = "Compare a selection with another, or with a file",
-    .details =
-        "The base of the comparison is FILE, or what the base options select. The base inherits "
-        "no selection option. Shows LLVM's similarity and overlaps, from 0 to 1, and the "
-        "functions and inline candidates whose share changed most. CHANGE is in percentage "
-        "points.",
+    .details = "The base of the comparison is FILE, or what the base options select. The base "
+               "inherits no selection option. Shows LLVM's similarity and overlaps, from 0 to 1, "
+               "and the largest changes of share. CHANGE is in percentage points.",
     .example = "diff app --build v2 --base-build v1",
     .route = &ph_route_diff,
     .run = run,

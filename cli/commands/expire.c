@@ -56,10 +56,8 @@ const ph_command ph_expire_command = {
     .group = PH_GROUP_ADMIN,
     .position = 40,
     .summary = "Confirm a large removal that retention is holding back",
-    .details =
-        "The daemon removes old samples by itself. If that would remove many samples at once, as "
-        "after a jump of the clock or a shorter `history.retention`, the daemon waits for this "
-        "command.",
+    .details = "The daemon waits for this command before it removes many old samples at once, as "
+               "after a jump of the clock or a shorter `history.retention`.",
     .route = &ph_route_expire,
     .run = run,
 };

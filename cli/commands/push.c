@@ -84,11 +84,10 @@ const ph_command ph_push_command = {
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Merge sample profiles into PROFILE",
-    .details =
-        "Reads every supported format, compressed or not. Directories, tar files and zip files "
-        "are searched at any depth, skipping hidden files; `-` is standard input. Each file is "
-        "merged whole or refused. A file is a duplicate, and does not count again, if an earlier "
-        "push had the same content, build, workload and `--time`.",
+    .details = "Files may be compressed. Directories and tar or zip archives are searched at any "
+               "depth, skipping hidden files; `-` is standard input. Each file is merged whole or "
+               "refused. A file does not count again if an earlier push had the same content, "
+               "build, workload and `--time`.",
     .example = "push app /var/profiles --build 4f1c --workload web",
     .route = &ph_route_push,
     .options = options,

@@ -29,10 +29,8 @@ const ph_command ph_replay_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Write the hot inline candidates as remarks for clang to replay",
-    .details =
-        "Give FILE to clang with `-mllvm -cgscc-inline-replay=FILE` or `-mllvm "
-        "-sample-profile-inline-replay=FILE`, and the replay format LineDiscriminator. Profiles "
-        "with probes or MD5 names cannot be replayed.",
+    .details = "The command prints the flags to give to clang. Profiles with probes or MD5 names "
+               "cannot be replayed.",
     .route = &ph_route_replay,
     .writes_file = true,
     .run = run,

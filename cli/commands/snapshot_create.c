@@ -28,9 +28,8 @@ const ph_command ph_snapshot_create_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Keep an export under its SHA-256, for builds that must be reproducible",
-    .details =
-        "A snapshot never changes, and neither retention nor `profhub drop` removes it. The last "
-        "line of the output is the snapshot's hash.",
+    .details = "A snapshot never changes, and neither retention nor `profhub drop` removes it. The "
+               "output ends with the snapshot's hash.",
     .route = &ph_route_snapshot_create,
     .run = run,
 };

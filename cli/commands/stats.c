@@ -250,9 +250,8 @@ const ph_command ph_stats_command = {
     .group = PH_GROUP_ADMIN,
     .position = 10,
     .summary = "Show the daemon's counters, and each profile's last push and refusals",
-    .details =
-        "Counters run from the daemon's start. Latencies cover the last 1,024 commits or queries. "
-        "QUEUE is the number of pushes that are received but not yet answered.",
+    .details = "Counters run from the daemon's start. Latencies cover the last 1,024 commits or "
+               "queries. QUEUE counts the pushes that await a reply.",
     .route = &ph_route_stats,
     .run = run,
 };

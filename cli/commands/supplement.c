@@ -136,10 +136,8 @@ const ph_command ph_supplement_command = {
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Correct an instrumentation profile where samples show it too cold",
-    .details =
-        "INSTR is an instrumentation profile, as text or an indexed .profdata. FILE gets the same "
-        "form, is replaced atomically, and may be INSTR itself. Lists the changed functions that "
-        "have the most samples.",
+    .details = "INSTR is an instrumentation profile, as text or an indexed .profdata. FILE gets "
+               "the same form, is replaced atomically, and may be INSTR itself.",
     .route = &ph_route_supplement,
     .options = options,
     .writes_file = true,

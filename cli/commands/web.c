@@ -76,9 +76,8 @@ const ph_command ph_web_command = {
     .group = PH_GROUP_QUERY,
     .position = 130,
     .summary = "Browse the profiles in a web page, served on loopback",
-    .details =
-        "Prints a link that works once, and opens the link if there is a display. The page can "
-        "only read, and has your rights. The page works until you end this command.",
+    .details = "Prints a link that works once, and opens the link if there is a display. The page "
+               "can only read, has your rights, and works until you end this command.",
     .route = &ph_route_list_profiles,
     .options = options,
     .run = run,
