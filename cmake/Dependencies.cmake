@@ -5,8 +5,8 @@ include(CheckCSourceCompiles)
 # RHEL 9's. The test suite "portability" keeps the programs from calling anything newer.
 set(PROFHUB_OLDEST_GLIBC 2.34)
 
-set(oldest_GNU 10)
-set(oldest_Clang 12)
+set(oldest_GNU 11)
+set(oldest_Clang 14)
 if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
   message(FATAL_ERROR "profhub needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, or newer; "
     "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}")

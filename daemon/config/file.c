@@ -184,8 +184,8 @@ static void point_out_no_break_spaces(const char *path, FILE *stream)
     char *line = NULL;
     size_t capacity = 0;
     for (size_t number = 1; getline(&line, &capacity, stream) > 0; number++) {
-        line[strcspn(line, "#")] = '\0';
-        if (strstr(line, "\u00a0"))
+        const char *space = strstr(line, "\u00a0");
+        if (space && space < strchrnul(line, '#'))
             log_line("%s:%zu: this line has a no-break space; use ordinary spaces", path, number);
     }
     free(line);

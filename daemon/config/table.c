@@ -203,6 +203,6 @@ const setting setting_table[] = {
     {SETTING(fleet.key, path, NEEDS_RESTART), .example = "nats/key.pem",
      .help = "The client certificate's private key."},
 
-    {NULL},
+    {.name = NULL},
 };
 /* clang-format on */
