@@ -24,7 +24,7 @@ if(PROFHUB_SANITIZE MATCHES thread)
   target_sources(test_support INTERFACE $<TARGET_OBJECTS:criterion_under_tsan>)
 endif()
 
-set(folders unit daemon oracle e2e)
+set(folders unit allocation daemon oracle e2e)
 if(NOT PROFHUB_SANITIZE)
   list(APPEND folders install)
 endif()
@@ -40,6 +40,13 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${folder} PROPERTIES
     FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer;during its setup or teardown"
     TIMEOUT 1200)
+endforeach()
+
+# Every allocation of the library can be failed: see allocation/faults.h.
+target_sources(allocation_tests PRIVATE ../lib/base/arena.c)
+target_compile_definitions(allocation_tests PRIVATE PH_ARENA_WITHOUT_CHUNKS)
+foreach(function malloc calloc reallocarray strdup strndup free)
+  target_link_options(allocation_tests PRIVATE LINKER:--wrap=${function})
 endforeach()
 
 # Preloaded into the daemon, whichever sanitizer that has.

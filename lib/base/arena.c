@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 /* Chunks start small, for tiny fragments, and stay small enough for malloc to reuse them. */
+#ifdef PH_ARENA_WITHOUT_CHUNKS /* for tests that fail each allocation */
+enum { MIN_CHUNK = 0, MAX_CHUNK = 1 };
+#else
 enum { MIN_CHUNK = 8 * 1024, MAX_CHUNK = 96 * 1024 };
+#endif
 
 struct ph_arena_chunk {
     struct ph_arena_chunk *next;

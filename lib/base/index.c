@@ -46,6 +46,23 @@ bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id)
     return true;
 }
 
+void ph_index_truncate(ph_index *index, uint32_t count)
+{
+    /* No search passes an empty slot, so from there on each id can be placed anew in turn. */
+    uint32_t empty = 0;
+    while (empty < index->capacity && index->slots[empty].id != PH_NONE)
+        empty++;
+    for (uint32_t i = 1; i < index->capacity; i++) {
+        ph_slot *at = &index->slots[(empty + i) & (index->capacity - 1)];
+        ph_slot slot = *at;
+        at->id = PH_NONE;
+        if (slot.id < count)
+            place(index, slot);
+        else
+            index->count -= slot.id != PH_NONE;
+    }
+}
+
 void ph_index_clear(ph_index *index)
 {
     free(index->slots);

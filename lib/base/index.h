@@ -48,6 +48,9 @@ static inline const ph_slot *ph_index_home(const ph_index *index, uint32_t hash)
 bool ph_index_reserve(ph_index *index, size_t count);
 bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id);
 
+/* Removes the ids from `count` up, without allocating. */
+void ph_index_truncate(ph_index *index, uint32_t count);
+
 void ph_index_clear(ph_index *index);
 
 static inline size_t ph_index_bytes(const ph_index *index)

@@ -4,6 +4,7 @@
 #include "formats/container/archive.h"
 #include "formats/foreign.h"
 #include "formats/table.h"
+#include "model/merge.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,7 +81,7 @@ static ph_status add_member(ph_reader *reader, const ph_archive_member *member)
     ph_profile *sum = reader->profile;
     ph_status status = read_into_new_profile(reader, member->data, member->size);
     if (status == PH_OK)
-        status = ph_profile_merge(sum, reader->profile, reader->err);
+        status = ph_profile_merge_without_undo(sum, reader->profile, reader->err);
     /* Contexts without a record take no room in the arena. */
     sum->arena.hit_limit |= sum->arena.bytes + ph_contexts_bytes(&sum->contexts) > sum->arena.limit;
     if (sum->arena.hit_limit)

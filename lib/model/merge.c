@@ -1,6 +1,7 @@
 #include "model/merge.h"
 
 #include "base/error.h"
+#include "model/undo.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -39,56 +40,95 @@ typedef struct {
     const ph_id_map *map;  /* NULL if the ids are the same */
     ph_count_scaler scale; /* or NULL */
     ph_weight weight;
+    ph_undo_log *undo; /* or NULL */
+    size_t additions;  /* so far */
 } merger;
 
-static void add_count(const merger *m, uint64_t *sum, uint64_t count)
+/* These return false when out of memory. */
+
+#define NOTE(m, ...) (!(m)->undo || ph_undo_note((m)->undo, (ph_change){__VA_ARGS__}))
+
+PH_INLINE bool add_count(merger *m, uint64_t *sum, uint64_t count)
 {
+    uint64_t before = *sum;
     ph_profile_accumulate(m->into, sum, m->scale ? m->scale(count, m->weight) : count);
+    m->additions++;
+    return *sum != UINT64_MAX ||
+           NOTE(m, PH_CHANGE_SATURATED, .saturated = {m->additions - 1, UINT64_MAX - before});
 }
 
-/* `into` may be the NULL of a failed allocation. */
-static bool merge_node(const merger *m, ph_node *into, const ph_node *from)
-{
-    ph_profile *profile = m->into;
-    if (!into || !ph_node_reserve(profile, into, from->count))
-        return false;
-    add_count(m, &into->total, from->total);
-    add_count(m, &into->head, from->head);
-    into->attributes |= from->attributes;
+static bool merge_node(merger *m, ph_node *into, const ph_node *from, bool is_new);
 
+/* `into` may be the NULL of a failed allocation. */
+static bool merge_into_new(merger *m, ph_node *into, const ph_node *from)
+{
+    return into && NOTE(m, PH_CHANGE_NEW_NODE, .node = into) && merge_node(m, into, from, true);
+}
+
+PH_INLINE bool merge_inlinee(merger *m, ph_node *parent, ph_entry *entry, const ph_node *first)
+{
+    for (const ph_node *from = first; from; from = from->next_variant) {
+        ph_node *known = ph_variant_find(entry->inlinee, from->checksum);
+        if (known ? !merge_node(m, known, from, false)
+                  : !merge_into_new(m, ph_inlinee_variant(m->into, parent, entry, from->checksum),
+                                    from))
+            return false;
+    }
+    if (entry->inlinee->next_variant)
+        ph_variants_put_largest_first(&entry->inlinee);
+    return true;
+}
+
+PH_INLINE bool merge_entries(merger *m, ph_node *into, const ph_node *from)
+{
     uint32_t hint = 0;
     PH_EACH_ENTRY (source, from) {
         ph_entry key = {.location = source->location, .name = source->name, .kind = source->kind};
         if (m->map && source->kind != PH_LINE)
             key.name = m->map->names.items[source->name];
-        ph_entry *entry = ph_node_upsert(profile, into, key, &hint);
-        if (!entry)
+        ph_entry *entry = ph_node_upsert(m->into, into, key, &hint);
+        if (!entry || (source->kind == PH_INLINEE ? !merge_inlinee(m, into, entry, source->inlinee)
+                                                  : !add_count(m, &entry->count, source->count)))
             return false;
-        if (source->kind != PH_INLINEE) {
-            add_count(m, &entry->count, source->count);
-            continue;
-        }
-        for (const ph_node *variant = source->inlinee; variant; variant = variant->next_variant) {
-            if (!merge_node(m, ph_inlinee_variant(profile, into, entry, variant->checksum),
-                            variant))
-                return false;
-        }
-        ph_variants_put_largest_first(&entry->inlinee);
     }
-    return ph_node_settle(profile, into) == PH_OK;
+    return true;
 }
 
-static bool merge_records(const merger *m, const ph_profile *from)
+static bool merge_node(merger *m, ph_node *into, const ph_node *from, bool is_new)
+{
+    uint32_t old_attributes = into->attributes;
+    uint32_t old_count = into->count;
+    into->attributes |= from->attributes;
+    bool merged = (is_new || into->attributes == old_attributes ||
+                   NOTE(m, PH_CHANGE_ATTRIBUTES, into, .old_attributes = old_attributes)) &&
+                  (from->count <= into->capacity || ph_node_reserve(m->into, into, from->count)) &&
+                  add_count(m, &into->total, from->total) &&
+                  add_count(m, &into->head, from->head) && merge_entries(m, into, from);
+    for (uint32_t i = old_count; merged && !is_new && i < into->count; i++)
+        merged = NOTE(m, PH_CHANGE_NEW_ENTRY, into, .new_entry = into->entries[i]);
+    if (merged && (into->sorted == into->count || ph_node_settle(m->into, into) == PH_OK))
+        return true;
+    /* New entries that have not been sorted in are still at the end. */
+    if (!merged || into->sorted < into->count)
+        into->count = into->sorted = old_count;
+    return false;
+}
+
+static bool merge_records(merger *m, const ph_profile *from)
 {
     for (uint32_t i = 0; i < from->contexts.count; i++) {
         uint32_t context = m->map ? m->map->contexts.items[i] : i;
+        ph_node **slot = &m->into->contexts.items[context].record;
         const ph_node *first = from->contexts.items[i].record;
         for (const ph_node *node = first; node; node = node->next_variant) {
-            if (!merge_node(m, ph_record_variant(m->into, context, node->checksum), node))
+            ph_node *known = ph_variant_find(*slot, node->checksum);
+            if (known
+                    ? !merge_node(m, known, node, false)
+                    : !merge_into_new(m, ph_record_variant(m->into, context, node->checksum), node))
                 return false;
         }
-        if (first)
-            ph_variants_put_largest_first(&m->into->contexts.items[context].record);
+        if (first && (*slot)->next_variant)
+            ph_variants_put_largest_first(slot);
     }
     return true;
 }
@@ -97,7 +137,7 @@ bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_
                              ph_weight weight)
 {
     assert(from->names.count <= into->names.count && from->contexts.count <= into->contexts.count);
-    return merge_records(&(merger){into, NULL, scale, weight}, from);
+    return merge_records(&(merger){.into = into, .scale = scale, .weight = weight}, from);
 }
 
 ph_status ph_check_same_kind(const ph_profile *into, const ph_profile *from, ph_error *err)
@@ -108,27 +148,48 @@ ph_status ph_check_same_kind(const ph_profile *into, const ph_profile *from, ph_
     return PH_OK;
 }
 
-ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
+/* With a log, a failure takes back the samples. */
+static bool merge(ph_profile *into, const ph_profile *from, ph_undo_log *undo)
 {
     assert(into != from);
-    ph_status status = ph_check_same_kind(into, from, err);
-    if (status != PH_OK)
-        return status;
-
     ph_id_map map = {0};
-    bool merged = ph_id_map_import(&map, into, from) &&
-                  merge_records(&(merger){.into = into, .map = &map}, from) &&
-                  ph_names_import(&into->symbols, &from->symbols, NULL);
+    merger m = {.into = into, .map = &map, .undo = into->records ? undo : NULL};
+    bool imported =
+        ph_id_map_import(&map, into, from) && ph_names_import(&into->symbols, &from->symbols, NULL);
+    bool merged = imported && merge_records(&m, from);
+    if (imported && !merged && undo)
+        ph_undo_samples(undo, from, map.names.items, map.contexts.items, m.additions);
     ph_id_map_clear(&map);
     into->flags |= from->flags;
     into->saturated |= from->saturated;
+    return merged;
+}
+
+ph_status ph_profile_merge_without_undo(ph_profile *into, const ph_profile *from, ph_error *err)
+{
+    ph_status status = ph_check_same_kind(into, from, err);
+    if (status == PH_OK && !merge(into, from, NULL))
+        return ph_fail_memory(err);
+    return status;
+}
+
+ph_status ph_profile_merge(ph_profile *into, const ph_profile *from, ph_error *err)
+{
+    ph_status status = ph_check_same_kind(into, from, err);
+    if (status != PH_OK)
+        return status;
+    ph_undo_log undo;
+    bool merged = ph_undo_begin(&undo, into) && merge(into, from, &undo);
+    if (!merged)
+        ph_undo_tables(&undo);
+    ph_undo_end(&undo);
     return merged ? PH_OK : ph_fail_memory(err);
 }
 
 ph_profile *ph_profile_copy(const ph_profile *profile)
 {
     ph_profile *copy = ph_profile_new();
-    if (copy && ph_profile_merge(copy, profile, NULL) == PH_OK)
+    if (copy && ph_profile_merge_without_undo(copy, profile, NULL) == PH_OK)
         return copy;
     ph_profile_free(copy);
     return NULL;

@@ -26,6 +26,9 @@ bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from);
 
 void ph_id_map_clear(ph_id_map *map);
 
+/* ph_profile_merge() for an `into` that is thrown away after a failure. */
+ph_status ph_profile_merge_without_undo(ph_profile *into, const ph_profile *from, ph_error *err);
+
 typedef uint64_t (*ph_count_scaler)(uint64_t count, ph_weight weight);
 
 /* Adds what `scale` makes of each count of a profile with the same ids. False when out of memory.

@@ -71,6 +71,8 @@ static uint32_t intern_by_guid(ph_names *names, const ph_name *key)
     const ph_name *known = &names->items[id];
     if (!key->text || (known->text && ph_name_compare(known, key) <= 0))
         return id;
+    if (names->old_spellings && !PH_PUSH(names->old_spellings, *known))
+        return PH_NONE;
     names->respelled++;
     return spell(names, id, key) ? id : PH_NONE;
 }

@@ -18,6 +18,8 @@ typedef struct {
     uint32_t hash;
 } ph_name;
 
+typedef PH_ARRAY(ph_name) ph_name_list;
+
 typedef struct {
     ph_name *items;
     size_t count;
@@ -25,7 +27,8 @@ typedef struct {
     ph_index by_text;
     ph_index by_guid;
     ph_arena spellings;
-    size_t respelled; /* how often an existing name got its spelling */
+    size_t respelled;            /* how often an existing name got its spelling */
+    ph_name_list *old_spellings; /* if set, takes each such name as it was before */
     /* Spelled names get no GUID. Fragments are read so, which leaves MD5 to the table that they
      * are merged into, and there to the names that are new. */
     bool skip_guids;

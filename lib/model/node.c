@@ -160,19 +160,20 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
         return PH_ENOMEM;
 
     ph_entry *entries = node->entries;
+    ph_status status = PH_OK;
     uint32_t kept = unmoved ? unmoved - 1 : 0;
     for (uint32_t at = kept, end; at < node->count; at = end) {
         for (end = at + 1; end < node->count; end++) {
             if (ph_entry_key(&entries[at]) != ph_entry_key(&entries[end]))
                 break;
         }
-        ph_status status = end - at > 1 ? combine(profile, &entries[at], end - at) : PH_OK;
-        if (status != PH_OK)
-            return status;
+        /* After a failure the repeats are dropped, so that the node is still in order. */
+        if (end - at > 1 && status == PH_OK)
+            status = combine(profile, &entries[at], end - at);
         entries[kept++] = entries[at];
     }
     node->count = node->sorted = kept;
-    return PH_OK;
+    return status;
 }
 
 ph_status ph_node_settle_variants(ph_profile *profile, ph_node *first)

@@ -152,6 +152,14 @@ ph_node *ph_record_variant(ph_profile *profile, uint32_t context, uint64_t check
 ph_node *ph_inlinee_variant(ph_profile *profile, ph_node *parent, ph_entry *entry,
                             uint64_t checksum);
 
+/* The variant with this checksum, from `first` on, or NULL. */
+static inline ph_node *ph_variant_find(ph_node *first, uint64_t checksum)
+{
+    while (first && first->checksum != checksum)
+        first = first->next_variant;
+    return first;
+}
+
 /* Puts first the variant with the most samples, or of those the larger checksum. */
 void ph_variants_put_largest_first(ph_node **slot);
 

@@ -108,7 +108,7 @@ static bool add_sorted(ph_profile *into, const ph_weighted_profile *parts, size_
     for (size_t i = 0; added && i < count; i++) {
         if (!parts[i].weight.numerator)
             continue;
-        added = ph_profile_merge(sum.part, parts[i].profile, NULL) == PH_OK;
+        added = ph_profile_merge_without_undo(sum.part, parts[i].profile, NULL) == PH_OK;
         if (added && (i + 1 == count || compare_weights(&parts[i], &parts[i + 1], NULL)))
             added = ph_weighted_sum_add(&sum, parts[i].weight);
     }
@@ -124,18 +124,25 @@ ph_status ph_profile_merge_weighted(ph_profile *into, const ph_weighted_profile 
     if (status != PH_OK || !count)
         return status;
     ph_weighted_profile *sorted = calloc(count, sizeof *sorted);
-    bool merged = sorted != NULL;
+    /* Apart from `into`, which a failure must leave as it was. */
+    ph_profile *sum = ph_profile_new();
+    bool merged = sorted && sum;
     for (size_t i = 0; merged && i < count; i++) {
         assert(parts[i].profile != into);
         sorted[i] = parts[i];
-        merged = import_tables(into, &parts[i]);
+        merged = import_tables(sum, &parts[i]);
     }
     if (merged) {
         ph_sort(sorted, count, sizeof *sorted, compare_weights, NULL);
-        merged = add_sorted(into, sorted, count);
+        merged = add_sorted(sum, sorted, count);
     }
+    if (merged)
+        status = ph_profile_merge(into, sum, err);
+    else
+        status = ph_fail_memory(err);
+    ph_profile_free(sum);
     free(sorted);
-    return merged ? PH_OK : ph_fail_memory(err);
+    return status;
 }
 
 /* 2^(-part / whole) for a part below the whole, with 62 binary places, as the series of e^-x. */

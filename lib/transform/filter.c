@@ -28,6 +28,8 @@ typedef struct {
 
 static ph_status fail_pattern(const pattern *p, const char *problem, int code, ph_error *err)
 {
+    if (code == PCRE2_ERROR_NOMEMORY || code == PCRE2_ERROR_HEAP_FAILED)
+        return ph_fail_memory(err);
     PCRE2_UCHAR cause[128];
     pcre2_get_error_message(code, cause, sizeof cause);
     return ph_fail(err, PH_EUNSUPPORTED, "the regular expression '%s' %s: %s", PH_SHOW(p->text),

@@ -128,14 +128,19 @@ static bool next_field(ph_pprof_file *file, ph_cursor *span, unsigned number, fi
     return false;
 }
 
-static void *allocate(void *arena, size_t size)
+/* protobuf-c fails in the same way for lack of memory as for a damaged message. */
+static void *allocate_message(void *closure, size_t size)
 {
-    return ph_arena_alloc(arena, size ? size : 1);
+    ph_pprof_file *file = closure;
+    void *memory = ph_arena_alloc(&file->messages, size ? size : 1);
+    if (!memory)
+        ph_pprof_exhausted(file);
+    return memory;
 }
 
-static void leave_to_arena(void *arena, void *memory)
+static void leave_to_arena(void *file, void *memory)
 {
-    (void)arena, (void)memory;
+    (void)file, (void)memory;
 }
 
 const void *ph_pprof_next(ph_pprof_file *file, ph_cursor *span, unsigned number)
@@ -150,12 +155,10 @@ const void *ph_pprof_next(ph_pprof_file *file, ph_cursor *span, unsigned number)
 
     const ProtobufCFieldDescriptor *kind =
         protobuf_c_message_descriptor_get_field(&pprof__profile__descriptor, number);
-    ProtobufCAllocator allocator = {allocate, leave_to_arena, &file->messages};
+    ProtobufCAllocator allocator = {allocate_message, leave_to_arena, file};
     const void *message =
         protobuf_c_message_unpack(kind->descriptor, &allocator, f.value, f.content);
-    if (file->messages.hit_limit)
-        ph_pprof_exhausted(file);
-    else if (!message)
+    if (!message && file->status == PH_OK)
         (void)ph_pprof_fail(file, PH_EFORMAT, "a %s of the pprof data is damaged", kind->name);
     return file->status == PH_OK ? message : NULL;
 }
@@ -231,7 +234,7 @@ const ph_pprof_location *ph_pprof_location_of(ph_pprof_file *file, uint64_t id)
 
 static void *new_table(ph_pprof_file *file, size_t count, size_t item_size)
 {
-    void *table = allocate(&file->tables, count * item_size);
+    void *table = ph_arena_alloc(&file->tables, count ? count * item_size : 1);
     if (!table)
         ph_pprof_exhausted(file);
     return table;

@@ -127,8 +127,7 @@ PH_API ph_profile *ph_profile_copy(const ph_profile *profile);
 
 /* Merges one file, in any readable format and compressed or not, or a tar or zip archive of
  * such files, keeping no pointer into it. The same files in any order give the same profile.
- * `limits` may be NULL. A failure leaves the profile as it was, except that after PH_ENOMEM it may
- * only be freed. */
+ * `limits` may be NULL. A failure leaves the profile as it was, even for lack of memory. */
 PH_API ph_status ph_profile_add(ph_profile *profile, const void *data, size_t size,
                                 const ph_limits *limits, ph_error *err);
 
