@@ -198,7 +198,7 @@ static ph_status check_samples(ph_reader *reader, ph_whole_delta *delta)
     for (size_t i = 0; i < delta->records.count; i++) {
         size_t size = delta->records.items[i].size;
         if (size > ph_cursor_left(&rest) ||
-            !ph_check_versions(ph_cursor_over(rest.at, size), delta->tables->names.count, levels,
+            !ph_check_variants(ph_cursor_over(rest.at, size), delta->tables->names.count, levels,
                                &delta->total))
             return ph_fail(reader->err, PH_EFORMAT,
                            "record %zu of the delta is damaged, or nested too deeply", i + 1);
@@ -250,7 +250,7 @@ bool ph_merge_whole_delta(ph_profile *into, const ph_whole_delta *delta)
     const uint8_t *at = delta->samples.at;
     for (size_t i = 0; merged && i < delta->records.count; i++) {
         ph_delta_record record = delta->records.items[i];
-        merged = ph_merge_versions(into, map.contexts.items[record.context], &map.names,
+        merged = ph_merge_variants(into, map.contexts.items[record.context], &map.names,
                                    ph_cursor_over(at, record.size)) == PH_OK;
         at += record.size;
     }

@@ -4,7 +4,6 @@
 #include "common/random.h"
 #include "common/values.h"
 #include "formats/container/compression.h"
-#include "formats/read.h"
 #include "proto/file_key.h"
 
 #include <endian.h>

@@ -30,7 +30,7 @@ static void merge_share(void *argument)
             __builtin_prefetch(self->profile->contexts.items[soon->context].record);
         }
         const piece *next = &self->pieces[self->order[i]];
-        status = ph_merge_versions(self->profile, next->context, next->names,
+        status = ph_merge_variants(self->profile, next->context, next->names,
                                    ph_cursor_over(next->versions, next->size));
     }
     self->status = status;

@@ -127,7 +127,7 @@ void load_record(database *db, int64_t window, uint32_t context, ph_profile *pro
     if (!db_next(row) || !record_is_intact(db, row))
         return;
     ph_status status =
-        ph_merge_versions(profile, map->contexts.items[context], &map->names, column_bytes(row, 1));
+        ph_merge_variants(profile, map->contexts.items[context], &map->names, column_bytes(row, 1));
     db_check_decoded(db, status, "a record");
 }
 

@@ -31,7 +31,7 @@ void store_add_records(database *db, int64_t window, dictionary *ids)
             break;
         encoded.size = 0;
         give_stored_names(context->record, &ids->to_stored.names);
-        ph_put_versions(&encoded, context->record);
+        ph_put_variants(&encoded, context->record);
         int64_t key = record_key(window, stored);
         db_run(db, "REPLACE INTO records VALUES (?, ?, ?)", key,
                checksum_of(key, encoded.data, encoded.size), &encoded);

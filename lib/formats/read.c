@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "formats/container/archive.h"
+#include "formats/container/compression.h"
 #include "formats/foreign.h"
 #include "formats/table.h"
 #include "model/merge.h"
@@ -225,8 +226,7 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
     }
     reader.report.is_empty = !has_samples(reader.profile);
     reader.report.saturated = reader.profile->saturated;
-    *out = (ph_fragment){reader.profile, reader.report, reader.report.skipped_sections,
-                         reader.report.unsymbolized_samples};
+    *out = (ph_fragment){reader.profile, reader.report};
     return PH_OK;
 }
 

@@ -2,15 +2,12 @@
 #ifndef PH_FORMATS_READ_H
 #define PH_FORMATS_READ_H
 
-#include "formats/container/compression.h"
-#include "formats/shared/reader.h"
+#include <profhub/io.h>
 
 /* One file as it was read. Its spelled names have no GUIDs, so it is only good for merging. */
 typedef struct {
     ph_profile *profile;
     ph_read_report report;
-    size_t skipped_sections; /* as in the report */
-    uint64_t vague_samples;  /* the report's unsymbolized_samples */
 } ph_fragment;
 
 /* Chooses the reader by content. An archive is one fragment, the merge of its members.

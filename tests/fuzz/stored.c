@@ -14,7 +14,7 @@ static bool merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids
     ph_status status = ph_read_delta_ids(ids, ph_cursor_left(&samples), map, &names, &records);
     for (size_t i = 0; i < records.count && status == PH_OK; i++) {
         ph_delta_record record = records.items[i];
-        status = ph_merge_versions(profile, record.context, &names,
+        status = ph_merge_variants(profile, record.context, &names,
                                    ph_cursor_over(samples.at, record.size));
         samples.at += record.size;
     }

@@ -1,6 +1,7 @@
 #include "daemon/api/routes/push.h"
 
 #include "common/values.h"
+#include "formats/container/compression.h"
 #include "formats/read.h"
 #include "proto/bundle.h"
 
@@ -174,10 +175,9 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
-    bool saturated = ph_profile_saturated(read.profile);
+    part->report = read.report;
+    part->report.saturated = ph_profile_saturated(read.profile);
     fragment_encode(fragment);
-    part->report = (ph_read_report){sizeof part->report, !fragment->total, saturated,
-                                    read.skipped_sections, read.vague_samples};
     if (settings->fleet.role == ROLE_FORWARD)
         encode_for_outbox(part);
     if (fragment->samples.failed || part->whole.failed)

@@ -1,6 +1,12 @@
 #include "formats/delta/delta.h"
 
-enum { HAS_CHECKSUM = 1, HAS_HEAD = 2, HAS_ATTRIBUTES = 4, HAS_RIVAL = 8, NODE_FLAG_BITS = 4 };
+enum {
+    HAS_CHECKSUM = 1,
+    HAS_HEAD = 2,
+    HAS_ATTRIBUTES = 4,
+    HAS_NEXT_VARIANT = 8,
+    NODE_FLAG_BITS = 4
+};
 enum { KIND_MASK = 3, HAS_DISCRIMINATOR = 4, ENTRY_FLAG_BITS = 3 };
 
 static void put_node_header(ph_buffer *out, const ph_node *node)
@@ -8,7 +14,7 @@ static void put_node_header(ph_buffer *out, const ph_node *node)
     ph_put_varint(out, (uint64_t)node->count << NODE_FLAG_BITS |
                            (node->checksum ? HAS_CHECKSUM : 0U) | (node->head ? HAS_HEAD : 0U) |
                            (node->attributes ? HAS_ATTRIBUTES : 0U) |
-                           (node->next_variant ? HAS_RIVAL : 0U));
+                           (node->next_variant ? HAS_NEXT_VARIANT : 0U));
     if (node->checksum)
         ph_put_varint(out, node->checksum);
     ph_put_varint(out, node->total);
@@ -43,11 +49,11 @@ static void put_entries(ph_buffer *out, const ph_node *node)
             at = ph_varint_store(at, entry->count);
         out->size = (size_t)(at - out->data);
         if (entry->kind == PH_INLINEE)
-            ph_put_versions(out, entry->inlinee);
+            ph_put_variants(out, entry->inlinee);
     }
 }
 
-void ph_put_versions(ph_buffer *out, const ph_node *first)
+void ph_put_variants(ph_buffer *out, const ph_node *first)
 {
     for (const ph_node *node = first; node; node = node->next_variant) {
         put_node_header(out, node);
@@ -59,7 +65,7 @@ void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_r
 {
     for (uint32_t id = 0; id < fragment->contexts.count; id++) {
         size_t start = out->size;
-        ph_put_versions(out, fragment->contexts.items[id].record);
+        ph_put_variants(out, fragment->contexts.items[id].record);
         size_t size = out->size - start;
         if (size > UINT32_MAX || (size && !PH_PUSH(records, (ph_delta_record){id, (uint32_t)size})))
             out->failed = true;
@@ -114,7 +120,7 @@ typedef struct {
     size_t depth;
 } decoder;
 
-static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context);
+static ph_status merge_variants(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context);
 
 static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
 {
@@ -141,7 +147,7 @@ static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
             ph_profile_accumulate(d->profile, &entry->count, ph_get_varint(&d->in));
             continue;
         }
-        ph_status status = merge_versions(d, node, entry, PH_NONE);
+        ph_status status = merge_variants(d, node, entry, PH_NONE);
         if (status != PH_OK)
             return status;
     }
@@ -149,12 +155,12 @@ static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
 }
 
 /* Merges into an inlinee of `parent` or, without a parent, into the context's record. */
-static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context)
+static ph_status merge_variants(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context)
 {
     ph_profile *profile = d->profile;
     if (++d->depth > PH_DEPTH_CEILING)
         return PH_EFORMAT;
-    for (uint64_t tag = HAS_RIVAL; tag & HAS_RIVAL;) {
+    for (uint64_t tag = HAS_NEXT_VARIANT; tag & HAS_NEXT_VARIANT;) {
         tag = ph_get_varint(&d->in);
         uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(&d->in) : 0;
         ph_node *node = parent ? ph_inlinee_variant(profile, parent, inlinee, checksum)
@@ -177,15 +183,15 @@ static ph_status merge_versions(decoder *d, ph_node *parent, ph_entry *inlinee, 
     return PH_OK;
 }
 
-ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_list *names,
-                            ph_cursor versions)
+ph_status ph_merge_variants(ph_profile *profile, uint32_t context, const ph_id_list *names,
+                            ph_cursor variants)
 {
-    decoder d = {profile, names, versions, 0};
-    ph_status status = merge_versions(&d, NULL, NULL, context);
+    decoder d = {profile, names, variants, 0};
+    ph_status status = merge_variants(&d, NULL, NULL, context);
     return status == PH_OK && !is_used_up(&d.in) ? PH_EFORMAT : status;
 }
 
-static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total);
+static bool check_variants(ph_cursor *in, size_t names, size_t levels, uint64_t *total);
 
 static bool check_entries(ph_cursor *in, uint64_t count, size_t names, size_t levels)
 {
@@ -203,18 +209,18 @@ static bool check_entries(ph_cursor *in, uint64_t count, size_t names, size_t le
             return false;
         if (kind != PH_INLINEE)
             ph_get_varint(in);
-        else if (!levels || !check_versions(in, names, levels - 1, &(uint64_t){0}))
+        else if (!levels || !check_variants(in, names, levels - 1, &(uint64_t){0}))
             return false;
     }
     return true;
 }
 
-static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t *total)
+static bool check_variants(ph_cursor *in, size_t names, size_t levels, uint64_t *total)
 {
-    /* Merging finds a version by walking them all. */
-    enum { MAX_VERSIONS = 4096 };
-    uint64_t tag = HAS_RIVAL;
-    for (size_t versions = 0; tag & HAS_RIVAL; versions++) {
+    /* Merging finds a variant by walking them all. */
+    enum { MAX_VARIANTS = 4096 };
+    uint64_t tag = HAS_NEXT_VARIANT;
+    for (size_t variants = 0; tag & HAS_NEXT_VARIANT; variants++) {
         tag = ph_get_varint(in);
         if (tag & HAS_CHECKSUM)
             ph_get_varint(in);
@@ -223,13 +229,13 @@ static bool check_versions(ph_cursor *in, size_t names, size_t levels, uint64_t 
             ph_get_varint(in);
         if (tag & HAS_ATTRIBUTES)
             ph_get_varint(in);
-        if (versions == MAX_VERSIONS || !check_entries(in, tag >> NODE_FLAG_BITS, names, levels))
+        if (variants == MAX_VARIANTS || !check_entries(in, tag >> NODE_FLAG_BITS, names, levels))
             return false;
     }
     return true;
 }
 
-bool ph_check_versions(ph_cursor versions, size_t names, size_t levels, uint64_t *total)
+bool ph_check_variants(ph_cursor variants, size_t names, size_t levels, uint64_t *total)
 {
-    return check_versions(&versions, names, levels, total) && is_used_up(&versions);
+    return check_variants(&variants, names, levels, total) && is_used_up(&variants);
 }

@@ -2,10 +2,10 @@
  *
  *   delta    = ids, samples
  *   ids      = n name-id*n  m {context-id size}*m   what the samples' names and records stand for
- *   samples  = versions*m, each of its size in bytes
- *   versions = node+
+ *   samples  = variants*m, each of its size in bytes
+ *   variants = node+
  *   node     = entries<<4|flags [checksum] total [head] [attributes] entry*
- *   entry    = offset-step<<3|has-discriminator<<2|kind [discriminator] [name] (count | versions)
+ *   entry    = offset-step<<3|has-discriminator<<2|kind [discriminator] [name] (count | variants)
  *
  * A delta keeps the fragment's own numbering of names, so that it can be encoded on any thread
  * before the store has assigned ids. */
@@ -14,8 +14,8 @@
 
 #include "model/merge.h"
 
-/* Appends all versions of one record. */
-void ph_put_versions(ph_buffer *out, const ph_node *first);
+/* Appends all variants of one record. */
+void ph_put_variants(ph_buffer *out, const ph_node *first);
 
 typedef struct {
     uint32_t context;
@@ -30,9 +30,9 @@ void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_r
 /* Appends the ids, given what the fragment's names and contexts are called in the store. */
 void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records);
 
-/* Whether bytes from outside are one record's versions, with names below `names` and at most so
+/* Whether bytes from outside are one record's variants, with names below `names` and at most so
  * many levels of inlinees. Adds their totals to *total. */
-bool ph_check_versions(ph_cursor versions, size_t names, size_t levels, uint64_t *total);
+bool ph_check_variants(ph_cursor variants, size_t names, size_t levels, uint64_t *total);
 
 /* The two below fail with PH_EFORMAT or PH_ENOMEM. */
 
@@ -42,7 +42,7 @@ ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map 
 
 /* Merges into a context's record; `names` translates the encoded ones. After a failure the profile
  * may only be freed. */
-ph_status ph_merge_versions(ph_profile *profile, uint32_t context, const ph_id_list *names,
-                            ph_cursor versions);
+ph_status ph_merge_variants(ph_profile *profile, uint32_t context, const ph_id_list *names,
+                            ph_cursor variants);
 
 #endif
