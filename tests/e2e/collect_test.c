@@ -53,6 +53,7 @@ Test(collect, a_pie_goes_from_samples_to_a_rebuild)
 
 Test(collect, so_does_a_traced_pie)
 {
+    require_tracer();
     collect_and_rebuild("software", ARGS("-fPIE", "-pie"));
 }
 
@@ -63,12 +64,14 @@ Test(collect, a_fixed_program_goes_from_samples_to_a_rebuild)
 
 Test(collect, so_does_a_traced_fixed_program)
 {
+    require_tracer();
     collect_and_rebuild("software", ARGS("-fno-pie", "-no-pie"));
 }
 
 /* With lld, whose segments do not start a page. */
 Test(collect, a_shared_library_is_pushed_even_if_the_command_fails)
 {
+    require_tracer();
     require_sampling();
     const char *library =
         sampled_build("libspin.so", ARGS("-DONLY_SPIN", "-shared", "-fPIC", "-fuse-ld=lld"));
@@ -126,6 +129,7 @@ Test(collect, perf_data_counts_once_and_only_for_its_build)
 
 Test(collect, a_refused_push_keeps_the_recording)
 {
+    require_tracer();
     require_sampling();
     const char *binary = sampled_build("program", NULL);
     test_daemon *daemon = daemon_start(NULL);
@@ -148,6 +152,7 @@ Test(collect, a_refused_push_keeps_the_recording)
 
 Test(collect, signals_leave_no_files_and_an_interrupt_pushes)
 {
+    require_tracer();
     require_sampling();
     const char *binary = sampled_build("program", NULL);
     test_daemon *daemon = daemon_start(NULL);
@@ -171,6 +176,7 @@ Test(collect, signals_leave_no_files_and_an_interrupt_pushes)
 
 Test(collect, a_command_that_cannot_start_is_named)
 {
+    require_tracer();
     require_sampling();
     const char *binary = sampled_build("program", NULL);
     test_daemon *daemon = daemon_start(NULL);

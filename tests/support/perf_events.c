@@ -28,3 +28,9 @@ void require_sampling(void)
     /* Like any other user, root then spares perf the kernel's symbols, which are half its work. */
     prctl(PR_CAPBSET_DROP, CAP_SYSLOG);
 }
+
+void require_tracer(void)
+{
+    if (!PROFHUB_TRACER)
+        cr_skip_test("the tracer is not built");
+}

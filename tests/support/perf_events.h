@@ -5,4 +5,7 @@
 /* Skips the test unless it may, and needs perf. */
 void require_sampling(void);
 
+/* Skips the test if profhub was built without the tracer. */
+void require_tracer(void);
+
 #endif
