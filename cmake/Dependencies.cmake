@@ -92,7 +92,7 @@ add_compile_definitions(PROFHUB_FLEET=${PROFHUB_FLEET} PROFHUB_TRACER=${PROFHUB_
 
 # Each line makes a target, such as PkgConfig::CORE_DEPS.
 pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET
-  ${xxhash} libmd ${zlib} ${protobuf} ${archive} ${pcre2})
+  ${xxhash} ${nettle} ${zlib} ${protobuf} ${archive} ${pcre2})
 pkg_check_modules(COMMON_DEPS REQUIRED IMPORTED_TARGET ${json} ${nettle})
 pkg_check_modules(PROTO_DEPS REQUIRED IMPORTED_TARGET ${zstd})
 pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET

@@ -8,7 +8,7 @@ build_packages=(
     pkg-config=command:pkg-config libuv1-dev=module:libuv libsqlite3-dev=module:sqlite3
     libyaml-dev=module:yaml-0.1 libmicrohttpd-dev=module:libmicrohttpd
     libcurl4-openssl-dev=module:libcurl libjson-c-dev=module:json-c
-    libxxhash-dev=module:libxxhash libmd-dev=module:libmd zlib1g-dev=module:zlib
+    libxxhash-dev=module:libxxhash zlib1g-dev=module:zlib
     libzstd-dev=module:libzstd libgnutls28-dev=module:gnutls
     nettle-dev=module:nettle libsystemd-dev=module:libsystemd libelf-dev=module:libelf
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h

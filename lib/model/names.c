@@ -1,17 +1,14 @@
 #include "model/names.h"
 
 #include "base/count.h"
+#include "base/digest.h"
 
-#include <md5.h>
 #include <stdlib.h>
 
 uint64_t ph_guid_of(const char *text, size_t length)
 {
-    MD5_CTX md5;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&md5);
-    MD5Update(&md5, (const uint8_t *)text, length);
-    MD5Final(digest, &md5);
+    uint8_t digest[MD5_DIGEST_SIZE];
+    ph_md5_of(text, length, digest);
     ph_cursor first_half = ph_cursor_over(digest, sizeof digest);
     return ph_get_u64(&first_half);
 }

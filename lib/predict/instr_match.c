@@ -1,6 +1,7 @@
 #include "predict/instr_match.h"
 
-#include <md5.h>
+#include "base/digest.h"
+
 #include <stdlib.h>
 
 /* What -funique-internal-linkage-names puts between a static function's name and its file's hash.
@@ -46,11 +47,8 @@ static const char *after_file(const char *name)
 /* The file's MD5, as one number in decimal. */
 static void put_unique_suffix(ph_buffer *out, const char *file, size_t length)
 {
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5_CTX state;
-    MD5Init(&state);
-    MD5Update(&state, (const uint8_t *)file, length);
-    MD5Final(digest, &state);
+    uint8_t digest[MD5_DIGEST_SIZE];
+    ph_md5_of(file, length, digest);
     ph_uint128 number = 0;
     for (size_t i = 0; i < sizeof digest; i++)
         number = number << 8 | digest[i];

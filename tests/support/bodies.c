@@ -1,8 +1,9 @@
 #include "support/bodies.h"
 
+#include "base/digest.h"
 #include "model/profile.h"
 
-#include <sha2.h>
+#include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #define ZLIB_CONST
@@ -76,17 +77,13 @@ blob body_of_functions(size_t count)
 
 const char *body_digest(blob body)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t hash[SHA256_DIGEST_LENGTH + 1] = {0};
-    SHA2_CTX context;
-    SHA256Init(&context);
-    SHA256Update(&context, (const uint8_t *)body.data, body.size);
-    SHA256Final(hash, &context);
+    uint8_t hash[SHA256_DIGEST_SIZE];
+    struct sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, body.size, (const uint8_t *)body.data);
+    ph_sha256_digest(&context, hash);
 
-    char base64[44] = {0};
-    for (unsigned bit = 0; bit < SHA256_DIGEST_LENGTH * 8; bit += 6) {
-        unsigned pair = (unsigned)hash[bit / 8] << 8 | hash[bit / 8 + 1];
-        base64[bit / 6] = digits[pair >> (10 - bit % 8) & 63];
-    }
-    return format("Content-Digest: sha-256=:%s=:", base64);
+    char base64[BASE64_ENCODE_RAW_LENGTH(SHA256_DIGEST_SIZE) + 1] = {0};
+    base64_encode_raw(base64, sizeof hash, hash);
+    return format("Content-Digest: sha-256=:%s:", base64);
 }

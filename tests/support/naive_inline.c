@@ -1,8 +1,9 @@
 #include "naive_inline.h"
 
+#include "base/digest.h"
+
 #include <ctype.h>
 #include <inttypes.h>
-#include <md5.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,11 +87,8 @@ static size_t occurrences(const char *text, char wanted)
 
 static uint64_t guid_of(const char *name)
 {
-    MD5_CTX md5;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&md5);
-    MD5Update(&md5, (const uint8_t *)name, strlen(name));
-    MD5Final(digest, &md5);
+    uint8_t digest[MD5_DIGEST_SIZE];
+    ph_md5_of(name, strlen(name), digest);
     uint64_t guid = 0;
     for (int i = 7; i >= 0; i--)
         guid = guid << 8 | digest[i];
