@@ -30,7 +30,7 @@ static uint32_t evaluate(vertex *v, uint32_t *stack, uint32_t start)
     return v[start].best;
 }
 
-static void find_semidominators(const ph_search *search, const ph_flow *predecessors, vertex *v,
+static void find_semidominators(const ph_search *search, const ph_digraph *predecessors, vertex *v,
                                 uint32_t *stack)
 {
     for (uint32_t i = 0; i < search->reached; i++)
@@ -53,7 +53,7 @@ static void find_semidominators(const ph_search *search, const ph_flow *predeces
     }
 }
 
-bool ph_dominators_find(const ph_search *search, const ph_flow *predecessors, ph_tree *out)
+bool ph_dominators_find(const ph_search *search, const ph_digraph *predecessors, ph_tree *out)
 {
     vertex *v = calloc(search->reached + 1, sizeof *v);
     uint32_t *stack = calloc(search->reached + 1, sizeof *stack);

@@ -35,7 +35,7 @@ typedef struct {
     part *parts;
     member *members;
     uint32_t *leaders;
-    ph_patience patience;
+    ph_step_budget budget;
     size_t current;  /* the part whose mass is being spread */
     ph_shares exits; /* from that */
     ph_shares shares;
@@ -80,12 +80,12 @@ static size_t region_of(const spreader *s, uint32_t rank)
 }
 
 /* An exit is split anew in each region that it leaves, which is quadratic if many leave a deep
- * nest. Once patience runs out, those from `first` on give all their mass to the one that leads
+ * nest. Once the budget runs out, those from `first` on give all their mass to the one that leads
  * farthest out. Any other could make a loop on the way seem endless. */
 static void hand_on_exits(spreader *s, size_t first)
 {
     size_t count = s->exits.count - first;
-    if (!count || ph_patience_spend(&s->patience, count))
+    if (!count || ph_step_budget_spend(&s->budget, count))
         return;
     ph_share *lump = &s->exits.items[first];
     for (const ph_share *other = lump + 1; other < lump + count; other++) {
@@ -273,7 +273,7 @@ bool ph_frequencies_compute(const ph_cfg *cfg, const ph_shape *shape, const ph_o
     spreader s = {.cfg = cfg,
                   .search = &shape->search,
                   .odds = odds,
-                  .patience = ph_patience_for(&shape->successors)};
+                  .budget = ph_step_budget_for(&shape->successors)};
     bool computed = ph_regions_find(shape, &s.regions) && spread_all(&s, reached);
     if (computed)
         write_frequencies(&s, frequencies);

@@ -7,7 +7,7 @@
  * A rarity that is set stays, so the result depends on the order of work, which is LLVM's. */
 #include "cfg/rarity.h"
 
-#include "cfg/cycles.h"
+#include "cfg/postdominators.h"
 
 #include <stdlib.h>
 
@@ -33,7 +33,7 @@ typedef struct {
     const ph_cfg *cfg;
     const ph_shape *shape;
     uint32_t count; /* of blocks */
-    ph_cycles cycles;
+    ph_components cycles;
     ph_tree postdominators;
     block_state *blocks;
     ph_rarity *regions;
@@ -44,7 +44,7 @@ typedef struct {
     tally *component_exits;
     stack pending_blocks;
     stack pending_regions;
-    ph_patience patience;
+    ph_step_budget budget;
     bool out_of_memory;
     ph_edge_estimate *estimates;
 } estimator;
@@ -144,7 +144,7 @@ static void spread(estimator *e, uint32_t block, ph_rarity rarity)
             if (e->blocks[at].rarity != PH_RARITY_UNKNOWN)
                 return;
             set_block(e, at, rarity);
-        } else if (!ph_patience_spend(&e->patience, 1)) {
+        } else if (!ph_step_budget_spend(&e->budget, 1)) {
             return;
         } else if (enters(e, block, at)) {
             push(e, &e->pending_regions, e->blocks[at].region);
@@ -180,7 +180,7 @@ static void try_region(estimator *e, uint32_t region)
         set_entrance(e, region, region);
         return;
     }
-    const ph_flow *members = &e->cycles.members;
+    const ph_digraph *members = &e->cycles.members;
     uint32_t component = region - e->count;
     for (uint32_t i = members->first[component]; i < members->first[component + 1]; i++)
         set_entrance(e, region, members->to[i]);
@@ -225,7 +225,7 @@ static void find_regions(estimator *e)
         e->regions[block] = e->regions[e->count + block] = PH_RARITY_UNKNOWN;
     }
     for (uint32_t block = 0; block < e->count; block++) {
-        const ph_flow *next = &shape->successors;
+        const ph_digraph *next = &shape->successors;
         for (uint32_t edge = next->first[block]; edge < next->first[block + 1]; edge++) {
             e->arrivals[edge] = (arrival){block, edge};
             e->estimates[edge] =
@@ -272,10 +272,10 @@ bool ph_rarities_estimate(const ph_cfg *cfg, const ph_shape *shape, ph_edge_esti
                    .arrivals = calloc(cfg->edges.count + 1, sizeof *e.arrivals),
                    .loop_exits = calloc(count + 1, sizeof *e.loop_exits),
                    .component_exits = calloc(count, sizeof *e.component_exits),
-                   .patience = ph_patience_for(&shape->successors),
+                   .budget = ph_step_budget_for(&shape->successors),
                    .estimates = estimates};
     bool allocated = e.blocks && e.regions && e.arrivals && e.loop_exits && e.component_exits &&
-                     ph_cycles_find(shape, &e.cycles);
+                     ph_components_find(&shape->successors, &shape->predecessors, &e.cycles);
     if (allocated)
         find_regions(&e);
     if (allocated && shows_any_rarity(cfg)) {
@@ -284,7 +284,7 @@ bool ph_rarities_estimate(const ph_cfg *cfg, const ph_shape *shape, ph_edge_esti
             spread_all(&e);
     }
     ph_tree_clear(&e.postdominators);
-    ph_cycles_clear(&e.cycles);
+    ph_components_clear(&e.cycles);
     free(e.pending_regions.items);
     free(e.pending_blocks.items);
     free(e.component_exits);

@@ -2,7 +2,8 @@
 #ifndef PH_CFG_RULES_H
 #define PH_CFG_RULES_H
 
-#include "cfg/probability.h"
+#include "cfg/odds.h"
+#include "cfg/shape.h"
 
 /* Each overwrites the odds of the branches that it decides. False when out of memory. */
 bool ph_apply_llvm22_rules(const ph_cfg *cfg, const ph_shape *shape, ph_odds *odds);

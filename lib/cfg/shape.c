@@ -11,7 +11,7 @@ typedef struct {
 /* Queues the predecessors of `block` that `header` dominates. */
 static bool queue_predecessors(loop_finder *f, uint32_t header, uint32_t block)
 {
-    const ph_flow *from = &f->shape->predecessors;
+    const ph_digraph *from = &f->shape->predecessors;
     for (uint32_t i = from->first[block]; i < from->first[block + 1]; i++) {
         if (ph_tree_covers(&f->shape->dominators, header, from->to[i]) &&
             !PH_PUSH(&f->pending, from->to[i]))
@@ -68,8 +68,8 @@ static bool find_loops(ph_shape *shape)
 bool ph_shape_find(const ph_cfg *cfg, ph_shape *out)
 {
     *out = (ph_shape){0};
-    return ph_flow_of_cfg(cfg, &out->successors) &&
-           ph_flow_reverse(&out->successors, &out->predecessors) &&
+    return ph_digraph_of_cfg(cfg, &out->successors) &&
+           ph_digraph_reverse(&out->successors, &out->predecessors) &&
            ph_search_from(&out->successors, 0, &out->search) &&
            ph_dominators_find(&out->search, &out->predecessors, &out->dominators) &&
            find_loops(out);
@@ -77,8 +77,8 @@ bool ph_shape_find(const ph_cfg *cfg, ph_shape *out)
 
 void ph_shape_clear(ph_shape *shape)
 {
-    ph_flow_clear(&shape->successors);
-    ph_flow_clear(&shape->predecessors);
+    ph_digraph_clear(&shape->successors);
+    ph_digraph_clear(&shape->predecessors);
     ph_search_clear(&shape->search);
     ph_tree_clear(&shape->dominators);
     ph_tree_clear(&shape->loops);

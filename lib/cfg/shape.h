@@ -6,8 +6,8 @@
 
 /* A loop goes by its header's block number. Unreachable blocks are in no tree and no loop. */
 typedef struct {
-    ph_flow successors;
-    ph_flow predecessors;
+    ph_digraph successors;
+    ph_digraph predecessors;
     ph_search search; /* from the entry */
     ph_tree dominators;
     ph_tree loops;  /* of the headers, by nesting */

@@ -1,7 +1,8 @@
 #include "model/node.h"
 
-#include "model/profile.h"
+#include "model/profile_struct.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Up to this many unsorted entries are put in order without qsort or malloc. */

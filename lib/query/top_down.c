@@ -1,63 +1,61 @@
 /* top_down.c: the order in which LLVM's inliners visit functions.
  *
- * Tarjan's search finds the cycles, callees first. Within one, a maximum spanning tree decides who
- * counts as the caller. Nothing here recurses, as a chain of calls may be of any length. */
+ * The strongly connected components come callers first. Within a cycle, a maximum spanning tree
+ * decides which function counts as the caller. */
+#include "base/digraph.h"
 #include "query/graph.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-enum { UNSEEN = 0 };
-#define FINISHED UINT32_MAX
-
-typedef struct {
-    uint32_t number; /* UNSEEN, its turn in the search, or FINISHED */
-    uint32_t lowest;
-    size_t next_edge;
-
-    uint32_t cycle; /* the number of its cycle's first function */
-    uint32_t group; /* towards the root of its part of the spanning tree */
-    uint32_t tree_callers;
-    bool queued;
-} visit;
 
 typedef struct {
     const ph_graph *graph;
-    visit *visits;
-    bool *in_tree; /* by edge */
-    uint32_t turns;
-    ph_id_list path;
-    ph_id_list open; /* seen, and in no finished cycle */
-    PH_ARRAY(size_t) inner_edges;
-    uint32_t *order; /* filled from its end */
-} search;
+    ph_components cycles;
+    uint32_t *leaders;      /* by function: towards the root of its part of the spanning tree */
+    uint32_t *tree_callers; /* by function */
+    bool *queued;           /* by function */
+    bool *in_tree;          /* by edge */
+    PH_ARRAY(size_t) inner_edges; /* of the cycle in hand */
+} sorter;
 
-static uint32_t group_of(visit *visits, uint32_t function)
+static bool find_cycles(const ph_graph *graph, ph_components *out)
 {
-    while (visits[function].group != function)
-        function = visits[function].group = visits[visits[function].group].group;
-    return function;
+    ph_digraph calls = {0};
+    ph_digraph reversed = {0};
+    bool found = graph->edges.count + graph->names.count < UINT32_MAX &&
+                 ph_digraph_allocate(&calls, graph->names.count, graph->edges.count);
+    for (size_t i = 0; found && i <= graph->names.count; i++)
+        calls.first[i] = (uint32_t)graph->first_edge[i];
+    for (size_t i = 0; found && i < graph->edges.count; i++)
+        calls.to[i] = graph->edges.items[i].callee;
+    found = found && ph_digraph_reverse(&calls, &reversed) &&
+            ph_components_find(&calls, &reversed, out);
+    ph_digraph_clear(&reversed);
+    ph_digraph_clear(&calls);
+    return found;
 }
 
 /* Ties go to the caller that the search met later, then to the callee's name. */
 static int compare_heavier(const void *left, const void *right, void *closure)
 {
-    const search *s = closure;
+    const sorter *s = closure;
     const ph_graph_edge *a = &s->graph->edges.items[*(const size_t *)left];
     const ph_graph_edge *b = &s->graph->edges.items[*(const size_t *)right];
     if (a->weight != b->weight)
         return ph_compare(b->weight, a->weight);
-    int order = ph_compare(s->visits[b->caller].number, s->visits[a->caller].number);
+    int order = ph_compare(s->cycles.number[b->caller], s->cycles.number[a->caller]);
     return order ? order : ph_compare(a->callee, b->callee);
 }
 
-static bool span_cycle(search *s, const uint32_t *members, size_t count)
+static bool span_cycle(sorter *s, const uint32_t *members, size_t count)
 {
     const ph_graph *graph = s->graph;
-    visit *visits = s->visits;
+    const uint32_t *component = s->cycles.component;
     s->inner_edges.count = 0;
     for (size_t i = 0; i < count; i++) {
+        s->leaders[members[i]] = members[i];
         for (size_t e = graph->first_edge[members[i]]; e < graph->first_edge[members[i] + 1]; e++) {
-            if (visits[graph->edges.items[e].callee].cycle == visits[members[i]].cycle &&
+            if (component[graph->edges.items[e].callee] == component[members[i]] &&
                 !PH_PUSH(&s->inner_edges, e))
                 return false;
         }
@@ -65,114 +63,73 @@ static bool span_cycle(search *s, const uint32_t *members, size_t count)
     PH_SORT(&s->inner_edges, compare_heavier, s);
     for (size_t i = 0; i < s->inner_edges.count; i++) {
         const ph_graph_edge *edge = &graph->edges.items[s->inner_edges.items[i]];
-        uint32_t from = group_of(visits, edge->caller);
-        uint32_t to = group_of(visits, edge->callee);
+        uint32_t from = ph_leader_of(s->leaders, edge->caller);
+        uint32_t to = ph_leader_of(s->leaders, edge->callee);
         if (from != to) {
-            visits[from].group = to;
-            visits[edge->callee].tree_callers++;
+            s->leaders[from] = to;
+            s->tree_callers[edge->callee]++;
             s->in_tree[s->inner_edges.items[i]] = true;
         }
     }
     return true;
 }
 
-/* Breadth-first along the tree, each function after all its callers there. */
-static void walk_tree(search *s, uint32_t *queue)
+/* Breadth-first along the tree, each function after all its callers there. Returns how many
+ * functions it has queued. */
+static size_t walk_tree(sorter *s, uint32_t *queue)
 {
     const ph_graph *graph = s->graph;
     size_t count = 0;
     for (size_t i = 0; i < s->inner_edges.count; i++) {
         uint32_t caller = graph->edges.items[s->inner_edges.items[i]].caller;
-        if (!s->visits[caller].queued && !s->visits[caller].tree_callers)
+        if (!s->queued[caller] && !s->tree_callers[caller])
             queue[count++] = caller;
-        s->visits[caller].queued = true;
+        s->queued[caller] = true;
     }
     for (size_t at = 0; at < count; at++) {
         for (size_t e = graph->first_edge[queue[at]]; e < graph->first_edge[queue[at] + 1]; e++) {
             uint32_t callee = graph->edges.items[e].callee;
-            if (s->in_tree[e] && --s->visits[callee].tree_callers == 0)
+            if (s->in_tree[e] && --s->tree_callers[callee] == 0)
                 queue[count++] = callee;
         }
     }
+    return count;
 }
 
-static bool finish_cycle(search *s, uint32_t first)
+static bool sort_functions(sorter *s, uint32_t *order)
 {
-    size_t end = s->open.count;
-    uint32_t member;
-    do {
-        member = s->open.items[--s->open.count];
-        s->visits[member].cycle = s->visits[first].number;
-    } while (member != first);
-
-    const uint32_t *members = s->open.items + s->open.count;
-    size_t count = end - s->open.count;
-    s->order -= count;
-    *s->order = first;
-    if (count > 1) {
-        if (!span_cycle(s, members, count))
-            return false;
-        walk_tree(s, s->order);
-    }
-    for (size_t i = 0; i < count; i++)
-        s->visits[members[i]].number = FINISHED;
-    return true;
-}
-
-static bool enter(search *s, uint32_t function)
-{
-    s->turns++;
-    s->visits[function] = (visit){.number = s->turns,
-                                  .lowest = s->turns,
-                                  .next_edge = s->graph->first_edge[function],
-                                  .group = function};
-    return PH_PUSH(&s->path, function) && PH_PUSH(&s->open, function);
-}
-
-static void lower(visit *function, uint32_t number)
-{
-    function->lowest = number < function->lowest ? number : function->lowest;
-}
-
-static bool search_from(search *s, uint32_t start)
-{
-    bool going = enter(s, start);
-    while (going && s->path.count) {
-        uint32_t function = s->path.items[s->path.count - 1];
-        visit *here = &s->visits[function];
-        if (here->next_edge < s->graph->first_edge[function + 1]) {
-            uint32_t callee = s->graph->edges.items[here->next_edge++].callee;
-            if (s->visits[callee].number == UNSEEN)
-                going = enter(s, callee);
-            else
-                lower(here, s->visits[callee].number);
+    const ph_digraph *members = &s->cycles.members;
+    for (uint32_t cycle = 0; cycle < members->count; cycle++) {
+        uint32_t first = members->first[cycle];
+        size_t count = members->first[cycle + 1] - first;
+        order[first] = members->to[first];
+        if (count == 1)
             continue;
-        }
-        if (--s->path.count)
-            lower(&s->visits[s->path.items[s->path.count - 1]], here->lowest);
-        if (here->lowest == here->number)
-            going = finish_cycle(s, function);
+        if (!span_cycle(s, members->to + first, count))
+            return false;
+        size_t queued = walk_tree(s, order + first);
+        assert(queued == count);
     }
-    return going;
+    return true;
 }
 
 bool ph_graph_top_down(const ph_graph *graph, ph_id_list *order)
 {
     size_t count = graph->names.count;
-    if (!PH_RESERVE(order, count + 1))
-        return false;
-    search s = {.graph = graph,
-                .visits = calloc(count + 1, sizeof *s.visits),
-                .in_tree = calloc(graph->edges.count + 1, sizeof *s.in_tree),
-                .order = order->items + count};
-    bool ordered = s.visits && s.in_tree;
-    for (uint32_t function = 0; ordered && function < count; function++)
-        ordered = s.visits[function].number != UNSEEN || search_from(&s, function);
+    sorter s = {.graph = graph,
+                .leaders = calloc(count + 1, sizeof *s.leaders),
+                .tree_callers = calloc(count + 1, sizeof *s.tree_callers),
+                .queued = calloc(count + 1, sizeof *s.queued),
+                .in_tree = calloc(graph->edges.count + 1, sizeof *s.in_tree)};
+    bool ordered = s.leaders && s.tree_callers && s.queued && s.in_tree &&
+                   PH_RESERVE(order, count + 1) && find_cycles(graph, &s.cycles) &&
+                   sort_functions(&s, order->items);
     order->count = ordered ? count : 0;
-    free(s.visits);
+    ph_components_clear(&s.cycles);
+    free(s.leaders);
+    free(s.tree_callers);
+    free(s.queued);
     free(s.in_tree);
-    free(s.path.items);
-    free(s.open.items);
     free(s.inner_edges.items);
     return ordered;
 }

@@ -1,5 +1,5 @@
 /* Dominators, loops and cycles against their definitions; and the rules on very large graphs. */
-#include "cfg/cycles.h"
+#include "cfg/postdominators.h"
 #include "support/expect.h"
 #include "support/opt_comparison.h"
 #include "support/random_profile.h"
@@ -29,7 +29,7 @@ static bool has(uint32_t set, uint32_t block)
 
 /* The set of blocks on paths from `start` that keep clear of `avoided`, which may be 31 for none.
  */
-static uint32_t reach(const ph_flow *flow, uint32_t start, uint32_t avoided)
+static uint32_t reach(const ph_digraph *flow, uint32_t start, uint32_t avoided)
 {
     uint32_t set = start == avoided ? 0 : 1U << start;
     for (uint32_t before = 0; before != set;) {
@@ -45,10 +45,10 @@ static uint32_t reach(const ph_flow *flow, uint32_t start, uint32_t avoided)
 
 enum { NOTHING = 31 };
 
-static void check_pairs_from(const ph_shape *shape, const ph_cycles *cycles, const ph_tree *post,
-                             uint32_t a)
+static void check_pairs_from(const ph_shape *shape, const ph_components *cycles,
+                             const ph_tree *post, uint32_t a)
 {
-    const ph_flow *flow = &shape->successors;
+    const ph_digraph *flow = &shape->successors;
     uint32_t live = reach(flow, 0, NOTHING), dominated = live & ~reach(flow, 0, a);
     uint32_t latches = 0, roots = 0;
     for (uint32_t b = 0; b < flow->count; b++) {
@@ -88,16 +88,17 @@ Test(cfg_shape, agrees_with_the_definitions_on_random_graphs)
                 add_edge(&cfg, 1 + (uint32_t)random_below(&random, count - 1));
         }
         ph_shape shape;
-        ph_cycles cycles;
+        ph_components cycles;
         ph_tree post;
-        if (!ph_shape_find(&cfg, &shape) || !ph_cycles_find(&shape, &cycles) ||
+        if (!ph_shape_find(&cfg, &shape) ||
+            !ph_components_find(&shape.successors, &shape.predecessors, &cycles) ||
             !ph_postdominators_find(&shape, &cycles, &post))
             fail_test("out of memory");
         expect_count(post.size[count], count + 1);
         for (uint32_t block = 0; block < count; block++)
             check_pairs_from(&shape, &cycles, &post, block);
         ph_tree_clear(&post);
-        ph_cycles_clear(&cycles);
+        ph_components_clear(&cycles);
         ph_shape_clear(&shape);
         ph_cfg_clear(&cfg);
     }

@@ -12,7 +12,7 @@
 typedef struct {
     ph_ir_reader *reader;
     ph_shape shape;
-    ph_patience patience; /* many branches can share one large web of phis */
+    ph_step_budget budget; /* many branches can share one large web of phis */
     uint32_t block;
     LLVMValueRef comparison;
     PH_ARRAY(LLVMValueRef) arithmetic; /* from the comparison back to the phi */
@@ -29,7 +29,7 @@ static LLVMValueRef compared_phi(edge_finder *f)
 {
     f->arithmetic.count = 0;
     for (LLVMValueRef at = f->comparison;
-         LLVMIsAConstant(LLVMGetOperand(at, 1)) && ph_patience_spend(&f->patience, 1);) {
+         LLVMIsAConstant(LLVMGetOperand(at, 1)) && ph_step_budget_spend(&f->budget, 1);) {
         at = LLVMGetOperand(at, 0);
         if (!LLVMIsAInstruction(at) || !is_in_loop(f, LLVMGetInstructionParent(at)))
             return NULL;
@@ -65,7 +65,7 @@ static void try_constant(edge_finder *f, LLVMBasicBlockRef giver, LLVMValueRef v
     ph_cfg_edge *edges = &cfg->edges.items[cfg->blocks.items[f->block].edges.first];
     uint32_t target = ph_ir_set_find(&f->reader->blocks, giver);
     if ((edges[0].target != target && edges[1].target != target) ||
-        !ph_patience_spend(&f->patience, f->arithmetic.count))
+        !ph_step_budget_spend(&f->budget, f->arithmetic.count))
         return;
     for (size_t i = f->arithmetic.count; value && i-- > 0;)
         value = fold(f, f->arithmetic.items[i], value);
@@ -82,7 +82,7 @@ static void follow_phis(edge_finder *f, LLVMValueRef first)
     ph_ir_set_add(&phis, first);
     for (size_t next = 0; next < phis.items.count; next++) {
         LLVMValueRef phi = (LLVMValueRef)phis.items.items[next];
-        for (unsigned i = 0; i < LLVMCountIncoming(phi) && ph_patience_spend(&f->patience, 1);
+        for (unsigned i = 0; i < LLVMCountIncoming(phi) && ph_step_budget_spend(&f->budget, 1);
              i++) {
             LLVMValueRef value = LLVMGetIncomingValue(phi, i);
             if (!is_in_loop(f, LLVMGetIncomingBlock(phi, i)))
@@ -100,7 +100,7 @@ void ph_ir_find_unlikely_edges(ph_ir_reader *reader)
 {
     edge_finder f = {.reader = reader};
     must(ph_shape_find(&reader->cfg, &f.shape));
-    f.patience = ph_patience_for(&f.shape.successors);
+    f.budget = ph_step_budget_for(&f.shape.successors);
     for (; f.block < reader->cfg.blocks.count; f.block++) {
         f.comparison = ph_ir_comparison_of(reader, f.block);
         LLVMValueRef phi =

@@ -1,0 +1,50 @@
+/* profile_struct.h: the fields of a ph_profile, apart from profile.h so that node.c can use them.
+ */
+#ifndef PH_MODEL_PROFILE_STRUCT_H
+#define PH_MODEL_PROFILE_STRUCT_H
+
+#include "base/count.h"
+#include "model/contexts.h"
+#include "model/names.h"
+
+/* An entry array that its node outgrew. */
+typedef struct ph_spare {
+    struct ph_spare *next;
+    size_t capacity;
+} ph_spare;
+
+/* A direct call that has no samples of its own, counted from its block in a control-flow graph. */
+typedef struct {
+    const struct ph_node *caller;
+    ph_location location;
+    uint64_t count;
+    uint32_t callee;
+} ph_estimated_call;
+
+typedef PH_ARRAY(ph_estimated_call) ph_estimated_calls;
+
+/* Names and contexts may include some that no record uses. With PH_CONTEXTS there are no
+ * inlinees; without it no context has a parent. A profile without records has no kind. */
+struct ph_profile {
+    ph_names names;
+    ph_contexts contexts;
+    ph_names symbols; /* the symbol list */
+    unsigned flags;
+    bool saturated;
+    bool has_variants;
+    bool hit_max_variants; /* which is why a new variant was refused */
+    size_t records;
+    size_t max_variants;                /* of one instance; 0 is no limit */
+    ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */
+    ph_arena arena;
+    ph_spare *spares[32]; /* by log2 of their capacity */
+};
+
+static inline void ph_profile_accumulate(ph_profile *profile, uint64_t *sum, uint64_t count)
+{
+    *sum = ph_count_add(*sum, count);
+    if (*sum == UINT64_MAX)
+        profile->saturated = true;
+}
+
+#endif
