@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Chunks start small, for tiny fragments, and stay small enough for malloc to reuse them. */
@@ -16,6 +17,7 @@ struct ph_arena_chunk {
 
 void *ph_arena_alloc_chunk(ph_arena *arena, size_t size)
 {
+    assert(size > 0 && size % 8 == 0);
     size_t capacity = arena->bytes + MIN_CHUNK < MAX_CHUNK ? arena->bytes + MIN_CHUNK : MAX_CHUNK;
     bool alone = size > capacity / 4;
     if (alone)
@@ -30,7 +32,7 @@ void *ph_arena_alloc_chunk(ph_arena *arena, size_t size)
     arena->bytes += capacity;
     if (!alone) {
         arena->next = chunk->data + size;
-        arena->room = capacity - size;
+        arena->bytes_left = capacity - size;
     }
     return chunk->data;
 }

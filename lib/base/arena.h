@@ -8,7 +8,7 @@
 typedef struct {
     struct ph_arena_chunk *chunks;
     char *next;
-    size_t room;
+    size_t bytes_left;
     size_t bytes; /* taken from malloc */
     size_t limit; /* on those; 0 is none */
     bool hit_limit;
@@ -20,11 +20,11 @@ void *ph_arena_alloc_chunk(ph_arena *arena, size_t size);
 static inline void *ph_arena_alloc(ph_arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
-    if (size > arena->room)
+    if (size > arena->bytes_left)
         return ph_arena_alloc_chunk(arena, size);
     void *memory = arena->next;
     arena->next += size;
-    arena->room -= size;
+    arena->bytes_left -= size;
     return memory;
 }
 

@@ -15,7 +15,7 @@
 
 #define PH_LENGTH(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
-/* Returns the items with room for `wanted`, or unchanged with *capacity still short. */
+/* Returns the items with a capacity of `wanted`, or unchanged with *capacity still short. */
 void *ph_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
 /* Both are false when out of memory. They evaluate `array` several times. */

@@ -1,5 +1,6 @@
 #include "base/index.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,7 @@ bool ph_index_reserve(ph_index *index, size_t count)
 
 bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id)
 {
+    assert(id != PH_NONE);
     if (!ph_index_reserve(index, (size_t)index->count + 1))
         return false;
     place(index, (ph_slot){hash, id});

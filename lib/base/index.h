@@ -26,14 +26,14 @@ typedef struct {
     uint32_t step;
 } ph_index_search;
 
-/* Returns the next id filed under the probe's hash, for the caller to compare, or PH_NONE. */
-static inline uint32_t ph_index_next(const ph_index *index, ph_index_search *probe)
+/* Returns the next id filed under the search's hash, for the caller to compare, or PH_NONE. */
+static inline uint32_t ph_index_next(const ph_index *index, ph_index_search *search)
 {
     if (!index->count)
         return PH_NONE;
     for (;;) {
-        ph_slot slot = index->slots[(probe->hash + probe->step++) & (index->capacity - 1)];
-        if (slot.id == PH_NONE || slot.hash == probe->hash)
+        ph_slot slot = index->slots[(search->hash + search->step++) & (index->capacity - 1)];
+        if (slot.id == PH_NONE || slot.hash == search->hash)
             return slot.id;
     }
 }

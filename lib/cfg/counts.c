@@ -38,14 +38,14 @@ double ph_coalescing_benefit(const uint64_t *frequencies, uint32_t block)
 
 static bool add_calls(ph_callee_counts *out, ph_index *by_name, const char *callee, uint64_t count)
 {
-    ph_index_search probe = {.hash = ph_hash_bytes(callee, strlen(callee))};
-    for (uint32_t id; (id = ph_index_next(by_name, &probe)) < out->count;) {
+    ph_index_search search = {.hash = ph_hash_bytes(callee, strlen(callee))};
+    for (uint32_t id; (id = ph_index_next(by_name, &search)) < out->count;) {
         if (strcmp(out->items[id].callee, callee) == 0) {
             out->items[id].count = ph_count_add(out->items[id].count, count);
             return true;
         }
     }
-    return ph_index_add(by_name, probe.hash, (uint32_t)out->count) &&
+    return ph_index_add(by_name, search.hash, (uint32_t)out->count) &&
            PH_PUSH(out, (ph_callee_count){callee, count});
 }
 

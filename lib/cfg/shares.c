@@ -16,9 +16,9 @@ static size_t power_of_two_above(size_t number)
 }
 
 /* Leaves the shares as they are if `only_if_repeated` and each has a target of its own. */
-static bool pass_through_table(ph_shares *shares, size_t room, bool only_if_repeated)
+static bool pass_through_table(ph_shares *shares, size_t capacity, bool only_if_repeated)
 {
-    size_t mask = power_of_two_above(room * 4 / 3 + 1) - 1;
+    size_t mask = power_of_two_above(capacity * 4 / 3 + 1) - 1;
     ph_share *table = calloc(mask + 1, sizeof *table);
     if (!table)
         return false;
@@ -42,9 +42,9 @@ static bool pass_through_table(ph_shares *shares, size_t room, bool only_if_repe
     return true;
 }
 
-bool ph_shares_hash(ph_shares *shares, size_t room)
+bool ph_shares_hash(ph_shares *shares, size_t capacity)
 {
-    return pass_through_table(shares, room, false);
+    return pass_through_table(shares, capacity, false);
 }
 
 static int compare_targets(const void *a, const void *b, void *unused)

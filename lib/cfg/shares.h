@@ -22,7 +22,7 @@ typedef PH_ARRAY(ph_share) ph_shares;
 bool ph_shares_split(ph_shares *shares, uint64_t mass);
 
 /* Adds up the amounts of each target, which are above 0, in the order of an LLVM hash table made
- * for `room` of them, which is at least their number. */
-bool ph_shares_hash(ph_shares *shares, size_t room);
+ * for `capacity` of them, which is at least their number. */
+bool ph_shares_hash(ph_shares *shares, size_t capacity);
 
 #endif

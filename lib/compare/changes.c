@@ -29,25 +29,25 @@ typedef struct {
     PH_ARRAY(node_pair) callers; /* the inlinees that have been looked for */
     ph_index callers_by_base;
     bool failed;
-} ledger;
+} change_finder;
 
-static bool add_row(ledger *l, row next, uint64_t count)
+static bool add_row(change_finder *f, row next, uint64_t count)
 {
     next.counts[next.side] = count;
-    return PH_PUSH(&l->rows, next);
+    return PH_PUSH(&f->rows, next);
 }
 
-static bool add_records(ledger *l, ph_side side)
+static bool add_records(change_finder *f, ph_side side)
 {
-    const ph_profile *profile = l->pairing->profiles[side];
+    const ph_profile *profile = f->pairing->profiles[side];
     for (size_t i = 0; i < profile->contexts.count; i++) {
         const ph_node *record = ph_profile_record_in_turn(profile, i);
-        const ph_node *paired = record ? ph_paired_record(l->pairing, side, i) : NULL;
+        const ph_node *paired = record ? ph_paired_record(f->pairing, side, i) : NULL;
         if (!record || (paired && side == PH_BASE))
             continue;
         row next = {.path = ph_path_to(record), .callee = PH_NONE, .side = side};
         next.counts[PH_BASE] = paired ? ph_line_sum(paired) : 0;
-        if (!add_row(l, next, ph_line_sum(record)))
+        if (!add_row(f, next, ph_line_sum(record)))
             return false;
     }
     return true;
@@ -55,19 +55,19 @@ static bool add_records(ledger *l, ph_side side)
 
 /* The new side's instance, or NULL. Remembering inlinees keeps deep nesting from being walked once
  * for each call in it. */
-static const ph_node *paired_node(ledger *l, const ph_node *base)
+static const ph_node *paired_node(change_finder *f, const ph_node *base)
 {
     if (!base->parent)
-        return ph_paired_record(l->pairing, PH_BASE, base->context);
-    ph_index_search probe = {.hash = ph_hash_pair((uintptr_t)base, 0)};
-    for (uint32_t id; (id = ph_index_next(&l->callers_by_base, &probe)) < l->callers.count;) {
-        if (l->callers.items[id].base == base)
-            return l->callers.items[id].newer;
+        return ph_paired_record(f->pairing, PH_BASE, base->context);
+    ph_index_search search = {.hash = ph_hash_pair((uintptr_t)base, 0)};
+    for (uint32_t id; (id = ph_index_next(&f->callers_by_base, &search)) < f->callers.count;) {
+        if (f->callers.items[id].base == base)
+            return f->callers.items[id].newer;
     }
     const ph_node *found =
-        ph_paired_inlinee(l->pairing, PH_BASE, base, paired_node(l, base->parent));
-    l->failed |= !PH_PUSH(&l->callers, (node_pair){base, found}) ||
-                 !ph_index_add(&l->callers_by_base, probe.hash, (uint32_t)l->callers.count - 1);
+        ph_paired_inlinee(f->pairing, PH_BASE, base, paired_node(f, base->parent));
+    f->failed |= !PH_PUSH(&f->callers, (node_pair){base, found}) ||
+                 !ph_index_add(&f->callers_by_base, search.hash, (uint32_t)f->callers.count - 1);
     return found;
 }
 
@@ -78,15 +78,15 @@ static uint32_t hash_of_call(ph_path caller, ph_location location, uint32_t call
 }
 
 /* The row of the new side for a call of the base, or NULL. */
-static row *paired_call(ledger *l, const ph_edge *edge)
+static row *paired_call(change_finder *f, const ph_edge *edge)
 {
-    const ph_id_map *across = &l->pairing->across[PH_BASE];
-    ph_path caller = {edge->caller.inlinee ? paired_node(l, edge->caller.inlinee) : NULL,
+    const ph_id_map *across = &f->pairing->across[PH_BASE];
+    ph_path caller = {edge->caller.inlinee ? paired_node(f, edge->caller.inlinee) : NULL,
                       ph_id_in(&across->contexts, edge->caller.context)};
     uint32_t callee = ph_id_in(&across->names, edge->callee);
-    ph_index_search probe = {.hash = hash_of_call(caller, edge->location, callee)};
-    for (uint32_t id; (id = ph_index_next(&l->calls, &probe)) < l->rows.count;) {
-        row *call = &l->rows.items[id];
+    ph_index_search search = {.hash = hash_of_call(caller, edge->location, callee)};
+    for (uint32_t id; (id = ph_index_next(&f->calls, &search)) < f->rows.count;) {
+        row *call = &f->rows.items[id];
         if (call->path.inlinee == caller.inlinee && call->path.context == caller.context &&
             call->location == edge->location && call->callee == callee)
             return call;
@@ -94,10 +94,10 @@ static row *paired_call(ledger *l, const ph_edge *edge)
     return NULL;
 }
 
-static bool add_call(ledger *l, ph_side side, const ph_edge *edge)
+static bool add_call(change_finder *f, ph_side side, const ph_edge *edge)
 {
     return add_row(
-        l,
+        f,
         (row){
             .path = edge->caller, .location = edge->location, .callee = edge->callee, .side = side},
         edge->count);
@@ -105,19 +105,19 @@ static bool add_call(ledger *l, ph_side side, const ph_edge *edge)
 
 static bool add_new_call(void *closure, const ph_edge *edge)
 {
-    ledger *l = closure;
-    return add_call(l, PH_NEW, edge) &&
-           ph_index_add(&l->calls, hash_of_call(edge->caller, edge->location, edge->callee),
-                        (uint32_t)l->rows.count - 1);
+    change_finder *f = closure;
+    return add_call(f, PH_NEW, edge) &&
+           ph_index_add(&f->calls, hash_of_call(edge->caller, edge->location, edge->callee),
+                        (uint32_t)f->rows.count - 1);
 }
 
 static bool add_base_call(void *closure, const ph_edge *edge)
 {
-    ledger *l = closure;
-    row *paired = paired_call(l, edge);
+    change_finder *f = closure;
+    row *paired = paired_call(f, edge);
     if (paired)
         paired->counts[PH_BASE] = edge->count;
-    return !l->failed && (paired || add_call(l, PH_BASE, edge));
+    return !f->failed && (paired || add_call(f, PH_BASE, edge));
 }
 
 static int compare_rows(const void *left, const void *right, void *closure)
@@ -137,31 +137,31 @@ static int compare_rows(const void *left, const void *right, void *closure)
 }
 
 /* Leaves the `top` largest changes, in order. */
-static void rank(ledger *l, size_t top)
+static void rank(change_finder *f, size_t top)
 {
-    uint64_t *sums = l->out->sums;
-    size_t all = l->rows.count;
+    uint64_t *sums = f->out->sums;
+    size_t all = f->rows.count;
     for (size_t i = 0; i < all; i++) {
         for (size_t side = 0; side < PH_SIDES; side++)
-            sums[side] = ph_count_add(sums[side], l->rows.items[i].counts[side]);
+            sums[side] = ph_count_add(sums[side], f->rows.items[i].counts[side]);
     }
     ph_uint128 least = 1;
-    l->rows.count = 0;
+    f->rows.count = 0;
     for (size_t i = 0; i < all; i++) {
-        row next = l->rows.items[i];
+        row next = f->rows.items[i];
         ph_uint128 before = (ph_uint128)next.counts[PH_BASE] * ph_count_max(sums[PH_NEW], 1);
         ph_uint128 after = (ph_uint128)next.counts[PH_NEW] * ph_count_max(sums[PH_BASE], 1);
         next.rose = after > before;
         next.size = next.rose ? after - before : before - after;
-        l->out->changed += next.size > 0;
+        f->out->changed += next.size > 0;
         if (next.size >= least)
-            l->rows.items[l->rows.count++] = next;
-        if (i + 1 < all && (!top || l->rows.count / 2 <= top))
+            f->rows.items[f->rows.count++] = next;
+        if (i + 1 < all && (!top || f->rows.count / 2 <= top))
             continue;
-        PH_SORT(&l->rows, compare_rows, l->pairing);
-        if (top && l->rows.count > top) {
-            l->rows.count = top;
-            least = l->rows.items[top - 1].size;
+        PH_SORT(&f->rows, compare_rows, f->pairing);
+        if (top && f->rows.count > top) {
+            f->rows.count = top;
+            least = f->rows.items[top - 1].size;
         }
     }
 }
@@ -182,15 +182,15 @@ static ph_profile respelled(const ph_pairing *pairing, ph_side side)
     return copy;
 }
 
-static bool publish(const ledger *l)
+static bool publish(const change_finder *f)
 {
-    ph_change_list *out = l->out;
-    ph_profile named[PH_SIDES] = {[PH_BASE] = respelled(l->pairing, PH_BASE),
-                                  [PH_NEW] = respelled(l->pairing, PH_NEW)};
-    out->items = calloc(l->rows.count + 1, sizeof *out->items);
+    ph_change_list *out = f->out;
+    ph_profile named[PH_SIDES] = {[PH_BASE] = respelled(f->pairing, PH_BASE),
+                                  [PH_NEW] = respelled(f->pairing, PH_NEW)};
+    out->items = calloc(f->rows.count + 1, sizeof *out->items);
     bool published = out->items && named[PH_BASE].names.items && named[PH_NEW].names.items;
-    while (published && out->count < l->rows.count) {
-        const row *from = &l->rows.items[out->count];
+    while (published && out->count < f->rows.count) {
+        const row *from = &f->rows.items[out->count];
         const ph_profile *profile = &named[from->side];
         bool is_call = from->callee != PH_NONE;
         ph_change *change = &out->items[out->count++];
@@ -206,33 +206,33 @@ static bool publish(const ledger *l)
     return published;
 }
 
-static bool finish(ledger *l, bool complete, size_t top)
+static bool finish(change_finder *f, bool complete, size_t top)
 {
-    ph_index_clear(&l->calls);
-    ph_index_clear(&l->callers_by_base);
-    free(l->callers.items);
+    ph_index_clear(&f->calls);
+    ph_index_clear(&f->callers_by_base);
+    free(f->callers.items);
     if (complete)
-        rank(l, top);
-    complete = complete && publish(l);
-    free(l->rows.items);
+        rank(f, top);
+    complete = complete && publish(f);
+    free(f->rows.items);
     return complete;
 }
 
 bool ph_function_changes(const ph_pairing *pairing, size_t top, ph_change_list *out)
 {
     *out = (ph_change_list){0};
-    ledger l = {.pairing = pairing, .out = out};
-    return finish(&l, add_records(&l, PH_NEW) && add_records(&l, PH_BASE), top);
+    change_finder f = {.pairing = pairing, .out = out};
+    return finish(&f, add_records(&f, PH_NEW) && add_records(&f, PH_BASE), top);
 }
 
 bool ph_candidate_changes(const ph_pairing *pairing, size_t top, ph_change_list *out)
 {
     *out = (ph_change_list){0};
-    ledger l = {.pairing = pairing, .out = out};
+    change_finder f = {.pairing = pairing, .out = out};
     const uint64_t min_count = 1;
-    bool complete = ph_edges_visit(pairing->profiles[PH_NEW], NULL, &min_count, add_new_call, &l) &&
-                    ph_edges_visit(pairing->profiles[PH_BASE], NULL, &min_count, add_base_call, &l);
-    return finish(&l, complete, top);
+    bool complete = ph_edges_visit(pairing->profiles[PH_NEW], NULL, &min_count, add_new_call, &f) &&
+                    ph_edges_visit(pairing->profiles[PH_BASE], NULL, &min_count, add_base_call, &f);
+    return finish(&f, complete, top);
 }
 
 void ph_change_list_free(ph_change_list *list)

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static uint32_t hash_of(const ph_context *key)
@@ -16,10 +17,10 @@ static bool same(const ph_context *a, const ph_context *b)
 
 static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_t hash)
 {
-    ph_index_search probe = {.hash = hash};
+    ph_index_search search = {.hash = hash};
     uint32_t id;
     do
-        id = ph_index_next(&contexts->index, &probe);
+        id = ph_index_next(&contexts->index, &search);
     while (id != PH_NONE && !same(&contexts->items[id], key));
     return id;
 }
@@ -43,6 +44,7 @@ uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location 
     if (id != PH_NONE)
         return id;
     id = (uint32_t)contexts->count;
+    assert(parent == PH_NONE || parent < id);
     return PH_PUSH(contexts, key) && ph_index_add(&contexts->index, hash, id) ? id : PH_NONE;
 }
 

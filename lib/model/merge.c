@@ -96,6 +96,7 @@ PH_INLINE bool merge_entries(merger *m, ph_node *into, const ph_node *from)
 
 static bool merge_node(merger *m, ph_node *into, const ph_node *from, bool is_new)
 {
+    assert(from->sorted == from->count);
     uint32_t old_attributes = into->attributes;
     uint32_t old_count = into->count;
     into->attributes |= from->attributes;

@@ -15,9 +15,9 @@ uint64_t ph_guid_of(const char *text, size_t length)
 
 static uint32_t find_text(const ph_names *names, const ph_name *key)
 {
-    ph_index_search probe = {.hash = key->hash};
+    ph_index_search search = {.hash = key->hash};
     uint32_t id;
-    while ((id = ph_index_next(&names->by_text, &probe)) != PH_NONE) {
+    while ((id = ph_index_next(&names->by_text, &search)) != PH_NONE) {
         const ph_name *name = &names->items[id];
         if (name->length == key->length && memcmp(name->text, key->text, key->length) == 0)
             break;
@@ -27,10 +27,10 @@ static uint32_t find_text(const ph_names *names, const ph_name *key)
 
 uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid)
 {
-    ph_index_search probe = {.hash = ph_hash_pair(guid, 0)};
+    ph_index_search search = {.hash = ph_hash_pair(guid, 0)};
     uint32_t id;
     do
-        id = ph_index_next(&names->by_guid, &probe);
+        id = ph_index_next(&names->by_guid, &search);
     while (id != PH_NONE && names->items[id].guid != guid);
     return id;
 }

@@ -41,7 +41,7 @@ uint64_t ph_guid_of(const char *text, size_t length);
 
 uint32_t ph_names_intern(ph_names *names, const char *text, size_t length);
 
-/* `text` may be NULL; otherwise the caller vouches that `guid` is its GUID. */
+/* `text` may be NULL; otherwise `guid` must be its GUID, which is not checked. */
 uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, size_t length);
 
 /* Interns all names of another table, and stores their ids here unless `ids` is NULL. False when

@@ -10,6 +10,7 @@ enum { SHORT_TAIL = 32 };
 
 static ph_node *new_node(ph_profile *profile, uint32_t name)
 {
+    assert(name < profile->names.count);
     ph_node *node = ph_arena_alloc(&profile->arena, sizeof *node);
     if (node) {
         ph_node **instances = &profile->names.items[name].instances;
@@ -21,6 +22,7 @@ static ph_node *new_node(ph_profile *profile, uint32_t name)
 
 ph_node *ph_node_new_record(ph_profile *profile, uint32_t context)
 {
+    assert(context < profile->contexts.count);
     ph_node *node = new_node(profile, profile->contexts.items[context].name);
     if (node)
         node->context = context;
@@ -156,6 +158,7 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
 {
     if (node->sorted == node->count)
         return PH_OK;
+    assert(node->sorted < node->count && node->count <= node->capacity);
     uint32_t unmoved;
     if (!sort_in_tail(node, &unmoved))
         return PH_ENOMEM;
@@ -187,6 +190,7 @@ ph_status ph_node_settle_variants(ph_profile *profile, ph_node *first)
 
 static bool join(ph_profile *profile, ph_node *into, ph_node *repeat)
 {
+    assert(into != repeat && into->checksum == repeat->checksum);
     ph_profile_accumulate(profile, &into->total, repeat->total);
     ph_profile_accumulate(profile, &into->head, repeat->head);
     into->attributes |= repeat->attributes;
@@ -271,14 +275,14 @@ void ph_variants_put_largest_first(ph_node **slot)
             (variant->total == (*best)->total && variant->checksum > (*best)->checksum))
             best = link;
     }
-    ph_node *winner = *best;
-    if (!winner)
+    ph_node *largest = *best;
+    if (!largest)
         return;
-    winner->superseded = false;
+    largest->superseded = false;
     if (best != slot) {
-        *best = winner->next_variant;
-        winner->next_variant = *slot;
-        *slot = winner;
+        *best = largest->next_variant;
+        largest->next_variant = *slot;
+        *slot = largest;
     }
 }
 

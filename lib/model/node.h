@@ -6,8 +6,8 @@
  *   kind, name id) and adds up the repeats, so that no input order is quadratic. Outside code
  *   that is building a profile, every node is settled.
  * - A call target has a line at its location.
- * - Variants of an instance with different probe checksums hang off one slot, linked by
- * `next_variant`. The first is the one in use, so only merging and storing ever see the rest.
+ * - The variants of an instance, which differ in probe checksum, hang off one slot and are linked
+ *   by `next_variant`. The first is the one in use, so only merging and storing see the others.
  * - Nodes live until their profile's records are cleared. Functions that return a pointer or a bool
  *   return NULL or false when out of memory. */
 #ifndef PH_MODEL_NODE_H
@@ -160,7 +160,7 @@ static inline ph_node *ph_variant_find(ph_node *first, uint64_t checksum)
     return first;
 }
 
-/* Puts first the variant with the most samples, or of those the larger checksum. */
+/* Puts first the variant with the most samples; the larger checksum breaks a tie. */
 void ph_variants_put_largest_first(ph_node **slot);
 
 /* Takes a node that nothing points to, and its inlinees, out of their functions' instances. */

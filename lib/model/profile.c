@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 ph_profile *ph_profile_new(void)
@@ -58,6 +59,7 @@ void ph_profile_clear_records(ph_profile *profile)
 
 ph_status ph_profile_adopt(ph_profile *profile, ph_node *record)
 {
+    assert(!record->parent && record->context < profile->contexts.count);
     ph_node **slot = &profile->contexts.items[record->context].record;
     profile->records += *slot == NULL;
     return ph_node_absorb(profile, slot, record);
@@ -73,6 +75,7 @@ ph_status ph_profile_settle(ph_profile *profile)
 
 void ph_profile_hide_record(ph_profile *profile, uint32_t context)
 {
+    assert(profile->contexts.items[context].record && profile->records);
     profile->contexts.items[context].record->absorbed = true;
     profile->contexts.items[context].record = NULL;
     profile->records--;
@@ -80,6 +83,7 @@ void ph_profile_hide_record(ph_profile *profile, uint32_t context)
 
 void ph_profile_show_record(ph_profile *profile, ph_node *record)
 {
+    assert(record->absorbed && !profile->contexts.items[record->context].record);
     record->absorbed = false;
     profile->contexts.items[record->context].record = record;
     profile->records++;
@@ -190,6 +194,7 @@ static void scale_variants(ph_profile *profile, ph_node **slot, ph_weight weight
 
 void ph_profile_scale(ph_profile *profile, ph_weight weight)
 {
+    assert(weight.denominator);
     if (weight.numerator == weight.denominator)
         return;
     for (size_t i = 0; i < profile->contexts.count; i++)

@@ -1,5 +1,6 @@
 #include "model/shard.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 ph_profile *ph_shard_new(const ph_profile *whole)
@@ -20,6 +21,9 @@ ph_profile *ph_shard_new(const ph_profile *whole)
 
 void ph_shard_rejoin(ph_profile *whole, ph_profile *shard)
 {
+    assert(shard->names.count == whole->names.count);
+    assert(shard->contexts.items == whole->contexts.items &&
+           shard->contexts.count == whole->contexts.count);
     for (size_t i = 0; i < shard->names.count; i++) {
         ph_node **end = &shard->names.items[i].instances;
         while (*end)

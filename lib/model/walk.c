@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "model/path.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef PH_ARRAY(const ph_node *) node_list;
@@ -56,6 +57,7 @@ static bool list_counters(walker *w, const ph_node *node)
     static const ph_counter_kind kinds[] = {[PH_LINE] = PH_COUNTER_LINE,
                                             [PH_TARGET] = PH_COUNTER_CALL,
                                             [PH_VTABLE] = PH_COUNTER_VTABLE};
+    assert(node->sorted == node->count && !node->superseded);
     w->counters.count = 0;
     PH_EACH_ENTRY (entry, node) {
         ph_symbol target = entry->kind == PH_LINE ? (ph_symbol){0} : symbol_of(w, entry->name);

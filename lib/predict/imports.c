@@ -156,7 +156,7 @@ static bool descend(loader *l, bool in_module)
     return true;
 }
 
-static bool ask_for(loader *l, uint32_t name, uint64_t count, ph_ground ground)
+static bool ask_for(loader *l, uint32_t name, uint64_t count, ph_import_basis ground)
 {
     return is_defined(l, name) || PH_PUSH(l->found, (ph_import){name, l->importer, count, ground});
 }
@@ -207,7 +207,7 @@ static bool import_current(loader *l, group_counts counts)
     bool chosen = has_contexts(l) && is_preinlined(l) && counts.attributes & PH_SHOULD_INLINE;
     if (!hot && !chosen)
         return true;
-    ph_ground ground = has_contexts(l) ? PH_BY_HEAD_ESTIMATE : PH_BY_TOTAL;
+    ph_import_basis ground = has_contexts(l) ? PH_BY_HEAD_ESTIMATE : PH_BY_TOTAL;
     return ask_for(l, l->current.items[0].name, count, hot ? ground : PH_BY_PREINLINER) &&
            ask_for_targets(l, threshold) && descend(l, false);
 }

@@ -5,13 +5,18 @@
 
 #include "model/merge.h"
 
-typedef enum { PH_BY_TOTAL, PH_BY_HEAD_ESTIMATE, PH_BY_TARGET_COUNT, PH_BY_PREINLINER } ph_ground;
+typedef enum {
+    PH_BY_TOTAL,
+    PH_BY_HEAD_ESTIMATE,
+    PH_BY_TARGET_COUNT,
+    PH_BY_PREINLINER
+} ph_import_basis;
 
 typedef struct {
     uint32_t name;
-    uint32_t importer; /* the name of the defined function that asks for it */
-    uint64_t count;    /* the largest figure that was held against the threshold */
-    ph_ground ground;  /* which figure that is */
+    uint32_t importer;      /* the name of the defined function that asks for it */
+    uint64_t count;         /* the largest number that was held against the threshold */
+    ph_import_basis ground; /* which number that is */
 } ph_import;
 
 typedef PH_ARRAY(ph_import) ph_import_list;

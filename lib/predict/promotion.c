@@ -8,7 +8,7 @@ typedef struct {
     const ph_profile *profile;
     const ph_promotion_rules *rules;
     uint64_t compiled; /* the GUID of the function that the site ends up in */
-} judge;
+} promoter;
 
 ph_promotion_rules ph_promotion_rules_for(const ph_summary *summary)
 {
@@ -47,77 +47,78 @@ static int compare_for_pass(const void *left, const void *right, void *unused)
     return order ? order : ph_compare(b->call->callee_guid, a->call->callee_guid);
 }
 
-static bool is_hot_for_loader(const judge *j, const ph_target *target)
+static bool is_hot_for_loader(const promoter *p, const ph_target *target)
 {
-    if (ph_loader_goes_by_priority(j->profile))
-        return target->call->head_estimate >= j->rules->hot_threshold;
-    return j->rules->symbol_list ? target->total_samples > j->rules->cold_threshold
-                                 : target->total_samples >= j->rules->hot_threshold;
+    if (ph_loader_goes_by_priority(p->profile))
+        return target->call->head_estimate >= p->rules->hot_threshold;
+    return p->rules->symbol_list ? target->total_samples > p->rules->cold_threshold
+                                 : target->total_samples >= p->rules->hot_threshold;
 }
 
-static ph_verdict ask_loader(const judge *j, const ph_site *site, const ph_target *target,
-                             size_t promoted)
+static ph_promotion_outcome loader_outcome(const promoter *p, const ph_site *site,
+                                           const ph_target *target, size_t promoted)
 {
     uint64_t estimate = target->call->head_estimate;
     if (!estimate)
         return PH_NO_INSTANCE;
-    if (target->call->callee_guid == j->compiled)
+    if (target->call->callee_guid == p->compiled)
         return PH_RECURSIVE;
-    if (!is_hot_for_loader(j, target))
+    if (!is_hot_for_loader(p, target))
         return PH_NOT_HOT;
-    if (promoted && ph_loader_goes_by_priority(j->profile) &&
-        is_below_percent(estimate, j->rules->loader_percent, site->sum))
+    if (promoted && ph_loader_goes_by_priority(p->profile) &&
+        is_below_percent(estimate, p->rules->loader_percent, site->sum))
         return PH_SMALL_SHARE;
-    return promoted < j->rules->max_promotions ? PH_PROMOTED : PH_OVER_LIMIT;
+    return promoted < p->rules->max_promotions ? PH_PROMOTED : PH_OVER_LIMIT;
 }
 
 /* LLVM stops at the first target that is too small; those after it are no larger, and so get the
- * same verdict here. */
-static ph_verdict ask_pass(const judge *j, const ph_site *site, size_t rank, uint64_t remaining)
+ * same outcome here. */
+static ph_promotion_outcome pass_outcome(const promoter *p, const ph_site *site, size_t rank,
+                                         uint64_t remaining)
 {
     uint64_t count = site->targets[rank].call->target_count;
     if (site->targets[rank].loader == PH_PROMOTED)
         return PH_ALREADY_PROMOTED;
     if (!count)
         return PH_NO_TARGET_COUNT;
-    if (rank >= j->rules->max_promotions)
+    if (rank >= p->rules->max_promotions)
         return PH_OVER_LIMIT;
-    if (site->pass_sum < j->rules->hot_threshold || site->pass_sum <= j->rules->cold_threshold)
+    if (site->pass_sum < p->rules->hot_threshold || site->pass_sum <= p->rules->cold_threshold)
         return PH_SITE_NOT_HOT;
-    if (is_below_percent(count, j->rules->total_percent, site->pass_sum))
+    if (is_below_percent(count, p->rules->total_percent, site->pass_sum))
         return PH_SMALL_SHARE;
-    if (is_below_percent(count, j->rules->remaining_percent, remaining))
+    if (is_below_percent(count, p->rules->remaining_percent, remaining))
         return PH_SMALL_SHARE_OF_REST;
     return PH_PROMOTED;
 }
 
-static void run_loader(const judge *j, ph_site *site)
+static void run_loader(const promoter *p, ph_site *site)
 {
-    bool has_contexts = j->profile->flags & PH_CONTEXTS;
+    bool has_contexts = p->profile->flags & PH_CONTEXTS;
     for (size_t i = 0; i < site->callees; i++) {
         const ph_call *call = &site->calls[i];
         if (!has_contexts)
             site->sum = ph_count_add(site->sum, call->count);
         /* The function's contexts under itself have been merged into its own record by now. */
-        else if (call->callee_guid != j->compiled)
+        else if (call->callee_guid != p->compiled)
             site->sum = ph_count_add(site->sum, call->head_estimate);
     }
     ph_sort(site->targets, site->callees, sizeof *site->targets, compare_for_loader, NULL);
     size_t promoted = 0;
     for (size_t i = 0; i < site->callees; i++) {
-        site->targets[i].loader = ask_loader(j, site, &site->targets[i], promoted);
+        site->targets[i].loader = loader_outcome(p, site, &site->targets[i], promoted);
         promoted += site->targets[i].loader == PH_PROMOTED;
     }
 }
 
-static void run_pass(const judge *j, ph_site *site)
+static void run_pass(const promoter *p, ph_site *site)
 {
     for (size_t i = 0; i < site->callees; i++) {
         const ph_target *target = &site->targets[i];
         if (target->loader != PH_PROMOTED)
             site->pass_sum = ph_count_add(site->pass_sum, target->call->target_count);
         /* LLVM leaves an inlinee's calls in the sum even when it has promoted them. */
-        if (!(j->profile->flags & PH_CONTEXTS))
+        if (!(p->profile->flags & PH_CONTEXTS))
             site->pass_sum = ph_count_add(site->pass_sum, target->call->head_estimate);
     }
     ph_sort(site->targets, site->callees, sizeof *site->targets, compare_for_pass, NULL);
@@ -125,7 +126,7 @@ static void run_pass(const judge *j, ph_site *site)
     for (size_t i = 0; i < site->callees; i++) {
         ph_target *target = &site->targets[i];
         uint64_t count = target->call->target_count;
-        target->pass = ask_pass(j, site, i, remaining);
+        target->pass = pass_outcome(p, site, i, remaining);
         if (target->pass == PH_PROMOTED)
             remaining -= count < remaining ? count : remaining; /* the sum may have saturated */
     }
@@ -178,7 +179,7 @@ static bool is_indirect(const ph_site *site)
     return sampled > 1;
 }
 
-static bool judge_indirect_sites(const judge *j, ph_site_list *list)
+static bool predict_indirect_sites(const promoter *p, ph_site_list *list)
 {
     list->targets = calloc(list->calls.count + 1, sizeof *list->targets);
     if (!list->targets)
@@ -190,8 +191,8 @@ static bool judge_indirect_sites(const judge *j, ph_site_list *list)
         ph_site *site = &list->sites.items[i];
         if (is_indirect(site)) {
             site->targets = &list->targets[site->calls - list->calls.items];
-            run_loader(j, site);
-            run_pass(j, site);
+            run_loader(p, site);
+            run_pass(p, site);
         }
     }
     return true;
@@ -216,11 +217,12 @@ ph_status ph_sites_find(const ph_profile *profile, const char *subject, size_t t
     if (status != PH_OK)
         return status;
 
-    const judge j = {profile, rules, profile->names.items[outermost_name(profile, &caller)].guid};
+    const promoter p = {profile, rules,
+                        profile->names.items[outermost_name(profile, &caller)].guid};
     bool found =
         ph_callees_with_details(profile, &caller, &out->calls, &out->details) && group_by_site(out);
     keep_busiest(out, top);
-    found = found && judge_indirect_sites(&j, out);
+    found = found && predict_indirect_sites(&p, out);
     return found ? PH_OK : ph_fail_memory(err);
 }
 

@@ -37,13 +37,13 @@ typedef enum {
     PH_SMALL_SHARE_OF_REST,
     PH_RECURSIVE,
     PH_OVER_LIMIT
-} ph_verdict;
+} ph_promotion_outcome;
 
 typedef struct {
     const ph_call *call;
     uint64_t total_samples; /* of its inlinees or child contexts */
-    ph_verdict loader;
-    ph_verdict pass;
+    ph_promotion_outcome loader;
+    ph_promotion_outcome pass;
 } ph_target;
 
 typedef struct {

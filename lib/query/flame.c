@@ -97,16 +97,16 @@ static void share_out(tree *self, uint32_t parent)
              compare_names(self, paths[id].name, paths[largest].name) < 0))
             largest = id;
     }
-    uint64_t room = all[parent].width;
-    if (claimed <= room)
+    uint64_t available = all[parent].width;
+    if (claimed <= available)
         return;
 
     unsigned shift = 0; /* keeps the product within 128 bits */
     while (claimed >> shift > UINT64_MAX)
         shift++;
-    uint64_t left = room;
+    uint64_t left = available;
     for (uint32_t id = all[parent].first_child; id != PH_NONE; id = all[id].next_sibling) {
-        all[id].width = (uint64_t)((all[id].claim >> shift) * room / (claimed >> shift));
+        all[id].width = (uint64_t)((all[id].claim >> shift) * available / (claimed >> shift));
         left -= all[id].width;
     }
     all[largest].width += left;

@@ -3,6 +3,7 @@
 #include "model/children.h"
 #include "model/estimate.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Until the functions are numbered, edges are between name ids. */
@@ -103,6 +104,7 @@ bool ph_graph_sum_edges(ph_graph *graph, uint64_t min_weight)
             sum.weight = ph_count_add(sum.weight, edges[at].weight);
             sum.estimated |= edges[at].estimated;
         }
+        assert(sum.caller < graph->names.count && sum.callee < graph->names.count);
         if (sum.weight >= min_weight) {
             edges[kept++] = sum;
             graph->first_edge[sum.caller + 1]++;
@@ -155,6 +157,7 @@ static bool mark_callees(const ph_graph *graph, uint32_t focus, uint64_t depth, 
 
 bool *ph_graph_near(const ph_graph *graph, uint32_t focus, uint64_t depth)
 {
+    assert(focus < graph->names.count);
     ph_graph reversed = {.names.count = graph->names.count};
     bool *near = calloc(graph->names.count, sizeof *near);
     bool marked = near != NULL;

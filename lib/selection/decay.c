@@ -7,6 +7,7 @@
 
 #include <profhub/selection.h>
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { HOUR_MS = 3600000, DAY_MS = 24 * HOUR_MS };
@@ -110,6 +111,7 @@ static bool is_thin(const ph_decay_window *windows, size_t first, size_t at, uin
 
 int64_t ph_decay_origin(ph_decay_window *windows, size_t count, uint64_t half_life_ms)
 {
+    assert(count > 0 && half_life_ms > 0);
     size_t last = accumulate(windows, count, half_life_ms) - 1;
     size_t at = last_before_stray_tail(windows, last, half_life_ms);
     size_t first = two_days_before(windows, at);

@@ -187,7 +187,7 @@ static uint64_t usual_fragment_size(const build *builds, size_t count, int64_t l
     return usual;
 }
 
-/* One huge fragment must not outvote a fleet, so an outsized one counts as a usual one. */
+/* One huge fragment must not outweigh a whole fleet, so an outsized one counts as a usual one. */
 static void count_day(build *builds, size_t count, int64_t day, int64_t day_before)
 {
     uint64_t usual = usual_fragment_size(builds, count, day_before);
