@@ -137,7 +137,7 @@ static bool group_by_site(ph_site_list *list)
     for (size_t i = 0; i < list->calls.count; i++) {
         const ph_call *call = &list->calls.items[i];
         if ((i == 0 || ph_call_location(call) != ph_call_location(call - 1)) &&
-            !PH_PUSH(&list->sites, (ph_site){.calls = call, .details = &list->details[i]}))
+            !PH_PUSH(&list->sites, (ph_site){.calls = call, .totals = &list->totals[i]}))
             return false;
         ph_site *site = &list->sites.items[list->sites.count - 1];
         site->callees++;
@@ -175,7 +175,7 @@ static bool is_indirect(const ph_site *site)
 {
     size_t sampled = 0;
     for (size_t i = 0; i < site->callees; i++)
-        sampled += !site->details[i].estimated;
+        sampled += !site->calls[i].estimated;
     return sampled > 1;
 }
 
@@ -185,8 +185,8 @@ static bool predict_indirect_sites(const promoter *p, ph_site_list *list)
     if (!list->targets)
         return false;
     for (size_t i = 0; i < list->calls.count; i++)
-        list->targets[i] = (ph_target){.call = &list->calls.items[i],
-                                       .total_samples = list->details[i].total_samples};
+        list->targets[i] =
+            (ph_target){.call = &list->calls.items[i], .total_samples = list->totals[i]};
     for (size_t i = 0; i < list->sites.count; i++) {
         ph_site *site = &list->sites.items[i];
         if (is_indirect(site)) {
@@ -220,7 +220,7 @@ ph_status ph_sites_find(const ph_profile *profile, const char *subject, size_t t
     const promoter p = {profile, rules,
                         profile->names.items[outermost_name(profile, &caller)].guid};
     bool found =
-        ph_callees_with_details(profile, &caller, &out->calls, &out->details) && group_by_site(out);
+        ph_callees_with_totals(profile, &caller, &out->calls, &out->totals) && group_by_site(out);
     keep_busiest(out, top);
     found = found && predict_indirect_sites(&p, out);
     return found ? PH_OK : ph_fail_memory(err);
@@ -230,7 +230,7 @@ void ph_site_list_free(ph_site_list *list)
 {
     free(list->sites.items);
     free(list->targets);
-    free(list->details);
+    free(list->totals);
     ph_call_list_free(&list->calls);
     *list = (ph_site_list){0};
 }

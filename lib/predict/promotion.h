@@ -47,8 +47,8 @@ typedef struct {
 } ph_target;
 
 typedef struct {
-    const ph_call *calls; /* larger count first */
-    const ph_call_detail *details;
+    const ph_call *calls;   /* larger count first */
+    const uint64_t *totals; /* by call, of its inlinees or child contexts */
     size_t callees;
     uint64_t count;
     /* One for each callee: the promoted ones in the order of their promotion, then the rest by
@@ -61,7 +61,7 @@ typedef struct {
 typedef struct {
     PH_ARRAY(ph_site) sites; /* by location */
     ph_call_list calls;
-    ph_call_detail *details;
+    uint64_t *totals;
     ph_target *targets;
 } ph_site_list;
 

@@ -4,6 +4,8 @@
 #include "query/graph.h"
 #include "query/subject.h"
 
+#include <profhub/query.h>
+
 #include <stdlib.h>
 
 /* Returns a mark for each function, to free(); or NULL. A focus may be missing from the graph,

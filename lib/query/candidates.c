@@ -79,16 +79,13 @@ static bool collect_all(collector *c, const ph_subject *caller)
 }
 
 /* Names the caller after `subject` if there is one, else after each candidate's instance. */
-static bool publish(const collector *c, const ph_subject *subject, ph_call_list *out,
-                    ph_call_detail **details)
+static bool publish(const collector *c, const ph_subject *subject, ph_call_list *out)
 {
     const ph_name *names = c->profile->names.items;
     out->items = calloc(c->found.count + 1, sizeof *out->items);
-    *details = calloc(c->found.count + 1, sizeof **details);
-    bool published = out->items && *details;
+    bool published = out->items != NULL;
     while (published && out->count < c->found.count) {
         const candidate *from = &c->found.items[out->count];
-        (*details)[out->count] = (ph_call_detail){from->total, from->edge.estimated};
         ph_call *call = &out->items[out->count++];
         *call = (ph_call){
             .caller = subject && !subject->is_path ? ph_name_text(&names[subject->name])
@@ -109,10 +106,9 @@ static bool publish(const collector *c, const ph_subject *subject, ph_call_list 
     return published;
 }
 
-ph_status ph_candidates_with_details(const ph_profile *profile, const char *caller, size_t top,
-                                     ph_call_list *out, ph_call_detail **details, ph_error *err)
+ph_status ph_candidates_rank(const ph_profile *profile, const char *caller, size_t top,
+                             ph_call_list *out, ph_error *err)
 {
-    *details = NULL;
     *out = (ph_call_list){0};
     ph_subject subject;
     ph_status status = caller ? ph_subject_find(profile, caller, &subject, err) : PH_OK;
@@ -122,18 +118,9 @@ ph_status ph_candidates_with_details(const ph_profile *profile, const char *call
     collector c = {.profile = profile, .top = top};
     bool ranked = collect_all(&c, caller ? &subject : NULL);
     keep_best(&c);
-    ranked = ranked && publish(&c, NULL, out, details);
+    ranked = ranked && publish(&c, NULL, out);
     free(c.found.items);
     return ranked ? PH_OK : ph_fail_memory(err);
-}
-
-ph_status ph_candidates_rank(const ph_profile *profile, const char *caller, size_t top,
-                             ph_call_list *out, ph_error *err)
-{
-    ph_call_detail *details;
-    ph_status status = ph_candidates_with_details(profile, caller, top, out, &details, err);
-    free(details);
-    return status;
 }
 
 static int compare_site_and_callee(const void *left, const void *right, void *unused)
@@ -177,15 +164,17 @@ static void sum_over_instances(collector *c)
     PH_SORT(&c->found, compare_site_and_count, NULL);
 }
 
-bool ph_callees_with_details(const ph_profile *profile, const ph_subject *caller, ph_call_list *out,
-                             ph_call_detail **details)
+bool ph_callees_with_totals(const ph_profile *profile, const ph_subject *caller, ph_call_list *out,
+                            uint64_t **totals)
 {
-    *details = NULL;
     *out = (ph_call_list){0};
     collector c = {.profile = profile};
     bool listed = collect_all(&c, caller);
     sum_over_instances(&c);
-    listed = listed && publish(&c, caller, out, details);
+    *totals = calloc(c.found.count + 1, sizeof **totals);
+    listed = listed && *totals && publish(&c, caller, out);
+    for (size_t i = 0; listed && i < c.found.count; i++)
+        (*totals)[i] = c.found.items[i].total;
     free(c.found.items);
     return listed;
 }
@@ -199,9 +188,9 @@ ph_status ph_callees_find(const ph_profile *profile, const char *subject, ph_cal
     if (status != PH_OK)
         return status;
 
-    ph_call_detail *details;
-    bool listed = ph_callees_with_details(profile, &caller, out, &details);
-    free(details);
+    uint64_t *totals;
+    bool listed = ph_callees_with_totals(profile, &caller, out, &totals);
+    free(totals);
     return listed ? PH_OK : ph_fail_memory(err);
 }
 

@@ -16,13 +16,6 @@ uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t len
     return id;
 }
 
-uint32_t ph_lookup_name_id(const ph_profile *profile, const ph_lookup *lookup)
-{
-    if (!lookup->subject || lookup->is_context)
-        return PH_NONE;
-    return ph_subject_name(profile, lookup->subject, strlen(lookup->subject));
-}
-
 size_t ph_canonical_length(const char *symbol, size_t length, bool keeps_unique_suffix)
 {
     const char *unique =

@@ -4,8 +4,6 @@
 
 #include "model/path.h"
 
-#include <profhub/query.h>
-
 typedef struct {
     uint32_t name; /* of the function, or of the context's leaf */
     bool is_path;
@@ -14,9 +12,6 @@ typedef struct {
 
 /* The id of a name given as spelled or as a GUID in decimal, or PH_NONE. */
 uint32_t ph_subject_name(const ph_profile *profile, const char *text, size_t length);
-
-/* The name id of the function that a lookup found, or PH_NONE if it found a context or failed. */
-uint32_t ph_lookup_name_id(const ph_profile *profile, const ph_lookup *lookup);
 
 /* How much of a symbol the compiler looks up in a profile. It cuts at the first dot, but keeps a
  * .__uniq.N suffix if the profile has such names. */

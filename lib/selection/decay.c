@@ -1,5 +1,7 @@
-#include "selection/decay.h"
-
+/* decay.c: --half-life, and the time from which it counts ages.
+ *
+ * That time is the newest window's, unless the window looks like the work of a clock that runs
+ * ahead. Counting from such a window would round all real samples to 0. */
 #include "base/array.h"
 #include "base/count.h"
 #include "base/error.h"
@@ -17,26 +19,32 @@ enum { LONG_HALF_LIVES = 4 };
 
 enum { FAR_TAIL_RATIO = 8, THIN_RATIO = 20 };
 
+typedef struct {
+    int64_t middle_ms;
+    uint64_t fragments;
+    uint64_t samples;
+} time_point;
+
 static int compare_middles(const void *left, const void *right, void *unused)
 {
     (void)unused;
-    const ph_decay_window *a = left;
-    const ph_decay_window *b = right;
+    const time_point *a = left;
+    const time_point *b = right;
     return ph_compare((uint64_t)a->middle_ms, (uint64_t)b->middle_ms);
 }
 
-static uint64_t time_between(const ph_decay_window *earlier, const ph_decay_window *later)
+static uint64_t time_between(const time_point *earlier, const time_point *later)
 {
     return (uint64_t)(later->middle_ms - earlier->middle_ms);
 }
 
 /* Leaves one window for each time, whose samples are all that decay would leave at that time. */
-static size_t accumulate(ph_decay_window *windows, size_t count, uint64_t half_life)
+static size_t accumulate(time_point *windows, size_t count, uint64_t half_life)
 {
     ph_sort(windows, count, sizeof *windows, compare_middles, NULL);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
-        ph_decay_window *last = &windows[kept - 1];
+        time_point *last = &windows[kept - 1];
         if (last->middle_ms == windows[i].middle_ms) {
             last->fragments = ph_count_add(last->fragments, windows[i].fragments);
             last->samples = ph_count_add(last->samples, windows[i].samples);
@@ -56,7 +64,7 @@ static size_t accumulate(ph_decay_window *windows, size_t count, uint64_t half_l
 /* Whether the windows from `at` on, with so many fragments, follow a long silence that is not the
  * habit, and are few beside those before it. A push may be dated a day ahead, so after a silence
  * that this explains they need only be fewer. */
-static bool starts_stray_tail(const ph_decay_window *windows, size_t at, uint64_t tail,
+static bool starts_stray_tail(const time_point *windows, size_t at, uint64_t tail,
                               uint64_t half_life)
 {
     uint64_t silence = time_between(&windows[at - 1], &windows[at]);
@@ -78,7 +86,7 @@ static bool starts_stray_tail(const ph_decay_window *windows, size_t at, uint64_
 }
 
 /* The first of the windows in the two days up to that one. */
-static size_t two_days_before(const ph_decay_window *windows, size_t last)
+static size_t two_days_before(const time_point *windows, size_t last)
 {
     size_t first = last;
     while (first && time_between(&windows[first - 1], &windows[last]) <= 2 * DAY_MS)
@@ -86,8 +94,7 @@ static size_t two_days_before(const ph_decay_window *windows, size_t last)
     return first;
 }
 
-static size_t last_before_stray_tail(const ph_decay_window *windows, size_t last,
-                                     uint64_t half_life)
+static size_t last_before_stray_tail(const time_point *windows, size_t last, uint64_t half_life)
 {
     uint64_t tail = 0;
     for (size_t at = last, first = two_days_before(windows, last); at && at >= first; at--) {
@@ -99,7 +106,7 @@ static size_t last_before_stray_tail(const ph_decay_window *windows, size_t last
 }
 
 /* A trickle, as from one host of many, that has left the fleet's samples far behind. */
-static bool is_thin(const ph_decay_window *windows, size_t first, size_t at, uint64_t half_life)
+static bool is_thin(const time_point *windows, size_t first, size_t at, uint64_t half_life)
 {
     for (size_t i = first; i < at; i++) {
         if (time_between(&windows[i], &windows[at]) / LONG_HALF_LIVES >= half_life &&
@@ -109,7 +116,8 @@ static bool is_thin(const ph_decay_window *windows, size_t first, size_t at, uin
     return false;
 }
 
-int64_t ph_decay_origin(ph_decay_window *windows, size_t count, uint64_t half_life_ms)
+/* Returns the middle of one of the windows. Overwrites the windows. */
+static int64_t find_origin(time_point *windows, size_t count, uint64_t half_life_ms)
 {
     assert(count > 0 && half_life_ms > 0);
     size_t last = accumulate(windows, count, half_life_ms) - 1;
@@ -157,13 +165,13 @@ ph_status ph_decay_apply(ph_window *windows, size_t count, uint64_t half_life_ms
     if (status != PH_OK || !count)
         return status;
 
-    ph_decay_window *timeline = calloc(count, sizeof *timeline);
+    time_point *timeline = calloc(count, sizeof *timeline);
     if (!timeline)
         return ph_fail_memory(err);
     for (size_t i = 0; i < count; i++)
         timeline[i] =
-            (ph_decay_window){middle_of(&windows[i]), windows[i].fragments, windows[i].samples};
-    out->origin_ms = ph_decay_origin(timeline, count, half_life_ms);
+            (time_point){middle_of(&windows[i]), windows[i].fragments, windows[i].samples};
+    out->origin_ms = find_origin(timeline, count, half_life_ms);
     free(timeline);
 
     for (ph_window *window = windows; window < windows + count; window++) {

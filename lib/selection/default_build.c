@@ -256,7 +256,8 @@ static ph_build_choice choose(const build *builds, size_t count, uint64_t busies
                              (double)newest->recent_samples / (double)busiest, newest->was_cut};
 }
 
-bool ph_choose_default_build(ph_build_traffic *traffic, size_t count, ph_build_choice *out)
+/* Overwrites the traffic. False when out of memory. */
+static bool choose_in_place(ph_build_traffic *traffic, size_t count, ph_build_choice *out)
 {
     count = sum_by_day(traffic, count);
     PH_ARRAY(build) builds = {0};
@@ -292,8 +293,7 @@ ph_status ph_default_build_find(const ph_build_traffic *traffic, size_t count, p
     if (!count)
         return PH_OK;
     ph_build_traffic *copy = calloc(count, sizeof *copy);
-    bool chosen =
-        copy && ph_choose_default_build(memcpy(copy, traffic, count * sizeof *copy), count, out);
+    bool chosen = copy && choose_in_place(memcpy(copy, traffic, count * sizeof *copy), count, out);
     free(copy);
     return chosen ? PH_OK : ph_fail_memory(err);
 }

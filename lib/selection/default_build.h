@@ -11,7 +11,4 @@
 /* A build qualifies with 1 / PH_BUSIEST_TO_LEAST of the busiest build's recent samples. */
 enum { PH_BUSIEST_TO_LEAST = 5 };
 
-/* Overwrites the traffic. False when out of memory. */
-bool ph_choose_default_build(ph_build_traffic *traffic, size_t count, ph_build_choice *out);
-
 #endif

@@ -46,35 +46,6 @@ ph_status ph_amount_estimate(const ph_profile *fragment, ph_method method, ph_am
     return PH_OK;
 }
 
-double ph_method_sufficiency(ph_method method, uint64_t observations, uint64_t samples)
-{
-    if (method == PH_METHOD_UNKNOWN)
-        return (double)samples / (double)(BYTES_PER_INSTRUCTION * PH_ENOUGH_TIMER_SAMPLES);
-    return (double)observations /
-           (double)(method == PH_METHOD_TIMER ? PH_ENOUGH_TIMER_SAMPLES : PH_ENOUGH_BRANCHES);
-}
-
-ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[PH_METHODS])
-{
-    ph_method_set chosen = 0;
-    double most = -1;
-    for (ph_method scale = PH_METHOD_HARDWARE; scale >= PH_METHOD_TIMER && most < 1; scale--) {
-        ph_method_set methods = 0;
-        double sum = 0;
-        for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++) {
-            if (ph_method_scale(method) == scale && present & ph_method_bit(method)) {
-                methods |= ph_method_bit(method);
-                sum += sufficiency[method];
-            }
-        }
-        if (methods && sum > most) {
-            chosen = methods;
-            most = sum;
-        }
-    }
-    return chosen;
-}
-
 ph_method_set ph_methods_present(const ph_method_total totals[PH_METHODS])
 {
     ph_method_set present = 0;
@@ -83,17 +54,37 @@ ph_method_set ph_methods_present(const ph_method_total totals[PH_METHODS])
     return present;
 }
 
+/* 1 or more is enough. The unknown method has no observations, so its samples are read as the
+ * timer's. */
 static double sufficiency_of(const ph_method_total totals[PH_METHODS], ph_method method)
 {
-    return ph_method_sufficiency(method, totals[method].observations, totals[method].samples);
+    if (method == PH_METHOD_UNKNOWN)
+        return (double)totals[method].samples /
+               (double)(BYTES_PER_INSTRUCTION * PH_ENOUGH_TIMER_SAMPLES);
+    return (double)totals[method].observations /
+           (double)(method == PH_METHOD_TIMER ? PH_ENOUGH_TIMER_SAMPLES : PH_ENOUGH_BRANCHES);
 }
 
 ph_method_set ph_methods_by_default(const ph_method_total totals[PH_METHODS])
 {
-    double sufficiency[PH_METHODS];
-    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++)
-        sufficiency[method] = sufficiency_of(totals, method);
-    return ph_choose_methods(ph_methods_present(totals), sufficiency);
+    ph_method_set present = ph_methods_present(totals);
+    ph_method_set chosen = 0;
+    double most = -1;
+    for (ph_method scale = PH_METHOD_HARDWARE; scale >= PH_METHOD_TIMER && most < 1; scale--) {
+        ph_method_set methods = 0;
+        double sum = 0;
+        for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++) {
+            if (ph_method_scale(method) == scale && present & ph_method_bit(method)) {
+                methods |= ph_method_bit(method);
+                sum += sufficiency_of(totals, method);
+            }
+        }
+        if (methods && sum > most) {
+            chosen = methods;
+            most = sum;
+        }
+    }
+    return chosen;
 }
 
 bool ph_methods_are_thin(const ph_method_total totals[PH_METHODS], ph_method_set which)

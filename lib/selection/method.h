@@ -44,13 +44,6 @@ void ph_amount_add(ph_amount *into, ph_amount more);
 ph_status ph_amount_estimate(const ph_profile *fragment, ph_method method, ph_amount *out,
                              ph_error *err);
 
-/* How far an amount goes: 1 or more is enough. The unknown method has no observations, so its
- * `samples`, the sum of its totals, are read as the timer's. */
-double ph_method_sufficiency(ph_method method, uint64_t observations, uint64_t samples);
-
-/* Those of the best scale that has enough, or else of the scale that is closest to it. */
-ph_method_set ph_choose_methods(ph_method_set present, const double sufficiency[PH_METHODS]);
-
 /* What a selection holds of one method. The functions below take an array of these, by method. */
 typedef struct {
     uint64_t fragments;

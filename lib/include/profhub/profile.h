@@ -4,7 +4,8 @@
  * pointers; a call that changes a profile must be the only one that uses it.
  *
  * A struct that starts with `size` may gain fields in later releases. Zero the struct, and set
- * `size` to its sizeof. Fields that the caller's release lacks count as 0. A field that the library
+ * `size` to its sizeof. Fields that the caller's release lacks take their defaults, which are 0
+ * unless the struct has an _init function. A field that the library
  * does not know is refused with PH_EUNSUPPORTED, unless the field is 0. */
 #ifndef PROFHUB_PROFILE_H
 #define PROFHUB_PROFILE_H

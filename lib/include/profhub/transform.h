@@ -6,8 +6,8 @@
 #ifndef PROFHUB_TRANSFORM_H
 #define PROFHUB_TRANSFORM_H
 
-#include <profhub/analysis.h>
 #include <profhub/io.h>
+#include <profhub/query.h>
 
 #ifdef __cplusplus
 extern "C" {
