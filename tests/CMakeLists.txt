@@ -91,7 +91,7 @@ if(TARGET install_tests)
 endif()
 
 # Gives the example our warnings, and its flags to clang-tidy.
-add_executable(library_example ../examples/library/candidates.c)
+add_executable(library_example ../examples/library/weighted_merge.c)
 target_link_libraries(library_example PRIVATE libprofhub)
 set_target_properties(library_example PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

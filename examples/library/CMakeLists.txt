@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(candidates LANGUAGES C)
+project(weighted_merge LANGUAGES C)
 
 find_package(Profhub 0.1 REQUIRED)
-add_executable(candidates candidates.c)
-target_link_libraries(candidates PRIVATE Profhub::profhub)
+add_executable(weighted_merge weighted_merge.c)
+target_link_libraries(weighted_merge PRIVATE Profhub::profhub)

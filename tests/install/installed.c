@@ -37,21 +37,28 @@ void expect_main_job_to_run(const char *prefix)
 
 static void expect_ranking_from(const char *program, const char *prefix)
 {
-    const char *const *fragments = files_matching(example(prefix, "fragments/*"));
-    expect_contains(run_ok(args_join(ARGS(program), fragments)).out, "9677 stem into main\n");
+    const char *const *command = ARGS_KEPT(program, temp_path("merged.afdo"));
+    for (const char *const *file = files_matching(example(prefix, "fragments/*")); *file; file++)
+        command = args_join(command, ARGS("1", *file));
+    expect_contains(run_ok(command).out, "9677 stem into main\n");
+}
+
+const char *build_library_example(const char *prefix)
+{
+    const char *script = "cc -std=c11 -Wall -Werror \"$1\" $(pkg-config --cflags --libs profhub) "
+                         "-Wl,-rpath,\"$(pkg-config --variable=libdir profhub)\" -o \"$2\"";
+    const char *program = temp_path("weighted_merge");
+    setenv("PKG_CONFIG_LIBDIR", format("%s/" LIBRARY_DIR "/pkgconfig", prefix), 1);
+    run_ok(ARGS("sh", "-c", script, "sh", example(prefix, "library/weighted_merge.c"), program));
+    return program;
 }
 
 void expect_library_to_link(const char *prefix)
 {
-    const char *script = "cc -std=c11 -Wall -Werror \"$1\" $(pkg-config --cflags --libs profhub) "
-                         "-Wl,-rpath,\"$(pkg-config --variable=libdir profhub)\" -o \"$2\"";
-    setenv("PKG_CONFIG_LIBDIR", format("%s/" LIBRARY_DIR "/pkgconfig", prefix), 1);
-    run_ok(ARGS("sh", "-c", script, "sh", example(prefix, "library/candidates.c"),
-                temp_path("candidates")));
-    expect_ranking_from(temp_path("candidates"), prefix);
+    expect_ranking_from(build_library_example(prefix), prefix);
 
     run_ok(ARGS("cmake", "-S", example(prefix, "library"), "-B", temp_path("found"), "-G", "Ninja",
                 format("-DCMAKE_PREFIX_PATH=%s", prefix)));
     run_ok(ARGS("cmake", "--build", temp_path("found")));
-    expect_ranking_from(temp_path("found/candidates"), prefix);
+    expect_ranking_from(temp_path("found/weighted_merge"), prefix);
 }

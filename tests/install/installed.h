@@ -11,4 +11,7 @@ const char *install_this_build(void);
 void expect_main_job_to_run(const char *prefix);
 void expect_library_to_link(const char *prefix);
 
+/* Compiles examples/library with pkg-config, and returns the program. */
+const char *build_library_example(const char *prefix);
+
 #endif
