@@ -73,6 +73,7 @@ void ph_digraph_clear(ph_digraph *graph)
 
 bool ph_search_from(const ph_digraph *graph, uint32_t root, ph_search *out)
 {
+    assert(root < graph->count);
     size_t count = graph->count;
     *out = (ph_search){0, filled(count, ZEROS), filled(count, ZEROS), filled(count, NONES),
                        filled(count, NONES)};

@@ -46,7 +46,7 @@ typedef struct {
 
 /* These return false when out of memory. */
 
-#define NOTE(m, ...) (!(m)->undo || ph_undo_note((m)->undo, (ph_change){__VA_ARGS__}))
+#define NOTE(m, ...) (!(m)->undo || ph_undo_note((m)->undo, (ph_undo_entry){__VA_ARGS__}))
 
 PH_INLINE bool add_count(merger *m, uint64_t *sum, uint64_t count)
 {

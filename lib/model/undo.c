@@ -19,7 +19,7 @@ void ph_undo_end(ph_undo_log *log)
     free(log->changes.items);
 }
 
-bool ph_undo_note(ph_undo_log *log, ph_change change)
+bool ph_undo_note(ph_undo_log *log, ph_undo_entry change)
 {
     assert(log->changes.count < log->changes.capacity);
     log->changes.items[log->changes.count++] = change;
@@ -74,7 +74,7 @@ static void subtract(subtraction *s, uint64_t *sum, uint64_t count)
 {
     if (s->next_addition == s->additions)
         return;
-    const ph_change *changes = s->log->changes.items;
+    const ph_undo_entry *changes = s->log->changes.items;
     size_t end = s->log->changes.count;
     while (s->next_change < end && changes[s->next_change].kind != PH_CHANGE_SATURATED)
         s->next_change++;
@@ -121,7 +121,7 @@ void ph_undo_samples(ph_undo_log *log, const ph_profile *from, const uint32_t *n
         return;
     }
     for (size_t i = log->changes.count; i-- > 0;) {
-        const ph_change *change = &log->changes.items[i];
+        const ph_undo_entry *change = &log->changes.items[i];
         if (change->kind == PH_CHANGE_NEW_NODE)
             remove_node(profile, change->node);
         else if (change->kind == PH_CHANGE_NEW_ENTRY)

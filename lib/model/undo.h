@@ -27,12 +27,12 @@ typedef struct {
             uint64_t added;
         } saturated;
     };
-} ph_change;
+} ph_undo_entry;
 
 typedef struct {
     ph_profile *profile;
     ph_profile before; /* for its counts and flags; its pointers go stale */
-    PH_ARRAY(ph_change) changes;
+    PH_ARRAY(ph_undo_entry) changes;
     ph_name_list old_spellings;
 } ph_undo_log;
 
@@ -42,7 +42,7 @@ void ph_undo_end(ph_undo_log *log);
 
 /* Always logs the change, which has just been made. False if there is no memory for another one,
  * so that the merge has to stop. A profile that had no records needs nothing logged. */
-bool ph_undo_note(ph_undo_log *log, ph_change change);
+bool ph_undo_note(ph_undo_log *log, ph_undo_entry change);
 
 /* Takes back the changes and the first `additions` of `from`, whose ids the arrays translate.
  * Additions go by record, and in a node: the total, the head, then each entry. The profile's nodes

@@ -123,7 +123,9 @@ Test(public_api, the_version_is_the_project_s)
 
 Test(public_api, locations_and_bases_as_text)
 {
-    cr_expect_str_eq(ph_location_format(ph_location_at(3, 0)).text, "3");
-    cr_expect_str_eq(ph_location_format(UINT64_MAX).text, "4294967295.4294967295");
+    const ph_location_text line = ph_location_format(ph_location_at(3, 0));
+    const ph_location_text longest = ph_location_format(UINT64_MAX);
+    cr_expect_str_eq(line.text, "3");
+    cr_expect_str_eq(longest.text, "4294967295.4294967295");
     cr_expect_str_eq(ph_basis_name(PH_BASIS_INLINEES), "inlinees");
 }
