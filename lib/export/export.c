@@ -44,7 +44,7 @@ static void protect_thin_profile(ph_export *self, const char *sampled,
 {
     snprintf(self->thin_warning, sizeof self->thin_warning,
              "the profile is thin, with %s where %d timer samples or %d branches would be enough: "
-             "collect more for the full gain",
+             "collect more samples to get the full speed-up",
              sampled ? sampled : "few samples", PH_ENOUGH_TIMER_SAMPLES, PH_ENOUGH_BRANCHES);
     if (!format->export_defaults.raise_missed)
         return;
@@ -60,7 +60,7 @@ static ph_status refuse_empty(const ph_export *self, bool allow_empty,
                               ph_error *err)
 {
     if (!allow_empty)
-        return ph_fail(err, PH_ENOTFOUND, "%s; --allow-empty exports it all the same",
+        return ph_fail(err, PH_ENOTFOUND, "%s; pass --allow-empty to export an empty profile",
                        !self->result.report.dropped_records ? "the selection has no functions"
                        : ph_transform_filters(steps)
                            ? "--function and --no-function leave no record"
@@ -83,7 +83,9 @@ static ph_status prepare(ph_export *self, const ph_profile *profile,
     self->write_options = options->write_options | (options->vtables ? 0U : PH_WRITE_NO_VTABLES);
     self->omits_vtables_on_request = options->write_options & PH_WRITE_NO_VTABLES;
     if (options->vtables && self->omits_vtables_on_request)
-        return ph_fail(err, PH_EUNSUPPORTED, "vtables cannot go with PH_WRITE_NO_VTABLES");
+        return ph_fail(
+            err, PH_EUNSUPPORTED,
+            "the option vtables and PH_WRITE_NO_VTABLES contradict each other: set only one");
 
     add_default_steps(&steps, format);
     if (options->thin && !options->raw_counts)
@@ -137,15 +139,15 @@ static void warn_if_thin(const ph_export *self, ph_warning_sink warn, void *clos
     if (self->result.report.count_factor) {
         char warning[MAX_WARNING];
         snprintf(warning, sizeof warning,
-                 "so that code which was merely missed is not compiled as cold, its lines get a "
-                 "small count and the others are multiplied by %" PRIu64
+                 "so that code which sampling missed is not compiled as cold, lines without "
+                 "samples get a small count and all other counts are multiplied by %" PRIu64
                  "; --raw-counts turns that off",
                  self->result.report.count_factor);
         warn(closure, warning);
     }
     if (self->omits_symbols)
-        warn(closure, "the symbol list is left out, as it would make every missed function cold; "
-                      "--raw-counts keeps it");
+        warn(closure, "the symbol list is left out, as LLVM would compile every listed function "
+                      "without samples as cold; --raw-counts keeps the list");
 }
 
 static void warn_of_samples(uint64_t samples, const char *what_happened, ph_warning_sink warn,
@@ -168,9 +170,13 @@ void ph_export_warnings(const ph_export *prepared, ph_warning_sink warn, void *c
         prepared->losses & ~(prepared->omits_vtables_on_request ? PH_OMITTED_VTABLES : 0U);
     warn_if_thin(prepared, warn, closure);
     warn_of_samples(report->left_out_samples,
-                    "are left out, as their function has another probe checksum", warn, closure);
-    warn_of_samples(report->lost_recursive_samples,
-                    "of recursive contexts are lost, as they are in llvm-profgen", warn, closure);
+                    "are left out, as they have another probe checksum than the rest of their "
+                    "function, and so come from other source code",
+                    warn, closure);
+    warn_of_samples(
+        report->lost_recursive_samples,
+        "of recursive contexts are lost in the pre-inliner, as they are in llvm-profgen", warn,
+        closure);
     ph_write_warnings(prepared->format, losses & FIRST_LOSSES, warn, closure);
     if (report->filtered_hashes)
         warn(closure, "some functions are known only by their hash, which --function and "

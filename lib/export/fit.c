@@ -3,6 +3,7 @@
 
 #include "formats/shared/writer.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ static bool count_bytes(void *closure, const void *data, size_t size)
 
 static void keep_first(fitter *f, size_t count)
 {
+    assert(count <= f->order.records.count);
     ph_profile *profile = f->profile;
     while (profile->records > count)
         ph_profile_hide_record(profile, f->order.records.items[profile->records - 1]->context);
@@ -75,7 +77,8 @@ static ph_status keep_what_fits(fitter *f)
     ph_status status = measure(f, fits);
     if (status == PH_OK && f->size > limit)
         return ph_fail(f->order.err, PH_EUNSUPPORTED,
-                       "the file needs %" PRIu64 " bytes at least, with the hottest record%s",
+                       "the file needs %" PRIu64
+                       " bytes at least, with the hottest record%s: raise --max-size",
                        f->size, f->options & PH_WRITE_SYMBOL_LIST ? " and the symbol list" : "");
     f->limit = limit;
     for (size_t count = all, too_many = all + 1; status == PH_OK && count > fits;

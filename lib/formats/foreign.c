@@ -53,7 +53,7 @@ const char *ph_foreign_by_magic(const void *data, size_t size)
 static const struct {
     const char *pattern;
     const char *refusal;
-} telling_lines[] = {
+} typical_lines[] = {
     {"^version https://git-lfs",
      "a Git LFS pointer, not the profile itself: fetch that with 'git lfs pull'"},
     {"^GO PREPROFILE V", "Go's preprocessed profile, from 'go tool preprofile': push the pprof "
@@ -102,9 +102,9 @@ const char *ph_foreign_by_content(const void *data, size_t size)
     char start[2048] = "";
     if (size)
         memcpy(start, data, size < sizeof start ? size : sizeof start - 1);
-    for (size_t i = 0; i < PH_LENGTH(telling_lines); i++) {
-        if (has_match(start, telling_lines[i].pattern))
-            return telling_lines[i].refusal;
+    for (size_t i = 0; i < PH_LENGTH(typical_lines); i++) {
+        if (has_match(start, typical_lines[i].pattern))
+            return typical_lines[i].refusal;
     }
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include "formats/table.h"
 #include "model/merge.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -27,6 +28,7 @@ static ph_status choose_format(ph_reader *reader, const void *data, size_t size,
 
 static ph_status read_profile(ph_reader *reader, const void *data, size_t size)
 {
+    assert(reader->err && !reader->profile->records);
     const ph_format_driver *format;
     ph_status status = choose_format(reader, data, size, &format);
     if (status != PH_OK)
@@ -59,8 +61,8 @@ static ph_status read_into_new_profile(ph_reader *reader, const void *data, size
     ph_status status = read_file(reader, data, size);
     if (samples->hit_limit)
         status = ph_fail(reader->err, PH_ELIMIT,
-                         "its samples are over the limit of %zu bytes in memory%s", samples->limit,
-                         reader->limit_note);
+                         "the file's samples are over the limit of %zu bytes in memory%s",
+                         samples->limit, reader->limit_note);
     samples->limit = 0;
     if (!reader->profile->records)
         reader->profile->flags &= ~(unsigned)PH_KIND_FLAGS;
@@ -83,15 +85,15 @@ static ph_status add_member(ph_reader *reader, const ph_archive_member *member)
     ph_status status = read_into_new_profile(reader, member->data, member->size);
     if (status == PH_OK)
         status = ph_profile_merge_without_undo(sum, reader->profile, reader->err);
-    /* Contexts without a record take no room in the arena. */
+    /* Contexts without a record take no memory in the arena. */
     sum->arena.hit_limit |= sum->arena.bytes + ph_contexts_bytes(&sum->contexts) > sum->arena.limit;
     if (sum->arena.hit_limit)
         status = PH_ELIMIT;
     if (sum->hit_max_variants)
-        status =
-            ph_fail(reader->err, PH_ELIMIT,
-                    "a function has over %d checksums in the archive: push its files one by one",
-                    PH_MAX_VARIANTS);
+        status = ph_fail(
+            reader->err, PH_ELIMIT,
+            "a function has over %d checksums in the archive: push the archive's files one by one",
+            PH_MAX_VARIANTS);
     ph_profile_free(reader->profile);
     reader->profile = sum;
     if (status != PH_OK && !sum->arena.hit_limit)
@@ -112,8 +114,8 @@ static ph_status add_members(ph_reader *reader, ph_archive *archive)
             return count ? PH_OK : ph_fail(reader->err, PH_EFORMAT, "the archive holds no files");
         if (count == MAX_MEMBERS)
             return ph_fail(reader->err, PH_ELIMIT,
-                           "the archive holds over %d files: send it with 'profhub push', which "
-                           "makes a fragment of each",
+                           "the archive holds over %d files: send the archive with 'profhub push', "
+                           "which makes a fragment of each file",
                            MAX_MEMBERS);
         status = add_member(reader, &member);
         if (status != PH_OK)
@@ -124,7 +126,9 @@ static ph_status add_members(ph_reader *reader, ph_archive *archive)
 static ph_status read_archive(ph_reader *reader, const void *data, size_t size)
 {
     if (reader->in_archive)
-        return ph_fail(reader->err, PH_EFORMAT, "it is an archive too: unpack the outer one");
+        return ph_fail(reader->err, PH_EFORMAT,
+                       "the file is an archive too, and archives inside archives are not read: "
+                       "unpack the outer archive");
     reader->in_archive = true;
     /* Members may spell a name that others only hash. */
     reader->profile->names.skip_guids = false;
@@ -143,13 +147,14 @@ static ph_status decompress(ph_reader *reader, const void *data, size_t size, ph
     size_t limit = reader->limits.max_decompressed;
     ph_status status = ph_decompress(data, size, limit - reader->decompressed, plain, reader->err);
     if (status == PH_ELIMIT)
-        ph_error_set(reader->err, "once decompressed, it is over the limit of %zu bytes%s", limit,
-                     reader->limit_note);
+        ph_error_set(reader->err, "once decompressed, the file is over the limit of %zu bytes%s",
+                     limit, reader->limit_note);
     const char *inner = status == PH_OK ? ph_compression_name(plain->data, plain->size) : NULL;
     if (inner)
-        return ph_fail(reader->err, PH_EFORMAT,
-                       "the file is compressed twice, with %s and then %s: undo one of them", inner,
-                       ph_compression_name(data, size));
+        return ph_fail(
+            reader->err, PH_EFORMAT,
+            "the file is compressed twice, with %s and then %s: decompress it at least once", inner,
+            ph_compression_name(data, size));
     return status;
 }
 
@@ -260,10 +265,11 @@ void ph_read_warnings(const ph_read_report *report, ph_warning_sink warn, void *
     if (known.skipped_sections)
         warn(closure, "the file has a section of an unknown type, which was skipped");
     if (known.unsymbolized_samples) {
-        char warning[192];
+        char warning[256];
         snprintf(warning, sizeof warning,
-                 "%" PRIu64 " samples have a frame without a symbol or start line, which is kept "
-                 "at offset 0, as <unknown> if it has no name",
+                 "%" PRIu64
+                 " samples have a frame without a symbol or start line; such a frame is counted at "
+                 "line offset 0, and as the function <unknown> if it has no symbol",
                  known.unsymbolized_samples);
         warn(closure, warning);
     }

@@ -92,7 +92,8 @@ void ph_write_warnings(ph_format format, unsigned losses, ph_warning_sink warn, 
         {PH_LOST_VTABLES, "this format cannot hold vtable counts; extbinary can"},
         {PH_OMITTED_VTABLES, "vtable counts are left out, as LLVM 21 and older cannot read them; "
                              "--vtables writes them, in extbinary or text"},
-        {PH_LOST_PROBES, "this format cannot hold probes, so their ids stand as lines"},
+        {PH_LOST_PROBES,
+         "this format cannot hold probes, so probe ids are written as line offsets"},
     };
     for (size_t i = 0; i < PH_LENGTH(common); i++) {
         if (losses & common[i].loss)

@@ -2,17 +2,18 @@
  * only for the original's name. */
 #include "transform/steps.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static const struct {
     const char *word;
-    bool is_piece; /* entered from the function itself, and not by its callers */
+    bool is_split_off; /* entered from the function itself, and not by its callers */
 } suffixes[] = {{"isra", false}, {"constprop", false}, {"lto_priv", false}, {"localalias", false},
                 {"llvm", false}, {"__uniq", false},    {"part", true},      {"cold", true}};
 
 typedef struct {
     size_t length; /* of the original's name */
-    bool is_piece;
+    bool is_split_off;
 } origin;
 
 /* The position of the last dot that has something before it, or 0. */
@@ -34,7 +35,7 @@ static bool cut_suffix(const char *text, origin *name)
     for (size_t i = 0; dot && i < PH_LENGTH(suffixes); i++) {
         size_t length = strlen(suffixes[i].word);
         if (end - dot - 1 == length && memcmp(text + dot + 1, suffixes[i].word, length) == 0) {
-            *name = (origin){dot, name->is_piece || suffixes[i].is_piece};
+            *name = (origin){dot, name->is_split_off || suffixes[i].is_split_off};
             return true;
         }
     }
@@ -87,13 +88,14 @@ static void add_records(ph_rewriter *rewriter, const uint32_t *originals)
         const ph_node *record = ph_profile_record_in_turn(source, i);
         ph_node *sum = record ? ph_rewriter_function(rewriter, originals[record->name]) : NULL;
         add_renamed(rewriter, originals, sum, record);
-        if (sum && !origin_of(&source->names.items[record->name]).is_piece)
+        if (sum && !origin_of(&source->names.items[record->name]).is_split_off)
             ph_profile_accumulate(rewriter->profile, &sum->head, record->head);
     }
 }
 
 ph_status ph_sum_clones(ph_transformed *result, ph_error *err)
 {
+    assert(!(result->profile->flags & PH_KIND_FLAGS));
     const ph_profile *source = result->profile;
     if (!has_clones(&source->names))
         return PH_OK;

@@ -2,6 +2,7 @@
 #include "model/estimate.h"
 #include "transform/steps.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Gives the rewriter the source's contexts, under the same ids. */
@@ -40,6 +41,7 @@ static void infer_call(ph_rewriter *rewriter, const ph_context *callee)
 
 void ph_infer_callers(ph_rewriter *rewriter)
 {
+    assert(rewriter->source->flags & PH_CONTEXTS);
     copy_contexts(rewriter);
     /* Callees have the higher ids, so each context has all its calls when its turn comes. */
     for (uint32_t i = (uint32_t)rewriter->source->contexts.count; i-- > 0 && !rewriter->failed;) {
@@ -56,6 +58,7 @@ void ph_infer_callers(ph_rewriter *rewriter)
 /* In a profile of stacks, a context's head count is all that tells of its call. */
 void ph_keep_calls(ph_rewriter *rewriter)
 {
+    assert(rewriter->source->flags & PH_CONTEXTS);
     const ph_contexts *contexts = &rewriter->source->contexts;
     copy_contexts(rewriter);
     /* Callers have the lower ids, so each is copied before it gets calls. */
@@ -82,8 +85,8 @@ static uint32_t shortened(ph_rewriter *rewriter, uint32_t context, uint64_t fram
 
 typedef struct {
     uint64_t threshold;
-    bool *spared; /* by context id; or NULL */
-} coldness;
+    bool *exempt; /* by context id; or NULL */
+} cold_test;
 
 /* What the pre-inliner has just inlined is part of its caller, and so both stay. */
 static bool *involved_in_inlining(const ph_contexts *contexts)
@@ -97,10 +100,10 @@ static bool *involved_in_inlining(const ph_contexts *contexts)
 }
 
 /* After the pre-inliner only bases are merged, and so no context is new. */
-static bool is_cold(const ph_contexts *contexts, uint32_t id, coldness cold)
+static bool is_cold(const ph_contexts *contexts, uint32_t id, cold_test cold)
 {
     const ph_node *record = contexts->items[id].record;
-    return record && record->total < cold.threshold && !(cold.spared && cold.spared[id]);
+    return record && record->total < cold.threshold && !(cold.exempt && cold.exempt[id]);
 }
 
 /* The variant of a record with this checksum. The one with the most samples will be in use. */
@@ -117,9 +120,10 @@ static void add_variant(ph_rewriter *rewriter, uint32_t context, const ph_node *
 void ph_reduce_cold_contexts(ph_rewriter *rewriter, const ph_transform_options *options,
                              uint64_t threshold)
 {
+    assert(rewriter->source->flags & PH_CONTEXTS);
     const ph_contexts *contexts = &rewriter->source->contexts;
-    coldness cold = {threshold, options->preinline ? involved_in_inlining(contexts) : NULL};
-    rewriter->failed |= options->preinline && !cold.spared;
+    cold_test cold = {threshold, options->preinline ? involved_in_inlining(contexts) : NULL};
+    rewriter->failed |= options->preinline && !cold.exempt;
     copy_contexts(rewriter);
     for (uint32_t i = 0; i < contexts->count; i++) {
         const ph_node *record = contexts->items[i].record;
@@ -133,5 +137,5 @@ void ph_reduce_cold_contexts(ph_rewriter *rewriter, const ph_transform_options *
         if (is_cold(&rewriter->profile->contexts, i, cold))
             ph_profile_hide_record(rewriter->profile, i);
     }
-    free(cold.spared);
+    free(cold.exempt);
 }

@@ -10,7 +10,7 @@
 #include "transform/steps.h"
 
 enum {
-    MISSED_COUNT = 16, /* leaves room for the compiler to divide it among branches */
+    MISSED_COUNT = 16, /* large enough for the compiler to divide among branches */
     SAMPLED_TO_MISSED = 200,
     UNUSED_OFFSET = 32768, /* as far from a function's start as 16 bits go, in either direction */
     MOST_UNUSED_LINES = 256

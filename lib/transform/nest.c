@@ -2,6 +2,7 @@
 #include "model/children.h"
 #include "transform/steps.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -99,6 +100,7 @@ static void nest_orphans(nester *n, uint32_t first)
 
 void ph_nest(ph_rewriter *rewriter)
 {
+    assert(rewriter->source->flags & PH_CONTEXTS);
     nester n = {.rewriter = rewriter};
     rewriter->failed |= !ph_children_list(rewriter->source, &n.children);
     nest_orphans(&n, n.children.first_root);

@@ -1,18 +1,19 @@
 /* outline.c: what the sample loader does with inlinees that it does not inline again.
  *
  * Each goes to its function's own record, and takes its own inlinees along. Callers go first, so
- * that those are judged by their sum over all callers, as the compiler would. */
+ * that those inlinees are hot or cold by their sum over all callers, as in the compiler. */
 #include "model/estimate.h"
 #include "query/graph.h"
 #include "transform/steps.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
     ph_rewriter *rewriter;
     uint64_t hot;
     PH_ARRAY(ph_node *) outlined;
-    bool *judged; /* by name id: its record has had nothing added since */
+    bool *done; /* by name id: its record has had nothing added since */
 } outliner;
 
 /* Replaces the cold inlinees at any depth by calls. */
@@ -63,18 +64,18 @@ static void give_to_own_record(outliner *o, ph_node *cold)
     cold->parent = cold->next_variant = NULL;
     cold->context = context;
     cold->attributes = 0;
-    o->judged[cold->name] = false;
+    o->done[cold->name] = false;
     o->rewriter->failed =
         o->rewriter->failed || ph_profile_adopt(o->rewriter->profile, cold) != PH_OK;
 }
 
 /* Returns whether anything moved. */
-static bool judge(outliner *o, uint32_t name)
+static bool outline_function(outliner *o, uint32_t name)
 {
     ph_profile *profile = o->rewriter->profile;
     uint32_t context = ph_contexts_find(&profile->contexts, PH_NONE, 0, name);
     ph_node *record = context == PH_NONE ? NULL : profile->contexts.items[context].record;
-    o->judged[name] = true;
+    o->done[name] = true;
     o->outlined.count = 0;
     ph_rewriter_settle(o->rewriter, record);
     if (record && !o->rewriter->failed)
@@ -86,6 +87,7 @@ static bool judge(outliner *o, uint32_t name)
 
 void ph_outline_cold(ph_rewriter *rewriter, uint64_t hot)
 {
+    assert(!(rewriter->source->flags & PH_CONTEXTS));
     const ph_profile *source = rewriter->source;
     for (size_t i = 0; i < source->contexts.count; i++) {
         const ph_node *record = source->contexts.items[i].record;
@@ -94,19 +96,19 @@ void ph_outline_cold(ph_rewriter *rewriter, uint64_t hot)
     }
     ph_graph graph;
     ph_id_list order = {0};
-    outliner o = {rewriter, hot, .judged = calloc(source->names.count, sizeof *o.judged)};
+    outliner o = {rewriter, hot, .done = calloc(source->names.count, sizeof *o.done)};
     rewriter->failed |=
-        !ph_graph_build(source, 0, &graph) || !ph_graph_top_down(&graph, &order) || !o.judged;
+        !ph_graph_build(source, 0, &graph) || !ph_graph_top_down(&graph, &order) || !o.done;
     /* Through a cycle, a record can gain inlinees after its turn. */
     for (bool moved = true; moved;) {
         moved = false;
         for (size_t i = 0; i < order.count && !rewriter->failed; i++) {
             uint32_t name = graph.names.items[order.items[i]];
-            moved |= !o.judged[name] && judge(&o, name);
+            moved |= !o.done[name] && outline_function(&o, name);
         }
     }
     ph_graph_clear(&graph);
     free(order.items);
     free((void *)o.outlined.items);
-    free(o.judged);
+    free(o.done);
 }

@@ -5,6 +5,8 @@
 #include "transform/preinline.h"
 #include "transform/steps.h"
 
+#include <assert.h>
+
 typedef struct {
     const ph_transform_options *options;
     ph_transformed *result;
@@ -87,6 +89,7 @@ static void change_layout(pipeline *p)
 ph_status ph_transform_run(const ph_profile *source, const ph_transform_options *options,
                            ph_transformed *out, ph_error *err)
 {
+    assert(options->cold_frames && options->min_budget <= options->max_budget);
     *out = (ph_transformed){
         .profile = source,
         .report = {.size = sizeof out->report,

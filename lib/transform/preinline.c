@@ -4,6 +4,7 @@
 #include "query/graph.h"
 #include "transform/trie.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -158,6 +159,7 @@ static void inline_into(preinliner *p, ph_trie_node *function)
 void ph_preinline(ph_rewriter *rewriter, const ph_transform_options *options,
                   const ph_summary *summary, ph_decision_log *log)
 {
+    assert(rewriter->source->flags & PH_CONTEXTS);
     enum { TOP_TENTH = 1 };
     preinliner p = {.options = options,
                     .cold = summary->cold_threshold,
@@ -175,7 +177,7 @@ void ph_preinline(ph_rewriter *rewriter, const ph_transform_options *options,
             inline_into(&p, function);
     }
     if (!log)
-        ph_trie_publish(&p.trie);
+        ph_trie_copy_out(&p.trie);
     ph_trie_clear(&p.trie);
     ph_graph_clear(&graph);
     free(order.items);

@@ -1,10 +1,13 @@
 #include "transform/rewriter.h"
 
+#include <assert.h>
+
 ph_rewriter ph_rewriter_start(const ph_profile *source, unsigned flags)
 {
     ph_profile *profile = ph_profile_new();
     bool started = profile && ph_names_import(&profile->names, &source->names, NULL) &&
                    ph_names_import(&profile->symbols, &source->symbols, NULL);
+    assert(!started || profile->names.count == source->names.count);
     if (started)
         profile->flags = flags;
     return (ph_rewriter){.source = source, .profile = profile, .failed = !started};
@@ -12,6 +15,7 @@ ph_rewriter ph_rewriter_start(const ph_profile *source, unsigned flags)
 
 ph_status ph_rewriter_finish(ph_rewriter *rewriter, ph_transformed *result, ph_error *err)
 {
+    assert(rewriter->source == result->profile);
     for (size_t i = 0; !rewriter->failed && i < rewriter->profile->contexts.count; i++)
         ph_rewriter_settle(rewriter, rewriter->profile->contexts.items[i].record);
     if (rewriter->failed || rewriter->has_distant_call) {
@@ -69,7 +73,7 @@ ph_node *ph_rewriter_inlinee(ph_rewriter *rewriter, ph_node *parent, ph_location
 }
 
 /* Settling a large node after each small addition would be quadratic. */
-static void tidy(ph_rewriter *rewriter, ph_node *node)
+static void settle_sometimes(ph_rewriter *rewriter, ph_node *node)
 {
     enum { SMALL = 256 };
     if (node->count < SMALL || node->count >= 2 * (size_t)node->sorted)
@@ -96,7 +100,7 @@ void ph_rewriter_add_body(ph_rewriter *rewriter, ph_node *into, const ph_node *f
         if (entry->kind != PH_INLINEE)
             add_count(rewriter, into, *entry, &hint);
     }
-    tidy(rewriter, into);
+    settle_sometimes(rewriter, into);
 }
 
 void ph_rewriter_add(ph_rewriter *rewriter, ph_node *into, const ph_node *from)
@@ -122,7 +126,7 @@ void ph_rewriter_add(ph_rewriter *rewriter, ph_node *into, const ph_node *from)
                              ph_rewriter_inlinee(rewriter, into, entry->location, entry->name),
                              entry->inlinee);
     }
-    tidy(rewriter, into);
+    settle_sometimes(rewriter, into);
 }
 
 void ph_rewriter_copy(ph_rewriter *rewriter, ph_node *into, const ph_node *from)

@@ -19,8 +19,8 @@ static uint32_t hash_of(const ph_trie_node *parent, ph_location site, uint32_t n
 static ph_trie_node *find_child(const ph_trie *trie, const ph_trie_node *parent, ph_location site,
                                 uint32_t name)
 {
-    ph_index_search probe = {.hash = hash_of(parent, site, name)};
-    for (uint32_t id; (id = ph_index_next(&trie->index, &probe)) != PH_NONE;) {
+    ph_index_search search = {.hash = hash_of(parent, site, name)};
+    for (uint32_t id; (id = ph_index_next(&trie->index, &search)) != PH_NONE;) {
         ph_trie_node *child = trie->nodes.items[id];
         if (child->parent == parent && child->site == site && child->name == name &&
             !child->removed)
@@ -224,7 +224,7 @@ ph_trie_node *ph_trie_promote(ph_trie *trie, uint32_t name)
     return base && base->samples ? base : NULL;
 }
 
-static void publish(ph_trie *trie, const ph_trie_node *node, uint32_t parent)
+static void copy_out(ph_trie *trie, const ph_trie_node *node, uint32_t parent)
 {
     uint32_t context = ph_rewriter_context(trie->rewriter, parent, node->site, node->name);
     ph_trie_samples *samples = node->samples;
@@ -236,12 +236,12 @@ static void publish(ph_trie *trie, const ph_trie_node *node, uint32_t parent)
     }
     for (const ph_trie_node *child = node->first_child; child; child = child->next_sibling) {
         if (!child->removed)
-            publish(trie, child, context);
+            copy_out(trie, child, context);
     }
 }
 
-void ph_trie_publish(ph_trie *trie)
+void ph_trie_copy_out(ph_trie *trie)
 {
     for (const ph_trie_node *base = trie->root.first_child; base; base = base->next_sibling)
-        publish(trie, base, PH_NONE);
+        copy_out(trie, base, PH_NONE);
 }

@@ -54,6 +54,6 @@ const ph_node *ph_trie_counts(ph_trie *trie, ph_trie_samples *samples);
 ph_trie_node *ph_trie_promote(ph_trie *trie, uint32_t name);
 
 /* Gives the rewriter the bases and what is inlined. */
-void ph_trie_publish(ph_trie *trie);
+void ph_trie_copy_out(ph_trie *trie);
 
 #endif

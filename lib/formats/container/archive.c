@@ -66,7 +66,7 @@ static ph_status fail_damaged(const ph_archive *archive, const char *path, ph_er
 
 static ph_status fail_limit(const ph_archive *archive, ph_error *err)
 {
-    return ph_fail(err, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes%s",
+    return ph_fail(err, PH_ELIMIT, "once decompressed, the file is over the limit of %zu bytes%s",
                    archive->limit, archive->limit_note);
 }
 

@@ -9,6 +9,7 @@
 #include "formats/shared/reader.h"
 
 #include <archive.h>
+#include <assert.h>
 #include <errno.h>
 
 /* Output beyond KEPT_UNMEASURED is first only counted, so that a bomb is never held. */
@@ -118,8 +119,9 @@ static ph_status decode_keeping(const source *in, size_t keep, ph_buffer *out, s
         if (got < 0)
             status = fail_damaged(decoder, method, err);
         else if (*total > in->limit)
-            status = ph_fail(err, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes",
-                             in->limit);
+            status =
+                ph_fail(err, PH_ELIMIT,
+                        "once decompressed, the file is over the limit of %zu bytes", in->limit);
         else if (*total <= keep)
             out->size = *total;
     }
@@ -132,6 +134,7 @@ static ph_status decode_keeping(const source *in, size_t keep, ph_buffer *out, s
 
 ph_status ph_decompress(const void *data, size_t size, size_t limit, ph_buffer *out, ph_error *err)
 {
+    assert(compression_of(data, size) && !out->size);
     /* libarchive does not check gzip's checksum. */
     if (ph_is_gzip(data, size))
         return ph_inflate(PH_WRAP_GZIP, data, size, limit, out, err);

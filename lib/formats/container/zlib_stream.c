@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -58,8 +59,9 @@ static ph_status inflate_keeping(const source *in, size_t keep, ph_buffer *out, 
             out->size = *total;
 
         if (*total > in->limit)
-            status = ph_fail(err, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes",
-                             in->limit);
+            status =
+                ph_fail(err, PH_ELIMIT,
+                        "once decompressed, the file is over the limit of %zu bytes", in->limit);
         else if (code == Z_STREAM_END && stream.next_in == in->data + in->size)
             break;
         else if (code == Z_STREAM_END)
@@ -74,6 +76,7 @@ static ph_status inflate_keeping(const source *in, size_t keep, ph_buffer *out, 
 ph_status ph_inflate(ph_wrapping wrapping, const void *data, size_t size, size_t limit,
                      ph_buffer *out, ph_error *err)
 {
+    assert(!out->size);
     const source in = {wrapping, data, size, limit};
     size_t total = 0;
     ph_status status = inflate_keeping(&in, KEPT_UNMEASURED, out, &total, err);

@@ -20,9 +20,9 @@ static const ph_format_version versions[] = {
 /* In the order of the bits in gcov.h. */
 static const char *const loss_warnings[] = {
     "this format has no totals; its readers take the sum of the lines",
-    "counts over 2^63 - 1 are capped, as GCC's are signed",
+    "counts over 2^63 - 1 are capped, as GCC's counts are signed",
     "head counts of 0 are replaced by estimates, or GCC would take those functions for cold",
-    "GCC uses only one of the names that are the same up to a dot",
+    "GCC uses only one of the names that are the same up to a dot, such as f and f.avx2",
     "GCC 12 ignores inlinees whose call site has a discriminator",
     NULL,
 };

@@ -93,7 +93,7 @@ static uint32_t read_string(ph_binary_parser *p, size_t unit)
         status = ph_reader_intern(p->reader, &p->profile->names, (const char *)start, length, &id);
     if (status != PH_OK) {
         p->in.at = start;
-        ph_binary_adopt_failure(p, status);
+        ph_binary_set_failure(p, status);
     }
     return id;
 }

@@ -4,6 +4,7 @@
 
 #include <profhub/analysis.h>
 
+#include <assert.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -216,22 +217,22 @@ static size_t index_of(const ph_writer *w, uint32_t name)
 static void put_line(gcov_writer *g, const ph_node *node, const gcov_line *line)
 {
     ph_writer *w = g->w;
-    size_t base = w->picked.count;
+    size_t base = w->sorted_entries.count;
     if (line->entry) {
         const ph_entry *end = line->entry + 1;
         while (end != ph_node_end(node) && end->kind == PH_TARGET)
             end++;
-        ph_writer_pick(w, line->entry + 1, end, PH_TARGET);
+        ph_writer_sort_entries(w, line->entry + 1, end, PH_TARGET);
     }
     put_position(g, line->location);
-    put_word(g, w->picked.count - base);
+    put_word(g, w->sorted_entries.count - base);
     put_count(g, line->count);
-    for (size_t i = base; i < w->picked.count; i++) {
+    for (size_t i = base; i < w->sorted_entries.count; i++) {
         put_word(g, PH_GCOV_CALL_TARGET);
-        ph_put_u64(&g->out, index_of(w, w->picked.items[i]->name));
-        put_count(g, w->picked.items[i]->count);
+        ph_put_u64(&g->out, index_of(w, w->sorted_entries.items[i]->name));
+        put_count(g, w->sorted_entries.items[i]->count);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
     w->failed |= line->count && !PH_PUSH(&g->counts, line->count);
 }
 
@@ -269,17 +270,17 @@ static void put_body(gcov_writer *g, const ph_node *node)
 {
     ph_writer *w = g->w;
     gather_lines(g, node);
-    size_t inlinees = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
+    size_t inlinees = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
     put_word(g, index_of(w, node->name));
     put_word(g, g->lines.count);
-    put_word(g, w->picked.count - inlinees);
+    put_word(g, w->sorted_entries.count - inlinees);
     for (size_t i = 0; i < g->lines.count; i++)
         put_line(g, node, &g->lines.items[i]);
-    for (size_t i = inlinees; i < w->picked.count; i++) {
-        put_position(g, w->picked.items[i]->location);
-        put_body(g, w->picked.items[i]->inlinee);
+    for (size_t i = inlinees; i < w->sorted_entries.count; i++) {
+        put_position(g, w->sorted_entries.items[i]->location);
+        put_body(g, w->sorted_entries.items[i]->inlinee);
     }
-    w->picked.count = inlinees;
+    w->sorted_entries.count = inlinees;
 }
 
 static int compare_descending(const void *a, const void *b, void *unused)
@@ -309,6 +310,7 @@ static void put_working_set(gcov_writer *g)
 
 ph_status ph_write_gcov(ph_writer *w)
 {
+    assert(!w->has_hashed_names && (!w->records.count || !(w->profile->flags & PH_KIND_FLAGS)));
     enum { PIECE = 64 << 10 };
     ph_status status = check_profile(w, &w->losses);
     if (status != PH_OK)

@@ -8,7 +8,7 @@
 
 #include <profhub/profile.h>
 
-/* As a first counter, these two stand for a verdict in place of counts. */
+/* As a first counter, these two mark a function as hot or warm, in place of counts. */
 #define PH_INSTR_HOT UINT64_MAX
 #define PH_INSTR_WARM (UINT64_MAX - 1)
 #define PH_INSTR_MAX_COUNT (UINT64_MAX - 2)

@@ -7,6 +7,7 @@
 #include "formats/instr/instr.h"
 #include "model/names.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -113,7 +114,7 @@ static void *allocate(parser *p, size_t size)
     return memory;
 }
 
-/* Takes the length of a list, and returns room for it. Each item needs a line, so a length that
+/* Takes the length of a list, and allocates the list. Each item needs a line, so a length that
  * the file cannot hold is refused before it costs memory. */
 static void *take_list(parser *p, int base, size_t min, const char *what, size_t item_size,
                        size_t *count)
@@ -290,6 +291,7 @@ static void take_record(parser *p)
 
 ph_status ph_instr_read(const char *text, size_t size, ph_instr_profile *out, ph_error *err)
 {
+    assert(err);
     *out = (ph_instr_profile){0};
     char *copy = ph_arena_alloc(&out->arena, size + 1);
     if (!copy)

@@ -63,7 +63,7 @@ uint32_t ph_binary_string(ph_binary_parser *p, ph_names *names)
     if (status == PH_OK)
         return id;
     p->in.at = start;
-    ph_binary_adopt_failure(p, status);
+    ph_binary_set_failure(p, status);
     return PH_NONE;
 }
 

@@ -4,6 +4,8 @@
 
 #include <profhub/analysis.h>
 
+#include <assert.h>
+
 void ph_put_binary_header(ph_buffer *out, unsigned encoding)
 {
     ph_put_varint(out, PH_MAGIC_BASE | encoding);
@@ -35,6 +37,7 @@ void ph_put_binary_summary(ph_writer *w, ph_buffer *out)
 
 void ph_put_binary_names(ph_writer *w, ph_buffer *out, bool hashed)
 {
+    assert(hashed || !w->has_hashed_names);
     ph_put_varint(out, w->names.count);
     for (size_t i = 0; i < w->names.count; i++) {
         const ph_name *name = &w->profile->names.items[w->names.items[i]];
@@ -55,12 +58,12 @@ static void put_named_counts(ph_writer *w, ph_buffer *out, const ph_node *node,
     ph_put_varint(out, (uint64_t)(end - first));
     if (end == first)
         return;
-    size_t base = ph_writer_pick(w, first, end, kind);
-    for (size_t i = base; i < w->picked.count; i++) {
-        ph_put_varint(out, w->name_ranks[w->picked.items[i]->name]);
-        ph_put_varint(out, w->picked.items[i]->count);
+    size_t base = ph_writer_sort_entries(w, first, end, kind);
+    for (size_t i = base; i < w->sorted_entries.count; i++) {
+        ph_put_varint(out, w->name_ranks[w->sorted_entries.items[i]->name]);
+        ph_put_varint(out, w->sorted_entries.items[i]->count);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
 }
 
 static bool starts_vtables(const ph_node *node, const ph_entry *entry)
@@ -96,14 +99,14 @@ static void put_body(ph_writer *w, ph_buffer *out, const ph_node *node, uint32_t
         }
     }
 
-    size_t base = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
-    ph_put_varint(out, w->picked.count - base);
-    for (size_t i = base; i < w->picked.count; i++) {
-        const ph_entry *entry = w->picked.items[i];
+    size_t base = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
+    ph_put_varint(out, w->sorted_entries.count - base);
+    for (size_t i = base; i < w->sorted_entries.count; i++) {
+        const ph_entry *entry = w->sorted_entries.items[i];
         ph_put_binary_location(out, entry->location);
         put_body(w, out, entry->inlinee, w->name_ranks[entry->name]);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
 
     if (w->has_vtables)
         put_vtables(w, out, node);

@@ -160,7 +160,7 @@ static void decompress(ph_binary_parser *p, ph_buffer *plain)
     if (ph_binary_length(p, 1) != ph_cursor_left(&p->in))
         ph_binary_fail(p, PH_EFORMAT, "the %s has bytes after its zlib data", p->part);
     if (declared > limit - p->reader->decompressed)
-        ph_binary_fail(p, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes%s",
+        ph_binary_fail(p, PH_ELIMIT, "once decompressed, the file is over the limit of %zu bytes%s",
                        limit, p->reader->limit_note);
     if (!ph_binary_ok(p))
         return;
@@ -172,7 +172,7 @@ static void decompress(ph_binary_parser *p, ph_buffer *plain)
         ph_binary_fail(p, PH_EFORMAT, "the %s does not decompress to the size that it declares",
                        p->part);
     } else if (status != PH_OK) {
-        ph_binary_adopt_failure(p, status);
+        ph_binary_set_failure(p, status);
     } else {
         p->packed = p->in.at;
         p->in = ph_cursor_over(plain->data, plain->size);

@@ -155,14 +155,14 @@ static void put_node_metadata(ph_writer *w, section *metadata, const ph_node *no
         ph_put_varint(out, node->attributes);
     if (w->profile->flags & PH_CONTEXTS)
         return;
-    size_t base = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
-    ph_put_varint(out, w->picked.count - base);
-    for (size_t i = base; i < w->picked.count; i++) {
-        const ph_entry *entry = w->picked.items[i];
+    size_t base = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
+    ph_put_varint(out, w->sorted_entries.count - base);
+    for (size_t i = base; i < w->sorted_entries.count; i++) {
+        const ph_entry *entry = w->sorted_entries.items[i];
         ph_put_binary_location(out, entry->location);
         put_node_metadata(w, metadata, entry->inlinee, w->name_ranks[entry->name]);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
 }
 
 static void fill_metadata(ph_writer *w, section *metadata)

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     size_t line;
     uint32_t entry;
-} sighting;
+} last_use;
 
 typedef struct {
     ph_reader *reader;
@@ -39,7 +39,7 @@ typedef struct {
     const char *text_end;
     size_t line;
     PH_ARRAY(open_function) open;
-    PH_ARRAY(sighting) sightings; /* by name id */
+    PH_ARRAY(last_use) last_uses; /* by name id */
     size_t header_line;
     size_t first_without_checksum; /* a header's line, or 0 */
     bool saw_nested_checksum;
@@ -134,7 +134,7 @@ static bool take_last_number(span *text, uint64_t *out)
     return true;
 }
 
-static ph_status explain_settling(parser *p, ph_status status)
+static ph_status explain_failure(parser *p, ph_status status)
 {
     if (status == PH_ELIMIT)
         return ph_fail(p->err, status, "one function has over %d different checksums",
@@ -153,7 +153,7 @@ static ph_status close_until(parser *p, size_t depth)
             status = ph_profile_adopt(p->profile, closing.node);
         }
         if (status != PH_OK)
-            return explain_settling(p, status);
+            return explain_failure(p, status);
     }
     return PH_OK;
 }
@@ -261,13 +261,13 @@ static bool take_named_count(span *text, span *name, uint64_t *count)
     return false;
 }
 
-static sighting *sighting_of(parser *p, uint32_t name)
+static last_use *last_use_of(parser *p, uint32_t name)
 {
-    while (p->sightings.count <= name) {
-        if (!PH_PUSH(&p->sightings, (sighting){0}))
+    while (p->last_uses.count <= name) {
+        if (!PH_PUSH(&p->last_uses, (last_use){0}))
             return NULL;
     }
-    return &p->sightings.items[name];
+    return &p->last_uses.items[name];
 }
 
 /* Reads the call targets or vtables that fill the rest of a line. */
@@ -284,12 +284,12 @@ static ph_status read_named_counts(parser *p, ph_node *node, ph_location locatio
         if (status != PH_OK)
             return status;
         const ph_entry entry = {.location = location, .name = id, .kind = kind, .count = count};
-        sighting *seen = sighting_of(p, entry.name);
+        last_use *seen = last_use_of(p, entry.name);
         if (!seen)
             return ph_fail_memory(p->err);
 
         if (seen->line != p->line) {
-            *seen = (sighting){p->line, node->count};
+            *seen = (last_use){p->line, node->count};
             if (!ph_node_append(p->profile, node, entry))
                 return ph_fail_memory(p->err);
         } else if (entry.kind == PH_TARGET) {
@@ -407,7 +407,7 @@ static ph_status finish(parser *p)
                        "the file mixes probe-based and line-based functions: "
                        "this one has no !CFGChecksum");
     }
-    return explain_settling(p, ph_profile_settle(p->profile));
+    return explain_failure(p, ph_profile_settle(p->profile));
 }
 
 static ph_status read_lines(parser *p, span text)
@@ -428,7 +428,7 @@ static ph_status read_lines(parser *p, span text)
     if (status != PH_OK)
         p->err->line = p->line;
     free(p->open.items);
-    free(p->sightings.items);
+    free(p->last_uses.items);
     return status;
 }
 

@@ -21,7 +21,7 @@ static bool holds_a_count(const char *name)
     return false;
 }
 
-static bool survives_as_frame(const ph_name *name)
+static bool round_trips_as_frame(const ph_name *name)
 {
     const char *at = name->text;
     ph_frame_text frame;
@@ -30,7 +30,7 @@ static bool survives_as_frame(const ph_name *name)
 }
 
 /* Text has no quoting, so some names would come back as something else. */
-static bool survives(const ph_name *name, unsigned roles)
+static bool round_trips(const ph_name *name, unsigned roles)
 {
     char first = name->text[0];
     if (roles & PH_AS_ROOT && (strchr(" #[", first) || !strncmp(name->text, "\xef\xbb\xbf", 3)))
@@ -40,7 +40,7 @@ static bool survives(const ph_name *name, unsigned roles)
         return false;
     if (roles & PH_AS_COUNTED && (first == ' ' || holds_a_count(name->text)))
         return false;
-    return !(roles & PH_AS_FRAME) || survives_as_frame(name);
+    return !(roles & PH_AS_FRAME) || round_trips_as_frame(name);
 }
 
 static ph_status check_expressible(const ph_writer *w)
@@ -51,7 +51,7 @@ static ph_status check_expressible(const ph_writer *w)
                        PH_MAX_LINE_OFFSET);
     for (size_t i = 0; i < w->names.count; i++) {
         const ph_name *name = &w->profile->names.items[w->names.items[i]];
-        if (!survives(name, w->roles[w->names.items[i]]))
+        if (!round_trips(name, w->roles[w->names.items[i]]))
             return ph_fail(w->err, PH_EUNSUPPORTED,
                            "the text format cannot hold the name '%s': use extbinary",
                            PH_SHOW(name->text));
@@ -100,13 +100,13 @@ static void put_run(printer *p, const ph_node *node, const ph_entry *first, cons
     const ph_entry *end = first;
     while (end != ph_node_end(node) && end->kind == first->kind && end->location == first->location)
         end++;
-    size_t base = ph_writer_pick(w, first, end, first->kind);
-    for (size_t i = base; i < w->picked.count; i++) {
+    size_t base = ph_writer_sort_entries(w, first, end, first->kind);
+    for (size_t i = base; i < w->sorted_entries.count; i++) {
         ph_put_string(&p->out, before);
-        put_named_count(p, w->picked.items[i]->name, w->picked.items[i]->count);
+        put_named_count(p, w->sorted_entries.items[i]->name, w->sorted_entries.items[i]->count);
         ph_put_string(&p->out, after);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
 }
 
 static void put_vtables(printer *p, const ph_node *node, ph_location location, size_t depth)
@@ -146,17 +146,18 @@ static void put_body(printer *p, const ph_node *node, size_t depth)
         put_vtables(p, node, line->location, depth);
     }
 
-    size_t base = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
-    for (size_t i = base; i < w->picked.count && p->status == PH_OK; i++) {
-        const ph_entry *entry = w->picked.items[i];
+    size_t base = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
+    for (size_t i = base; i < w->sorted_entries.count && p->status == PH_OK; i++) {
+        const ph_entry *entry = w->sorted_entries.items[i];
         start_located_line(p, depth, entry->location);
         put_named_count(p, entry->name, entry->inlinee->total);
         ph_put_string(&p->out, "\n");
         put_body(p, entry->inlinee, depth + 1);
-        if (i + 1 == w->picked.count || w->picked.items[i + 1]->location != entry->location)
+        if (i + 1 == w->sorted_entries.count ||
+            w->sorted_entries.items[i + 1]->location != entry->location)
             put_vtables(p, node, entry->location, depth);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
 
     if (w->profile->flags & PH_PROBES)
         put_metadata(p, depth, "!CFGChecksum: ", node->checksum);

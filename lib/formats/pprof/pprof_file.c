@@ -93,13 +93,13 @@ bool ph_pprof_refuse(ph_pprof_file *file, ph_status status)
     return false;
 }
 
-bool ph_pprof_exhausted(ph_pprof_file *file)
+bool ph_pprof_fail_memory(ph_pprof_file *file)
 {
     file->reader->profile->arena.hit_limit |= file->tables.hit_limit || file->messages.hit_limit;
     return ph_pprof_fail(file, PH_ENOMEM, "out of memory");
 }
 
-static bool survey(ph_pprof_file *file)
+static bool locate_fields(ph_pprof_file *file)
 {
     for (ph_cursor in = ph_cursor_over(file->data, file->size); ph_cursor_left(&in);) {
         file->place = in.at;
@@ -134,7 +134,7 @@ static void *allocate_message(void *closure, size_t size)
     ph_pprof_file *file = closure;
     void *memory = ph_arena_alloc(&file->messages, size ? size : 1);
     if (!memory)
-        ph_pprof_exhausted(file);
+        ph_pprof_fail_memory(file);
     return memory;
 }
 
@@ -236,7 +236,7 @@ static void *new_table(ph_pprof_file *file, size_t count, size_t item_size)
 {
     void *table = ph_arena_alloc(&file->tables, count ? count * item_size : 1);
     if (!table)
-        ph_pprof_exhausted(file);
+        ph_pprof_fail_memory(file);
     return table;
 }
 
@@ -353,7 +353,8 @@ bool ph_pprof_open(ph_pprof_file *file)
 {
     file->place = file->data;
     file->tables.limit = file->reader->profile->arena.limit;
-    return survey(file) && read_strings(file) && read_functions(file) && read_locations(file);
+    return locate_fields(file) && read_strings(file) && read_functions(file) &&
+           read_locations(file);
 }
 
 void ph_pprof_close(ph_pprof_file *file)

@@ -77,6 +77,6 @@ bool ph_pprof_refuse(ph_pprof_file *file, ph_status status);
     (ph_pprof_refuse(file, ph_fail((file)->reader->err, status, __VA_ARGS__)), false)
 
 /* Fails for lack of memory, or for the limit on it. */
-bool ph_pprof_exhausted(ph_pprof_file *file);
+bool ph_pprof_fail_memory(ph_pprof_file *file);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     bool has_start_lines;
 } stack_reader;
 
-static bool spells(const ph_pprof_string *string, const char *word)
+static bool equals(const ph_pprof_string *string, const char *word)
 {
     return string->length == strlen(word) && strncasecmp(string->text, word, string->length) == 0;
 }
@@ -70,18 +70,18 @@ static uint64_t cpu_time_unit(value_type found)
     static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
     uint64_t nanoseconds = 1;
     for (size_t i = 0; i < PH_LENGTH(units); i++, nanoseconds *= 1000) {
-        if (spells(found.type, "cpu") && spells(found.unit, units[i]))
+        if (equals(found.type, "cpu") && equals(found.unit, units[i]))
             return nanoseconds;
     }
     return 0;
 }
 
 /* Some writers put 0 or 1 where they do not know the period. */
-static uint64_t believed_period(const ph_pprof_file *file, uint64_t unit)
+static uint64_t plausible_period(const ph_pprof_file *file, uint64_t unit)
 {
-    enum { SHORTEST_BELIEVED = 10 * 1000 };
+    enum { SHORTEST_PLAUSIBLE = 10 * 1000 };
     uint64_t period = ph_count_scale(file->period, (ph_weight){unit, 1});
-    return period >= SHORTEST_BELIEVED ? period : PH_PPROF_COUNT_NANOSECONDS;
+    return period >= SHORTEST_PLAUSIBLE ? period : PH_PPROF_COUNT_NANOSECONDS;
 }
 
 static bool choose_column(stack_reader *r)
@@ -93,7 +93,7 @@ static bool choose_column(stack_reader *r)
     value_type other = {0};
     ph_cursor span = file->spans[PH_PPROF_SAMPLE_TYPE];
     for (size_t i = 0; next_type(file, &span, PH_PPROF_SAMPLE_TYPE, &found); i++) {
-        if (spells(found.type, "samples") && spells(found.unit, "count"))
+        if (equals(found.type, "samples") && equals(found.unit, "count"))
             counts = i;
         else if (!cpu_time_unit(found))
             other = found;
@@ -107,7 +107,7 @@ static bool choose_column(stack_reader *r)
     span = file->spans[PH_PPROF_PERIOD_TYPE];
     if (next_type(file, &span, PH_PPROF_PERIOD_TYPE, &found) && found.type->length &&
         counts != SIZE_MAX) {
-        other = spells(found.type, "cpu") ? (value_type){0} : found;
+        other = equals(found.type, "cpu") ? (value_type){0} : found;
         period_unit = cpu_time_unit(found);
     }
     if (file->status != PH_OK)
@@ -120,7 +120,7 @@ static bool choose_column(stack_reader *r)
     /* Times come first: a merge of files with different periods declares only one of them. */
     r->column = times != SIZE_MAX ? times : counts;
     if (times == SIZE_MAX)
-        r->nanoseconds = believed_period(file, period_unit);
+        r->nanoseconds = plausible_period(file, period_unit);
     return true;
 }
 
@@ -139,15 +139,15 @@ typedef struct {
     uint32_t context;
     ph_location site;
     size_t depth;
-    bool is_vague; /* some frame lacks a symbol or a start line */
-} descent;
+    bool is_unsymbolized; /* some frame lacks a symbol or a start line */
+} stack_position;
 
-static bool enter(stack_reader *r, descent *at, const ph_pprof_frame *frame)
+static bool enter(stack_reader *r, stack_position *at, const ph_pprof_frame *frame)
 {
     uint32_t name = frame->name;
     r->has_symbols |= name != PH_NONE;
     r->has_start_lines |= frame->has_start_line;
-    at->is_vague |= !frame->has_start_line;
+    at->is_unsymbolized |= !frame->has_start_line;
     if (name == PH_NONE && r->unknown == PH_NONE)
         r->unknown = ph_names_intern(&r->profile->names, UNKNOWN_NAME, strlen(UNKNOWN_NAME));
     if (name == PH_NONE && (name = r->unknown) == PH_NONE)
@@ -158,7 +158,8 @@ static bool enter(stack_reader *r, descent *at, const ph_pprof_frame *frame)
 }
 
 /* `callees` is the number of the stack's locations that come after this one. */
-static bool descend(stack_reader *r, descent *at, const ph_pprof_location *location, size_t callees)
+static bool descend(stack_reader *r, stack_position *at, const ph_pprof_location *location,
+                    size_t callees)
 {
     at->depth += location->count;
     if (at->depth > r->file.reader->limits.max_depth)
@@ -172,7 +173,7 @@ static bool descend(stack_reader *r, descent *at, const ph_pprof_location *locat
 
     for (size_t i = location->count; i-- > 0;) {
         if (!enter(r, at, &location->frames[i]))
-            return ph_pprof_exhausted(&r->file);
+            return ph_pprof_fail_memory(&r->file);
         /* As Go's compiler does, weigh only the calls within the last two machine frames: those
          * further up may have been made just once. */
         bool inlined = i + 1 < location->count;
@@ -180,7 +181,7 @@ static bool descend(stack_reader *r, descent *at, const ph_pprof_location *locat
             continue;
         ph_node *record = ph_record_variant(r->profile, at->context, 0);
         if (!record)
-            return ph_pprof_exhausted(&r->file);
+            return ph_pprof_fail_memory(&r->file);
         ph_profile_accumulate(r->profile, &record->head, at->count);
         record->attributes |= inlined ? PH_WAS_INLINED : 0U;
     }
@@ -192,7 +193,7 @@ static bool add_stack(stack_reader *r, const Pprof__Sample *sample, uint64_t cou
     static const ph_pprof_frame no_frame = {.name = PH_NONE};
     static const ph_pprof_location nowhere = {.frames = &no_frame, .count = 1};
     ph_profile *profile = r->profile;
-    descent at = {.count = count, .context = PH_NONE};
+    stack_position at = {.count = count, .context = PH_NONE};
     if (!sample->n_location_id && !descend(r, &at, &nowhere, 0))
         return false;
     for (size_t i = sample->n_location_id; i-- > 0;) {
@@ -200,7 +201,7 @@ static bool add_stack(stack_reader *r, const Pprof__Sample *sample, uint64_t cou
         if (!location || !descend(r, &at, location, i))
             return false;
     }
-    if (at.is_vague)
+    if (at.is_unsymbolized)
         r->file.reader->report.unsymbolized_samples =
             ph_count_add(r->file.reader->report.unsymbolized_samples, count);
 
@@ -210,10 +211,10 @@ static bool add_stack(stack_reader *r, const Pprof__Sample *sample, uint64_t cou
     ph_entry *line = ph_node_upsert(profile, leaf, (ph_entry){.location = at.site}, &hint);
     if (line)
         ph_profile_accumulate(profile, &line->count, count);
-    /* Contexts without a record take no room in the arena. */
+    /* Contexts without a record take no memory in the arena. */
     size_t held = r->file.tables.bytes + ph_contexts_bytes(&profile->contexts);
     profile->arena.hit_limit |= profile->arena.bytes + held > profile->arena.limit;
-    return (line && !profile->arena.hit_limit) || ph_pprof_exhausted(&r->file);
+    return (line && !profile->arena.hit_limit) || ph_pprof_fail_memory(&r->file);
 }
 
 static bool read_samples(stack_reader *r)
@@ -225,7 +226,7 @@ static bool read_samples(stack_reader *r)
             return false;
     }
     return r->file.status == PH_OK &&
-           (ph_profile_settle(r->profile) == PH_OK || ph_pprof_exhausted(&r->file));
+           (ph_profile_settle(r->profile) == PH_OK || ph_pprof_fail_memory(&r->file));
 }
 
 static void check_symbols(stack_reader *r)

@@ -181,9 +181,9 @@ static void put_line(encoder *e, const ph_node *node, uint32_t inlined_into, con
     uint32_t place = place_of(e, inlined_into, own);
 
     uint64_t left = line->count;
-    size_t base = ph_writer_pick(w, line + 1, end, PH_TARGET);
-    for (size_t i = base; i < w->picked.count && e->status == PH_OK; i++) {
-        const ph_entry *target = w->picked.items[i];
+    size_t base = ph_writer_sort_entries(w, line + 1, end, PH_TARGET);
+    for (size_t i = base; i < w->sorted_entries.count && e->status == PH_OK; i++) {
+        const ph_entry *target = w->sorted_entries.items[i];
         if (!needs_stack(w->profile, node, target))
             continue;
         fill_gap(e, OWN_GAP, place, AS_CALLER);
@@ -191,7 +191,7 @@ static void put_line(encoder *e, const ph_node *node, uint32_t inlined_into, con
         put_sample(e, CALLEE_GAP, target->count);
         left = ph_count_less(left, target->count);
     }
-    w->picked.count = base;
+    w->sorted_entries.count = base;
     if (left)
         fill_gap(e, OWN_GAP, place, AS_LEAF);
     if (left && e->status == PH_OK)
@@ -206,10 +206,10 @@ static void put_node(encoder *e, const ph_node *node)
         if (entry->kind == PH_LINE && e->status == PH_OK)
             put_line(e, node, inlined_into, entry);
     }
-    size_t base = ph_writer_pick(w, node->entries, ph_node_end(node), PH_INLINEE);
-    for (size_t i = base; i < w->picked.count && e->status == PH_OK; i++)
-        put_node(e, w->picked.items[i]->inlinee);
-    w->picked.count = base;
+    size_t base = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
+    for (size_t i = base; i < w->sorted_entries.count && e->status == PH_OK; i++)
+        put_node(e, w->sorted_entries.items[i]->inlinee);
+    w->sorted_entries.count = base;
 }
 
 /* The real one is not kept. Go takes 0 for none, and pprof no line below 1. */

@@ -1,11 +1,13 @@
 #include "formats/shared/binary_parser.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-void ph_binary_adopt_failure(ph_binary_parser *p, ph_status status)
+void ph_binary_set_failure(ph_binary_parser *p, ph_status status)
 {
+    assert(status != PH_OK);
     p->status = status;
     p->in.end = p->in.at;
     p->reader->err->offset = (size_t)((p->packed ? p->packed : p->in.at) - p->file);
@@ -29,7 +31,7 @@ void ph_binary_fail(ph_binary_parser *p, ph_status status, const char *format, .
         va_end(args);
         ph_error_set(p->reader->err, "%s", cause);
     }
-    ph_binary_adopt_failure(p, status);
+    ph_binary_set_failure(p, status);
 }
 
 bool ph_binary_ok(ph_binary_parser *p)

@@ -22,8 +22,8 @@ typedef struct {
 void ph_binary_fail(ph_binary_parser *p, ph_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Takes over a failure whose message is already in the reader's error. */
-void ph_binary_adopt_failure(ph_binary_parser *p, ph_status status);
+/* Notes a failure whose message is already in the reader's error, and adds the offset. */
+void ph_binary_set_failure(ph_binary_parser *p, ph_status status);
 
 /* Turns a fault of the cursor into a failure. */
 bool ph_binary_ok(ph_binary_parser *p);

@@ -18,8 +18,8 @@ ph_limits ph_limits_resolve(const ph_limits *limits)
 
 void ph_reader_expect_names(ph_reader *reader, size_t count)
 {
-    enum { MOST_BELIEVED = 1 << 15 };
-    ph_names_reserve(&reader->profile->names, count < MOST_BELIEVED ? count : MOST_BELIEVED);
+    enum { MAX_RESERVED = 1 << 15 };
+    ph_names_reserve(&reader->profile->names, count < MAX_RESERVED ? count : MAX_RESERVED);
 }
 
 ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text, size_t length,

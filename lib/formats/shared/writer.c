@@ -1,15 +1,16 @@
 #include "formats/shared/writer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-static void survey_node(ph_writer *w, const ph_node *node)
+static void scan_node(ph_writer *w, const ph_node *node)
 {
     w->has_attributes |= node->attributes != 0;
     PH_EACH_ENTRY (entry, node) {
         if (entry->kind == PH_INLINEE) {
             w->roles[entry->name] |= PH_AS_INLINEE;
             w->has_distant_inlinee |= ph_location_offset(entry->location) > PH_MAX_LINE_OFFSET;
-            survey_node(w, entry->inlinee);
+            scan_node(w, entry->inlinee);
         } else if (entry->kind == PH_VTABLE && w->options & PH_WRITE_NO_VTABLES) {
             w->dropped_vtables = true;
         } else if (entry->kind != PH_LINE) {
@@ -20,14 +21,14 @@ static void survey_node(ph_writer *w, const ph_node *node)
 }
 
 /* Counts in below[id] the records at and under each context. */
-static void survey(ph_writer *w, uint32_t *below)
+static void scan_records(ph_writer *w, uint32_t *below)
 {
     const ph_contexts *contexts = &w->profile->contexts;
     for (size_t id = 0; id < contexts->count; id++) {
         const ph_node *record = ph_profile_record_in_turn(w->profile, id);
         below[id] = record != NULL;
         if (record)
-            survey_node(w, record);
+            scan_node(w, record);
     }
     for (size_t id = contexts->count; id-- > 0;) {
         const ph_context *context = &contexts->items[id];
@@ -86,9 +87,9 @@ static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
     const ph_contexts *contexts = &w->profile->contexts;
     for (uint32_t id = 0; id < contexts->count; id++) {
         const ph_context *context = &contexts->items[id];
-        uint64_t family = context->parent == PH_NONE ? 0 : (uint64_t)context->parent + 1;
+        uint64_t siblings = context->parent == PH_NONE ? 0 : (uint64_t)context->parent + 1;
         if (below[id] &&
-            !PH_PUSH(keys, (sort_key){family, context->site, w->name_ranks[context->name], id}))
+            !PH_PUSH(keys, (sort_key){siblings, context->site, w->name_ranks[context->name], id}))
             return false;
     }
     PH_SORT(keys, compare_keys, NULL);
@@ -96,7 +97,8 @@ static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
         return false;
     w->contexts.count = w->profile->records;
 
-    /* Families come in order of the parent's id, so a parent is ranked before its children. */
+    /* Groups of siblings come in order of the parent's id, so a parent is ranked before its
+     * children. */
     uint32_t next = 0;
     for (size_t i = 0; i < keys->count; i++) {
         uint32_t id = keys->items[i].context;
@@ -137,7 +139,7 @@ ph_status ph_writer_prepare(ph_writer *w)
     sort_keys keys = {0};
     bool ordered = w->roles && w->name_ranks && w->context_ranks && below;
     if (ordered) {
-        survey(w, below);
+        scan_records(w, below);
         ordered = order_names(w) && order_contexts(w, below, &keys) && order_records(w, &keys);
     }
     free(keys.items);
@@ -147,16 +149,17 @@ ph_status ph_writer_prepare(ph_writer *w)
 
 void ph_writer_release(ph_writer *w)
 {
+    assert(!w->sorted_entries.count);
     free(w->roles);
     free(w->name_ranks);
     free(w->names.items);
     free(w->context_ranks);
     free(w->contexts.items);
     free((void *)w->records.items);
-    free((void *)w->picked.items);
+    free((void *)w->sorted_entries.items);
 }
 
-static int compare_picked(const void *left, const void *right, void *name_ranks)
+static int compare_entries(const void *left, const void *right, void *name_ranks)
 {
     const ph_entry *a = *(const ph_entry *const *)left;
     const ph_entry *b = *(const ph_entry *const *)right;
@@ -168,20 +171,22 @@ static int compare_picked(const void *left, const void *right, void *name_ranks)
     return ph_compare(ranks[a->name], ranks[b->name]);
 }
 
-size_t ph_writer_pick(ph_writer *w, const ph_entry *first, const ph_entry *end, ph_entry_kind kind)
+size_t ph_writer_sort_entries(ph_writer *w, const ph_entry *first, const ph_entry *end,
+                              ph_entry_kind kind)
 {
-    size_t base = w->picked.count;
+    size_t base = w->sorted_entries.count;
     bool shares_a_location = false;
     for (const ph_entry *entry = first; entry != end; entry++) {
         if (entry->kind != kind)
             continue;
-        shares_a_location |= w->picked.count > base &&
-                             w->picked.items[w->picked.count - 1]->location == entry->location;
-        w->failed |= !PH_PUSH(&w->picked, entry);
+        shares_a_location |=
+            w->sorted_entries.count > base &&
+            w->sorted_entries.items[w->sorted_entries.count - 1]->location == entry->location;
+        w->failed |= !PH_PUSH(&w->sorted_entries, entry);
     }
     if (shares_a_location)
-        ph_sort((void *)(w->picked.items + base), w->picked.count - base, sizeof *w->picked.items,
-                compare_picked, w->name_ranks);
+        ph_sort((void *)(w->sorted_entries.items + base), w->sorted_entries.count - base,
+                sizeof *w->sorted_entries.items, compare_entries, w->name_ranks);
     return base;
 }
 

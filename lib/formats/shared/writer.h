@@ -31,19 +31,19 @@ typedef struct {
     bool has_attributes;
     bool has_distant_inlinee; /* at an offset that text does not allow */
 
-    PH_ARRAY(const ph_entry *) picked; /* a stack, for ph_writer_pick() */
-    bool failed;                       /* out of memory */
+    PH_ARRAY(const ph_entry *) sorted_entries; /* a stack, for ph_writer_sort_entries() */
+    bool failed;                               /* out of memory */
 } ph_writer;
 
-/* Surveys the profile and puts it in order. Release the writer whatever this returns. */
+/* Finds what the profile uses, and puts that in order. Release the writer whatever this returns. */
 ph_status ph_writer_prepare(ph_writer *writer);
 void ph_writer_release(ph_writer *writer);
 
-/* Pushes the entries of one kind in [first, end) on `picked`, in the order in which LLVM writes
- * them: by location; then targets by count descending; then by name. Returns the stack's height
- * before, to which the caller pops. */
-size_t ph_writer_pick(ph_writer *writer, const ph_entry *first, const ph_entry *end,
-                      ph_entry_kind kind);
+/* Pushes the entries of one kind in [first, end) on `sorted_entries`, in the order in which LLVM
+ * writes them: by location; then targets by count descending; then by name. Returns the stack's
+ * height before, to which the caller pops. */
+size_t ph_writer_sort_entries(ph_writer *writer, const ph_entry *first, const ph_entry *end,
+                              ph_entry_kind kind);
 
 /* records.items[i], for a loop over them all; see ph_profile_record_in_turn(). */
 const ph_node *ph_writer_record(const ph_writer *writer, size_t i);
