@@ -21,7 +21,7 @@ file(CONFIGURE OUTPUT command_list.h CONTENT [[
 extern const ph_command @names@;
 #define PH_COMMANDS &@addresses@
 ]] @ONLY)
-target_include_directories(profhub_client INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(profhub_client PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(profhub main.c)
 target_link_libraries(profhub PRIVATE profhub_client)

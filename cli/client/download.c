@@ -11,6 +11,7 @@
 #include "cli/output/units.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,6 +22,7 @@ static bool receive(void *file, const char *data, size_t size)
 
 ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file)
 {
+    assert(call->command->writes_file);
     const char *output = ph_option_value(call, "output");
     *file = (ph_file){.fd = -1};
     if (!output || !*output)
@@ -53,7 +55,8 @@ static void report(const ph_invocation *call, const ph_download *what, const ph_
         answer = must_have(json_object_new_object());
     ph_reply_show_warnings(answer);
     if (refresh && refresh->notice)
-        ph_complain("replaced %s without comparing: %s", file->name, refresh->notice);
+        ph_complain("replaced %s without comparing it with the new profile: %s", file->name,
+                    refresh->notice);
     if (ph_option_value(call, "json")) {
         if (refresh)
             ph_refresh_put(refresh, answer);
@@ -93,7 +96,7 @@ static ph_exit replace_if_different(ph_request *request, ph_refresh *refresh, ph
     ph_exit status = ph_request_stream(request, ph_collect, &fresh, answer);
     must(!fresh.failed);
     if (status == PH_EXIT_DONE) {
-        ph_refresh_judge(refresh, request->not_modified ? NULL : &fresh);
+        ph_refresh_compare(refresh, request->not_modified ? NULL : &fresh);
         if (ph_refresh_keeps(refresh))
             file->size = refresh->old.size;
         else

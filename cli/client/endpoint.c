@@ -33,7 +33,8 @@ static ph_exit use_url(const ph_invocation *call, const char *url, ph_endpoint *
     if ((strncasecmp(url, "http://", strlen("http://")) != 0 &&
          strncasecmp(url, "https://", strlen("https://")) != 0) ||
         strpbrk(url, "?#@ "))
-        return ph_wrong_usage(call, "the daemon's URL is like https://HOST:PORT, not '%s'", url);
+        return ph_wrong_usage(call, "the daemon's URL must look like https://HOST:PORT, not '%s'",
+                              url);
 
     const char *file = ph_option_value(call, "token-file");
     const char *given = variable("PROFHUB_TOKEN");
@@ -121,8 +122,8 @@ char *ph_endpoint_failure(const ph_endpoint *endpoint, CURLcode result)
     case CURLE_COULDNT_CONNECT:
         return why_unreachable(endpoint);
     case CURLE_PEER_FAILED_VERIFICATION:
-        return ph_sprintf("the certificate of %s is not trusted, or not for that name; name its "
-                          "authority with --ca-file",
+        return ph_sprintf("the certificate of %s is not trusted, or is for another host name; to "
+                          "trust a certificate authority, give --ca-file FILE",
                           endpoint->name);
     case CURLE_OPERATION_TIMEDOUT:
         return ph_sprintf("the daemon on %s has been silent for %d seconds", endpoint->name,

@@ -9,6 +9,7 @@
 #include "cli/output/selection.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,7 @@ static ph_exit fetch(const ph_invocation *call, uint64_t limit, json_object **re
 
 ph_exit ph_query_run(const ph_invocation *call, const ph_query *query)
 {
+    assert(ph_route_parameter(call->command->route, "top"));
     uint64_t limit = row_limit(call, query);
     json_object *reply;
     ph_exit status = fetch(call, limit, &reply);

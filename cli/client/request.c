@@ -91,6 +91,7 @@ void ph_request_add_arguments(ph_request *request, const char *except)
 
 void ph_request_set_body(ph_request *request, const ph_buffer *body, const char *file)
 {
+    assert(strcmp(request->route->method, "POST") == 0);
     request->body = body;
     request->body_name = file;
 }
@@ -188,7 +189,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     if (request->parameters > MAX_PARAMETERS || request->url.size > MAX_URL)
         return ph_wrong_usage(request->call,
                               "a request holds at most %d functions and options, in %d bytes; "
-                              "ask in several",
+                              "split the functions over several commands",
                               MAX_PARAMETERS, MAX_URL);
     download transfer = {ph_request_handle(request, NULL), receive, closure, {0}};
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);

@@ -94,7 +94,7 @@ static bool load(const named_files *files, const named_file *file, ph_binary *bi
     binary->has_probes = contents.has_probes || file->contents.has_probes;
     binary->real_path = realpath(binary->name, NULL);
     if (!binary->real_path)
-        ph_complain("%s has been deleted; give a copy of it", binary->name);
+        ph_complain("%s has been deleted; give --binary a copy of the same build", binary->name);
     bool loaded = binary->real_path && find_debug_info(files, binary, &contents);
     ph_elf_contents_clear(&contents);
     return loaded;
@@ -112,7 +112,7 @@ static bool check_debug_info(ph_binary *binary)
     bool is_useless = info.lacks_start_lines && !binary->has_probes;
     if (is_useless)
         ph_complain("%s has line tables without the start lines of its functions, so the compiler "
-                    "would apply none of its profile; compile it with %s",
+                    "could not apply its samples; compile it with %s",
                     binary->name, info.missing_flag);
     else if (info.unit_without_start_lines && !binary->has_probes)
         ph_complain("warning: parts of %s, such as %s, were compiled without %s, and their "
@@ -204,15 +204,15 @@ static bool has_name(const ph_binary *binary, const char *path)
 
 const ph_binary *ph_binaries_find(const ph_binaries *binaries, const char *id, const char *path)
 {
-    const ph_binary *namesake = NULL;
+    const ph_binary *same_name = NULL;
     for (size_t i = 0; i < binaries->count; i++) {
         const ph_binary *binary = &binaries->items[i];
         if (id ? has_id(binary, id) : strcmp(path, binary->real_path) == 0)
             return binary;
-        if (!id && !namesake && has_name(binary, path))
-            namesake = binary;
+        if (!id && !same_name && has_name(binary, path))
+            same_name = binary;
     }
-    return namesake;
+    return same_name;
 }
 
 uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset)

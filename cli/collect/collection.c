@@ -12,10 +12,11 @@ bool ph_collection_can_do_without_branches(const ph_collection *c, const char *s
 {
     const ph_binary *first = c->binaries.items;
     if (c->plan.wants_stacks)
-        ph_complain("--contexts needs branch records, and %s has none; leave it out", source);
+        ph_complain("--contexts needs branch records, and %s has none; run without --contexts",
+                    source);
     else if (first->has_probes)
-        ph_complain("the pseudo probes of %s need branch records, and %s has none; compile it "
-                    "without -fpseudo-probe-for-profiling",
+        ph_complain("the pseudo probes of %s need branch records, and %s has none; compile the "
+                    "program without -fpseudo-probe-for-profiling",
                     first->name, source);
     return !c->plan.wants_stacks && !first->has_probes;
 }
@@ -34,11 +35,13 @@ void ph_collection_explain_no_samples(const ph_samples *samples, bool was_mapped
     if (!samples->seen)
         ph_complain("there are no samples; give the program more work, or raise --duration");
     else if (!was_mapped)
-        ph_complain("no recorded process has loaded %s; name the program or library that ran%s",
-                    names, advice);
+        ph_complain(
+            "no recorded process has loaded %s; give --binary the program or library that ran%s",
+            names, advice);
     else
-        ph_complain("no samples are in %s, of %" PRIu64 " in all; give it more work, or name the "
-                    "library that does the work",
+        ph_complain("no samples are in %s, of %" PRIu64
+                    " in all; give the program more work, or add --binary with the library that "
+                    "does the work",
                     names, samples->seen);
     char *others = ph_samples_other_files(samples);
     if (others)
@@ -50,9 +53,9 @@ void ph_collection_describe(const ph_collection *c, const ph_samples *samples,
                             const uint64_t *in_binaries, const ph_delivery *delivery)
 {
     if (delivery->method == PH_METHOD_TIMER)
-        ph_complain(
-            "without branch records, counts measure time and not executions, and there "
-            "are no head samples, call targets or contexts; check that the rebuild is faster");
+        ph_complain("without branch records, counts measure time and not executions, and there are "
+                    "no head samples, call targets or contexts; measure whether the program is "
+                    "faster once it is rebuilt with this profile");
     if (ph_option_value(c->call, "json"))
         return;
     for (size_t i = 0; i < c->binaries.count; i++)

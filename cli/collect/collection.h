@@ -24,8 +24,8 @@ typedef struct {
 ph_exit ph_collect_with_perf(ph_collection *c, const char *recording);
 
 /* Traces, and pushes the samples. Where tracing is not possible it runs nothing and reports
- * nothing, but sets *obstacle to the reason, to free(). */
-ph_exit ph_collect_with_tracer(ph_collection *c, char **obstacle);
+ * nothing, but sets *failure to the reason, to free(). */
+ph_exit ph_collect_with_tracer(ph_collection *c, char **failure);
 
 /* The rest is for those two. */
 

@@ -81,12 +81,12 @@ ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
     add_number(request, "time", (uint64_t)delivery->time);
 
     char *key = key_of(delivery, ph_option_value(request->call, "workload"));
-    ph_key_recipe recipe = {.id = key};
+    ph_key_inputs key_inputs = {.id = key};
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
     ph_push_report report = ph_report_start(1, ph_option_value(request->call, "json"));
     report.omits_file = true;
-    ph_pipeline_run(&(ph_push_plan){request, &sources, &recipe, 1, RETRY_MS}, &report);
+    ph_pipeline_run(&(ph_push_plan){request, &sources, &key_inputs, 1, RETRY_MS}, &report);
     ph_sources_clear(&sources);
     free(key);
     return ph_report_finish(&report, request->call->operands.items[0]);

@@ -1,4 +1,5 @@
-/* deliver.h: collect's dealings with the daemon. Each function reports its own failure. */
+/* deliver.h: the requests that collect sends to the daemon. Each function reports its own failure.
+ */
 #ifndef PH_CLI_COLLECT_DELIVER_H
 #define PH_CLI_COLLECT_DELIVER_H
 

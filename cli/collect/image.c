@@ -81,8 +81,8 @@ static bool append(Elf_Scn *section, const void *bytes, size_t size, Elf_Type ty
 }
 
 /* clang defines this symbol in a program with flow-sensitive discriminators, which are not packed
- * either. It counts only in a section of data. `room` must last until the image is written. */
-static bool mark_raw_discriminators(Elf *image, Elf64_Sym *room)
+ * either. It counts only in a section of data. `storage` must last until the image is written. */
+static bool mark_raw_discriminators(Elf *image, Elf64_Sym *storage)
 {
     static const char name[] = "__llvm_fs_discriminator__";
     Elf_Scn *symbols = NULL;
@@ -100,18 +100,18 @@ static bool mark_raw_discriminators(Elf *image, Elf64_Sym *room)
                        .st_info = GELF_ST_INFO(STB_GLOBAL, STT_OBJECT),
                        .st_shndx = (GElf_Section)elf_ndxscn(home)};
     return append(home, "", 1, ELF_T_BYTE) && append(names, name, sizeof name, ELF_T_BYTE) &&
-           append(symbols, room, gelf_fsize(image, ELF_T_SYM, 1, EV_CURRENT), ELF_T_SYM) &&
+           append(symbols, storage, gelf_fsize(image, ELF_T_SYM, 1, EV_CURRENT), ELF_T_SYM) &&
            gelf_update_sym(elf_getdata(symbols, elf_getdata(symbols, NULL)), 0, &symbol);
 }
 
 static bool write_image(int fd, Elf *debug, Elf *code, bool raw_discriminators)
 {
-    Elf64_Sym room;
+    Elf64_Sym storage;
     Elf *image = elf_begin(fd, ELF_C_WRITE, NULL);
     bool written = image && copy_headers(image, debug, code);
     for (Elf_Scn *section = NULL; written && (section = elf_nextscn(debug, section));)
         written = copy_section(image, section, debug, code);
-    written = written && (!raw_discriminators || mark_raw_discriminators(image, &room)) &&
+    written = written && (!raw_discriminators || mark_raw_discriminators(image, &storage)) &&
               elf_update(image, ELF_C_WRITE) >= 0;
     elf_end(image);
     return written;

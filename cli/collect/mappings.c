@@ -218,9 +218,10 @@ bool ph_mappings_check_builds(const ph_mappings *mappings)
             ph_complain("%s was replaced after the process started; restart the process",
                         binary->name);
         else
-            ph_complain("the recording is of build %s, and %s has %s%s; give the binary that ran",
-                        use->other_build, binary->name,
-                        *binary->build_id ? "build id " : "no build id", binary->build_id);
+            ph_complain(
+                "the recording is of build %s, and %s has %s%s; give --binary the file that ran",
+                use->other_build, binary->name, *binary->build_id ? "build id " : "no build id",
+                binary->build_id);
         return false;
     }
     return true;

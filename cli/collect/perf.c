@@ -181,7 +181,7 @@ bool ph_perf_record(const ph_perf_plan *plan, bool *command_failed)
     int status = run_record(plan);
     if (!recording_is_complete()) {
         ph_complain(
-            "perf recorded nothing; check that %s can be run, and that there is room for %s",
+            "perf recorded nothing; check that %s can be run, and that there is disk space for %s",
             plan->pids ? "sleep" : plan->command[0], ph_scratch_path(PH_SCRATCH_RECORDING));
         return false;
     }
@@ -197,8 +197,8 @@ bool ph_perf_record(const ph_perf_plan *plan, bool *command_failed)
 static bool read_build_ids(void *mappings, FILE *list)
 {
     char *line = NULL;
-    size_t room = 0;
-    while (getline(&line, &room, list) > 0) {
+    size_t capacity = 0;
+    while (getline(&line, &capacity, list) > 0) {
         line[strcspn(line, "\n")] = '\0';
         char *path = line;
         const char *id = strsep(&path, " ");

@@ -6,6 +6,7 @@
 #include "cli/output/units.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <search.h>
@@ -50,6 +51,7 @@ void ph_samples_clear(ph_samples *samples)
 
 FILE *ph_samples_file(ph_samples *samples, const ph_binary *binary, ph_samples_format format)
 {
+    assert(binary == &samples->binaries->items[binary->index]);
     samples->by_binary[binary->index].format = format;
     return samples->by_binary[binary->index].file;
 }

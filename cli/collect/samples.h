@@ -1,4 +1,4 @@
-/* samples.h: the samples that fall in each binary, in a file for llvm-profgen, and a tally of the
+/* samples.h: the samples that fall in each binary, in a file for llvm-profgen, and counts of the
  * rest. Each function reports its own failure.
  *
  * All addresses in a file are those of its ELF binary, with 0 for one outside it. llvm-profgen
@@ -57,17 +57,18 @@ typedef struct {
 bool ph_samples_open(ph_samples *samples, const ph_binaries *binaries, bool wants_contexts);
 void ph_samples_clear(ph_samples *samples);
 
-/* Counts it, and writes it for each binary that it touches, or else tallies its file. */
+/* Counts it, and writes it for each binary that it touches, or else adds to the count of its file.
+ */
 void ph_samples_add(ph_samples *samples, const ph_sample *sample);
 
 /* In place of ph_samples_add(), for a caller that writes a binary's samples and keeps the counts
  * itself. Only a binary whose file was asked for is converted. */
 FILE *ph_samples_file(ph_samples *samples, const ph_binary *binary, ph_samples_format format);
 
-/* Tallies samples in a file that is none of the binaries. `path` is NULL if it is not known. */
+/* Counts samples in a file that is none of the binaries. `path` is NULL if it is not known. */
 void ph_samples_add_other(ph_samples *samples, const char *path, uint64_t count);
 
-/* The tally as a line to free(), or NULL if it is empty. */
+/* The counts of those files as a line to free(), or NULL if there are none. */
 char *ph_samples_other_files(const ph_samples *samples);
 
 /* Completes the files. Samples without branches are written only if no sample has any. */

@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,12 +14,13 @@ static size_t path_count;
 
 bool ph_scratch_open(size_t binaries)
 {
+    assert(!paths);
     static const char *const names[] = {"perf.data", "image", "fragment", "log"};
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/var/tmp"; /* /tmp is often in memory */
     directory = ph_sprintf("%s/profhub-collect.XXXXXX", parent);
     if (!mkdtemp(directory)) {
-        ph_complain("cannot make a directory in %s: %s; name another place with $TMPDIR", parent,
+        ph_complain("cannot make a directory in %s: %s; set $TMPDIR to another directory", parent,
                     strerror(errno));
         free(directory);
         return false;
@@ -34,11 +36,13 @@ bool ph_scratch_open(size_t binaries)
 
 const char *ph_scratch_path(ph_scratch_file file)
 {
+    assert(paths && file < PH_SCRATCH_FILES);
     return paths[file];
 }
 
 const char *ph_scratch_samples_path(size_t binary)
 {
+    assert(PH_SCRATCH_FILES + binary < path_count);
     return paths[PH_SCRATCH_FILES + binary];
 }
 
@@ -57,4 +61,6 @@ void ph_scratch_close(void)
         free(paths[file]);
     free((void *)paths);
     free(directory);
+    paths = NULL;
+    path_count = 0;
 }

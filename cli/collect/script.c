@@ -290,14 +290,15 @@ static bool read_line(reader *r, char *line)
 static bool check_events(const reader *r)
 {
     if (r->events.has_several && r->has_unnamed_events) {
-        ph_complain("%s has several events, and its samples do not say which they are of; give "
-                    "'perf script' -F pid,event,ip,brstack",
+        ph_complain("%s has several events, and its samples do not name their event; make the text "
+                    "with 'perf script -F pid,event,ip,brstack'",
                     r->script->name);
         return false;
     }
     if (r->events.left_out)
-        ph_complain("the recording has several events; taking %s, and leaving out %s of the others",
-                    r->events.chosen, ph_count_label(r->events.left_out, "sample").text);
+        ph_complain(
+            "the recording has several events; taking %s, and leaving out %s of the other events",
+            r->events.chosen, ph_count_label(r->events.left_out, "sample").text);
     return true;
 }
 
@@ -305,9 +306,9 @@ bool ph_script_read(ph_script *script, FILE *text)
 {
     reader r = {script, .pid = PH_ANY_PROCESS};
     char *line = NULL;
-    size_t room = 0, number = 0;
+    size_t capacity = 0, number = 0;
     bool understood = true, in_header = false, has_lone_return = false;
-    for (ssize_t length; understood && (length = getline(&line, &room, text)) >= 0;) {
+    for (ssize_t length; understood && (length = getline(&line, &capacity, text)) >= 0;) {
         while (length && isspace((unsigned char)line[length - 1]))
             line[--length] = '\0';
         char *at = line;

@@ -6,6 +6,7 @@
 #include "cli/system/process.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -25,6 +26,7 @@ static bool cannot_start(const char *tool, int error)
 
 static bool start(const char *const *argv, const int fds[PH_STREAMS])
 {
+    assert(!running_tool);
     pid_t child;
     int error = ph_process_start(argv, fds, &child);
     if (error)

@@ -47,7 +47,7 @@ static bool wants(void *closure, const ph_code_map *map)
             self->was_mapped = true;
             return true;
         }
-        if (!self->other_build && (self->namesake = ph_binaries_find(binaries, NULL, file->path)))
+        if (!self->other_build && (self->same_name = ph_binaries_find(binaries, NULL, file->path)))
             self->other_build = must_have(strdup(file->build_id));
     }
     return false;
@@ -170,7 +170,7 @@ static void take_tick(void *closure, const ph_code_map *map, uint64_t address, u
     ph_code_address place = count_ticks(self, &places, address, weight);
     if (why == PH_THREAD_WENT_AWAY)
         return;
-    self->obstacle = why;
+    self->failure = why;
     self->untraceable_ticks += weight;
     if (place.binary)
         PH_APPEND(&self->timer_hits, place);
@@ -186,12 +186,12 @@ ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples)
 
 enum { NEARLY_ALL = 10 };
 
-const char *ph_traced_obstacle(const ph_traced *traced)
+const char *ph_traced_failure(const ph_traced *traced)
 {
     if (traced->untraceable_ticks * NEARLY_ALL <= traced->traced_ticks)
         return NULL;
-    return traced->obstacle == PH_NOT_PERMITTED
-               ? "a debugger has the process, or the process forbids ptrace"
+    return traced->failure == PH_NOT_PERMITTED
+               ? "a debugger is attached to the process, or the process forbids ptrace"
                : "the threads block or handle SIGURG, SIGWINCH and SIGCHLD, or keep starting "
                  "processes";
 }

@@ -15,17 +15,17 @@ typedef struct {
     uint64_t weighted_branches; /* those of the samples, each times its weight */
     uint64_t traced_ticks;      /* these two in processes that have a binary */
     uint64_t untraceable_ticks;
-    ph_pause_outcome obstacle;            /* of the last of those */
+    ph_pause_outcome failure;             /* of the last of those */
     PH_ARRAY(ph_code_address) timer_hits; /* where they were */
     char *other_build;                    /* the id of a file that only has a binary's name */
-    const ph_binary *namesake;
+    const ph_binary *same_name;
 } ph_traced;
 
 /* The samples must be open. End with ph_traced_clear(). */
 ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples);
 
 /* Why threads could not be traced, or NULL if nearly all could. */
-const char *ph_traced_obstacle(const ph_traced *traced);
+const char *ph_traced_failure(const ph_traced *traced);
 
 /* Hands the branches to the samples. If it may, and hardly anything could be traced, it hands over
  * the ticks instead, as the samples of a timer. */

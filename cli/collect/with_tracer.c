@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char **obstacle)
+static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char **failure)
 {
     const ph_perf_plan *wanted = &c->plan;
     const char **command =
@@ -27,7 +27,7 @@ static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char *
                                     ph_option_value(c->call, "frequency") ? wanted->frequency : 0,
                                 .wants_stacks = wanted->wants_stacks,
                                 .sink = sink};
-    ph_tracer *tracer = ph_tracer_open(&plan, obstacle);
+    ph_tracer *tracer = ph_tracer_open(&plan, failure);
     free((void *)command);
     return tracer;
 }
@@ -48,20 +48,21 @@ static bool trace(ph_collection *c, ph_tracer *tracer)
 static bool check_samples(const ph_collection *c, const ph_traced *traced)
 {
     const ph_samples *samples = traced->samples;
-    const char *obstacle = ph_traced_obstacle(traced);
+    const char *failure = ph_traced_failure(traced);
     bool was_mapped = traced->was_mapped;
     if (samples->without_branches)
-        ph_complain("using the timer, as tracing was not possible: %s", obstacle);
-    else if (obstacle && samples->with_branches)
+        ph_complain("using the timer, as tracing was not possible: %s", failure);
+    else if (failure && samples->with_branches)
         ph_complain("warning: %d%% of the run could not be traced: %s",
                     (int)(100 * traced->untraceable_ticks /
                           (traced->untraceable_ticks + traced->traced_ticks)),
-                    obstacle);
-    else if (obstacle)
-        ph_complain("cannot trace: %s; try --method timer", obstacle);
+                    failure);
+    else if (failure)
+        ph_complain("cannot trace: %s; try --method timer", failure);
     else if (!was_mapped && traced->other_build)
-        ph_complain("the program that ran is of build %s, and %s is not; give the binary that ran",
-                    traced->other_build, traced->namesake->name);
+        ph_complain("the program that ran has the build id %s, and %s has another; give --binary "
+                    "the file that ran",
+                    traced->other_build, traced->same_name->name);
     else if (!samples->with_branches)
         ph_collection_explain_no_samples(samples, was_mapped, "");
     if (samples->with_branches && c->plan.wants_stacks && !samples->with_callers) {
@@ -90,7 +91,7 @@ static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started
     return status;
 }
 
-ph_exit ph_collect_with_tracer(ph_collection *c, char **obstacle)
+ph_exit ph_collect_with_tracer(ph_collection *c, char **failure)
 {
     ph_exit status = PH_EXIT_FAILED;
     time_t started = time(NULL);
@@ -98,7 +99,7 @@ ph_exit ph_collect_with_tracer(ph_collection *c, char **obstacle)
     ph_traced traced;
     bool is_open = ph_samples_open(&samples, &c->binaries, c->plan.wants_stacks);
     ph_burst_sink sink = ph_traced_start(&traced, &samples);
-    ph_tracer *tracer = is_open ? open_tracer(c, sink, obstacle) : NULL;
+    ph_tracer *tracer = is_open ? open_tracer(c, sink, failure) : NULL;
     if (tracer && trace(c, tracer)) {
         ph_traced_finish(&traced, c->method == PH_METHOD_UNKNOWN && !c->plan.wants_stacks &&
                                       !c->binaries.items[0].has_probes);

@@ -4,6 +4,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
+#include "command_list.h"
 #include "common/memory.h"
 #include "model/names.h"
 #include "proto/blocks.h"
@@ -97,9 +98,9 @@ static ph_exit list_file(const ph_invocation *call, const char *path)
     if (!ph_ir_file_read(path, list_function, &self))
         return PH_EXIT_FAILED;
     if (!self.shown && self.wanted)
-        ph_complain("%s: it defines no function '%s'", path, self.wanted);
+        ph_complain("%s: the file defines no function '%s'", path, self.wanted);
     else if (!self.shown)
-        ph_complain("%s: it defines no functions", path);
+        ph_complain("%s: the file defines no functions", path);
     else if (ph_option_value(call, "json"))
         puts("]}");
     return self.shown ? PH_EXIT_DONE : PH_EXIT_FAILED;

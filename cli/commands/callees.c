@@ -4,23 +4,24 @@
 #include "cli/output/names.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Sites come by location, so the one that --top leaves out may be anywhere. */
-static size_t quietest_site(json_object *reply)
+static size_t coldest_site(json_object *reply)
 {
-    size_t quietest = 0;
+    size_t coldest = 0;
     uint64_t lowest = UINT64_MAX;
     for (size_t i = 0; i < ph_member_length(reply, "sites"); i++) {
         uint64_t count = ph_member_count(ph_member_item(reply, "sites", i), "count");
         if (count <= lowest) {
             lowest = count;
-            quietest = i;
+            coldest = i;
         }
     }
-    return quietest;
+    return coldest;
 }
 
 static void add_site(ph_table *table, json_object *site)
@@ -45,7 +46,7 @@ static void print_promotion(json_object *site)
     };
     json_object *promotion = ph_member(site, "promotion");
     putchar('\n');
-    ph_say("Promotion at %s, of a sum of %s in the loader and %s in the later pass:",
+    ph_say("Promotion at %s, where the loader counts %s calls and the later pass counts %s:",
            ph_location_label(site).text, ph_member_text(promotion, "sum"),
            ph_member_text(promotion, "pass_sum"));
     ph_table table = PH_TABLE(columns);
@@ -91,7 +92,7 @@ static void print_sites(json_object *reply, size_t count)
         return;
 
     size_t received = ph_member_length(reply, "sites");
-    size_t left_out = received > count ? quietest_site(reply) : received;
+    size_t left_out = received > count ? coldest_site(reply) : received;
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < received; i++) {
         if (i != left_out)

@@ -5,6 +5,7 @@
 #include "cli/output/message.h"
 #include "cli/system/process.h"
 #include "cli/trace/events.h"
+#include "command_list.h"
 #include "common/memory.h"
 #include "common/values.h"
 
@@ -23,7 +24,7 @@ static ph_exit read_overhead(ph_collection *c)
     if (!given)
         return PH_EXIT_DONE;
     if (c->method != PH_METHOD_SOFTWARE && (c->method || !c->plan.command_words))
-        return ph_wrong_usage(c->call, "--overhead goes with --method software");
+        return ph_wrong_usage(c->call, "--overhead needs --method software");
     char *percent = ph_sprintf("%s%s", given, strchr(given, '%') ? "" : "%");
     ph_weight share;
     c->overhead = ph_parse_share(percent, &share) ? 0 : ph_weight_as_double(share);
@@ -38,7 +39,7 @@ static ph_exit read_method(ph_collection *c)
 {
     const char *given = ph_option_value(c->call, "method");
     if (given && ph_option_value(c->call, "perf-data"))
-        return ph_wrong_usage(c->call, "--method does not go with --perf-data");
+        return ph_wrong_usage(c->call, "--method cannot be used with --perf-data");
     if (given && strcasecmp(given, "auto") != 0 &&
         (!ph_method_parse(given, &c->method) || !c->method))
         return ph_wrong_usage(
@@ -60,9 +61,9 @@ static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
     if (has_pid + has_data + (plan->command_words > 0) != 1)
         return ph_wrong_usage(call, "choose one of --pid, --perf-data and -- COMMAND");
     if (!has_pid && ph_option_value(call, "duration"))
-        return ph_wrong_usage(call, "--duration goes with --pid");
+        return ph_wrong_usage(call, "--duration needs --pid");
     if (has_data && ph_option_value(call, "frequency"))
-        return ph_wrong_usage(call, "--frequency does not go with --perf-data");
+        return ph_wrong_usage(call, "--frequency cannot be used with --perf-data");
     if (ph_option_seconds(call, "duration", 1, MAX_SECONDS, &plan->seconds))
         return PH_EXIT_USAGE;
     return ph_option_number(call, "frequency", 1, MAX_HERTZ, &plan->frequency);
@@ -115,16 +116,16 @@ static ph_exit collect_by_best_method(ph_collection *c)
 {
     if (ph_has_hardware_counters() && ph_perf_find_event(PH_PERF_BRANCHES, &c->plan.event))
         return ph_collect_with_perf(c, NULL);
-    char *obstacle = NULL;
+    char *failure = NULL;
     if (c->plan.pids) {
         ph_complain("using the timer, as this machine has no branch records; --method software "
                     "gives a better profile, at 1%% overhead");
     } else {
-        ph_exit status = ph_collect_with_tracer(c, &obstacle);
-        if (!obstacle)
+        ph_exit status = ph_collect_with_tracer(c, &failure);
+        if (!failure)
             return status;
-        ph_complain("using the timer, as tracing is not possible: %s", obstacle);
-        free(obstacle);
+        ph_complain("using the timer, as tracing is not possible: %s", failure);
+        free(failure);
     }
     return collect_by_event(c, PH_PERF_TIMER);
 }
@@ -135,11 +136,11 @@ static ph_exit collect_by_method(ph_collection *c)
         return collect_by_best_method(c);
     if (c->method != PH_METHOD_SOFTWARE)
         return collect_by_event(c, c->method == PH_METHOD_TIMER ? PH_PERF_TIMER : PH_PERF_BRANCHES);
-    char *obstacle = NULL;
-    ph_exit status = ph_collect_with_tracer(c, &obstacle);
-    if (obstacle)
-        ph_complain("cannot trace: %s", obstacle);
-    free(obstacle);
+    char *failure = NULL;
+    ph_exit status = ph_collect_with_tracer(c, &failure);
+    if (failure)
+        ph_complain("cannot trace: %s", failure);
+    free(failure);
     return status;
 }
 

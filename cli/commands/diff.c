@@ -6,6 +6,7 @@
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/system/input.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdio.h>
@@ -27,18 +28,18 @@ static void print_sides(json_object *reply, const char *file)
     json_object_put(base);
 }
 
-static void print_figures(json_object *reply)
+static void print_overlaps(json_object *reply)
 {
     static const ph_column columns[] = {{NULL, PH_LEFT}, {NULL, PH_RIGHT}};
-    static const char *const figures[][2] = {{"Similarity", "similarity"},
-                                             {"Sample overlap", "sample_overlap"},
-                                             {"Function overlap", "function_overlap"},
-                                             {"Hot function overlap", "hot_function_overlap"},
-                                             {"Hot block overlap", "hot_block_overlap"}};
+    static const char *const measures[][2] = {{"Similarity", "similarity"},
+                                              {"Sample overlap", "sample_overlap"},
+                                              {"Function overlap", "function_overlap"},
+                                              {"Hot function overlap", "hot_function_overlap"},
+                                              {"Hot block overlap", "hot_block_overlap"}};
     ph_table table = PH_TABLE(columns);
-    for (size_t i = 0; i < PH_LENGTH(figures); i++) {
-        ph_cell(&table, figures[i][0]);
-        ph_cell_member(&table, reply, figures[i][1]);
+    for (size_t i = 0; i < PH_LENGTH(measures); i++) {
+        ph_cell(&table, measures[i][0]);
+        ph_cell_member(&table, reply, measures[i][1]);
     }
     ph_table_finish(&table);
 }
@@ -143,7 +144,7 @@ static ph_exit run(const ph_invocation *call)
     if (reply) {
         print_sides(reply, file);
         putchar('\n');
-        print_figures(reply);
+        print_overlaps(reply);
         print_functions(reply);
         print_candidates(reply);
     }

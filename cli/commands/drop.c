@@ -5,6 +5,7 @@
 #include "cli/output/units.h"
 
 #include "cli/args/arguments.h"
+#include "command_list.h"
 
 #include <stdio.h>
 
@@ -22,18 +23,18 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
                left ? ph_count_label(left, "other").text
                     : "nothing of the profile but its snapshots");
         if (json_object_get_boolean(ph_member(reply, "ends_pin")))
-            ph_say("The pin goes with its build.");
+            ph_say("Dropping the pinned build also removes the pin.");
     }
     if (dropped)
         return PH_EXIT_DONE;
     ph_stdout_flush();
     json_object *selection = ph_member(reply, "selection");
     if (ph_member_length(selection, "builds") == 1)
-        ph_complain("nothing was dropped: to do it, which cannot be undone, run this with "
-                    "--build %s --yes",
+        ph_complain("nothing was dropped: to drop these samples permanently, run the command again "
+                    "with --build %s --yes",
                     ph_member_item_text(selection, "builds", 0));
     else
-        ph_complain("nothing was dropped: add --yes to do it, which cannot be undone");
+        ph_complain("nothing was dropped: add --yes to drop these samples permanently");
     return PH_EXIT_FAILED;
 }
 

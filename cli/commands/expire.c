@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 #include <stdio.h>
 
@@ -41,7 +42,7 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
     if (removed || !found_any)
         return PH_EXIT_DONE;
     ph_stdout_flush();
-    ph_complain("nothing was removed: to do it, which cannot be undone, add --until %s --yes",
+    ph_complain("nothing was removed: to remove these samples permanently, add --until %s --yes",
                 ph_member_text(reply, "until"));
     return PH_EXIT_FAILED;
 }

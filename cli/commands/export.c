@@ -3,6 +3,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 #include <profhub/io.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ static void describe(json_object *answer)
 {
     json_object *kept = ph_member(answer, "kept");
     if (kept)
-        ph_say("It keeps %s of the samples, in %s; %s dropped.",
+        ph_say("The file keeps %s of the samples, in %s; %s dropped.",
                ph_percent_label(json_object_get_double(ph_member(kept, "share"))).text,
                ph_count_label(ph_member_count(kept, "records"), "record").text,
                ph_member_text(kept, "dropped_records"));

@@ -7,6 +7,7 @@
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 static size_t path_length(const ph_invocation *call)
 {

@@ -4,6 +4,7 @@
 #include "cli/output/names.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
+#include "command_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>

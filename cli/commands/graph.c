@@ -7,6 +7,7 @@
 #include "cli/output/names.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/table.h"
+#include "command_list.h"
 
 #include <stdio.h>
 
@@ -49,7 +50,8 @@ static void print_heads(json_object *reply, size_t count)
     }
     ph_table_finish(&table);
     if (some_lack_a_record)
-        puts("\n-: no record of its own. The ALL columns sum its contexts and inlined instances.");
+        puts("\n-: the function has no record of its own. The ALL columns sum its contexts and "
+             "inlined instances.");
     ph_stdout_flush();
     for (size_t i = 0; i < count; i++) {
         if (is_absent(ph_member_item(reply, "functions", i)))

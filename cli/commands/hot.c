@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 #include <stdio.h>
 
@@ -30,7 +31,7 @@ static void print_hot(json_object *reply, size_t count)
     }
     ph_table_finish(&table);
     putchar('\n');
-    ph_say("%s, with a count of %s or more inside.",
+    ph_say("%s, each with a largest count of %s or more.",
            ph_count_label(ph_member_count(reply, "hot_functions"), "hot function").text, threshold);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "cli/output/names.h"
 #include "cli/output/table.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdio.h>

@@ -10,6 +10,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
+#include "command_list.h"
 #include "common/memory.h"
 #include "common/values.h"
 
@@ -39,7 +40,7 @@ static ph_exit accept_export(matching *self, const ph_buffer *content, const cha
 {
     /* The daemon has already applied its own limits, which may be wider than the defaults. */
     static const ph_limits widest = {SIZE_MAX / 4, UINT32_MAX, PH_DEPTH_CEILING};
-    ph_error err = {.message = "it names no selection"};
+    ph_error err = {.message = "the reply has no Profhub-Answer header"};
     self->profile = must_have(ph_profile_new());
     self->answer = ph_json_parse_object(answer);
     if (!self->answer ||
@@ -115,11 +116,11 @@ typedef struct {
     /* Of the one being read, with its debug file. */
     bool lacks_start_lines;
     bool has_names;
-} survey;
+} scan_state;
 
-static void see(void *closure, const ph_sighting *sighting)
+static void add_symbol(void *closure, const ph_sighting *sighting)
 {
-    survey *s = closure;
+    scan_state *s = closure;
     ph_sighting seen = *sighting;
     s->has_names |= (seen.evidence & (PH_SEEN_PROBED | PH_SEEN_IN_DEBUG)) != 0;
     if (seen.evidence == PH_SEEN_DEFINED && s->lacks_start_lines)
@@ -127,7 +128,7 @@ static void see(void *closure, const ph_sighting *sighting)
     must(ph_presence_add(&s->presence, &seen));
 }
 
-static void see_start_line(void *presence, const char *function, uint32_t line)
+static void add_start_line(void *presence, const char *function, uint32_t line)
 {
     ph_presence_add_start_line(presence, function, line);
 }
@@ -139,16 +140,16 @@ static bool is_linked(const ph_elf_file *file)
     return elf_getphdrnum(file->elf, &segments) == 0 && segments;
 }
 
-static bool scan_file(survey *s, ph_elf_file *file)
+static bool scan_file(scan_state *s, ph_elf_file *file)
 {
     s->lacks_start_lines = false;
     if (is_linked(file)) {
         ph_debug_info info = ph_debug_info_read(file->elf);
         s->lacks_start_lines = info.lacks_start_lines;
         free(info.unit_without_start_lines);
-        ph_debug_info_visit_start_lines(file->elf, see_start_line, &s->presence);
+        ph_debug_info_visit_start_lines(file->elf, add_start_line, &s->presence);
     }
-    bool scanned = ph_elf_file_scan(file, see, s);
+    bool scanned = ph_elf_file_scan(file, add_symbol, s);
     s->names_gcc |= file->names_gcc;
     s->names_llvm |= file->names_llvm;
     s->has_linked_file |= !file->is_unlinked;
@@ -173,7 +174,7 @@ static char *find_debug_file(const matching *self, const ph_elf_file *binary)
     return path;
 }
 
-static bool scan_binary(const matching *self, survey *s, ph_elf_file *binary)
+static bool scan_binary(const matching *self, scan_state *s, ph_elf_file *binary)
 {
     s->has_names = false;
     if (!scan_file(s, binary))
@@ -189,7 +190,7 @@ static bool scan_binary(const matching *self, survey *s, ph_elf_file *binary)
 
 static ph_exit compare(matching *self)
 {
-    survey s = {0};
+    scan_state s = {0};
     ph_match match = {0};
     ph_exit status = PH_EXIT_FAILED;
     must(ph_presence_init(&s.presence, self->profile));

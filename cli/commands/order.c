@@ -1,6 +1,7 @@
 #include "cli/client/download.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "cli/client/request.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 static void report(json_object *reply)
 {

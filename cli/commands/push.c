@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "cli/args/arguments.h"
 #include "cli/push/pipeline.h"
+#include "command_list.h"
 
 enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
 
@@ -30,7 +31,7 @@ static ph_exit push_operands(ph_request *request, uint64_t jobs, uint64_t retry_
     for (size_t i = 1; i < call->operands.count; i++)
         ph_sources_add(&sources, call->operands.items[i]);
 
-    ph_key_recipe recipe = {
+    ph_key_inputs key_inputs = {
         .id = ph_option_value(call, "id"),
         /* A directory's only file must keep its key when others join it. */
         .id_is_shared = sources.has_directory || sources.files.count > 1,
@@ -40,11 +41,11 @@ static ph_exit push_operands(ph_request *request, uint64_t jobs, uint64_t retry_
         .time = ph_option_value(call, "time"),
     };
 
-    ph_push_plan plan = {request, &sources, &recipe, jobs, (int64_t)retry_seconds * 1000};
+    ph_push_plan plan = {request, &sources, &key_inputs, jobs, (int64_t)retry_seconds * 1000};
     ph_push_report report = ph_report_start(sources.files.count, ph_option_value(call, "json"));
     ph_pipeline_run(&plan, &report);
     ph_sources_clear(&sources);
-    ph_key_recipe_clear(&recipe);
+    ph_key_inputs_clear(&key_inputs);
     return ph_report_finish(&report, call->operands.items[0]);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 typedef struct {
@@ -28,8 +29,8 @@ static bool read_files(const ph_invocation *call, collection *all)
         bool read = ph_ir_file_read(call->operands.items[i], collect, all);
         bool lacks_debug_info = read && all->body.size > before && !all->has_debug_info;
         if (lacks_debug_info)
-            ph_complain("%s: it has no debug information, so no samples can be placed in it: "
-                        "compile with -g -fdebug-info-for-profiling",
+            ph_complain("%s: the file has no debug information, so samples cannot be mapped to its "
+                        "blocks: compile with -g -fdebug-info-for-profiling",
                         call->operands.items[i]);
         good &= read && !lacks_debug_info;
     }

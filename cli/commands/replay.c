@@ -1,12 +1,13 @@
 #include "cli/client/download.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 #include <inttypes.h>
 
 static void describe(json_object *answer)
 {
-    ph_say("It inlines the calls with a count above %" PRIu64 ".",
+    ph_say("The file inlines the calls with a count above %" PRIu64 ".",
            ph_member_count(answer, "hot_threshold"));
     ph_say("Compile with clang -O2 -g -fdebug-info-for-profiling, and either");
     ph_say("  -mllvm -cgscc-inline-replay=FILE"

@@ -2,6 +2,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 static void print_count(json_object *reply)
 {

@@ -3,14 +3,15 @@
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 
 static void print_created(json_object *reply)
 {
     ph_reply_show_selection(reply);
     ph_say("%s of %s:",
            json_object_get_boolean(ph_member(reply, "existed"))
-               ? "These bytes are already pinned, as the snapshot"
-               : "Pinned the snapshot",
+               ? "The same export is already kept as the snapshot"
+               : "Created the snapshot",
            ph_size_label(ph_member_count(reply, "bytes")).text);
     ph_say("%s", ph_member_text(reply, "sha256"));
 }

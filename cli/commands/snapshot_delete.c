@@ -1,6 +1,7 @@
 #include "cli/client/request.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 static void print_deleted(json_object *reply)
 {

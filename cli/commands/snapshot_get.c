@@ -1,4 +1,5 @@
 #include "cli/client/download.h"
+#include "command_list.h"
 
 static ph_exit run(const ph_invocation *call)
 {

@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ static const struct {
     const char *label;
     const char *key;
     unit unit;
-} figures[] = {
+} metrics[] = {
     {"Healthy", "healthy", YES_OR_NO},
     {"Uptime", "uptime_seconds", SECONDS},
     {"Last commit (seq)", "seq", COUNT},
@@ -38,23 +39,23 @@ static const struct {
     {"Query latency p50/p99", "query_latency_us", LATENCY},
     {"Memory", "memory_bytes", SIZE},
     {"Store", "store_bytes", SIZE},
-    {"Free on its disk", "disk_free_bytes", SIZE},
+    {"Free disk space", "disk_free_bytes", SIZE},
     {"Journal to fold", "unfolded_bytes", SIZE},
     {"Maintenance rounds", "maintenance_rounds", COUNT},
     {"Windows removed", "removed_windows", COUNT},
-    {"Removals held", "held_windows", COUNT},
-    {"Broker reached", "fleet_connected", YES_OR_NO},
+    {"Expired windows held", "held_windows", COUNT},
+    {"Broker connected", "fleet_connected", YES_OR_NO},
     {"Lag", "fleet_lag_seconds", SECONDS},
     {"Deltas", "fleet_deltas", COUNT},
-    {"On the wire", "fleet_wire_bytes", SIZE},
+    {"Bytes on the wire", "fleet_wire_bytes", SIZE},
     {"Outbox", "outbox_deltas", COUNT},
     {"Outbox size", "outbox_bytes", SIZE},
     {"Waiting on the broker", "fleet_backlog", COUNT},
-    {"Repeats dropped", "fleet_duplicates", COUNT},
-    {"Of other profiles", "fleet_skipped", COUNT},
-    {"Set aside", "fleet_set_aside", COUNT},
+    {"Duplicate deltas", "fleet_duplicates", COUNT},
+    {"Skipped (other profiles)", "fleet_skipped", COUNT},
+    {"Deltas set aside", "fleet_set_aside", COUNT},
     {"Deltas missing", "fleet_missing", COUNT},
-    {"Pieces waiting", "fleet_pieces", COUNT},
+    {"Delta pieces waiting", "fleet_pieces", COUNT},
 };
 
 static ph_label latency_label(json_object *latency)
@@ -68,7 +69,7 @@ static ph_label latency_label(json_object *latency)
     return label;
 }
 
-static ph_label figure_label(json_object *stats, const char *key, unit kind)
+static ph_label metric_label(json_object *stats, const char *key, unit kind)
 {
     ph_label label;
     uint64_t value = ph_member_count(stats, key);
@@ -144,16 +145,16 @@ static ph_exit show_once(ph_request *request)
     if (!stats)
         return status;
     ph_table table = PH_TABLE(columns);
-    for (size_t i = 0; i < PH_LENGTH(figures); i++) {
-        if (!ph_member(stats, figures[i].key))
+    for (size_t i = 0; i < PH_LENGTH(metrics); i++) {
+        if (!ph_member(stats, metrics[i].key))
             continue;
-        ph_cell(&table, figures[i].label);
-        ph_cell(&table, figure_label(stats, figures[i].key, figures[i].unit).text);
+        ph_cell(&table, metrics[i].label);
+        ph_cell(&table, metric_label(stats, metrics[i].key, metrics[i].unit).text);
     }
     ph_table_finish(&table);
     if (ph_member(stats, "fleet_problem")) {
         putchar('\n');
-        ph_say("Held up: %s", ph_member_text(stats, "fleet_problem"));
+        ph_say("Deltas are held up: %s", ph_member_text(stats, "fleet_problem"));
     }
     show_profiles(stats);
     show_refusals(stats);
@@ -186,13 +187,13 @@ static void show_line(tail *state, json_object *stats)
     char fragment_rate[24];
     snprintf(fragment_rate, sizeof fragment_rate, "%" PRIu64, growth(state, stats, "fragments"));
     ph_say(TAIL_FORMAT, clock ? clock + 1 : "-", ph_member_text(stats, "fragments"),
-           state->previous ? fragment_rate : "-", figure_label(stats, "bytes", SIZE).text,
+           state->previous ? fragment_rate : "-", metric_label(stats, "bytes", SIZE).text,
            state->previous ? ph_size_label(growth(state, stats, "bytes")).text : "-",
            ph_member_text(stats, "refusals"), ph_member_text(stats, "queue"),
-           figure_label(stats, "commit_latency_us", LATENCY).text,
-           figure_label(stats, "query_latency_us", LATENCY).text,
-           figure_label(stats, "memory_bytes", SIZE).text,
-           figure_label(stats, "store_bytes", SIZE).text);
+           metric_label(stats, "commit_latency_us", LATENCY).text,
+           metric_label(stats, "query_latency_us", LATENCY).text,
+           metric_label(stats, "memory_bytes", SIZE).text,
+           metric_label(stats, "store_bytes", SIZE).text);
     state->lines_shown++;
 }
 

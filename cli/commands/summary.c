@@ -1,6 +1,7 @@
 #include "cli/client/query.h"
 #include "cli/output/json.h"
 #include "cli/output/table.h"
+#include "command_list.h"
 
 #include <stdio.h>
 

@@ -9,6 +9,7 @@
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "command_list.h"
 #include "common/memory.h"
 
 #include <stdio.h>
@@ -61,7 +62,7 @@ static void print_report(json_object *reply, const ph_file *file)
            ph_count_label(ph_member_count(reply, "instr_functions"), "function").text,
            ph_member_text(reply, "matched_functions"), ph_member_text(reply, "rule"));
     if (ambiguous)
-        ph_say("Passed over %s that static functions of several files share.",
+        ph_say("Skipped %s, because static functions in several files have the same name.",
                ph_count_label(ambiguous, "sampled name").text);
     ph_say("Thresholds: hot %s and cold %s in the samples, hot %s and cold %s in the counters.",
            ph_member_text(reply, "hot_threshold"), ph_member_text(reply, "cold_threshold"),

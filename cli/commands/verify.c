@@ -2,6 +2,7 @@
 #include "cli/client/request.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 #include "proto/verify_report.h"
 
 #include <stdio.h>

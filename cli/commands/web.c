@@ -3,6 +3,7 @@
 #include "cli/gateway/desktop.h"
 #include "cli/gateway/gateway.h"
 #include "cli/output/message.h"
+#include "command_list.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static ph_exit serve(const ph_request *request, uint16_t port)
     ph_gateway *gateway = ph_gateway_start(&request->endpoint, port);
     if (!gateway)
         return PH_EXIT_FAILED;
-    ph_complain("this link opens the page once; Ctrl-C ends it");
+    ph_complain("this link opens the page once; press Ctrl-C to stop serving the page");
     for (bool is_first = true; offer_link(request->call, gateway, is_first, &signals);
          is_first = false)
         ph_complain("the link has been used; here is one for another tab");

@@ -23,7 +23,7 @@ typedef struct {
 
 static bool damaged(const char *name, const char *part)
 {
-    ph_complain("%s is damaged or cut short: cannot read its %s", name, part);
+    ph_complain("%s is damaged or cut short: cannot read the files %s", name, part);
     return false;
 }
 

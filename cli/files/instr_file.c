@@ -14,7 +14,9 @@
 #define ENTRY_COVERAGE_ONLY (UINT64_C(1) << 61)
 #define MEMORY_PROFILE (UINT64_C(1) << 62)
 
-#define ADVICE "name it with --llvm-profdata, or give the text of 'llvm-profdata merge --text'"
+#define ADVICE                                                                                     \
+    "give the program's path with --llvm-profdata, or give the output of 'llvm-profdata merge "    \
+    "--text'"
 
 typedef struct {
     uint64_t magic;
@@ -94,7 +96,9 @@ bool ph_instr_file_load(ph_instr_file *file, const char *name, const char *conve
         return false;
     uint64_t magic = header_of(&file->text).magic;
     if (magic == RAW_MAGIC) {
-        ph_complain("%s: is a raw profile; run 'llvm-profdata merge' on it first", name);
+        ph_complain(
+            "%s: is a raw profile; convert it first with 'llvm-profdata merge -o FILE.profdata'",
+            name);
         return false;
     }
     if (magic != INDEXED_MAGIC)
@@ -116,9 +120,10 @@ bool ph_instr_file_restore_form(const ph_instr_file *file, ph_buffer *content)
     ph_buffer_clear(&text);
     uint32_t version = (uint32_t)header_of(content).version;
     if (converted && version > file->indexed_version)
-        ph_complain("warning: %s has version %u of the indexed format, and %s writes version %u; "
-                    "for an older compiler, name its own with --llvm-profdata",
-                    file->name, file->indexed_version, file->converter, version);
+        ph_complain(
+            "warning: %s has version %u of the indexed format, and %s writes version %u; for an "
+            "older compiler, give the llvm-profdata of that compiler with --llvm-profdata",
+            file->name, file->indexed_version, file->converter, version);
     return converted;
 }
 

@@ -18,7 +18,7 @@ ph_refresh ph_refresh_start(const char *name, double threshold)
     const char *problem = ph_input_read(name, &refresh.old);
     if (problem || !refresh.old.size) {
         refresh.reason = PH_OLD_UNREADABLE;
-        refresh.notice = ph_sprintf("%s", problem ? problem : "it is empty");
+        refresh.notice = ph_sprintf("%s", problem ? problem : "the old file is empty");
     } else {
         refresh.has_old = true;
         refresh.old_sha256 = ph_sha256_of(refresh.old.data, refresh.old.size);
@@ -59,7 +59,7 @@ static double similarity_of(const ph_refresh *refresh)
     return (double)refresh->similarity / (double)PH_FULL_OVERLAP;
 }
 
-void ph_refresh_judge(ph_refresh *refresh, const ph_buffer *fresh)
+void ph_refresh_compare(ph_refresh *refresh, const ph_buffer *fresh)
 {
     if (!fresh) {
         refresh->reason = PH_OLD_IDENTICAL;
@@ -103,6 +103,6 @@ void ph_refresh_say(const ph_refresh *refresh)
         ph_say("Kept %s: the similarity is %.6f, which is not below %.15g.", refresh->name,
                similarity_of(refresh), refresh->threshold);
     else if (refresh->reason == PH_OLD_DIFFERENT)
-        ph_say("Its similarity to the old file is %.6f, which is below %.15g.",
+        ph_say("The new profile's similarity to the old file is %.6f, which is below %.15g.",
                similarity_of(refresh), refresh->threshold);
 }

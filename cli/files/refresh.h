@@ -32,7 +32,7 @@ ph_refresh ph_refresh_start(const char *name, double threshold);
 void ph_refresh_clear(ph_refresh *refresh);
 
 /* Sets the reason. `fresh` is NULL if the daemon said that its profile has the file's hash. */
-void ph_refresh_judge(ph_refresh *refresh, const ph_buffer *fresh);
+void ph_refresh_compare(ph_refresh *refresh, const ph_buffer *fresh);
 
 static inline bool ph_refresh_keeps(const ph_refresh *refresh)
 {

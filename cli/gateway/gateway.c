@@ -150,15 +150,16 @@ static enum MHD_Result answer(ph_gateway *self, struct MHD_Connection *connectio
     const char *host = header(connection, "Host");
     if (!host || !ph_host_is_loopback(host))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "forbidden",
-                      "the Host is foreign: use 127.0.0.1 or localhost");
+                      "the Host header names another host: use 127.0.0.1 or localhost");
     if (ph_origin_is_foreign(header(connection, "Origin"), host, NULL))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "forbidden",
-                      "the Origin is foreign: other sites cannot ask here");
+                      "the Origin header names another site: only the page of 'profhub web' may "
+                      "send requests here");
     if (strcmp(method, "POST") == 0 && strcmp(target, "/session") == 0)
         return open_session(self, connection);
     if (strcmp(method, "GET") != 0 || *target != '/')
         return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed",
-                      "'profhub web' passes on only the GET of a path");
+                      "'profhub web' passes only GET requests on to the daemon");
     if (!is_file_of_page(target) && !bears(connection, &self->session))
         return refuse(connection, MHD_HTTP_UNAUTHORIZED, "unauthorized",
                       "this tab has no session: open the last link that 'profhub web' printed");

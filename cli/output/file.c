@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -115,6 +116,7 @@ static bool leads_to_stdout(const char *name, const struct stat *info)
 
 bool ph_file_open(ph_file *file, const char *name)
 {
+    assert(!temporary_exists);
     *file = (ph_file){.name = name, .fd = -1, .is_stdout = strcmp(name, "-") == 0};
     struct stat old;
     bool exists = !file->is_stdout && stat(name, &old) == 0;
@@ -137,6 +139,7 @@ bool ph_file_open(ph_file *file, const char *name)
 
 bool ph_file_write(ph_file *file, const void *data, size_t size)
 {
+    assert(file->fd >= 0);
     for (size_t done = 0; done < size;) {
         ssize_t written = write(file->fd, (const char *)data + done, size - done);
         if (written < 0)
@@ -163,6 +166,7 @@ bool ph_file_commit(ph_file *file)
 {
     if (!file->target)
         return true;
+    assert(temporary_exists);
     if (fsync(file->fd) != 0 || rename(temporary, file->target) != 0)
         return fail(file);
     temporary_exists = false;

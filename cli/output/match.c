@@ -7,6 +7,7 @@
 #include "common/json.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,10 +19,10 @@ typedef struct {
 
 static const wording fits[PH_FIT_COUNT] = {
     [PH_FIT_MATCHING] = {"matching", "in functions that the binary has"},
-    [PH_FIT_ASSUMED] = {"assumed", "inlined into those; only a binary built with -g can confirm"},
-    [PH_FIT_MISSING] = {"missing", "in functions that it lacks"},
+    [PH_FIT_ASSUMED] = {"assumed", "inlined into such functions; build with -g to confirm these"},
+    [PH_FIT_MISSING] = {"missing", "in functions that the binary lacks"},
     [PH_FIT_STALE] = {"stale", "with another probe checksum"},
-    [PH_FIT_NO_PROBES] = {"no_probes", "in functions that it has without probes"},
+    [PH_FIT_NO_PROBES] = {"no_probes", "in functions that have no probes in the binary"},
     [PH_FIT_SOURCE_PATH] = {"source_path", "with another .__uniq. suffix"},
     [PH_FIT_UNIQUE_NAMES] = {"unique_names", "with a .__uniq. suffix on one side only"},
     [PH_FIT_SUFFIX] = {"suffix", "under a suffix that clang does not look up"},
@@ -49,8 +50,8 @@ static const wording verdicts[] = {
         {"absolute_lines",
          "The profile counts lines from the top of each file: compile the profiled build with "
          "-fdebug-info-for-profiling (rustc: -Cdebuginfo=1), and collect again."},
-    [PH_VERDICT_STRIPPED] = {"stripped", "The binary is stripped, so its functions cannot be told: "
-                                         "give it as it was before stripping."},
+    [PH_VERDICT_STRIPPED] = {"stripped", "The binary is stripped, so its functions are unknown: "
+                                         "give the unstripped binary, or add its debug file."},
 };
 
 static const char *verdict_text(const ph_match_report *report)
@@ -59,7 +60,8 @@ static const char *verdict_text(const ph_match_report *report)
         report->match->misfits.count && report->match->misfits.items[0].fit == PH_FIT_MISSING &&
         (report->verdict == PH_VERDICT_OTHER_PROGRAM || report->verdict == PH_VERDICT_CHANGED_CODE);
     if (lacks_functions && report->is_unlinked)
-        return "The profile is of other code, or of more than this file: try the linked program.";
+        return "The profile is of other code, or covers more than this file: try the linked "
+               "program.";
     return verdicts[report->verdict].text;
 }
 
@@ -121,6 +123,7 @@ static void print_misfits(const ph_match_report *report)
 
 void ph_match_print(const ph_match_report *report)
 {
+    assert(report->rows <= report->match->misfits.count);
     const ph_match *match = report->match;
     print_shares(match);
     putchar('\n');

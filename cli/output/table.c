@@ -5,6 +5,7 @@
 #include "cli/output/names.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,7 @@ static void print_row(const ph_table *table, char *const *cells, const int *widt
 
 void ph_table_finish(ph_table *table)
 {
+    assert(table->cells.count % table->column_count == 0);
     size_t columns = table->column_count;
     int *widths = must_have(calloc(columns, sizeof *widths));
     for (size_t i = 0; i < table->cells.count; i++) {

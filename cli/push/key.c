@@ -50,53 +50,54 @@ static bool mix_content(XXH3_state_t *state, const ph_body *body)
 }
 
 /* To free(). */
-static char *stem_of(const ph_key_recipe *recipe, const ph_body *body)
+static char *stem_of(const ph_key_inputs *key_inputs, const ph_body *body)
 {
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
-    mix_text(&state, recipe->build);
-    mix_text(&state, recipe->workload);
-    mix_time(&state, recipe->time);
+    mix_text(&state, key_inputs->build);
+    mix_text(&state, key_inputs->workload);
+    mix_time(&state, key_inputs->time);
     if (!mix_content(&state, body))
         return NULL;
     XXH128_hash_t hash = XXH3_128bits_digest(&state);
     return ph_sprintf("%s%s" PH_KEY_FILE "%016" PRIx64 "%016" PRIx64 "-",
-                      recipe->id ? recipe->id : "", recipe->id ? ":" : "", hash.high64, hash.low64);
+                      key_inputs->id ? key_inputs->id : "", key_inputs->id ? ":" : "", hash.high64,
+                      hash.low64);
 }
 
-static char *next_key(ph_key_recipe *recipe, const char *stem)
+static char *next_key(ph_key_inputs *key_inputs, const char *stem)
 {
-    if (recipe->again) {
+    if (key_inputs->again) {
         uint64_t chance;
         ph_random_bytes(&chance, sizeof chance);
         return ph_sprintf("%s" PH_KEY_AGAIN "%016" PRIx64, stem, chance);
     }
-    if (!recipe->copies)
-        recipe->copies = must_have(json_object_new_object());
-    uint64_t copy = json_object_get_uint64(json_object_object_get(recipe->copies, stem));
-    must(
-        !json_object_object_add(recipe->copies, stem, must_have(json_object_new_uint64(copy + 1))));
+    if (!key_inputs->copies)
+        key_inputs->copies = must_have(json_object_new_object());
+    uint64_t copy = json_object_get_uint64(json_object_object_get(key_inputs->copies, stem));
+    must(!json_object_object_add(key_inputs->copies, stem,
+                                 must_have(json_object_new_uint64(copy + 1))));
     return ph_sprintf("%s%" PRIu64, stem, copy);
 }
 
-const char *ph_key_of(ph_key_recipe *recipe, ph_source *source, const ph_body *body)
+const char *ph_key_of(ph_key_inputs *key_inputs, ph_source *source, const ph_body *body)
 {
-    if (recipe->id && !recipe->id_is_shared && !source->is_member && !recipe->again)
-        return recipe->id;
-    char *stem = stem_of(recipe, body);
+    if (key_inputs->id && !key_inputs->id_is_shared && !source->is_member && !key_inputs->again)
+        return key_inputs->id;
+    char *stem = stem_of(key_inputs, body);
     if (!stem)
         return NULL;
     /* A file that is read a second time is not a copy of itself. */
     if (!source->key || strncmp(source->key, stem, strlen(stem)) != 0) {
         free(source->key);
-        source->key = next_key(recipe, stem);
+        source->key = next_key(key_inputs, stem);
     }
     free(stem);
     return source->key;
 }
 
-void ph_key_recipe_clear(ph_key_recipe *recipe)
+void ph_key_inputs_clear(ph_key_inputs *key_inputs)
 {
-    json_object_put(recipe->copies);
+    json_object_put(key_inputs->copies);
 }

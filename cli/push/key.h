@@ -17,12 +17,12 @@ typedef struct {
     const char *workload;
     const char *time;    /* as given, or NULL */
     json_object *copies; /* how many files have had each hash; starts as NULL */
-} ph_key_recipe;
+} ph_key_inputs;
 
 /* Returns a string that lasts until the source is keyed again, or NULL if a body on disk cannot be
  * read. */
-const char *ph_key_of(ph_key_recipe *recipe, ph_source *source, const ph_body *body);
+const char *ph_key_of(ph_key_inputs *key_inputs, ph_source *source, const ph_body *body);
 
-void ph_key_recipe_clear(ph_key_recipe *recipe);
+void ph_key_inputs_clear(ph_key_inputs *key_inputs);
 
 #endif

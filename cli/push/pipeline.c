@@ -1,8 +1,8 @@
 /* An upload is idle, in libcurl's hands, or waiting to be retried. Small files go in bundles, and
  * large ones few at a time, so that neither end holds much memory.
  *
- * Patience is shared by all files. It runs from the first failure since the daemon last gave a
- * verdict, and when it ends, so does the push. */
+ * The time for retries is shared by all files. It runs from the first failure since the daemon last
+ * accepted or refused a file, and when it is over, the push ends. */
 #include "cli/push/pipeline.h"
 
 #include "cli/client/reply.h"
@@ -26,7 +26,7 @@ enum {
     HUGE_FILE = 64 << 20,
     FIRST_BACKOFF_MS = 20,
     MAX_DOUBLINGS = 5,
-    STARTUP_PATIENCE_MS = 1500,
+    STARTUP_RETRY_MS = 1500,
     NOTICE_AFTER_MS = 2000,
     MAX_POLL_MS = 250
 };
@@ -57,7 +57,7 @@ static bool goes_one_by_one(const pipeline *line)
     return line->plan->jobs == 1 || (!line->report->pushed && !line->report->duplicates);
 }
 
-static bool has_room(const pipeline *line)
+static bool has_capacity(const pipeline *line)
 {
     if (goes_one_by_one(line))
         return !line->loaded;
@@ -122,7 +122,7 @@ static void start(pipeline *line, ph_source *source, bool alone)
         make_idle(line, upload);
         return;
     }
-    problem = problem ? problem : ph_upload_set_key(upload, line->plan->recipe);
+    problem = problem ? problem : ph_upload_set_key(upload, line->plan->key_inputs);
     if (problem) {
         ph_report_unreadable(line->report, source->path, problem);
     } else if (alone || upload->body.is_stream || upload->body.size > SMALL_FILE) {
@@ -155,7 +155,7 @@ static ph_source *take_source(pipeline *line)
 
 static void start_what_fits(pipeline *line)
 {
-    while (has_sources_left(line) && has_room(line)) {
+    while (has_sources_left(line) && has_capacity(line)) {
         ph_source *source = take_source(line);
         bool again = source->goes_again;
         source->goes_again = false;
@@ -196,12 +196,12 @@ static int resend_what_is_due(pipeline *line)
     return (int)sleep_ms;
 }
 
-static int64_t patience_ms(const pipeline *line)
+static int64_t retry_period_ms(const pipeline *line)
 {
     /* Without a socket to use, a daemon is at best just starting; more likely there is none. */
     const ph_endpoint *daemon = &line->plan->request->endpoint;
     if (!line->daemon_was_there && !daemon->is_url && access(daemon->name, W_OK) != 0)
-        return MIN(line->plan->retry_for_ms, STARTUP_PATIENCE_MS);
+        return MIN(line->plan->retry_for_ms, STARTUP_RETRY_MS);
     return line->plan->retry_for_ms;
 }
 
@@ -227,7 +227,7 @@ static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
     int64_t now = ph_now_ms();
     if (!line->failing_since_ms)
         line->failing_since_ms = now;
-    int64_t deadline = line->failing_since_ms + patience_ms(line);
+    int64_t deadline = line->failing_since_ms + retry_period_ms(line);
     if (!line->given_up && (now >= deadline || ph_is_untrusted(result)))
         line->given_up = cause_of_delay(line, upload, result);
     if (line->given_up) {
@@ -270,12 +270,12 @@ static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)
     line->daemon_was_there |= result != CURLE_COULDNT_CONNECT;
 
     bool answered = status == PH_HTTP_OK && result == CURLE_OK && *reply == '{';
-    bool has_verdict = status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK);
-    if (has_verdict && !upload->key) {
+    bool is_final = status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK);
+    if (is_final && !upload->key) {
         conclude_bundle(line, upload, answered);
     } else if (answered) {
         ph_report_accepted(line->report, path, upload->body.size, reply);
-    } else if (has_verdict) {
+    } else if (is_final) {
         ph_report_refused(line->report, path, status, reply);
     } else if (result == CURLE_ABORTED_BY_CALLBACK) {
         ph_report_unreadable(line->report, path, PH_BODY_READ_FAILURE);

@@ -9,7 +9,7 @@
 typedef struct {
     ph_request *request;
     ph_sources *sources;
-    ph_key_recipe *recipe;
+    ph_key_inputs *key_inputs;
     size_t jobs;
     int64_t retry_for_ms;
 } ph_push_plan;

@@ -8,6 +8,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -115,6 +116,8 @@ ph_exit ph_report_finish(ph_push_report *report, const char *profile)
     ph_progress_erase();
     if (report->stopped_with)
         return report->stopped_with;
+    assert(report->pushed + report->duplicates + report->refused + report->abandoned ==
+           report->files);
     if (!report->json) {
         char *abandoned = ph_sprintf(", %zu given up", report->abandoned);
         ph_say("%s: %zu pushed, %s, %zu refused%s; %s in %.2f s", profile, report->pushed,

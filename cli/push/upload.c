@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "proto/bundle.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -74,9 +75,10 @@ const char *ph_upload_load(ph_upload *upload, ph_source *source)
     return NULL;
 }
 
-const char *ph_upload_set_key(ph_upload *upload, ph_key_recipe *recipe)
+const char *ph_upload_set_key(ph_upload *upload, ph_key_inputs *key_inputs)
 {
-    upload->key = ph_key_of(recipe, upload->parts.items[0].source, &upload->body);
+    assert(upload->parts.count == 1);
+    upload->key = ph_key_of(key_inputs, upload->parts.items[0].source, &upload->body);
     return upload->key ? NULL : PH_BODY_READ_FAILURE;
 }
 
@@ -91,6 +93,7 @@ void ph_upload_unload(ph_upload *upload)
 
 void ph_upload_bundle(ph_upload *bundle, const ph_upload *file)
 {
+    assert(!bundle->key && file->parts.count == 1 && file->key && !file->body.on_disk);
     ph_buffer *memory = &bundle->body.memory;
     memory->size = bundle->body.size;
     ph_put_bundle_part(memory, file->key, file->body.memory.data, file->body.size);
@@ -117,6 +120,7 @@ static void set_headers(ph_upload *upload)
 
 void ph_upload_send(ph_upload *upload, CURLM *multi)
 {
+    assert(upload->parts.count > 0);
     const ph_body *body = &upload->body;
     const char *in_memory = body->on_disk ? NULL : (const char *)body->memory.data;
     set_headers(upload);

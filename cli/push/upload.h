@@ -28,7 +28,7 @@ void ph_upload_free(ph_upload *upload);
 
 /* Read the file, and then derive its key. Each returns NULL, or the cause of the failure. */
 const char *ph_upload_load(ph_upload *upload, ph_source *source);
-const char *ph_upload_set_key(ph_upload *upload, ph_key_recipe *recipe);
+const char *ph_upload_set_key(ph_upload *upload, ph_key_inputs *key_inputs);
 void ph_upload_unload(ph_upload *upload);
 
 /* Copies a file that is loaded in memory into an upload that is empty or a bundle. */

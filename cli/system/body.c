@@ -1,5 +1,6 @@
 #include "cli/system/body.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -61,12 +62,13 @@ const char *ph_body_load(ph_body *body, const char *path)
     return problem;
 }
 
-ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t room)
+ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t capacity)
 {
     if (offset >= body->size)
         return 0;
+    assert(body->on_disk);
     uint64_t left = body->size - offset;
-    ssize_t got = pread(body->fd, out, left < room ? left : room, (off_t)offset);
+    ssize_t got = pread(body->fd, out, left < capacity ? left : capacity, (off_t)offset);
     return got > 0 ? got : -1;
 }
 

@@ -23,7 +23,7 @@ const char *ph_body_load(ph_body *body, const char *path);
 
 /* Reads from a body that is on disk. Returns the size read, 0 at the end, or -1 if the file fails
  * or has shrunk. */
-ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t room);
+ssize_t ph_body_read(const ph_body *body, uint64_t offset, void *out, size_t capacity);
 
 /* All of its bytes, until they are unmapped; NULL on failure. */
 const void *ph_body_map(const ph_body *body);

@@ -62,9 +62,9 @@ void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
     snprintf(path, sizeof path, "/proc/%d/maps", thread);
     FILE *lines = fopen(path, "re");
     char *line = NULL;
-    size_t room = 0;
+    size_t capacity = 0;
     uint64_t header = 0, header_inode = 0;
-    while (lines && getline(&line, &room, lines) > 0) {
+    while (lines && getline(&line, &capacity, lines) > 0) {
         char *at = line;
         *strchrnul(line, '\n') = '\0';
         ph_code_mapping mapping = {.start = take_number(&at, 16)};

@@ -19,7 +19,7 @@ ph_emulator *ph_emulator_new(const char **why);
 void ph_emulator_free(ph_emulator *emulator);
 
 /* At times the stack pointer is the traced thread's. So a thread that runs it needs an alternate
- * signal stack with this much room, and must block each signal whose handler does not use that. */
+ * signal stack of this size, and must block each signal whose handler does not use that. */
 enum { PH_SIGNAL_STACK = 128 << 10 };
 
 /* Adds the next branches of a thread that is stopped under the caller's ptrace(). Returns the

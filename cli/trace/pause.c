@@ -214,9 +214,9 @@ static ph_pause_outcome attach_and_trace(ph_pause *pause, ph_burst *burst)
 /* On a busy machine a stopped thread also waits while this one waits for a processor. */
 static uint64_t time_spent_waiting_to_run(void)
 {
-    char figures[96] = "";
+    char fields[96] = "";
     FILE *file = fopen("/proc/thread-self/schedstat", "re");
-    const char *second = file && fgets(figures, sizeof figures, file) ? strchr(figures, ' ') : NULL;
+    const char *second = file && fgets(fields, sizeof fields, file) ? strchr(fields, ' ') : NULL;
     if (file)
         fclose(file);
     return second ? strtoull(second, NULL, 10) : 0;

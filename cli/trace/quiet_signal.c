@@ -60,9 +60,9 @@ static bool has_room_to_queue(const char *queue)
 static bool is_under_a_second_old(pid_t process)
 {
     enum { FIELDS_FROM_NAME_TO_START = 20 };
-    char figures[FILE_BYTES];
-    read_file_of(process, "stat", figures);
-    const char *at = strrchr(figures, ')');
+    char fields[FILE_BYTES];
+    read_file_of(process, "stat", fields);
+    const char *at = strrchr(fields, ')');
     for (int field = 0; at && field < FIELDS_FROM_NAME_TO_START; field++)
         at = strchr(at + 1, ' ');
     struct timespec now;

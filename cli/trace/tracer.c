@@ -4,6 +4,7 @@
 #include "cli/trace/launch.h"
 #include "common/memory.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -48,17 +49,18 @@ static char *check_permission(pid_t process)
 {
     int alarm = ph_alarm_open(process, 1000000);
     if (alarm < 0 && errno == EINVAL)
-        return must_have(strdup("it needs Linux 5.13 or newer"));
+        return must_have(strdup("tracing needs Linux 5.13 or newer"));
     if (alarm < 0)
-        return ph_sprintf("perf_event_open fails (%s); it needs kernel.perf_event_paranoid at 2 or "
-                          "lower, and a container must allow it",
-                          strerror(errno));
+        return ph_sprintf(
+            "perf_event_open fails (%s); tracing needs 'sysctl kernel.perf_event_paranoid=2' or "
+            "lower, and a container must allow perf_event_open",
+            strerror(errno));
     close(alarm);
     int error = ph_pause_check_permission(process);
     if (!error && kill(process, 0) != 0)
         error = errno;
-    return error ? ph_sprintf("process %d cannot be attached to (%s): a debugger has it, it is "
-                              "another user's, or ptrace is forbidden here",
+    return error ? ph_sprintf("process %d cannot be attached to (%s): a debugger is attached, the "
+                              "process is another user's, or ptrace is forbidden here",
                               process, strerror(error))
                  : NULL;
 }
@@ -127,15 +129,16 @@ static void free_tracer(ph_tracer *self)
 
 ph_tracer *ph_tracer_open(const ph_trace_plan *plan, char **why)
 {
+    assert(plan->pids || plan->command[0]);
     const ph_burst_plan bursts = plan_bursts(plan);
     ph_tracer *self = must_have(malloc(sizeof *self));
     *self = (ph_tracer){*plan, .ticker = {bursts.tick_ns, .poll = epoll_create1(EPOLL_CLOEXEC)}};
     getrlimit(RLIMIT_NOFILE, &self->files);
     int error = plan->pids ? 0 : ph_launch_prepare(&self->launch, plan->command);
-    const char *obstacle = error ? strerror(error) : NULL;
-    if (!obstacle)
-        self->bursts = ph_bursts_open(&bursts, &obstacle);
-    *why = obstacle ? must_have(strdup(obstacle)) : watch_all(self);
+    const char *failure = error ? strerror(error) : NULL;
+    if (!failure)
+        self->bursts = ph_bursts_open(&bursts, &failure);
+    *why = failure ? must_have(strdup(failure)) : watch_all(self);
     if (!*why)
         return self;
     if (self->launch.process > 0)

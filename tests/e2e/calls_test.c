@@ -38,14 +38,15 @@ static const char *verdicts(const test_daemon *daemon, const char *parameters)
 Test(calls, promotion_has_a_table_for_each_indirect_site)
 {
     test_daemon *daemon = start_with(plain);
-    expect_contains(cli_ok(daemon, "callees", "app", "main", "--hot-threshold", "1000").out,
-                    "parse\n\n"
-                    "Promotion at 2, of a sum of 5000 in the loader and 5000 in the later pass:\n"
-                    "ESTIMATE  TOTAL  LOADER       CALLS  PASS                 TARGET\n"
-                    "    2000   6000  promoted         0  already_promoted     draw(int)\n"
-                    "       0      0  no_instance   2500  promoted             fill\n"
-                    "       0      0  no_instance    500  small_share_of_rest  clip\n\n"
-                    "The hot threshold is 1000 and the cold threshold 10.\n");
+    expect_contains(
+        cli_ok(daemon, "callees", "app", "main", "--hot-threshold", "1000").out,
+        "parse\n\n"
+        "Promotion at 2, where the loader counts 5000 calls and the later pass counts 5000:\n"
+        "ESTIMATE  TOTAL  LOADER       CALLS  PASS                 TARGET\n"
+        "    2000   6000  promoted         0  already_promoted     draw(int)\n"
+        "       0      0  no_instance   2500  promoted             fill\n"
+        "       0      0  no_instance    500  small_share_of_rest  clip\n\n"
+        "The hot threshold is 1000 and the cold threshold 10.\n");
     json_object *reply = daemon_query(daemon, "app/callees?function=main");
     expect_field(reply, "/inliner", "'default'");
     expect_field(reply, "/sites/1/promotion", "null");

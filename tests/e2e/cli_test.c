@@ -181,7 +181,7 @@ Test(cli, tables_are_aligned_and_demangled)
                 "2         direct       50  100.0%  no       leaf\n"
                 "3         direct      550  100.0%  yes      ns::inner()\n"
                 "\n"
-                "Promotion at 1, of a sum of 400 in the loader and 400 in the later pass:\n"
+                "Promotion at 1, where the loader counts 400 calls and the later pass counts 400:\n"
                 "ESTIMATE  TOTAL  LOADER       CALLS  PASS      TARGET\n"
                 "       0      0  no_instance    300  promoted  foo(int)\n"
                 "       0      0  no_instance    100  promoted  bar(int)\n"

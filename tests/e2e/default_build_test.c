@@ -235,7 +235,8 @@ Test(default_build, a_pin_overrides_it_until_it_is_cleared_or_its_build_is_dropp
     expect_contains(cli_ok(daemon, "pin", "app", "--clear").out, "the default is now v2");
     expect_text(default_of(daemon, "app"), "v2");
     cli_ok(daemon, "pin", "app", "v1");
-    expect_contains(cli_ok(daemon, "drop", "app", "--build", "v1", "--yes").out, "pin goes");
+    expect_contains(cli_ok(daemon, "drop", "app", "--build", "v1", "--yes").out,
+                    "also removes the pin");
     expect_text(default_of(daemon, "app"), "v2");
     daemon_stop(daemon);
 }

@@ -241,7 +241,7 @@ Test(if_similarity_below, keeps_the_file_up_to_the_threshold)
 
 Test(if_similarity_below, replaces_what_it_cannot_compare)
 {
-    static const char *const cases[][3] = {{"", "unreadable", "it is empty"},
+    static const char *const cases[][3] = {{"", "unreadable", "the old file is empty"},
                                            {"not a profile\n", "unreadable", "without comparing"},
                                            {"[main]:5:1\n 1: 5\n", "other_kind", "with contexts"}};
     test_daemon *daemon = start_with_two_builds();

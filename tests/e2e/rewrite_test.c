@@ -95,7 +95,7 @@ Test(rewrite, a_size_limit_reports_what_it_keeps)
     const char *out = temp_path("out");
     expect_contains(
         cli_ok(daemon, "export", "nested", "--format", "text", "--max-size", "100", "-o", out).out,
-        "It keeps 97.4% of the samples, in 2 records; 1 dropped.");
+        "The file keeps 97.4% of the samples, in 2 records; 1 dropped.");
     cr_expect_null(strstr(file_read(out).data, "lex:50"));
     expect_text(daemon_text(daemon, "nested?max_size=1MB"), daemon_text(daemon, "nested"));
     daemon_stop(daemon);

@@ -309,7 +309,7 @@ Test(tracer, where_it_cannot_trace_the_timer_is_used_and_the_reason_given)
     expect_progress(running);
     expect_contains(run_ok(attach).err, "--method software gives a better profile");
     cr_assert_eq(ptrace(PTRACE_SEIZE, process_id(running), NULL, NULL), 0);
-    expect_failure(run(args_join(attach, ARGS("--method", "software"))), "a debugger has it");
+    expect_failure(run(args_join(attach, ARGS("--method", "software"))), "a debugger is attached");
     daemon_stop(daemon);
 }
 
@@ -328,6 +328,6 @@ Test(tracer, a_running_process_is_traced_on_request_and_only_with_its_own_binary
 
     const char *id = build_id_of(program);
     build("bystander", ARGS("-O2"));
-    expect_failure(run(attach), format("the program that ran is of build %s", id));
+    expect_failure(run(attach), format("the program that ran has the build id %s", id));
     daemon_stop(daemon);
 }

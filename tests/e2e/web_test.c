@@ -172,7 +172,8 @@ Test(web, a_session_only_reads_and_only_from_its_own_site)
     for (const char *const *header =
              ARGS("Host: other.example", "Host: other", "Origin: http://127.0.0.1:1");
          *header; header++)
-        expect_error(get(url, "/v1/profiles", ARGS(session, *header)), 403, "forbidden", "foreign");
+        expect_error(get(url, "/v1/profiles", ARGS(session, *header)), 403, "forbidden",
+                     "header names another");
     expect_error(get(url, "/web/%2e%2e%2fv1%2fprofiles", NULL), 401, "unauthorized", "no session");
 
     daemon_stop(daemon);

@@ -48,7 +48,7 @@ static LLVMModuleRef parse(LLVMContextRef context, const char *path)
     char *message;
     if (strcmp(path, "-") == 0 ? LLVMCreateMemoryBufferWithSTDIN(&file, &message)
                                : LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &message))
-        refuse("cannot read it", message);
+        refuse("cannot read the file", message);
     const char *start = LLVMGetBufferStart(file);
     size_t mark = strncmp(start, byte_order_mark, 3) == 0 ? 3 : 0;
     LLVMMemoryBufferRef content = LLVMCreateMemoryBufferWithMemoryRange(
