@@ -73,7 +73,6 @@ void ph_digraph_clear(ph_digraph *graph)
 
 bool ph_search_from(const ph_digraph *graph, uint32_t root, ph_search *out)
 {
-    assert(root < graph->count);
     size_t count = graph->count;
     *out = (ph_search){0, filled(count, ZEROS), filled(count, ZEROS), filled(count, NONES),
                        filled(count, NONES)};
@@ -87,6 +86,7 @@ bool ph_search_from(const ph_digraph *graph, uint32_t root, ph_search *out)
         }
         uint32_t edge = graph->first[node] + taken[node]++;
         if (edge == graph->first[node + 1]) {
+            assert(unplaced > 0);
             out->reverse_postorder[--unplaced] = node;
             node = out->parent[node];
         } else if (out->number[graph->to[edge]] == PH_NONE) {

@@ -128,6 +128,7 @@ static bool merge_records(merger *m, const ph_profile *from)
                     : !merge_into_new(m, ph_record_variant(m->into, context, node->checksum), node))
                 return false;
         }
+        assert(*slot || !first);
         if (first && (*slot)->next_variant)
             ph_variants_put_largest_first(slot);
     }

@@ -2,6 +2,7 @@
 
 #include "query/demangle.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -79,6 +80,7 @@ static bool suggest(ph_string_list *out, const char *name, bool demangles)
 
 static bool suggest_best(match_list *matches, bool demangles, ph_string_list *out)
 {
+    assert(out->count == 0);
     PH_SORT(matches, compare_matches, NULL);
     out->items = (char **)calloc(SUGGESTIONS, sizeof *out->items);
     bool allocated = out->items != NULL;
