@@ -223,11 +223,12 @@ static void compare_exports(subject *s, blob fragment, random_source *random)
 
 Test(library_export, gives_the_bytes_warnings_and_refusals_of_the_daemon)
 {
+    static const char recursive[] =
+        "[a:1 @ a:1 @ a:2 @ b]:70:7\n 1: 70\n[a:1 @ a:1 @ a]:9:1\n 1: 9\n[a:1 @ a]:1:0\n 1: 1\n"
+        "[a]:900:1\n 1: 900\n";
     static const char *const unusual[] = {
         "f.avx2:9:0\n 1: 5 f:5\n 2: 0\nf.part.0:3:3\n 1: 3\ng:1:9223372036854775808\n 1: 1\n",
-        "[a:1 @ a:1 @ a:2 @ b]:70:7\n 1: 70\n[a:1 @ a:1 @ a]:9:1\n 1: 9\n[a:1 @ a]:1:0\n 1: 1\n"
-        "[a]:900:1\n 1: 900\n",
-        "[a:1 @ b]:5:1\n 1: 5\n !CFGChecksum: 1\n[b]:9:1\n 1: 9\n !CFGChecksum: 2\n"};
+        recursive, "[a:1 @ b]:5:1\n 1: 5\n !CFGChecksum: 1\n[b]:9:1\n 1: 9\n !CFGChecksum: 2\n"};
     static const char *const expected[] = {"is thin",
                                            "are multiplied by",
                                            "symbol list is left out",

@@ -25,18 +25,20 @@ PH_API const char *ph_layout_name(size_t layout);
 typedef struct {
     size_t size;
 
-    /* The steps, in the order in which they run. The first four need a profile with contexts. */
+    /* The steps run in this order, with the layout after keep_calls and the filters after
+     * sum_clones. The first four need a profile with contexts. */
     bool infer_callers; /* add the calls that contexts imply to their callers' lines */
     bool preinline;     /* run llvm-profgen's pre-inliner */
     bool merge_cold;    /* merge cold contexts that end in the same `cold_frames` frames */
     bool trim_cold;     /* drop cold contexts */
     bool keep_calls;    /* make call targets of the contexts that the layout does away with */
-    ph_layout layout;
-    bool outline_cold;    /* move inlinees that are not hot to their functions' own records */
-    bool sum_clones;      /* add clones such as f.constprop.0 to f; not with contexts or probes */
-    const char *function; /* keep only the records that match this POSIX extended regex */
+    bool outline_cold;  /* move inlinees that are not hot to their functions' own records */
+    bool sum_clones;    /* add clones such as f.constprop.0 to f; not with contexts or probes */
+    bool raise_missed;  /* give lines without samples a small count, so that they are not cold */
+
+    const char *function;    /* keep only the records that match this POSIX extended regex */
     const char *no_function; /* drop the records that match this one */
-    bool raise_missed; /* give lines without samples a small count, so LLVM won't call them cold */
+    ph_layout layout;
 
     /* These replace the thresholds of the profile's summary. */
     bool has_hot_threshold;
