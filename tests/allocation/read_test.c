@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/random_profile.h"
 #include "support/run.h"
+#include "support/sanitizers.h"
 #include "unit/samples.h"
 
 #include <criterion/criterion.h>
@@ -71,6 +72,8 @@ static bool append(void *buffer, const void *data, size_t size)
     return true;
 }
 
+SKIP_SUITE(read, under_tsan, "slow, and has one thread");
+
 Test(read, every_format_with_each_of_its_options)
 {
     const ph_format_info *info;
@@ -128,6 +131,8 @@ static blob random_text(random_source *random, random_kind kind)
 {
     return blob_of(keep_with(random_profile(random, kind, RANDOM_CONFLICTING), free));
 }
+
+SKIP_SUITE(merge, under_tsan, "slow, and has one thread");
 
 Test(merge, profiles_with_variants_attributes_and_saturating_counts)
 {

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "support/bodies.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 #include "unit/samples.h"
 
 #include <criterion/criterion.h>
@@ -128,10 +129,14 @@ TEST_STEP(filter, steps->function = "a|f", steps->no_function = "serve")
 TEST_STEP(raise_missed, steps->raise_missed = true)
 /* clang-format on */
 
+SKIP_SUITE(transform, under_tsan, "slow, and has one thread");
+
 Test(transform, plan)
 {
     try_on_profiles("the plan", new_job(), make_plan);
 }
+
+SKIP_SUITE(write, under_tsan, "slow, and has one thread");
 
 Test(write, every_format_with_each_of_its_options)
 {

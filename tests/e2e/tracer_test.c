@@ -2,6 +2,7 @@
 #include "support/perf_events.h"
 #include "support/random_profile.h"
 #include "support/sampled.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 #include <glob.h>
@@ -60,6 +61,7 @@ static void expect_target_shares(const char *profile)
 static const char *trace_known_counts(const test_daemon *daemon, const char *const *flags,
                                       const char *option, const char *layout)
 {
+    skip_under_tsan("the shares are statistical, and TSan slows the tracer that samples them");
     const char *program = build("known_counts", flags);
     run_result traced = cli_ok(daemon, "collect", "app", "--binary", program, option, "--", program,
                                ROUNDS_OF_KNOWN_COUNTS);
@@ -86,6 +88,7 @@ Test(tracer, finds_the_known_counts_of_threads_recursion_and_indirect_calls)
 /* A burst that ended at each call would see more of what comes before one than after. */
 Test(tracer, goes_on_through_system_calls_and_the_vdso)
 {
+    skip_under_tsan("the shares are statistical, and TSan slows the tracer that samples them");
     const char *program = build("known_counts", ARGS("-DSYSTEM_CALLS"));
     test_daemon *daemon = daemon_start(NULL);
     cli_ok(daemon, "collect", "app", "--binary", program, "--method", "software", "--", program,
