@@ -60,8 +60,8 @@ ph_status ph_read_envelope(ph_cursor message, ph_envelope *out, ph_error *err)
 
 void ph_compress_delta(ph_buffer *out, const ph_buffer *whole)
 {
-    size_t room = ZSTD_compressBound(whole->size);
-    if (!ph_buffer_reserve(out, room))
+    size_t capacity = ZSTD_compressBound(whole->size);
+    if (!ph_buffer_reserve(out, capacity))
         return;
     ZSTD_CCtx *packer = ZSTD_createCCtx();
     if (!packer) {
@@ -70,7 +70,7 @@ void ph_compress_delta(ph_buffer *out, const ph_buffer *whole)
     }
     /* It covers the time in the outbox, and the joining of pieces. */
     ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
-    size_t size = ZSTD_compress2(packer, out->data + out->size, room, whole->data, whole->size);
+    size_t size = ZSTD_compress2(packer, out->data + out->size, capacity, whole->data, whole->size);
     ZSTD_freeCCtx(packer);
     out->failed |= whole->failed || ZSTD_isError(size);
     out->size += out->failed ? 0 : size;
@@ -82,8 +82,8 @@ ph_status ph_decompress_delta(ph_cursor compressed, size_t limit, ph_buffer *out
     if (size >= ZSTD_CONTENTSIZE_ERROR || !size)
         return ph_fail(err, PH_EFORMAT, "the delta is not a Zstandard frame of known size");
     if (size > limit)
-        return ph_fail(err, PH_ELIMIT, "once decompressed, it is over the limit of %zu bytes",
-                       limit);
+        return ph_fail(err, PH_ELIMIT,
+                       "once decompressed, the message is over the limit of %zu bytes", limit);
     if (!ph_buffer_reserve(out, size))
         return ph_fail_memory(err);
     size_t result = ZSTD_decompress(out->data, size, compressed.at, ph_cursor_left(&compressed));

@@ -14,7 +14,7 @@ static char *find_line(const char *path, const char *start, const char *lack, ch
     const char *cause = file ? lack : strerror(errno);
     char *found = NULL;
     char *line = NULL;
-    for (size_t room = 0; file && !found && getline(&line, &room, file) > 0;) {
+    for (size_t capacity = 0; file && !found && getline(&line, &capacity, file) > 0;) {
         const char *word = line + strspn(line, " \t");
         if (strncmp(word, start, strlen(start)) == 0)
             found = must_have(strndup(word, strcspn(word, " \t\r\n")));

@@ -1,11 +1,12 @@
 #include "daemon/store/batch.h"
 
+#include "common/cores.h"
 #include "daemon/runtime/queue.h"
 #include "model/shard.h"
 
 #include <stdlib.h>
 
-enum { MIN_ROOM = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
+enum { MIN_LIMIT = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
 
 typedef struct {
     ph_profile *profile;
@@ -25,13 +26,13 @@ static void merge_share(void *argument)
         if (self->count - i > 2 * LEAD) {
             const piece *soon = &self->pieces[self->order[i + LEAD]];
             __builtin_prefetch(&self->pieces[self->order[i + 2 * LEAD]]);
-            __builtin_prefetch(soon->versions);
-            __builtin_prefetch(soon->versions + soon->size);
+            __builtin_prefetch(soon->variants);
+            __builtin_prefetch(soon->variants + soon->size);
             __builtin_prefetch(self->profile->contexts.items[soon->context].record);
         }
         const piece *next = &self->pieces[self->order[i]];
         status = ph_merge_variants(self->profile, next->context, next->names,
-                                   ph_cursor_over(next->versions, next->size));
+                                   ph_cursor_over(next->variants, next->size));
     }
     self->status = status;
 }
@@ -63,7 +64,7 @@ static size_t threads_for(size_t bytes)
     size_t threads = bytes / BYTES_WORTH_A_THREAD;
     if (threads <= 1)
         return 1;
-    size_t cores = uv_available_parallelism();
+    size_t cores = ph_core_count();
     threads = threads < cores ? threads : cores;
     return threads < MAX_THREADS ? threads : MAX_THREADS;
 }
@@ -125,8 +126,8 @@ static ph_status merge_if_full(batch *self)
 {
     /* Each round fetches much of the profile from memory, so a larger one is worth longer rounds.
      */
-    size_t room = ph_count_max(MIN_ROOM, self->profile->arena.bytes / 4);
-    bool full = self->copies.bytes + self->pieces.count * sizeof(piece) >= room;
+    size_t limit = ph_count_max(MIN_LIMIT, self->profile->arena.bytes / 4);
+    bool full = self->copies.bytes + self->pieces.count * sizeof(piece) >= limit;
     return full ? merge_pieces(self) : PH_OK;
 }
 
@@ -136,14 +137,14 @@ static void *keep(batch *self, const void *data, size_t size)
     return copy && size ? memcpy(copy, data, size) : copy;
 }
 
-ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor versions)
+ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor variants)
 {
     uint32_t context = ph_id_in(&self->map->contexts, stored_context);
     if (context == PH_NONE)
         return PH_EFORMAT;
-    size_t size = ph_cursor_left(&versions);
-    piece record = {keep(self, versions.at, size), &self->map->names, (uint32_t)size, context};
-    return record.versions && PH_PUSH(&self->pieces, record) ? merge_if_full(self) : PH_ENOMEM;
+    size_t size = ph_cursor_left(&variants);
+    piece record = {keep(self, variants.at, size), &self->map->names, (uint32_t)size, context};
+    return record.variants && PH_PUSH(&self->pieces, record) ? merge_if_full(self) : PH_ENOMEM;
 }
 
 ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples)

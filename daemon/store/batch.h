@@ -9,7 +9,7 @@
 #include "formats/delta/delta.h"
 
 typedef struct {
-    const uint8_t *versions;
+    const uint8_t *variants;
     const ph_id_list *names;
     uint32_t size;
     uint32_t context;
@@ -26,7 +26,7 @@ typedef struct {
 } batch;
 
 /* Both copy what they keep, and merge when the batch is full. */
-ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor versions);
+ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor variants);
 ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples);
 
 /* Merges the rest, and frees the batch's memory; also after a failure. */

@@ -81,7 +81,7 @@ static bool read_content_digest(request *req, push *self, const char *header)
     enum { DIGITS = BASE64_ENCODE_RAW_LENGTH(SHA256_DIGEST_SIZE) };
     value = value ? value + strlen(prefix) : "";
     uint8_t decoded[BASE64_DECODE_LENGTH(DIGITS)];
-    size_t size = 0;
+    size_t size = sizeof decoded; /* Nettle 4 reads it as the size of the buffer */
     struct base64_decode_ctx decoder;
     base64_decode_init(&decoder);
     bool is_valid = strchr(value, ':') == value + strnlen(value, DIGITS) &&
