@@ -29,6 +29,8 @@ static void free_if_done(exchange *ex)
     json_object_put(req->known);
     free(req->answer_header);
     free(req->reply);
+    for (size_t i = 0; i < req->parameter_count; i++)
+        free(req->parameters[i].name);
     free(req->parameters);
     free(req->profile);
     free(req->item);
@@ -132,12 +134,16 @@ static enum MHD_Result add_parameter(void *closure, enum MHD_ValueKind kind, con
 {
     (void)kind;
     request *req = closure;
-    /* Without a value, point at the name's end: each parameter needs an address of its own. */
-    parameter given = {.name = name, .value = value ? value : name + name_size};
-    if (strlen(given.name) != name_size || strlen(given.value) != value_size)
+    value = value ? value : "";
+    if (strlen(name) != name_size || strlen(value) != value_size)
         fail(&req->why, FAIL_BAD_PARAMETER, "the parameter '%s' holds a NUL", PH_SHOW(name));
-    if (name_size)
-        req->parameters[req->parameter_count++] = given;
+    if (!name_size)
+        return MHD_YES;
+    /* A copy, as a worker that streams its reply may outlast the connection. */
+    char *text = must_have(malloc(name_size + value_size + 2));
+    char *value_copy = mempcpy(text, name, name_size + 1);
+    memcpy(value_copy, value, value_size + 1);
+    req->parameters[req->parameter_count++] = (parameter){.name = text, .value = value_copy};
     return MHD_YES;
 }
 

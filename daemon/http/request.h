@@ -1,7 +1,7 @@
 /* request.h: one request and its reply, as the code behind the transport sees them.
  *
  * From its dispatch until request_finish(), a request belongs to whichever thread has it.
- * Parameters and headers point into the connection, so they last until the reply starts. */
+ * Headers point into the connection, so they last only until the reply starts. */
 #ifndef PROFHUBD_HTTP_REQUEST_H
 #define PROFHUBD_HTTP_REQUEST_H
 
@@ -10,7 +10,7 @@
 #include "proto/routes.h"
 
 typedef struct {
-    const char *name;
+    char *name; /* its allocation also holds the value */
     const char *value;
     uint64_t number; /* what the value means, unless it is text */
 } parameter;
