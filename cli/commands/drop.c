@@ -21,7 +21,7 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
                ph_count_label(ph_member_count(reply, "windows"), "window").text,
                dropped ? "leaving" : "and leave",
                left ? ph_count_label(left, "other").text
-                    : "nothing of the profile but its snapshots");
+                    : "nothing of the profile but any snapshots");
         if (json_object_get_boolean(ph_member(reply, "ends_pin")))
             ph_say("Dropping the pinned build also removes the pin.");
     }

@@ -56,11 +56,12 @@ bool config_check_tcp(const config *settings, failure *why)
         return true;
     if (!settings->tcp.certificate != !settings->tcp.key)
         return fail(why, FAIL_BAD_PARAMETER, "TLS needs both tcp.certificate and tcp.key");
-    return at.is_loopback || (settings->tcp.key && settings->tcp.tokens.count) ||
-           fail(why, FAIL_BAD_PARAMETER,
-                "tcp.listen is %s, which other machines can reach: set tcp.tokens, and turn on TLS "
-                "with tcp.certificate and tcp.key",
-                settings->tcp.listen);
+    if (at.is_loopback || (settings->tcp.key && settings->tcp.tokens.count))
+        return true;
+    return fail(why, FAIL_BAD_PARAMETER, "tcp.listen is %s, which other machines can reach: %s%s%s",
+                settings->tcp.listen, settings->tcp.tokens.count ? "" : "set tcp.tokens",
+                settings->tcp.tokens.count || settings->tcp.key ? "" : ", and ",
+                settings->tcp.key ? "" : "turn on TLS with tcp.certificate and tcp.key");
 }
 
 static bool grants_any(const holders *right)

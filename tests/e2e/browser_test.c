@@ -1,7 +1,7 @@
 /* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/walk.py
  * drives. */
-#include "support/web.h"
 #include "support/sanitizers.h"
+#include "support/web.h"
 
 #include <criterion/criterion.h>
 

@@ -28,9 +28,10 @@ Test(reference, the_curl_example_works)
 
     test_daemon *daemon = daemon_start(NULL);
     temp_text("app.prof", "main:30:1\n 1: 30\n");
-    const char *replies = run_ok(ARGS("env", "-C", temp_dir(), "no_proxy=*",
-                                      format("PROFHUB_SOCKET=%s", daemon->socket), "sh", "-ec", script))
-                              .out;
+    const char *replies =
+        run_ok(ARGS("env", "-C", temp_dir(), "no_proxy=*",
+                    format("PROFHUB_SOCKET=%s", daemon->socket), "sh", "-ec", script))
+            .out;
     expect_contains(replies, "\"build\":\"v1\"");
     expect_contains(replies, "\"context\":\"main\"");
     daemon_stop(daemon);

@@ -3,11 +3,12 @@
 
 #include <ctype.h>
 
-static const char introduction[] =
-    "# HTTP API\n\n"
-    "<!-- Written by ./dev docs, from proto/openapi.yaml. -->\n\n"
-    "[openapi.yaml](../../proto/openapi.yaml) defines every parameter and reply. A query parameter\n"
-    "is [the command's option](commands.md) with `_` for `-`, so `--half-life 3d` is `half_life=3d`.\n";
+static const char introduction[] = "# HTTP API\n\n"
+                                   "<!-- Written by ./dev docs, from proto/openapi.yaml. -->\n\n"
+                                   "[openapi.yaml](../../proto/openapi.yaml) defines every "
+                                   "parameter and reply. A query parameter\n"
+                                   "is [the command's option](commands.md) with `_` for `-`, so "
+                                   "`--half-life 3d` is `half_life=3d`.\n";
 
 static const char example[] =
     "```sh\n"
@@ -18,7 +19,8 @@ static const char example[] =
 
 static const char before_routes[] =
     "## Routes\n\n"
-    "The last column has the [rights](../operations/access.md) that a route needs. A token for only\n"
+    "The last column has the [rights](../operations/access.md) that a route needs. A token for "
+    "only\n"
     "some profiles cannot use a route marked *all*. `…` stands for `/v1/profiles/{profile}`.\n\n"
     "| Route | Purpose | Rights |\n"
     "|---|---|---|\n";
