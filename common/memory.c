@@ -1,5 +1,7 @@
 #include "common/memory.h"
 
+#include "base/error.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,4 +36,23 @@ const char *ph_buffer_text(ph_buffer *buffer)
     must(ph_buffer_reserve(buffer, 1) && !buffer->failed);
     buffer->data[buffer->size] = '\0';
     return (const char *)buffer->data;
+}
+
+char *ph_shell_word(const char *text)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/@%=";
+    const char *quote = *text && !text[strspn(text, plain)] ? "" : "'";
+    ph_buffer word = {0};
+    ph_put_string(&word, quote);
+    for (size_t left = strlen(text), size; left; text += size, left -= size) {
+        size = ph_printable_prefix(text, left);
+        if (size && *text != '\'')
+            ph_put_bytes(&word, text, size);
+        else
+            ph_put_string(&word, size ? "'\\''" : "?");
+        size += !size;
+    }
+    ph_put_string(&word, quote);
+    return must_have(ph_buffer_take_string(&word));
 }

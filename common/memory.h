@@ -22,6 +22,10 @@ char *ph_vsprintf(const char *format, va_list args) __attribute__((format(printf
 void ph_put_format(ph_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The text as one word of a shell command that a message suggests, with control characters as "?".
+ * Returns a string to free(). */
+char *ph_shell_word(const char *text);
+
 /* The bytes as a string, valid until the buffer changes. */
 const char *ph_buffer_text(ph_buffer *buffer);
 

@@ -109,13 +109,16 @@ journal:
   # once a minute.
   max_unfolded: 256MiB
 
-  # Folded entries to keep for updating the cache. A cached profile that is further behind than this
-  # is read from the store again.
+  # Folded entries to keep uncompressed, from which cached profiles catch up fastest.
   keep: 32MiB
 
 # Samples are stored in windows of one hour, by the time of their collection. A window's age counts
 # from its end.
 history:
+  # How long after its push a fragment can be retracted. For that long the store keeps a compressed
+  # copy of each fragment, of about a fifth of its size as text. Values: at most 36525d.
+  retract_for: 7d
+
   # Merge a day's windows into one at this age. Values: at most 36525d.
   roll_up_after: 7d
 

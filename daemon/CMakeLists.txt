@@ -15,6 +15,8 @@ endif()
 add_library(profhub_daemon STATIC ${sources} $<TARGET_OBJECTS:profhubd_answers>)
 target_link_libraries(profhub_daemon PUBLIC profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)
 
+profhub_embed(profhub_daemon store/format_2.sql)
+
 add_executable(profhubd main.c)
 target_link_libraries(profhubd PRIVATE profhub_daemon)
 

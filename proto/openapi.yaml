@@ -1450,7 +1450,9 @@ components:
         removed_windows: {type: integer, description: "By drop, expire and retention"}
         removed_fragments: {type: integer, description: In those windows}
         held_windows: {type: integer, description: Expired windows that wait for /v1/expire}
-        warnings: {type: array, items: {type: string}, description: Only while there are such windows}
+        damaged_windows: {type: integer, description: Windows that are set aside as damaged}
+        damaged: {type: integer, description: "1 if any damage to the store has been found, else 0"}
+        warnings: {type: array, items: {type: string}, description: Only while there is damage or a held removal}
         maintenance_rounds: {type: integer, description: Finished since the start}
         healthy: {type: integer, description: "1 if /healthz gives 200, else 0"}
         faults: {type: integer, description: Replies with status 500 or 507}

@@ -25,6 +25,16 @@ typedef struct {
     ph_method method;
 } ph_destination;
 
+/* Which fragment it is. The daemon that takes the push sets this, and no other changes it. */
+typedef struct {
+    uint64_t id;        /* random, from 1 to 2^63 - 1; 0 for the sum of several fragments */
+    const char *sender; /* these two are NULL if they are not known */
+    const char *name;
+    int64_t received;
+    uint64_t weight; /* 0 unless the push gave one */
+    uint64_t size;   /* before the weight: see ph_profile_size() */
+} ph_fragment_origin;
+
 typedef struct {
     ph_destination to;
     uint64_t fragments; /* that were merged into it */

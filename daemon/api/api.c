@@ -65,6 +65,24 @@ static void finish_commit(write_job *task, const failure *commit_failure)
     finish(run);
 }
 
+/* The first reply that meets a damaged window gives the remedy too. */
+static void report_damage(const api_call *call, database *db)
+{
+    failure *why = &call->req->why;
+    if (db->skipped_row.code)
+        writer_report_damage(call->daemon->writer, &db->skipped_row);
+    db->skipped_row.code = FAIL_NONE;
+    if (why->code != FAIL_DAMAGED || why->is_reported)
+        return;
+    writer_report_damage(call->daemon->writer, why);
+    if (!why->damaged_window)
+        return;
+    const failure cause = *why;
+    db_begin_reading(db);
+    damage_describe(db, cause.damaged_window, cause.error.message, why);
+    db_finish(db, &(failure){0});
+}
+
 static void run_answer(job *self, void *db)
 {
     running_call *run = CONTAINER_OF(self, running_call, job);
@@ -73,6 +91,8 @@ static void run_answer(job *self, void *db)
     call->db = db;
     view *occupied = run->endpoint->answer && !why->code ? query_run(call, run->endpoint) : NULL;
     call->db = NULL;
+    if (db)
+        report_damage(call, db);
     if (occupied) {
         self->run = run_answer;
         view_await(call->daemon->views, occupied, self, run->queue);
@@ -121,7 +141,7 @@ static void note_reply(void *closure, const request *req, failure_code code, uin
         stats_note_refusal(counted, req->profile, &req->why);
     else if (chosen == LANE_QUERY || chosen == LANE_EXPORT)
         stats_note_query(counted, started);
-    if (code == FAIL_INTERNAL || code == FAIL_DISK_FULL)
+    if (code == FAIL_INTERNAL || code == FAIL_DAMAGED || code == FAIL_DISK_FULL)
         counted->faults++;
 }
 

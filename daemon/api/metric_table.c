@@ -79,6 +79,7 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
     const char *path = call->req->settings->database;
     const counters now = stats_read(daemon->stats);
     const store_state state = writer_state(daemon->writer);
+    const damage_report damage = writer_damage(daemon->writer);
     failure problem;
     /* clang-format off */
     const metric rows[] = {
@@ -118,6 +119,9 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
          .value = state.removed_fragments},
         {"held_windows", GAUGE, "Expired windows whose removal waits for 'profhub expire'.",
          .value = writer_held_removal(daemon->writer).windows},
+        {"damaged_windows", GAUGE, "Windows that are set aside as damaged.", .value = damage.windows},
+        {"damaged", GAUGE, "1 if any damage to the store has been found, else 0.",
+         .value = damage.described > 0},
         {"maintenance_rounds", COUNTER, "Rounds of maintenance finished.",
          .value = daemon->writer->maintenance_rounds},
     };

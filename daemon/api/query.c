@@ -99,8 +99,9 @@ static bool open_base(open_query *self, const ph_selection *selection)
 {
     query *q = &self->q;
     if (!take_lease(self, selection, 0, &self->base)) {
+        const ph_error cause = q->req->why.error;
         if (q->req->why.code)
-            failure_describe(&q->req->why, "the base: %s", q->req->why.error.message);
+            ph_error_set(&q->req->why.error, "the base: %s", cause.message);
         return false;
     }
     q->base = self->base.merged;

@@ -2,6 +2,8 @@
 
 #include "daemon/runtime/queue.h"
 #include "daemon/store/load.h"
+#include "daemon/store/symbols.h"
+#include "daemon/store/usage.h"
 #include "model/weighted.h"
 
 #include <assert.h>
@@ -25,9 +27,9 @@ void merged_free(merged *self)
 {
     if (!self)
         return;
-    for (size_t i = 0; i < self->builds.count; i++)
-        ph_id_map_clear(&self->builds.items[i].ids);
-    free(self->builds.items);
+    for (size_t i = 0; i < self->dictionaries.count; i++)
+        ph_id_map_clear(&self->dictionaries.items[i].ids);
+    free(self->dictionaries.items);
     export_cache_clear(&self->exports);
     ph_name_index_free(self->names);
     free(self->estimated_calls.items);
@@ -52,10 +54,10 @@ merged *merged_copy(const merged *self)
         return NULL;
     merged *copy = around(profile);
     copy->extras = self->extras;
-    for (size_t i = 0; i < self->builds.count; i++) {
-        loaded_build build = self->builds.items[i];
-        build.ids = (ph_id_map){copy_ids(&build.ids.names), copy_ids(&build.ids.contexts)};
-        must(PH_PUSH(&copy->builds, build));
+    for (size_t i = 0; i < self->dictionaries.count; i++) {
+        loaded_dictionary copied = self->dictionaries.items[i];
+        copied.ids = (ph_id_map){copy_ids(&copied.ids.names), copy_ids(&copied.ids.contexts)};
+        must(PH_PUSH(&copy->dictionaries, copied));
     }
     return copy;
 }
@@ -88,18 +90,18 @@ static bool only_adds(const plan *current, const plan *next)
         if (seq == planned->window->last_seq)
             continue;
         /* A weight rounds the whole sum, so its parts cannot be added later. */
-        if (is_weighted(planned) || (seq && seq < planned->window->trimmed_seq))
+        if (is_weighted(planned) || (seq && planned->window->is_sealed))
             return false;
     }
-    return still_there == current->windows.count;
+    return still_there == current->windows.count && current->spellings_seq == next->spellings_seq;
 }
 
 /* A spelling that came from IR, or that the store has since deleted, must not show. */
 static bool would_spell_a_new_hash(const merged *self, database *db)
 {
-    for (size_t i = 0; i < self->builds.count; i++) {
-        const loaded_build *build = &self->builds.items[i];
-        if (load_would_hash_a_spelled_name(db, build->build, self->profile, &build->ids))
+    for (size_t i = 0; i < self->dictionaries.count; i++) {
+        const loaded_dictionary *have = &self->dictionaries.items[i];
+        if (load_would_hash_a_spelled_name(db, have->dictionary, self->profile, &have->ids))
             return true;
     }
     return false;
@@ -110,36 +112,63 @@ bool merged_can_advance(const merged *self, database *db, const plan *next)
     return only_adds(&self->plan, next) && !would_spell_a_new_hash(self, db);
 }
 
-static loaded_build *loaded(merged *self, int64_t build)
+static ph_id_map *ids_of(merged *self, int64_t dictionary)
 {
-    for (size_t i = 0; i < self->builds.count; i++) {
-        if (self->builds.items[i].build == build)
-            return &self->builds.items[i];
+    for (size_t i = 0; i < self->dictionaries.count; i++) {
+        if (self->dictionaries.items[i].dictionary == dictionary)
+            return &self->dictionaries.items[i].ids;
     }
-    must(PH_PUSH(&self->builds, (loaded_build){.build = build}));
-    return &self->builds.items[self->builds.count - 1];
+    must(PH_PUSH(&self->dictionaries, (loaded_dictionary){.dictionary = dictionary}));
+    return &self->dictionaries.items[self->dictionaries.count - 1].ids;
 }
 
-static void load_tables(merged *self, database *db, const build_info *build)
+/* A hash is spelled only if a fragment of the selected builds spells it, and not because the
+ * dictionary has the name from another build, or from a fragment that is gone. */
+static bool *find_names_in_use(database *db, const plan *next, const dictionary_info *info)
 {
-    loaded_build *have = loaded(self, build->id);
-    load_ids(db, build->id, have->respelled_seq != build->respelled_seq, self->profile, &have->ids);
-    have->respelled_seq = build->respelled_seq;
-    if (self->extras & WITH_SYMBOLS && have->symbols_seq != build->symbols_seq) {
-        load_symbols(db, build->id, self->profile);
-        have->symbols_seq = build->symbols_seq;
+    id_marks names = id_marks_for(info->names);
+    id_marks contexts = id_marks_for(info->contexts);
+    for (size_t i = 0; i < next->catalog.windows.count; i++) {
+        const window_info *window = &next->catalog.windows.items[i];
+        if (window->build->dictionary == info->id && plan_has_build(next, window->build) &&
+            !window->damage)
+            usage_mark_window(db, &(usage_cursor){.window = window->id}, &names, &contexts,
+                              &(uint64_t){UINT64_MAX});
     }
+    usage_follow_contexts(db, info->id, &names, &contexts, SIZE_MAX, NULL);
+    free(contexts.used);
+    return names.used;
+}
+
+static void load_dictionary(merged *self, database *db, const plan *next, int64_t id)
+{
+    dictionary_info info = dictionary_read(db, id);
+    ph_id_map *ids = ids_of(self, id);
+    if (ids->names.count == info.names && ids->contexts.count == info.contexts)
+        return;
+    bool *in_use = next->spellings_seq && info.sorts & SPELLED_NAMES
+                       ? find_names_in_use(db, next, &info)
+                       : NULL;
+    load_ids(db, &info, (load_options){.may_spell = in_use}, self->profile, ids);
+    free(in_use);
+}
+
+static void load_symbols(merged *self, database *db, const plan *next)
+{
+    ph_names_clear(&self->profile->symbols);
+    for (size_t i = 0; i < next->builds.count; i++)
+        symbols_load(db, next->builds.items[i]->id, &self->profile->symbols);
 }
 
 /* Merges the window's samples after `seq` into a profile that has self's ids. */
 static void load_since(merged *self, database *db, const window_info *window, uint64_t seq,
                        ph_profile *into)
 {
-    const ph_id_map *ids = &loaded(self, window->build->id)->ids;
+    const ph_id_map *ids = ids_of(self, window->build->dictionary);
     if (seq == 0)
-        load_window(db, window->id, window->folded_seq, into, ids);
+        load_window(db, window, into, ids);
     else if (seq != window->last_seq)
-        load_deltas(db, window->id, &seq, UINT64_MAX, into, ids);
+        load_deltas(db, window->id, seq, into, ids);
 }
 
 static int compare_weights(const void *left, const void *right, void *unused)
@@ -178,10 +207,13 @@ static void load_weighted(merged *self, database *db, const plan *next)
 void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras)
 {
     assert(!self->readers);
+    bool has_symbols = self->extras & WITH_SYMBOLS && current->symbols_seq == next->symbols_seq;
     self->extras = (self->extras & WITH_SYMBOLS) | extras;
+    if (self->extras & WITH_SYMBOLS && !has_symbols)
+        load_symbols(self, db, next);
     self->profile->flags = next->extent.flags;
     for (size_t i = 0; i < next->builds.count; i++)
-        load_tables(self, db, next->builds.items[i]);
+        load_dictionary(self, db, next, next->builds.items[i]->dictionary);
     for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
         const planned_window *planned = &next->windows.items[i];
         if (!is_weighted(planned))
@@ -239,8 +271,8 @@ size_t merged_bytes(const merged *self)
                    ph_name_index_bytes(self->names) + self->plan.catalog.strings.bytes +
                    self->plan.catalog.windows.capacity * sizeof(window_info) +
                    self->estimated_calls.capacity * sizeof(ph_estimated_call);
-    for (size_t i = 0; i < self->builds.count; i++) {
-        const ph_id_map *ids = &self->builds.items[i].ids;
+    for (size_t i = 0; i < self->dictionaries.count; i++) {
+        const ph_id_map *ids = &self->dictionaries.items[i].ids;
         bytes += (ids->names.capacity + ids->contexts.capacity) * sizeof(uint32_t);
     }
     return bytes;

@@ -12,17 +12,15 @@
 #include <uv.h>
 
 typedef struct {
-    int64_t build;
-    uint64_t respelled_seq;
-    uint64_t symbols_seq;
+    int64_t dictionary;
     ph_id_map ids;
-} loaded_build;
+} loaded_dictionary;
 
 typedef struct merged {
     plan plan;
     ph_profile *profile;
     uint64_t left_out;
-    PH_ARRAY(loaded_build) builds;
+    PH_ARRAY(loaded_dictionary) dictionaries;
     unsigned extras;
     ph_estimated_calls estimated_calls;
     export_cache exports;

@@ -2,9 +2,12 @@
 
 #include "common/values.h"
 #include "daemon/cache/find_build.h"
+#include "daemon/store/damage.h"
+#include "daemon/store/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 typedef PH_ARRAY(const build_info *) build_list;
 
@@ -223,10 +226,61 @@ static void decay(plan *self, uint64_t half_life)
             ph_format_time(found.origin_ms / 1000).text, ahead, ahead == 1 ? "" : "s");
 }
 
+bool plan_has_build(const plan *self, const build_info *build)
+{
+    for (size_t i = 0; i < self->builds.count; i++) {
+        if (self->builds.items[i] == build)
+            return true;
+    }
+    return false;
+}
+
+/* A damaged row may hold the wrong time or workload, so it counts against all of its build. */
+static bool check_damage(database *db, const plan *self, const ph_selection *selection,
+                         failure *why)
+{
+    if (self->catalog.pin_is_damaged && !selection->all_builds && !selection->builds.count)
+        return fail(why, FAIL_DAMAGED,
+                    "the store is damaged: the profile's pin does not match its checksum. Set the "
+                    "pin again, or clear it, with 'profhub pin'");
+    for (size_t i = 0; i < self->catalog.windows.count; i++) {
+        const window_info *window = &self->catalog.windows.items[i];
+        if (window->damage &&
+            (plan_find(self, window->id) ||
+             (window->build->has_damaged_row && plan_has_build(self, window->build)))) {
+            damage_describe(db, window->id, PH_SHOW(window->damage), why);
+            why->is_reported = true;
+            return false;
+        }
+    }
+    return true;
+}
+
+static void note_versions(database *db, plan *self)
+{
+    unsigned sorts = 0;
+    int64_t last_read = 0;
+    for (size_t i = 0; i < self->builds.count; i++) {
+        const build_info *build = self->builds.items[i];
+        self->symbols_seq += build->symbols_seq;
+        sorts |= build->dictionary != last_read ? dictionary_read(db, build->dictionary).sorts : 0;
+        last_read = build->dictionary;
+    }
+    for (size_t i = 0; sorts == (SPELLED_NAMES | HASHED_NAMES) && i < self->catalog.windows.count;
+         i++) {
+        const window_info *window = &self->catalog.windows.items[i];
+        if (plan_has_build(self, window->build))
+            self->spellings_seq =
+                1 | XXH3_64bits_withSeed((uint64_t[]){(uint64_t)window->id, window->last_seq},
+                                         2 * sizeof(uint64_t), self->spellings_seq);
+    }
+}
+
 bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
 {
-    if (!plan_windows(db, selection, out, why))
+    if (!plan_windows(db, selection, out, why) || !check_damage(db, out, selection, why))
         return false;
+    note_versions(db, out);
     out->half_life = selection->half_life;
     if (out->half_life)
         decay(out, out->half_life);
@@ -250,6 +304,7 @@ static bool same_text(const char *a, const char *b)
 bool plan_equal(const plan *a, const plan *b)
 {
     bool equal = a->windows.count == b->windows.count && a->is_pinned == b->is_pinned &&
+                 a->symbols_seq == b->symbols_seq && a->spellings_seq == b->spellings_seq &&
                  same_text(a->build_warning, b->build_warning) &&
                  same_text(a->method_warning, b->method_warning) &&
                  methods_equal(&a->by_method, &b->by_method);
@@ -258,8 +313,6 @@ bool plan_equal(const plan *a, const plan *b)
         const window_info *right = b->windows.items[i].window;
         equal = left->id == right->id && left->last_seq == right->last_seq &&
                 left->build->has_kind == right->build->has_kind &&
-                left->build->respelled_seq == right->build->respelled_seq &&
-                left->build->symbols_seq == right->build->symbols_seq &&
                 left->build->graphs_seq == right->build->graphs_seq;
     }
     return equal;

@@ -24,6 +24,10 @@ typedef struct {
     ph_method_set methods;   /* of its windows */
     const char *sampled;     /* those in words; NULL if none is known */
     bool has_kind;
+    uint64_t symbols_seq; /* changes with the builds' symbol lists */
+    /* 0 unless some names are hashed and others spelled. Then it changes with any window of the
+     * builds, as each may spell a name. */
+    uint64_t spellings_seq;
     uint64_t half_life;        /* milliseconds, or 0 */
     bool is_pinned;            /* its build comes from the pin */
     const char *build_warning; /* these three may be NULL */
@@ -45,6 +49,8 @@ bool plan_equal(const plan *a, const plan *b);
 
 /* The plan's entry for a window id, or NULL. */
 const planned_window *plan_find(const plan *self, int64_t window);
+
+bool plan_has_build(const plan *self, const build_info *build);
 
 /* The last by name first. The caller frees the items. */
 build_ids plan_builds_with_graphs(const plan *self);

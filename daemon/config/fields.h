@@ -39,6 +39,7 @@ typedef struct config {
         uint64_t keep;
     } journal;
     struct { /* all in milliseconds */
+        uint64_t retract_for;
         uint64_t roll_up_after;
         uint64_t retention; /* 0 is for ever */
         uint64_t keys;      /* 0 is as long as their samples */

@@ -139,12 +139,14 @@ const setting setting_table[] = {
      .help = "Fold between pushes when this much is waiting. While pushes keep coming, the daemon "
              "also folds once a minute."},
     {SETTING(journal.keep, size, RELOADS), .initial = "32MiB",
-     .help = "Folded entries to keep for updating the cache. A cached profile that is further "
-             "behind than this is read from the store again."},
+     .help = "Folded entries to keep uncompressed, from which cached profiles catch up fastest."},
 
     {"history",
      .help = "Samples are stored in windows of one hour, by the time of their collection. A "
              "window's age counts from its end."},
+    {SETTING(history.retract_for, duration, RELOADS), .max = CENTURY, .initial = "7d",
+     .help = "How long after its push a fragment can be retracted. For that long the store keeps a "
+             "compressed copy of each fragment, of about a fifth of its size as text."},
     {SETTING(history.roll_up_after, duration, RELOADS), .max = CENTURY, .initial = "7d",
      .help = "Merge a day's windows into one at this age."},
     {SETTING(history.retention, duration_or_off, RELOADS), .min = "1h", .max = CENTURY,

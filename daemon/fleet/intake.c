@@ -90,6 +90,7 @@ static bool append(transaction *batch, message_in *item, int64_t now)
     const ph_whole_delta *delta = &item->delta;
     const parsed_fragment fragment = {
         .to = delta->to,
+        .origin = {.received = now, .size = delta->total},
         .received = now,
         .fragments = delta->fragments,
         .tables = delta->tables,

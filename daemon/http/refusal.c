@@ -22,6 +22,7 @@ static const struct {
     [FAIL_TOO_LARGE] = {413, "too_large"},
     [FAIL_ENCODING] = {415, "unsupported_encoding"},
     [FAIL_INTERNAL] = {500, "internal"},
+    [FAIL_DAMAGED] = {500, "internal"},
     [FAIL_BUSY] = {503, "busy"},
     [FAIL_DISK_FULL] = {507, "disk_full"},
 };

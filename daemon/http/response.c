@@ -63,7 +63,7 @@ static void reply_with_failure(exchange *ex)
 static void log_reply(exchange *ex, failure_code code)
 {
     unsigned status = failure_http_status(code);
-    bool is_fault = code == FAIL_INTERNAL || code == FAIL_DISK_FULL;
+    bool is_fault = code == FAIL_INTERNAL || code == FAIL_DAMAGED || code == FAIL_DISK_FULL;
     bool is_notable = is_fault || code == FAIL_FORBIDDEN || code == FAIL_UNAUTHORIZED ||
                       (code && ex->req.route && ex->req.route->rights == PH_RIGHT_PUSH);
     if (is_notable && !log_limit_admits(&ex->server->refusals_logged))

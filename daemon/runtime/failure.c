@@ -12,6 +12,8 @@ void failure_describe(failure *why, const char *format, ...)
     char *message = ph_vsprintf(format, args);
     va_end(args);
     ph_error_set(&why->error, "%s", message);
+    why->damaged_window = 0;
+    why->is_reported = false;
     free(message);
 }
 

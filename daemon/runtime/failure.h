@@ -28,6 +28,7 @@ typedef enum {
     FAIL_TOO_LARGE,
     FAIL_ENCODING,
     FAIL_INTERNAL,
+    FAIL_DAMAGED, /* some rows of the store, while the others can still be used */
     FAIL_BUSY,
     FAIL_DISK_FULL
 } failure_code;
@@ -36,6 +37,8 @@ typedef enum {
 typedef struct {
     failure_code code;
     ph_error error;
+    int64_t damaged_window; /* with FAIL_DAMAGED: the window that cannot be read, or 0 */
+    bool is_reported;       /* that window is set aside already */
 } failure;
 
 /* Evaluates to false, for `return fail(...)`. */

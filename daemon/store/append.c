@@ -1,20 +1,15 @@
 #include "daemon/store/append.h"
 
-#include "daemon/store/sql.h"
-
 #include "common/values.h"
-#include "daemon/store/checksum.h"
+#include "daemon/store/deltas.h"
+#include "daemon/store/sql.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <xxhash.h>
 
 enum { NO_KIND = -1 };
-
-/* Bits of builds.discriminators: the sorts that its fragments have had. */
-enum { SEEN_PLAIN = 1, SEEN_FS = 2 };
 
 static bool same_build(const ph_destination *a, const ph_destination *b)
 {
@@ -27,62 +22,94 @@ static bool same_window(const ph_destination *a, const ph_destination *b)
            strcmp(a->workload, b->workload) == 0;
 }
 
-static void write_back(database *db, appender *run)
+void extent_add_fragment(extent *self, const fragment_row *row)
 {
+    int64_t hour = row->collected_ms / 1000 / PH_HOUR * PH_HOUR;
+    bool is_plain = row->count == 1 && !row->origin.weight;
+    extent_add(self, &(window_info){.start = hour,
+                                    .end = hour + PH_HOUR,
+                                    .first_ms = row->collected_ms,
+                                    .flags = row->flags,
+                                    .fragments = row->count,
+                                    .samples = row->samples,
+                                    .amount = row->amount,
+                                    .size = row->origin.size,
+                                    .largest = is_plain ? row->origin.size : 0,
+                                    .discriminators = row->discriminators,
+                                    .last_push = row->origin.received});
+}
+
+static void write_totals(database *db, int64_t window, const extent *totals)
+{
+    db_run(db,
+           "UPDATE windows SET first_ms = ?, flags = ?, discriminators = ?, fragments = ?, samples "
+           "= ?,"
+           " observations = ?, estimated_fragments = ?, size = ?, largest = ?, last_push = ? WHERE "
+           "id = ?",
+           totals->first_ms, totals->flags, totals->discriminators, totals->fragments,
+           totals->samples, totals->amount.observations, totals->amount.estimated_fragments,
+           totals->size, totals->largest, totals->last_push, window);
+}
+
+int64_t window_insert(database *db, int64_t id, int64_t series, const extent *totals)
+{
+    db_run(db, "INSERT INTO windows (id, series, start, span) VALUES (nullif(?, 0), ?, ?, ?)", id,
+           series, totals->since, totals->until - totals->since);
+    int64_t window = db_last_id(db);
+    write_totals(db, window, totals);
+    return window;
+}
+
+static void write_back(database *db, const appender *run)
+{
+    if (run->build_has_changed)
+        db_run(db, "UPDATE builds SET kind = ?, discriminators = ?, symbols_seq = ? WHERE id = ?",
+               db_integer_or_null(run->kind), run->discriminators, run->symbols_seq, run->build);
     if (!run->window)
         return;
-    db_run(db,
-           "UPDATE builds SET kind = ?, discriminators = ?, respelled_seq = ?, symbols_seq = ?,"
-           " symbols_hash = ? WHERE id = ?",
-           db_integer_or_null(run->kind), run->discriminators, run->respelled_seq, run->symbols_seq,
-           run->symbols_hash, run->build);
-    db_run(db,
-           "UPDATE windows SET flags = ?, fragments = ?, samples = ?, unfolded_bytes = ?,"
-           " last_push = ?, last_seq = ?, first_ms = min(first_ms, ?),"
-           " observations = ?, estimated_fragments = ? WHERE id = ?",
-           run->flags, run->fragments, run->samples, run->unfolded_bytes, run->last_push,
-           run->last_seq, run->first_ms, run->amount.observations, run->amount.estimated_fragments,
-           run->window);
+    write_totals(db, run->window, &run->totals);
+    db_run(db, "UPDATE windows SET unfolded_bytes = ?, last_seq = ? WHERE id = ?",
+           run->unfolded_bytes, run->last_seq, run->window);
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
 static void move_to(database *db, appender *run, const ph_destination *to)
 {
     write_back(db, run);
-    *run = (appender){.to = *to,
-                      .kind = NO_KIND,
-                      .first_ms = INT64_MAX,
-                      .ids = run->ids,
-                      .encoded_ids = run->encoded_ids};
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT id, ifnull(kind, -1), discriminators, respelled_seq,"
-                                   " symbols_seq, symbols_hash"
-                                   " FROM builds WHERE profile = ? AND name = ?",
-                                   to->profile, to->build);
-    if (db_next(row)) {
+    *run = (appender){.to = *to, .kind = NO_KIND, .ids = run->ids, .encoded_ids = run->encoded_ids};
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT id, ifnull(kind, -1), dictionary, discriminators, symbols_seq, sound"
+                 " FROM checked_builds WHERE profile = ? AND name = ?",
+                 to->profile, to->build);
+    if (db_next(row) && db_check_sound(db, column_integer(row, 5), "the row of the build")) {
         run->build = column_integer(row, 0);
         run->kind = column_integer(row, 1);
-        run->discriminators = column_count(row, 2);
-        run->respelled_seq = column_count(row, 3);
+        run->dictionary = column_integer(row, 2);
+        run->discriminators = (unsigned)column_count(row, 3);
         run->symbols_seq = column_count(row, 4);
-        run->symbols_hash = column_count(row, 5);
     }
 }
 
 static bool series_is_within_limit(store *self, appender *run)
 {
     database *db = &self->db;
-    run->series = (int64_t)db_number(
-        db, "SELECT id FROM series WHERE build = ? AND workload = ? AND method = ?", run->build,
-        run->to.workload, run->to.method);
+    SCOPED db_rows *row = db_query(
+        db, "SELECT id, sound FROM checked_series WHERE build = ? AND workload = ? AND method = ?",
+        run->build, run->to.workload, run->to.method);
+    if (db_next(row) && db_check_sound(db, column_integer(row, 1), "the row of the series"))
+        run->series = column_integer(row, 0);
     return run->series || db_number(db, "SELECT count(*) FROM series") < self->max_series;
 }
 
-static void open_window(database *db, appender *run)
+/* An hour whose window is sealed or set aside gets another. */
+static void open_window(database *db, appender *run, const ph_profile *tables)
 {
     const ph_destination *to = &run->to;
     if (!run->build) {
-        db_run(db, "INSERT INTO builds (profile, name) VALUES (?, ?)", to->profile, to->build);
+        run->dictionary = dictionary_for_new_build(db, to->profile, sorts_of_names(&tables->names));
+        db_run(db, "INSERT INTO builds (profile, name, dictionary) VALUES (?, ?, ?)", to->profile,
+               to->build, run->dictionary);
         run->build = db_last_id(db);
     }
     if (!run->series) {
@@ -90,32 +117,21 @@ static void open_window(database *db, appender *run)
                to->workload, to->method);
         run->series = db_last_id(db);
     }
-    int64_t series = run->series;
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT id, flags, fragments, samples, unfolded_bytes,"
-                                   " observations, estimated_fragments FROM windows"
-                                   " WHERE series = ? AND start = ? AND span = ?",
-                                   series, to->window_start, PH_HOUR);
-    if (db_next(row)) {
-        run->window = column_integer(row, 0);
-        run->flags = column_count(row, 1);
-        run->fragments = column_count(row, 2);
-        run->samples = column_count(row, 3);
-        run->unfolded_bytes = column_count(row, 4);
-        run->amount = (ph_amount){column_count(row, 5), column_count(row, 6)};
-    } else {
-        db_run(db, "INSERT INTO windows (series, start, span, first_ms) VALUES (?, ?, ?, ?)",
-               series, to->window_start, PH_HOUR, INT64_MAX);
-        run->window = db_last_id(db);
+    catalog hour = {0};
+    catalog_read_series(db, run->series, to->window_start, to->window_start + 1, &hour);
+    for (size_t i = 0; i < hour.windows.count && !run->window; i++) {
+        const window_info *window = &hour.windows.items[i];
+        if (window->end - window->start == PH_HOUR && !window->is_sealed && !window->damage) {
+            run->window = window->id;
+            run->unfolded_bytes = window->unfolded_bytes;
+            extent_add(&run->totals, window);
+        }
     }
-}
-
-uint64_t hash_of_symbols(const ph_names *symbols)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < symbols->count; i++)
-        hash = XXH3_64bits_withSeed(symbols->items[i].text, symbols->items[i].length, hash);
-    return hash;
+    catalog_clear(&hour);
+    if (!run->window)
+        run->window = window_insert(
+            db, 0, run->series,
+            &(extent){.since = to->window_start, .until = to->window_start + PH_HOUR});
 }
 
 void fragment_encode(parsed_fragment *self)
@@ -133,40 +149,62 @@ void fragment_clear(parsed_fragment *self)
     free(self->records.items);
 }
 
-static void add_symbols(database *db, appender *run, const parsed_fragment *fragment)
-{
-    /* Each host sends the same list, which is long. */
-    const ph_names *symbols = &fragment->tables->symbols;
-    if (!symbols->count || fragment->symbols_hash == run->symbols_hash)
-        return;
-    for (size_t i = 0; i < symbols->count; i++)
-        db_run(db, "INSERT OR IGNORE INTO symbols VALUES (?, ?)", run->build,
-               symbols->items[i].text);
-    run->symbols_hash = fragment->symbols_hash;
-    run->symbols_seq = run->last_seq;
-}
-
-static void add_delta(store *self, appender *run, const parsed_fragment *fragment)
+/* Returns its bytes. */
+static uint64_t add_delta(store *self, appender *run, const parsed_fragment *fragment)
 {
     database *db = &self->db;
-    dictionary *known = dictionary_of(&self->dictionaries, db, run->build);
-    if (db_ok(db) && dictionary_learn(known, db, fragment->tables, &run->ids))
-        run->respelled_seq = run->last_seq;
+    dictionary_learn(&self->dictionaries, db, run->dictionary, fragment->tables, &run->ids);
     if (!db_ok(db))
-        return;
-    sweep_spare(&self->sweep, run->build, &run->ids);
+        return 0;
+    sweep_spare(&self->sweep, run->dictionary, &run->ids);
     run->encoded_ids.size = 0;
     ph_put_delta_ids(&run->encoded_ids, &run->ids, &fragment->records);
-    int64_t checksum =
-        checksum_of((int64_t)run->last_seq, run->encoded_ids.data, run->encoded_ids.size);
-    checksum = checksum_of(checksum, fragment->samples.data, fragment->samples.size);
-    db_run(db, "INSERT INTO journal VALUES (?, ?, ?, ?, ?)", run->last_seq, run->window, checksum,
-           &run->encoded_ids, &fragment->samples);
+    db_check_decoded(db, run->encoded_ids.failed ? PH_ENOMEM : PH_OK, "");
+    const stored_delta delta = {run->last_seq,
+                                ph_cursor_over(run->encoded_ids.data, run->encoded_ids.size),
+                                ph_cursor_over(fragment->samples.data, fragment->samples.size)};
+    delta_write(db, &delta);
+    return delta_bytes(&delta);
+}
 
-    uint64_t bytes = run->encoded_ids.size + fragment->samples.size;
-    run->unfolded_bytes += bytes;
-    self->state.unfolded_bytes += bytes;
-    self->state.journal_bytes += bytes;
+static void update_build(database *db, appender *run, const parsed_fragment *fragment,
+                         fragment_row *row)
+{
+    if (row->discriminators & ~run->discriminators) {
+        run->kind = row->flags & PH_KIND_FLAGS;
+        run->discriminators |= row->discriminators;
+        run->build_has_changed = true;
+    }
+    bool is_new = false;
+    if (fragment->tables->symbols.count)
+        row->symbol_list = symbols_store(db, run->build, fragment->symbols_hash,
+                                         &fragment->tables->symbols, &is_new);
+    run->symbols_seq = is_new ? row->seq : run->symbols_seq;
+    run->build_has_changed |= is_new;
+}
+
+static void add_fragment(store *self, appender *run, const parsed_fragment *fragment)
+{
+    unsigned flags = fragment->tables->flags;
+    run->last_seq = ++self->state.seq;
+    fragment_row row = {run->last_seq,
+                        run->window,
+                        fragment->origin,
+                        fragment->to.first_ms,
+                        fragment->fragments,
+                        fragment->total,
+                        fragment->amount,
+                        flags,
+                        .bytes = add_delta(self, run, fragment)};
+    if (fragment->records.count)
+        row.discriminators = flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;
+    update_build(&self->db, run, fragment, &row);
+    fragment_row_add(&self->db, &row);
+    extent_add_fragment(&run->totals, &row);
+    run->totals.last_push = fragment->received;
+    run->unfolded_bytes += row.bytes;
+    self->state.unfolded_bytes += row.bytes;
+    self->state.journal_bytes += row.bytes;
 }
 
 bool store_append(store *self, appender *run, const parsed_fragment *fragment, append_outcome *out,
@@ -196,24 +234,11 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
                     "some, or raise limits.series",
                     self->max_series);
     if (!run->window)
-        open_window(db, run);
-
-    run->last_seq = ++self->state.seq;
-    run->last_push = fragment->received;
-    run->first_ms = MIN(run->first_ms, fragment->to.first_ms);
-    run->flags |= flags;
-    run->fragments += fragment->fragments;
-    run->samples = ph_count_add(run->samples, fragment->total);
-    ph_amount_add(&run->amount, fragment->amount);
-    if (has_functions) {
-        run->kind = flags & PH_KIND_FLAGS;
-        run->discriminators |= flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;
-    }
-    add_delta(self, run, fragment);
-    add_symbols(db, run, fragment);
+        open_window(db, run, fragment->tables);
+    add_fragment(self, run, fragment);
     *out = (append_outcome){.seq = run->last_seq,
                             .mixes_discriminators = run->discriminators == (SEEN_PLAIN | SEEN_FS),
-                            .saturates = run->samples == UINT64_MAX};
+                            .saturates = run->totals.samples == UINT64_MAX};
     return true;
 }
 

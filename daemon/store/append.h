@@ -2,13 +2,17 @@
 #ifndef PROFHUBD_STORE_APPEND_H
 #define PROFHUBD_STORE_APPEND_H
 
+#include "daemon/store/catalog.h"
+#include "daemon/store/fragments.h"
 #include "daemon/store/store.h"
+#include "daemon/store/symbols.h"
 #include "proto/whole_delta.h"
 
 /* A fragment as a worker leaves it for the writer. */
 typedef struct {
     ph_destination to;
-    int64_t received;
+    ph_fragment_origin origin;
+    int64_t received;   /* by this daemon */
     uint64_t fragments; /* 1, or as many as a forwarder merged */
     ph_profile *tables; /* its names, contexts, symbols and flags, without records */
     ph_buffer samples;  /* encoded */
@@ -17,8 +21,6 @@ typedef struct {
     ph_amount amount;
     uint64_t symbols_hash;
 } parsed_fragment;
-
-uint64_t hash_of_symbols(const ph_names *symbols);
 
 /* Moves the records of `tables` into `samples`, and sets the fields that follow from them. */
 void fragment_encode(parsed_fragment *self);
@@ -38,19 +40,14 @@ typedef struct {
     ph_destination to;
     int64_t build;
     int64_t kind; /* -1 until the build has a function */
-    uint64_t discriminators;
-    uint64_t respelled_seq;
+    int64_t dictionary;
+    unsigned discriminators;
     uint64_t symbols_seq;
-    uint64_t symbols_hash;
+    bool build_has_changed;
     int64_t series;
     int64_t window;
-    uint64_t flags;
-    uint64_t fragments;
-    uint64_t samples;
-    ph_amount amount;
+    extent totals; /* of the window */
     uint64_t unfolded_bytes;
-    int64_t first_ms;
-    int64_t last_push;
     uint64_t last_seq;
     ph_id_map ids;
     ph_buffer encoded_ids;
@@ -60,6 +57,12 @@ typedef struct {
  * commit. The fragment's destination must live until appender_finish(). */
 bool store_append(store *self, appender *run, const parsed_fragment *fragment, append_outcome *out,
                   failure *why);
+
+/* Adds a fragment to the totals of its window. */
+void extent_add_fragment(extent *self, const fragment_row *row);
+
+/* Inserts a window with those totals, and returns its id; that is `id`, unless `id` is 0. */
+int64_t window_insert(database *db, int64_t id, int64_t series, const extent *totals);
 
 /* Also before anything else changes those rows. Leaves the appender zeroed. */
 void appender_finish(store *self, appender *run);

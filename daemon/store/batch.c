@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-enum { MIN_LIMIT = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
+enum { MIN_BATCH_BYTES = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
 
 typedef struct {
     ph_profile *profile;
-    const piece *pieces;
+    const record_piece *pieces;
     const uint32_t *order;
     size_t count;
     ph_status status;
@@ -24,13 +24,13 @@ static void merge_share(void *argument)
     ph_status status = PH_OK;
     for (size_t i = 0; i < self->count && status == PH_OK; i++) {
         if (self->count - i > 2 * LEAD) {
-            const piece *soon = &self->pieces[self->order[i + LEAD]];
+            const record_piece *soon = &self->pieces[self->order[i + LEAD]];
             __builtin_prefetch(&self->pieces[self->order[i + 2 * LEAD]]);
             __builtin_prefetch(soon->variants);
             __builtin_prefetch(soon->variants + soon->size);
             __builtin_prefetch(self->profile->contexts.items[soon->context].record);
         }
-        const piece *next = &self->pieces[self->order[i]];
+        const record_piece *next = &self->pieces[self->order[i]];
         status = ph_merge_variants(self->profile, next->context, next->names,
                                    ph_cursor_over(next->variants, next->size));
     }
@@ -38,9 +38,9 @@ static void merge_share(void *argument)
 }
 
 /* A counting sort. Returns the pieces' indexes, to free(), or NULL. */
-static uint32_t *order_by_context(const batch *self)
+static uint32_t *order_by_context(const record_batch *self)
 {
-    const piece *pieces = self->pieces.items;
+    const record_piece *pieces = self->pieces.items;
     size_t contexts = self->profile->contexts.count;
     uint32_t *order = calloc(self->pieces.count, sizeof *order);
     uint32_t *starts = calloc(contexts + 1, sizeof *starts);
@@ -70,9 +70,9 @@ static size_t threads_for(size_t bytes)
 }
 
 /* Deals the pieces out in runs of whole contexts, to even out the work. Returns the count. */
-static size_t deal(const batch *self, const uint32_t *order, share *shares)
+static size_t deal(const record_batch *self, const uint32_t *order, share *shares)
 {
-    const piece *pieces = self->pieces.items;
+    const record_piece *pieces = self->pieces.items;
     size_t bytes = 0;
     for (size_t i = 0; i < self->pieces.count; i++)
         bytes += pieces[i].size;
@@ -108,7 +108,7 @@ static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
     return status;
 }
 
-static ph_status merge_pieces(batch *self)
+static ph_status merge_pieces(record_batch *self)
 {
     ph_status status = PH_OK;
     if (self->pieces.count) {
@@ -122,37 +122,42 @@ static ph_status merge_pieces(batch *self)
     return status;
 }
 
-static ph_status merge_if_full(batch *self)
+static ph_status merge_if_full(record_batch *self)
 {
     /* Each round fetches much of the profile from memory, so a larger one is worth longer rounds.
      */
-    size_t limit = ph_count_max(MIN_LIMIT, self->profile->arena.bytes / 4);
-    bool full = self->copies.bytes + self->pieces.count * sizeof(piece) >= limit;
+    size_t most = ph_count_max(MIN_BATCH_BYTES, self->profile->arena.bytes / 4);
+    bool full = self->copies.bytes + self->pieces.count * sizeof(record_piece) >= most;
     return full ? merge_pieces(self) : PH_OK;
 }
 
-static void *keep(batch *self, const void *data, size_t size)
+static void *keep(record_batch *self, const void *data, size_t size)
 {
     void *copy = ph_arena_alloc(&self->copies, size + 1);
     return copy && size ? memcpy(copy, data, size) : copy;
 }
 
-ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor variants)
+ph_status batch_add_record(record_batch *self, uint64_t stored_context, ph_cursor variants)
 {
     uint32_t context = ph_id_in(&self->map->contexts, stored_context);
     if (context == PH_NONE)
         return PH_EFORMAT;
     size_t size = ph_cursor_left(&variants);
-    piece record = {keep(self, variants.at, size), &self->map->names, (uint32_t)size, context};
+    record_piece record = {keep(self, variants.at, size), &self->map->names, (uint32_t)size,
+                           context};
     return record.variants && PH_PUSH(&self->pieces, record) ? merge_if_full(self) : PH_ENOMEM;
 }
 
-ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples)
+ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
+                          uint32_t first_context)
 {
     size_t size = ph_cursor_left(&samples);
-    ph_status status = ph_read_delta_ids(ids, size, self->map, &self->names, &self->records);
+    ph_status status = ph_read_delta_ids(ids, size, &self->names, &self->records);
     if (status != PH_OK)
         return status;
+    /* A name that no sample uses may have been deleted. */
+    for (size_t i = 0; i < self->names.count; i++)
+        self->names.items[i] = ph_id_in(&self->map->names, self->names.items[i]);
     ph_id_list copied = {keep(self, self->names.items, self->names.count * sizeof(uint32_t)),
                          self->names.count, self->names.count};
     const ph_id_list *names = keep(self, &copied, sizeof copied);
@@ -161,14 +166,18 @@ ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples)
         return PH_ENOMEM;
     for (size_t i = 0; i < self->records.count; i++) {
         ph_delta_record record = self->records.items[i];
-        if (!PH_PUSH(&self->pieces, (piece){at, names, record.size, record.context}))
+        uint32_t context = ph_id_in(&self->map->contexts, record.context);
+        if (context == PH_NONE)
+            return PH_EFORMAT;
+        if (record.context >= first_context &&
+            !PH_PUSH(&self->pieces, (record_piece){at, names, record.size, context}))
             return PH_ENOMEM;
         at += record.size;
     }
     return merge_if_full(self);
 }
 
-ph_status batch_finish(batch *self)
+ph_status batch_finish(record_batch *self)
 {
     ph_status status = merge_pieces(self);
     free(self->pieces.items);

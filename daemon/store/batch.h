@@ -13,23 +13,25 @@ typedef struct {
     const ph_id_list *names;
     uint32_t size;
     uint32_t context;
-} piece;
+} record_piece;
 
 /* Set the first two fields, and zero the rest. */
 typedef struct {
     ph_profile *profile;
     const ph_id_map *map; /* from stored ids to the profile's */
-    PH_ARRAY(piece) pieces;
+    PH_ARRAY(record_piece) pieces;
     ph_arena copies;
     ph_id_list names;
     ph_delta_records records;
-} batch;
+} record_batch;
 
-/* Both copy what they keep, and merge when the batch is full. */
-ph_status batch_add_record(batch *self, uint64_t stored_context, ph_cursor variants);
-ph_status batch_add_delta(batch *self, ph_cursor ids, ph_cursor samples);
+/* Both copy what they keep, and merge when the batch is full. Of a delta, the records whose stored
+ * context is below `first_context` are left out. */
+ph_status batch_add_record(record_batch *self, uint64_t stored_context, ph_cursor variants);
+ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
+                          uint32_t first_context);
 
 /* Merges the rest, and frees the batch's memory; also after a failure. */
-ph_status batch_finish(batch *self);
+ph_status batch_finish(record_batch *self);
 
 #endif

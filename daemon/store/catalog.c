@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static const char *keep(catalog *self, const char *text)
 {
@@ -16,7 +17,7 @@ static const char *keep(catalog *self, const char *text)
     return memcpy(must_have(ph_arena_alloc(&self->strings, size)), text, size);
 }
 
-static const char *keep_text(catalog *self, db_rows *row, int column)
+static const char *keep_text(catalog *self, const db_rows *row, int column)
 {
     return keep(self, column_text(row, column));
 }
@@ -33,30 +34,88 @@ const char *catalog_format(catalog *self, const char *format, ...)
     return kept;
 }
 
-void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out)
+#define SELECT_WINDOWS                                                                             \
+    "SELECT id, series, start, start + span, first_ms, flags, fragments, samples, observations,"   \
+    " estimated_fragments, size, largest, discriminators, last_push, last_seq, folded_seq, "       \
+    "folding_seq,"                                                                                 \
+    " folding_chunk, unfolded_bytes, sealed, damage, sound FROM checked_windows"
+
+#define DAMAGED_ROW(table) "the store is damaged: a row of " table " does not match its checksum"
+
+/* Returns whether all rows are sound. */
+static bool read_windows(db_rows *query, catalog *out)
 {
-    SCOPED db_rows *row =
-        db_query(db,
-                 "SELECT id, start, start + span, flags, fragments, samples,"
-                 " last_push, last_seq, folded_seq, trimmed_seq, first_ms,"
-                 " observations, estimated_fragments FROM windows"
-                 " WHERE series = ? AND start >= ? AND start < ? ORDER BY start, span",
-                 series, from, before);
+    SCOPED db_rows *row = query;
+    bool all_sound = true;
     while (db_next(row)) {
         window_info window = {.id = column_integer(row, 0),
-                              .series = series,
-                              .start = column_integer(row, 1),
-                              .end = column_integer(row, 2),
-                              .first_ms = column_integer(row, 10),
-                              .flags = (unsigned)column_integer(row, 3),
-                              .fragments = column_count(row, 4),
-                              .samples = column_count(row, 5),
-                              .amount = {column_count(row, 11), column_count(row, 12)},
-                              .last_push = column_integer(row, 6),
-                              .last_seq = column_count(row, 7),
-                              .folded_seq = column_count(row, 8),
-                              .trimmed_seq = column_count(row, 9)};
+                              .series = column_integer(row, 1),
+                              .start = column_integer(row, 2),
+                              .end = column_integer(row, 3),
+                              .first_ms = column_integer(row, 4),
+                              .flags = (unsigned)column_integer(row, 5),
+                              .fragments = column_count(row, 6),
+                              .samples = column_count(row, 7),
+                              .amount = {column_count(row, 8), column_count(row, 9)},
+                              .size = column_count(row, 10),
+                              .largest = column_count(row, 11),
+                              .discriminators = (unsigned)column_integer(row, 12),
+                              .last_push = column_integer(row, 13),
+                              .last_seq = column_count(row, 14),
+                              .folded_seq = column_count(row, 15),
+                              .folding_seq = column_count(row, 16),
+                              .folding_chunk = (uint32_t)column_count(row, 17),
+                              .unfolded_bytes = column_count(row, 18),
+                              .is_sealed = column_integer(row, 19),
+                              .damage = column_is_null(row, 20) ? NULL : keep_text(out, row, 20)};
+        if (!column_integer(row, 21)) {
+            /* Times that are out of all range would overflow wherever they are used. */
+            const int64_t latest = (int64_t)UINT32_MAX * 32;
+            window.start = MAX(0, MIN(window.start, latest));
+            window.end = MAX(window.start + 1, MIN(window.end, latest));
+            window.first_ms = window.start * 1000;
+            window.damage = DAMAGED_ROW("windows");
+            all_sound = false;
+        }
         must(PH_PUSH(&out->windows, window));
+    }
+    return all_sound;
+}
+
+static db_rows *query_series(database *db, int64_t series, int64_t from, int64_t before)
+{
+    return db_query(
+        db, SELECT_WINDOWS " WHERE series = ? AND start >= ? AND start <= ? ORDER BY start, span",
+        series, from, before - 1);
+}
+
+void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out)
+{
+    read_windows(query_series(db, series, from, before), out);
+}
+
+const window_info *catalog_read_window(database *db, int64_t id, catalog *out)
+{
+    size_t count = out->windows.count;
+    read_windows(db_query(db, SELECT_WINDOWS " WHERE id = ?", id), out);
+    return count < out->windows.count ? &out->windows.items[count] : NULL;
+}
+
+static void read_series(database *db, const db_rows *row, build_info *build, catalog *out)
+{
+    size_t first = out->windows.count;
+    const char *workload = keep_text(out, row, 7);
+    uint64_t method = column_count(row, 8);
+    bool is_sound = column_integer(row, 9) && method < PH_METHODS;
+    build->has_damaged_row |=
+        !read_windows(query_series(db, column_integer(row, 6), INT64_MIN, INT64_MAX), out) ||
+        !is_sound;
+    for (size_t i = first; i < out->windows.count; i++) {
+        window_info *window = &out->windows.items[i];
+        window->build = build;
+        window->workload = workload;
+        window->method = method < PH_METHODS ? (ph_method)method : PH_METHOD_UNKNOWN;
+        window->damage = is_sound ? window->damage : DAMAGED_ROW("builds or series");
     }
 }
 
@@ -64,44 +123,34 @@ void catalog_read(database *db, const char *profile, catalog *out)
 {
     SCOPED db_rows *row =
         db_query(db,
-                 "SELECT b.id, b.name, b.kind, b.respelled_seq, b.symbols_seq,"
-                 " s.id, s.workload, b.graphs_seq, s.method"
-                 " FROM builds b JOIN series s ON s.build = b.id"
+                 "SELECT b.id, b.name, b.kind, b.dictionary, b.symbols_seq, b.graphs_seq,"
+                 " s.id, s.workload, s.method, b.sound AND s.sound"
+                 " FROM checked_builds b JOIN checked_series s ON s.build = b.id"
                  " WHERE b.profile = ? ORDER BY b.name, s.workload, s.method DESC",
                  profile);
     for (build_info *build = NULL; db_next(row);) {
         if (!build || build->id != column_integer(row, 0)) {
             build = must_have(ph_arena_alloc(&out->strings, sizeof *build));
-            build->id = column_integer(row, 0);
-            build->name = keep_text(out, row, 1);
-            build->has_kind = !column_is_null(row, 2);
-            build->kind = (unsigned)column_integer(row, 2);
-            build->respelled_seq = column_count(row, 3);
-            build->symbols_seq = column_count(row, 4);
-            build->graphs_seq = column_count(row, 7);
+            *build = (build_info){.id = column_integer(row, 0),
+                                  .name = keep_text(out, row, 1),
+                                  .has_kind = !column_is_null(row, 2),
+                                  .kind = (unsigned)column_integer(row, 2) & PH_KIND_FLAGS,
+                                  .dictionary = column_integer(row, 3),
+                                  .symbols_seq = column_count(row, 4),
+                                  .graphs_seq = column_count(row, 5)};
         }
-        size_t first = out->windows.count;
-        const char *workload = keep_text(out, row, 6);
-        uint64_t method = column_count(row, 8);
-        if (method >= PH_METHODS) {
-            db_check_decoded(db, PH_EFORMAT, "a series' method");
-            break;
-        }
-        catalog_read_series(db, column_integer(row, 5), 0, INT64_MAX, out);
-        for (size_t i = first; i < out->windows.count; i++) {
-            out->windows.items[i].build = build;
-            out->windows.items[i].workload = workload;
-            out->windows.items[i].method = (ph_method)method;
-        }
+        read_series(db, row, build, out);
     }
-    SCOPED db_rows *pin = db_query(db, "SELECT build FROM pins WHERE profile = ?", profile);
+    SCOPED db_rows *pin =
+        db_query(db, "SELECT build, sound FROM checked_pins WHERE profile = ?", profile);
     out->pinned = db_next(pin) ? keep_text(out, pin, 0) : NULL;
+    out->pin_is_damaged = out->pinned && !column_integer(pin, 1);
 }
 
 void catalog_pin(database *db, const char *profile, const char *build)
 {
     if (build)
-        db_run(db, "INSERT OR REPLACE INTO pins VALUES (?, ?)", profile, build);
+        db_run(db, "INSERT OR REPLACE INTO pins (profile, build) VALUES (?, ?)", profile, build);
     else
         db_run(db, "DELETE FROM pins WHERE profile = ?", profile);
 }
@@ -167,6 +216,9 @@ void extent_add(extent *self, const window_info *window)
     self->samples = ph_count_add(self->samples, window->samples);
     ph_amount_add(&self->amount, window->amount);
     self->flags |= window->flags;
+    self->discriminators |= window->discriminators;
+    self->size = ph_count_add(self->size, window->size);
+    self->largest = ph_count_max(self->largest, window->largest);
 }
 
 const window_info *end_of_build(const catalog *self, const window_info *first)

@@ -11,7 +11,9 @@ typedef struct {
     const char *name;
     bool has_kind;
     unsigned kind;
-    uint64_t respelled_seq;
+    int64_t dictionary;
+    bool
+        has_damaged_row; /* of its own, a series' or a window's: any of their fields may be wrong */
     uint64_t symbols_seq;
     uint64_t graphs_seq; /* 0 if it has no control-flow graphs */
 } build_info;
@@ -29,16 +31,26 @@ typedef struct {
     uint64_t fragments;
     uint64_t samples;
     ph_amount amount;
+    uint64_t size;    /* the sum of its fragments' sizes, which leave out weights */
+    uint64_t largest; /* the size of the largest single fragment that was given no weight */
+    unsigned discriminators;
     int64_t last_push;
     uint64_t last_seq;
     uint64_t folded_seq;
-    uint64_t trimmed_seq;
+    /* While a fold is under way, the chunks before this number also have the deltas up to this seq.
+     */
+    uint64_t folding_seq;
+    uint32_t folding_chunk;
+    uint64_t unfolded_bytes;
+    bool is_sealed;     /* it takes no more fragments, and gives none back */
+    const char *damage; /* why it is set aside, or NULL */
 } window_info;
 
 /* One profile's windows, by build name, workload, method and start. A zeroed catalog is empty. */
 typedef struct {
     PH_ARRAY(window_info) windows;
     const char *pinned; /* the name of the build that is pinned, or NULL */
+    bool pin_is_damaged;
     ph_arena strings;
 } catalog;
 
@@ -47,6 +59,9 @@ void catalog_read(database *db, const char *profile, catalog *out);
 /* Adds the windows of one series that start in that time, without their build, workload and method.
  */
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out);
+
+/* The same for one window. NULL if there is none. It lasts until the catalog gets another. */
+const window_info *catalog_read_window(database *db, int64_t id, catalog *out);
 
 /* A string that lasts as long as the catalog. */
 const char *catalog_format(catalog *self, const char *format, ...)
@@ -81,6 +96,9 @@ typedef struct {
     int64_t first_ms;
     int64_t last_push;
     unsigned flags;
+    unsigned discriminators;
+    uint64_t size;
+    uint64_t largest;
 } extent;
 
 void extent_add(extent *self, const window_info *window);

@@ -21,12 +21,9 @@ static inline int64_t checksum_of_column(int64_t seed, db_rows *row, int column)
 }
 
 /* Fails the transaction unless the column holds `found`. `what` names the data. */
-static inline bool checksum_matches(database *db, db_rows *row, int column, int64_t found,
-                                    const char *what)
+static inline bool checksum_matches(const db_rows *row, int column, int64_t found, const char *what)
 {
-    return column_integer(row, column) == found ||
-           fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s does not match its checksum",
-                what);
+    return db_check_sound(row->db, column_integer(row, column) == found, what);
 }
 
 #endif

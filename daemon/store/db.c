@@ -1,5 +1,6 @@
 #include "daemon/store/db.h"
 
+#include "daemon/store/row_checks.h"
 #include "daemon/store/sql.h"
 
 #include <assert.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 char *db_path_with(const char *path, const char *suffix)
 {
@@ -57,6 +59,7 @@ bool db_open(database *db, db_mode mode)
     if (db_ok(db)) {
         sqlite3_busy_timeout(db->handle, BUSY_MILLISECONDS);
         db_checkpoint_on_close(db, false);
+        row_checks_define_function(db);
     }
     /* What readers fetch is cached in views, so they need few pages of their own. */
     db_script(db, writable ? "PRAGMA cache_size = -4096" : "PRAGMA cache_size = -256");
@@ -72,13 +75,20 @@ void db_close(database *db)
         free(rows);
     }
     sqlite3_close(db->handle);
+    ZSTD_freeCCtx(db->compressor);
+    ZSTD_freeDCtx(db->decompressor);
     *db = (database){.path = db->path, .why = db->why};
 }
 
 void db_begin_reading(database *db)
 {
-    if (!db->handle && !db_open(db, DB_READ))
-        db_close(db);
+    if (!db->handle) {
+        db_open(db, DB_READ);
+        db_script(db, "PRAGMA temp_store = MEMORY");
+        row_checks_add_views(db);
+        if (!db_ok(db))
+            db_close(db);
+    }
     db_run(db, "BEGIN");
 }
 
@@ -133,5 +143,12 @@ void db_check_decoded(database *db, ph_status status, const char *what)
     if (status == PH_ENOMEM)
         fail(&db->why, FAIL_BUSY, "out of memory");
     else
-        fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s cannot be read", what);
+        fail(&db->why, FAIL_DAMAGED, "the store is damaged: %s cannot be read", what);
+}
+
+bool db_check_sound(database *db, bool is_sound, const char *what)
+{
+    if (!is_sound && db_ok(db))
+        fail(&db->why, FAIL_DAMAGED, "the store is damaged: %s does not match its checksum", what);
+    return is_sound;
 }

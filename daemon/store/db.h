@@ -15,8 +15,13 @@ enum { BUSY_MILLISECONDS = 5000 };
 typedef struct database {
     const char *path;
     struct sqlite3 *handle;
-    struct db_rows *statements; /* a list of all that were prepared */
+    struct db_rows *statements;     /* a list of all that were prepared */
+    struct ZSTD_CCtx_s *compressor; /* both are made when first needed */
+    struct ZSTD_DCtx_s *decompressor;
     failure why;
+    /* The first name or context that was skipped as damaged. That fails only the windows which use
+     * it. Whoever reports this zeroes it. */
+    failure skipped_row;
 } database;
 
 static inline bool db_ok(const database *db)
@@ -53,6 +58,17 @@ void db_copy_pages(database *from, database *to);
 
 /* Records the outcome of decoding stored data; `what` names the data. */
 void db_check_decoded(database *db, ph_status status, const char *what);
+
+/* Fails the transaction unless `is_sound`, which it returns. `what` names the data. */
+bool db_check_sound(database *db, bool is_sound, const char *what);
+
+/* After reading a window: any damage that has been found, and is not yet placed, is that window's.
+ */
+static inline void db_blame_window(database *db, int64_t window)
+{
+    if (db->why.code == FAIL_DAMAGED && !db->why.damaged_window)
+        db->why.damaged_window = window;
+}
 
 /* The path of a file that SQLite would keep beside the database, to free(). */
 char *db_path_with(const char *path, const char *suffix);

@@ -1,18 +1,15 @@
 #include "daemon/store/dictionary.h"
 
-#include "daemon/store/load.h"
-#include "daemon/store/sql.h"
+#include "daemon/runtime/queue.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
-static void free_from(dictionary **link)
+static void free_from(cached_dictionary **link)
 {
     while (*link) {
-        dictionary *unwanted = *link;
+        cached_dictionary *unwanted = *link;
         *link = unwanted->next;
         ph_profile_free(unwanted->profile);
-        ph_id_map_clear(&unwanted->stored);
         ph_id_map_clear(&unwanted->to_stored);
         free(unwanted);
     }
@@ -23,24 +20,13 @@ void dictionary_forget_all(dictionary_cache *cache)
     free_from(&cache->most_recent);
 }
 
-static void keep_within_budget(dictionary_cache *cache)
-{
-    dictionary **link = &cache->most_recent;
-    for (uint64_t bytes = 0; *link; link = &(*link)->next) {
-        bytes += ph_profile_bytes((*link)->profile);
-        if (bytes > cache->budget && *link != cache->most_recent)
-            break;
-    }
-    free_from(link);
-}
-
 /* Takes it out of the cache. NULL if it is not there. */
-static dictionary *take(dictionary_cache *cache, int64_t build)
+static cached_dictionary *take(dictionary_cache *cache, int64_t id)
 {
-    dictionary **link = &cache->most_recent;
-    while (*link && (*link)->build != build)
+    cached_dictionary **link = &cache->most_recent;
+    while (*link && (*link)->info.id != id)
         link = &(*link)->next;
-    dictionary *found = *link;
+    cached_dictionary *found = *link;
     if (found) {
         *link = found->next;
         found->next = NULL;
@@ -48,84 +34,80 @@ static dictionary *take(dictionary_cache *cache, int64_t build)
     return found;
 }
 
-void dictionary_forget(dictionary_cache *cache, int64_t build)
+void dictionary_forget(dictionary_cache *cache, int64_t id)
 {
-    dictionary *unwanted = take(cache, build);
+    cached_dictionary *unwanted = take(cache, id);
     free_from(&unwanted);
 }
 
-/* False if two stored ids stand for the same thing. */
-static bool invert(const ph_id_list *stored, ph_id_list *out)
+static uint64_t cached_bytes(const cached_dictionary *first)
 {
-    for (uint32_t id = 0; id < stored->count; id++) {
-        if (stored->items[id] == PH_NONE)
-            continue;
-        if (stored->items[id] != out->count)
-            return false;
-        must(PH_PUSH(out, id));
-    }
-    return true;
+    uint64_t bytes = 0;
+    for (const cached_dictionary *at = first; at; at = at->next)
+        bytes +=
+            ph_profile_bytes(at->profile) +
+            (at->to_stored.names.capacity + at->to_stored.contexts.capacity) * sizeof(uint32_t);
+    return bytes;
 }
 
-static dictionary *load(database *db, int64_t build)
+static void forget_oldest(dictionary_cache *cache)
 {
-    dictionary *self = must_have(calloc(1, sizeof *self));
-    self->build = build;
-    self->profile = must_have(ph_profile_new());
-    load_ids(db, build, false, self->profile, &self->stored);
-    if (!invert(&self->stored.names, &self->to_stored.names) ||
-        !invert(&self->stored.contexts, &self->to_stored.contexts))
-        db_check_decoded(db, PH_EFORMAT, "a table of names or contexts with repeats");
+    cached_dictionary **link = &cache->most_recent;
+    while ((*link)->next)
+        link = &(*link)->next;
+    free_from(link);
+}
+
+void dictionary_trim(dictionary_cache *cache, uint64_t now)
+{
+    enum { MOMENT_MILLISECONDS = 2000, LONG_MILLISECONDS = 20 * 60 * 1000 };
+    uint64_t idle =
+        cached_bytes(cache->most_recent) > cache->budget ? MOMENT_MILLISECONDS : LONG_MILLISECONDS;
+    cached_dictionary **link = &cache->most_recent;
+    while (*link && (*link)->last_used + idle > now)
+        link = &(*link)->next;
+    free_from(link);
+}
+
+/* Where two stored ids stand for the same thing, the first is used. */
+static void invert(const ph_id_list *stored, ph_id_list *out)
+{
+    for (uint32_t id = 0; id < stored->count; id++)
+        must(stored->items[id] != out->count || PH_PUSH(out, id));
+}
+
+static cached_dictionary *load(database *db, dictionary_info info)
+{
+    cached_dictionary *self = must_have(malloc(sizeof *self));
+    *self = (cached_dictionary){.info = info, .profile = must_have(ph_profile_new())};
+    ph_id_map stored = {0};
+    load_ids(db, &info, (load_options){.keeps_hashes_apart = true}, self->profile, &stored);
+    invert(&stored.names, &self->to_stored.names);
+    invert(&stored.contexts, &self->to_stored.contexts);
+    ph_id_map_clear(&stored);
     return self;
 }
 
-dictionary *dictionary_of(dictionary_cache *cache, database *db, int64_t build)
-{
-    if (cache->most_recent && cache->most_recent->build == build)
-        return cache->most_recent;
-    dictionary *found = take(cache, build);
-    found = found ? found : load(db, build);
-    found->next = cache->most_recent;
-    cache->most_recent = found;
-    keep_within_budget(cache);
-    return found;
-}
-
-static void store_spellings(const dictionary *self, database *db, const ph_id_map *ids)
-{
-    for (size_t i = 0; i < ids->names.count; i++) {
-        uint32_t id = ids->names.items[i];
-        db_run(db, "UPDATE names SET text = ?1 WHERE build = ?2 AND id = ?3 AND text IS NOT ?1",
-               self->profile->names.items[id].text, self->build, self->to_stored.names.items[id]);
-    }
-}
-
-/* Pairs the next of the profile's ids with the next stored one, which it returns. */
-static int64_t assign(ph_id_list *stored, ph_id_list *to_stored)
-{
-    assert(to_stored->count <= stored->count);
-    uint32_t id = (uint32_t)stored->count;
-    must(PH_PUSH(stored, (uint32_t)to_stored->count) && PH_PUSH(to_stored, id));
-    return id;
-}
-
-static void store_new_ids(dictionary *self, database *db)
+static void store_new_ids(cached_dictionary *self, database *db)
 {
     const ph_profile *profile = self->profile;
-    ph_id_map *to_stored = &self->to_stored;
-    while (to_stored->names.count < profile->names.count) {
-        const ph_name *name = &profile->names.items[to_stored->names.count];
-        db_run(db, "INSERT INTO names VALUES (?, ?, ?, ?)", self->build,
-               assign(&self->stored.names, &to_stored->names), name->guid, name->text);
+    ph_id_list *names = &self->to_stored.names;
+    ph_id_list *contexts = &self->to_stored.contexts;
+    if (names->count == profile->names.count && contexts->count == profile->contexts.count)
+        return;
+    while (names->count < profile->names.count) {
+        const ph_name *name = &profile->names.items[names->count];
+        uint32_t id = name_add(db, &self->info,
+                               name->text ? name->guid : guid_kept_apart(name->guid), name->text);
+        must(PH_PUSH(names, id));
     }
-    while (to_stored->contexts.count < profile->contexts.count) {
-        const ph_context *context = &profile->contexts.items[to_stored->contexts.count];
-        int64_t parent =
-            context->parent == PH_NONE ? -1 : (int64_t)to_stored->contexts.items[context->parent];
-        db_run(db, "INSERT INTO contexts VALUES (?, ?, ?, ?, ?)", self->build,
-               assign(&self->stored.contexts, &to_stored->contexts), db_integer_or_null(parent),
-               context->site, to_stored->names.items[context->name]);
+    while (contexts->count < profile->contexts.count) {
+        const ph_context *context = &profile->contexts.items[contexts->count];
+        uint32_t id = context_add(db, &self->info, ph_id_in(contexts, context->parent),
+                                  context->site, names->items[context->name]);
+        must(PH_PUSH(contexts, id));
     }
+    dictionary_save(db, &self->info);
 }
 
 static void translate(ph_id_list *ids, const ph_id_list *to_stored)
@@ -135,18 +117,85 @@ static void translate(ph_id_list *ids, const ph_id_list *to_stored)
         ids->items[i] = to_stored->items[ids->items[i]];
 }
 
-bool dictionary_learn(dictionary *self, database *db, const ph_profile *fragment, ph_id_map *ids)
+static void swap_hashes(ph_names *names)
 {
-    size_t respelled_before = self->profile->names.respelled;
-    if (!ph_id_map_import(ids, self->profile, fragment)) {
-        db_check_decoded(db, PH_ENOMEM, "a name");
-        return false;
+    for (size_t i = 0; i < names->count; i++) {
+        if (!names->items[i].text)
+            names->items[i].guid = guid_kept_apart(names->items[i].guid);
     }
+}
+
+static void learn_in_memory(cached_dictionary *self, database *db, ph_profile *fragment,
+                            ph_id_map *ids)
+{
+    swap_hashes(&fragment->names);
+    bool imported = db_ok(db) && ph_id_map_import(ids, self->profile, fragment);
+    swap_hashes(&fragment->names);
+    db_check_decoded(db, imported ? PH_OK : PH_ENOMEM, "");
+    if (!imported)
+        return;
     store_new_ids(self, db);
-    bool respelled = self->profile->names.respelled != respelled_before;
-    if (respelled)
-        store_spellings(self, db, ids);
     translate(&ids->names, &self->to_stored.names);
     translate(&ids->contexts, &self->to_stored.contexts);
-    return respelled;
+}
+
+static void learn_from_indexes(dictionary_info info, database *db, const ph_profile *fragment,
+                               ph_id_map *ids)
+{
+    const dictionary_info before = info;
+    ids->names.count = ids->contexts.count = 0;
+    for (size_t i = 0; i < fragment->names.count; i++) {
+        const ph_name *name = &fragment->names.items[i];
+        uint64_t guid = name->text ? ph_guid_of(name->text, name->length) : name->guid;
+        uint32_t id = name_find(db, &info, guid, name->text);
+        id = id != PH_NONE ? id : name_add(db, &info, guid, name->text);
+        must(PH_PUSH(&ids->names, id));
+    }
+    for (size_t i = 0; i < fragment->contexts.count; i++) {
+        const ph_context *context = &fragment->contexts.items[i];
+        uint32_t parent = ph_id_in(&ids->contexts, context->parent);
+        uint32_t function = ids->names.items[context->name];
+        uint32_t id = context_find(db, &info, parent, context->site, function);
+        id = id != PH_NONE ? id : context_add(db, &info, parent, context->site, function);
+        must(PH_PUSH(&ids->contexts, id));
+    }
+    if (info.names != before.names || info.contexts != before.contexts)
+        dictionary_save(db, &info);
+}
+
+static bool is_worth_loading(const dictionary_cache *cache, const dictionary_info *info,
+                             const ph_profile *fragment)
+{
+    enum { BYTES_FOR_A_ROW = 100, ROWS_LOADED_IN_ONE_SEARCH = 4, ROWS_OF_A_SHORT_WAIT = 50000 };
+    uint64_t rows = (uint64_t)info->names + info->contexts;
+    uint64_t searches = fragment->names.count * (1 + (info->names >> INDEX_PART_BITS)) +
+                        fragment->contexts.count * (1 + (info->contexts >> INDEX_PART_BITS));
+    bool fits = cached_bytes(cache->most_recent) + rows * BYTES_FOR_A_ROW <= cache->budget;
+    /* One that stays is loaded only once, which is worth many times the searches. */
+    uint64_t gain =
+        searches * ROWS_LOADED_IN_ONE_SEARCH * (fits ? 32 : 1) + (fits ? ROWS_OF_A_SHORT_WAIT : 0);
+    return gain >= rows;
+}
+
+void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
+                      ph_id_map *ids)
+{
+    cached_dictionary *self = take(cache, id);
+    bool was_cached = self;
+    if (!self) {
+        dictionary_info info = dictionary_read(db, id);
+        if (!db_ok(db))
+            return;
+        if (!is_worth_loading(cache, &info, fragment)) {
+            learn_from_indexes(info, db, fragment, ids);
+            return;
+        }
+        self = load(db, info);
+    }
+    self->last_used = milliseconds_now();
+    self->next = cache->most_recent;
+    cache->most_recent = self;
+    learn_in_memory(self, db, fragment, ids);
+    while (!was_cached && self->next && cached_bytes(self) > cache->budget)
+        forget_oldest(cache);
 }

@@ -1,31 +1,33 @@
-/* dictionary.h: the writer's cache of each build's names and contexts, under their stored ids. */
+/* dictionary.h: giving a fragment's names and contexts their stored ids, for the writer.
+ *
+ * Dictionaries in use are cached within a budget. A small fragment whose dictionary does not fit is
+ * looked up in the tables' indexes, so its cost follows its own size. */
 #ifndef PROFHUBD_STORE_DICTIONARY_H
 #define PROFHUBD_STORE_DICTIONARY_H
 
-#include "daemon/store/db.h"
-#include "model/merge.h"
+#include "daemon/store/names.h"
 
-typedef struct dictionary {
-    struct dictionary *next;
-    int64_t build;
-    ph_profile *profile; /* has records only while samples are being moved */
-    ph_id_map stored;    /* from stored ids to the profile's */
+typedef struct cached_dictionary {
+    struct cached_dictionary *next;
+    dictionary_info info;
+    ph_profile *profile; /* without records */
     ph_id_map to_stored;
-} dictionary;
+    uint64_t last_used; /* in milliseconds */
+} cached_dictionary;
 
 typedef struct {
-    dictionary *most_recent;
+    cached_dictionary *most_recent;
     uint64_t budget;
 } dictionary_cache;
 
-/* Loads the dictionary if need be. It lives until the next call on the cache. */
-dictionary *dictionary_of(dictionary_cache *cache, database *db, int64_t build);
+/* Inside a transaction. Stores the new names and contexts. `fragment` is left as it was. */
+void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
+                      ph_id_map *ids);
 
-/* Gives the fragment's names and contexts their stored ids, and stores the new ones. Returns
- * whether a name that was known by its hash got its spelling. */
-bool dictionary_learn(dictionary *self, database *db, const ph_profile *fragment, ph_id_map *ids);
+/* Frees the dictionaries that have been idle for long, or for a moment while over the budget. */
+void dictionary_trim(dictionary_cache *cache, uint64_t now);
 
-void dictionary_forget(dictionary_cache *cache, int64_t build);
+void dictionary_forget(dictionary_cache *cache, int64_t id);
 
 /* Needed after a rollback, which takes back ids that the cache has given out. */
 void dictionary_forget_all(dictionary_cache *cache);

@@ -15,7 +15,8 @@ bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_
     self->state.seq++;
     for (size_t i = 0; i < count; i++) {
         ph_cursor bytes = graphs[i].bytes;
-        db_run(db, "REPLACE INTO graphs VALUES (?, ?, ?, ?)", build, graphs[i].guid,
+        db_run(db, "REPLACE INTO graphs (build, guid, checksum, graph) VALUES (?, ?, ?, ?)", build,
+               graphs[i].guid,
                checksum_of((int64_t)graphs[i].guid, bytes.at, ph_cursor_left(&bytes)), bytes);
     }
     return true;
@@ -23,8 +24,9 @@ bool graphs_store(store *self, int64_t build, const encoded_graph *graphs, size_
 
 static bool decode(database *db, db_rows *row, uint64_t guid, ph_cfg *out)
 {
-    if (!checksum_matches(db, row, 1, checksum_of_column((int64_t)guid, row, 0),
-                          "a control-flow graph"))
+    if (!checksum_matches(row, 1, checksum_of_column((int64_t)guid, row, 0),
+                          "a control-flow graph") ||
+        !db_check_sound(db, column_integer(row, 2), "a control-flow graph"))
         return false;
     ph_status status = ph_cfg_decode(column_bytes(row, 0), out, NULL);
     db_check_decoded(db, status == PH_OK && !out->scopes.count ? PH_EFORMAT : status,
@@ -36,9 +38,9 @@ bool graphs_load(database *db, const build_ids *builds, uint64_t guid, ph_cfg *o
 {
     *out = (ph_cfg){0};
     for (size_t i = 0; i < builds->count; i++) {
-        SCOPED db_rows *row =
-            db_query(db, "SELECT graph, checksum FROM graphs WHERE build = ? AND guid = ?",
-                     builds->items[i], guid);
+        SCOPED db_rows *row = db_query(
+            db, "SELECT graph, checksum, sound FROM checked_graphs WHERE build = ? AND guid = ?",
+            builds->items[i], guid);
         if (db_next(row))
             return decode(db, row, guid, out);
     }

@@ -50,7 +50,8 @@ void inbox_add(database *db, const ph_delta_id *id)
         db_run(db, "UPDATE received SET last = ? WHERE origin = ? AND last = ?", last,
                ORIGIN_OF(id), before);
     else
-        db_run(db, "INSERT INTO received VALUES (?, ?, ?)", ORIGIN_OF(id), number, last);
+        db_run(db, "INSERT INTO received (origin, first, last) VALUES (?, ?, ?)", ORIGIN_OF(id),
+               number, last);
 
     int64_t newly_missing = before && after ? -1
                             : before        ? (int64_t)(number - before - 1)
@@ -62,7 +63,10 @@ void inbox_add(database *db, const ph_delta_id *id)
 
 void inbox_keep_piece(database *db, const char *subject, const ph_envelope *piece, int64_t time)
 {
-    db_run(db, "INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    db_run(db,
+           "INSERT OR IGNORE INTO pieces (origin, number, start, length, size, time, subject, "
+           "host, bytes)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
            ORIGIN_OF(&piece->id), piece->id.number, piece->start, ph_cursor_left(&piece->bytes),
            piece->size, time, subject, piece->host, piece->bytes);
 }
@@ -123,8 +127,10 @@ static uint64_t digest_of(ph_cursor message)
 bool inbox_set_aside(database *db, const char *subject, ph_cursor message, const char *reason,
                      int64_t time)
 {
-    db_run(db, "INSERT OR IGNORE INTO set_aside VALUES (NULL, ?, ?, ?, ?, ?)", digest_of(message),
-           time, subject, reason, message);
+    db_run(db,
+           "INSERT OR IGNORE INTO set_aside (digest, time, subject, reason, message) VALUES (?, ?, "
+           "?, ?, ?)",
+           digest_of(message), time, subject, reason, message);
     return db_changes(db);
 }
 

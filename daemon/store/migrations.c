@@ -1,57 +1,86 @@
 /* migrations.c: the steps from each released store format to the next. */
-#include "daemon/store/receipts.h"
-
+#include "daemon/store/checksum.h"
+#include "daemon/store/chunks.h"
+#include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
-#include "daemon/store/sql.h"
+#include "daemon/store/symbols.h"
 
-/* Without first_hour, which outlived the windows that it came from. Ids stay as they are, and so
- * does the counter that keeps them from being used twice. */
-static const char builds_of_format_2[] =
-    "CREATE TABLE new_builds ("
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,"
-    "  kind INTEGER, discriminators INTEGER NOT NULL DEFAULT 0,"
-    "  respelled_seq INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,"
-    "  symbols_seq INTEGER NOT NULL DEFAULT 0, symbols_hash INTEGER NOT NULL DEFAULT 0,"
-    "  unswept_seq INTEGER NOT NULL DEFAULT 0, UNIQUE (profile, name));"
-    "INSERT INTO sqlite_sequence SELECT 'new_builds', seq FROM sqlite_sequence"
-    "  WHERE name = 'builds';"
-    "INSERT INTO new_builds SELECT id, profile, name, kind, discriminators, respelled_seq,"
-    "  graphs_seq, symbols_seq, symbols_hash, unswept_seq FROM builds;"
-    "DROP TABLE builds;"
-    "ALTER TABLE new_builds RENAME TO builds;";
+#include <stdlib.h>
 
-/* With the method, which is unknown for all that format 1 holds. */
-static const char series_of_format_2[] =
-    "CREATE TABLE new_series ("
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL REFERENCES builds,"
-    "  workload TEXT NOT NULL, method INTEGER NOT NULL DEFAULT 0,"
-    "  UNIQUE (build, workload, method));"
-    "INSERT INTO sqlite_sequence SELECT 'new_series', seq FROM sqlite_sequence"
-    "  WHERE name = 'series';"
-    "INSERT INTO new_series (id, build, workload) SELECT id, build, workload FROM series;"
-    "DROP TABLE series;"
-    "ALTER TABLE new_series RENAME TO series;";
+extern const unsigned char ph_embedded_format_2_sql[];
+
+/* SQLite would round a count of over 63 bits. */
+static void count_at(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_int64(call, text ? (int64_t)strtoull(text, NULL, 10) : 0);
+}
+
+/* A damaged record makes its chunk damaged, so that only its window is lost. */
+static void write_chunk(database *db, int64_t key, ph_buffer *plain, bool is_sound)
+{
+    int64_t window = key >> 32;
+    uint32_t number = chunk_of((uint32_t)key);
+    chunk_write(db, window, number, plain);
+    if (!is_sound)
+        db_run(db, "UPDATE chunks SET checksum = ~checksum WHERE window_and_chunk = ?",
+               chunk_key(window, number));
+    plain->size = 0;
+}
+
+static void move_records_into_chunks(database *db)
+{
+    SCOPED db_rows *row =
+        db_query(db, "SELECT window_and_context, samples, checksum FROM records ORDER BY 1");
+    ph_buffer plain = {0};
+    int64_t last_key = 0;
+    bool is_sound = true;
+    while (db_next(row)) {
+        int64_t key = column_integer(row, 0);
+        if (plain.size && key / CHUNK_CONTEXTS != last_key / CHUNK_CONTEXTS) {
+            write_chunk(db, last_key, &plain, is_sound);
+            is_sound = true;
+        }
+        is_sound &= checksum_of_column(key, row, 1) == column_integer(row, 2);
+        chunk_put_record(&plain, (uint32_t)key, column_bytes(row, 1));
+        last_key = key;
+    }
+    if (plain.size)
+        write_chunk(db, last_key, &plain, is_sound);
+    ph_buffer_clear(&plain);
+}
+
+static void move_symbols_into_lists(database *db)
+{
+    SCOPED db_rows *build = db_query(db, "SELECT DISTINCT build FROM symbols");
+    while (db_next(build)) {
+        ph_names symbols = {.skip_guids = true};
+        SCOPED db_rows *row =
+            db_query(db, "SELECT name FROM symbols WHERE build = ?", column_integer(build, 0));
+        while (db_next(row))
+            must(ph_names_intern(&symbols, column_text(row, 0), strlen(column_text(row, 0))) !=
+                 PH_NONE);
+        symbols_store(db, column_integer(build, 0), 0, &symbols, &(bool){false});
+        ph_names_clear(&symbols);
+    }
+}
 
 static void to_format_2(database *db)
 {
-    db_script(db, builds_of_format_2);
-    db_script(db, series_of_format_2);
-    db_script(db, "ALTER TABLE windows ADD first_ms INTEGER NOT NULL DEFAULT 0;"
-                  "UPDATE windows SET first_ms = start * 1000;"
-                  "ALTER TABLE windows ADD observations INTEGER NOT NULL DEFAULT 0;"
-                  "ALTER TABLE windows ADD estimated_fragments INTEGER NOT NULL DEFAULT 0;"
-
-                  "CREATE TABLE pins (profile TEXT PRIMARY KEY, build TEXT NOT NULL) WITHOUT ROWID;"
-                  "CREATE TABLE write_probe (filler BLOB NOT NULL);"
-                  "ALTER TABLE litter RENAME TO pending_deletes;"
-
-                  /* What a forwarder has removed lives on at the aggregators. */
-                  "DELETE FROM receipts WHERE " RECEIPT_HAS_NO_WINDOW
-                  "  AND NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'outbox')"
-                  "  AND NOT EXISTS (SELECT 1 FROM unsealed);"
-                  "CREATE INDEX receipts_by_hour ON receipts (series, hour);"
-                  "CREATE INDEX receipts_keyed_by_path ON receipts (series, digest)"
-                  "  WHERE " RECEIPT_IS_KEYED_BY_PATH);
+    static const char *const checked_tables[] = {
+        "state",     "dictionaries",    "builds",   "series",   "windows",
+        "fragments", "symbol_lists",    "graphs",   "receipts", "pins",
+        "snapshots", "pending_deletes", "unsealed", "outbox",   "sent",
+        "inbox",     "received",        "pieces",   "set_aside"};
+    db_check(db, sqlite3_create_function(db->handle, "count_at", 1, SQLITE_UTF8, NULL, count_at,
+                                         NULL, NULL));
+    db_script(db, (const char *)ph_embedded_format_2_sql);
+    move_records_into_chunks(db);
+    move_symbols_into_lists(db);
+    db_script(db, "DROP TABLE records; DROP TABLE symbols");
+    for (size_t i = 0; i < PH_LENGTH(checked_tables); i++)
+        row_checks_add_column(db, checked_tables[i]);
 }
 
 const migration store_migrations[] = {to_format_2, NULL};

@@ -34,8 +34,9 @@ void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *w
     must(asprintf(&group, "%s\n%s\n%s\n%" PRId64 "\n%u\n%s", to->profile, to->build, to->workload,
                   to->window_start, fragment->tables->flags & PH_KIND_FLAGS,
                   ph_method_name(to->method)) >= 0);
-    db_run(&self->db, "INSERT INTO unsealed VALUES (NULL, ?, ?, ?, ?)", group, to->profile,
-           fragment->received, whole);
+    db_run(&self->db,
+           "INSERT INTO unsealed (destination, profile, queued, delta) VALUES (?, ?, ?, ?)", group,
+           to->profile, fragment->received, whole);
     free(group);
     self->state.unsealed.count++;
     self->state.unsealed.bytes += whole->size;
@@ -67,9 +68,9 @@ void outbox_seal(store *self, const char *group, int64_t last, const sealed_delt
         backlog_in(db_query(db, COUNT_AND_BYTES " FROM unsealed WHERE destination = ? AND id <= ?",
                             group, last)));
     db_run(db, "DELETE FROM unsealed WHERE destination = ? AND id <= ?", group, last);
-    db_run(db, "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", delta->profile,
-           db_blob(delta->id.origin, PH_ORIGIN_SIZE), delta->id.number, delta->queued,
-           &delta->compressed);
+    db_run(db, "INSERT INTO outbox (profile, origin, number, queued, delta) VALUES (?, ?, ?, ?, ?)",
+           delta->profile, db_blob(delta->id.origin, PH_ORIGIN_SIZE), delta->id.number,
+           delta->queued, &delta->compressed);
     self->state.unsent.count++;
     self->state.unsent.bytes += delta->compressed.size;
 }
@@ -127,8 +128,8 @@ void outbox_note_sent(store *self, int64_t after, int64_t last, int64_t time)
     deduct(&self->state.unsent,
            backlog_in(
                db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > ? AND id <= ?", after, last)));
-    db_run(db, "INSERT INTO sent SELECT id, ? FROM outbox WHERE id > ? AND id <= ?", time, after,
-           last);
+    db_run(db, "INSERT INTO sent (id, time) SELECT id, ? FROM outbox WHERE id > ? AND id <= ?",
+           time, after, last);
 }
 
 size_t outbox_send_again(store *self, int64_t since)

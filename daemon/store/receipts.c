@@ -1,7 +1,7 @@
 #include "daemon/store/receipts.h"
 
+#include "common/values.h"
 #include "daemon/store/sql.h"
-
 #include "proto/file_key.h"
 
 #include <stdlib.h>
@@ -11,7 +11,8 @@
     " AND b.name = ?5 AND s.workload = ?6)"
 
 /* A file also counts as pushed if it came with --again, under a key made from its path, or alone
- * with the same --id. Each such receipt stands for one of the identical files of a command. */
+ * with the same --id. Each such receipt stands for one of the identical files of a command.
+ * Returns that other key, to free(); or NULL. */
 static char *find_under_other_key(database *db, const receipt *wanted)
 {
     ph_file_key parts;
@@ -22,48 +23,86 @@ static char *find_under_other_key(database *db, const receipt *wanted)
     char *stem = must_have(strndup(wanted->key, parts.stem_length));
     SCOPED db_rows *row = db_query(
         db,
-        "SELECT reply FROM receipts WHERE profile = ?1"
+        "SELECT key FROM receipts WHERE profile = ?1"
         " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
-        " UNION ALL SELECT reply FROM receipts INDEXED BY receipts_keyed_by_path"
+        " UNION ALL SELECT key FROM receipts INDEXED BY receipts_keyed_by_path"
         " WHERE " RECEIPT_IS_KEYED_BY_PATH " AND digest = ?2 AND hour = ifnull(?4, hour)"
         " AND series IN " SERIES
         " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
-        " UNION ALL SELECT reply FROM receipts WHERE profile = ?1"
+        " UNION ALL SELECT key FROM receipts WHERE profile = ?1"
         " AND key = substr(?7, 1, length(?7) - 1) AND digest = ?2 AND hour = ifnull(?4, hour)"
         " AND series IN " SERIES " LIMIT 1 OFFSET ?8",
         to->profile, wanted->digest, stem,
         db_integer_or_null(wanted->has_fixed_time ? to->window_start : (int64_t)-1), to->build,
         to->workload, id, parts.copy);
-    char *reply = db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
+    char *key = db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
     free(stem);
     free(id);
-    return reply;
+    return key;
 }
 
-char *receipt_find(database *db, const receipt *wanted, bool *same_body)
+static bool read_receipt(database *db, const receipt *wanted, const char *key, push_summary *out,
+                         catalog *strings, bool *same_body)
 {
-    const char *profile = wanted->to->profile;
-    SCOPED db_rows *row =
-        db_query(db, "SELECT reply, digest = ?, time FROM receipts WHERE profile = ? AND key = ?",
-                 wanted->digest, profile, wanted->key);
-    *same_body = true;
-    if (!db_next(row))
-        return find_under_other_key(db, wanted);
+    SCOPED db_rows *row = db_query(
+        db,
+        "SELECT seq, fragment, build, workload, hour, method, kind, records, samples, observations,"
+        " estimated, warnings, digest = ?, sound FROM checked_receipts WHERE profile = ? AND key = "
+        "?",
+        wanted->digest, wanted->to->profile, key);
+    if (!db_next(row) ||
+        !db_check_sound(db, column_integer(row, 13), "the receipt of this fragment's key"))
+        return false;
+    *out = (push_summary){column_count(row, 0),
+                          column_count(row, 1),
+                          catalog_format(strings, "%s", column_text(row, 2)),
+                          catalog_format(strings, "%s", column_text(row, 3)),
+                          column_integer(row, 4),
+                          (ph_method)column_count(row, 5),
+                          (unsigned)column_count(row, 6),
+                          column_count(row, 7),
+                          column_count(row, 8),
+                          {column_count(row, 9), column_count(row, 10)},
+                          catalog_format(strings, "%s", column_text(row, 11))};
+    *same_body = column_integer(row, 12);
+    return true;
+}
+
+bool receipt_find(database *db, const receipt *wanted, push_summary *out, catalog *strings,
+                  bool *same_body)
+{
+    if (!read_receipt(db, wanted, wanted->key, out, strings, same_body)) {
+        char *other = find_under_other_key(db, wanted);
+        bool found = other && read_receipt(db, wanted, other, out, strings, same_body);
+        free(other);
+        *same_body = true;
+        return found;
+    }
     /* A file's key stands for its content, however that is compressed. */
-    *same_body = column_integer(row, 1) || ph_file_key_parse(wanted->key, &(ph_file_key){0});
-    char *reply = must_have(strdup(column_text(row, 0)));
+    *same_body |= ph_file_key_parse(wanted->key, &(ph_file_key){0});
     /* Under history.keys, a job that pushes one folder again and again must not outlast its keys.
      */
-    if (*same_body && column_integer(row, 2) < wanted->time)
-        db_run(db, "UPDATE receipts SET time = ? WHERE profile = ? AND key = ?", wanted->time,
-               profile, wanted->key);
-    return reply;
+    if (*same_body)
+        db_run(db, "UPDATE receipts SET time = ?1 WHERE profile = ?2 AND key = ?3 AND time < ?1",
+               wanted->time, wanted->to->profile, wanted->key);
+    return true;
 }
 
-void receipt_add(database *db, const receipt *given, int64_t series, const char *reply)
+#define VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17"
+
+void receipt_add(database *db, const receipt *given, int64_t series, const push_summary *summary)
 {
-    db_run(db, "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?)", given->to->profile, given->key,
-           given->digest, given->time, reply, series, given->to->window_start);
+    db_run(db, "INSERT INTO receipts VALUES (" VALUES ", checksum_of(" VALUES "))",
+           given->to->profile, given->key, given->digest, given->time, series,
+           summary->window_start, summary->seq, summary->fragment, summary->build,
+           summary->workload, summary->method, summary->kind, summary->records, summary->samples,
+           summary->amount.observations, summary->amount.estimated_fragments, summary->warnings);
+}
+
+void receipt_forget(database *db, int64_t series, int64_t collected_ms, uint64_t seq)
+{
+    db_run(db, "DELETE FROM receipts WHERE series = ? AND hour = ? AND seq = ?", series,
+           collected_ms / 1000 / PH_HOUR * PH_HOUR, seq);
 }
 
 void receipts_forget(database *db, int64_t series, int64_t since, int64_t until)

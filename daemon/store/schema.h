@@ -18,10 +18,4 @@ bool schema_prepare(database *db, const migration *steps, failure *why);
  * goes on with a temporary copy that has had all the steps. */
 bool schema_make_current_for_reading(database *db, const migration *steps);
 
-/* The key of a row in `records`. */
-static inline int64_t record_key(int64_t window, uint32_t context)
-{
-    return window << 32 | context;
-}
-
 #endif

@@ -8,8 +8,10 @@
 bool snapshot_store(database *db, const char *profile, const char *id, const char *description,
                     ph_cursor content)
 {
-    db_run(db, "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?)", profile, id, description,
-           content);
+    db_run(
+        db,
+        "INSERT OR IGNORE INTO snapshots (profile, id, description, content) VALUES (?, ?, ?, ?)",
+        profile, id, description, content);
     return db_changes(db);
 }
 
@@ -37,7 +39,7 @@ char *snapshot_find(database *db, const char *profile, const char *prefix, ph_sh
     }
     SCOPED db_rows *row =
         db_query(db,
-                 "SELECT id, description FROM snapshots"
+                 "SELECT id, description, sound FROM checked_snapshots"
                  " WHERE profile = ?1 AND id >= lower(?2) AND id < lower(?2) || 'g'",
                  profile, prefix);
     if (!db_next(row)) {
@@ -45,6 +47,7 @@ char *snapshot_find(database *db, const char *profile, const char *prefix, ph_sh
              prefix);
         return NULL;
     }
+    db_check_sound(db, column_integer(row, 2), "a snapshot");
     snprintf(id->text, sizeof id->text, "%s", column_text(row, 0));
     char *description = must_have(strdup(column_text(row, 1)));
     if (!db_next(row))

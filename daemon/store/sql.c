@@ -15,8 +15,8 @@ void db_check(database *db, int result)
         fail(&db->why, FAIL_DISK_FULL, "the store's disk is full");
     else if (result == SQLITE_BUSY || result == SQLITE_NOMEM)
         fail(&db->why, FAIL_BUSY, "the store is busy: %s", cause);
-    else if (result == SQLITE_CORRUPT)
-        fail(&db->why, FAIL_INTERNAL, "the store is damaged: %s", cause);
+    else if (result == SQLITE_CORRUPT || result == SQLITE_CONSTRAINT)
+        fail(&db->why, FAIL_DAMAGED, "the store is damaged: %s", cause);
     else if (result == SQLITE_TOOBIG)
         fail(&db->why, FAIL_TOO_LARGE, "the samples are too large for one row of the store");
     else

@@ -90,8 +90,17 @@ static inline db_value db_as_it_is(db_value value)
 #define DB_VALUES_10(x, ...) DB_VALUE(x), DB_VALUES_9(__VA_ARGS__)
 #define DB_VALUES_11(x, ...) DB_VALUE(x), DB_VALUES_10(__VA_ARGS__)
 #define DB_VALUES_12(x, ...) DB_VALUE(x), DB_VALUES_11(__VA_ARGS__)
-#define DB_THIRTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, ...) m
-#define DB_COUNT(...) DB_THIRTEENTH(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define DB_VALUES_13(x, ...) DB_VALUE(x), DB_VALUES_12(__VA_ARGS__)
+#define DB_VALUES_14(x, ...) DB_VALUE(x), DB_VALUES_13(__VA_ARGS__)
+#define DB_VALUES_15(x, ...) DB_VALUE(x), DB_VALUES_14(__VA_ARGS__)
+#define DB_VALUES_16(x, ...) DB_VALUE(x), DB_VALUES_15(__VA_ARGS__)
+#define DB_VALUES_17(x, ...) DB_VALUE(x), DB_VALUES_16(__VA_ARGS__)
+#define DB_VALUES_18(x, ...) DB_VALUE(x), DB_VALUES_17(__VA_ARGS__)
+#define DB_VALUES_19(x, ...) DB_VALUE(x), DB_VALUES_18(__VA_ARGS__)
+#define DB_VALUES_20(x, ...) DB_VALUE(x), DB_VALUES_19(__VA_ARGS__)
+#define DB_21ST(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, ...) u
+#define DB_COUNT(...) \
+    DB_21ST(__VA_ARGS__, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define DB_ARRAY_OF(count, ...) (const db_value[]){DB_VALUES_##count(__VA_ARGS__)}, count
 #define DB_ARRAY(count, ...) DB_ARRAY_OF(count, __VA_ARGS__)
 /* clang-format on */
@@ -99,7 +108,7 @@ static inline db_value db_as_it_is(db_value value)
 /* The first value is the SQL, and the others are its parameters. Never returns NULL. */
 db_rows *db_bind(database *db, const db_value *values, size_t count);
 
-/* Takes the SQL and up to 11 parameters. Assign the result to a SCOPED variable, which gives the
+/* Takes the SQL and up to 19 parameters. Assign the result to a SCOPED variable, which gives the
  * statement back when it goes out of scope. */
 #define db_query(db, ...) db_bind(db, DB_ARRAY(DB_COUNT(__VA_ARGS__), __VA_ARGS__))
 

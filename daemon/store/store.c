@@ -3,7 +3,9 @@
 #include "common/values.h"
 #include "daemon/runtime/file_lock.h"
 #include "daemon/store/backup.h"
+#include "daemon/store/damage.h"
 #include "daemon/store/outbox.h"
+#include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/sql.h"
 
@@ -11,6 +13,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,17 +26,34 @@ static int note_log_size(void *closure, sqlite3 *handle, const char *schema, int
     return SQLITE_OK;
 }
 
+/* Everything in the state follows from other tables, so a damaged one is simply made again. */
+static void repair_state(database *db)
+{
+    log_at(LEVEL_WARNING, "the store's state does not match its checksum, and is counted again");
+    db_script(
+        db, "DELETE FROM state; INSERT INTO state (seq, journal_bytes, unfolded_bytes) SELECT"
+            " (SELECT ifnull(max(n), 0) + 1 FROM (SELECT max(seq) AS n FROM fragments"
+            "  UNION ALL SELECT max(last_seq) FROM windows UNION ALL SELECT max(seq) FROM receipts"
+            "  UNION ALL SELECT max(max(graphs_seq, symbols_seq)) FROM builds)),"
+            " (SELECT total(length(ids) + length(samples)) FROM journal),"
+            " (SELECT total(unfolded_bytes) FROM windows)");
+}
+
 static bool read_state(store *self, failure *why)
 {
     database *db = &self->db;
+    /* Savepoints then need no free space on any disk. */
+    db_script(db, "PRAGMA temp_store = MEMORY");
+    row_checks_add_views(db);
+    row_checks_add_triggers(db);
     db_begin_reading(db);
+    if (!db_number(db, "SELECT sound FROM checked_state") && db_ok(db))
+        repair_state(db);
     SCOPED db_rows *row = db_query(db, "SELECT seq, journal_bytes, unfolded_bytes FROM state");
     if (db_next(row))
         self->committed = (store_state){.seq = column_count(row, 0),
                                         .journal_bytes = column_count(row, 1),
                                         .unfolded_bytes = column_count(row, 2)};
-    else
-        db_check_decoded(db, PH_EFORMAT, "its state");
     outbox_measure(db, &self->committed);
     self->state = self->committed;
     return db_finish(db, why);
@@ -129,16 +149,26 @@ static void log_removals(store *self, bool committed)
 {
     for (size_t i = 0; i < self->removals.count; i++) {
         removal *entry = &self->removals.items[i];
+        char windows[48] = "";
+        if (entry->windows)
+            snprintf(windows, sizeof windows, "%" PRIu64 " window%s with ", entry->windows,
+                     entry->windows == 1 ? "" : "s");
         if (committed)
-            log_at(LEVEL_INFO,
-                   "%s removed %" PRIu64 " window%s with %" PRIu64
-                   " fragment%s of %s, from %s to %s",
-                   entry->cause, entry->windows, entry->windows == 1 ? "" : "s", entry->fragments,
-                   entry->fragments == 1 ? "" : "s", entry->name, ph_format_time(entry->since).text,
+            log_at(LEVEL_INFO, "%s removed %s%" PRIu64 " fragment%s of %s, from %s to %s",
+                   entry->cause, windows, entry->fragments, entry->fragments == 1 ? "" : "s",
+                   entry->name, ph_format_time(entry->since).text,
                    ph_format_time(entry->until).text);
         free(entry->name);
     }
     self->removals.count = 0;
+}
+
+static void go_back_to(store *self, store_state state)
+{
+    self->state = state;
+    self->rollbacks++;
+    dictionary_forget_all(&self->dictionaries);
+    sweep_clear(&self->sweep);
 }
 
 bool store_commit(store *self, failure *why)
@@ -154,10 +184,43 @@ bool store_commit(store *self, failure *why)
         self->committed = self->state;
         return files_are_in_place(&self->files, why);
     }
-    self->state = self->committed;
-    dictionary_forget_all(&self->dictionaries);
-    sweep_clear(&self->sweep);
+    go_back_to(self, self->committed);
     return false;
+}
+
+savepoint store_save(store *self)
+{
+    db_run(&self->db, "SAVEPOINT part");
+    return (savepoint){self->state, self->removals.count, db_ok(&self->db)};
+}
+
+void store_note_damage(store *self, const failure *why)
+{
+    damage_note(&self->db, why, &self->other_damage);
+    self->damage_notes++;
+}
+
+bool store_release(store *self, savepoint start, failure *why)
+{
+    database *db = &self->db;
+    bool fails_alone = start.is_set &&
+                       (db->why.code == FAIL_DAMAGED || db->why.code == FAIL_TOO_LARGE) &&
+                       !sqlite3_get_autocommit(db->handle);
+    if (fails_alone) {
+        *why = db->why;
+        db->why.code = FAIL_NONE;
+        db_run(db, "ROLLBACK TO part");
+        go_back_to(self, start.state);
+        while (self->removals.count > start.removals)
+            free(self->removals.items[--self->removals.count].name);
+    }
+    db_run(db, "RELEASE part");
+    if (fails_alone && why->code == FAIL_DAMAGED)
+        store_note_damage(self, why);
+    if (db->skipped_row.code)
+        store_note_damage(self, &db->skipped_row);
+    db->skipped_row.code = FAIL_NONE;
+    return !fails_alone;
 }
 
 /* A checkpoint that a reader cuts short does not sync the pages that it has moved, and SQLite never

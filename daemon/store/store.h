@@ -1,10 +1,10 @@
 /* store.h: the writing side of the store, which belongs to the writer thread.
  *
  * Invariants:
- * - A window's samples are its rows in `records` plus its deltas in `journal` after folded_seq.
- * - Every delta of a window after its trimmed_seq is in the journal, folded or not.
- * - A build's names and contexts have ids that never change and are never given out again.
- * - A fragment's delta, new ids and receipt commit together. */
+ * - A window's samples are its chunks, plus what those lack of its deltas after folded_seq.
+ * - Until a window is sealed, the store has the delta of each of its fragments.
+ * - A dictionary's names and contexts have ids that never change and are never given out again.
+ * - A fragment's row, delta, new ids and receipt commit together. */
 #ifndef PROFHUBD_STORE_STORE_H
 #define PROFHUBD_STORE_STORE_H
 
@@ -44,6 +44,9 @@ typedef struct {
     store_files files;
     dictionary_cache dictionaries;
     sweep sweep;
+    uint64_t rollbacks; /* work that is kept between transactions is void once this has changed */
+    uint64_t damage_notes;
+    failure other_damage; /* the last that was found outside any window */
     uint64_t max_series;
     bool forwards;      /* so expired samples live on elsewhere, and their keys must stay */
     int64_t expired_by; /* a fragment whose hour has ended by then is refused */
@@ -70,6 +73,23 @@ void store_begin(store *self);
 /* True once the transaction is on disk. After false, it is as if it had never begun, unless the
  * store's files were moved away meanwhile. */
 bool store_commit(store *self, failure *why);
+
+typedef struct {
+    store_state state;
+    size_t removals;
+    bool is_set;
+} savepoint;
+
+/* Starts a part of the transaction that can fail alone. */
+savepoint store_save(store *self);
+
+/* Ends that part. If it has met damage, or a row that is too large, this undoes it, sets any
+ * damaged window aside, and returns false with the reason; the transaction goes on. Other failures
+ * show at the commit. */
+bool store_release(store *self, savepoint start, failure *why);
+
+/* Inside a transaction: sets the failure's window aside, if it has one, and logs it. */
+void store_note_damage(store *self, const failure *why);
 
 /* Moves the write-ahead log into the database, if it has grown enough to be worth it. */
 void store_checkpoint(store *self);

@@ -90,6 +90,14 @@ static int64_t steady_time(upkeep *self, int64_t now)
     return now;
 }
 
+/* A retraction that another daemon has just allowed must still find the deltas when it comes here.
+ */
+static int64_t seconds_before_sealing(const config *settings)
+{
+    int64_t horizon = seconds_of(settings->history.retract_for);
+    return horizon + (settings->fleet.role == ROLE_AGGREGATE ? MIN(horizon / 4, PH_DAY) : 0);
+}
+
 static void start_round(upkeep *self, const config *settings)
 {
     int64_t clock = time(NULL);
@@ -99,6 +107,7 @@ static void start_round(upkeep *self, const config *settings)
     self->round = (maintenance_round){
         .remove_ended_by = expired_by(settings, clock),
         .overdue_by = overdue_by(settings, clock),
+        .seal_before = now - seconds_before_sealing(settings),
         .roll_up_ended_by = now - seconds_of(settings->history.roll_up_after),
         .forget_sent_before = now - seconds_of(settings->fleet.keep_sent),
         .forget_unmerged_before = now - (keys ? seconds_of(keys) : KEEP_UNMERGED_SECONDS)};
@@ -109,11 +118,12 @@ static void start_round(upkeep *self, const config *settings)
     }
 }
 
-bool upkeep_step(upkeep *self, store *target, const config *settings, bool *over)
+bool upkeep_step(upkeep *self, store *target, fold_job *folding, const config *settings, bool *over)
 {
     bool is_first = !self->under_way;
     if (is_first)
         start_round(self, settings);
+    self->round.folding = folding;
     failure why;
     bool done = store_maintain(target, &self->round, over, &why);
     if (!done)

@@ -22,7 +22,8 @@ upkeep upkeep_start(const config *settings);
 int64_t upkeep_time_left(const upkeep *self);
 
 /* One transaction of a round, which it starts if need be. Logs a failure, which ends the round. */
-bool upkeep_step(upkeep *self, store *target, const config *settings, bool *over);
+bool upkeep_step(upkeep *self, store *target, fold_job *folding, const config *settings,
+                 bool *over);
 
 /* Outside a transaction, after windows were removed on request: that may have ended a hold. */
 void upkeep_review_hold(upkeep *self, store *target, const config *settings);

@@ -8,9 +8,27 @@
 #include <sys/param.h>
 #include <time.h>
 
+static void publish_damage(writer *self)
+{
+    database *db = &self->store.db;
+    db_begin_reading(db);
+    damage_report report = damage_list(db, &self->store.other_damage);
+    if (!db_finish(db, &(failure){0}))
+        return;
+    uv_mutex_lock(&self->lock);
+    self->published_damage = report;
+    uv_mutex_unlock(&self->lock);
+    self->damage_seen_at = self->store.damage_notes;
+}
+
 static void publish(writer *self)
 {
     assert(self->store.committed.seq >= self->seq);
+    bool has_lost_windows =
+        self->published.removed_fragments != self->store.committed.removed_fragments;
+    if (self->damage_seen_at != self->store.damage_notes ||
+        (has_lost_windows && self->published_damage.windows))
+        publish_damage(self);
     uv_mutex_lock(&self->lock);
     self->published = self->store.committed;
     self->published_hold = self->upkeep.held;
@@ -40,6 +58,20 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
         health_note_failure(&self->health, batch->disk_full, milliseconds_now());
 }
 
+static void apply_alone(write_job *task, transaction *batch)
+{
+    const transaction before = *batch;
+    savepoint start = store_save(batch->store);
+    task->apply(task, batch);
+    appender_finish(batch->store, &batch->run);
+    task->undone.code = FAIL_NONE;
+    if (store_release(batch->store, start, &task->undone))
+        return;
+    batch->totals = before.totals;
+    batch->results.count = before.results.count;
+    batch->disk_full = before.disk_full;
+}
+
 static void commit_batch(writer *self, job *first)
 {
     uint64_t started = uv_hrtime();
@@ -47,11 +79,8 @@ static void commit_batch(writer *self, job *first)
     self->store.max_series = (*self->settings)->limits.series;
     self->store.expired_by = refused_as_expired_by(*self->settings, time(NULL));
     store_begin(&self->store);
-    for (job *item = first; item; item = item->next) {
-        write_job *task = CONTAINER_OF(item, write_job, job);
-        task->apply(task, &batch);
-    }
-    appender_finish(&self->store, &batch.run);
+    for (job *item = first; item; item = item->next)
+        apply_alone(CONTAINER_OF(item, write_job, job), &batch);
 
     failure why;
     bool committed = store_commit(&self->store, &why);
@@ -66,17 +95,18 @@ static void commit_batch(writer *self, job *first)
     while (first) {
         write_job *task = CONTAINER_OF(first, write_job, job);
         first = first->next;
-        task->finish(task, committed ? NULL : &why);
+        task->finish(task, !committed ? &why : task->undone.code ? &task->undone : NULL);
     }
 }
 
-/* Folding rewrites each row that it touches, so it waits for a pause in the pushes, within limits
+/* Folding rewrites each chunk that it touches, so it waits for a pause in the pushes, within limits
  * of size and time. */
 typedef struct {
     uint64_t last_push;
     uint64_t next_round;
     uint64_t owed_bytes; /* of the round that is under way */
     uint64_t not_before; /* after a failure, as on a full disk */
+    uint64_t idle_at;    /* 1 more than the seq at which nothing was left to do */
 } fold_schedule;
 
 enum { ROUND_MILLISECONDS = 60000, RETRY_MILLISECONDS = 10000 };
@@ -87,7 +117,8 @@ static int64_t fold_if_due(writer *self, fold_schedule *schedule)
     const config *settings = *self->settings;
     uint64_t unfolded = self->store.committed.unfolded_bytes;
     uint64_t now = milliseconds_now();
-    if (!unfolded) {
+    bool may_trim = self->store.committed.journal_bytes > settings->journal.keep;
+    if ((!unfolded && !may_trim) || schedule->idle_at == self->store.committed.seq + 1) {
         schedule->owed_bytes = schedule->next_round = 0;
         return WAIT_FOREVER;
     }
@@ -102,7 +133,10 @@ static int64_t fold_if_due(writer *self, fold_schedule *schedule)
         return (int64_t)(due - now);
 
     failure why;
-    if (!store_fold_step(&self->store, settings->journal.keep, &why)) {
+    fold_outcome outcome =
+        store_fold_step(&self->store, &self->folding, settings->journal.keep, &why);
+    schedule->idle_at = outcome == FOLD_IDLE ? self->store.committed.seq + 1 : 0;
+    if (outcome == FOLD_FAILED) {
         log_line("cannot fold the journal: %s", why.error.message);
         self->stats->failed_commits++;
         schedule->not_before = milliseconds_now() + RETRY_MILLISECONDS;
@@ -120,7 +154,7 @@ static int64_t maintain_if_due(writer *self)
     if (wait_ms)
         return wait_ms;
     bool over;
-    bool done = upkeep_step(&self->upkeep, &self->store, *self->settings, &over);
+    bool done = upkeep_step(&self->upkeep, &self->store, &self->folding, *self->settings, &over);
     self->stats->failed_commits += !done;
     publish(self);
     if (over) {
@@ -156,6 +190,7 @@ static int64_t work_between_commits(writer *self, fold_schedule *folding)
     int64_t wait_ms = MIN(until_upkeep, LOOK_AT_FILES_MILLISECONDS);
     wait_ms = until_fold != WAIT_FOREVER && until_fold < wait_ms ? until_fold : wait_ms;
     health_try_if_due(&self->health, &self->store, milliseconds_now());
+    dictionary_trim(&self->store.dictionaries, milliseconds_now());
     store_checkpoint(&self->store);
     return wait_ms;
 }
@@ -178,6 +213,17 @@ static void write_until_closed(void *argument)
     }
 }
 
+/* No query need ever read some of those rows, so their damage would go unnoticed. */
+static void check_catalog(store *target)
+{
+    db_begin_reading(&target->db);
+    damage_check_catalog(&target->db, &target->other_damage);
+    target->damage_notes++;
+    failure why;
+    if (!db_finish(&target->db, &why))
+        log_line("cannot check the store's catalog: %s", why.error.message);
+}
+
 bool writer_start(writer *self, const live_config *live, stats *counted, failure *why)
 {
     const config *settings = *live;
@@ -187,6 +233,7 @@ bool writer_start(writer *self, const live_config *live, stats *counted, failure
         return false;
     }
     must(uv_mutex_init(&self->lock) == 0);
+    check_catalog(&self->store);
     self->store.forwards = settings->fleet.role == ROLE_FORWARD;
     self->upkeep = upkeep_start(settings);
     publish(self);
@@ -201,6 +248,45 @@ void writer_submit(writer *self, write_job *task)
 {
     assert(task->apply && task->finish);
     queue_push(&self->queue, &task->job);
+}
+
+typedef struct {
+    write_job job;
+    writer *writer;
+    failure why;
+} damage_job;
+
+static void note_damage(write_job *task, transaction *batch)
+{
+    store_note_damage(batch->store, &CONTAINER_OF(task, damage_job, job)->why);
+}
+
+static void free_damage_job(write_job *task, const failure *commit_failure)
+{
+    (void)commit_failure;
+    damage_job *report = CONTAINER_OF(task, damage_job, job);
+    report->writer->damage_reports--;
+    free(report);
+}
+
+void writer_report_damage(writer *self, const failure *why)
+{
+    /* Damage that is left out here is met again. */
+    enum { MOST_WAITING = 16 };
+    if (self->damage_reports >= MOST_WAITING)
+        return;
+    self->damage_reports++;
+    damage_job *report = must_have(malloc(sizeof *report));
+    *report = (damage_job){{.apply = note_damage, .finish = free_damage_job}, self, *why};
+    writer_submit(self, &report->job);
+}
+
+damage_report writer_damage(writer *self)
+{
+    uv_mutex_lock(&self->lock);
+    damage_report report = self->published_damage;
+    uv_mutex_unlock(&self->lock);
+    return report;
 }
 
 store_state writer_state(writer *self)
@@ -242,6 +328,8 @@ void writer_stop(writer *self)
 {
     queue_close(&self->queue);
     uv_thread_join(&self->thread);
+    fold_job_clear(&self->folding);
+    roll_up_job_clear(&self->upkeep.round.rolling);
     store_close(&self->store);
     queue_destroy(&self->queue);
     health_destroy(&self->health);

@@ -9,6 +9,7 @@
 #include "daemon/metrics/stats.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/append.h"
+#include "daemon/store/damage.h"
 #include "daemon/writer/health.h"
 #include "daemon/writer/upkeep.h"
 
@@ -35,10 +36,12 @@ typedef struct transaction {
 typedef struct write_job {
     /* Inside the transaction. A job that refuses must have written nothing. */
     void (*apply)(struct write_job *self, transaction *batch);
-    /* After the commit, or with the reason that there was none. The writer is then done with the
-     * job. A failure also voids a refusal, which may rest on what was rolled back. */
+    /* After the commit; or with the reason that there was none, or that this job alone was undone.
+     * The writer is then done with the job. A failure also voids a refusal, which may rest on what
+     * was rolled back. */
     void (*finish)(struct write_job *self, const failure *commit_failure);
     job job;
+    failure undone; /* the writer's */
 } write_job;
 
 typedef struct writer {
@@ -52,11 +55,15 @@ typedef struct writer {
     write_health health;
     bool lacks_files; /* when it last looked */
     upkeep upkeep;
+    fold_job folding;
     stats *stats;
     uv_thread_t thread;
     uv_mutex_t lock;
     store_state published;
     expiry published_hold;
+    damage_report published_damage;
+    uint64_t damage_seen_at;         /* the store's count of damage notes when that was made */
+    _Atomic unsigned damage_reports; /* that wait in the queue */
 } writer;
 
 /* Opens the store and starts the thread. After a failure there is nothing to stop. */
@@ -70,6 +77,10 @@ store_state writer_state(writer *self);
 
 /* What retention is holding for the operator; no windows if nothing. Any thread may ask. */
 expiry writer_held_removal(writer *self);
+
+/* Any thread may call these two. The first is for damage that a reader has met. */
+void writer_report_damage(writer *self, const failure *why);
+damage_report writer_damage(writer *self);
 
 /* How long it has been at one commit, fold or step of maintenance. Any thread may ask. */
 uint64_t writer_milliseconds_stalled(const writer *self);

@@ -10,12 +10,15 @@ enum { SHORT_TAIL = 32 };
 
 static ph_node *new_node(ph_profile *profile, uint32_t name)
 {
-    assert(name < profile->names.count);
+    assert(name < profile->names.count || !profile->names.items);
     ph_node *node = ph_arena_alloc(&profile->arena, sizeof *node);
-    if (node) {
-        ph_node **instances = &profile->names.items[name].instances;
-        *node = (ph_node){.name = name, .next_instance = *instances};
-        *instances = node;
+    if (!node)
+        return NULL;
+    *node = (ph_node){.name = name};
+    /* A profile that only sums encoded records has no table of names. */
+    if (profile->names.items) {
+        node->next_instance = profile->names.items[name].instances;
+        profile->names.items[name].instances = node;
     }
     return node;
 }

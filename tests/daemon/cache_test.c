@@ -122,8 +122,9 @@ Test(cache, following_the_store_gives_the_merge_of_all_fragments)
                        (fragment_labels){build, .hour = (int64_t)random_below(&source, 3)});
             cr_assert_eq(ph_profile_add(all, text, strlen(text), NULL, NULL), PH_OK);
             if (random_below(&source, 3) == 0)
-                cr_assert(
-                    store_fold_step(self->store, random_below(&source, 2) * PLENTY, &(failure){0}));
+                cr_assert_neq(store_fold_step(self->store, &(fold_job){0},
+                                              random_below(&source, 2) * PLENTY, &(failure){0}),
+                              FOLD_FAILED);
             if (random_below(&source, 2))
                 expect_text(text_now(self, ARGS("build", build)), text_of_profile(all));
         }

@@ -1,4 +1,5 @@
 /* What makes a file that `profhub push` is given the same as one before. */
+#include "support/store_edit.h"
 #include "support/brokers.h"
 #include "support/store.h"
 
@@ -43,7 +44,7 @@ Test(counting_once, a_key_lasts_exactly_as_long_as_its_samples)
     const char *file = temp_text("file", lex);
     expect_push(daemon, "1 pushed", file, "--time", "31d");
     daemon_stop(daemon);
-    store_sql(daemon->database, "UPDATE receipts SET time = time - 400 * 86400");
+    store_edit(daemon->database, "UPDATE receipts SET time = time - 400 * 86400");
     daemon_launch(daemon);
     daemon_configure(daemon, "history: {check_every: 5ms}\n");
     daemon_await_maintenance(daemon);

@@ -148,7 +148,7 @@ Test(verify, passes_a_running_daemon_until_its_store_is_damaged)
     expect_contains(cli_ok(daemon, "verify").out, "8 windows, 0 snapshots");
     expect_count(store_verify(daemon->database).status, 0);
 
-    flip_bit(daemon->database, "records", "samples", &source);
+    flip_bit(daemon->database, "chunks", "records", &source);
     run_result result = cli(daemon, "verify", "--json");
     expect_count(result.status, 1);
     expect_count(field_count(parse_json(result.out), "/problem_count"), 1);

@@ -7,15 +7,27 @@
 
 #include <stdlib.h>
 
+static void ignore_name(void *closure, uint32_t name)
+{
+    (void)closure;
+    (void)name;
+}
+
 static bool merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids, ph_cursor samples)
 {
     ph_id_list names = {0};
     ph_delta_records records = {0};
-    ph_status status = ph_read_delta_ids(ids, ph_cursor_left(&samples), map, &names, &records);
+    ph_status status = ph_read_delta_ids(ids, ph_cursor_left(&samples), &names, &records);
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = ph_id_in(&map->names, names.items[i]);
     for (size_t i = 0; i < records.count && status == PH_OK; i++) {
         ph_delta_record record = records.items[i];
-        status = ph_merge_variants(profile, record.context, &names,
-                                   ph_cursor_over(samples.at, record.size));
+        ph_cursor variants = ph_cursor_over(samples.at, record.size);
+        uint32_t context = ph_id_in(&map->contexts, record.context);
+        bool can_be_walked = ph_variants_visit_names(variants, ignore_name, NULL);
+        status =
+            context == PH_NONE ? PH_EFORMAT : ph_merge_variants(profile, context, &names, variants);
+        CHECK(status != PH_OK || can_be_walked);
         samples.at += record.size;
     }
     CHECK(status == PH_OK || status == PH_EFORMAT);

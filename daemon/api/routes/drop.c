@@ -71,7 +71,6 @@ static void commit_drop(api_call *call, transaction *batch)
 {
     request *req = call->req;
     store *target = batch->store;
-    appender_finish(target, &batch->run);
     plan chosen = {0};
     if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog)) {
         for (size_t i = 0; i < chosen.windows.count; i++)

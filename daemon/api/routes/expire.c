@@ -42,7 +42,6 @@ static void commit_expiry(api_call *call, transaction *batch)
 {
     request *req = call->req;
     int64_t ended_by = limit_of(req);
-    appender_finish(batch->store, &batch->run);
     request_reply(req, describe(&batch->store->db, ended_by, true));
     while (retention_remove_some(batch->store, ended_by, BY_EXPIRE))
         batch->removes = true;

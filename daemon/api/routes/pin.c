@@ -9,7 +9,6 @@ static void commit_pin(api_call *call, transaction *batch)
 {
     request *req = call->req;
     database *db = &batch->store->db;
-    appender_finish(batch->store, &batch->run);
     const char *wanted = request_parameter(req, "build");
     catalog known = {0};
     catalog_read(db, req->profile, &known);

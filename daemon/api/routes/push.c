@@ -1,5 +1,6 @@
 #include "daemon/api/routes/push.h"
 
+#include "common/random.h"
 #include "common/values.h"
 #include "formats/container/compression.h"
 #include "formats/read.h"
@@ -144,6 +145,13 @@ static void encode_for_outbox(push_part *part)
                                          .samples = samples, .amount = fragment->amount});
 }
 
+static uint64_t new_fragment_id(void)
+{
+    uint64_t id;
+    ph_random_bytes(&id, sizeof id);
+    return id % INT64_MAX + 1;
+}
+
 /* A fragment that is refused gets a part all the same, which says why. */
 static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor data)
 {
@@ -174,6 +182,9 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
             ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
+    fragment->origin = (ph_fragment_origin){new_fragment_id(), .received = req->received,
+                                            .weight = request_number(req, "weight", 0),
+                                            .size = ph_profile_size(read.profile)};
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
     part->report = read.report;
     part->report.saturated = ph_profile_saturated(read.profile);

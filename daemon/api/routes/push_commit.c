@@ -1,4 +1,5 @@
 /* push_commit.c: the writer's part of a push: its key, its samples and its reply. */
+#include "common/memory.h"
 #include "daemon/api/routes/push.h"
 
 #include "common/values.h"
@@ -11,96 +12,83 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void append_warning(void *warnings, const char *warning)
-{
-    append_text(warnings, warning);
-}
-
-static json_object *describe(const push_part *self, const append_outcome *outcome)
-{
-    const parsed_fragment *fragment = &self->fragment;
-    json_object *reply = new_object();
-    put_count(reply, "seq", outcome->seq);
-    put_text(reply, "profile", fragment->to.profile);
-    put_text(reply, "build", fragment->to.build);
-    put_text(reply, "workload", fragment->to.workload);
-    put_time(reply, "window", fragment->to.window_start);
-    put_text(reply, "kind", fragment->records.count ? ph_kind_name(fragment->tables->flags) : NULL);
-    put_count(reply, "records", fragment->records.count);
-    put_count(reply, "samples", fragment->total);
-    if (fragment->to.method) {
-        put_text(reply, "method", ph_method_name(fragment->to.method));
-        put_count(reply, "observations", fragment->amount.observations);
-        put_bool(reply, "estimated", fragment->amount.estimated_fragments);
-    }
-
-    json_object *warnings = put_array(reply, "warnings");
-    if (outcome->mixes_discriminators)
-        append_text(warnings, "the build mixes fragments with and without FS discriminators; "
-                              "exports keep the FS flag");
-    ph_read_report report = self->report;
-    report.saturated |= outcome->saturates;
-    ph_read_warnings(&report, append_warning, warnings);
-    put_bool(reply, "duplicate", false);
-    return reply;
-}
-
-static bool says(json_object *reply, const char *key, const char *text)
-{
-    const char *said = json_object_get_string(json_object_object_get(reply, key));
-    return said && strcmp(said, text) == 0;
-}
-
-static bool repeats_parameters(const api_call *call, const parsed_fragment *fragment,
-                               json_object *first_reply)
-{
-    /* An age, or no time at all, may well come to another hour on a retry. */
-    const push *self = call->state;
-    bool same_window = !self->has_fixed_time ||
-                       says(first_reply, "window", ph_format_time(fragment->to.window_start).text);
-    return same_window && says(first_reply, "build", fragment->to.build) &&
-           says(first_reply, "workload", fragment->to.workload) &&
-           json_object_get_uint64(json_object_object_get(first_reply, "samples")) ==
-               fragment->total;
-}
-
-static void warn_of_other_method(json_object *first_reply, ph_method method, json_object *warnings)
-{
-    const char *said = json_object_get_string(json_object_object_get(first_reply, "method"));
-    ph_method first = PH_METHOD_UNKNOWN;
-    if (!method || (said && ph_method_parse(said, &first) && first == method))
-        return;
-    char warning[160];
-    snprintf(warning, sizeof warning,
-             "the fragment was already counted with the method '%s', and stays as it was; to "
-             "change that, drop it and push it again",
-             ph_method_name(first));
-    append_text(warnings, warning);
-}
-
-/* NULL if the receipt is damaged, which fails the transaction. */
-static json_object *repeat_reply(const api_call *call, const push_part *part, store *target,
-                                 const char *first_reply)
-{
-    json_object *reply = json_tokener_parse(first_reply);
-    json_object *warnings = json_object_object_get(reply, "warnings");
-    if (json_object_is_type(warnings, json_type_array) &&
-        json_object_set_boolean(json_object_object_get(reply, "duplicate"), true)) {
-        if (!repeats_parameters(call, &part->fragment, reply))
-            append_text(warnings, "the fragment was already counted with another build, workload, "
-                                  "time or weight, and stays as it was");
-        warn_of_other_method(reply, part->fragment.to.method, warnings);
-        return reply;
-    }
-    json_object_put(reply);
-    db_check_decoded(&target->db, PH_EFORMAT, "a receipt");
-    return NULL;
-}
-
-static void put_line(ph_buffer *lines, const char *text)
+static void put_line(void *lines, const char *text)
 {
     ph_put_string(lines, text);
     ph_put_string(lines, "\n");
+}
+
+/* Its warnings are in the buffer. */
+static push_summary summarise(const push_part *self, const append_outcome *outcome,
+                              ph_buffer *warnings)
+{
+    const parsed_fragment *fragment = &self->fragment;
+    const ph_destination *to = &fragment->to;
+    if (outcome->mixes_discriminators)
+        put_line(warnings, "the build mixes fragments with and without FS discriminators; "
+                           "exports keep the FS flag");
+    ph_read_report report = self->report;
+    report.saturated |= outcome->saturates;
+    ph_read_warnings(&report, put_line, warnings);
+    return (push_summary){outcome->seq,
+                          fragment->origin.id,
+                          to->build,
+                          to->workload,
+                          to->window_start,
+                          to->method,
+                          fragment->tables->flags & PH_KIND_FLAGS,
+                          fragment->records.count,
+                          fragment->total,
+                          fragment->amount,
+                          ph_buffer_text(warnings)};
+}
+
+static json_object *describe(const char *profile, const push_summary *summary, bool is_duplicate)
+{
+    json_object *reply = new_object();
+    put_count(reply, "seq", summary->seq);
+    put_text(reply, "profile", profile);
+    put_text(reply, "build", summary->build);
+    put_text(reply, "workload", summary->workload);
+    put_time(reply, "window", summary->window_start);
+    put_text(reply, "kind", summary->records ? ph_kind_name(summary->kind) : NULL);
+    put_count(reply, "records", summary->records);
+    put_count(reply, "samples", summary->samples);
+    if (summary->method) {
+        put_text(reply, "method", ph_method_name(summary->method));
+        put_count(reply, "observations", summary->amount.observations);
+        put_bool(reply, "estimated", summary->amount.estimated_fragments);
+    }
+    json_object *warnings = put_array(reply, "warnings");
+    for (const char *line = summary->warnings, *end; (end = strchr(line, '\n')); line = end + 1)
+        must(json_object_array_add(
+                 warnings, must_have(json_object_new_string_len(line, (int)(end - line)))) == 0);
+    put_bool(reply, "duplicate", is_duplicate);
+    return reply;
+}
+
+static json_object *repeat_reply(const api_call *call, const parsed_fragment *fragment,
+                                 const push_summary *first)
+{
+    const push *self = call->state;
+    const ph_destination *to = &fragment->to;
+    json_object *reply = describe(call->req->profile, first, true);
+    json_object *warnings = json_object_object_get(reply, "warnings");
+    /* An age, or no time at all, may well come to another hour on a retry. */
+    if ((self->has_fixed_time && first->window_start != to->window_start) ||
+        strcmp(first->build, to->build) != 0 || strcmp(first->workload, to->workload) != 0 ||
+        first->samples != fragment->total)
+        append_text(warnings, "the fragment was already counted with another build, workload, "
+                              "time or weight, and stays as it was");
+    if (to->method && first->method != to->method) {
+        char *warning = ph_sprintf(
+            "the fragment was already counted with the method '%s', and stays as it was; to "
+            "change that, retract it and push it again",
+            ph_method_name(first->method));
+        append_text(warnings, warning);
+        free(warning);
+    }
+    return reply;
 }
 
 /* Adds a line to `replies`, or sets the part's failure. */
@@ -113,33 +101,37 @@ static void commit_part(const api_call *call, push_part *part, transaction *batc
     const push *self = call->state;
     const receipt keyed = {&self->to, self->has_fixed_time, part->key, &part->digest,
                            req->received};
-    char *first_reply = part->key ? receipt_find(&target->db, &keyed, &same_body) : NULL;
+    catalog strings = {0};
+    push_summary first;
+    bool is_known = part->key && receipt_find(&target->db, &keyed, &first, &strings, &same_body);
     json_object *reply = NULL;
     append_outcome outcome;
-    if (first_reply && same_body) {
-        reply = repeat_reply(call, part, target, first_reply);
-        put_line(replies, json_text(reply));
+    if (is_known && same_body) {
+        reply = repeat_reply(call, &part->fragment, &first);
         batch->totals.duplicates++;
-    } else if (first_reply) {
+    } else if (is_known) {
         fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
     } else if (!store_reserve_space(target, part->fragment.samples.size + part->whole.size,
                                     &part->why)) {
         batch->disk_full = &part->why;
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
-        reply = describe(part, &outcome);
-        const char *text = json_text(reply);
-        put_line(replies, text);
+        ph_buffer warnings = {0};
+        const push_summary summary = summarise(part, &outcome, &warnings);
+        reply = describe(req->profile, &summary, false);
         if (part->whole.size)
             outbox_add(target, &part->fragment, &part->whole);
         if (part->key)
-            receipt_add(&target->db, &keyed, batch->run.series, text);
+            receipt_add(&target->db, &keyed, batch->run.series, &summary);
+        ph_buffer_clear(&warnings);
         batch->totals.fragments++;
         batch->totals.bytes += part->bytes;
         must(PH_PUSH(&batch->results, (push_result){req->profile, req->received, NULL}));
     }
+    if (reply)
+        put_line(replies, json_text(reply));
     json_object_put(reply);
-    free(first_reply);
+    catalog_clear(&strings);
     /* Now, while it is in this core's cache and the loop has better things to do. */
     ph_profile_free(part->fragment.tables);
     part->fragment.tables = NULL;

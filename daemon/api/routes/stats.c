@@ -1,6 +1,7 @@
 /* stats.c: the metrics as JSON, once or every second. */
 #include "base/count.h"
 #include "daemon/api/metric_table.h"
+#include "daemon/api/problems.h"
 #include "daemon/http/refusal.h"
 #include "daemon/writer/writer.h"
 
@@ -33,9 +34,7 @@ static json_object *new_stats(const api_call *call)
     json_object *reply = new_object();
     put_time(reply, "time", time(NULL));
     metrics_visit(call, put_metric, reply);
-    expiry held = writer_held_removal(call->daemon->writer);
-    if (held.windows)
-        append_text(put_array(reply, "warnings"), describe_hold(held).message);
+    put_problems(reply, call);
     if (call->req->settings->fleet.role != ROLE_NONE) {
         failure problem = stats_fleet_problem(call->daemon->stats);
         put_text(reply, "fleet_problem", problem.code ? problem.error.message : NULL);

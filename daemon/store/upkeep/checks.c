@@ -1,8 +1,11 @@
 #include "daemon/store/upkeep/checks.h"
 
+#include "daemon/store/deltas.h"
 #include "daemon/store/graphs.h"
 #include "daemon/store/load.h"
+#include "daemon/store/names.h"
 #include "daemon/store/snapshots.h"
+#include "daemon/store/symbols.h"
 #include "proto/envelope.h"
 #include "proto/whole_delta.h"
 
@@ -16,36 +19,65 @@ void check_memory_clear(check_memory *memory)
     *memory = (check_memory){0};
 }
 
-static void recall_build(database *db, int64_t build, check_memory *memory)
+static void recall_dictionary(database *db, int64_t dictionary, check_memory *memory)
 {
-    if (memory->profile && memory->build == build)
+    if (memory->profile && memory->dictionary == dictionary)
         return;
     check_memory_clear(memory);
-    memory->build = build;
+    memory->dictionary = dictionary;
     memory->profile = must_have(ph_profile_new());
-    load_ids(db, build, false, memory->profile, &memory->map);
+    dictionary_info info = dictionary_read(db, dictionary);
+    load_ids(db, &info, (load_options){0}, memory->profile, &memory->map);
+}
+
+static void expect_total(database *db, check_memory *memory, const char *holder, uint64_t noted)
+{
+    if (!db_ok(db))
+        return;
+    uint64_t found = ph_profile_samples(memory->profile);
+    ph_profile_clear_records(memory->profile);
+    if (found != noted)
+        fail(&db->why, FAIL_DAMAGED, "%s %" PRIu64 " samples, but its total is %" PRIu64, holder,
+             found, noted);
 }
 
 static void examine_window(database *db, db_rows *row, check_memory *memory)
 {
-    int64_t window = column_integer(row, 1);
-    uint64_t folded_seq = column_count(row, 3);
-    uint64_t noted = column_count(row, 4);
-    uint64_t folded_bytes = column_count(row, 5);
-    recall_build(db, column_integer(row, 2), memory);
-    load_deltas(db, window, &(uint64_t){0}, folded_bytes, memory->profile, &memory->map);
-    if (db_ok(db))
-        ph_profile_clear_records(memory->profile);
-    load_window(db, window, folded_seq, memory->profile, &memory->map);
-    if (!db_ok(db)) {
-        check_memory_clear(memory);
-        return;
+    catalog rows = {0};
+    const window_info *window = catalog_read_window(db, column_integer(row, 1), &rows);
+    recall_dictionary(db, column_integer(row, 2), memory);
+    if (window) {
+        load_window(db, window, memory->profile, &memory->map);
+        expect_total(db, memory, "it holds", window->samples);
     }
-    uint64_t found = ph_profile_samples(memory->profile);
-    ph_profile_clear_records(memory->profile);
-    if (found != noted)
-        fail(&db->why, FAIL_INTERNAL, "it holds %" PRIu64 " samples, but its total is %" PRIu64,
-             found, noted);
+    if (window && !window->is_sealed) {
+        load_deltas(db, window->id, 0, memory->profile, &memory->map);
+        expect_total(db, memory, "its deltas hold", window->samples);
+    }
+    if (!db_ok(db))
+        check_memory_clear(memory);
+    catalog_clear(&rows);
+}
+
+static bool accept_delta(void *closure, const stored_delta *delta)
+{
+    (void)closure;
+    (void)delta;
+    return true;
+}
+
+static void examine_delta(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    delta_visit(db, column_count(row, 0), accept_delta, NULL);
+}
+
+static void examine_symbols(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    ph_names symbols = {.skip_guids = true};
+    symbols_load(db, column_integer(row, 0), &symbols);
+    ph_names_clear(&symbols);
 }
 
 static void examine_name(database *db, db_rows *row, check_memory *memory)
@@ -53,7 +85,7 @@ static void examine_name(database *db, db_rows *row, check_memory *memory)
     (void)memory;
     ph_cursor text = column_bytes(row, 2);
     if (ph_guid_of((const char *)text.at, ph_cursor_left(&text)) != column_count(row, 1))
-        fail(&db->why, FAIL_INTERNAL, "its spelling does not match its GUID");
+        fail(&db->why, FAIL_DAMAGED, "its spelling does not match its GUID");
 }
 
 static void examine_graph(database *db, db_rows *row, check_memory *memory)
@@ -98,7 +130,6 @@ static void examine_sealed(database *db, db_rows *row, check_memory *memory)
     ph_buffer_clear(&plain);
 }
 
-#define DELTA_BYTES "(SELECT ifnull(sum(length(j.ids) + length(j.samples)), 0) FROM journal j"
 #define LAST_SEQ "(SELECT seq FROM state)"
 #define WINDOW_IN_WORDS                                                                            \
     "printf('%d (%s, build %s, workload %s, %s)', w.id, b.profile, b.name, s.workload,"            \
@@ -106,9 +137,9 @@ static void examine_sealed(database *db, db_rows *row, check_memory *memory)
 #define SNAPSHOT_IN_WORDS "substr(id, 1, 12) || ' of ' || profile"
 
 /* Rows of a removed build or window stay for a while, listed in pending_deletes. */
-#define STRAY_BUILDS_IN(table)                                                                     \
-    "SELECT DISTINCT build FROM " table                                                            \
-    " EXCEPT SELECT id FROM builds EXCEPT SELECT build FROM pending_deletes"
+#define STRAY_OWNERS(owner, owners, table)                                                         \
+    "SELECT DISTINCT " owner " FROM " table " EXCEPT SELECT id FROM " owners                       \
+    " EXCEPT SELECT " owner " FROM pending_deletes"
 
 const store_check store_checks[] = {
     {"the file",
@@ -119,17 +150,31 @@ const store_check store_checks[] = {
     {"the state", "SELECT '' WHERE (SELECT count(*) FROM state) != 1",
      .fault = "it must have one row"},
     {"the state",
-     "SELECT '' FROM state WHERE journal_bytes != " DELTA_BYTES ")"
-     " OR unfolded_bytes != (SELECT ifnull(sum(w.unfolded_bytes), 0) FROM windows w)",
+     "SELECT '' FROM state WHERE journal_bytes != (SELECT total(length(ids) + length(samples)) "
+     "FROM journal)"
+     " OR unfolded_bytes != (SELECT total(unfolded_bytes) FROM windows)",
      .fault = "its size of the journal is wrong"},
+    {"the counter of",
+     "SELECT t.name FROM (SELECT 'builds' AS name, max(id) AS id FROM builds"
+     " UNION ALL SELECT 'builds', max(build) FROM pending_deletes"
+     " UNION ALL SELECT 'dictionaries', max(id) FROM dictionaries"
+     " UNION ALL SELECT 'dictionaries', max(dictionary) FROM pending_deletes"
+     " UNION ALL SELECT 'series', max(id) FROM series"
+     " UNION ALL SELECT 'windows', max(id) FROM windows"
+     " UNION ALL SELECT 'windows', max(window) FROM pending_deletes) t"
+     " WHERE t.id > ifnull((SELECT seq FROM sqlite_sequence WHERE name = t.name), 0)",
+     .fault = "it is behind the ids that were given out"},
 
     {"build", "SELECT id FROM builds EXCEPT SELECT build FROM series", .fault = "it has no series"},
-    {"build", STRAY_BUILDS_IN("names"), .fault = "it is missing, but has names"},
-    {"build", STRAY_BUILDS_IN("contexts"), .fault = "it is missing, but has contexts"},
-    {"build", STRAY_BUILDS_IN("symbols"), .fault = "it is missing, but has symbols"},
-    {"build", STRAY_BUILDS_IN("graphs"), .fault = "it is missing, but has graphs"},
+    {"build", "SELECT id FROM builds WHERE dictionary NOT IN (SELECT id FROM dictionaries)",
+     .fault = "its dictionary is missing"},
+    {"build", STRAY_OWNERS("build", "builds", "symbol_lists"),
+     .fault = "it is missing, but has symbols"},
+    {"build", STRAY_OWNERS("build", "builds", "graphs"), .fault = "it is missing, but has graphs"},
     {"build", "SELECT build FROM pending_deletes INTERSECT SELECT id FROM builds",
      .fault = "it is in use, but listed for deletion"},
+    {"build", "SELECT DISTINCT build FROM checked_symbol_lists WHERE sound",
+     .examine = examine_symbols},
 
     {"series", "SELECT id FROM series WHERE build NOT IN (SELECT id FROM builds)",
      .fault = "its build is missing"},
@@ -138,26 +183,33 @@ const store_check store_checks[] = {
     {"series", "SELECT id FROM series WHERE method NOT BETWEEN 0 AND 3",
      .fault = "its method is not one of ours"},
 
-    {"name", "SELECT id || ' of build ' || build, guid, text FROM names WHERE text NOT NULL",
+    {"dictionary", STRAY_OWNERS("dictionary", "dictionaries", "names"),
+     .fault = "it is missing, but has names"},
+    {"dictionary", STRAY_OWNERS("dictionary", "dictionaries", "contexts"),
+     .fault = "it is missing, but has contexts"},
+    {"name",
+     "SELECT id || ' of dictionary ' || dictionary, guid, text FROM names WHERE text NOT NULL",
      .examine = examine_name},
+    /* A sweep deletes a context before its parent, and both before their names. */
     {"context",
-     "SELECT id || ' of build ' || build FROM contexts c WHERE build IN (SELECT id FROM builds)"
-     " AND (NOT EXISTS (SELECT 1 FROM names WHERE build = c.build AND id = c.function)"
+     "SELECT id || ' of dictionary ' || dictionary FROM contexts c WHERE dictionary IN (SELECT id "
+     "FROM dictionaries)"
+     " AND (NOT EXISTS (SELECT 1 FROM names WHERE dictionary = c.dictionary AND id = c.function)"
      "  OR parent NOT NULL AND NOT EXISTS"
-     "   (SELECT 1 FROM contexts WHERE build = c.build AND id = c.parent AND id < c.id))",
+     "   (SELECT 1 FROM contexts WHERE dictionary = c.dictionary AND id = c.parent AND id < c.id))",
      .fault = "its function or parent is missing"},
 
     {"window", "SELECT id FROM windows WHERE series NOT IN (SELECT id FROM series)",
      .fault = "its series is missing"},
     {"window",
-     "SELECT DISTINCT window_and_context >> 32 FROM records"
-     " EXCEPT SELECT id FROM windows EXCEPT SELECT window FROM pending_deletes",
+     "SELECT DISTINCT window_and_chunk >> 32 FROM chunks EXCEPT SELECT id FROM windows EXCEPT "
+     "SELECT window FROM pending_deletes",
      .fault = "it is missing, but has records"},
-    {"window", "SELECT window FROM pending_deletes INTERSECT SELECT id FROM windows",
+    {"window",
+     "SELECT window FROM pending_deletes WHERE NOT only_deltas INTERSECT SELECT id FROM windows",
      .fault = "it is in use, but listed for deletion"},
     {"window",
-     "SELECT id FROM windows"
-     " WHERE trimmed_seq > folded_seq OR folded_seq > last_seq OR last_seq > " LAST_SEQ,
+     "SELECT id FROM windows WHERE max(folded_seq, folding_seq) > last_seq OR last_seq > " LAST_SEQ,
      .fault = "its seqs are out of order"},
     {"window",
      "SELECT id FROM windows WHERE first_ms / 1000 NOT BETWEEN start AND start + span - 1",
@@ -168,18 +220,27 @@ const store_check store_checks[] = {
      " OR method = 0 AND (observations OR estimated_fragments)",
      .fault = "its observations do not fit its method or fragments"},
     {"window",
-     "SELECT id FROM windows w WHERE unfolded_bytes != " DELTA_BYTES
-     " WHERE j.window = w.id AND j.seq > w.folded_seq)",
+     "SELECT id FROM windows w WHERE unfolded_bytes != (SELECT total(bytes) FROM fragments"
+     " WHERE window = w.id AND seq > w.folded_seq)",
      .fault = "its size of unfolded deltas is wrong"},
     {"window",
-     "SELECT " WINDOW_IN_WORDS ", w.id, b.id, w.folded_seq, w.samples, " DELTA_BYTES
-     "  WHERE j.window = w.id AND j.seq <= w.folded_seq)"
-     " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id"
-     " ORDER BY b.id",
+     "SELECT id FROM windows w WHERE NOT sealed AND fragments != (SELECT total(count) FROM "
+     "fragments WHERE window = w.id)",
+     .fault = "its list of fragments is not whole"},
+    {"window",
+     "SELECT " WINDOW_IN_WORDS ", w.id, b.dictionary"
+     " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id ORDER BY "
+     "b.dictionary",
      .examine = examine_window},
     {"delta",
-     "SELECT seq FROM journal j WHERE NOT EXISTS (SELECT 1 FROM windows w"
-     " WHERE w.id = j.window AND j.seq > w.trimmed_seq AND j.seq <= w.last_seq)",
+     "SELECT j.seq FROM journal j JOIN fragments f ON f.seq = j.seq JOIN windows w ON w.id = "
+     "f.window"
+     " WHERE w.sealed AND j.seq <= w.folded_seq",
+     .examine = examine_delta},
+    {"delta",
+     "SELECT seq FROM journal UNION SELECT seq FROM archive EXCEPT SELECT seq FROM fragments"
+     " WHERE window IN (SELECT id FROM windows UNION SELECT window FROM pending_deletes WHERE "
+     "window NOT NULL)",
      .fault = "no window has it"},
 
     {"graph", "SELECT printf('%u of build %d', guid, build), build, guid FROM graphs",
@@ -191,8 +252,8 @@ const store_check store_checks[] = {
      .fault = "its description is not JSON"},
 
     {"receipt",
-     "SELECT key || ' of ' || profile FROM receipts WHERE length(digest) != 16"
-     " OR CASE WHEN json_valid(reply) THEN json_extract(reply, '$.seq') > " LAST_SEQ " ELSE 1 END",
+     "SELECT key || ' of ' || profile FROM receipts WHERE length(digest) != 16 OR seq NOT BETWEEN "
+     "1 AND " LAST_SEQ,
      .fault = "its digest or reply is wrong"},
     /* On a forwarder, a receipt outlives a series that retention has removed. */
     {"receipt",

@@ -5,9 +5,9 @@
 #include "daemon/store/sql.h"
 #include "model/merge.h"
 
-/* The ids of the build whose windows are being read. Start it zeroed. */
+/* The ids of the dictionary whose windows are being read. Start it zeroed. */
 typedef struct {
-    int64_t build;
+    int64_t dictionary;
     ph_profile *profile;
     ph_id_map map;
 } check_memory;

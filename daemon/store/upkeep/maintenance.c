@@ -4,6 +4,7 @@
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
 #include "daemon/store/sql.h"
+#include "daemon/store/upkeep/pending_deletes.h"
 #include "daemon/store/upkeep/roll_up.h"
 #include "daemon/store/upkeep/sweep.h"
 
@@ -14,7 +15,8 @@ static bool hold_mass_removal(store *self, maintenance_round *round)
 {
     if (retention_is_mass_removal(&self->db, round->remove_ended_by, round->overdue_by))
         *round =
-            (maintenance_round){.held = retention_measure(&self->db, NULL, round->remove_ended_by)};
+            (maintenance_round){.held = retention_measure(&self->db, NULL, round->remove_ended_by),
+                                .folding = round->folding};
     return false;
 }
 
@@ -23,17 +25,22 @@ static bool remove_expired(store *self, maintenance_round *round)
     return retention_remove_some(self, round->remove_ended_by, BY_RETENTION);
 }
 
+static bool seal(store *self, maintenance_round *round)
+{
+    return store_seal_some(self, round->seal_before);
+}
+
 /* Pending deletes go first, so that their pages serve the next step. */
 static bool roll_up(store *self, maintenance_round *round)
 {
-    return store_run_pending_deletes(self) ||
-           store_roll_up_step(self, round->roll_up_ended_by, &round->series);
+    return (!round->rolling.target && store_run_pending_deletes(self)) ||
+           store_roll_up_step(self, &round->rolling, round->folding, round->roll_up_ended_by);
 }
 
 static bool sweep_names(store *self, maintenance_round *round)
 {
     (void)round;
-    return sweep_step(&self->sweep, &self->db, &self->dictionaries);
+    return store_sweep_step(self);
 }
 
 static bool forget_keys(store *self, maintenance_round *round)
@@ -63,14 +70,24 @@ static bool give_space_back(store *self, maintenance_round *round)
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
-        hold_mass_removal, remove_expired, roll_up,        sweep_names,
-        forget_keys,       forget_deltas,  give_space_back};
+        hold_mass_removal, remove_expired, seal,          roll_up,
+        sweep_names,       forget_keys,    forget_deltas, give_space_back};
     store_begin(self);
-    while (round->stage < PH_LENGTH(stages) && !stages[round->stage](self, round))
-        round->stage++;
+    for (bool worked = false; !worked && round->stage < PH_LENGTH(stages);
+         round->stage += !worked) {
+        savepoint start = store_save(self);
+        worked = stages[round->stage](self, round);
+        failure damage;
+        if (!store_release(self, start, &damage)) {
+            roll_up_job_clear(&round->rolling);
+            worked = damage.damaged_window;
+        }
+    }
     bool committed = store_commit(self, why);
     *over = !committed || round->stage == PH_LENGTH(stages);
-    if (*over)
+    if (*over) {
+        roll_up_job_clear(&round->rolling);
         store_empty_log(self);
+    }
     return committed;
 }

@@ -1,4 +1,4 @@
-/* maintenance.h: what keeps the store small: retention, roll-up, and giving space back.
+/* maintenance.h: what keeps the store small: retention, sealing, roll-up, and giving space back.
  *
  * A round is a row of short transactions, between which pushes go on. Each leaves a whole store,
  * and all that is still to do can be told from that. */
@@ -6,11 +6,13 @@
 #define PROFHUBD_STORE_UPKEEP_MAINTENANCE_H
 
 #include "daemon/store/upkeep/retention.h"
+#include "daemon/store/upkeep/roll_up.h"
 
 /* Set the times, which are Unix seconds, and zero the rest. */
 typedef struct {
     int64_t remove_ended_by;
     int64_t overdue_by; /* ordinary expiry leaves no window that ended so early */
+    int64_t seal_before;
     int64_t roll_up_ended_by;
     int64_t forget_keys_before;
     int64_t forget_sent_before;
@@ -18,10 +20,12 @@ typedef struct {
     expiry held; /* what it has left for the operator to decide */
     uint64_t unmerged_forgotten;
     size_t stage;
-    int64_t series; /* that the roll-up has come to */
+    roll_up_job rolling;
+    fold_job *folding; /* the writer's; set this too */
 } maintenance_round;
 
-/* Runs one transaction, unless the round is over. A failure ends the round. */
+/* Runs one transaction, unless the round is over. A failure ends the round. Damage does not: its
+ * window is set aside, or else its stage is passed over. */
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why);
 
 #endif

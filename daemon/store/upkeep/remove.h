@@ -6,16 +6,25 @@
 
 #include "daemon/store/store.h"
 
-/* For a window whose samples are in another by now. */
+/* For a window whose fragments are in another by now. */
 void store_retire_window(store *self, int64_t window);
 
-typedef enum { BY_DROP, BY_RETENTION, BY_EXPIRE } removal_cause;
+/* Returns the id for a window that does not exist yet. Its chunks are listed for deletion. */
+int64_t store_reserve_window(store *self);
+
+typedef enum { BY_DROP, BY_RETENTION, BY_EXPIRE, BY_RETRACT } removal_cause;
 
 /* With its keys, and its series and build if it was their last. The log tells of the removal once
  * it is committed. */
 void store_remove_window(store *self, int64_t window, removal_cause cause);
 
-/* Deletes some of the rows that removed windows and builds left. False if there are none. */
-bool store_run_pending_deletes(store *self);
+/* Makes a window what it would be had the fragments with these seqs, which ascend, never come. It
+ * must not be sealed. The rest of its fragments get a new window, which is then folded again. */
+void store_retract(store *self, int64_t window, const uint64_t *seqs, size_t count,
+                   removal_cause cause);
+
+/* Seals some windows whose hours, and last pushes, are before that time. False if there are none.
+ */
+bool store_seal_some(store *self, int64_t before);
 
 #endif

@@ -35,8 +35,8 @@ bool retention_remove_some(store *self, int64_t ended_by, removal_cause cause)
     enum { STEP_WINDOWS = 64 };
     int64_t expired[STEP_WINDOWS];
     size_t count = 0;
-    SCOPED db_rows *row =
-        db_query(&self->db, "SELECT id FROM windows WHERE start + span <= ?", ended_by);
+    SCOPED db_rows *row = db_query(
+        &self->db, "SELECT id FROM checked_windows WHERE start + span <= ? AND sound", ended_by);
     while (count < STEP_WINDOWS && db_next(row))
         expired[count++] = column_integer(row, 0);
     db_rewind(row);

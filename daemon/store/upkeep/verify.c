@@ -1,7 +1,9 @@
 #include "daemon/store/upkeep/verify.h"
 
+#include "common/memory.h"
 #include "daemon/store/backup.h"
 #include "daemon/store/catalog.h"
+#include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/sql.h"
 #include "daemon/store/upkeep/checks.h"
@@ -37,7 +39,7 @@ static void note_problem(inspection *self, const char *subject, const char *whic
 /* Lets the transaction go on after damage, though not after a lack of memory. */
 static void note_failure(inspection *self, const char *subject, const char *which)
 {
-    if (self->db.why.code != FAIL_INTERNAL)
+    if (self->db.why.code != FAIL_INTERNAL && self->db.why.code != FAIL_DAMAGED)
         return;
     note_problem(self, subject, which, self->db.why.error.message);
     self->db.why.code = FAIL_NONE;
@@ -57,6 +59,15 @@ static void run_check(inspection *self, const store_check *check)
     note_failure(self, check->subject, "check cut short");
 }
 
+static void check_rows(void *self, const char *table)
+{
+    char *subject = ph_sprintf("the table %s, row", table);
+    char *sql = ph_sprintf("SELECT row_key FROM \"checked_%s\" WHERE NOT sound", table);
+    run_check(self, &(store_check){subject, sql, .fault = "it does not match its checksum"});
+    free(sql);
+    free(subject);
+}
+
 static bool inspect(const char *path, db_mode mode, verify_result *out, failure *why)
 {
     /* A connection of its own has no pages cached, and so reads what the file holds. */
@@ -69,6 +80,11 @@ static bool inspect(const char *path, db_mode mode, verify_result *out, failure 
     out->windows = db_number(db, "SELECT count(*) FROM windows");
     out->snapshots = db_number(db, "SELECT count(*) FROM snapshots");
     note_failure(&self, "the file", "");
+    if (readable) {
+        row_checks_add_views(db);
+        row_checks_visit_tables(db, check_rows, &self);
+        note_failure(&self, "the file", "");
+    }
     for (const store_check *check = store_checks; readable && check->sql; check++)
         run_check(&self, check);
     check_memory_clear(&self.memory);

@@ -89,20 +89,25 @@ static bool is_used_up(const ph_cursor *in)
     return !in->fault && !ph_cursor_left(in);
 }
 
-ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map *map,
-                            ph_id_list *names, ph_delta_records *records)
+static uint32_t get_id(ph_cursor *in)
+{
+    uint64_t id = ph_get_varint(in);
+    return id < PH_NONE ? (uint32_t)id : PH_NONE;
+}
+
+ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, ph_id_list *names,
+                            ph_delta_records *records)
 {
     names->count = records->count = 0;
     for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
-        /* A name that no sample uses may have been deleted. */
-        uint32_t name = ph_id_in(&map->names, ph_get_varint(&ids));
+        uint32_t name = get_id(&ids);
         if (ids.fault)
             return PH_EFORMAT;
         if (!PH_PUSH(names, name))
             return PH_ENOMEM;
     }
     for (uint64_t left = ph_get_varint(&ids); left > 0; left--) {
-        uint32_t context = ph_id_in(&map->contexts, ph_get_varint(&ids));
+        uint32_t context = get_id(&ids);
         uint64_t size = ph_get_varint(&ids);
         if (ids.fault || context == PH_NONE || size > samples_size)
             return PH_EFORMAT;
@@ -136,7 +141,7 @@ static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
         ph_entry key = {.location = ph_location_at(offset, (uint32_t)discriminator),
                         .kind = (ph_entry_kind)(tag & KIND_MASK)};
         if (key.kind != PH_LINE) {
-            key.name = ph_id_in(d->names, ph_get_varint(&d->in));
+            key.name = d->names ? ph_id_in(d->names, ph_get_varint(&d->in)) : get_id(&d->in);
             if (key.name == PH_NONE)
                 return PH_EFORMAT;
         }
@@ -238,4 +243,33 @@ static bool check_variants(ph_cursor *in, size_t names, size_t levels, uint64_t 
 bool ph_check_variants(ph_cursor variants, size_t names, size_t levels, uint64_t *total)
 {
     return check_variants(&variants, names, levels, total) && is_used_up(&variants);
+}
+
+static bool visit_names(ph_cursor *in, size_t depth, void (*visit)(void *closure, uint32_t name),
+                        void *closure)
+{
+    for (uint64_t tag = HAS_NEXT_VARIANT; tag & HAS_NEXT_VARIANT && !in->fault;) {
+        tag = ph_get_varint(in);
+        int numbers = 1 + __builtin_popcountll(tag & (HAS_CHECKSUM | HAS_HEAD | HAS_ATTRIBUTES));
+        while (numbers--)
+            ph_get_varint(in);
+        for (uint64_t left = tag >> NODE_FLAG_BITS; left > 0 && !in->fault; left--) {
+            uint64_t entry = ph_get_varint(in);
+            if (entry & HAS_DISCRIMINATOR)
+                ph_get_varint(in);
+            if ((entry & KIND_MASK) != PH_LINE)
+                visit(closure, get_id(in));
+            if ((entry & KIND_MASK) != PH_INLINEE)
+                ph_get_varint(in);
+            else if (depth == PH_DEPTH_CEILING || !visit_names(in, depth + 1, visit, closure))
+                return false;
+        }
+    }
+    return !in->fault;
+}
+
+bool ph_variants_visit_names(ph_cursor variants, void (*visit)(void *closure, uint32_t name),
+                             void *closure)
+{
+    return visit_names(&variants, 1, visit, closure) && is_used_up(&variants);
 }

@@ -36,13 +36,17 @@ bool ph_check_variants(ph_cursor variants, size_t names, size_t levels, uint64_t
 
 /* The two below fail with PH_EFORMAT or PH_ENOMEM. */
 
-/* Replaces the content of both lists with a delta's ids, translated by `map`. */
-ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, const ph_id_map *map,
-                            ph_id_list *names, ph_delta_records *records);
+/* Replaces the content of both lists with a delta's stored ids. */
+ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, ph_id_list *names,
+                            ph_delta_records *records);
 
-/* Merges into a context's record; `names` translates the encoded ones. After a failure the profile
- * may only be freed. */
+/* Merges into a context's record; `names` translates the encoded ones, or is NULL to keep them.
+ * After a failure the profile may only be freed. */
 ph_status ph_merge_variants(ph_profile *profile, uint32_t context, const ph_id_list *names,
                             ph_cursor variants);
+
+/* Visits each use of a name inside a record, without building it. False if it is malformed. */
+bool ph_variants_visit_names(ph_cursor variants, void (*visit)(void *closure, uint32_t name),
+                             void *closure);
 
 #endif

@@ -1,0 +1,21 @@
+#include "daemon/api/problems.h"
+
+#include "daemon/writer/writer.h"
+
+bool put_problems(json_object *reply, const api_call *call)
+{
+    json_object *warnings = must_have(json_object_new_array());
+    damage_report damage = writer_damage(call->daemon->writer);
+    for (size_t i = 0; i < damage.described; i++)
+        append_text(warnings, damage.descriptions[i].error.message);
+    expiry held = writer_held_removal(call->daemon->writer);
+    if (held.windows)
+        append_text(warnings, describe_hold(held).message);
+
+    bool has_any = json_object_array_length(warnings);
+    if (has_any)
+        put_value(reply, "warnings", warnings);
+    else
+        json_object_put(warnings);
+    return has_any;
+}

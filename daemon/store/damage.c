@@ -1,0 +1,134 @@
+#include "daemon/store/damage.h"
+
+#include "common/memory.h"
+#include "common/values.h"
+#include "daemon/store/deltas.h"
+#include "daemon/store/fragments.h"
+#include "daemon/store/sql.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    database *db;
+    uint64_t id;
+} bad_delta_search;
+
+static bool ignore_delta(void *closure, const stored_delta *delta)
+{
+    (void)closure;
+    (void)delta;
+    return true;
+}
+
+static bool is_not_the_bad_one(void *closure, const fragment_row *row)
+{
+    bad_delta_search *self = closure;
+    if (!delta_visit(self->db, row->seq, ignore_delta, NULL) || self->db->why.code == FAIL_DAMAGED)
+        self->id = row->origin.id;
+    if (self->db->why.code == FAIL_DAMAGED)
+        self->db->why.code = FAIL_NONE;
+    return !self->id;
+}
+
+void damage_describe(database *db, int64_t window, const char *cause, failure *out)
+{
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT b.profile, b.name, s.workload, s.method, w.start, "
+                                   "w.start + w.span, w.damaged_fragment"
+                                   " FROM windows w JOIN series s ON s.id = w.series JOIN builds b "
+                                   "ON b.id = s.build WHERE w.id = ?",
+                                   window);
+    if (!db_next(row)) {
+        fail(out, FAIL_DAMAGED,
+             "%s. The samples of window %" PRId64 " belong to no build: restore a backup", cause,
+             window);
+        return;
+    }
+    char *profile = ph_shell_word(column_text(row, 0));
+    char *build = ph_shell_word(column_text(row, 1));
+    char *workload = ph_shell_word(column_text(row, 2));
+    uint64_t method = column_count(row, 3);
+    char *remedy =
+        column_count(row, 6)
+            ? ph_sprintf("retract %s --fragment %016" PRIx64, profile, column_count(row, 6))
+            : ph_sprintf("drop %s --build %s --workload %s --method %s --since %s --until %s",
+                         profile, build, workload,
+                         method < PH_METHODS ? ph_method_name((ph_method)method) : "all",
+                         ph_format_time(column_integer(row, 4)).text,
+                         ph_format_time(column_integer(row, 5)).text);
+    fail(out, FAIL_DAMAGED,
+         "%s. The window of profile %s, build %s, from %s is set aside. Restore a backup, or give "
+         "up the damaged samples with: profhub %s --yes",
+         cause, profile, build, ph_format_time(column_integer(row, 4)).text, remedy);
+    free(remedy);
+    free(workload);
+    free(build);
+    free(profile);
+}
+
+/* Where one delta is to blame, retracting its fragment saves the rest of the window. */
+static uint64_t fragment_to_blame(database *db, const failure *why)
+{
+    bad_delta_search search = {.db = db};
+    if (strstr(why->error.message, "a delta in the") &&
+        db_number(db, "SELECT NOT sealed FROM windows WHERE id = ?", why->damaged_window))
+        fragments_visit(db, why->damaged_window, is_not_the_bad_one, &search);
+    return search.id;
+}
+
+void damage_note(database *db, const failure *why, failure *other)
+{
+    if (!why->damaged_window) {
+        failure noted;
+        fail(&noted, FAIL_DAMAGED,
+             "%s. 'profhub verify' lists what is damaged; restore a backup to mend it",
+             why->error.message);
+        if (!other->code || strcmp(other->error.message, noted.error.message) != 0)
+            log_line("%s", noted.error.message);
+        *other = noted;
+        return;
+    }
+    if (!db_number(db, "SELECT damage IS NULL FROM windows WHERE id = ?", why->damaged_window))
+        return;
+    db_run(db, "UPDATE windows SET damage = ?, damaged_fragment = ? WHERE id = ?",
+           why->error.message, fragment_to_blame(db, why), why->damaged_window);
+    failure described;
+    damage_describe(db, why->damaged_window, why->error.message, &described);
+    log_line("%s", described.error.message);
+}
+
+void damage_check_catalog(database *db, failure *other)
+{
+    failure why;
+    SCOPED db_rows *row = db_query(
+        db, "SELECT w.id, iif(NOT w.sound, 'windows', iif(s.sound IS NOT 1, 'series', iif(b.sound "
+            "IS NOT 1, 'builds', 'dictionaries')))"
+            " FROM checked_windows w LEFT JOIN checked_series s ON s.id = w.series LEFT JOIN "
+            "checked_builds b ON b.id = s.build"
+            " LEFT JOIN checked_dictionaries d ON d.id = b.dictionary WHERE (w.sound AND s.sound "
+            "AND b.sound AND d.sound) IS NOT 1"
+            " UNION ALL SELECT 0, 'pins' FROM checked_pins WHERE NOT sound"
+            " UNION ALL SELECT 0, 'pending_deletes' FROM checked_pending_deletes WHERE NOT sound"
+            " UNION ALL SELECT 0, 'inbox' FROM checked_inbox WHERE NOT sound ORDER BY 1");
+    while (db_next(row)) {
+        fail(&why, FAIL_DAMAGED, "the store is damaged: a row of %s does not match its checksum",
+             column_text(row, 1));
+        why.damaged_window = column_integer(row, 0);
+        damage_note(db, &why, other);
+    }
+}
+
+damage_report damage_list(database *db, const failure *other)
+{
+    damage_report report = {0};
+    SCOPED db_rows *row = db_query(db, "SELECT id, damage FROM windows WHERE damage NOT NULL");
+    while (db_next(row)) {
+        if (report.windows++ < MOST_DESCRIBED)
+            damage_describe(db, column_integer(row, 0), PH_SHOW(column_text(row, 1)),
+                            &report.descriptions[report.described++]);
+    }
+    if (other->code)
+        report.descriptions[report.described++] = *other;
+    return report;
+}

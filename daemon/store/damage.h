@@ -1,0 +1,32 @@
+/* damage.h: setting damaged windows aside, and telling the operator what to do about them.
+ *
+ * A window that is set aside is neither folded nor rolled up, takes no pushes, and makes the
+ * answers that would cover it fail. It goes with `drop`, `retract` or retention. */
+#ifndef PROFHUBD_STORE_DAMAGE_H
+#define PROFHUBD_STORE_DAMAGE_H
+
+#include "daemon/store/catalog.h"
+
+/* Inside the writer's transaction: sets the failure's window aside, or else keeps the failure in
+ * *other. Logs it if it is news. */
+void damage_note(database *db, const failure *why, failure *other);
+
+/* The same for every row of the catalog, and of the other small tables, that fails its checksum. */
+void damage_check_catalog(database *db, failure *other);
+
+/* Inside a transaction: says which window is damaged and how, and gives the command that removes
+ * it. */
+void damage_describe(database *db, int64_t window, const char *cause, failure *out);
+
+enum { MOST_DESCRIBED = 5 };
+
+typedef struct {
+    uint64_t windows; /* that are set aside */
+    size_t described;
+    failure descriptions[MOST_DESCRIBED + 1]; /* of the first windows, and of any other damage */
+} damage_report;
+
+/* Inside a transaction. */
+damage_report damage_list(database *db, const failure *other);
+
+#endif

@@ -1,0 +1,144 @@
+-- The step from store format 1 to 2, as far as SQL goes; migrations.c does the rest.
+--
+-- A table that changes is filled as new_T and then renamed. Its ids stay as they are, and so does
+-- its counter in sqlite_sequence, which keeps them from being used twice.
+
+-- Each build's names become a dictionary with the build's id.
+CREATE TABLE dictionaries (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, names INTEGER NOT NULL DEFAULT 0,
+  contexts INTEGER NOT NULL DEFAULT 0, sorts INTEGER NOT NULL DEFAULT 0,
+  shared_at INTEGER NOT NULL DEFAULT 0, unswept_seq INTEGER NOT NULL DEFAULT 0);
+INSERT INTO sqlite_sequence SELECT 'dictionaries', seq FROM sqlite_sequence WHERE name = 'builds';
+INSERT INTO dictionaries
+  SELECT id,
+    (SELECT ifnull(max(id) + 1, 0) FROM names WHERE build = b.id AND id < 1 << 28),
+    (SELECT ifnull(max(id) + 1, 0) FROM contexts WHERE build = b.id AND id < 1 << 28),
+    (SELECT ifnull(max(text NOT NULL) + 2 * max(text IS NULL), 0) FROM names WHERE build = b.id),
+    0, unswept_seq
+  FROM builds b;
+
+-- "id >> 17" is INDEX_PART in names.h.
+CREATE TABLE new_names (
+  dictionary INTEGER NOT NULL, id INTEGER NOT NULL, guid INTEGER NOT NULL, text TEXT,
+  row_check INTEGER, PRIMARY KEY (dictionary, id)) WITHOUT ROWID;
+INSERT INTO new_names SELECT *, checksum_of(build, id, guid, text) FROM names;
+DROP TABLE names;
+ALTER TABLE new_names RENAME TO names;
+CREATE INDEX names_by_guid ON names (dictionary, id >> 17, guid);
+
+CREATE TABLE new_contexts (
+  dictionary INTEGER NOT NULL, id INTEGER NOT NULL, parent INTEGER, site INTEGER NOT NULL,
+  function INTEGER NOT NULL, row_check INTEGER, PRIMARY KEY (dictionary, id)) WITHOUT ROWID;
+INSERT INTO new_contexts SELECT *, checksum_of(build, id, parent, site, function) FROM contexts;
+DROP TABLE contexts;
+ALTER TABLE new_contexts RENAME TO contexts;
+CREATE INDEX contexts_by_function ON contexts (dictionary, id >> 17, function, parent, site);
+
+CREATE TABLE pending_deletes (
+  id INTEGER PRIMARY KEY, build INTEGER, dictionary INTEGER, window INTEGER,
+  only_deltas INTEGER NOT NULL DEFAULT 0, after_seq INTEGER NOT NULL DEFAULT 0);
+INSERT INTO pending_deletes (build, dictionary, window) SELECT build, build, window FROM litter;
+DROP TABLE litter;
+
+-- Format 1 knows neither the method nor single fragments, so its windows are sealed.
+CREATE TABLE new_windows (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, series INTEGER NOT NULL REFERENCES series,
+  start INTEGER NOT NULL, span INTEGER NOT NULL, first_ms INTEGER NOT NULL DEFAULT 0,
+  flags INTEGER NOT NULL DEFAULT 0, discriminators INTEGER NOT NULL DEFAULT 0,
+  fragments INTEGER NOT NULL DEFAULT 0, samples INTEGER NOT NULL DEFAULT 0,
+  observations INTEGER NOT NULL DEFAULT 0, estimated_fragments INTEGER NOT NULL DEFAULT 0,
+  size INTEGER NOT NULL DEFAULT 0, largest INTEGER NOT NULL DEFAULT 0,
+  last_push INTEGER NOT NULL DEFAULT 0, last_seq INTEGER NOT NULL DEFAULT 0,
+  folded_seq INTEGER NOT NULL DEFAULT 0, folding_seq INTEGER NOT NULL DEFAULT 0,
+  folding_chunk INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,
+  sealed INTEGER NOT NULL DEFAULT 0, damage TEXT, damaged_fragment INTEGER NOT NULL DEFAULT 0);
+INSERT INTO sqlite_sequence SELECT 'new_windows', seq FROM sqlite_sequence WHERE name = 'windows';
+INSERT INTO new_windows (id, series, start, span, first_ms, flags, discriminators, fragments,
+    samples, size, last_push, last_seq, folded_seq, unfolded_bytes, sealed)
+  SELECT id, series, start, span, start * 1000, flags,
+    ifnull((SELECT discriminators FROM builds b JOIN series s ON s.build = b.id
+            WHERE s.id = w.series), 0),
+    fragments, samples, samples, last_push, last_seq, folded_seq, unfolded_bytes, 1
+  FROM windows w;
+DROP TABLE windows;
+ALTER TABLE new_windows RENAME TO windows;
+CREATE INDEX windows_by_start ON windows (series, start, span);
+CREATE INDEX windows_to_fold ON windows (unfolded_bytes) WHERE unfolded_bytes > 0;
+CREATE INDEX windows_to_seal ON windows (last_push) WHERE NOT sealed;
+CREATE INDEX windows_set_aside ON windows (id) WHERE damage NOT NULL;
+
+CREATE TABLE new_builds (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,
+  dictionary INTEGER NOT NULL REFERENCES dictionaries, kind INTEGER,
+  discriminators INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,
+  symbols_seq INTEGER NOT NULL DEFAULT 0, UNIQUE (profile, name));
+INSERT INTO sqlite_sequence SELECT 'new_builds', seq FROM sqlite_sequence WHERE name = 'builds';
+INSERT INTO new_builds
+  SELECT id, profile, name, id, kind, discriminators, graphs_seq, symbols_seq FROM builds;
+DROP TABLE builds;
+ALTER TABLE new_builds RENAME TO builds;
+CREATE INDEX builds_by_dictionary ON builds (dictionary);
+
+CREATE TABLE new_series (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL REFERENCES builds,
+  workload TEXT NOT NULL, method INTEGER NOT NULL DEFAULT 0, UNIQUE (build, workload, method));
+INSERT INTO sqlite_sequence SELECT 'new_series', seq FROM sqlite_sequence WHERE name = 'series';
+INSERT INTO new_series (id, build, workload) SELECT id, build, workload FROM series;
+DROP TABLE series;
+ALTER TABLE new_series RENAME TO series;
+
+CREATE TABLE pins (profile TEXT PRIMARY KEY, build TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE write_probe (filler BLOB NOT NULL);
+
+-- A delta of format 1 gets a row that stands for no fragment, so that it can be folded.
+CREATE TABLE fragments (
+  seq INTEGER PRIMARY KEY, window INTEGER NOT NULL, id INTEGER NOT NULL, sender TEXT, name TEXT,
+  received INTEGER NOT NULL, weight INTEGER NOT NULL, size INTEGER NOT NULL,
+  collected_ms INTEGER NOT NULL, count INTEGER NOT NULL, samples INTEGER NOT NULL,
+  observations INTEGER NOT NULL, estimated_fragments INTEGER NOT NULL, flags INTEGER NOT NULL,
+  discriminators INTEGER NOT NULL, symbol_list INTEGER NOT NULL, bytes INTEGER NOT NULL);
+INSERT INTO fragments
+  SELECT seq, window, 0, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, length(ids) + length(samples)
+  FROM journal;
+CREATE INDEX fragments_by_window ON fragments (window);
+CREATE INDEX fragments_with_symbols ON fragments (window, symbol_list) WHERE symbol_list != 0;
+DROP INDEX journal_by_window;
+ALTER TABLE journal DROP window;
+
+CREATE TABLE archive (seq INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, delta BLOB NOT NULL);
+CREATE TABLE chunks (
+  window_and_chunk INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, records BLOB NOT NULL);
+CREATE TABLE symbol_lists (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL, hash INTEGER NOT NULL,
+  names BLOB NOT NULL, UNIQUE (build, hash));
+
+-- A receipt goes with its samples, except on a forwarder: those live on at the aggregators.
+DELETE FROM receipts
+  WHERE NOT EXISTS (SELECT 1 FROM windows w WHERE w.series = receipts.series
+                    AND w.start > hour - 86400 AND w.start <= hour AND w.start + w.span > hour)
+    AND NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'outbox')
+    AND NOT EXISTS (SELECT 1 FROM unsealed);
+
+-- A reply that cannot be read gets the seq 0, which `verify` reports.
+UPDATE receipts SET reply = '{}' WHERE NOT json_valid(reply);
+CREATE TABLE new_receipts (
+  profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL, time INTEGER NOT NULL,
+  series INTEGER NOT NULL, hour INTEGER NOT NULL, seq INTEGER NOT NULL, fragment INTEGER NOT NULL,
+  build TEXT NOT NULL, workload TEXT NOT NULL, method INTEGER NOT NULL, kind INTEGER NOT NULL,
+  records INTEGER NOT NULL, samples INTEGER NOT NULL, observations INTEGER NOT NULL,
+  estimated INTEGER NOT NULL, warnings TEXT NOT NULL, PRIMARY KEY (profile, key)) WITHOUT ROWID;
+INSERT INTO new_receipts
+  SELECT profile, key, digest, time, series, hour, ifnull(json_extract(reply, '$.seq'), 0), 0,
+    ifnull(json_extract(reply, '$.build'), ''), ifnull(json_extract(reply, '$.workload'), ''), 0,
+    ifnull((json_extract(reply, '$.kind') LIKE 'cs-%')
+           + 2 * (json_extract(reply, '$.kind') LIKE '%probe'), 0),
+    ifnull(json_extract(reply, '$.records'), 0),
+    count_at(substr(reply, instr(reply, '"samples":') + 10)), 0, 0,
+    (SELECT ifnull(group_concat(value || char(10), ''), '') FROM json_each(reply, '$.warnings'))
+  FROM receipts;
+DROP TABLE receipts;
+ALTER TABLE new_receipts RENAME TO receipts;
+CREATE INDEX receipts_by_hour ON receipts (series, hour, seq);
+-- The condition is RECEIPT_IS_KEYED_BY_PATH in receipts.h.
+CREATE INDEX receipts_keyed_by_path ON receipts (series, digest)
+  WHERE (length(key) = 51 AND substr(key, 19, 1) = '-' OR substr(key, -33, 1) = ':');

@@ -1,0 +1,64 @@
+#include "daemon/store/symbols.h"
+
+#include "daemon/store/compress.h"
+#include "daemon/store/sql.h"
+
+#include <xxhash.h>
+
+uint64_t hash_of_symbols(const ph_names *symbols)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < symbols->count; i++)
+        hash = XXH3_64bits_withSeed(symbols->items[i].text, symbols->items[i].length, hash);
+    return hash ? hash : 1;
+}
+
+int64_t symbols_store(database *db, int64_t build, uint64_t hash, const ph_names *symbols,
+                      bool *is_new)
+{
+    int64_t id = (int64_t)db_number(db, "SELECT id FROM symbol_lists WHERE build = ? AND hash = ?",
+                                    build, hash);
+    *is_new = !id;
+    if (id)
+        return id;
+    ph_buffer plain = {0};
+    for (size_t i = 0; i < symbols->count; i++)
+        ph_put_bytes(&plain, symbols->items[i].text, symbols->items[i].length + 1);
+    ph_buffer stored = {.failed = plain.failed};
+    store_compress(db, bytes_of(&plain), &stored);
+    db_run(db, "INSERT INTO symbol_lists (build, hash, names) VALUES (?, ?, ?)", build, hash,
+           &stored);
+    ph_buffer_clear(&stored);
+    ph_buffer_clear(&plain);
+    return db_last_id(db);
+}
+
+void symbols_load(database *db, int64_t build, ph_names *into)
+{
+    static const char what[] = "a symbol list";
+    ph_buffer plain = {0};
+    SCOPED db_rows *row =
+        db_query(db, "SELECT names, sound FROM checked_symbol_lists WHERE build = ?", build);
+    while (db_next(row) && db_check_sound(db, column_integer(row, 1), what)) {
+        ph_cursor stored = column_bytes(row, 0);
+        store_decompress(db, &stored, &plain, what);
+        for (ph_cursor in = bytes_of(&plain); ph_cursor_left(&in) && db_ok(db);) {
+            size_t length;
+            const char *name = ph_get_string(&in, &length);
+            if (!name || ph_names_intern(into, name, length) == PH_NONE)
+                db_check_decoded(db, name ? PH_ENOMEM : PH_EFORMAT, what);
+        }
+    }
+    ph_buffer_clear(&plain);
+}
+
+bool symbols_forget_unused(database *db, int64_t build)
+{
+    db_run(db,
+           "DELETE FROM symbol_lists WHERE build = ?1 AND hash != 0 AND NOT EXISTS"
+           " (SELECT 1 FROM series s CROSS JOIN windows w CROSS JOIN fragments f"
+           "  WHERE s.build = ?1 AND w.series = s.id AND f.window = w.id"
+           "  AND f.symbol_list = symbol_lists.id AND f.symbol_list != 0)",
+           build);
+    return db_changes(db);
+}
