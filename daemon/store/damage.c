@@ -98,8 +98,16 @@ void damage_note(database *db, const failure *why, failure *other)
     log_line("%s", described.error.message);
 }
 
+static void log_earlier_damage(database *db)
+{
+    damage_report earlier = damage_list(db, &(failure){0});
+    for (size_t i = 0; i < earlier.described; i++)
+        log_line("%s", earlier.descriptions[i].error.message);
+}
+
 void damage_check_catalog(database *db, failure *other)
 {
+    log_earlier_damage(db);
     failure why;
     SCOPED db_rows *row = db_query(
         db, "SELECT w.id, iif(NOT w.sound, 'windows', iif(s.sound IS NOT 1, 'series', iif(b.sound "
@@ -117,6 +125,32 @@ void damage_check_catalog(database *db, failure *other)
         why.damaged_window = column_integer(row, 0);
         damage_note(db, &why, other);
     }
+}
+
+/* A value beyond these limits is never reached, and would use up the counter. */
+void damage_skip_stray_ids(database *db)
+{
+    db_script(db,
+              "WITH used (counter, id) AS ("
+              " SELECT 'windows', max(window_and_chunk) >> 32 FROM chunks UNION ALL"
+              " SELECT 'windows', max(window) FROM fragments UNION ALL"
+              " SELECT 'series', max(series) FROM windows UNION ALL"
+              " SELECT 'series', max(series) FROM receipts UNION ALL"
+              " SELECT 'builds', max(build) FROM series UNION ALL"
+              " SELECT 'builds', max(build) FROM graphs UNION ALL"
+              " SELECT 'builds', max(build) FROM symbol_lists UNION ALL"
+              " SELECT 'dictionaries', max(dictionary) FROM builds UNION ALL"
+              " SELECT 'dictionaries', max(dictionary) FROM names UNION ALL"
+              " SELECT 'dictionaries', max(dictionary) FROM contexts),"
+              " highest AS (SELECT counter, max(id) AS id FROM used WHERE id < 1 << 30 GROUP BY 1)"
+              " UPDATE sqlite_sequence SET seq = highest.id FROM highest"
+              " WHERE name = counter AND seq < highest.id;"
+
+              "WITH used (seq) AS (SELECT max(seq) FROM journal UNION ALL"
+              " SELECT max(seq) FROM archive UNION ALL SELECT max(seq) FROM fragments)"
+              " UPDATE state SET seq = highest.seq"
+              " FROM (SELECT max(seq) AS seq FROM used WHERE seq < 1 << 52) AS highest"
+              " WHERE state.seq < highest.seq");
 }
 
 damage_report damage_list(database *db, const failure *other)

@@ -11,8 +11,13 @@
  * *other. Logs it if it is news. */
 void damage_note(database *db, const failure *why, failure *other);
 
-/* The same for every row of the catalog, and of the other small tables, that fails its checksum. */
+/* The same for every row of the catalog, and of the other small tables, that fails its checksum.
+ * Also logs the windows that were set aside before. */
 void damage_check_catalog(database *db, failure *other);
+
+/* Inside the writer's transaction, at the start. A damaged row may hold an id or seq that is not
+ * yet given out, and would harm whatever got it. This moves the counters past all such. */
+void damage_skip_stray_ids(database *db);
 
 /* Inside a transaction: says which window is damaged and how, and gives the command that removes
  * it. */

@@ -71,10 +71,11 @@ CREATE TABLE new_builds (
   id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL,
   dictionary INTEGER NOT NULL REFERENCES dictionaries, kind INTEGER,
   discriminators INTEGER NOT NULL DEFAULT 0, graphs_seq INTEGER NOT NULL DEFAULT 0,
-  symbols_seq INTEGER NOT NULL DEFAULT 0, UNIQUE (profile, name));
+  symbols_seq INTEGER NOT NULL DEFAULT 0, symbol_lists INTEGER NOT NULL DEFAULT 0,
+  UNIQUE (profile, name));
 INSERT INTO sqlite_sequence SELECT 'new_builds', seq FROM sqlite_sequence WHERE name = 'builds';
 INSERT INTO new_builds
-  SELECT id, profile, name, id, kind, discriminators, graphs_seq, symbols_seq FROM builds;
+  SELECT id, profile, name, id, kind, discriminators, graphs_seq, symbols_seq, 0 FROM builds;
 DROP TABLE builds;
 ALTER TABLE new_builds RENAME TO builds;
 CREATE INDEX builds_by_dictionary ON builds (dictionary);

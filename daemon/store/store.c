@@ -49,6 +49,7 @@ static bool read_state(store *self, failure *why)
     db_begin_reading(db);
     if (!db_number(db, "SELECT sound FROM checked_state") && db_ok(db))
         repair_state(db);
+    damage_skip_stray_ids(db);
     SCOPED db_rows *row = db_query(db, "SELECT seq, journal_bytes, unfolded_bytes FROM state");
     if (db_next(row))
         self->committed = (store_state){.seq = column_count(row, 0),

@@ -28,15 +28,22 @@ int64_t symbols_store(database *db, int64_t build, uint64_t hash, const ph_names
     store_compress(db, bytes_of(&plain), &stored);
     db_run(db, "INSERT INTO symbol_lists (build, hash, names) VALUES (?, ?, ?)", build, hash,
            &stored);
+    id = db_last_id(db);
+    db_run(db, "UPDATE builds SET symbol_lists = symbol_lists + 1 WHERE id = ?", build);
     ph_buffer_clear(&stored);
     ph_buffer_clear(&plain);
-    return db_last_id(db);
+    return id;
 }
 
 void symbols_load(database *db, int64_t build, ph_names *into)
 {
     static const char what[] = "a symbol list";
     ph_buffer plain = {0};
+    if (db_number(db,
+                  "SELECT symbol_lists != (SELECT count(*) FROM symbol_lists WHERE build = ?1)"
+                  " FROM builds WHERE id = ?1",
+                  build))
+        db_check_decoded(db, PH_EFORMAT, what);
     SCOPED db_rows *row =
         db_query(db, "SELECT names, sound FROM checked_symbol_lists WHERE build = ?", build);
     while (db_next(row) && db_check_sound(db, column_integer(row, 1), what)) {
@@ -60,5 +67,9 @@ bool symbols_forget_unused(database *db, int64_t build)
            "  WHERE s.build = ?1 AND w.series = s.id AND f.window = w.id"
            "  AND f.symbol_list = symbol_lists.id AND f.symbol_list != 0)",
            build);
-    return db_changes(db);
+    uint64_t deleted = db_changes(db);
+    if (deleted)
+        db_run(db, "UPDATE builds SET symbol_lists = symbol_lists - ? WHERE id = ?", deleted,
+               build);
+    return deleted;
 }

@@ -1,7 +1,7 @@
 /* What makes a file that `profhub push` is given the same as one before. */
-#include "support/store_edit.h"
 #include "support/brokers.h"
 #include "support/store.h"
+#include "support/store_edit.h"
 
 #include <criterion/criterion.h>
 #include <sys/stat.h>

@@ -73,6 +73,11 @@ blob blob_of(const char *text)
     return (blob){text, strlen(text)};
 }
 
+bool blobs_equal(blob a, blob b)
+{
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
 blob blob_copy(const void *data, size_t size)
 {
     char *copy = keep_new(size + 1);

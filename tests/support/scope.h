@@ -25,6 +25,7 @@ char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), retu
 
 blob blob_of(const char *text);
 blob blob_copy(const void *data, size_t size);
+bool blobs_equal(blob a, blob b);
 
 /* Ends the test as failed. Like cr_assert(), it is for the test's own thread only. */
 _Noreturn void fail_test(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

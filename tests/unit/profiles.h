@@ -17,11 +17,6 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LARGEST "18446744073709551615"
 
-static inline bool blobs_equal(blob a, blob b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 static inline char *writable(blob file)
 {
     return (char *)file.data;
