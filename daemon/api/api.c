@@ -123,7 +123,7 @@ static bool dispatch(void *closure, request *req)
         assert(!run->endpoint->answer && !run->call.commit);
         return true;
     }
-    if (chosen == LANE_EXPORT)
+    if (chosen != LANE_PUSH)
         request_allow_streaming(req);
     self->daemon.stats->pushes_waiting += chosen == LANE_PUSH;
     run->call.seq = self->daemon.writer->seq;

@@ -14,8 +14,8 @@
 #include "daemon/http/request.h"
 #include "route_table.h"
 
-/* Separate pools of threads, so that exports starve no query and queries no push. Only the export
- * lane can stream its reply. */
+/* Separate pools of threads, so that exports starve no query and queries no push. The query and
+ * export lanes can stream their replies. */
 typedef enum { LANE_QUERY, LANE_EXPORT, LANE_PUSH, LANE_LOOP } lane;
 
 /* A route sees only those parts of the daemon whose headers it includes. */

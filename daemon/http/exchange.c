@@ -21,6 +21,7 @@ static void free_if_done(exchange *ex)
         return;
     request *req = &ex->req;
     LIST_REMOVE(ex, link);
+    held_memory_remove(&ex->server->held, &ex->hold);
     upload_release(ex);
     if (req->context)
         ex->server->app.release(req);
@@ -51,6 +52,7 @@ static void on_finished(job *self, void *unused)
     exchange *ex = CONTAINER_OF(self, exchange, finish);
     assert(ex->working);
     ex->working = false;
+    held_memory_remove(&ex->server->held, &ex->hold);
     upload_release(ex);
     connection_resume(ex);
     free_if_done(ex);
@@ -81,10 +83,33 @@ void request_allow_streaming(request *req)
     ex->stream = stream_new(ex->server->mailbox, &ex->wake);
 }
 
+/* A client that keeps up costs no thread, and is done before the next job starts. */
+static bool await_client(exchange *ex)
+{
+    enum { PATIENCE_MS = 20, POLL_MS = 200, THREAD_BYTES = 1 << 20 };
+    request *req = &ex->req;
+    bool is_patient = ex->waited < (uint64_t)PATIENCE_MS * 1000000;
+    if (!is_patient && !ex->hold.is_counted) {
+        ex->hold = (memory_hold){req->held, req->held_bytes, .own_bytes = THREAD_BYTES};
+        if (!held_memory_try_add(&ex->server->held, &ex->hold) && pool_has_backlog())
+            held_memory_want(&ex->server->held);
+    }
+    if (ex->hold.is_counted)
+        pool_give_back_slot();
+    uint64_t before = uv_hrtime();
+    bool is_wanted = stream_await_space(ex->stream, is_patient ? PATIENCE_MS : POLL_MS);
+    ex->waited += uv_hrtime() - before;
+    return is_wanted && (!req->may_wait || req->may_wait(req));
+}
+
 bool request_write(void *req, const void *data, size_t size)
 {
-    assert(exchange_of(req)->stream);
-    return stream_write(exchange_of(req)->stream, data, size);
+    exchange *ex = exchange_of(req);
+    assert(ex->stream);
+    size_t written = stream_write(ex->stream, data, size);
+    while (written < size && await_client(ex))
+        written += stream_write(ex->stream, (const char *)data + written, size - written);
+    return written == size;
 }
 
 void request_follow(request *req, void (*tick)(void *closure), void *closure)

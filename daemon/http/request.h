@@ -42,6 +42,11 @@ typedef struct request {
     char *answer_header; /* for Profhub-Answer, or NULL */
     char etag[72];       /* with its quotes; or empty */
     bool not_modified;
+
+    /* Set these before request_write(), for the sake of slow clients. */
+    const void *held; /* what the reply is made from, and other replies may share; or NULL */
+    uint64_t held_bytes;
+    bool (*may_wait)(struct request *req); /* or NULL. Asked while the client is behind */
 } request;
 
 /* The router has checked each parameter against the route's table, so these cannot fail. */
@@ -85,7 +90,8 @@ void request_drop_body(request *req);
 void request_allow_streaming(request *req);
 
 /* A ph_sink for a request. Its first bytes start the reply, and a `why` that is set after them cuts
- * the transfer. Blocks while the client is behind, and is false once the client has left. */
+ * the transfer. Blocks while the client is behind, but soon gives back the job's slot in its
+ * pool, so hold no lock. False once the client has left or has been cut off. */
 bool request_write(void *req, const void *data, size_t size);
 
 /* For the loop thread, on dispatch: keeps the reply open, and sends the `reply` that `tick` sets

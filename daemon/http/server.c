@@ -168,6 +168,7 @@ bool server_start(server *self, uv_loop_t *loop, failure *why)
     const config *settings = *self->settings;
     const listener *socket = self->listener;
     self->own_user = geteuid();
+    held_memory_init(&self->held, settings->memory_budget / 4);
     uv_timer_init(loop, &self->timeout);
     uv_idle_init(loop, &self->again);
     uv_timer_init(loop, &self->second);
@@ -206,6 +207,7 @@ void server_stop(server *self)
         uv_close((uv_handle_t *)&self->sockets[i].readable, NULL);
         MHD_stop_daemon(self->sockets[i].http);
     }
+    held_memory_destroy(&self->held);
     free(self->certificate);
     free(self->key);
 }

@@ -33,18 +33,22 @@ static void append(stream *self, const void *data, size_t size)
     self->reader_waits = false;
 }
 
-bool stream_write(stream *self, const void *data, size_t size)
+size_t stream_write(stream *self, const void *data, size_t size)
 {
     uv_mutex_lock(&self->lock);
-    for (size_t written = 0; written < size && !self->abandoned;) {
-        size_t space = CAPACITY - self->pending.size;
-        size_t piece = size - written < space ? size - written : space;
-        if (piece)
-            append(self, (const char *)data + written, piece);
-        else
-            uv_cond_wait(&self->drained, &self->lock);
-        written += piece;
-    }
+    size_t space = self->abandoned ? 0 : CAPACITY - self->pending.size;
+    size_t piece = size < space ? size : space;
+    if (piece)
+        append(self, data, piece);
+    uv_mutex_unlock(&self->lock);
+    return piece;
+}
+
+bool stream_await_space(stream *self, uint64_t milliseconds)
+{
+    uv_mutex_lock(&self->lock);
+    if (self->pending.size == CAPACITY && !self->abandoned)
+        (void)uv_cond_timedwait(&self->drained, &self->lock, milliseconds * 1000000);
     bool wanted = !self->abandoned;
     uv_mutex_unlock(&self->lock);
     return wanted;

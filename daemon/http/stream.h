@@ -20,8 +20,11 @@ typedef struct {
 stream *stream_new(mailbox *loop, job *wake);
 void stream_free(stream *self);
 
-/* Blocks while the buffer is full. False once the stream is abandoned. */
-bool stream_write(stream *self, const void *data, size_t size);
+/* Returns how many bytes fitted into the buffer. */
+size_t stream_write(stream *self, const void *data, size_t size);
+
+/* Waits up to that long for the reader to empty the buffer. False once the stream is abandoned. */
+bool stream_await_space(stream *self, uint64_t milliseconds);
 
 /* For the loop thread, which must not block: drops the bytes if the reader is far behind. */
 void stream_offer(stream *self, const void *data, size_t size);

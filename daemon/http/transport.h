@@ -4,6 +4,7 @@
 
 #include "daemon/config/settings.h"
 #include "daemon/http/app.h"
+#include "daemon/http/held_memory.h"
 #include "daemon/http/stream.h"
 #include "daemon/metrics/stats.h"
 #include "daemon/runtime/listener.h"
@@ -36,7 +37,9 @@ typedef struct exchange {
     uint64_t paced_bytes; /* that had come when the next count began */
     uint64_t seconds_slow;
 
-    stream *stream;              /* or NULL */
+    stream *stream;  /* or NULL */
+    uint64_t waited; /* by request_write(), in nanoseconds */
+    memory_hold hold;
     void (*tick)(void *closure); /* while it is followed */
     void *tick_closure;
     job wake;
@@ -72,6 +75,7 @@ typedef struct server {
     uv_timer_t second;
     LIST_HEAD(, exchange) exchanges;
     uint64_t bytes_by_flow[FLOWS]; /* in flight */
+    held_memory held;
     log_limit refusals_logged;
     bool draining;
 } server;

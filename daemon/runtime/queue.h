@@ -48,11 +48,17 @@ enum { WAIT_FOREVER = -1 };
  * empty. */
 bool queue_take_all(job_queue *queue, int64_t milliseconds, job **out);
 
-/* Threads that run the jobs of one queue. */
+/* Threads that run the jobs of one queue, a fixed number at a time. */
 typedef struct {
-    job_queue queue;
+    job_queue queue; /* its lock also guards the counts */
     PH_ARRAY(uv_thread_t) threads;
     uv_sem_t ready;
+    size_t slots;
+    size_t running;       /* jobs that have a slot */
+    size_t without_slot;  /* jobs that have given theirs back */
+    size_t extra_threads; /* that were started in place of those jobs' threads */
+    uv_thread_t last_ended;
+    bool has_ended_thread;
     void *(*make_local)(void *closure); /* these two may be NULL */
     void (*free_local)(void *local);
     void *closure;
@@ -61,6 +67,13 @@ typedef struct {
 /* Set the last three fields first. Returns once each thread has made its local. */
 void pool_start(job_pool *pool, size_t threads);
 void pool_stop(job_pool *pool);
+
+/* For a job that has to wait for something slow. It keeps its thread and its local to its end, and
+ * the pool runs another job meanwhile. Does nothing outside a pool, or the second time. */
+void pool_give_back_slot(void);
+
+/* Whether jobs are queued for the calling thread's pool. */
+bool pool_has_backlog(void);
 
 void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument);
 

@@ -104,3 +104,21 @@ Test(overload, readers_that_have_stopped_hold_up_nobody)
     process_signal(tail, SIGCONT);
     daemon_stop(daemon);
 }
+
+static const char large_export[] = "/v1/profiles/app/export?format=text";
+
+Test(overload, slow_readers_leave_the_workers_to_others)
+{
+    test_daemon *daemon = daemon_start("{memory_budget: 32MiB, limits: {idle_time: 1h}}\n");
+    daemon_push_blob(daemon, "app", body_of_functions(200000));
+    daemon_push(daemon, "other", small);
+    upload readers[4] = {download_begin(daemon->socket, "/v1/backup")};
+    for (size_t i = 1; i < 4; i++)
+        readers[i] = download_begin(daemon->socket, large_export);
+    expect_text(daemon_text(daemon, "other"), small);
+    cli_ok(daemon, "verify");
+    cli_ok(daemon, "backup", "-o", temp_path("copy.db"));
+    for (size_t i = 0; i < 4; i++)
+        cr_expect(download_is_whole(&readers[i]));
+    daemon_stop(daemon);
+}

@@ -45,6 +45,38 @@ upload upload_begin(const char *socket_path, const char *profile, blob body, siz
     return (upload){descriptor, {body.data + count, body.size - count}};
 }
 
+upload connection_begin(const char *socket_path)
+{
+    return (upload){.descriptor = connect_to(socket_path)};
+}
+
+upload download_begin(const char *socket_path, const char *path)
+{
+    const char *head = format("GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", path);
+    upload download = connection_begin(socket_path);
+    send_all(download.descriptor, head, strlen(head));
+    char status[sizeof "HTTP/1.1 200"] = "";
+    recv(download.descriptor, status, sizeof status - 1, MSG_PEEK);
+    if (strcmp(status, "HTTP/1.1 200") != 0)
+        fail_test("%s began with '%s'", path, status);
+    return download;
+}
+
+bool download_is_whole(upload *download)
+{
+    static const char last_chunk[] = "\r\n0\r\n\r\n";
+    enum { TAIL = sizeof last_chunk - 1, BLOCK = 1 << 16 };
+    char bytes[TAIL + BLOCK] = "";
+    bool is_whole = false;
+    for (ssize_t size;
+         !is_whole && (size = recv(download->descriptor, bytes + TAIL, BLOCK, 0)) > 0;) {
+        memmove(bytes, bytes + size, TAIL);
+        is_whole = memcmp(bytes, last_chunk, TAIL) == 0;
+    }
+    upload_cut(download);
+    return is_whole;
+}
+
 void upload_send_rest(upload *push)
 {
     send_all(push->descriptor, push->unsent.data, push->unsent.size);
