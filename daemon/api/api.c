@@ -13,6 +13,7 @@
 
 static const endpoint *const endpoints[] = {PH_EACH_ROUTE(ENDPOINT_OF)};
 static const ph_route *const routes[] = {PH_EACH_ROUTE(ROUTE_OF)};
+static const ph_route *const monitoring_routes[] = {&ph_route_health, &ph_route_metrics, NULL};
 
 typedef struct {
     api_call call;
@@ -178,7 +179,8 @@ http_app api_start(api *self, daemon_parts daemon, const config *settings)
     /* One more, so that a quick question need not wait behind slow ones. */
     pool_start(&self->pools[LANE_QUERY], settings->workers + 1);
     pool_start(&self->pools[LANE_EXPORT], settings->limits.exports);
-    return (http_app){routes, PH_LENGTH(routes), begin, dispatch, note_reply, release, self};
+    return (http_app){routes,     PH_LENGTH(routes), begin, dispatch,
+                      note_reply, release,           self,  monitoring_routes};
 }
 
 void api_stop(api *self)

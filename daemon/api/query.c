@@ -64,6 +64,8 @@ static bool open_own(open_query *self, unsigned needs)
     if (!lease_own(self, needs))
         return false;
     q->merged = self->own.merged;
+    q->req->held = q->merged;
+    q->req->held_bytes = merged_bytes(q->merged);
     q->seq = self->own.seq;
     q->profile = q->merged->profile;
     if (needs & WITH_ESTIMATED_CALLS) {

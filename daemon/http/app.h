@@ -17,6 +17,8 @@ typedef struct {
     /* Frees req->context, if that was set. */
     void (*release)(request *req);
     void *closure;
+    /* Answered even at the limit of connections. Ends with NULL, or is NULL. */
+    const ph_route *const *monitoring_routes;
 } http_app;
 
 #endif

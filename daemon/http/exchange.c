@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "daemon/http/access.h"
+#include "daemon/http/clients.h"
 #include "daemon/http/response.h"
 #include "daemon/http/router.h"
 #include "daemon/http/upload.h"
@@ -184,6 +185,14 @@ static void read_head(request *req, struct MHD_Connection *connection)
     req->known_etags = request_header(req, "If-None-Match");
 }
 
+static bool is_for_monitoring(const exchange *ex)
+{
+    const ph_route *const *route = ex->server->app.monitoring_routes;
+    while (route && *route && *route != ex->req.route)
+        route++;
+    return route && *route;
+}
+
 static exchange *begin(const server_socket *at, struct MHD_Connection *connection,
                        const char *method, const char *path)
 {
@@ -192,18 +201,21 @@ static exchange *begin(const server_socket *at, struct MHD_Connection *connectio
     *ex = (exchange){.req.settings = *owner->settings,
                      .server = owner,
                      .connection = connection,
+                     .client = client_of(connection),
                      .started = uv_hrtime(),
                      .over_tcp = at->is_tcp,
                      .wake.run = on_first_bytes,
                      .finish.run = on_finished};
     LIST_INSERT_HEAD(&owner->exchanges, ex, link);
+    ex->client->exchange = ex;
+    client_restart_pace(ex->client);
 
     request *req = &ex->req;
     read_head(req, connection);
     route_request(ex, method, path);
     access_check(ex);
     req->flow = req->profile ? ph_hash_bytes(req->profile, strlen(req->profile)) % FLOWS : 0;
-    if (connection_is_excess(ex))
+    if (!req->why.code && !is_for_monitoring(ex) && !client_claim_place(ex->client))
         fail(&req->why, FAIL_BUSY, "the daemon has its limit of connections: try again");
     if (owner->draining)
         fail(&req->why, FAIL_BUSY, "the daemon is shutting down");
@@ -223,6 +235,7 @@ enum MHD_Result exchange_step(void *owner, struct MHD_Connection *connection, co
         return upload_begin(ex) ? response_send(ex) : MHD_YES;
     }
     if (*size) {
+        client_note_bytes(ex->client, *size);
         bool going_on = upload_take(ex, data, *size);
         *size = 0;
         return going_on ? MHD_YES : MHD_NO;
@@ -250,6 +263,9 @@ void exchange_closed(void *owner, struct MHD_Connection *connection, void **slot
         return;
     *slot = NULL;
     ex->connection = NULL;
+    ex->client->exchange = NULL;
+    client_restart_pace(ex->client);
+    ex->client = NULL;
     ex->suspended = false;
     if (ex->stream)
         stream_abandon(ex->stream);

@@ -1,5 +1,6 @@
 #include "daemon/http/response.h"
 
+#include "daemon/http/clients.h"
 #include "daemon/http/refusal.h"
 #include "proto/browser.h"
 
@@ -11,15 +12,11 @@ void connection_suspend(exchange *ex)
 
 void connection_resume(exchange *ex)
 {
-    if (ex->suspended)
-        MHD_resume_connection(ex->connection);
+    if (!ex->suspended)
+        return;
+    MHD_resume_connection(ex->connection);
+    client_restart_pace(ex->client);
     ex->suspended = false;
-}
-
-bool connection_is_excess(const exchange *ex)
-{
-    return MHD_get_connection_info(ex->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-        ->socket_context;
 }
 
 static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t capacity)
@@ -28,6 +25,7 @@ static ssize_t read_stream(void *closure, uint64_t position, char *out, size_t c
     exchange *ex = closure;
     size_t size = stream_read(ex->stream, out, capacity);
     ex->seconds_kept_waiting = 0;
+    client_note_bytes(ex->client, size);
     if (size)
         return (ssize_t)size;
     if (!ex->working)
@@ -44,6 +42,7 @@ static ssize_t read_content(void *closure, uint64_t position, char *out, size_t 
     size_t size = left < capacity ? left : capacity;
     memcpy(out, (const char *)ex->req.content + position, size);
     ex->seconds_kept_waiting = 0;
+    client_note_bytes(ex->client, size);
     return (ssize_t)size;
 }
 
@@ -86,6 +85,10 @@ static struct MHD_Response *file_response(exchange *ex)
             : MHD_create_response_from_callback(ex->req.content_size, CONTENT_BLOCK, read_content,
                                                 ex, NULL));
     MHD_add_response_header(response, "Content-Type", ex->req.reply_type);
+    if (!ex->streaming) {
+        ex->hold = (memory_hold){ex->req.content, .object_bytes = ex->req.content_size};
+        held_memory_add(&ex->server->held, &ex->hold);
+    }
     return response;
 }
 
@@ -124,7 +127,7 @@ enum MHD_Result response_send(exchange *ex)
         MHD_add_response_header(response, "ETag", ex->req.etag);
     for (const ph_header *row = ph_browser_headers; ex->over_tcp && row->name; row++)
         MHD_add_response_header(response, row->name, row->value);
-    if (ex->server->draining || connection_is_excess(ex))
+    if (ex->server->draining || !ex->client->has_place)
         MHD_add_response_header(response, "Connection", "close");
     enum MHD_Result queued = MHD_queue_response(
         ex->connection,

@@ -10,7 +10,4 @@ enum MHD_Result response_send(exchange *ex);
 void connection_suspend(exchange *ex);
 void connection_resume(exchange *ex);
 
-/* Whether the connection came when there were too many, and is only there to be told so. */
-bool connection_is_excess(const exchange *ex);
-
 #endif

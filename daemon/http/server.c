@@ -1,8 +1,8 @@
 #include "daemon/http/server.h"
 
 #include "base/count.h"
+#include "daemon/http/clients.h"
 #include "daemon/http/exchange.h"
-#include "daemon/http/upload.h"
 #include "daemon/runtime/tcp.h"
 
 #include <stdlib.h>
@@ -12,7 +12,6 @@
 enum {
     /* Descriptors for the store and the like. */
     SPARE_FILES = 128,
-    EXCESS_SECONDS = 2,
     /* Holds the request's head, and sets how much of a body is read at a time. It is wiped for
      * every request, so more would slow small ones. */
     CONNECTION_MEMORY = 64 * 1024
@@ -77,47 +76,30 @@ static void on_second(uv_timer_t *handle)
     server *self = handle->data;
     for (exchange *ex = LIST_FIRST(&self->exchanges); ex; ex = LIST_NEXT(ex, link)) {
         exchange_tick(ex);
-        upload_check_pace(ex);
         ex->seconds_kept_waiting += self->draining && !ex->suspended;
         if (ex->stream && exchange_is_out_of_time(ex))
             stream_abandon(ex->stream);
     }
+    bool is_short_of_memory = held_memory_is_short(&self->held);
+    for (size_t i = 0; i < self->socket_count; i++)
+        clients_cut_slow(&self->sockets[i], is_short_of_memory);
     log_limit_tick(&self->refusals_logged, "refusals");
     pump(self);
 }
 
-/* A connection's context is its socket if it is one too many, and otherwise NULL. */
-static void on_connection(void *closure, struct MHD_Connection *connection, void **context,
-                          enum MHD_ConnectionNotificationCode event)
-{
-    server_socket *at = closure;
-    stats *counted = at->server->stats;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        at->connections -= !*context;
-        counted->connections -= !*context;
-        return;
-    }
-    const config *settings = *at->server->settings;
-    *context = at->connections < settings->limits.connections ? NULL : at;
-    at->connections += !*context;
-    counted->connections += !*context;
-    unsigned seconds = *context ? EXCESS_SECONDS : (unsigned)(settings->limits.idle_time / 1000);
-    MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
-}
-
-static unsigned most_connections(void)
+static uint64_t most_connections(void)
 {
     enum { CEILING = 1 << 20 };
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     uint64_t most = ph_count_less(files.rlim_cur < CEILING ? files.rlim_cur : CEILING, SPARE_FILES);
-    return (unsigned)ph_count_max(most / 2, 8);
+    return ph_count_max(most / 2, 8);
 }
 
 static bool add_socket(server *self, int socket, bool is_tcp, uv_loop_t *loop)
 {
     server_socket *at = &self->sockets[self->socket_count];
-    *at = (server_socket){.server = self, .is_tcp = is_tcp};
+    *at = (server_socket){.server = self, .is_tcp = is_tcp, .most_connections = most_connections()};
     bool with_tls = is_tcp && self->key;
     const struct MHD_OptionItem tls[] = {
         {with_tls ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, self->key},
@@ -129,9 +111,9 @@ static bool add_socket(server *self, int socket, bool is_tcp, uv_loop_t *loop)
     /* clang-format off */
     at->http = MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, at,
                                 MHD_OPTION_NOTIFY_COMPLETED, exchange_closed, self,
-                                MHD_OPTION_NOTIFY_CONNECTION, on_connection, at,
+                                MHD_OPTION_NOTIFY_CONNECTION, client_notify, at,
                                 MHD_OPTION_LISTEN_SOCKET, socket,
-                                MHD_OPTION_CONNECTION_LIMIT, most_connections(),
+                                MHD_OPTION_CONNECTION_LIMIT, (unsigned)at->most_connections,
                                 MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
                                 MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
                                 MHD_OPTION_ARRAY, tls,

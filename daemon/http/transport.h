@@ -12,11 +12,25 @@
 #include <microhttpd.h>
 #include <sys/queue.h>
 
+/* One connection. */
+typedef struct http_client {
+    struct server_socket *socket;
+    struct MHD_Connection *connection;
+    struct exchange *exchange; /* NULL until a request's head has come */
+    LIST_ENTRY(http_client) link;
+    bool has_place; /* within limits.connections */
+    bool is_cut;
+    uint64_t paced_at;    /* in milliseconds: when it last kept up, or began to be waited for */
+    uint64_t paced_bytes; /* moved since then */
+} http_client;
+
 /* Each listening socket needs a libmicrohttpd of its own. */
-typedef struct {
+typedef struct server_socket {
     struct server *server;
     bool is_tcp;
     uint64_t connections; /* limited apart, so that clients on TCP cannot close the Unix socket */
+    uint64_t most_connections; /* that there are descriptors for */
+    LIST_HEAD(, http_client) clients;
     struct MHD_Daemon *http;
     uv_poll_t readable;
 } server_socket;
@@ -26,6 +40,7 @@ typedef struct exchange {
     request req;
     struct server *server;
     struct MHD_Connection *connection; /* NULL once it is closed */
+    http_client *client;               /* likewise */
     LIST_ENTRY(exchange) link;
     uint64_t started;
     bool over_tcp;
@@ -34,8 +49,6 @@ typedef struct exchange {
     ph_buffer body;
     uint64_t reserved; /* of the bytes in flight */
     uint64_t discarded;
-    uint64_t paced_bytes; /* that had come when the next count began */
-    uint64_t seconds_slow;
 
     stream *stream;  /* or NULL */
     uint64_t waited; /* by request_write(), in nanoseconds */

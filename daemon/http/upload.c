@@ -1,6 +1,7 @@
 #include "daemon/http/upload.h"
 
 #include "common/values.h"
+#include "daemon/http/clients.h"
 
 #include <inttypes.h>
 
@@ -8,26 +9,57 @@
  * report a broken pipe instead of the reason. So this much of a refused body is read first. */
 enum { WORTH_DRAINING = 16 * 1024 * 1024 };
 
-/* Only bytes that have come count as in flight, or a client could block others by a promise. */
-static bool admit_body(exchange *ex, uint64_t size)
+static bool is_within_body_limit(exchange *ex, uint64_t size)
 {
-    const config *settings = ex->req.settings;
-    uint64_t limit = settings->limits.in_flight;
-    if (size > settings->limits.body)
-        return fail(&ex->req.why, FAIL_TOO_LARGE, "the body is over the limit of %" PRIu64 " bytes",
-                    settings->limits.body);
-    uint64_t others = ex->server->stats->bytes_in_flight - ex->reserved;
-    uint64_t alike = ex->server->bytes_by_flow[ex->req.flow] - ex->reserved;
-    if (alike && alike + size > limit / 2)
-        return fail(&ex->req.why, FAIL_BUSY,
-                    "other pushes to the profile fill its half of the %" PRIu64
-                    " bytes in flight: try again",
-                    limit);
-    if (others && others + size > limit)
-        return fail(&ex->req.why, FAIL_BUSY,
-                    "other pushes fill the limit of %" PRIu64 " bytes in flight: try again", limit);
-    return ph_buffer_reserve(&ex->body, size - ex->body.size) ||
-           fail(&ex->req.why, FAIL_BUSY, "out of memory");
+    uint64_t limit = ex->req.settings->limits.body;
+    return size <= limit || fail(&ex->req.why, FAIL_TOO_LARGE,
+                                 "the body is over the limit of %" PRIu64 " bytes", limit);
+}
+
+/* Refuses the largest of the other bodies that come slowly. False if there is none. */
+static bool displace_slow_body(const exchange *ex, bool of_same_flow)
+{
+    exchange *largest = NULL;
+    for (exchange *each = LIST_FIRST(&ex->server->exchanges); each; each = LIST_NEXT(each, link)) {
+        if (each != ex && !each->dispatched && each->reserved > (largest ? largest->reserved : 0) &&
+            (!of_same_flow || each->req.flow == ex->req.flow) && client_is_slow(each->client))
+            largest = each;
+    }
+    if (!largest)
+        return false;
+    fail(&largest->req.why, FAIL_BUSY,
+         "the body came too slowly, and other pushes needed its memory: try again");
+    upload_release(largest);
+    return true;
+}
+
+/* Only bytes that have come count as in flight, or a client could block others by a promise. A body
+ * that does not fit is refused and frees its bytes, so half-sent bodies never wait for each other.
+ */
+static bool admit_bytes(exchange *ex, uint64_t size)
+{
+    uint64_t limit = ex->req.settings->limits.in_flight;
+    const uint64_t *of_flow = &ex->server->bytes_by_flow[ex->req.flow];
+    while (*of_flow > ex->reserved && *of_flow - ex->reserved + size > limit / 2) {
+        if (!displace_slow_body(ex, true))
+            return fail(&ex->req.why, FAIL_BUSY,
+                        "other pushes to the profile fill its half of the %" PRIu64
+                        " bytes in flight: try again",
+                        limit);
+    }
+    const _Atomic uint64_t *of_all = &ex->server->stats->bytes_in_flight;
+    while (*of_all > ex->reserved && *of_all - ex->reserved + size > limit) {
+        if (!displace_slow_body(ex, false))
+            return fail(&ex->req.why, FAIL_BUSY,
+                        "other pushes fill the limit of %" PRIu64 " bytes in flight: try again",
+                        limit);
+    }
+    return true;
+}
+
+static bool allocate(exchange *ex, size_t more)
+{
+    return ph_buffer_reserve(&ex->body, more) || fail(&ex->req.why, FAIL_BUSY, "out of memory");
 }
 
 static void charge(exchange *ex, uint64_t size)
@@ -48,15 +80,18 @@ bool upload_begin(exchange *ex)
     uint64_t declared = 0;
     if (header && ph_parse_number(header, &declared))
         declared = 0; /* libmicrohttpd answers that itself */
-    if (wants_body(ex))
-        admit_body(ex, declared);
+    /* Beyond this much, malloc grows a block without copying it. */
+    enum { WORTH_ALLOCATING = 8 << 20 };
+    if (wants_body(ex) && is_within_body_limit(ex, declared) && admit_bytes(ex, declared > 0))
+        allocate(ex, declared < WORTH_ALLOCATING ? declared : WORTH_ALLOCATING);
     return ex->req.why.code && (declared > WORTH_DRAINING || exchange_header(ex, "Expect"));
 }
 
 bool upload_take(exchange *ex, const char *data, size_t size)
 {
     uint64_t total = ex->body.size + size;
-    if (wants_body(ex) && admit_body(ex, total)) {
+    if (wants_body(ex) && is_within_body_limit(ex, total) && admit_bytes(ex, total) &&
+        allocate(ex, size)) {
         ph_put_bytes(&ex->body, data, size);
         charge(ex, total);
         return true;
@@ -65,21 +100,6 @@ bool upload_take(exchange *ex, const char *data, size_t size)
     upload_release(ex);
     ex->discarded += size;
     return ex->discarded <= ex->req.settings->limits.body + WORTH_DRAINING;
-}
-
-void upload_check_pace(exchange *ex)
-{
-    enum { LEAST_BYTES = 64 * 1024 };
-    if (ex->dispatched || !wants_body(ex))
-        return;
-    if (ex->reserved >= ex->paced_bytes + LEAST_BYTES) {
-        ex->paced_bytes = ex->reserved;
-        ex->seconds_slow = 0;
-    }
-    if (++ex->seconds_slow > ex->req.settings->limits.idle_time / 1000) {
-        fail(&ex->req.why, FAIL_BUSY, "the body came too slowly");
-        upload_release(ex);
-    }
 }
 
 void upload_release(exchange *ex)

@@ -4,15 +4,12 @@
 
 #include "daemon/http/transport.h"
 
-/* Reserves memory for the declared body, or sets the request's `why`. Returns whether a refusal
+/* Admits the declared body, or sets the request's `why`. Returns whether a refusal
  * should go out without waiting for the body. */
 bool upload_begin(exchange *ex);
 
 /* Keeps the bytes or, once the request is refused, drops them. False to hang up. */
 bool upload_take(exchange *ex, const char *data, size_t size);
-
-/* Call once a second. Refuses a body that comes so slowly that it only holds memory. */
-void upload_check_pace(exchange *ex);
 
 /* Gives back the request's share of the bytes in flight. May be repeated. */
 void upload_release(exchange *ex);

@@ -30,6 +30,8 @@ Test(overload, a_connection_too_many_is_told_to_come_again)
     http_reply reply = daemon_get(daemon, "/v1/profiles");
     expect_error(reply, 503, "busy", "limit of connections");
     expect_text(http_header(reply, "Retry-After"), "1");
+    expect_count(daemon_get(daemon, "/healthz").status, 200);
+    expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_connections 2\n");
     process_signal(first, SIGTERM);
     process_wait(first);
     cli_ok(daemon, "push", "app", temp_text("small", small));
@@ -65,19 +67,64 @@ Test(overload, a_flood_on_one_profile_leaves_room_for_the_others)
     daemon_stop(daemon);
 }
 
-Test(overload, a_trickle_loses_its_memory)
+Test(overload, a_push_is_charged_for_what_has_come)
 {
-    test_daemon *daemon = daemon_start("limits: {idle_time: 2s}\n");
-    upload slow = upload_begin(daemon->socket, "app", body_of_functions(10000), 1000);
-    for (unsigned tries = 0; !daemon_stat(daemon, "/bytes_in_flight");)
-        wait_a_little(&tries, "the first bytes");
-    for (unsigned tries = 0; daemon_stat(daemon, "/bytes_in_flight");
-         wait_a_little(&tries, "the refusal")) {
-        cr_assert_eq(send(slow.descriptor, slow.unsent.data, 1, MSG_NOSIGNAL), 1);
-        slow.unsent = (blob){slow.unsent.data + 1, slow.unsent.size - 1};
+    test_daemon *daemon = daemon_start("limits: {in_flight: 100KB}\n");
+    upload first = upload_begin(daemon->socket, "app", body_of_functions(10), 1);
+    daemon_await_stat(daemon, "/bytes_in_flight", 1);
+    upload large = upload_begin(daemon->socket, "app", body_of_functions(10000), 1);
+    daemon_await_stat(daemon, "/bytes_in_flight", 2);
+    upload_send_rest(&first);
+    expect_contains(upload_reply(&first), "200 OK");
+    upload_send_rest(&large);
+    expect_contains(upload_reply(&large), "200 OK");
+    daemon_stop(daemon);
+}
+
+Test(overload, half_sent_pushes_do_not_wait_for_each_other)
+{
+    test_daemon *daemon = daemon_start("limits: {in_flight: 100KB}\n");
+    blob body = body_of_functions(2000);
+    upload pushes[3];
+    for (size_t i = 0; i < 3; i++)
+        pushes[i] = upload_begin(daemon->socket, "app", body, 15000);
+    daemon_await_stat(daemon, "/bytes_in_flight", 45000);
+    for (size_t i = 0; i < 3; i++) {
+        upload_send_rest(&pushes[i]);
+        expect_contains(upload_reply(&pushes[i]), i < 2 ? "try again" : "200 OK");
     }
-    upload_send_rest(&slow);
-    expect_contains(upload_reply(&slow), "too slowly");
+    daemon_stop(daemon);
+}
+
+Test(overload, a_trickle_gives_way_only_to_a_push_that_needs_its_memory)
+{
+    test_daemon *daemon = daemon_start("limits: {in_flight: 100KB, idle_time: 1h}\n");
+    blob body = body_of_functions(2000);
+    upload larger = upload_begin(daemon->socket, "app", body, body.size - 1);
+    upload smaller = upload_begin(daemon->socket, "other", body, body.size - 2);
+    daemon_await_stat(daemon, "/bytes_in_flight", 2 * body.size - 3);
+    for (unsigned tries = 0; daemon_try_push(daemon, "third", body, NULL).status != 200;)
+        wait_a_little(&tries, "a trickle to give way");
+    upload_send_rest(&larger);
+    expect_contains(upload_reply(&larger), "too slowly");
+    upload_send_rest(&smaller);
+    expect_contains(upload_reply(&smaller), "200 OK");
+    daemon_stop(daemon);
+}
+
+Test(overload, idle_connections_give_way_first_and_then_slow_ones)
+{
+    test_daemon *daemon = daemon_start("limits: {connections: 3, idle_time: 1h}\n");
+    hold_a_connection(daemon);
+    upload slow = upload_begin(daemon->socket, "app", blob_of(small), 1);
+    daemon_await_stat(daemon, "/bytes_in_flight", 1);
+    upload idle = connection_begin(daemon->socket);
+    hold_a_connection(daemon);
+    expect_text(upload_reply(&idle), "");
+    expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_bytes_in_flight 1\n");
+    hold_a_connection(daemon);
+    expect_text(upload_reply(&slow), "");
+    daemon_await_log(daemon, "other clients need its connection");
     daemon_stop(daemon);
 }
 
@@ -120,5 +167,22 @@ Test(overload, slow_readers_leave_the_workers_to_others)
     cli_ok(daemon, "backup", "-o", temp_path("copy.db"));
     for (size_t i = 0; i < 4; i++)
         cr_expect(download_is_whole(&readers[i]));
+    daemon_stop(daemon);
+}
+
+/* Each reader has a selection of its own, which is larger than the budget. */
+Test(overload, slow_readers_give_way_once_their_memory_holds_up_others)
+{
+    test_daemon *daemon =
+        daemon_start("{memory_budget: 1MiB, limits: {exports: 1, idle_time: 1h}}");
+    daemon_push_blob(daemon, "app", body_of_functions(60000));
+    daemon_push(daemon, "other", small);
+    upload first = download_begin(daemon->socket, large_export);
+    daemon_push(daemon, "app", small);
+    upload second = download_begin(daemon->socket, large_export);
+    expect_text(daemon_text(daemon, "other"), small);
+    daemon_await_log(daemon, "other clients need its memory");
+    cr_expect_not(download_is_whole(&first));
+    upload_cut(&second);
     daemon_stop(daemon);
 }
