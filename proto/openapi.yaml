@@ -1445,6 +1445,9 @@ components:
         query_latency_us: {$ref: "#/components/schemas/Latency"}
         memory_bytes: {type: integer, description: Resident}
         cached_bytes: {type: integer, description: The part of memory_bytes that caches merged selections}
+        catalog_reads: {type: integer, description: Times that a query looked up the windows of its selection}
+        selection_loads: {type: integer, description: Selections that were read whole from the store}
+        selection_updates: {type: integer, description: Times that only new data was added to a cached selection}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         removed_windows: {type: integer, description: "By drop, expire and retention"}

@@ -3,8 +3,10 @@
 #include "daemon/api/demangled.h"
 #include "daemon/api/selection.h"
 #include "daemon/cache/views.h"
+#include "daemon/writer/writer.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define BASE_PREFIX "base_"
 
@@ -21,8 +23,12 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
     api_call *call = self->q.call;
     failure *why = &call->req->why;
     lease taken;
-    view_outcome outcome = view_acquire(call->daemon->views, call->db,
-                                        (view_order){selection, call->seq, extras}, &taken, why);
+    /* Later commits, up to the call's, were to other profiles. */
+    uint64_t changed =
+        profile_changes_last(&call->daemon->writer->store.changes, selection->profile);
+    view_order order = {selection, MIN(call->seq, changed), extras};
+    view_outcome outcome = view_acquire(call->daemon->views, call->db, order, &taken, why);
+    taken.seq = MAX(taken.seq, call->seq);
     *out = outcome == VIEW_LEASED ? taken : (lease){.seq = taken.seq};
     self->occupied = outcome == VIEW_OCCUPIED ? taken.view : NULL;
     if (why->code == FAIL_UNKNOWN_PROFILE) {
@@ -33,12 +39,12 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
     return outcome == VIEW_LEASED;
 }
 
-static void describe(query *q, const char *key, const char *profile, const merged *samples)
+static void describe(query *q, const char *key, const char *profile, const lease *held)
 {
     json_object *selection = put_object(q->reply, key);
-    put_plan(selection, profile, &samples->plan);
-    put_count(selection, "left_out_samples", samples->left_out);
-    append_plan_warnings(q->warnings, &samples->plan);
+    put_plan(selection, profile, held->plan);
+    put_count(selection, "left_out_samples", held->merged->left_out);
+    append_plan_warnings(q->warnings, held->plan);
 }
 
 static bool lease_own(open_query *self, unsigned needs)
@@ -54,7 +60,9 @@ static bool lease_own(open_query *self, unsigned needs)
         return leased;
     query_warn(&self->q, req->why.error.message);
     req->why.code = FAIL_NONE;
+    static const plan nothing;
     self->own.merged = merged_new();
+    self->own.plan = &nothing;
     return true;
 }
 
@@ -66,6 +74,7 @@ static bool open_own(open_query *self, unsigned needs)
     q->merged = self->own.merged;
     q->req->held = q->merged;
     q->req->held_bytes = merged_bytes(q->merged);
+    q->plan = self->own.plan;
     q->seq = self->own.seq;
     q->profile = q->merged->profile;
     if (needs & WITH_ESTIMATED_CALLS) {
@@ -74,7 +83,7 @@ static bool open_own(open_query *self, unsigned needs)
         q->profile = &self->with_calls;
     }
     put_count(q->reply, "seq", q->seq);
-    describe(q, "selection", q->req->profile, q->merged);
+    describe(q, "selection", q->req->profile, &self->own);
     put_value(q->reply, "warnings", json_object_get(q->warnings));
     if (ph_profile_saturated(q->profile))
         query_warn(q, "some counts saturate at 18446744073709551615");
@@ -95,8 +104,6 @@ static bool read_base(request *req, ph_selection *out)
            read_selection(req, BASE_PREFIX, out);
 }
 
-/* Should both be one view, the first lease has brought it up to the call's seq. So the second does
- * not refresh it, which would make a copy. */
 static bool open_base(open_query *self, const ph_selection *selection)
 {
     query *q = &self->q;
@@ -107,7 +114,7 @@ static bool open_base(open_query *self, const ph_selection *selection)
         return false;
     }
     q->base = self->base.merged;
-    describe(q, "base_selection", selection->profile, q->base);
+    describe(q, "base_selection", selection->profile, &self->base);
     if (self->base.seq < q->seq)
         json_object_set_uint64(json_object_object_get(q->reply, "seq"), self->base.seq);
     return true;
@@ -234,7 +241,7 @@ char *query_lookup_function(query *q, const char *parameter_name, const char *gi
 
 bool query_is_thin(const query *q, const char **sampled)
 {
-    const plan *covered = &q->merged->plan;
+    const plan *covered = q->plan;
     *sampled = covered->sampled;
     return methods_are_thin(&covered->by_method, covered->methods);
 }

@@ -10,11 +10,12 @@ typedef struct query {
     api_call *call;
     request *req;
     const ph_profile *profile;
-    struct merged *merged; /* what holds the profile */
-    struct merged *base;   /* WITH_BASE */
-    uint64_t seq;          /* the last commit that the profile includes */
-    json_object *reply;    /* has "seq", "selection" and "warnings" */
-    json_object *warnings; /* its member */
+    const struct plan *plan; /* the windows that it was merged from */
+    struct merged *merged;   /* what holds the profile */
+    struct merged *base;     /* WITH_BASE */
+    uint64_t seq;            /* the last commit that the profile includes */
+    json_object *reply;      /* has "seq", "selection" and "warnings" */
+    json_object *warnings;   /* its member */
     size_t top;
     ph_lookup_options lookup;
     unsigned nearest_searches;

@@ -4,7 +4,6 @@
 #include "daemon/store/load.h"
 #include "daemon/store/symbols.h"
 #include "daemon/store/usage.h"
-#include "model/weighted.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -33,7 +32,7 @@ void merged_free(merged *self)
     export_cache_clear(&self->exports);
     ph_name_index_free(self->names);
     free(self->estimated_calls.items);
-    plan_clear(&self->plan);
+    weighing_clear(&self->weighed);
     ph_profile_free(self->profile);
     uv_mutex_destroy(&self->summary_lock);
     free(self);
@@ -47,13 +46,15 @@ static ph_id_list copy_ids(const ph_id_list *ids)
     return copy;
 }
 
-merged *merged_copy(const merged *self)
+merged *merged_hand_over(merged *self)
 {
     ph_profile *profile = ph_profile_copy(self->profile);
     if (!profile)
         return NULL;
     merged *copy = around(profile);
     copy->extras = self->extras;
+    copy->weighed = self->weighed;
+    self->weighed = (weighing){0};
     for (size_t i = 0; i < self->dictionaries.count; i++) {
         loaded_dictionary copied = self->dictionaries.items[i];
         copied.ids = (ph_id_map){copy_ids(&copied.ids.names), copy_ids(&copied.ids.contexts)};
@@ -62,38 +63,14 @@ merged *merged_copy(const merged *self)
     return copy;
 }
 
-static bool is_weighted(const planned_window *planned)
+static bool has_new_deltas_apart(const coverage *had, const plan *next)
 {
-    return planned->weight.numerator != planned->weight.denominator;
-}
-
-static bool same_weight(const planned_window *a, const planned_window *b)
-{
-    return a->weight.numerator == b->weight.numerator &&
-           a->weight.denominator == b->weight.denominator;
-}
-
-/* The last delta of the window that a plan includes; 0 if it lacks the window. */
-static uint64_t seq_in(const plan *current, const window_info *window)
-{
-    const planned_window *had = plan_find(current, window->id);
-    return had ? had->window->last_seq : 0;
-}
-
-static bool only_adds(const plan *current, const plan *next)
-{
-    size_t still_there = 0;
-    for (size_t i = 0; i < next->windows.count; i++) {
-        const planned_window *planned = &next->windows.items[i];
-        uint64_t seq = seq_in(current, planned->window);
-        still_there += seq && same_weight(planned, plan_find(current, planned->window->id));
-        if (seq == planned->window->last_seq)
-            continue;
-        /* A weight rounds the whole sum, so its parts cannot be added later. */
-        if (is_weighted(planned) || (seq && planned->window->is_sealed))
+    for (size_t i = 0; i < had->windows.count; i++) {
+        const window_info *window = next->windows.items[i].window;
+        if (window->is_sealed && window->last_seq != had->windows.items[i].last_seq)
             return false;
     }
-    return still_there == current->windows.count && current->spellings_seq == next->spellings_seq;
+    return true;
 }
 
 /* A spelling that came from IR, or that the store has since deleted, must not show. */
@@ -107,9 +84,11 @@ static bool would_spell_a_new_hash(const merged *self, database *db)
     return false;
 }
 
-bool merged_can_advance(const merged *self, database *db, const plan *next)
+bool merged_can_advance(const merged *self, database *db, const coverage *had, const plan *next)
 {
-    return only_adds(&self->plan, next) && !would_spell_a_new_hash(self, db);
+    assert(coverage_leads_to(had, next));
+    return had->spellings_seq == next->spellings_seq && has_new_deltas_apart(had, next) &&
+           weighing_can_add(&self->weighed, had, next) && !would_spell_a_new_hash(self, db);
 }
 
 static ph_id_map *ids_of(merged *self, int64_t dictionary)
@@ -160,67 +139,42 @@ static void load_symbols(merged *self, database *db, const plan *next)
         symbols_load(db, next->builds.items[i]->id, &self->profile->symbols);
 }
 
-/* Merges the window's samples after `seq` into a profile that has self's ids. */
-static void load_since(merged *self, database *db, const window_info *window, uint64_t seq,
-                       ph_profile *into)
-{
-    const ph_id_map *ids = ids_of(self, window->build->dictionary);
-    if (seq == 0)
-        load_window(db, window, into, ids);
-    else if (seq != window->last_seq)
-        load_deltas(db, window->id, seq, into, ids);
-}
+typedef struct {
+    merged *self;
+    database *db;
+    const coverage *had;
+} catch_up;
 
-static int compare_weights(const void *left, const void *right, void *unused)
+/* A window_loader. */
+static void load_windows(void *closure, const planned_window *windows, size_t count,
+                         ph_profile *into)
 {
-    (void)unused;
-    const planned_window *a = left;
-    const planned_window *b = right;
-    int order = ph_compare(a->weight.numerator, b->weight.numerator);
-    return order ? order : ph_compare(a->weight.denominator, b->weight.denominator);
-}
-
-static void load_weighted(merged *self, database *db, const plan *next)
-{
-    PH_ARRAY(planned_window) weighted = {0};
-    for (size_t i = 0; i < next->windows.count; i++) {
-        const planned_window *planned = &next->windows.items[i];
-        must(!is_weighted(planned) || !planned->weight.numerator || PH_PUSH(&weighted, *planned));
+    const catch_up *run = closure;
+    for (size_t i = 0; i < count && db_ok(run->db); i++) {
+        const window_info *window = windows[i].window;
+        const ph_id_map *ids = ids_of(run->self, window->build->dictionary);
+        uint64_t seq = coverage_seq_of(run->had, window->id);
+        if (seq)
+            load_deltas(run->db, window->id, seq, into, ids);
+        else
+            load_window(run->db, window, into, ids);
     }
-    if (!weighted.count)
-        return;
-    PH_SORT(&weighted, compare_weights, NULL);
-    ph_weighted_sum sum;
-    bool allocated = ph_weighted_sum_start(&sum, self->profile);
-    for (size_t i = 0; i < weighted.count && allocated && db_ok(db); i++) {
-        const planned_window *planned = &weighted.items[i];
-        load_since(self, db, planned->window, 0, sum.part);
-        if (db_ok(db) && (i + 1 == weighted.count || !same_weight(planned, planned + 1)))
-            allocated = ph_weighted_sum_add(&sum, planned->weight);
-    }
-    if (!allocated || (db_ok(db) && !ph_weighted_sum_round(&sum)))
-        db_check_decoded(db, PH_ENOMEM, "a window");
-    ph_weighted_sum_clear(&sum);
-    free(weighted.items);
 }
 
-void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras)
+void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
+                    unsigned extras)
 {
     assert(!self->readers);
-    bool has_symbols = self->extras & WITH_SYMBOLS && current->symbols_seq == next->symbols_seq;
+    bool has_symbols = self->extras & WITH_SYMBOLS && had->symbols_seq == next->symbols_seq;
     self->extras = (self->extras & WITH_SYMBOLS) | extras;
     if (self->extras & WITH_SYMBOLS && !has_symbols)
         load_symbols(self, db, next);
     self->profile->flags = next->extent.flags;
     for (size_t i = 0; i < next->builds.count; i++)
         load_dictionary(self, db, next, next->builds.items[i]->dictionary);
-    for (size_t i = 0; i < next->windows.count && db_ok(db); i++) {
-        const planned_window *planned = &next->windows.items[i];
-        if (!is_weighted(planned))
-            load_since(self, db, planned->window, seq_in(current, planned->window), self->profile);
-    }
-    if (!current->windows.count && db_ok(db))
-        load_weighted(self, db, next);
+    weighing_add(&self->weighed, (window_source){db, load_windows, &(catch_up){self, db, had}}, had,
+                 next, self->profile);
+    self->weighed_bytes = weighing_bytes(&self->weighed);
     build_ids with_graphs = plan_builds_with_graphs(next);
     self->extras |= with_graphs.count ? 0 : WITH_ESTIMATED_CALLS;
     if (self->extras & WITH_ESTIMATED_CALLS)
@@ -230,9 +184,6 @@ void merged_advance(merged *self, database *db, const plan *current, plan *next,
     self->has_summary = false;
     ph_name_index_invalidate(self->names);
     export_cache_clear(&self->exports);
-    plan_clear(&self->plan);
-    self->plan = *next;
-    *next = (plan){0};
 }
 
 bool merged_summary(merged *self, ph_summary *out, failure *why)
@@ -268,8 +219,7 @@ bool merged_start_summary(merged *self, uv_thread_t *thread)
 size_t merged_bytes(const merged *self)
 {
     size_t bytes = ph_profile_bytes(self->profile) + export_cache_bytes(&self->exports) +
-                   ph_name_index_bytes(self->names) + self->plan.catalog.strings.bytes +
-                   self->plan.catalog.windows.capacity * sizeof(window_info) +
+                   ph_name_index_bytes(self->names) + self->weighed_bytes +
                    self->estimated_calls.capacity * sizeof(ph_estimated_call);
     for (size_t i = 0; i < self->dictionaries.count; i++) {
         const ph_id_map *ids = &self->dictionaries.items[i].ids;

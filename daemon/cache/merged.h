@@ -4,7 +4,7 @@
 
 #include "daemon/cache/export_cache.h"
 #include "daemon/cache/extras.h"
-#include "daemon/cache/plan.h"
+#include "daemon/cache/weighing.h"
 #include "model/merge.h"
 
 #include <profhub/query.h>
@@ -17,8 +17,9 @@ typedef struct {
 } loaded_dictionary;
 
 typedef struct merged {
-    plan plan;
     ph_profile *profile;
+    weighing weighed; /* not for readers, as it may be handed over while they stay */
+    size_t weighed_bytes;
     uint64_t left_out;
     PH_ARRAY(loaded_dictionary) dictionaries;
     unsigned extras;
@@ -38,15 +39,18 @@ merged *merged_new(void);
 /* Accepts NULL. */
 void merged_free(merged *self);
 
-/* A copy that is only good for merged_advance() from the original's plan; or NULL. */
-merged *merged_copy(const merged *self);
+/* Returns a copy that is only good for merged_advance(), or NULL. The original can still be read,
+ * but no longer advanced. */
+merged *merged_hand_over(merged *self);
 
-/* Whether `next` is its plan plus samples that can still be told apart in the store. */
-bool merged_can_advance(const merged *self, database *db, const plan *next);
+/* `had` is what self covers, and leads to `next`. Returns whether the samples that `next` adds can
+ * still be told apart in the store, and be added exactly. */
+bool merged_can_advance(const merged *self, database *db, const coverage *had, const plan *next);
 
-/* Adds what `next` has beyond `current`, and takes `next` over. `current` may be self's own plan.
- * Runs inside the transaction that made `next`; if that fails, self may only be freed. */
-void merged_advance(merged *self, database *db, const plan *current, plan *next, unsigned extras);
+/* Adds what `next` has beyond `had`. Runs inside the transaction that made `next`; if that fails,
+ * self may only be freed. */
+void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
+                    unsigned extras);
 
 /* Computed once for all readers. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);

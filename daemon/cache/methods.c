@@ -7,18 +7,6 @@ void methods_add(method_totals *self, const window_info *window)
     extent_add(&self->of[window->method], window);
 }
 
-bool methods_equal(const method_totals *a, const method_totals *b)
-{
-    for (ph_method method = PH_METHOD_UNKNOWN; method < PH_METHODS; method++) {
-        const extent *left = &a->of[method];
-        const extent *right = &b->of[method];
-        if (left->fragments != right->fragments || left->samples != right->samples ||
-            memcmp(&left->amount, &right->amount, sizeof left->amount) != 0)
-            return false;
-    }
-    return true;
-}
-
 typedef struct {
     ph_method_total of[PH_METHODS];
 } plain_totals;

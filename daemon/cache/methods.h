@@ -11,9 +11,6 @@ typedef struct {
 
 void methods_add(method_totals *self, const window_info *window);
 
-/* Whether a reply would say the same of both. */
-bool methods_equal(const method_totals *a, const method_totals *b);
-
 /* Those that have a fragment. */
 ph_method_set methods_present(const method_totals *self);
 

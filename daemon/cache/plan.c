@@ -296,26 +296,10 @@ void plan_clear(plan *self)
     *self = (plan){0};
 }
 
-static bool same_text(const char *a, const char *b)
+size_t plan_bytes(const plan *self)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-bool plan_equal(const plan *a, const plan *b)
-{
-    bool equal = a->windows.count == b->windows.count && a->is_pinned == b->is_pinned &&
-                 a->symbols_seq == b->symbols_seq && a->spellings_seq == b->spellings_seq &&
-                 same_text(a->build_warning, b->build_warning) &&
-                 same_text(a->method_warning, b->method_warning) &&
-                 methods_equal(&a->by_method, &b->by_method);
-    for (size_t i = 0; equal && i < a->windows.count; i++) {
-        const window_info *left = a->windows.items[i].window;
-        const window_info *right = b->windows.items[i].window;
-        equal = left->id == right->id && left->last_seq == right->last_seq &&
-                left->build->has_kind == right->build->has_kind &&
-                left->build->graphs_seq == right->build->graphs_seq;
-    }
-    return equal;
+    return self->catalog.strings.bytes + self->catalog.windows.capacity * sizeof(window_info) +
+           self->windows.capacity * sizeof(planned_window);
 }
 
 const planned_window *plan_find(const plan *self, int64_t window)

@@ -14,7 +14,7 @@ typedef struct {
 } planned_window;
 
 /* A zeroed plan is empty. */
-typedef struct {
+typedef struct plan {
     catalog catalog;
     PH_ARRAY(planned_window) windows;    /* by id */
     PH_ARRAY(const build_info *) builds; /* by name */
@@ -44,8 +44,7 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
 
 void plan_clear(plan *self);
 
-/* Whether both have the same windows and names, with nothing pushed in between. */
-bool plan_equal(const plan *a, const plan *b);
+size_t plan_bytes(const plan *self);
 
 /* The plan's entry for a window id, or NULL. */
 const planned_window *plan_find(const plan *self, int64_t window);

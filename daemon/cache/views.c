@@ -3,27 +3,102 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MAX_VIEWS = 1024, READER_WAIT_NANOSECONDS = 3 * 1000 * 1000 };
+enum { MAX_VIEWS = 1024, MAX_SELECTIONS = 8, READER_WAIT_NANOSECONDS = 3 * 1000 * 1000 };
 
 typedef struct {
     job *retry;
     job_queue *queue;
 } waiter;
 
-struct view {
-    /* Under the cache's lock. */
-    TAILQ_ENTRY(view) link;
+typedef struct {
+    plan plan;
+    _Atomic size_t holders;
+} shared_plan;
+
+/* A selection that has come to the view. */
+typedef struct {
     ph_buffer key;
+    shared_plan *plan; /* NULL unless it describes what the view has now */
+    uint64_t seq;
+} known_selection;
+
+struct view {
+    /* Under the cache's lock. Only the thread that occupies the view changes `covers`. */
+    TAILQ_ENTRY(view) link;
+    coverage covers;
+    known_selection selections[MAX_SELECTIONS]; /* the latest to come is last */
+    size_t selection_count;
     size_t users;
     uint64_t bytes;
     bool occupied; /* by the one thread that may refresh it */
     PH_ARRAY(waiter) waiters;
 
+    /* For the thread that occupies it. */
+    uint64_t seq;
+
     uv_mutex_t lock;
     uv_cond_t changed;
     merged *current; /* NULL until loaded, and after a failure */
-    uint64_t seq;
 };
+
+/* One call of view_acquire(). */
+typedef struct {
+    view_cache *cache;
+    database *db;
+    view_order order;
+    ph_buffer key;
+    view *view; /* which it uses and, unless it `must_wait`, occupies */
+    bool must_wait;
+    shared_plan *plan; /* which it holds */
+    uint64_t seq;      /* of that plan */
+} acquisition;
+
+static shared_plan *hold_plan(shared_plan *self)
+{
+    self->holders++;
+    return self;
+}
+
+static void release_plan(shared_plan **held)
+{
+    if (*held && --(*held)->holders == 0) {
+        plan_clear(&(*held)->plan);
+        free(*held);
+    }
+    *held = NULL;
+}
+
+static known_selection *find_selection(view *self, const ph_buffer *key)
+{
+    for (size_t i = 0; i < self->selection_count; i++) {
+        const ph_buffer *known = &self->selections[i].key;
+        if (known->size == key->size && memcmp(known->data, key->data, key->size) == 0)
+            return &self->selections[i];
+    }
+    return NULL;
+}
+
+static void forget_selection(view *self, known_selection *known)
+{
+    ph_buffer_clear(&known->key);
+    release_plan(&known->plan);
+    const known_selection *last = &self->selections[--self->selection_count];
+    memmove(known, known + 1, (size_t)(last - known) * sizeof *known);
+}
+
+static known_selection *add_selection(view *self, const ph_buffer *key)
+{
+    known_selection *known = find_selection(self, key);
+    if (known)
+        return known;
+    if (self->selection_count == MAX_SELECTIONS)
+        forget_selection(self, self->selections);
+    known = &self->selections[self->selection_count++];
+    *known = (known_selection){0};
+    ph_put_bytes(&known->key, key->data, key->size);
+    must(!known->key.failed);
+    return known;
+}
 
 void view_cache_init(view_cache *cache, uint64_t budget)
 {
@@ -38,7 +113,9 @@ static void free_views(struct view_list *list)
         next = TAILQ_NEXT(self, link);
         assert(!self->users && !self->occupied);
         merged_free(self->current);
-        ph_buffer_clear(&self->key);
+        coverage_clear(&self->covers);
+        while (self->selection_count)
+            forget_selection(self, self->selections);
         free(self->waiters.items);
         uv_cond_destroy(&self->changed);
         uv_mutex_destroy(&self->lock);
@@ -60,59 +137,93 @@ uint64_t view_cache_bytes(view_cache *cache)
     return bytes;
 }
 
-static view *enter(view_cache *cache, const ph_selection *selection, bool *was_occupied)
+/* Under the cache's lock. */
+static void enter(acquisition *asked, view *self)
 {
-    ph_buffer key = {0};
-    ph_put_selection_key(&key, selection);
-    must(!key.failed);
-
-    uv_mutex_lock(&cache->lock);
-    view *self = TAILQ_FIRST(&cache->by_recency);
-    while (self && (self->key.size != key.size || memcmp(self->key.data, key.data, key.size) != 0))
-        self = TAILQ_NEXT(self, link);
-    if (self) {
-        TAILQ_REMOVE(&cache->by_recency, self, link);
-        ph_buffer_clear(&key);
-    } else {
-        self = must_have(calloc(1, sizeof *self));
-        self->key = key;
-        must(uv_mutex_init(&self->lock) == 0 && uv_cond_init(&self->changed) == 0);
-        cache->count++;
-    }
-    TAILQ_INSERT_HEAD(&cache->by_recency, self, link);
+    TAILQ_REMOVE(&asked->cache->by_recency, self, link);
+    TAILQ_INSERT_HEAD(&asked->cache->by_recency, self, link);
+    asked->view = self;
+    asked->must_wait = self->occupied;
     self->users++;
-    *was_occupied = self->occupied;
     self->occupied = true;
-    uv_mutex_unlock(&cache->lock);
-    return self;
 }
 
-/* Evicts from the least recently used on, but keeps `self` if it holds anything. */
+/* Enters the view that the selection last came to, if any, and takes its plan if that will do. */
+static void enter_by_key(acquisition *asked)
+{
+    uv_mutex_lock(&asked->cache->lock);
+    for (view *self = TAILQ_FIRST(&asked->cache->by_recency); self; self = TAILQ_NEXT(self, link)) {
+        const known_selection *known = find_selection(self, &asked->key);
+        if (!known)
+            continue;
+        enter(asked, self);
+        if (!asked->must_wait && known->plan && known->seq >= asked->order.seq && self->current &&
+            !(asked->order.extras & ~self->current->extras)) {
+            asked->plan = hold_plan(known->plan);
+            asked->seq = known->seq;
+        }
+        break;
+    }
+    uv_mutex_unlock(&asked->cache->lock);
+}
+
+static void enter_by_plan(acquisition *asked)
+{
+    view_cache *cache = asked->cache;
+    uv_mutex_lock(&cache->lock);
+    view *best = NULL;
+    for (view *self = TAILQ_FIRST(&cache->by_recency); self; self = TAILQ_NEXT(self, link)) {
+        if ((!best || self->covers.windows.count > best->covers.windows.count) &&
+            coverage_leads_to(&self->covers, &asked->plan->plan))
+            best = self;
+    }
+    if (!best) {
+        best = must_have(calloc(1, sizeof *best));
+        must(uv_mutex_init(&best->lock) == 0 && uv_cond_init(&best->changed) == 0);
+        coverage_set(&best->covers, &asked->plan->plan);
+        TAILQ_INSERT_HEAD(&cache->by_recency, best, link);
+        cache->count++;
+    }
+    add_selection(best, &asked->key);
+    enter(asked, best);
+    uv_mutex_unlock(&cache->lock);
+}
+
+static void evict(view_cache *cache, view *self, struct view_list *evicted)
+{
+    TAILQ_REMOVE(&cache->by_recency, self, link);
+    TAILQ_INSERT_TAIL(evicted, self, link);
+    cache->bytes -= self->bytes;
+    cache->count--;
+}
+
+/* Evicts from the least recently used on, but keeps `self` while a selection comes to it. */
 static void leave(view_cache *cache, view *self)
 {
     struct view_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
     uv_mutex_lock(&cache->lock);
     assert(self->users);
-    self->users--;
-    view *candidate = self->bytes ? TAILQ_LAST(&cache->by_recency, view_list) : self;
-    for (view *newer; candidate; candidate = newer) {
+    if (--self->users == 0 && !self->selection_count)
+        evict(cache, self, &evicted);
+    for (view *candidate = TAILQ_LAST(&cache->by_recency, view_list), *newer;
+         candidate && (cache->bytes > cache->budget || cache->count > MAX_VIEWS);
+         candidate = newer) {
         newer = TAILQ_PREV(candidate, view_list, link);
-        if (candidate->bytes && cache->bytes <= cache->budget && cache->count <= MAX_VIEWS)
-            break;
-        if (candidate->users || (candidate == self && self->bytes))
-            continue;
-        TAILQ_REMOVE(&cache->by_recency, candidate, link);
-        TAILQ_INSERT_TAIL(&evicted, candidate, link);
-        cache->bytes -= candidate->bytes;
-        cache->count--;
+        if (!candidate->users && candidate != self)
+            evict(cache, candidate, &evicted);
     }
     uv_mutex_unlock(&cache->lock);
     free_views(&evicted);
 }
 
-static void end_refresh(view_cache *cache, view *self, uint64_t bytes)
+/* Lets the next thread occupy the view. */
+static void end_refresh(view_cache *cache, view *self)
 {
+    uint64_t bytes = self->current ? merged_bytes(self->current) : 0;
     uv_mutex_lock(&cache->lock);
+    bytes += self->covers.windows.capacity * sizeof(covered_window);
+    for (size_t i = 0; i < self->selection_count; i++)
+        bytes += self->selections[i].plan ? plan_bytes(&self->selections[i].plan->plan) : 0;
     cache->bytes += bytes - self->bytes;
     self->bytes = bytes;
     self->occupied = false;
@@ -120,6 +231,19 @@ static void end_refresh(view_cache *cache, view *self, uint64_t bytes)
         queue_push(self->waiters.items[i].queue, self->waiters.items[i].retry);
     self->waiters.count = 0;
     uv_mutex_unlock(&cache->lock);
+}
+
+/* For when the selection no longer comes to the view that is occupied for it. */
+static void move_out(acquisition *asked)
+{
+    uv_mutex_lock(&asked->cache->lock);
+    known_selection *known = find_selection(asked->view, &asked->key);
+    if (known)
+        forget_selection(asked->view, known);
+    uv_mutex_unlock(&asked->cache->lock);
+    end_refresh(asked->cache, asked->view);
+    leave(asked->cache, asked->view);
+    asked->view = NULL;
 }
 
 void view_await(view_cache *cache, view *occupied, job *retry, job_queue *queue)
@@ -141,67 +265,119 @@ static void replace_current(view *self, merged *next)
     self->current = next;
 }
 
-static void advance(view *self, database *db, plan *next, unsigned extras)
+static void load(acquisition *asked)
 {
+    view *self = asked->view;
+    unsigned extras =
+        asked->order.extras | (self->current ? self->current->extras & WITH_SYMBOLS : 0);
+    asked->cache->loads++;
+    replace_current(self, merged_new());
+    merged_advance(self->current, asked->db, &(coverage){0}, &asked->plan->plan, extras);
+}
+
+static void update(acquisition *asked)
+{
+    view *self = asked->view;
     merged *current = self->current;
-    if (!current || !merged_can_advance(current, db, next)) {
-        extras |= current ? current->extras & WITH_SYMBOLS : 0;
-        replace_current(self, merged_new());
-        merged_advance(self->current, db, &self->current->plan, next, extras);
-        return;
-    }
+    asked->cache->updates++;
     while (current->readers &&
            uv_cond_timedwait(&self->changed, &self->lock, READER_WAIT_NANOSECONDS) == 0)
         continue;
-    merged *target = current->readers ? merged_copy(current) : current;
+    merged *target = current->readers ? merged_hand_over(current) : current;
     if (!target) {
-        db_check_decoded(db, PH_ENOMEM, "a selection");
+        db_check_decoded(asked->db, PH_ENOMEM, "a selection");
         return;
     }
-    merged_advance(target, db, &current->plan, next, extras);
+    merged_advance(target, asked->db, &self->covers, &asked->plan->plan, asked->order.extras);
     self->current = target;
 }
 
-static bool refresh(view *self, database *db, const ph_selection *selection, unsigned extras,
-                    failure *why)
+/* Brings the view up to the new plan, inside the transaction that made the plan. */
+static void advance(acquisition *asked)
 {
-    plan next = {0};
-    db_begin_reading(db);
-    uint64_t seq = catalog_seq(db);
-    bool planned = plan_make(db, selection, &next, why) && db_ok(db);
-    if (planned && (!self->current || !plan_equal(&self->current->plan, &next) ||
-                    extras & ~self->current->extras))
-        advance(self, db, &next, extras);
-    plan_clear(&next);
-
-    bool fresh = db_finish(db, why) && planned;
-    if (!fresh)
+    view *self = asked->view;
+    const plan *next = &asked->plan->plan;
+    bool is_same = coverage_equals(&self->covers, next);
+    uv_mutex_lock(&self->lock);
+    if (!self->current || !is_same || asked->order.extras & ~self->current->extras) {
+        if (self->current && merged_can_advance(self->current, asked->db, &self->covers, next))
+            update(asked);
+        else
+            load(asked);
+    }
+    if (!db_ok(asked->db))
         replace_current(self, NULL);
-    self->seq = seq;
-    return fresh;
+    uv_mutex_unlock(&self->lock);
+    self->seq = asked->seq;
+
+    uv_mutex_lock(&asked->cache->lock);
+    coverage_set(&self->covers, next);
+    for (size_t i = 0; !is_same && i < self->selection_count; i++)
+        release_plan(&self->selections[i].plan);
+    known_selection *known = add_selection(self, &asked->key);
+    release_plan(&known->plan);
+    known->plan = hold_plan(asked->plan);
+    known->seq = asked->seq;
+    uv_mutex_unlock(&asked->cache->lock);
+}
+
+/* Leaves no plan if the caller must wait, or try again. */
+static bool refresh(acquisition *asked, failure *why)
+{
+    database *db = asked->db;
+    asked->cache->plans++;
+    asked->plan = hold_plan(must_have(calloc(1, sizeof *asked->plan)));
+    db_begin_reading(db);
+    asked->seq = catalog_seq(db);
+    bool planned = plan_make(db, asked->order.selection, &asked->plan->plan, why) && db_ok(db);
+    if (planned && asked->view && !coverage_leads_to(&asked->view->covers, &asked->plan->plan))
+        move_out(asked);
+    if (planned && !asked->view)
+        enter_by_plan(asked);
+    /* Since this transaction began, another selection may have taken the view further. */
+    if (planned && !asked->must_wait && asked->view->seq <= asked->seq)
+        advance(asked);
+    else
+        release_plan(&asked->plan);
+    return db_finish(db, why) && planned;
+}
+
+static view_outcome acquire(acquisition *asked, lease *out, failure *why)
+{
+    enter_by_key(asked);
+    bool refreshed = true;
+    while (refreshed && !asked->plan && !asked->must_wait)
+        refreshed = refresh(asked, why);
+    view *self = asked->view;
+    *out = (lease){self, .seq = asked->seq};
+    if (asked->must_wait && refreshed)
+        return VIEW_OCCUPIED;
+    if (!refreshed) {
+        release_plan(&asked->plan);
+        if (asked->must_wait)
+            leave(asked->cache, self);
+        else if (self)
+            move_out(asked);
+        return VIEW_FAILED;
+    }
+    uv_mutex_lock(&self->lock);
+    out->plan = &asked->plan->plan;
+    out->merged = self->current;
+    out->merged->readers++;
+    uv_mutex_unlock(&self->lock);
+    end_refresh(asked->cache, self);
+    return VIEW_LEASED;
 }
 
 view_outcome view_acquire(view_cache *cache, database *db, view_order order, lease *out,
                           failure *why)
 {
-    bool was_occupied;
-    view *self = enter(cache, order.selection, &was_occupied);
-    *out = (lease){.view = self};
-    if (was_occupied)
-        return VIEW_OCCUPIED;
-
-    uv_mutex_lock(&self->lock);
-    bool fresh =
-        (self->current && self->seq >= order.seq && !(order.extras & ~self->current->extras)) ||
-        refresh(self, db, order.selection, order.extras, why);
-    *out = (lease){self, self->current, self->seq};
-    if (fresh)
-        self->current->readers++;
-    uv_mutex_unlock(&self->lock);
-    end_refresh(cache, self, fresh ? merged_bytes(out->merged) : 0);
-    if (!fresh)
-        leave(cache, self);
-    return fresh ? VIEW_LEASED : VIEW_FAILED;
+    acquisition asked = {cache, db, .order = order};
+    ph_put_selection_key(&asked.key, order.selection);
+    must(!asked.key.failed);
+    view_outcome outcome = acquire(&asked, out, why);
+    ph_buffer_clear(&asked.key);
+    return outcome;
 }
 
 void view_release(view_cache *cache, lease *held)
@@ -216,5 +392,6 @@ void view_release(view_cache *cache, lease *held)
     uv_mutex_unlock(&self->lock);
     if (last && replaced)
         merged_free(held->merged);
+    release_plan(&(shared_plan *){CONTAINER_OF(held->plan, shared_plan, plan)});
     leave(cache, self);
 }

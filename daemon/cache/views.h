@@ -1,5 +1,8 @@
 /* views.h: merged selections, cached under a memory budget and brought up to date on demand.
  *
+ * A view is known by the windows and weights that it covers, so selections that come to the same
+ * share it. Each of them keeps its own plan there, from which replies describe it.
+ *
  * What a lease holds does not change. To bring a view up to date, its readers get a moment to
  * leave; if one stays, as an export does, the view moves on to a copy. */
 #ifndef PROFHUBD_CACHE_VIEWS_H
@@ -18,6 +21,10 @@ typedef struct view_cache {
     size_t count;
     uint64_t bytes;
     uint64_t budget;
+
+    _Atomic uint64_t plans;   /* made, each from a catalog */
+    _Atomic uint64_t loads;   /* of a whole selection */
+    _Atomic uint64_t updates; /* that added only what was new */
 } view_cache;
 
 void view_cache_init(view_cache *cache, uint64_t budget);
@@ -28,6 +35,7 @@ uint64_t view_cache_bytes(view_cache *cache);
 typedef struct {
     view *view;
     merged *merged;
+    const plan *plan;
     uint64_t seq;
 } lease;
 
@@ -39,7 +47,7 @@ typedef struct {
 
 typedef enum { VIEW_LEASED, VIEW_FAILED, VIEW_OCCUPIED } view_outcome;
 
-/* Does not wait for another thread that is loading the same selection, as a crowd of questions
+/* Does not wait for another thread that is loading the same view, as a crowd of questions
  * would then take up every thread. Instead, pass out->view to view_await(). */
 view_outcome view_acquire(view_cache *cache, database *db, view_order order, lease *out,
                           failure *why);

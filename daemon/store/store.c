@@ -46,6 +46,7 @@ static bool read_state(store *self, failure *why)
     db_script(db, "PRAGMA temp_store = MEMORY");
     row_checks_add_views(db);
     row_checks_add_triggers(db);
+    profile_changes_follow(&self->changes, db, &self->committed.seq);
     db_begin_reading(db);
     if (!db_number(db, "SELECT sound FROM checked_state") && db_ok(db))
         repair_state(db);
@@ -199,6 +200,8 @@ void store_note_damage(store *self, const failure *why)
 {
     damage_note(&self->db, why, &self->other_damage);
     self->damage_notes++;
+    /* Setting a window aside changes answers, as a push does. */
+    self->state.seq += why->damaged_window != 0;
 }
 
 bool store_release(store *self, savepoint start, failure *why)

@@ -10,6 +10,7 @@
 
 #include "daemon/store/dictionary.h"
 #include "daemon/store/files.h"
+#include "daemon/store/profile_changes.h"
 #include "daemon/store/sweep_marks.h"
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     store_files files;
     dictionary_cache dictionaries;
     sweep sweep;
+    profile_changes changes; /* which other threads read */
     uint64_t rollbacks; /* work that is kept between transactions is void once this has changed */
     uint64_t damage_notes;
     failure other_damage; /* the last that was found outside any window */

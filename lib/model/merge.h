@@ -31,8 +31,8 @@ ph_status ph_profile_merge_without_undo(ph_profile *into, const ph_profile *from
 
 typedef uint64_t (*ph_count_scaler)(uint64_t count, ph_weight weight);
 
-/* Adds what `scale` makes of each count of a profile with the same ids. False when out of memory.
- */
+/* Adds what `scale` makes of each count of a profile with the same ids, or without `scale` the
+ * count itself. False when out of memory. */
 bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,
                              ph_weight weight);
 

@@ -7,8 +7,8 @@ ph_profile *ph_shard_new(const ph_profile *whole)
 {
     ph_profile *shard = malloc(sizeof *shard);
     /* Of the names, nodes use only the lists of instances, which a shard starts anew. */
-    ph_name *names = calloc(whole->names.count + 1, sizeof *names);
-    if (!shard || !names) {
+    ph_name *names = whole->names.count ? calloc(whole->names.count, sizeof *names) : NULL;
+    if (!shard || (whole->names.count && !names)) {
         free(shard);
         free(names);
         return NULL;

@@ -8,6 +8,8 @@
 
 enum { PLACES = 32 };
 
+static const ph_weight fraction_unit = {1, (uint64_t)1 << PLACES};
+
 static ph_profile *with_ids_of(const ph_profile *whole)
 {
     ph_profile *profile = ph_profile_new();
@@ -24,6 +26,18 @@ bool ph_weighted_sum_start(ph_weighted_sum *sum, ph_profile *whole)
 {
     *sum = (ph_weighted_sum){whole, with_ids_of(whole), with_ids_of(whole)};
     return sum->fractions && sum->part;
+}
+
+bool ph_weighted_copy_contexts(ph_profile *into, const ph_profile *whole)
+{
+    ph_contexts *contexts = &into->contexts;
+    if (!PH_RESERVE(contexts, whole->contexts.count))
+        return false;
+    for (; contexts->count < whole->contexts.count; contexts->count++) {
+        contexts->items[contexts->count] = whole->contexts.items[contexts->count];
+        contexts->items[contexts->count].record = NULL;
+    }
+    return true;
 }
 
 static uint64_t whole_of(uint64_t count, ph_weight weight)
@@ -46,14 +60,77 @@ bool ph_weighted_sum_add(ph_weighted_sum *sum, ph_weight weight)
                  (weight.denominator == 1 ||
                   ph_profile_merge_scaled(sum->fractions, sum->part, fraction_of, weight));
     sum->whole->saturated |= sum->part->saturated;
-    ph_profile_clear_records(sum->part);
     return added;
 }
 
 bool ph_weighted_sum_round(ph_weighted_sum *sum)
 {
-    return ph_profile_merge_scaled(sum->whole, sum->fractions, ph_count_scale,
-                                   (ph_weight){1, (uint64_t)1 << PLACES});
+    return ph_profile_merge_scaled(sum->whole, sum->fractions, ph_count_scale, fraction_unit);
+}
+
+static uint64_t nothing_of(uint64_t count, ph_weight weight)
+{
+    (void)count;
+    (void)weight;
+    return 0;
+}
+
+/* Turns *added into the growth of the rounded count. A weighed count never falls as its part grows,
+ * so the growth is not negative, though some of its terms may be. */
+static void extend_count(uint64_t *added, uint64_t *part, uint64_t *fractions, ph_weight weight)
+{
+    uint64_t before = whole_of(*part, weight) + ph_count_scale(*fractions, fraction_unit);
+    *fractions -= fraction_of(*part, weight);
+    *part = ph_count_add(*part, *added);
+    *fractions += fraction_of(*part, weight);
+    uint64_t whole = whole_of(*part, weight);
+    *added =
+        whole == UINT64_MAX ? whole : whole + ph_count_scale(*fractions, fraction_unit) - before;
+}
+
+static ph_entry *same_entry(ph_node *node, const ph_entry *entry)
+{
+    return &node->entries[ph_node_lower_bound(node, ph_entry_key(entry))];
+}
+
+/* The last two have every variant and entry of the first. Returns whether a part saturates. */
+static bool extend_variants(ph_node *added, ph_node *parts, ph_node *all_fractions,
+                            ph_weight weight)
+{
+    bool saturates = false;
+    for (; added; added = added->next_variant) {
+        ph_node *part = ph_variant_find(parts, added->checksum);
+        ph_node *fractions = ph_variant_find(all_fractions, added->checksum);
+        assert(part && fractions);
+        extend_count(&added->total, &part->total, &fractions->total, weight);
+        extend_count(&added->head, &part->head, &fractions->head, weight);
+        saturates |= part->total == UINT64_MAX || part->head == UINT64_MAX;
+        for (uint32_t i = 0; i < added->count; i++) {
+            ph_entry *entry = &added->entries[i];
+            ph_entry *of_part = same_entry(part, entry);
+            ph_entry *of_fractions = same_entry(fractions, entry);
+            if (entry->kind == PH_INLINEE) {
+                saturates |= extend_variants(entry->inlinee, of_part->inlinee,
+                                             of_fractions->inlinee, weight);
+            } else {
+                extend_count(&entry->count, &of_part->count, &of_fractions->count, weight);
+                saturates |= of_part->count == UINT64_MAX;
+            }
+        }
+    }
+    return saturates;
+}
+
+bool ph_weighted_sum_extend(ph_weighted_sum *sum, ph_profile *earlier, ph_weight weight)
+{
+    if (!ph_profile_merge_scaled(earlier, sum->part, nothing_of, weight) ||
+        !ph_profile_merge_scaled(sum->fractions, sum->part, nothing_of, weight))
+        return false;
+    for (size_t i = 0; i < sum->part->contexts.count; i++)
+        sum->whole->saturated |=
+            extend_variants(sum->part->contexts.items[i].record, earlier->contexts.items[i].record,
+                            sum->fractions->contexts.items[i].record, weight);
+    return ph_profile_merge_scaled(sum->whole, sum->part, NULL, weight);
 }
 
 void ph_weighted_sum_clear(ph_weighted_sum *sum)
@@ -109,8 +186,10 @@ static bool add_sorted(ph_profile *into, const ph_weighted_profile *parts, size_
         if (!parts[i].weight.numerator)
             continue;
         added = ph_profile_merge_without_undo(sum.part, parts[i].profile, NULL) == PH_OK;
-        if (added && (i + 1 == count || compare_weights(&parts[i], &parts[i + 1], NULL)))
+        if (added && (i + 1 == count || compare_weights(&parts[i], &parts[i + 1], NULL))) {
             added = ph_weighted_sum_add(&sum, parts[i].weight);
+            ph_profile_clear_records(sum.part);
+        }
     }
     added = added && ph_weighted_sum_round(&sum);
     ph_weighted_sum_clear(&sum);

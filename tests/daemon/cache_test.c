@@ -132,6 +132,113 @@ Test(cache, following_the_store_gives_the_merge_of_all_fragments)
     }
 }
 
+Test(cache, selections_that_cover_the_same_share_a_view_but_not_a_description)
+{
+    cached_store *self = cached_store_new(PLENTY);
+    store_text(self->store, ONCE, (fragment_labels){"0123456789abcdef", "web", .hour = 1});
+    const char *const *spellings[] = {NULL,
+                                      ARGS("build", "0123456789abcdef"),
+                                      ARGS("build", "01234567"),
+                                      ARGS("build", "all"),
+                                      ARGS("since", "2024-01-01"),
+                                      ARGS("workload", "web=1")};
+    for (int64_t pushes = 1; pushes <= 2; pushes++) {
+        for (size_t i = 0; i < PH_LENGTH(spellings); i++) {
+            lease taken = acquire(self, spellings[i]);
+            expect_text(text_of_profile(taken.merged->profile), pushes == 1 ? ONCE : TWICE);
+            expect_count(taken.plan->extent.fragments, (uint64_t)pushes);
+            expect_text(taken.plan->workloads.items[0],
+                        i + 1 == PH_LENGTH(spellings) ? "web=1" : "web");
+            view_release(&self->views, &taken);
+        }
+        store_text(self->store, ONCE,
+                   (fragment_labels){"0123456789abcdef", "web", .hour = 1 + pushes});
+    }
+    expect_count(self->views.loads, 1);
+    expect_count(self->views.updates, 1);
+    expect_text(text_now(self, ARGS("workload", "web=2", "until", "2024-01-01T02:00:00Z")), TWICE);
+    expect_count(self->views.loads, 2);
+}
+
+Test(cache, a_wider_selection_leaves_the_view_of_a_narrower_alone)
+{
+    cached_store *self = cached_store_new(PLENTY);
+    store_text(self->store, ONCE, (fragment_labels){.build = "a"});
+    store_text(self->store, ONCE, (fragment_labels){.build = "b"});
+    for (int round = 0; round < 2; round++) {
+        expect_text(text_now(self, ARGS("build", "a")), ONCE);
+        expect_text(text_now(self, ARGS("build", "all")), TWICE);
+    }
+    expect_count(self->views.loads, 2);
+    expect_count(self->views.plans, 2);
+}
+
+/* With the samples that an export leaves out, and whether any count saturates. */
+static const char *content_of(const merged *samples)
+{
+    return format("%s%llu %d", text_of_profile(samples->profile),
+                  (unsigned long long)samples->left_out, samples->profile->saturated);
+}
+
+static void expect_as_if_loaded_cold(cached_store *self, const char *const *pairs)
+{
+    cached_store cold = {.store = self->store, .reader = self->reader};
+    view_cache_init(&cold.views, PLENTY);
+    lease wanted = acquire(&cold, pairs);
+    lease followed = acquire(self, pairs);
+    expect_text(content_of(followed.merged), content_of(wanted.merged));
+    view_release(&self->views, &followed);
+    view_release(&cold.views, &wanted);
+    view_cache_destroy(&cold.views);
+}
+
+Test(cache, weighted_selections_catch_up_to_the_bytes_of_a_cold_load)
+{
+    const char *const *workloads = ARGS("a", "b", "c", "d");
+    const char *const *weights =
+        ARGS("workload", "a=0.3", "workload", "b=2.71", "workload", "c=3", "workload", "d");
+    cached_store *self = cached_store_new(PLENTY);
+    random_source source = {16};
+    for (random_kind kind = RANDOM_LINE; kind <= RANDOM_CS_PROBE; kind++) {
+        const char *build = format("kind%d", (int)kind);
+        const char *const *plain = args_join(weights, ARGS("build", build));
+        const char *const *selections[] = {plain, args_join(plain, ARGS("half_life", "3h"))};
+        self->views.loads = 0;
+        for (size_t step = 0; step < 30; step++) {
+            char *text = keep_with(random_profile(&source, kind, RANDOM_CONFLICTING), free);
+            store_text(self->store, text,
+                       (fragment_labels){
+                           build, .workload = workloads[step < 4 ? step : random_below(&source, 4)],
+                           .hour = step < 4 || random_below(&source, 2)});
+            if (random_below(&source, 3) == 0)
+                cr_assert_neq(store_fold_step(self->store, &(fold_job){0}, 0, &(failure){0}),
+                              FOLD_FAILED);
+            if (step < 3 || random_below(&source, 3) == 0)
+                continue;
+            /* A reader that stays makes the view move on to a copy. */
+            lease staying = acquire(self, selections[0]);
+            store_text(self->store, text, (fragment_labels){build, .workload = "a", .hour = 1});
+            for (size_t i = 0; i < PH_LENGTH(selections); i++)
+                expect_as_if_loaded_cold(self, selections[i]);
+            view_release(&self->views, &staying);
+        }
+        cr_expect_leq(self->views.loads, PH_LENGTH(selections));
+    }
+}
+
+Test(cache, weighted_counts_saturate_as_in_a_cold_load)
+{
+    const char *huge = "main:7000000000000000001:0\n 1: 7000000000000000001\n";
+    cached_store *self = cached_store_new(PLENTY);
+    for (int pushes = 0; pushes < 4; pushes++) {
+        store_text(self->store, huge, (fragment_labels){0});
+        expect_as_if_loaded_cold(self, ARGS("workload", "default=0.3"));
+        expect_as_if_loaded_cold(self, ARGS("workload", "default=1.5"));
+        expect_as_if_loaded_cold(self, ARGS("workload", "default=2"));
+    }
+    expect_count(self->views.loads, 3);
+}
+
 typedef struct {
     cached_store *cached;
     const ph_selection *selection;

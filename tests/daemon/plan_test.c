@@ -1,5 +1,5 @@
 /* plan_test.c: which windows a selection comes to, and with which weights. */
-#include "daemon/cache/plan.h"
+#include "daemon/cache/coverage.h"
 #include "daemon/fixture.h"
 #include "support/lines.h"
 #include "support/run.h"
@@ -107,9 +107,11 @@ Test(plan, changes_only_with_a_push_to_what_it_selects)
 {
     store *self = two_builds();
     const char *const *first_build = ARGS("build", "v1");
-    const plan *before = plan_of(self, first_build, &(failure){0});
+    coverage before = {0};
+    coverage_set(&before, plan_of(self, first_build, &(failure){0}));
     store_text(self, SAMPLES, (fragment_labels){"v2", "web", .hour = 0});
-    cr_expect(plan_equal(before, plan_of(self, first_build, &(failure){0})));
+    cr_expect(coverage_equals(&before, plan_of(self, first_build, &(failure){0})));
     store_text(self, SAMPLES, (fragment_labels){"v1", "web", .hour = 0});
-    cr_expect_not(plan_equal(before, plan_of(self, first_build, &(failure){0})));
+    cr_expect_not(coverage_equals(&before, plan_of(self, first_build, &(failure){0})));
+    coverage_clear(&before);
 }

@@ -1,7 +1,7 @@
 /* blocks.c: one function's stored control-flow graph, joined with its samples. */
 #include "proto/blocks.h"
 #include "daemon/api/names.h"
-#include "daemon/cache/merged.h"
+#include "daemon/cache/plan.h"
 #include "query/sampled_blocks.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 static bool load_graph(query *q, const ph_subject *subject, const char *given, ph_cfg *out)
 {
     database *db = q->call->db;
-    build_ids builds = plan_builds_with_graphs(&q->merged->plan);
+    build_ids builds = plan_builds_with_graphs(q->plan);
     db_begin_reading(db);
     bool found = graphs_load(db, &builds, q->profile->names.items[subject->name].guid, out);
     bool any = builds.count;

@@ -1,7 +1,7 @@
 /* function.c: one function's callers, contexts and lines. */
 #include "query/function.h"
 #include "daemon/api/names.h"
-#include "daemon/cache/merged.h"
+#include "daemon/cache/plan.h"
 #include "model/estimate.h"
 
 #include <stdlib.h>
@@ -53,7 +53,7 @@ static void put_lines(query *q, const ph_function_report *report)
 static bool has_graph(query *q, uint64_t guid)
 {
     database *db = q->call->db;
-    build_ids builds = plan_builds_with_graphs(&q->merged->plan);
+    build_ids builds = plan_builds_with_graphs(q->plan);
     db_begin_reading(db);
     bool found = graphs_has(db, &builds, guid);
     free(builds.items);

@@ -1,7 +1,7 @@
 /* push_ir.c: taking in the control-flow graphs of a build that has samples. */
 #include "cfg/encoding.h"
 #include "daemon/api/query.h"
-#include "daemon/cache/merged.h"
+#include "daemon/cache/plan.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/writer/writer.h"
 
@@ -109,7 +109,7 @@ static size_t choose(query *q, ir_push *self)
 static void match_build(query *q)
 {
     ir_push *self = q->call->state;
-    const plan *selected = &q->merged->plan;
+    const plan *selected = q->plan;
     failure *why = &q->req->why;
     size_t sampled = choose(q, self);
     const char *build = selected->builds.items[0]->name;

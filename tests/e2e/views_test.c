@@ -1,0 +1,41 @@
+/* views_test.c: what a query reads from the store, counted by the daemon's own metrics. */
+#include "support/daemon.h"
+
+#include <criterion/criterion.h>
+
+#define SAMPLES "main:10:1\n 1: 10\n"
+
+Test(views, only_a_change_to_its_own_profile_makes_a_query_read_the_catalog)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app?build=old", SAMPLES);
+    daemon_push(daemon, "app?build=new", SAMPLES SAMPLES);
+    daemon_query(daemon, "app/summary");
+    uint64_t seq = field_count(daemon_push(daemon, "other", SAMPLES), "/seq");
+    expect_count(field_count(daemon_query(daemon, "app/summary"), "/seq"), seq);
+    expect_count(daemon_stat(daemon, "/catalog_reads"), 1);
+
+    cli_ok(daemon, "pin", "app", "old");
+    expect_text(daemon_text(daemon, "app"), SAMPLES);
+    cli_ok(daemon, "pin", "app", "--clear");
+    expect_text(daemon_text(daemon, "app"), "main:20:2\n 1: 20\n");
+    daemon_push(daemon, "app?build=new", SAMPLES);
+    expect_text(daemon_text(daemon, "app"), "main:30:3\n 1: 30\n");
+    cli_ok(daemon, "drop", "app", "--build", "new", "--yes");
+    expect_text(daemon_text(daemon, "app"), SAMPLES);
+    daemon_stop(daemon);
+}
+
+Test(views, an_export_that_two_selections_share_describes_each)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app?build=v1", SAMPLES);
+    cli_ok(daemon, "pin", "app", "v1");
+    const char *file = temp_path("out");
+    expect_contains(cli_ok(daemon, "export", "app", "-o", file, "--json").out, "\"pinned\":true");
+    expect_contains(
+        cli_ok(daemon, "export", "app", "-o", file, "--json", "--build", "v1", "--since", "7d").out,
+        "\"pinned\":false");
+    expect_count(daemon_stat(daemon, "/selection_loads"), 1);
+    daemon_stop(daemon);
+}
