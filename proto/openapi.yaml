@@ -216,6 +216,44 @@ paths:
                                                 default: {type: boolean, description: A query about this build uses this method by default}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/fragments:
+    get:
+      operationId: fragments
+      x-rights: [query]
+      summary: The pushed files, the latest first
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: sender, in: query, x-value: NAME, x-once: true, schema: {type: string},
+           description: Only the fragments of this sender}
+        - {name: largest, in: query, schema: {type: boolean}, description: List the largest fragments first}
+        - {name: top, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 20},
+           description: At most N rows}
+        - &fragment_build
+          {name: build, in: query, x-value: BUILD, schema: {type: array, items: {type: string}},
+           description: Only this build. By default all}
+        - &fragment_workload
+          {name: workload, in: query, x-value: NAME, schema: {type: array, items: {type: string}},
+           description: Only this workload. By default all}
+        - &fragment_method
+          {name: method, in: query, schema: {$ref: "#/components/schemas/Methods"},
+           description: Only samples that were taken this way. By default all}
+        - &fragment_since
+          {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: Only fragments that were collected in an hour that ends after TIME}
+        - &fragment_until
+          {name: until, in: query, schema: {$ref: "#/components/schemas/Time"},
+           description: Only fragments that were collected in an hour that starts before TIME}
+      responses:
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  total: {type: integer, description: "How many fragments fit, before `top`"}
+                  unlisted: {type: integer, description: "Fragments in the selected windows that have no row, as they are from store format 1"}
+                  fragments: {type: array, items: {$ref: "#/components/schemas/Fragment"}}
+        default: {$ref: "#/components/responses/Error"}
     post:
       operationId: push
       x-rights: [push]
@@ -233,6 +271,10 @@ paths:
            description: Multiply every count by N}
         - {name: method, in: query, schema: {$ref: "#/components/schemas/Method"},
            description: How the samples were taken. By default unknown}
+        - {name: sender, in: query, x-value: NAME, schema: {type: string},
+           description: "Who took the samples, so that they can be found and retracted. The client's default is the host's name"}
+        - {name: name, in: query, x-client: none, schema: {type: string},
+           description: "The file's name, for lists and messages. The parts of a bundle have their own"}
         - {name: observations, in: query, x-client: none, schema: {type: integer, minimum: 0},
            description: "With `method`: how many timer samples or taken branches the file (in a bundle, each file) was made from. It is not multiplied by `weight`. By default it is estimated from the counts"}
         - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 1024},
@@ -938,6 +980,39 @@ paths:
           content: {application/octet-stream: {}, text/plain: {}}
         "304": {description: The request's If-None-Match has that ETag, headers: *export_headers}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/retract:
+    post:
+      operationId: retract
+      x-rights: [admin]
+      summary: Take back fragments, all or none
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: fragment, in: query, x-value: ID, schema: {type: array, items: {type: string}},
+           description: Retract the fragment with this id}
+        - {name: sender, in: query, x-value: NAME, x-once: true, schema: {type: string},
+           description: Retract all fragments of this sender}
+        - *fragment_build
+        - *fragment_workload
+        - *fragment_method
+        - *fragment_since
+        - *fragment_until
+        - {name: "yes", in: query, schema: {type: boolean},
+           description: Really retract the fragments; otherwise only show them}
+      responses:
+        "200":
+          description: "What was retracted, or without `yes` what would be retracted"
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  total: {type: integer, description: How many fragments}
+                  fragments: {type: array, items: {$ref: "#/components/schemas/Fragment"}, description: The latest 20 of them}
+                  samples: {type: integer}
+                  fragments_left: {type: integer, description: In the whole profile}
+                  ends_pin: {type: boolean, description: All of the pinned build is removed}
+                  retracted: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/drop:
     post:
       operationId: drop
@@ -1274,9 +1349,9 @@ components:
         | 400 | `bad_parameter`, `bad_fragment`, `wrong_kind`, `digest_mismatch`, `unsupported` |
         | 401 | `unauthorized`: over TCP, without a known token |
         | 403 | `forbidden`: without the right, or over TCP with a foreign Host or Origin |
-        | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `empty_selection` |
+        | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `unknown_fragment`, `empty_selection` |
         | 405 | `method_not_allowed` |
-        | 409 | `key_conflict` |
+        | 409 | `key_conflict`, `too_old`, `outliers` |
         | 413 | `too_large` |
         | 415 | `unsupported_encoding` |
         | 500 | `internal` |
@@ -1302,6 +1377,7 @@ components:
     PushResult:
       properties:
         seq: {type: integer}
+        id: {type: string, nullable: true, description: "The fragment's id. Null for a duplicate of a push in store format 1"}
         profile: {type: string}
         build: {type: string}
         workload: {type: string}
@@ -1314,6 +1390,22 @@ components:
         estimated: {type: boolean, description: Whether the push gave no observations}
         warnings: {type: array, items: {type: string}}
         duplicate: {type: boolean}
+    Fragment:
+      properties:
+        id: {type: string, description: 16 hexadecimal digits}
+        sender: {type: string, nullable: true}
+        name: {type: string, nullable: true, description: Of the pushed file}
+        time: {type: string, description: When the samples were taken}
+        received: {type: string}
+        build: {type: string}
+        workload: {type: string}
+        samples: {type: integer, description: "The sum of the records' totals, times the weight"}
+        size: {type: integer, description: "Before the weight: the sum of the totals, or of the line counts if that is larger"}
+        method: {$ref: "#/components/schemas/Method"}
+        observations: {type: integer, nullable: true}
+        estimated: {type: boolean, description: Whether the push gave no observations}
+        weight: {type: integer, nullable: true, description: Null unless the push gave one}
+        retractable: {type: boolean}
     Time:
       {type: string, format: time,
        description: "RFC 3339, a date, Unix seconds, or an age such as 90m or 7d"}

@@ -1,6 +1,7 @@
 #include "daemon/api/selection.h"
 
 #include "common/values.h"
+#include "daemon/cache/find_build.h"
 
 #include <stdlib.h>
 
@@ -107,5 +108,38 @@ bool read_selection(request *req, const char *prefix, ph_selection *selection)
             return false;
     }
     must(!selection->failed);
+    return true;
+}
+
+bool plan_unmerged(request *req, database *db, ph_selection *selection, plan *out)
+{
+    bool planned = read_selection(req, "", selection);
+    for (size_t i = 0; planned && i < selection->workloads.count; i++) {
+        const ph_workload *workload = &selection->workloads.items[i];
+        planned =
+            request_accept(req, "workload", workload->as_given,
+                           workload->as_given[workload->length] ? "a name without a weight" : NULL);
+    }
+    selection->methods = selection->methods ? selection->methods : PH_ALL_METHODS;
+    planned = planned && plan_windows(db, selection, out, &req->why);
+    if (req->why.code == FAIL_UNKNOWN_PROFILE)
+        fail_unknown_profile(req, db, req->profile);
+    return planned;
+}
+
+/* A prefix that meant one build in the preview may mean another by now. */
+bool names_exact_builds(request *req, const catalog *known)
+{
+    for (size_t i = 0; i < req->parameter_count; i++) {
+        const parameter *given = &req->parameters[i];
+        if (strcmp(given->name, "build") != 0 || strcmp(given->value, "all") == 0)
+            continue;
+        const build_info *build = find_build(known, given->value, &req->why);
+        if (!build)
+            return false;
+        if (strcmp(build->name, given->value) != 0)
+            return fail(&req->why, FAIL_BAD_PARAMETER, "--yes needs the build's whole name: %s",
+                        build->name);
+    }
     return true;
 }

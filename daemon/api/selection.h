@@ -11,6 +11,13 @@ bool read_selection(request *req, const char *prefix, ph_selection *selection);
 /* Inside a transaction: fails with a message that lists the profiles which the client may see. */
 void fail_unknown_profile(request *req, database *db, const char *profile);
 
+/* Inside a transaction: reads the selection of a request that lists or removes samples, and finds
+ * its windows. It takes no weights, and by default all methods. */
+bool plan_unmerged(request *req, database *db, ph_selection *selection, plan *out);
+
+/* Refuses a request that shortens the name of a build. */
+bool names_exact_builds(request *req, const catalog *known);
+
 /* Adds the fields of a reply's "selection". */
 void put_plan(json_object *out, const char *profile, const plan *self);
 

@@ -117,11 +117,20 @@ static bool read_headers(request *req, push *self)
     return !digest || read_content_digest(req, self, digest);
 }
 
+static bool read_source(request *req, push *self)
+{
+    self->sender = request_parameter(req, "sender");
+    self->name = request_parameter(req, "name");
+    return (!self->sender || request_label(req, "sender", self->sender)) &&
+           (!self->name || request_label(req, "name", self->name));
+}
+
 static void prepare(api_call *call)
 {
     push *self = call->state;
     self->weight = request_number(call->req, "weight", 1);
-    if (read_destination(call->req, self) && read_method(call->req, self))
+    if (read_destination(call->req, self) && read_method(call->req, self) &&
+        read_source(call->req, self))
         read_headers(call->req, self);
 }
 
@@ -182,7 +191,10 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
             ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
-    fragment->origin = (ph_fragment_origin){new_fragment_id(), .received = req->received,
+    fragment->origin = (ph_fragment_origin){new_fragment_id(),
+                                            self->sender,
+                                            self->name,
+                                            .received = req->received,
                                             .weight = request_number(req, "weight", 0),
                                             .size = ph_profile_size(read.profile)};
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});

@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     ph_destination to;
     bool has_fixed_time; /* as opposed to an age, or none */
+    const char *sender;  /* these two may be NULL */
+    const char *name;
     uint64_t weight;
     bool has_observations;
     uint64_t observations;

@@ -3,6 +3,7 @@
 #include "daemon/api/routes/push.h"
 
 #include "common/values.h"
+#include "daemon/api/fragment_list.h"
 #include "daemon/http/refusal.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/outbox.h"
@@ -47,6 +48,7 @@ static json_object *describe(const char *profile, const push_summary *summary, b
 {
     json_object *reply = new_object();
     put_count(reply, "seq", summary->seq);
+    put_fragment_id(reply, summary->fragment);
     put_text(reply, "profile", profile);
     put_text(reply, "build", summary->build);
     put_text(reply, "workload", summary->workload);
