@@ -145,11 +145,12 @@ typedef struct {
     const coverage *had;
 } catch_up;
 
-/* A window_loader. */
-static void load_windows(void *closure, const planned_window *windows, size_t count,
-                         ph_profile *into)
+/* A window_loader. Totals serve only where a series' windows come together. */
+static void add_windows(void *closure, const planned_window *windows, size_t count,
+                        ph_profile *into)
 {
     const catch_up *run = closure;
+    window_list whole = {0};
     for (size_t i = 0; i < count && db_ok(run->db); i++) {
         const window_info *window = windows[i].window;
         const ph_id_map *ids = ids_of(run->self, window->build->dictionary);
@@ -157,8 +158,11 @@ static void load_windows(void *closure, const planned_window *windows, size_t co
         if (seq)
             load_deltas(run->db, window->id, seq, into, ids);
         else
-            load_window(run->db, window, into, ids);
+            must(PH_PUSH(&whole, window));
+        if (i + 1 == count || windows[i + 1].window->series != window->series)
+            load_windows(run->db, &whole, into, ids);
     }
+    free((void *)whole.items);
 }
 
 void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
@@ -172,7 +176,7 @@ void merged_advance(merged *self, database *db, const coverage *had, const plan 
     self->profile->flags = next->extent.flags;
     for (size_t i = 0; i < next->builds.count; i++)
         load_dictionary(self, db, next, next->builds.items[i]->dictionary);
-    weighing_add(&self->weighed, (window_source){db, load_windows, &(catch_up){self, db, had}}, had,
+    weighing_add(&self->weighed, (window_source){db, add_windows, &(catch_up){self, db, had}}, had,
                  next, self->profile);
     self->weighed_bytes = weighing_bytes(&self->weighed);
     build_ids with_graphs = plan_builds_with_graphs(next);

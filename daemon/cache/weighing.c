@@ -38,6 +38,7 @@ static int compare_windows(const void *left, const void *right, void *unused)
     const planned_window *b = right;
     int order = ph_compare(a->weight.numerator, b->weight.numerator);
     order = order ? order : ph_compare(a->weight.denominator, b->weight.denominator);
+    order = order ? order : ph_compare((uint64_t)a->window->series, (uint64_t)b->window->series);
     return order ? order : ph_compare((uint64_t)a->window->id, (uint64_t)b->window->id);
 }
 

@@ -2,6 +2,10 @@
  *
  *   chunk = {context-within-chunk size variants}*      ascending; see formats/delta/delta.h
  *
+ * A chunk is first stored whole. Once its window is part of a total, it is split (formats/delta/
+ * shape.h) into a row of `shapes`, which it shares, and its own rows of `counts`. A shape never
+ * changes, and goes with the last chunk that uses it.
+ *
  * Contexts and names have their stored ids. All functions run inside a transaction. */
 #ifndef PROFHUBD_STORE_CHUNKS_H
 #define PROFHUBD_STORE_CHUNKS_H
@@ -41,20 +45,43 @@ void chunk_clear(chunk *self);
 void chunk_put_record(ph_buffer *plain, uint32_t context, ph_cursor variants);
 void chunk_write(database *db, int64_t window, uint32_t number, const ph_buffer *plain);
 
+/* Start it zeroed, and clear its bytes. */
+typedef struct {
+    int64_t id;
+    ph_buffer bytes;
+} chunk_shape;
+
+/* Stores the shape of a sum of chunks. The same transaction must write that sum with it. */
+void chunk_shape_add(database *db, const ph_buffer *sum, chunk_shape *out);
+
+/* Writes the sum from which the shape was made, or one of that sum's parts. */
+void chunk_write_split(database *db, int64_t window, uint32_t number, const ph_buffer *plain,
+                       const chunk_shape *shape);
+
+/* Checks the window's chunks and their shapes without decoding them. Returns their number. */
+uint64_t chunks_check(database *db, int64_t window);
+
+/* Returns whether the window may have more. */
+bool chunks_delete_some(database *db, int64_t window);
+
 /* Sums records of one chunk without loading any name. Start it zeroed. */
 typedef struct {
     ph_profile *sums;
     ph_cursor alone[CHUNK_CONTEXTS]; /* a record that nothing has been added to yet */
+    bool has_saturated; /* in any chunk that it has finished */
     ph_buffer record;
     ph_buffer plain;
 } chunk_merger;
 
 /* `names` translates the record's names to stored ids, or is NULL if they are those already. Then
- * the bytes must last until the chunk is written. */
+ * the bytes must last until the merger is settled or finished. */
 void merger_add(chunk_merger *self, database *db, stored_record record, const ph_id_list *names);
 
-/* Replaces the chunk with the sums, and leaves the merger ready for the next. */
-void merger_write(chunk_merger *self, database *db, int64_t window, uint32_t number);
+/* Lets go of all bytes that it was given. */
+void merger_settle(chunk_merger *self, database *db);
+
+/* Returns the sums as a chunk, which lasts until the next call, and starts anew. */
+const ph_buffer *merger_finish(chunk_merger *self, const database *db);
 void merger_clear(chunk_merger *self);
 
 #endif

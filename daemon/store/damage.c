@@ -5,6 +5,7 @@
 #include "daemon/store/deltas.h"
 #include "daemon/store/fragments.h"
 #include "daemon/store/sql.h"
+#include "daemon/store/totals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -89,6 +90,9 @@ void damage_note(database *db, const failure *why, failure *other)
         *other = noted;
         return;
     }
+    if (total_discard(db, why->damaged_window))
+        log_at(LEVEL_WARNING, "%s. The row is part of a cached total, which will be made again",
+               why->error.message);
     if (!db_number(db, "SELECT damage IS NULL FROM windows WHERE id = ?", why->damaged_window))
         return;
     db_run(db, "UPDATE windows SET damage = ?, damaged_fragment = ? WHERE id = ?",

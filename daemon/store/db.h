@@ -19,8 +19,8 @@ typedef struct database {
     struct ZSTD_CCtx_s *compressor; /* both are made when first needed */
     struct ZSTD_DCtx_s *decompressor;
     failure why;
-    /* The first name or context that was skipped as damaged. That fails only the windows which use
-     * it. Whoever reports this zeroes it. */
+    /* A total, or the first name or context, that was skipped as damaged. A name fails only the
+     * windows which use it. Whoever reports this zeroes it. */
     failure skipped_row;
 } database;
 

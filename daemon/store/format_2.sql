@@ -108,7 +108,17 @@ ALTER TABLE journal DROP window;
 
 CREATE TABLE archive (seq INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, delta BLOB NOT NULL);
 CREATE TABLE chunks (
-  window_and_chunk INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, records BLOB NOT NULL);
+  window_and_chunk INTEGER PRIMARY KEY, shape INTEGER, checksum INTEGER NOT NULL,
+  records BLOB NOT NULL);
+CREATE INDEX chunks_by_shape ON chunks (shape) WHERE shape NOT NULL;
+CREATE TABLE shapes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, checksum INTEGER NOT NULL, shape BLOB NOT NULL);
+CREATE TABLE counts (id INTEGER PRIMARY KEY, chunk INTEGER NOT NULL, bytes BLOB NOT NULL);
+CREATE INDEX counts_by_chunk ON counts (chunk);
+CREATE TABLE totals (
+  id INTEGER PRIMARY KEY, series INTEGER NOT NULL, start INTEGER NOT NULL, span INTEGER NOT NULL,
+  members INTEGER NOT NULL, chunks INTEGER NOT NULL, saturated INTEGER NOT NULL, row_check INTEGER);
+CREATE INDEX totals_by_series ON totals (series, span);
 CREATE TABLE symbol_lists (
   id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL, hash INTEGER NOT NULL,
   names BLOB NOT NULL, UNIQUE (build, hash));

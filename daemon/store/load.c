@@ -4,6 +4,8 @@
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
 
+#include <stdlib.h>
+
 typedef struct {
     database *db;
     record_batch pieces;
@@ -52,6 +54,43 @@ void load_window(database *db, const window_info *window, ph_profile *profile, c
     db_check_decoded(db, loader.bytes == window->unfolded_bytes ? PH_OK : PH_EFORMAT,
                      "a delta in the journal");
     db_blame_window(db, window->id);
+}
+
+void load_total(database *db, const total_info *total, ph_profile *profile, const ph_id_map *map)
+{
+    load_chunks(db, total->id, profile, map);
+    profile->saturated |= total->is_saturated;
+    db_blame_window(db, total->id);
+}
+
+/* It is checked first, because a merge cannot be taken back. */
+static bool is_readable(database *db, const total_info *total)
+{
+    total_check(db, total);
+    if (db->why.code != FAIL_DAMAGED)
+        return db_ok(db);
+    db->skipped_row = db->why;
+    db->skipped_row.damaged_window = total->id;
+    db->why.code = FAIL_NONE;
+    return false;
+}
+
+void load_windows(database *db, window_list *windows, ph_profile *profile, const ph_id_map *map)
+{
+    total_list totals = {0};
+    /* A damaged name must be traced to the windows that use it. */
+    if (windows->count >= FEWEST_IN_A_TOTAL && !db->skipped_row.code)
+        totals_read(db, windows->items[0]->series, &totals);
+    for (size_t i = 0; i < totals.count && db_ok(db); i++) {
+        if (total_fits(&totals.items[i], windows) && is_readable(db, &totals.items[i])) {
+            load_total(db, &totals.items[i], profile, map);
+            total_remove_members(&totals.items[i], windows);
+        }
+    }
+    for (size_t i = 0; i < windows->count; i++)
+        load_window(db, windows->items[i], profile, map);
+    windows->count = 0;
+    free(totals.items);
 }
 
 void load_deltas(database *db, int64_t window, uint64_t after, ph_profile *profile,

@@ -9,6 +9,9 @@
 
 enum { KEEP_UNMERGED_SECONDS = 30 * PH_DAY, LONGEST_GRACE_SECONDS = 2 * PH_DAY };
 
+/* Each late push makes a total stale, so totals wait until a back-fill has paused. */
+enum { QUIET_ROUNDS = 10 };
+
 static int64_t seconds_of(uint64_t milliseconds)
 {
     return (int64_t)(milliseconds / 1000);
@@ -109,6 +112,7 @@ static void start_round(upkeep *self, const config *settings)
         .overdue_by = overdue_by(settings, clock),
         .seal_before = now - seconds_before_sealing(settings),
         .roll_up_ended_by = now - seconds_of(settings->history.roll_up_after),
+        .quiet_since = clock - seconds_of(QUIET_ROUNDS * settings->history.check_every),
         .forget_sent_before = now - seconds_of(settings->fleet.keep_sent),
         .forget_unmerged_before = now - (keys ? seconds_of(keys) : KEEP_UNMERGED_SECONDS)};
     /* Finding old keys means reading them all. */

@@ -329,7 +329,7 @@ void writer_stop(writer *self)
     queue_close(&self->queue);
     uv_thread_join(&self->thread);
     fold_job_clear(&self->folding);
-    roll_up_job_clear(&self->upkeep.round.rolling);
+    maintenance_round_clear(&self->upkeep.round);
     store_close(&self->store);
     queue_destroy(&self->queue);
     health_destroy(&self->health);

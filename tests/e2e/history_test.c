@@ -294,3 +294,31 @@ Test(drop, spares_the_keys_of_a_late_hour_inside_a_day_that_goes)
     expect_text(daemon_text(daemon, "app"), "g:1:1\n 1: 1\n");
     daemon_stop(daemon);
 }
+
+Test(totals, change_neither_an_export_nor_its_warnings)
+{
+    static const char *const selections[] = {"app", "app?workload=a%3D0.3&workload=b%3D0.3",
+                                             "app?workload=a%3D2&workload=b",
+                                             "app?since=2020-01-05", "app?half_life=3d"};
+    test_daemon *plain = daemon_start("history: {check_every: 1d}\n");
+    test_daemon *summed = daemon_start(format(PROMPTLY, "roll_up_after: 7d"));
+    for (int day = 1; day <= 30; day++) {
+        const char *target = format("app?time=2020-01-%02d&workload=%c", day, "ab"[day % 2]);
+        const char *text = format("f:%d:1\n %d: 7\ng:1:1\n 1: 4000000000000000000\n", day, day % 5);
+        daemon_push(plain, target, text);
+        daemon_push(summed, target, text);
+    }
+    for (unsigned tries = 0; rows_in(summed, "totals") < 6;)
+        wait_a_little(&tries, "the totals");
+    for (size_t i = 0; i < sizeof selections / sizeof *selections; i++)
+        expect_text(daemon_text(summed, selections[i]), daemon_text(plain, selections[i]));
+    const char *warnings[2];
+    for (size_t i = 0; i < 2; i++)
+        warnings[i] =
+            cli_ok(i ? plain : summed, "hot", "app", "--workload", "a", "--until", "2020-01-11")
+                .err;
+    expect_contains(warnings[0], "saturate");
+    expect_text(warnings[0], warnings[1]);
+    daemon_stop(plain);
+    daemon_stop(summed);
+}

@@ -3,6 +3,7 @@
 
 #include "cfg/encoding.h"
 #include "formats/container/compression.h"
+#include "formats/delta/shape.h"
 #include "proto/bundle.h"
 #include "proto/whole_delta.h"
 #include "tests/unit/samples.h"
@@ -59,6 +60,29 @@ static void save_formats(const ph_profile *profile)
     }
 }
 
+static void save_shape(const uint8_t *samples, const ph_delta_records *records)
+{
+    ph_buffer list = {0}, shape = {0}, bits = {0}, numbers = {0}, seed = {0};
+    for (size_t i = 0; i < records->count; samples += records->items[i++].size) {
+        ph_put_varint(&list, records->items[i].context);
+        ph_put_varint(&list, records->items[i].size);
+        ph_put_bytes(&list, samples, records->items[i].size);
+    }
+    ph_cursor listed = ph_cursor_over(list.data, list.size);
+    CHECK(ph_put_shape(&shape, listed));
+    CHECK(ph_split_records(&bits, &numbers, ph_cursor_over(shape.data, shape.size), listed));
+    ph_put_varint(&seed, list.size);
+    ph_put_bytes(&seed, list.data, list.size);
+    ph_put_varint(&seed, bits.size);
+    ph_put_bytes(&seed, bits.data, bits.size);
+    ph_put_bytes(&seed, numbers.data, numbers.size);
+    save("shape", &seed);
+    ph_buffer_clear(&list);
+    ph_buffer_clear(&shape);
+    ph_buffer_clear(&bits);
+    ph_buffer_clear(&numbers);
+}
+
 static void save_delta(ph_profile *profile, size_t sample)
 {
     ph_profile *store = ph_profile_new();
@@ -73,6 +97,7 @@ static void save_delta(ph_profile *profile, size_t sample)
     ph_put_bytes(&seed, ids.data, ids.size);
     ph_put_bytes(&seed, samples.data, samples.size);
     save("stored", &seed);
+    save_shape(samples.data, &records);
     ph_put_whole_delta(&seed,
                        &(ph_whole_delta){{"app", "1", "batch", 3600, .method = PH_METHOD_TIMER},
                                          1,

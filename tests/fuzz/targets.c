@@ -44,6 +44,7 @@ static const fuzz_target targets[] = {
     {"instr", "instr", fuzz_instr, NULL},
     {"cfg", "cfg", fuzz_cfg, NULL},
     {"stored", "stored", fuzz_stored, NULL},
+    {"shape", "shape", fuzz_shape, NULL},
     {"delta", "delta", fuzz_delta, NULL},
     {"request", "request", fuzz_request, NULL},
     {"elf", "elf", fuzz_elf, NULL},

@@ -16,6 +16,9 @@ void fuzz_script(ph_cursor input);
 /* The input is an index into all_samples, the size of a delta's ids, and the delta. */
 void fuzz_stored(ph_cursor input);
 
+/* The input is a list of records and some bits, each after its size, and then numbers. */
+void fuzz_shape(ph_cursor input);
+
 /* The input is a whole delta, and is also tried as the inside of a message. */
 void fuzz_delta(ph_cursor input);
 

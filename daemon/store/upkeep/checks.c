@@ -59,6 +59,34 @@ static void examine_window(database *db, db_rows *row, check_memory *memory)
     catalog_clear(&rows);
 }
 
+/* A stale total is never read, and its names may be gone. */
+static void examine_total(database *db, db_rows *row, check_memory *memory)
+{
+    catalog rows = {0};
+    window_list windows = {0};
+    total_list totals = {0};
+    catalog_read_series(db, column_integer(row, 1), INT64_MIN, INT64_MAX, &rows);
+    for (size_t i = 0; i < rows.windows.count; i++)
+        must(PH_PUSH(&windows, &rows.windows.items[i]));
+    totals_read(db, column_integer(row, 1), &totals);
+    for (size_t i = 0; i < totals.count; i++) {
+        const total_info *total = &totals.items[i];
+        if (total->id != column_integer(row, 0))
+            continue;
+        total_check(db, total);
+        if (!db_ok(db) || !total_fits(total, &windows))
+            continue;
+        recall_dictionary(db, column_integer(row, 2), memory);
+        load_total(db, total, memory->profile, &memory->map);
+        expect_total(db, memory, "it holds", total_samples(total, &windows));
+    }
+    if (!db_ok(db))
+        check_memory_clear(memory);
+    free(totals.items);
+    free((void *)windows.items);
+    catalog_clear(&rows);
+}
+
 static bool accept_delta(void *closure, const stored_delta *delta)
 {
     (void)closure;
@@ -161,6 +189,8 @@ const store_check store_checks[] = {
      " UNION ALL SELECT 'dictionaries', max(dictionary) FROM pending_deletes"
      " UNION ALL SELECT 'series', max(id) FROM series"
      " UNION ALL SELECT 'windows', max(id) FROM windows"
+     " UNION ALL SELECT 'shapes', max(id) FROM shapes"
+     " UNION ALL SELECT 'windows', max(id) FROM totals"
      " UNION ALL SELECT 'windows', max(window) FROM pending_deletes) t"
      " WHERE t.id > ifnull((SELECT seq FROM sqlite_sequence WHERE name = t.name), 0)",
      .fault = "it is behind the ids that were given out"},
@@ -203,7 +233,7 @@ const store_check store_checks[] = {
      .fault = "its series is missing"},
     {"window",
      "SELECT DISTINCT window_and_chunk >> 32 FROM chunks EXCEPT SELECT id FROM windows EXCEPT "
-     "SELECT window FROM pending_deletes",
+     "SELECT id FROM totals EXCEPT SELECT window FROM pending_deletes",
      .fault = "it is missing, but has records"},
     {"window",
      "SELECT window FROM pending_deletes WHERE NOT only_deltas INTERSECT SELECT id FROM windows",
@@ -232,6 +262,19 @@ const store_check store_checks[] = {
      " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id ORDER BY "
      "b.dictionary",
      .examine = examine_window},
+    {"total",
+     "SELECT t.id, t.series, b.dictionary FROM totals t LEFT JOIN series s ON s.id = t.series"
+     " LEFT JOIN builds b ON b.id = s.build ORDER BY b.dictionary",
+     .examine = examine_total},
+    {"total",
+     "SELECT id FROM totals WHERE id IN (SELECT id FROM windows)"
+     " OR id IN (SELECT window FROM pending_deletes)",
+     .fault = "its id is a window's, or is listed for deletion"},
+    {"shape", "SELECT id FROM shapes EXCEPT SELECT shape FROM chunks",
+     .fault = "no window uses it"},
+    {"chunk",
+     "SELECT chunk FROM counts EXCEPT SELECT window_and_chunk FROM chunks WHERE shape NOT NULL",
+     .fault = "it is missing, but has counts"},
     {"delta",
      "SELECT j.seq FROM journal j JOIN fragments f ON f.seq = j.seq JOIN windows w ON w.id = "
      "f.window"

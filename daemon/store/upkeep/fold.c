@@ -118,7 +118,7 @@ static size_t fold_chunk(database *db, fold_job *job, chunk_merger *merger, chun
                    next->names);
         bytes += next->size;
     }
-    merger_write(merger, db, job->window, number);
+    chunk_write(db, job->window, number, merger_finish(merger, db));
     return bytes;
 }
 

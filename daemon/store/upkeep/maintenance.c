@@ -37,6 +37,12 @@ static bool roll_up(store *self, maintenance_round *round)
            store_roll_up_step(self, &round->rolling, round->folding, round->roll_up_ended_by);
 }
 
+static bool sum_up(store *self, maintenance_round *round)
+{
+    return (!round->summing.total.id && store_run_pending_deletes(self)) ||
+           store_sum_up_step(self, &round->summing, round->roll_up_ended_by, round->quiet_since);
+}
+
 static bool sweep_names(store *self, maintenance_round *round)
 {
     (void)round;
@@ -67,10 +73,16 @@ static bool give_space_back(store *self, maintenance_round *round)
     return true;
 }
 
+void maintenance_round_clear(maintenance_round *round)
+{
+    roll_up_job_clear(&round->rolling);
+    sum_up_job_clear(&round->summing);
+}
+
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
-        hold_mass_removal, remove_expired, seal,          roll_up,
+        hold_mass_removal, remove_expired, seal,          roll_up, sum_up,
         sweep_names,       forget_keys,    forget_deltas, give_space_back};
     store_begin(self);
     for (bool worked = false; !worked && round->stage < PH_LENGTH(stages);
@@ -79,14 +91,14 @@ bool store_maintain(store *self, maintenance_round *round, bool *over, failure *
         worked = stages[round->stage](self, round);
         failure damage;
         if (!store_release(self, start, &damage)) {
-            roll_up_job_clear(&round->rolling);
+            maintenance_round_clear(round);
             worked = damage.damaged_window;
         }
     }
     bool committed = store_commit(self, why);
     *over = !committed || round->stage == PH_LENGTH(stages);
     if (*over) {
-        roll_up_job_clear(&round->rolling);
+        maintenance_round_clear(round);
         store_empty_log(self);
     }
     return committed;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { STEP_ROWS = 4096, STEP_CHUNKS = 256, STEP_BYTES = 16 << 20, STEP_ITEMS = 8 };
+enum { STEP_ROWS = 4096, STEP_BYTES = 16 << 20, STEP_ITEMS = 8 };
 
 /* These return whether any rows may be left. */
 
@@ -57,15 +57,6 @@ static bool clear_deltas(store *self, int64_t item, int64_t window, uint64_t aft
     return count == STEP_ROWS || bytes >= STEP_BYTES;
 }
 
-static bool clear_chunks(database *db, int64_t window)
-{
-    db_run(db,
-           "DELETE FROM chunks WHERE window_and_chunk IN (SELECT window_and_chunk FROM chunks "
-           "WHERE window_and_chunk BETWEEN ? AND ? LIMIT ?)",
-           chunk_key(window, 0), chunk_key(window, UINT32_MAX), STEP_CHUNKS);
-    return db_changes(db) == STEP_CHUNKS;
-}
-
 /* A damaged row could name something that is in use, so it is left alone. */
 bool store_run_pending_deletes(store *self)
 {
@@ -84,7 +75,7 @@ bool store_run_pending_deletes(store *self)
         db_rewind(row);
         if (build ? clear_build(db, build, dictionary)
                   : clear_deltas(self, item, window, after, only_deltas) ||
-                        (!only_deltas && clear_chunks(db, window)))
+                        (!only_deltas && chunks_delete_some(db, window)))
             break;
         db_run(db, "DELETE FROM pending_deletes WHERE id = ?", item);
     }

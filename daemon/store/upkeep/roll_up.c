@@ -76,7 +76,7 @@ static bool merge_some_chunks(database *db, roll_up_job *job)
             db_blame_window(db, sources[i].id);
         }
         if (lowest != UINT32_MAX) {
-            merger_write(&merger, db, job->target, lowest);
+            chunk_write(db, job->target, lowest, merger_finish(&merger, db));
             job->next_chunk = lowest + 1;
         }
     }

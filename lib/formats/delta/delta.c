@@ -1,13 +1,6 @@
 #include "formats/delta/delta.h"
 
-enum {
-    HAS_CHECKSUM = 1,
-    HAS_HEAD = 2,
-    HAS_ATTRIBUTES = 4,
-    HAS_NEXT_VARIANT = 8,
-    NODE_FLAG_BITS = 4
-};
-enum { KIND_MASK = 3, HAS_DISCRIMINATOR = 4, ENTRY_FLAG_BITS = 3 };
+#include "formats/delta/tags.h"
 
 static void put_node_header(ph_buffer *out, const ph_node *node)
 {
