@@ -1539,6 +1539,7 @@ components:
         cached_bytes: {type: integer, description: The part of memory_bytes that caches merged selections}
         catalog_reads: {type: integer, description: Times that a query looked up the windows of its selection}
         selection_loads: {type: integer, description: Selections that were read whole from the store}
+        partial_loads: {type: integer, description: Queries for head that read only their own functions from the store}
         selection_updates: {type: integer, description: Times that only new data was added to a cached selection}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}

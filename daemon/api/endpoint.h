@@ -44,9 +44,10 @@ typedef struct api_call {
 
 /* What an answer needs, beside the bits of extras.h. */
 enum {
-    EVEN_IF_EMPTY = ALL_EXTRAS + 1,     /* an empty selection is a warning */
-    WITH_BASE = EVEN_IF_EMPTY << 1,     /* also merge what the base_ parameters select */
-    WITH_EARLY_SUMMARY = WITH_BASE << 1 /* compute the summary meanwhile, on another thread */
+    EVEN_IF_EMPTY = ALL_EXTRAS + 1, /* an empty selection is a warning */
+    WITH_BASE = EVEN_IF_EMPTY << 1, /* also merge what the base_ parameters select */
+    ONLY_HEADS = WITH_BASE << 1, /* of the `function` parameters, and nothing else of the profile */
+    WITH_EARLY_SUMMARY = ONLY_HEADS << 1 /* compute the summary meanwhile, on another thread */
 };
 
 enum { DEFAULT_ROWS = 20 };

@@ -112,6 +112,8 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
          .value = daemon->views->plans},
         {"selection_loads", COUNTER, "Selections that were read whole from the store.",
          .value = daemon->views->loads},
+        {"partial_loads", COUNTER, "Queries for head that read only their own functions from the store.",
+         .value = daemon->views->partial_loads},
         {"selection_updates", COUNTER, "Times that only new data was added to a cached selection.",
          .value = daemon->views->updates},
         {"store_bytes", GAUGE, "Size of the store with its write-ahead log.",

@@ -18,6 +18,19 @@ typedef struct {
     ph_profile with_calls; /* what q.profile is, WITH_ESTIMATED_CALLS */
 } open_query;
 
+/* False if the request names too many. */
+static bool read_functions(const query *q, partial_order *out)
+{
+    *out = (partial_order){.mode = q->lookup.mode};
+    size_t position = 0;
+    for (const char *name; (name = request_next_value(q->req, "function", &position));) {
+        if (out->count == MAX_PARTIAL_FUNCTIONS)
+            return false;
+        out->functions[out->count++] = name;
+    }
+    return true;
+}
+
 static bool take_lease(open_query *self, const ph_selection *selection, unsigned extras, lease *out)
 {
     api_call *call = self->q.call;
@@ -26,7 +39,9 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
     /* Later commits, up to the call's, were to other profiles. */
     uint64_t changed =
         profile_changes_last(&call->daemon->writer->store.changes, selection->profile);
-    view_order order = {selection, MIN(call->seq, changed), extras};
+    partial_order named;
+    bool needs_few = call->needs & ONLY_HEADS && read_functions(&self->q, &named);
+    view_order order = {selection, MIN(call->seq, changed), extras, needs_few ? &named : NULL};
     view_outcome outcome = view_acquire(call->daemon->views, call->db, order, &taken, why);
     taken.seq = MAX(taken.seq, call->seq);
     *out = outcome == VIEW_LEASED ? taken : (lease){.seq = taken.seq};

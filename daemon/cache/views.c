@@ -35,6 +35,7 @@ struct view {
 
     /* For the thread that occupies it. */
     uint64_t seq;
+    partial_costs spent;
 
     uv_mutex_t lock;
     uv_cond_t changed;
@@ -51,6 +52,7 @@ typedef struct {
     bool must_wait;
     shared_plan *plan; /* which it holds */
     uint64_t seq;      /* of that plan */
+    merged *partial;   /* which it leases in place of the view's own */
 } acquisition;
 
 static shared_plan *hold_plan(shared_plan *self)
@@ -298,8 +300,12 @@ static void advance(acquisition *asked)
     view *self = asked->view;
     const plan *next = &asked->plan->plan;
     bool is_same = coverage_equals(&self->covers, next);
+    if (!self->current && asked->order.only)
+        asked->partial = partial_load(asked->db, next, asked->order.only, &self->spent);
+    asked->cache->partial_loads += asked->partial != NULL;
     uv_mutex_lock(&self->lock);
-    if (!self->current || !is_same || asked->order.extras & ~self->current->extras) {
+    if (!asked->partial &&
+        (!self->current || !is_same || asked->order.extras & ~self->current->extras)) {
         if (self->current && merged_can_advance(self->current, asked->db, &self->covers, next))
             update(asked);
         else
@@ -353,6 +359,7 @@ static view_outcome acquire(acquisition *asked, lease *out, failure *why)
     if (asked->must_wait && refreshed)
         return VIEW_OCCUPIED;
     if (!refreshed) {
+        merged_free(asked->partial);
         release_plan(&asked->plan);
         if (asked->must_wait)
             leave(asked->cache, self);
@@ -362,7 +369,7 @@ static view_outcome acquire(acquisition *asked, lease *out, failure *why)
     }
     uv_mutex_lock(&self->lock);
     out->plan = &asked->plan->plan;
-    out->merged = self->current;
+    out->merged = asked->partial ? asked->partial : self->current;
     out->merged->readers++;
     uv_mutex_unlock(&self->lock);
     end_refresh(asked->cache, self);

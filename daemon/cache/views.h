@@ -8,7 +8,7 @@
 #ifndef PROFHUBD_CACHE_VIEWS_H
 #define PROFHUBD_CACHE_VIEWS_H
 
-#include "daemon/cache/merged.h"
+#include "daemon/cache/partial.h"
 #include "daemon/runtime/queue.h"
 
 #include <sys/queue.h>
@@ -25,6 +25,7 @@ typedef struct view_cache {
     _Atomic uint64_t plans;   /* made, each from a catalog */
     _Atomic uint64_t loads;   /* of a whole selection */
     _Atomic uint64_t updates; /* that added only what was new */
+    _Atomic uint64_t partial_loads;
 } view_cache;
 
 void view_cache_init(view_cache *cache, uint64_t budget);
@@ -43,6 +44,7 @@ typedef struct {
     const ph_selection *selection;
     uint64_t seq; /* the result includes every commit up to this */
     unsigned extras;
+    const partial_order *only; /* if set, the lease need not have more than these functions */
 } view_order;
 
 typedef enum { VIEW_LEASED, VIEW_FAILED, VIEW_OCCUPIED } view_outcome;

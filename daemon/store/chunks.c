@@ -2,6 +2,7 @@
 
 #include "daemon/store/checksum.h"
 #include "daemon/store/compress.h"
+#include "daemon/store/record_index.h"
 #include "formats/delta/delta.h"
 #include "formats/delta/shape.h"
 
@@ -261,6 +262,7 @@ void merger_add(chunk_merger *self, database *db, stored_record record, const ph
 {
     ph_profile *sums = sums_of(self);
     uint32_t slot = record.context % CHUNK_CONTEXTS;
+    self->first_context = record.context - slot;
     if (!names && !self->alone[slot].at && !sums->contexts.items[slot].record) {
         self->alone[slot] = record.variants;
         return;
@@ -284,6 +286,8 @@ const ph_buffer *merger_finish(chunk_merger *self, const database *db)
         self->record.size = 0;
         ph_put_variants(&self->record, sums->contexts.items[slot].record);
         self->plain.failed |= self->record.failed;
+        if (self->index && self->record.size)
+            index_batch_add(self->index, self->first_context + slot, bytes_of(&self->record), NULL);
         if (self->alone[slot].at || self->record.size)
             chunk_put_record(&self->plain, slot,
                              self->record.size ? bytes_of(&self->record) : self->alone[slot]);

@@ -68,7 +68,9 @@ bool chunks_delete_some(database *db, int64_t window);
 typedef struct {
     ph_profile *sums;
     ph_cursor alone[CHUNK_CONTEXTS]; /* a record that nothing has been added to yet */
-    bool has_saturated; /* in any chunk that it has finished */
+    bool has_saturated;              /* in any chunk that it has finished */
+    struct index_batch *index;       /* if set, it is told of each record that was added to */
+    uint32_t first_context;
     ph_buffer record;
     ph_buffer plain;
 } chunk_merger;

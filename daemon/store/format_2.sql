@@ -119,6 +119,9 @@ CREATE TABLE totals (
   id INTEGER PRIMARY KEY, series INTEGER NOT NULL, start INTEGER NOT NULL, span INTEGER NOT NULL,
   members INTEGER NOT NULL, chunks INTEGER NOT NULL, saturated INTEGER NOT NULL, row_check INTEGER);
 CREATE INDEX totals_by_series ON totals (series, span);
+CREATE TABLE record_index (
+  kind INTEGER NOT NULL, owner INTEGER NOT NULL, block INTEGER NOT NULL, numbers BLOB NOT NULL,
+  row_check INTEGER, PRIMARY KEY (kind, owner, block));
 CREATE TABLE symbol_lists (
   id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL, hash INTEGER NOT NULL,
   names BLOB NOT NULL, UNIQUE (build, hash));

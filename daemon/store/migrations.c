@@ -1,6 +1,7 @@
 /* migrations.c: the steps from each released store format to the next. */
 #include "daemon/store/checksum.h"
 #include "daemon/store/chunks.h"
+#include "daemon/store/record_index.h"
 #include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/symbols.h"
@@ -51,6 +52,23 @@ static void move_records_into_chunks(database *db)
     ph_buffer_clear(&plain);
 }
 
+/* A record that cannot be read has made its chunk damaged, and needs no index. */
+static void index_records(database *db)
+{
+    SCOPED db_rows *window = db_query(db, "SELECT id FROM windows");
+    while (db_next(window)) {
+        int64_t id = column_integer(window, 0);
+        index_batch *batch = index_batch_for(db, id, false);
+        SCOPED db_rows *row = db_query(db,
+                                       "SELECT window_and_context, samples FROM records WHERE "
+                                       "window_and_context BETWEEN ? AND ?",
+                                       chunk_key(id, 0), chunk_key(id, UINT32_MAX));
+        while (batch && db_next(row))
+            index_batch_add(batch, (uint32_t)column_integer(row, 0), column_bytes(row, 1), NULL);
+        index_batch_finish(batch);
+    }
+}
+
 static void move_symbols_into_lists(database *db)
 {
     SCOPED db_rows *build = db_query(db, "SELECT DISTINCT build FROM symbols");
@@ -77,6 +95,7 @@ static void to_format_2(database *db)
                                          NULL, NULL));
     db_script(db, (const char *)ph_embedded_format_2_sql);
     move_records_into_chunks(db);
+    index_records(db);
     move_symbols_into_lists(db);
     db_script(db, "DROP TABLE records; DROP TABLE symbols");
     for (size_t i = 0; i < PH_LENGTH(checked_tables); i++)

@@ -17,8 +17,9 @@ typedef struct {
     const ph_id_list *translation; /* of the names of the delta at hand, or NULL */
 } marker;
 
-static void mark_name(void *closure, uint32_t name)
+static void mark_name(void *closure, uint32_t name, ph_entry_kind kind)
 {
+    (void)kind;
     marker *self = closure;
     id_marks_set(self->names, self->translation ? ph_id_in(self->translation, name) : name);
 }
@@ -27,7 +28,7 @@ static void mark_record(marker *self, uint32_t context, ph_cursor variants)
 {
     id_marks_set(self->contexts, context);
     self->budget = ph_count_less(self->budget, ph_cursor_left(&variants));
-    if (!ph_variants_visit_names(variants, mark_name, self))
+    if (!ph_variants_scan(variants, &(ph_record_scan){mark_name, .closure = self}))
         db_check_decoded(self->db, PH_EFORMAT, "a record");
 }
 

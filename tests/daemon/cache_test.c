@@ -37,7 +37,7 @@ static lease acquire(cached_store *self, const char *const *pairs)
 {
     lease taken;
     failure why = {0};
-    view_order order = {selection_with(pairs), self->store->committed.seq, 0};
+    view_order order = {selection_with(pairs), .seq = self->store->committed.seq};
     cr_assert_eq(view_acquire(&self->views, self->reader, order, &taken, &why), VIEW_LEASED, "%s",
                  why.error.message);
     return taken;
@@ -255,8 +255,8 @@ static void ask(job *self, void *db)
     question *asked = CONTAINER_OF(self, question, job);
     view_cache *views = &asked->cached->views;
     lease taken;
-    view_outcome outcome = view_acquire(views, db, (view_order){asked->selection, asked->seq, 0},
-                                        &taken, &(failure){0});
+    view_outcome outcome = view_acquire(
+        views, db, (view_order){asked->selection, .seq = asked->seq}, &taken, &(failure){0});
     if (outcome == VIEW_OCCUPIED) {
         view_await(views, taken.view, self, asked->queue);
         return;

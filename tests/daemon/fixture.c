@@ -34,11 +34,12 @@ static void clear_fragment(void *fragment)
     fragment_clear(fragment);
 }
 
-parsed_fragment *fragment_of(const char *text, fragment_labels labels)
+static parsed_fragment *fragment_from(blob file, fragment_labels labels)
 {
     ph_fragment read;
     ph_error err;
-    cr_assert_eq(ph_fragment_read(text, strlen(text), NULL, &read, &err), PH_OK, "%s", err.message);
+    cr_assert_eq(ph_fragment_read(file.data, file.size, NULL, &read, &err), PH_OK, "%s",
+                 err.message);
     int64_t start = FIRST_DAY + labels.hour * PH_HOUR;
     parsed_fragment *fragment = keep_new(sizeof *fragment);
     *fragment = (parsed_fragment){.to = {"app", labels.build ? labels.build : "default",
@@ -52,14 +53,24 @@ parsed_fragment *fragment_of(const char *text, fragment_labels labels)
     return keep_with(fragment, clear_fragment);
 }
 
+parsed_fragment *fragment_of(const char *text, fragment_labels labels)
+{
+    return fragment_from(blob_of(text), labels);
+}
+
 uint64_t store_text(store *into, const char *text, fragment_labels labels)
+{
+    return store_file(into, blob_of(text), labels);
+}
+
+uint64_t store_file(store *into, blob file, fragment_labels labels)
 {
     appender run = {0};
     append_outcome outcome;
     failure why;
     into->max_series = UINT64_MAX;
     store_begin(into);
-    bool appended = store_append(into, &run, fragment_of(text, labels), &outcome, &why);
+    bool appended = store_append(into, &run, fragment_from(file, labels), &outcome, &why);
     appender_finish(into, &run);
     cr_assert(appended && store_commit(into, &why), "%s", why.error.message);
     return outcome.seq;

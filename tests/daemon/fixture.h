@@ -31,6 +31,7 @@ parsed_fragment *fragment_of(const char *text, fragment_labels labels);
 
 /* Commits one fragment, and returns its seq. */
 uint64_t store_text(store *into, const char *text, fragment_labels labels);
+uint64_t store_file(store *into, blob file, fragment_labels labels);
 
 /* Of "app", from pairs of a parameter's name and its value. */
 const ph_selection *selection_with(const char *const *pairs);

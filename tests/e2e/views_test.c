@@ -1,5 +1,6 @@
 /* views_test.c: what a query reads from the store, counted by the daemon's own metrics. */
 #include "support/daemon.h"
+#include "support/lines.h"
 
 #include <criterion/criterion.h>
 
@@ -37,5 +38,28 @@ Test(views, an_export_that_two_selections_share_describes_each)
         cli_ok(daemon, "export", "app", "-o", file, "--json", "--build", "v1", "--since", "7d").out,
         "\"pinned\":false");
     expect_count(daemon_stat(daemon, "/selection_loads"), 1);
+    daemon_stop(daemon);
+}
+
+Test(views, a_cold_head_reads_its_own_functions_until_loading_is_the_better_deal)
+{
+    enum { FUNCTIONS = 20000, MANY = 70 };
+    test_daemon *daemon = daemon_start("journal: {fold_after: 1ms}");
+    line_writer *text = lines_open();
+    for (size_t i = 0; i < FUNCTIONS; i++)
+        lines_print(text, "f%zu:9:1\n 1: 4 memcpy:4\n 2: f%zu:5\n  1: 5\n", i,
+                    (i + 5000) % FUNCTIONS);
+    daemon_push(daemon, "app", lines_take(text));
+    daemon_await_stat(daemon, "/unfolded_bytes", 0);
+    const char *question =
+        "app/head?function=f7&function=absent&function=memcpy&function=f8.llvm.1";
+    json_object *cold = daemon_query(daemon, question);
+    expect_count(field_count(cold, "/functions/0/all_contexts/total_samples"), 14);
+    expect_count(daemon_stat(daemon, "/partial_loads"), 1);
+    expect_count(daemon_stat(daemon, "/selection_loads"), 0);
+    for (int i = 0; i < MANY; i++)
+        expect_text(field_json(daemon_query(daemon, question), ""), field_json(cold, ""));
+    expect_count(daemon_stat(daemon, "/selection_loads"), 1);
+    cr_expect_lt(daemon_stat(daemon, "/partial_loads"), MANY);
     daemon_stop(daemon);
 }

@@ -7,8 +7,9 @@
 
 #include <stdlib.h>
 
-static void ignore_name(void *closure, uint32_t name)
+static void ignore_name(void *closure, uint32_t name, ph_entry_kind kind)
 {
+    (void)kind;
     (void)closure;
     (void)name;
 }
@@ -24,7 +25,7 @@ static bool merge_delta(ph_profile *profile, const ph_id_map *map, ph_cursor ids
         ph_delta_record record = records.items[i];
         ph_cursor variants = ph_cursor_over(samples.at, record.size);
         uint32_t context = ph_id_in(&map->contexts, record.context);
-        bool can_be_walked = ph_variants_visit_names(variants, ignore_name, NULL);
+        bool can_be_walked = ph_variants_scan(variants, &(ph_record_scan){.name = ignore_name});
         status =
             context == PH_NONE ? PH_EFORMAT : ph_merge_variants(profile, context, &names, variants);
         CHECK(status != PH_OK || can_be_walked);

@@ -56,4 +56,4 @@ static void answer(query *q)
     }
 }
 
-const endpoint head_endpoint = {.answer = answer};
+const endpoint head_endpoint = {.answer = answer, .needs = ONLY_HEADS};

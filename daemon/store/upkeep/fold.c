@@ -4,6 +4,7 @@
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/disk_space.h"
+#include "daemon/store/record_index.h"
 #include "daemon/store/sql.h"
 
 #include <stdlib.h>
@@ -158,11 +159,12 @@ void store_fold_some(store *self, fold_job *job, int64_t window)
     window = job->window;
     if (db_ok(db))
         store_reserve_space(self, job->bytes < STEP_BYTES ? job->bytes : STEP_BYTES, &db->why);
-    chunk_merger merger = {0};
+    chunk_merger merger = {.index = index_batch_for(db, window, false)};
     chunk old = {0};
     while (job->next < job->pieces.count && bytes < STEP_BYTES && db_ok(db))
         bytes += fold_chunk(db, job, &merger, &old);
     chunk_clear(&old);
+    index_batch_finish(merger.index);
     merger_clear(&merger);
     note_progress(self, job);
     db_blame_window(db, window);

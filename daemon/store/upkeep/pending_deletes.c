@@ -2,6 +2,7 @@
 
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
+#include "daemon/store/record_index.h"
 #include "daemon/store/sql.h"
 
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static bool clear_build(database *db, int64_t build, int64_t dictionary)
         if (db_changes(db) == STEP_ROWS)
             return true;
     }
-    return false;
+    return index_delete_some(db, build, dictionary);
 }
 
 static bool clear_deltas(store *self, int64_t item, int64_t window, uint64_t after, bool keeps_list)

@@ -238,31 +238,38 @@ bool ph_check_variants(ph_cursor variants, size_t names, size_t levels, uint64_t
     return check_variants(&variants, names, levels, total) && is_used_up(&variants);
 }
 
-static bool visit_names(ph_cursor *in, size_t depth, void (*visit)(void *closure, uint32_t name),
-                        void *closure)
+static bool scan_variants(ph_cursor *in, size_t depth, uint32_t function, ph_record_scan *scan)
 {
+    uint64_t bits = 0;
     for (uint64_t tag = HAS_NEXT_VARIANT; tag & HAS_NEXT_VARIANT && !in->fault;) {
         tag = ph_get_varint(in);
-        int numbers = 1 + __builtin_popcountll(tag & (HAS_CHECKSUM | HAS_HEAD | HAS_ATTRIBUTES));
-        while (numbers--)
+        uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(in) : 0;
+        if (scan->checksum)
+            scan->checksum(scan->closure, function, checksum);
+        bits |= ph_get_varint(in);
+        if (tag & HAS_HEAD)
+            bits |= ph_get_varint(in);
+        if (tag & HAS_ATTRIBUTES)
             ph_get_varint(in);
         for (uint64_t left = tag >> NODE_FLAG_BITS; left > 0 && !in->fault; left--) {
             uint64_t entry = ph_get_varint(in);
+            ph_entry_kind kind = (ph_entry_kind)(entry & KIND_MASK);
             if (entry & HAS_DISCRIMINATOR)
                 ph_get_varint(in);
-            if ((entry & KIND_MASK) != PH_LINE)
-                visit(closure, get_id(in));
-            if ((entry & KIND_MASK) != PH_INLINEE)
-                ph_get_varint(in);
-            else if (depth == PH_DEPTH_CEILING || !visit_names(in, depth + 1, visit, closure))
+            uint32_t name = kind == PH_LINE ? PH_NONE : get_id(in);
+            if (kind != PH_LINE)
+                scan->name(scan->closure, name, kind);
+            if (kind != PH_INLINEE)
+                bits |= ph_get_varint(in);
+            else if (depth == PH_DEPTH_CEILING || !scan_variants(in, depth + 1, name, scan))
                 return false;
         }
     }
+    scan->count_bits |= bits;
     return !in->fault;
 }
 
-bool ph_variants_visit_names(ph_cursor variants, void (*visit)(void *closure, uint32_t name),
-                             void *closure)
+bool ph_variants_scan(ph_cursor variants, ph_record_scan *scan)
 {
-    return visit_names(&variants, 1, visit, closure) && is_used_up(&variants);
+    return scan_variants(&variants, 1, PH_NONE, scan) && is_used_up(&variants);
 }

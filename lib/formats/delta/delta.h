@@ -45,8 +45,16 @@ ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, ph_id_list *name
 ph_status ph_merge_variants(ph_profile *profile, uint32_t context, const ph_id_list *names,
                             ph_cursor variants);
 
-/* Visits each use of a name inside a record, without building it. False if it is malformed. */
-bool ph_variants_visit_names(ph_cursor variants, void (*visit)(void *closure, uint32_t name),
-                             void *closure);
+/* What to tell of a record without building it. */
+typedef struct {
+    void (*name)(void *closure, uint32_t name, ph_entry_kind kind); /* for each use of one */
+    /* For each variant of an inlinee and, with PH_NONE, of the record itself. May be NULL. */
+    void (*checksum)(void *closure, uint32_t inlinee, uint64_t checksum);
+    void *closure;
+    uint64_t count_bits; /* every count is ORed into this */
+} ph_record_scan;
+
+/* False if the record is malformed. */
+bool ph_variants_scan(ph_cursor variants, ph_record_scan *scan);
 
 #endif
