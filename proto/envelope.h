@@ -1,4 +1,5 @@
-/* envelope.h: a message on the broker, which holds a compressed whole delta or a piece of one.
+/* envelope.h: a message on the broker, which holds a compressed delta or a piece of one. The delta
+ * is as in whole_delta.h, delta_batch.h or fleet_command.h.
  *
  *   message = "PHD" version checksum origin number size start host bytes
  *

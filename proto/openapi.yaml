@@ -110,7 +110,7 @@ paths:
       operationId: resend
       x-rights: [admin]
       x-all-profiles: true
-      summary: Make a forwarder send its deltas again
+      summary: Make a daemon send its deltas and commands to the fleet again
       parameters:
         - {name: since, in: query, schema: {$ref: "#/components/schemas/Time"},
            description: Only the deltas that were sent at TIME or later. By default all that are kept}
@@ -998,6 +998,9 @@ paths:
         - *fragment_until
         - {name: "yes", in: query, schema: {type: boolean},
            description: Really retract the fragments; otherwise only show them}
+        - &local
+          {name: local, in: query, schema: {type: boolean},
+           description: "In a fleet, change only this daemon, and send nothing to the aggregators"}
       responses:
         "200":
           description: "What was retracted, or without `yes` what would be retracted"
@@ -1012,6 +1015,7 @@ paths:
                   fragments_left: {type: integer, description: In the whole profile}
                   ends_pin: {type: boolean, description: All of the pinned build is removed}
                   retracted: {type: boolean}
+                  reaches: {$ref: "#/components/schemas/Reach"}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/drop:
     post:
@@ -1032,6 +1036,7 @@ paths:
            description: Only the windows that start before TIME}
         - {name: "yes", in: query, schema: {type: boolean},
            description: Really remove the samples; otherwise only show what would be removed}
+        - *local
       responses:
         "200":
           description: "What was removed, or without `yes` what would be removed. The reply has no `warnings` or `left_out_samples`"
@@ -1045,6 +1050,7 @@ paths:
                       windows_left: {type: integer}
                       ends_pin: {type: boolean, description: All of the pinned build is removed}
                       dropped: {type: boolean}
+                      reaches: {$ref: "#/components/schemas/Reach"}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/pin:
     post:
@@ -1065,6 +1071,7 @@ paths:
                   seq: {type: integer}
                   profile: {type: string}
                   default_build: {type: string, nullable: true}
+                  reaches: {$ref: "#/components/schemas/Reach"}
                   pinned: {type: boolean}
                   warnings: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
@@ -1425,6 +1432,10 @@ components:
       type: string
       enum: [hardware, software, timer, unknown]
       description: The CPU's branch records, branches traced in software, timer samples, or not stated
+    Reach:
+      type: string
+      enum: [local, aggregators, replicas]
+      description: "Only in a fleet: where the change is sent. A forwarder sends it to the `aggregators`, and an aggregator to its `replicas`"
     Methods: {type: array, items: {enum: [hardware, software, timer, unknown, all]}}
     Kind: {type: string, enum: [line, probe, cs-line, cs-probe, null], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}
@@ -1562,9 +1573,10 @@ components:
         fleet_wire_bytes: {type: integer}
         outbox_deltas: {type: integer, description: "On a forwarder: deltas and fragments that wait"}
         outbox_bytes: {type: integer}
-        fleet_backlog: {type: integer, description: "On an aggregator, as are the next five: messages that wait"}
+        fleet_backlog: {type: integer, description: "On an aggregator, as are the next six: messages that wait"}
         fleet_duplicates: {type: integer}
         fleet_skipped: {type: integer, description: Messages of profiles that others own}
+        fleet_discarded: {type: integer, description: "Fragments left out as already stored, retracted or dropped"}
         fleet_set_aside: {type: integer}
         fleet_missing: {type: integer, description: Gaps in the numbers of the deltas merged}
         fleet_pieces: {type: integer, description: Of deltas that are not yet whole}

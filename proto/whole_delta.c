@@ -5,35 +5,56 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1, HAS_MILLISECONDS = 1 << 13, HAS_METHOD = 1 << 14 };
+enum {
+    KNOWN_FLAGS = 2 * PH_UNIQUE_HASHES - 1,
+    HAS_MILLISECONDS = 1 << 13,
+    HAS_METHOD = 1 << 14,
+    HAS_ORIGIN = 1 << 15
+};
 
-static void put_text(ph_buffer *out, const char *text)
+const ph_limits ph_own_limits = {SIZE_MAX, SIZE_MAX, PH_DEPTH_CEILING};
+
+void ph_put_text(ph_buffer *out, const char *text)
 {
-    ph_put_bytes(out, text, strlen(text) + 1);
+    ph_put_string(out, text ? text : "");
+    ph_put_bytes(out, "", 1);
 }
 
-static void put_names(ph_buffer *out, const ph_names *names)
+void ph_put_delta_name(ph_buffer *out, const ph_name *name)
+{
+    ph_put_text(out, name->text);
+    if (!name->text)
+        ph_put_u64(out, name->guid);
+}
+
+void ph_put_delta_names(ph_buffer *out, const ph_names *names)
 {
     ph_put_varint(out, names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        const ph_name *name = &names->items[i];
-        put_text(out, name->text ? name->text : "");
-        if (!name->text)
-            ph_put_u64(out, name->guid);
-    }
+    for (size_t i = 0; i < names->count; i++)
+        ph_put_delta_name(out, &names->items[i]);
 }
 
-void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
+static void put_origin(ph_buffer *out, const ph_fragment_origin *origin)
 {
-    const ph_profile *tables = delta->tables;
-    put_text(out, delta->to.profile);
-    put_text(out, delta->to.build);
-    put_text(out, delta->to.workload);
+    ph_put_u64(out, origin->id);
+    ph_put_text(out, origin->sender);
+    ph_put_text(out, origin->name);
+    ph_put_varint(out, (uint64_t)origin->received);
+    ph_put_varint(out, origin->weight);
+    ph_put_varint(out, origin->size);
+}
+
+void ph_put_delta_header(ph_buffer *out, const ph_whole_delta *delta)
+{
+    ph_put_text(out, delta->to.profile);
+    ph_put_text(out, delta->to.build);
+    ph_put_text(out, delta->to.workload);
     ph_put_varint(out, (uint64_t)(delta->to.window_start / PH_HOUR));
     ph_put_varint(out, delta->fragments);
     int64_t milliseconds = delta->to.first_ms - delta->to.window_start * 1000;
-    ph_put_varint(out, tables->flags | (milliseconds > 0 ? HAS_MILLISECONDS : 0U) |
-                           (delta->to.method ? HAS_METHOD : 0U));
+    ph_put_varint(out, delta->tables->flags | (milliseconds > 0 ? HAS_MILLISECONDS : 0U) |
+                           (delta->to.method ? HAS_METHOD : 0U) |
+                           (delta->origin.id ? HAS_ORIGIN : 0U));
     if (milliseconds > 0)
         ph_put_varint(out, (uint64_t)milliseconds);
     if (delta->to.method) {
@@ -41,21 +62,38 @@ void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
         ph_put_varint(out, delta->amount.observations);
         ph_put_varint(out, delta->amount.estimated_fragments);
     }
-    put_names(out, &tables->names);
-    ph_put_varint(out, tables->contexts.count);
-    for (size_t i = 0; i < tables->contexts.count; i++) {
-        const ph_context *context = &tables->contexts.items[i];
+    if (delta->origin.id)
+        put_origin(out, &delta->origin);
+}
+
+void ph_put_delta_contexts(ph_buffer *out, const ph_contexts *contexts)
+{
+    ph_put_varint(out, contexts->count);
+    for (size_t i = 0; i < contexts->count; i++) {
+        const ph_context *context = &contexts->items[i];
         ph_put_varint(out, context->parent == PH_NONE ? 0 : context->parent + 1);
         ph_put_varint(out, context->site);
         ph_put_varint(out, context->name);
     }
-    put_names(out, &tables->symbols);
+}
+
+void ph_put_delta_records(ph_buffer *out, const ph_whole_delta *delta)
+{
     ph_put_varint(out, delta->records.count);
     for (size_t i = 0; i < delta->records.count; i++) {
         ph_put_varint(out, delta->records.items[i].context);
         ph_put_varint(out, delta->records.items[i].size);
     }
     ph_put_bytes(out, delta->samples.at, ph_cursor_left(&delta->samples));
+}
+
+void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
+{
+    ph_put_delta_header(out, delta);
+    ph_put_delta_names(out, &delta->tables->names);
+    ph_put_delta_contexts(out, &delta->tables->contexts);
+    ph_put_delta_names(out, &delta->tables->symbols);
+    ph_put_delta_records(out, delta);
 }
 
 const char *ph_check_label(const char *label)
@@ -89,6 +127,28 @@ static bool read_method(ph_cursor *in, ph_whole_delta *out)
     return out->to.method && out->amount.estimated_fragments <= out->fragments;
 }
 
+/* An empty text is NULL. */
+static bool get_printable(ph_cursor *in, const char **out)
+{
+    enum { LONGEST = 4096 };
+    size_t length;
+    const char *text = ph_get_string(in, &length);
+    *out = text && length ? text : NULL;
+    return text && length <= LONGEST && ph_text_is_printable(text, length);
+}
+
+static bool read_origin(ph_cursor *in, ph_fragment_origin *out)
+{
+    out->id = ph_get_u64(in);
+    if (!get_printable(in, &out->sender) || !get_printable(in, &out->name))
+        return false;
+    uint64_t received = ph_get_varint(in);
+    out->received = (int64_t)received;
+    out->weight = ph_get_varint(in);
+    out->size = ph_get_varint(in);
+    return out->id && out->id <= INT64_MAX && received / PH_HOUR <= UINT32_MAX;
+}
+
 static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *out)
 {
     out->to.profile = get_label(in, '/');
@@ -98,9 +158,10 @@ static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *o
     out->fragments = ph_get_varint(in);
     uint64_t flags = ph_get_varint(in);
     uint64_t milliseconds = flags & HAS_MILLISECONDS ? ph_get_varint(in) : 0;
-    if (flags & HAS_METHOD && !read_method(in, out))
+    if ((flags & HAS_METHOD && !read_method(in, out)) ||
+        (flags & HAS_ORIGIN && (!read_origin(in, &out->origin) || out->fragments != 1)))
         return damaged(reader, "header");
-    flags &= ~(uint64_t)(HAS_MILLISECONDS | HAS_METHOD);
+    flags &= ~(uint64_t)(HAS_MILLISECONDS | HAS_METHOD | HAS_ORIGIN);
     if (in->fault || !out->to.profile || !out->to.build || !out->to.workload ||
         strcmp(out->to.build, "all") == 0 || hour > UINT32_MAX || !out->fragments ||
         out->fragments > UINT32_MAX || flags > KNOWN_FLAGS || milliseconds / 1000 >= PH_HOUR)
@@ -111,14 +172,12 @@ static ph_status read_header(ph_reader *reader, ph_cursor *in, ph_whole_delta *o
     return PH_OK;
 }
 
-/* A byte of a table can stand for dozens in memory. */
 static ph_status read_count(ph_reader *reader, ph_cursor *in, uint64_t *count)
 {
-    enum { BYTES_IN_MEMORY = 32 };
     *count = ph_get_varint(in);
     if (in->fault || *count > ph_cursor_left(in))
         return damaged(reader, "tables");
-    if (*count > reader->limits.max_decompressed / BYTES_IN_MEMORY)
+    if (*count > reader->limits.max_decompressed / PH_TABLE_ENTRY_BYTES)
         return ph_fail(reader->err, PH_ELIMIT, "the delta's tables are over the limit of %zu bytes",
                        reader->limits.max_decompressed);
     return PH_OK;
@@ -230,8 +289,7 @@ ph_status ph_read_whole_delta(ph_cursor in, const ph_limits *limits, ph_whole_de
 
 ph_status ph_read_own_delta(ph_cursor in, ph_whole_delta *out)
 {
-    static const ph_limits widest = {SIZE_MAX, SIZE_MAX, PH_DEPTH_CEILING};
-    return ph_read_whole_delta(in, &widest, out, &(ph_error){0});
+    return ph_read_whole_delta(in, &ph_own_limits, out, &(ph_error){0});
 }
 
 void ph_whole_delta_clear(ph_whole_delta *delta)

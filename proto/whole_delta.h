@@ -1,13 +1,14 @@
 /* whole_delta.h: samples with all that another store needs to take them.
  *
  *   whole = profile build workload hour fragments flags [milliseconds]
- *           [method observations estimated-fragments]
+ *           [method observations estimated-fragments] [id sender file-name received weight size]
  *           n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples
  *   name  = spelling | "" guid
  *
  * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. Bit 13 of the flags
  * says that milliseconds follow: the time in that hour of the earliest fragment, which else is 0.
  * Bit 14 says that the method and amount follow; without it the method is unknown.
+ * Bit 15 says that the origin follows, with an id of eight bytes; 0.1.0 sent none.
  */
 #ifndef PH_PROTO_WHOLE_DELTA_H
 #define PH_PROTO_WHOLE_DELTA_H
@@ -43,16 +44,29 @@ typedef struct {
     ph_cursor samples;
     uint64_t total; /* not encoded, as it follows from the samples */
     ph_amount amount;
+    ph_fragment_origin origin; /* zeroed if it has none */
 } ph_whole_delta;
 
 void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta);
+
+/* Its parts. NULL is written as an empty text. */
+void ph_put_text(ph_buffer *out, const char *text);
+void ph_put_delta_header(ph_buffer *out, const ph_whole_delta *delta);
+void ph_put_delta_name(ph_buffer *out, const ph_name *name);
+void ph_put_delta_names(ph_buffer *out, const ph_names *names);
+void ph_put_delta_contexts(ph_buffer *out, const ph_contexts *contexts);
+void ph_put_delta_records(ph_buffer *out, const ph_whole_delta *delta); /* and the samples */
+
+/* What an entry of a table, which may be a byte here, is taken to need in memory. */
+enum { PH_TABLE_ENTRY_BYTES = 32 };
 
 /* Checks all of it, so that a store may keep the samples as they are. They and the destination
  * point into `in`. Clear the delta whatever this returns. */
 ph_status ph_read_whole_delta(ph_cursor in, const ph_limits *limits, ph_whole_delta *out,
                               ph_error *err);
 
-/* The same without limits, for one that this daemon wrote. */
+/* The widest limits, for what this daemon wrote; and the same with those. */
+extern const ph_limits ph_own_limits;
 ph_status ph_read_own_delta(ph_cursor in, ph_whole_delta *out);
 
 void ph_whole_delta_clear(ph_whole_delta *delta);

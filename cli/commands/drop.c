@@ -1,4 +1,5 @@
 #include "cli/client/request.h"
+#include "cli/output/fleet_reach.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
@@ -24,6 +25,7 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
                     : "nothing of the profile but any snapshots");
         if (json_object_get_boolean(ph_member(reply, "ends_pin")))
             ph_say("Dropping the pinned build also removes the pin.");
+        ph_say_reach_of_removal(reply, dropped);
     }
     if (dropped)
         return PH_EXIT_DONE;
@@ -53,7 +55,9 @@ const ph_command ph_drop_command = {
     .summary = "Remove a selection of a profile's samples permanently",
     .details =
         "Only whole windows (hours or days) are removed, so run without `--yes` first and check "
-        "the span of time. Snapshots stay. A dropped file counts again if it is pushed again.",
+        "the span of time. Snapshots stay. A dropped file counts again if it is pushed again. In a "
+        "fleet, the drop is also sent to the aggregators; from a forwarder, it removes only that "
+        "forwarder's fragments there.",
     .example = "drop app --build v1 --yes",
     .route = &ph_route_drop,
     .run = run,

@@ -4,6 +4,8 @@
 #include "cli/output/message.h"
 #include "command_list.h"
 
+#include <string.h>
+
 static void report(json_object *reply)
 {
     const char *profile = ph_member_text(reply, "profile");
@@ -14,6 +16,9 @@ static void report(json_object *reply)
         ph_say("%s: no build is pinned; the default is now %s.", profile, build);
     else
         ph_say("%s: no build is pinned.", profile);
+    const char *reach = ph_member_text(reply, "reaches");
+    if (*reach && strcmp(reach, "local") != 0)
+        ph_say("The change is being sent to all aggregators of the profile.");
 }
 
 static ph_exit run(const ph_invocation *call)
@@ -37,7 +42,8 @@ const ph_command ph_pin_command = {
     .min_operands = 1,
     .max_operands = 2,
     .summary = "Set the build that queries and exports use when no --build is given",
-    .details = "The pin holds until `--clear`, or until the build is dropped.",
+    .details = "The pin holds until `--clear`, or until the build is dropped. In a fleet, the "
+               "change is also sent to the aggregators.",
     .route = &ph_route_pin,
     .options = options,
     .run = run,

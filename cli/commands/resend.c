@@ -19,10 +19,9 @@ const ph_command ph_resend_command = {
     .name = "resend",
     .group = PH_GROUP_ADMIN,
     .position = 70,
-    .summary = "Make a forwarder send its deltas to the broker again",
-    .details =
-        "A forwarder keeps the deltas that it has sent for `fleet.keep_sent`. An aggregator never "
-        "counts a delta twice.",
+    .summary = "Make a daemon send its deltas and commands to the broker again",
+    .details = "A daemon keeps what it has sent for `fleet.keep_sent`. An aggregator never "
+               "counts a delta twice.",
     .route = &ph_route_resend,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "cli/args/arguments.h"
 #include "cli/client/request.h"
+#include "cli/output/fleet_reach.h"
 #include "cli/output/fragments.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
@@ -24,6 +25,7 @@ static void describe(json_object *reply, bool retracted)
     if (json_object_get_boolean(ph_member(reply, "ends_pin")))
         ph_say("Retracting all of the pinned build also removes the pin.");
     ph_say("Snapshots that were already taken keep these samples.");
+    ph_say_reach_of_removal(reply, retracted);
 }
 
 static ph_exit report(const ph_invocation *call, json_object *reply)

@@ -53,6 +53,7 @@ static const struct {
     {"Waiting on the broker", "fleet_backlog", COUNT},
     {"Duplicate deltas", "fleet_duplicates", COUNT},
     {"Skipped (other profiles)", "fleet_skipped", COUNT},
+    {"Fragments discarded", "fleet_discarded", COUNT},
     {"Deltas set aside", "fleet_set_aside", COUNT},
     {"Deltas missing", "fleet_missing", COUNT},
     {"Delta pieces waiting", "fleet_pieces", COUNT},

@@ -11,6 +11,10 @@ bool put_problems(json_object *reply, const api_call *call)
     expiry held = writer_held_removal(call->daemon->writer);
     if (held.windows)
         append_text(warnings, describe_hold(held).message);
+    failure unsent = stats_fleet_problem(call->daemon->stats, SENDING_COMMANDS);
+    store_state state = writer_state(call->daemon->writer);
+    if (unsent.code && (state.unsealed.count || state.unsent.count))
+        append_text(warnings, unsent.error.message);
 
     bool has_any = json_object_array_length(warnings);
     if (has_any)

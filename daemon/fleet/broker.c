@@ -108,7 +108,7 @@ static bool adopt_stream(broker *self, const jsStreamConfig *found, failure *why
                     "the stream %s could discard unread deltas: it needs retention by limits, "
                     "discard new, and no limit on age or for each subject",
                     self->settings->stream);
-    /* Aggregators make room only in a stream that is half full. */
+    /* Aggregators free space only in a stream that is half full. */
     int64_t limits[] = {natsConnection_GetMaxPayload(self->connection), found->MaxMsgSize,
                         found->MaxBytes / 4};
     self->largest_message = 1 << 20;

@@ -1,7 +1,8 @@
-/* fleet.h: the one thread that talks to the broker, as a forwarder or as an aggregator.
+/* fleet.h: the thread that talks to the broker, as a forwarder or as an aggregator. An aggregator
+ * has a second, for its commands, so that a broker which refuses those holds up no delta.
  *
- * Every call to the broker may block, so no other thread makes one. This thread reads the store
- * through its own connection, and writes through the writer. */
+ * Every call to the broker may block, so no other thread makes one. Each reads the store through
+ * its own connection, and writes through the writer. */
 #ifndef PROFHUBD_FLEET_FLEET_H
 #define PROFHUBD_FLEET_FLEET_H
 

@@ -4,6 +4,7 @@
 #include "daemon/fleet/seal.h"
 #include "daemon/store/outbox.h"
 
+#include <inttypes.h>
 #include <time.h>
 
 /* The broker acknowledges at once, but syncs only every two minutes. */
@@ -27,7 +28,7 @@ typedef struct {
     int64_t unnoted_after;
     int64_t unnoted_last;
 
-    /* How far the last delta got, as a stream may have room for only a part of it at a time. */
+    /* How far the last delta got, as a stream may have space for only a part of it at a time. */
     ph_delta_id cut_short;
     uint64_t cut_at;
 } forwarder;
@@ -36,6 +37,13 @@ static bool is_out_of_time(const forwarder *self)
 {
     uint64_t stop_time = self->fleet->stop_time;
     return stop_time && milliseconds_now() > stop_time + SHUTDOWN_MILLISECONDS;
+}
+
+static bool has_command(database *db)
+{
+    db_begin_reading(db);
+    bool found = outbox_has_unsealed_command(db);
+    return db_finish(db, &(failure){0}) && found;
 }
 
 static bool seal_if_due(forwarder *self, bool at_once, failure *why)
@@ -48,7 +56,7 @@ static bool seal_if_due(forwarder *self, bool at_once, failure *why)
     bool is_crowded =
         state.unsealed.bytes > SEAL_BYTES ||
         state.unsealed.bytes > (*self->fleet->writer->settings)->fleet.outbox_size / 2;
-    if (now < self->seal_time && !is_crowded && !at_once)
+    if (now < self->seal_time && !is_crowded && !at_once && !has_command(&self->fleet->reader))
         return true;
     self->seal_time = 0;
     return seal_waiting(&self->sealer, why);
@@ -84,6 +92,16 @@ static bool publish(forwarder *self, const sealed_delta *delta, failure *why)
     return sent;
 }
 
+static void report_damage(const forwarder *self, int64_t row, const sealed_delta *delta)
+{
+    failure why = {0};
+    fail(&why, FAIL_DAMAGED,
+         "the store is damaged: outbox row %" PRId64 ", for the profile '%s', does not match its "
+         "checksum and is not sent, so the aggregators may lack its fragments or command",
+         row, PH_SHOW(delta->profile));
+    writer_report_damage(self->fleet->writer, &why);
+}
+
 /* Publishes some rows after *row, up to `last`, and moves *row past those that the broker took. */
 static bool publish_run(forwarder *self, int64_t *row, int64_t last, failure *why)
 {
@@ -94,7 +112,9 @@ static bool publish_run(forwarder *self, int64_t *row, int64_t last, failure *wh
         db_begin_reading(db);
         int64_t next = outbox_read_after(db, *row, &delta);
         bool wanted = next && next <= last;
-        sent = db_finish(db, why) && (!wanted || publish(self, &delta, why));
+        sent = db_finish(db, why) && (!wanted || delta.is_damaged || publish(self, &delta, why));
+        if (sent && wanted && delta.is_damaged)
+            report_damage(self, next, &delta);
         sealed_delta_clear(&delta);
         if (!wanted)
             break;
@@ -207,11 +227,25 @@ static void note_oldest(forwarder *self)
     self->fleet->stats->behind_since = oldest;
 }
 
+/* An aggregator needs neither a second connection nor the right to publish until it has a command.
+ */
+static void await_first_row(fleet *owner)
+{
+    database *db = &owner->reader;
+    db_begin_reading(db);
+    bool is_empty = outbox_is_empty(db);
+    is_empty &= db_finish(db, &(failure){0});
+    while (is_empty && !owner->stop_time && !writer_state(owner->writer).unsealed.count)
+        fleet_pause(owner, TICK_MILLISECONDS);
+}
+
 void forward_until_stopped(void *argument)
 {
     fleet *owner = argument;
     forwarder self = {.fleet = owner, .settings = &owner->settings->fleet};
     sealer_init(&self.sealer, owner);
+    if (self.settings->role == ROLE_AGGREGATE)
+        await_first_row(owner);
     uint64_t tick =
         self.settings->interval < TICK_MILLISECONDS ? self.settings->interval : TICK_MILLISECONDS;
     unsigned failures = 0;

@@ -1,4 +1,5 @@
-/* forward.h: a forwarder's round: seal what is due, and publish what is sealed. */
+/* forward.h: the outbox's round: seal what is due, and publish what is sealed. On an aggregator
+ * the outbox holds only commands. */
 #ifndef PROFHUBD_FLEET_FORWARD_H
 #define PROFHUBD_FLEET_FORWARD_H
 

@@ -5,6 +5,9 @@
 #include "daemon/store/catalog.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/inbox.h"
+#include "daemon/store/tombstones.h"
+#include "daemon/store/upkeep/fleet_commands.h"
+#include "proto/delta_batch.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -21,7 +24,10 @@ typedef struct {
     ph_cursor bytes;
     ph_envelope envelope; /* has no host if it is damaged */
     ph_buffer plain;
-    ph_whole_delta delta;
+    ph_delta_batch samples;   /* it has either these */
+    ph_fleet_command command; /* or this, with a profile */
+    int64_t published;        /* by the broker's clock, or 0 */
+    uint64_t discarded;
     outcome outcome;
     failure why;
 } message_in;
@@ -46,23 +52,34 @@ static bool was_merged(database *db, const ph_delta_id *id)
     return db_finish(db, &(failure){0}) && known;
 }
 
+static bool check_profile(message_in *item, const char *profile)
+{
+    return strcmp(profile, item->profile) == 0 ||
+           fail(&item->why, FAIL_BAD_FRAGMENT, "it is for another profile than its subject");
+}
+
 static bool unpack(message_in *item, const config *settings)
 {
     const ph_limits limits = config_limits(settings);
     ph_error *err = &item->why.error;
     ph_status status =
         ph_decompress_delta(item->envelope.bytes, limits.max_decompressed, &item->plain, err);
+    ph_cursor plain = ph_cursor_over(item->plain.data, item->plain.size);
     if (status == PH_OK)
-        status = ph_read_whole_delta(ph_cursor_over(item->plain.data, item->plain.size), &limits,
-                                     &item->delta, err);
+        status = ph_is_fleet_command(plain)
+                     ? ph_read_fleet_command(plain, &item->command, err)
+                     : ph_read_delta_batch(plain, &limits, &item->samples, err);
     if (!succeeded(&item->why, status, FAIL_BAD_FRAGMENT))
         return false;
-    const ph_destination *to = &item->delta.to;
-    if (strcmp(to->profile, item->profile) != 0)
-        return fail(&item->why, FAIL_BAD_FRAGMENT, "it is for another profile than its subject");
-    return to->window_start <= time(NULL) + PH_DAY ||
-           fail(&item->why, FAIL_BAD_FRAGMENT, "its time %s is over a day in the future",
-                ph_format_time(to->window_start).text);
+    for (size_t i = 0; i < item->samples.deltas.count; i++) {
+        const ph_destination *to = &item->samples.deltas.items[i].to;
+        if (!check_profile(item, to->profile))
+            return false;
+        if (to->window_start > time(NULL) + PH_DAY)
+            return fail(&item->why, FAIL_BAD_FRAGMENT, "its time %s is over a day in the future",
+                        ph_format_time(to->window_start).text);
+    }
+    return !item->command.profile || check_profile(item, item->command.profile);
 }
 
 /* What it is to become, as far as can be told before the commit. */
@@ -85,12 +102,15 @@ static outcome examine(fleet *owner, message_in *item)
     return unpack(item, settings) ? MERGED : SET_ASIDE;
 }
 
-static bool append(transaction *batch, message_in *item, int64_t now)
+static bool append(transaction *batch, message_in *item, const ph_whole_delta *delta, int64_t now)
 {
-    const ph_whole_delta *delta = &item->delta;
+    database *db = &batch->store->db;
+    /* Version 0.1.0 sends no origin. The broker's time is the same for all replicas. */
+    const ph_fragment_origin unknown = {.received = item->published ? item->published : now,
+                                        .size = delta->total};
     const parsed_fragment fragment = {
         .to = delta->to,
-        .origin = {.received = now, .size = delta->total},
+        .origin = delta->origin.id ? delta->origin : unknown,
         .received = now,
         .fragments = delta->fragments,
         .tables = delta->tables,
@@ -99,13 +119,42 @@ static bool append(transaction *batch, message_in *item, int64_t now)
         .total = delta->total,
         .amount = delta->amount,
         .symbols_hash = hash_of_symbols(&delta->tables->symbols)};
+    if (inbox_has_fragment(db, fragment.origin.id) ||
+        tombstones_cover(db, &delta->to, &fragment.origin)) {
+        item->discarded += delta->fragments;
+        return true;
+    }
     if (!store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why))
         return false;
-    inbox_add(&batch->store->db, &item->envelope.id);
     must(PH_PUSH(&batch->results, (push_result){delta->to.profile, now, NULL}));
     batch->totals.fragments += delta->fragments;
-    batch->totals.bytes += item->envelope.size;
     return true;
+}
+
+/* Damage that it meets undoes only this message. If some of its fragments are refused, the others
+ * stay, and their ids keep them from counting twice when the message is tried again. */
+static bool merge(transaction *batch, message_in *item, int64_t now)
+{
+    store *target = batch->store;
+    const transaction before = *batch;
+    uint64_t removed_before = target->state.removed_fragments;
+    savepoint start = store_save(target);
+    bool merged = true;
+    for (size_t i = 0; i < item->samples.deltas.count; i++)
+        merged &= append(batch, item, &item->samples.deltas.items[i], now);
+    appender_finish(target, &batch->run);
+    if (item->command.profile)
+        store_apply_command(target, &item->command, now);
+    if (merged)
+        inbox_add(&target->db, &item->envelope.id);
+    if (!store_release(target, start, &item->why)) {
+        batch->totals = before.totals;
+        batch->results.count = before.results.count;
+        return false;
+    }
+    batch->totals.bytes += merged ? item->envelope.size : 0;
+    batch->removes |= target->state.removed_fragments != removed_before;
+    return merged;
 }
 
 static void commit_message(transaction *batch, message_in *item, int64_t now)
@@ -113,7 +162,7 @@ static void commit_message(transaction *batch, message_in *item, int64_t now)
     database *db = &batch->store->db;
     if ((item->outcome == PIECE || item->outcome == MERGED) && inbox_has(db, &item->envelope.id))
         item->outcome = REPEAT;
-    if (item->outcome == MERGED && !append(batch, item, now))
+    if (item->outcome == MERGED && !merge(batch, item, now))
         item->outcome = SET_ASIDE;
 
     if (item->outcome == PIECE)
@@ -148,6 +197,10 @@ static void conclude(intake *self, const message_in *item)
     counted->deltas += item->outcome == MERGED;
     counted->duplicates += item->outcome == REPEAT;
     counted->skipped += item->outcome == NOT_OWNED;
+    counted->discarded += item->discarded;
+    /* A build that is gone may come back as another kind, and a fragment may now be covered. */
+    self->may_take_set_aside |= item->outcome == MERGED &&
+                                (item->command.retracted.count || item->command.drop.targets.count);
     self->has_new_pieces |= item->outcome == PIECE;
     if (item->outcome == SET_ASIDE)
         fleet_note_set_aside(self->fleet, item->profile, item->envelope.host, &item->why);
@@ -165,7 +218,8 @@ static void await_commit(intake *self)
         if (committed)
             conclude(self, item);
         natsMsg_Destroy(item->source);
-        ph_whole_delta_clear(&item->delta);
+        ph_delta_batch_clear(&item->samples);
+        ph_fleet_command_clear(&item->command);
         ph_buffer_clear(&item->plain);
         ph_buffer_clear(&item->own_bytes);
         free(item->profile);
@@ -191,12 +245,13 @@ void intake_submit(intake *self)
 static void admit(intake *self, message_in item, bookmark place)
 {
     item.profile = profile_of_subject(item.subject);
+    item.published = place.time / 1000000000;
     item.outcome = examine(self->fleet, &item);
     intake_batch *batch = self->filling ? self->filling : must_have(calloc(1, sizeof *batch));
     self->filling = batch;
     must(PH_PUSH(&batch->messages, item));
     batch->last = place.sequence > batch->last.sequence ? place : batch->last;
-    batch->bytes += ph_cursor_left(&item.bytes) + item.plain.size;
+    batch->bytes += ph_cursor_left(&item.bytes) + item.plain.size + item.samples.expanded.size;
     if (batch->bytes > BATCH_BYTES)
         intake_submit(self);
 }
@@ -238,23 +293,55 @@ static void drain(intake *self)
     await_commit(self);
 }
 
+static void commit_preparation(write_job *self, transaction *batch)
+{
+    (void)self;
+    inbox_index_fragments(&batch->store->db);
+    inbox_discard_damaged(batch->store);
+}
+
+static bool prepare_store(intake *self, failure *why)
+{
+    return fleet_write_run(self->fleet, &(fleet_write){.job.apply = commit_preparation}, why);
+}
+
 static void assemble(intake *self)
 {
     database *db = &self->fleet->reader;
     ph_delta_id id = {0};
+    bool met_damage = false;
     for (bool more = true; more;) {
         message_in item = {0};
         db_begin_reading(db);
-        more = inbox_assemble_next(db, &id, &item.subject, &item.own_bytes);
+        more = inbox_assemble_next(db, &id, &item.subject, &item.own_bytes, &met_damage);
         more &= admit_stored(self, item);
     }
     drain(self);
+    if (met_damage)
+        prepare_store(self, &self->why);
     self->has_new_pieces = self->why.code;
+}
+
+static void retry_set_aside(intake *self)
+{
+    database *db = &self->fleet->reader;
+    int64_t row = 0;
+    self->may_take_set_aside = false;
+    for (bool more = true; more;) {
+        message_in item = {0};
+        db_begin_reading(db);
+        more = inbox_read_aside(db, &row, &item.subject, &item.own_bytes);
+        more &= admit_stored(self, item);
+    }
+    drain(self);
+    self->may_take_set_aside |= self->why.code != FAIL_NONE;
 }
 
 bool intake_finish(intake *self, failure *why)
 {
     drain(self);
+    if (self->may_take_set_aside)
+        retry_set_aside(self);
     if (self->has_new_pieces)
         assemble(self);
     bool finished = !self->why.code;
@@ -266,14 +353,6 @@ bool intake_finish(intake *self, failure *why)
 
 bool intake_resume(intake *self, failure *why)
 {
-    database *db = &self->fleet->reader;
-    int64_t row = 0;
-    for (bool more = true; more;) {
-        message_in item = {0};
-        db_begin_reading(db);
-        more = inbox_read_aside(db, &row, &item.subject, &item.own_bytes);
-        more &= admit_stored(self, item);
-    }
-    self->has_new_pieces = true;
-    return intake_finish(self, why);
+    self->has_new_pieces = self->may_take_set_aside = true;
+    return prepare_store(self, why) && intake_finish(self, why);
 }

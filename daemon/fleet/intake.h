@@ -17,6 +17,7 @@ typedef struct {
     intake_batch *filling;
     intake_batch *committing;
     bool has_new_pieces;
+    bool may_take_set_aside;
     failure why; /* the first failure since the last intake_finish() */
 } intake;
 
@@ -30,7 +31,7 @@ void intake_submit(intake *self);
  * broker sends the messages again. */
 bool intake_finish(intake *self, failure *why);
 
-/* Tries again what was set aside, and what a crash left in pieces. */
+/* Comes first. Tries again what was set aside, and what a crash left in pieces. */
 bool intake_resume(intake *self, failure *why);
 
 #endif

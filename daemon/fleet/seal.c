@@ -2,6 +2,7 @@
 
 #include "common/random.h"
 #include "daemon/store/outbox.h"
+#include "proto/delta_batch.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -9,7 +10,6 @@
 
 typedef struct {
     fleet_write write;
-    char *group;
     int64_t last_row;
     uint64_t rows;
     sealed_delta delta;
@@ -26,94 +26,70 @@ void sealer_clear(sealer *self)
     json_object_put(self->last_numbers);
 }
 
-static void put_merged(ph_buffer *out, ph_whole_delta merged)
-{
-    ph_buffer samples = {0};
-    ph_put_delta_samples(&samples, merged.tables, &merged.records);
-    merged.samples = ph_cursor_over(samples.data, samples.size);
-    ph_put_whole_delta(out, &merged);
-    out->failed |= samples.failed;
-    ph_buffer_clear(&samples);
-    free(merged.records.items);
-}
-
 typedef struct {
     sealing *task;
-    ph_buffer first_bytes;
-    bool first_is_readable;
-    ph_whole_delta first;
-    ph_whole_delta sum; /* its tables hold the samples, once there is a second fragment */
+    ph_buffer first; /* which is sent as it is if it stays alone */
+    ph_batch_writer batch;
     size_t bytes;
-    bool out_of_memory;
-} group_merger;
+    size_t most_bytes;
+} group_packer;
 
-static void start_group(group_merger *self, const unsealed_fragment *fragment)
+/* False for a command, and for a fragment without an id, which an aggregator could not tell from
+ * the rest of a batch that it tries again. */
+static bool add_to_batch(ph_batch_writer *batch, ph_cursor stored)
 {
-    self->task->group = must_have(strdup(fragment->group));
-    self->task->delta.profile = must_have(strdup(fragment->profile));
-    self->task->delta.queued = fragment->queued;
-    ph_put_bytes(&self->first_bytes, fragment->delta.at, ph_cursor_left(&fragment->delta));
-    ph_cursor copy = ph_cursor_over(self->first_bytes.data, self->first_bytes.size);
-    self->first_is_readable = ph_read_own_delta(copy, &self->first) == PH_OK;
-    self->sum =
-        (ph_whole_delta){self->first.to, self->first.fragments,
-                         .tables = must_have(ph_profile_new()), .amount = self->first.amount};
+    ph_whole_delta delta;
+    bool fits = ph_read_own_delta(stored, &delta) == PH_OK && delta.origin.id;
+    if (fits)
+        ph_batch_add(batch, &delta);
+    ph_whole_delta_clear(&delta);
+    return fits;
 }
 
-static bool add_to_group(group_merger *self, ph_cursor stored)
+static bool take_row(void *closure, const unsealed_row *row)
 {
-    ph_whole_delta next;
-    bool readable = ph_read_own_delta(stored, &next) == PH_OK;
-    if (readable) {
-        ph_profile *into = self->sum.tables;
-        self->out_of_memory =
-            (self->task->rows == 1 && !ph_merge_whole_delta(into, &self->first)) ||
-            !ph_merge_whole_delta(into, &next);
-        self->sum.fragments += next.fragments;
-        ph_amount_add(&self->sum.amount, next.amount);
-        self->sum.to.first_ms = MIN(self->sum.to.first_ms, next.to.first_ms);
-    }
-    ph_whole_delta_clear(&next);
-    return readable;
-}
-
-/* A fragment that is alone, or that cannot be read, is sent as it is. The aggregator then sets the
- * damaged one aside, and it holds up nothing here. */
-static bool take_fragment(void *closure, const unsealed_fragment *fragment)
-{
-    group_merger *self = closure;
-    self->bytes += ph_cursor_left(&fragment->delta);
-    if (!self->task->rows)
-        start_group(self, fragment);
-    else if (self->bytes > SEAL_BYTES || !add_to_group(self, fragment->delta))
+    group_packer *self = closure;
+    sealing *task = self->task;
+    self->bytes += ph_cursor_left(&row->content);
+    if (!task->rows) {
+        task->delta = (sealed_delta){must_have(strdup(row->profile)), .queued = row->queued,
+                                     .is_damaged = row->is_damaged};
+        ph_put_bytes(&self->first, row->content.at, ph_cursor_left(&row->content));
+    } else if (row->is_damaged || self->bytes > self->most_bytes ||
+               (task->rows == 1 &&
+                !add_to_batch(&self->batch, ph_cursor_over(self->first.data, self->first.size))) ||
+               !add_to_batch(&self->batch, row->content)) {
         return false;
-    self->task->rows++;
-    self->task->last_row = fragment->row;
-    return self->first_is_readable && !self->out_of_memory;
+    }
+    task->rows++;
+    task->last_row = row->id;
+    return !row->is_damaged && task->rows < PH_MOST_BATCHED;
 }
 
-static bool merge_oldest_group(database *db, sealing *task, failure *why)
+static bool pack_oldest_group(fleet *owner, sealing *task, failure *why)
 {
-    group_merger merger = {.task = task};
+    database *db = &owner->reader;
+    /* An aggregator with the same limit takes any such batch, even one of nothing but tables. */
+    size_t within_limit = (*owner->writer->settings)->limits.decompressed / PH_TABLE_ENTRY_BYTES;
+    group_packer packer = {task, .most_bytes = MIN(SEAL_BYTES, within_limit)};
     db_begin_reading(db);
-    outbox_visit_oldest_group(db, take_fragment, &merger);
-    ph_buffer merged = {.failed = merger.out_of_memory};
-    if (task->rows > 1 && !merger.out_of_memory)
-        put_merged(&merged, merger.sum);
+    outbox_visit_oldest_group(db, take_row, &packer);
+    ph_buffer batch = {0};
+    if (task->rows > 1)
+        ph_put_batch(&batch, &packer.batch);
     if (task->rows)
-        ph_compress_delta(&task->delta.compressed, task->rows > 1 ? &merged : &merger.first_bytes);
+        ph_compress_delta(&task->delta.compressed, task->rows > 1 ? &batch : &packer.first);
     db_check_decoded(db, task->delta.compressed.failed ? PH_ENOMEM : PH_OK, "the outbox");
-    ph_buffer_clear(&merged);
-    ph_profile_free(merger.sum.tables);
-    ph_whole_delta_clear(&merger.first);
-    ph_buffer_clear(&merger.first_bytes);
+    ph_buffer_clear(&batch);
+    ph_batch_writer_clear(&packer.batch);
+    ph_buffer_clear(&packer.first);
     return db_finish(db, why);
 }
 
 static void commit_seal(write_job *self, transaction *batch)
 {
     const sealing *task = CONTAINER_OF(self, sealing, write.job);
-    outbox_seal(batch->store, task->group, task->last_row, &task->delta);
+    outbox_seal(batch->store, task->last_row, &task->delta);
 }
 
 static bool number_and_commit(sealer *self, sealing *task, failure *why)
@@ -136,10 +112,9 @@ bool seal_waiting(sealer *self, failure *why)
     bool sealed = true;
     for (uint64_t left = writer_state(self->fleet->writer).unsealed.count; left && sealed;) {
         sealing task = {.write.job.apply = commit_seal};
-        sealed = merge_oldest_group(&self->fleet->reader, &task, why) &&
+        sealed = pack_oldest_group(self->fleet, &task, why) &&
                  (!task.rows || number_and_commit(self, &task, why));
         left = task.rows ? ph_count_less(left, task.rows) : 0;
-        free(task.group);
         sealed_delta_clear(&task.delta);
     }
     return sealed;

@@ -1,4 +1,4 @@
-/* seal.h: merging the fragments that wait in the outbox into deltas with ids. */
+/* seal.h: packing what waits in the outbox into deltas with ids. */
 #ifndef PROFHUBD_FLEET_SEAL_H
 #define PROFHUBD_FLEET_SEAL_H
 
@@ -6,7 +6,8 @@
 #include "daemon/fleet/thread.h"
 #include "proto/envelope.h"
 
-enum { SEAL_BYTES = 64 * 1024 * 1024 }; /* of fragments, beyond which a delta takes no more */
+/* Of fragments, beyond which a delta takes no more: an aggregator stores a delta in one commit. */
+enum { SEAL_BYTES = 16 * 1024 * 1024 };
 
 typedef struct {
     fleet *fleet;

@@ -4,12 +4,20 @@
 
 void fleet_report(fleet *self, const failure *problem)
 {
-    failure before = stats_fleet_problem(self->writer->stats);
+    failure explained = {0};
+    if (problem->code && self->task == SENDING_COMMANDS) {
+        fail(&explained, problem->code,
+             "this aggregator cannot send its retract, drop and pin commands, which stay queued; "
+             "the other replicas differ until then. It needs the right to publish to '%s.*': %s",
+             self->settings->fleet.stream, problem->error.message);
+        problem = &explained;
+    }
+    failure before = stats_fleet_problem(self->writer->stats, self->task);
     if (problem->code && strcmp(problem->error.message, before.error.message) != 0)
         log_at(LEVEL_WARNING, "%s", problem->error.message);
     else if (!problem->code && before.code)
-        log_at(LEVEL_INFO, "deltas flow again");
-    stats_set_fleet_problem(self->writer->stats, problem);
+        log_at(LEVEL_INFO, "%s flow again", self->task == SENDING_COMMANDS ? "commands" : "deltas");
+    stats_set_fleet_problem(self->writer->stats, self->task, problem);
 }
 
 void fleet_note_set_aside(fleet *self, const char *profile, const char *host, const failure *why)

@@ -1,4 +1,4 @@
-/* thread.h: what a forwarder and an aggregator share on the fleet's thread. */
+/* thread.h: what the threads that send and receive have in common. */
 #ifndef PROFHUBD_FLEET_THREAD_H
 #define PROFHUBD_FLEET_THREAD_H
 
@@ -9,7 +9,10 @@ typedef struct fleet {
     writer *writer;
     database reader;
     fleet_stats *stats;
-    _Atomic uint64_t stop_time; /* in milliseconds; 0 until it is told to stop */
+    fleet_task task;
+    struct fleet *command_sender; /* an aggregator's second thread, or NULL */
+    fleet_stats unshown;          /* that thread's `stats` */
+    _Atomic uint64_t stop_time;   /* in milliseconds; 0 until it is told to stop */
 
     uv_thread_t thread;
     uv_mutex_t lock;

@@ -1,4 +1,4 @@
-/* trim.c: making room in the stream, which by itself discards nothing. */
+/* trim.c: freeing space in the stream, which by itself discards nothing. */
 #include "daemon/fleet/consumer.h"
 
 #include <fnmatch.h>
@@ -119,5 +119,5 @@ void trim_stream(const consumer *self, failure *trim_problem)
     if (status == NATS_OK && is_half_full(info, at->settings))
         status = trim(self, trim_problem);
     jsStreamInfo_Destroy(info);
-    broker_did(status, "make room in the stream", trim_problem);
+    broker_did(status, "free space in the stream", trim_problem);
 }

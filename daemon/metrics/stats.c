@@ -60,17 +60,17 @@ counters stats_read(stats *self)
     return copy;
 }
 
-void stats_set_fleet_problem(stats *self, const failure *problem)
+void stats_set_fleet_problem(stats *self, fleet_task task, const failure *problem)
 {
     uv_mutex_lock(&self->lock);
-    self->fleet_problem = problem->code ? *problem : (failure){0};
+    self->fleet_problems[task] = problem->code ? *problem : (failure){0};
     uv_mutex_unlock(&self->lock);
 }
 
-failure stats_fleet_problem(stats *self)
+failure stats_fleet_problem(stats *self, fleet_task task)
 {
     uv_mutex_lock(&self->lock);
-    failure problem = self->fleet_problem;
+    failure problem = self->fleet_problems[task];
     uv_mutex_unlock(&self->lock);
     return problem;
 }

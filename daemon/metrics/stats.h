@@ -37,12 +37,16 @@ typedef struct {
     _Atomic uint64_t wire_bytes; /* sent, or received */
     _Atomic uint64_t duplicates;
     _Atomic uint64_t skipped;
+    _Atomic uint64_t discarded; /* fragments */
     _Atomic uint64_t set_aside;
     _Atomic uint64_t missing;
     _Atomic uint64_t pieces;
     _Atomic uint64_t backlog;     /* messages on the broker that wait for this aggregator */
     _Atomic int64_t behind_since; /* the time of the oldest that waits, or 0 */
 } fleet_stats;
+
+/* The second is an aggregator's alone. */
+typedef enum { MOVING_DELTAS, SENDING_COMMANDS, FLEET_TASKS } fleet_task;
 
 typedef struct stats {
     uint64_t started;
@@ -56,7 +60,7 @@ typedef struct stats {
 
     uv_mutex_t lock; /* for the rest */
     counters counted;
-    failure fleet_problem;
+    failure fleet_problems[FLEET_TASKS];
 } stats;
 
 void stats_init(stats *self);
@@ -71,8 +75,8 @@ void stats_note_refusal(stats *self, const char *profile, const failure *why);
 
 counters stats_read(stats *self);
 
-/* What keeps deltas from flowing now. A zeroed failure is nothing. */
-void stats_set_fleet_problem(stats *self, const failure *problem);
-failure stats_fleet_problem(stats *self);
+/* What holds that task up now. A zeroed failure is nothing. */
+void stats_set_fleet_problem(stats *self, fleet_task task, const failure *problem);
+failure stats_fleet_problem(stats *self, fleet_task task);
 
 #endif

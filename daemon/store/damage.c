@@ -32,40 +32,83 @@ static bool is_not_the_bad_one(void *closure, const fragment_row *row)
     return !self->id;
 }
 
+/* As words for a shell. */
+typedef struct {
+    char *profile;
+    char *build;
+    char *drop; /* the command that removes the window */
+    ph_time_text start;
+    uint64_t damaged_fragment;
+} window_words;
+
+static bool find_words(database *db, int64_t window, window_words *out)
+{
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT b.profile, b.name, s.workload, s.method, w.start, w.start + w.span,"
+                 " w.damaged_fragment FROM windows w JOIN series s ON s.id = w.series"
+                 " JOIN builds b ON b.id = s.build WHERE w.id = ?",
+                 window);
+    if (!db_next(row))
+        return false;
+    *out = (window_words){ph_shell_word(column_text(row, 0)), ph_shell_word(column_text(row, 1)),
+                          .start = ph_format_time(column_integer(row, 4)),
+                          .damaged_fragment = column_count(row, 6)};
+    char *workload = ph_shell_word(column_text(row, 2));
+    uint64_t method = column_count(row, 3);
+    out->drop = ph_sprintf("drop %s --build %s --workload %s --method %s --since %s --until %s",
+                           out->profile, out->build, workload,
+                           method < PH_METHODS ? ph_method_name((ph_method)method) : "all",
+                           out->start.text, ph_format_time(column_integer(row, 5)).text);
+    free(workload);
+    return true;
+}
+
+static void clear_words(window_words *words)
+{
+    free(words->drop);
+    free(words->build);
+    free(words->profile);
+}
+
+static bool has_been_in_fleet(database *db)
+{
+    return db_number(db, "SELECT 1 FROM received UNION ALL SELECT 1 FROM unsealed"
+                         " UNION ALL SELECT 1 FROM sqlite_sequence WHERE name = 'outbox'");
+}
+
 void damage_describe(database *db, int64_t window, const char *cause, failure *out)
 {
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT b.profile, b.name, s.workload, s.method, w.start, "
-                                   "w.start + w.span, w.damaged_fragment"
-                                   " FROM windows w JOIN series s ON s.id = w.series JOIN builds b "
-                                   "ON b.id = s.build WHERE w.id = ?",
-                                   window);
-    if (!db_next(row)) {
+    window_words words;
+    if (!find_words(db, window, &words)) {
         fail(out, FAIL_DAMAGED,
              "%s. The samples of window %" PRId64 " belong to no build: restore a backup", cause,
              window);
         return;
     }
-    char *profile = ph_shell_word(column_text(row, 0));
-    char *build = ph_shell_word(column_text(row, 1));
-    char *workload = ph_shell_word(column_text(row, 2));
-    uint64_t method = column_count(row, 3);
-    char *remedy =
-        column_count(row, 6)
-            ? ph_sprintf("retract %s --fragment %016" PRIx64, profile, column_count(row, 6))
-            : ph_sprintf("drop %s --build %s --workload %s --method %s --since %s --until %s",
-                         profile, build, workload,
-                         method < PH_METHODS ? ph_method_name((ph_method)method) : "all",
-                         ph_format_time(column_integer(row, 4)).text,
-                         ph_format_time(column_integer(row, 5)).text);
+    char *retract =
+        ph_sprintf("retract %s --fragment %016" PRIx64, words.profile, words.damaged_fragment);
+    /* The other daemons' copies are sound. */
     fail(out, FAIL_DAMAGED,
          "%s. The window of profile %s, build %s, from %s is set aside. Restore a backup, or give "
-         "up the damaged samples with: profhub %s --yes",
-         cause, profile, build, ph_format_time(column_integer(row, 4)).text, remedy);
-    free(remedy);
-    free(workload);
-    free(build);
-    free(profile);
+         "up the damaged samples with: profhub %s%s --yes",
+         cause, words.profile, words.build, words.start.text,
+         words.damaged_fragment ? retract : words.drop, has_been_in_fleet(db) ? " --local" : "");
+    free(retract);
+    clear_words(&words);
+}
+
+void damage_describe_unremoved(database *db, int64_t window, failure *out)
+{
+    window_words words;
+    if (!find_words(db, window, &words))
+        return;
+    fail(out, FAIL_DAMAGED,
+         "fragments that another daemon retracted or dropped still count here, as their window is "
+         "older than history.retract_for, or damaged. To remove that window, with all hosts' "
+         "samples and on all replicas, run: profhub %s --yes",
+         words.drop);
+    clear_words(&words);
 }
 
 /* Where one delta is to blame, retracting its fragment saves the rest of the window. */
@@ -122,6 +165,9 @@ void damage_check_catalog(database *db, failure *other)
             "AND b.sound AND d.sound) IS NOT 1"
             " UNION ALL SELECT 0, 'pins' FROM checked_pins WHERE NOT sound"
             " UNION ALL SELECT 0, 'pending_deletes' FROM checked_pending_deletes WHERE NOT sound"
+            " UNION ALL SELECT 0, 'retracted' FROM checked_retracted WHERE NOT sound"
+            " UNION ALL SELECT 0, 'dropped' FROM checked_dropped WHERE NOT sound"
+            " UNION ALL SELECT 0, 'pin_changes' FROM checked_pin_changes WHERE NOT sound"
             " UNION ALL SELECT 0, 'inbox' FROM checked_inbox WHERE NOT sound ORDER BY 1");
     while (db_next(row)) {
         fail(&why, FAIL_DAMAGED, "the store is damaged: a row of %s does not match its checksum",
@@ -166,6 +212,11 @@ damage_report damage_list(database *db, const failure *other)
             damage_describe(db, column_integer(row, 0), PH_SHOW(column_text(row, 1)),
                             &report.descriptions[report.described++]);
     }
+    int64_t unremoved = (int64_t)db_number(db, "SELECT w.id FROM checked_unremoved u"
+                                               " CROSS JOIN fragments f ON f.seq = u.seq CROSS "
+                                               "JOIN windows w ON w.id = f.window WHERE u.sound");
+    damage_describe_unremoved(db, unremoved, &report.descriptions[report.described]);
+    report.described += report.descriptions[report.described].code != FAIL_NONE;
     if (other->code)
         report.descriptions[report.described++] = *other;
     return report;

@@ -23,12 +23,16 @@ void damage_skip_stray_ids(database *db);
  * it. */
 void damage_describe(database *db, int64_t window, const char *cause, failure *out);
 
+/* The same for a window that still has fragments which the fleet has retracted or dropped. */
+void damage_describe_unremoved(database *db, int64_t window, failure *out);
+
 enum { MOST_DESCRIBED = 5 };
 
 typedef struct {
     uint64_t windows; /* that are set aside */
     size_t described;
-    failure descriptions[MOST_DESCRIBED + 1]; /* of the first windows, and of any other damage */
+    /* Of the first windows, of the first with unremoved fragments, and of any other damage. */
+    failure descriptions[MOST_DESCRIBED + 2];
 } damage_report;
 
 /* Inside a transaction. */

@@ -91,6 +91,20 @@ ALTER TABLE new_series RENAME TO series;
 CREATE TABLE pins (profile TEXT PRIMARY KEY, build TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE write_probe (filler BLOB NOT NULL);
 
+-- What the fleet's commands leave behind: see tombstones.h and upkeep/fleet_commands.h.
+CREATE TABLE retracted (
+  id INTEGER NOT NULL, profile TEXT NOT NULL, time INTEGER NOT NULL,
+  PRIMARY KEY (id, profile)) WITHOUT ROWID;
+CREATE INDEX retracted_by_time ON retracted (time);
+CREATE TABLE dropped (
+  id INTEGER PRIMARY KEY, profile TEXT NOT NULL, build TEXT, workload TEXT,
+  methods INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL,
+  received_before INTEGER NOT NULL, time INTEGER NOT NULL);
+CREATE INDEX dropped_by_profile ON dropped (profile, received_before);
+CREATE TABLE pin_changes (
+  profile TEXT PRIMARY KEY, time_ms INTEGER NOT NULL, origin INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE unremoved (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL);
+
 -- A delta of format 1 gets a row that stands for no fragment, so that it can be folded.
 CREATE TABLE fragments (
   seq INTEGER PRIMARY KEY, window INTEGER NOT NULL, id INTEGER NOT NULL, sender TEXT, name TEXT,

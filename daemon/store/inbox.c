@@ -9,13 +9,47 @@
 
 bookmark inbox_bookmark(database *db)
 {
-    return (bookmark){db_number(db, "SELECT last_sequence FROM inbox"),
+    return (bookmark){db_number(db, "SELECT last_sequence FROM checked_inbox WHERE sound"),
                       (int64_t)db_number(db, "SELECT last_time FROM inbox")};
 }
 
 void inbox_set_bookmark(database *db, bookmark place)
 {
     db_run(db, "UPDATE inbox SET last_sequence = ?, last_time = ?", place.sequence, place.time);
+}
+
+static bool discard(store *self, const char *deletion, const char *table, const char *outcome)
+{
+    db_run(&self->db, deletion);
+    if (!db_changes(&self->db))
+        return false;
+    failure why = {0};
+    fail(&why, FAIL_DAMAGED,
+         "the store is damaged: a row of %s did not match its checksum and was deleted, so %s",
+         table, outcome);
+    store_note_damage(self, &why);
+    return true;
+}
+
+#define DELETE_DAMAGED(table, key)                                                                 \
+    "DELETE FROM " table " WHERE (" key ") IN (SELECT " key " FROM checked_" table                 \
+    " WHERE NOT sound)"
+
+void inbox_discard_damaged(store *self)
+{
+    static const char lost[] = "a delta is missing until 'profhub resend' is run on its forwarder";
+    database *db = &self->db;
+    discard(self, DELETE_DAMAGED("pieces", "origin, number, start, length"), "pieces", lost);
+    discard(self, DELETE_DAMAGED("set_aside", "id"), "set_aside", lost);
+    bool lost_ids = discard(self, DELETE_DAMAGED("received", "origin, first"), "received",
+                            "deltas that a forwarder of version 0.1.0 sends again may count twice");
+    bool lost_place = discard(self, DELETE_DAMAGED("inbox", "identity"), "inbox",
+                              "the stream is read again from its start");
+    if (lost_place)
+        db_run(db, "INSERT INTO inbox (identity, last_sequence, last_time, missing) VALUES "
+                   "(random(), 0, 0, 0)");
+    if (lost_ids || lost_place)
+        db_run(db, "UPDATE inbox SET missing = " INBOX_GAPS);
 }
 
 uint64_t inbox_identity(database *db)
@@ -26,14 +60,28 @@ uint64_t inbox_identity(database *db)
 /* The end of the last range that starts at the number or before; or 0. */
 static uint64_t end_of_range_before(database *db, const ph_delta_id *id)
 {
-    return db_number(
-        db, "SELECT last FROM received WHERE origin = ? AND first <= ? ORDER BY first DESC LIMIT 1",
-        ORIGIN_OF(id), id->number);
+    return db_number(db,
+                     "SELECT last FROM checked_received WHERE origin = ? AND first <= ? AND sound"
+                     " ORDER BY first DESC LIMIT 1",
+                     ORIGIN_OF(id), id->number);
 }
 
 bool inbox_has(database *db, const ph_delta_id *id)
 {
     return end_of_range_before(db, id) >= id->number;
+}
+
+void inbox_index_fragments(database *db)
+{
+    db_script(db, "CREATE INDEX IF NOT EXISTS fragments_by_id ON fragments (id)");
+}
+
+bool inbox_has_fragment(database *db, uint64_t id)
+{
+    return id && db_number(db,
+                           "SELECT 1 FROM fragments f CROSS JOIN windows w ON w.id = f.window"
+                           " WHERE f.id = ?",
+                           id);
 }
 
 void inbox_add(database *db, const ph_delta_id *id)
@@ -50,7 +98,7 @@ void inbox_add(database *db, const ph_delta_id *id)
         db_run(db, "UPDATE received SET last = ? WHERE origin = ? AND last = ?", last,
                ORIGIN_OF(id), before);
     else
-        db_run(db, "INSERT INTO received (origin, first, last) VALUES (?, ?, ?)", ORIGIN_OF(id),
+        db_run(db, "REPLACE INTO received (origin, first, last) VALUES (?, ?, ?)", ORIGIN_OF(id),
                number, last);
 
     int64_t newly_missing = before && after ? -1
@@ -77,14 +125,20 @@ void inbox_drop_pieces(database *db, const ph_delta_id *id)
 }
 
 /* Pieces overlap where the broker's limit changed between two sendings. */
-static void join_pieces(database *db, const ph_delta_id *id, char **subject, ph_buffer *message)
+static void join_pieces(database *db, const ph_delta_id *id, char **subject, ph_buffer *message,
+                        bool *met_damage)
 {
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT start, size, subject, host, bytes FROM pieces"
-                                   " WHERE origin = ? AND number = ? ORDER BY start",
-                                   ORIGIN_OF(id), id->number);
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT start, size, subject, host, bytes, sound FROM checked_pieces"
+                 " WHERE origin = ? AND number = ? ORDER BY start",
+                 ORIGIN_OF(id), id->number);
     ph_buffer joined = {0};
     while (!*subject && db_next(row) && column_count(row, 0) <= joined.size) {
+        if (!column_integer(row, 5)) {
+            *met_damage = true;
+            continue;
+        }
         ph_cursor bytes = column_bytes(row, 4);
         size_t known = joined.size - column_count(row, 0);
         if (known < ph_cursor_left(&bytes))
@@ -99,7 +153,8 @@ static void join_pieces(database *db, const ph_delta_id *id, char **subject, ph_
     ph_buffer_clear(&joined);
 }
 
-bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message)
+bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message,
+                         bool *met_damage)
 {
     const ph_delta_id last = *id;
     SCOPED db_rows *row =
@@ -115,7 +170,7 @@ bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffe
     }
     db_rewind(row);
     if (found)
-        join_pieces(db, id, subject, message);
+        join_pieces(db, id, subject, message, met_damage);
     return found;
 }
 
@@ -141,8 +196,10 @@ void inbox_take_back(database *db, ph_cursor message)
 
 bool inbox_read_aside(database *db, int64_t *row, char **subject, ph_buffer *message)
 {
-    SCOPED db_rows *found = db_query(
-        db, "SELECT id, subject, message FROM set_aside WHERE id > ? ORDER BY id LIMIT 1", *row);
+    SCOPED db_rows *found = db_query(db,
+                                     "SELECT id, subject, message FROM checked_set_aside"
+                                     " WHERE id > ? AND sound ORDER BY id LIMIT 1",
+                                     *row);
     if (!db_next(found))
         return false;
     *row = column_integer(found, 0);

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_STORE_INBOX_H
 #define PROFHUBD_STORE_INBOX_H
 
-#include "daemon/store/db.h"
+#include "daemon/store/store.h"
 #include "proto/envelope.h"
 
 /* The last message of the stream that the store has dealt with. */
@@ -14,10 +14,18 @@ typedef struct {
 bookmark inbox_bookmark(database *db);
 void inbox_set_bookmark(database *db, bookmark place);
 
+/* Reports and deletes the rows that fail their checksums, so that what they stood for is taken if
+ * it comes again. */
+void inbox_discard_damaged(store *self);
+
 /* Random, and the same only in copies of this store. */
 uint64_t inbox_identity(database *db);
 
 bool inbox_has(database *db, const ph_delta_id *id);
+
+/* Makes fragments quick to find by their ids. Other daemons do without, as it slows each append. */
+void inbox_index_fragments(database *db);
+bool inbox_has_fragment(database *db, uint64_t id);
 
 /* For one that it does not have. Ids are kept for ever, as ranges. */
 void inbox_add(database *db, const ph_delta_id *id);
@@ -26,8 +34,10 @@ void inbox_keep_piece(database *db, const char *subject, const ph_envelope *piec
 void inbox_drop_pieces(database *db, const ph_delta_id *id);
 
 /* Finds the next delta after *id that may have all its pieces. False if there is none. If it has,
- * this sets a subject to free(), and puts it into `message` as if it had come whole. */
-bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message);
+ * this sets a subject to free(), and puts it into `message` as if it had come whole. A damaged
+ * piece counts as absent, and sets *met_damage. */
+bool inbox_assemble_next(database *db, ph_delta_id *id, char **subject, ph_buffer *message,
+                         bool *met_damage);
 
 /* False if it was set aside before. */
 bool inbox_set_aside(database *db, const char *subject, ph_cursor message, const char *reason,
@@ -42,6 +52,11 @@ typedef struct {
     uint64_t pieces;
     uint64_t set_aside;
 } inbox_counts;
+
+/* SQL for what `missing` must be. */
+#define INBOX_GAPS                                                                                 \
+    "(SELECT ifnull(sum(gaps), 0) FROM (SELECT"                                                    \
+    " max(last) - min(first) + 1 - sum(last - first + 1) AS gaps FROM received GROUP BY origin))"
 
 inbox_counts inbox_count(database *db);
 

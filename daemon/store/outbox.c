@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LAST_SENT "(SELECT ifnull(max(id), 0) FROM sent)"
+#define LAST_SENT "ifnull((SELECT id FROM checked_sent WHERE sound ORDER BY id DESC LIMIT 1), 0)"
+#define COMMANDS "" /* their destination */
 #define COUNT_AND_BYTES "SELECT count(*), ifnull(sum(length(delta)), 0)"
 
 static backlog backlog_in(db_rows *query)
@@ -26,6 +27,16 @@ void outbox_measure(database *db, store_state *state)
     state->unsent = backlog_in(db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > " LAST_SENT));
 }
 
+static void add_unsealed(store *self, const char *destination, const char *profile, int64_t time,
+                         const ph_buffer *content)
+{
+    db_run(&self->db,
+           "INSERT INTO unsealed (destination, profile, queued, delta) VALUES (?, ?, ?, ?)",
+           destination, profile, time, content);
+    self->state.unsealed.count++;
+    self->state.unsealed.bytes += content->size;
+}
+
 void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *whole)
 {
     const ph_destination *to = &fragment->to;
@@ -34,23 +45,38 @@ void outbox_add(store *self, const parsed_fragment *fragment, const ph_buffer *w
     must(asprintf(&group, "%s\n%s\n%s\n%" PRId64 "\n%u\n%s", to->profile, to->build, to->workload,
                   to->window_start, fragment->tables->flags & PH_KIND_FLAGS,
                   ph_method_name(to->method)) >= 0);
-    db_run(&self->db,
-           "INSERT INTO unsealed (destination, profile, queued, delta) VALUES (?, ?, ?, ?)", group,
-           to->profile, fragment->received, whole);
+    add_unsealed(self, group, to->profile, fragment->received, whole);
     free(group);
-    self->state.unsealed.count++;
-    self->state.unsealed.bytes += whole->size;
+}
+
+void outbox_add_command(store *self, const ph_fleet_command *command, int64_t time)
+{
+    ph_buffer encoded = {0};
+    ph_put_fleet_command(&encoded, command);
+    add_unsealed(self, COMMANDS, command->profile, time, &encoded);
+    ph_buffer_clear(&encoded);
+}
+
+bool outbox_has_unsealed_command(database *db)
+{
+    return db_number(db, "SELECT 1 FROM unsealed WHERE destination = ?", COMMANDS);
+}
+
+bool outbox_is_empty(database *db)
+{
+    return !db_number(db, "SELECT 1 FROM unsealed UNION ALL SELECT 1 FROM outbox");
 }
 
 void outbox_visit_oldest_group(database *db, unsealed_visitor visit, void *closure)
 {
-    SCOPED db_rows *row = db_query(
-        db, "SELECT id, destination, profile, queued, delta FROM unsealed WHERE destination"
-            " = (SELECT destination FROM unsealed ORDER BY id LIMIT 1) ORDER BY id");
+    SCOPED db_rows *row =
+        db_query(db, "SELECT id, profile, queued, delta, sound FROM checked_unsealed"
+                     " WHERE destination = (SELECT destination FROM unsealed ORDER BY id LIMIT 1)"
+                     " ORDER BY id");
     for (bool wanted = true; wanted && db_next(row);)
-        wanted = visit(closure, &(unsealed_fragment){column_integer(row, 0), column_text(row, 1),
-                                                     column_text(row, 2), column_integer(row, 3),
-                                                     column_bytes(row, 4)});
+        wanted = visit(closure, &(unsealed_row){column_integer(row, 0), column_text(row, 1),
+                                                column_integer(row, 2), column_bytes(row, 3),
+                                                !column_integer(row, 4)});
 }
 
 void sealed_delta_clear(sealed_delta *delta)
@@ -60,17 +86,20 @@ void sealed_delta_clear(sealed_delta *delta)
     *delta = (sealed_delta){0};
 }
 
-void outbox_seal(store *self, const char *group, int64_t last, const sealed_delta *delta)
+#define OF_GROUP                                                                                   \
+    " FROM unsealed WHERE destination = (SELECT destination FROM unsealed WHERE id = ?1) AND id "  \
+    "<= ?1"
+
+void outbox_seal(store *self, int64_t last, const sealed_delta *delta)
 {
     database *db = &self->db;
-    deduct(
-        &self->state.unsealed,
-        backlog_in(db_query(db, COUNT_AND_BYTES " FROM unsealed WHERE destination = ? AND id <= ?",
-                            group, last)));
-    db_run(db, "DELETE FROM unsealed WHERE destination = ? AND id <= ?", group, last);
+    deduct(&self->state.unsealed, backlog_in(db_query(db, COUNT_AND_BYTES OF_GROUP, last)));
+    db_run(db, "DELETE" OF_GROUP, last);
     db_run(db, "INSERT INTO outbox (profile, origin, number, queued, delta) VALUES (?, ?, ?, ?, ?)",
            delta->profile, db_blob(delta->id.origin, PH_ORIGIN_SIZE), delta->id.number,
            delta->queued, &delta->compressed);
+    if (delta->is_damaged)
+        db_run(db, "UPDATE outbox SET row_check = ~row_check WHERE id = ?", db_last_id(db));
     self->state.unsent.count++;
     self->state.unsent.bytes += delta->compressed.size;
 }
@@ -78,19 +107,20 @@ void outbox_seal(store *self, const char *group, int64_t last, const sealed_delt
 int64_t outbox_read_after(database *db, int64_t row, sealed_delta *out)
 {
     SCOPED db_rows *found = db_query(db,
-                                     "SELECT id, profile, origin, number, queued, delta FROM outbox"
-                                     " WHERE id > ? ORDER BY id LIMIT 1",
+                                     "SELECT id, profile, origin, number, queued, delta, sound"
+                                     " FROM checked_outbox WHERE id > ? ORDER BY id LIMIT 1",
                                      row);
     if (!db_next(found))
         return 0;
     *out = (sealed_delta){.profile = must_have(strdup(column_text(found, 1))),
                           .id.number = column_count(found, 3),
-                          .queued = column_integer(found, 4)};
+                          .queued = column_integer(found, 4),
+                          .is_damaged = !column_integer(found, 6)};
     ph_cursor origin = column_bytes(found, 2);
     if (ph_cursor_left(&origin) == PH_ORIGIN_SIZE)
         memcpy(out->id.origin, origin.at, PH_ORIGIN_SIZE);
     else
-        db_check_decoded(db, PH_EFORMAT, "a delta in the outbox");
+        out->is_damaged = true;
     ph_cursor bytes = column_bytes(found, 5);
     ph_put_bytes(&out->compressed, bytes.at, ph_cursor_left(&bytes));
     db_check_decoded(db, out->compressed.failed ? PH_ENOMEM : PH_OK, "a delta in the outbox");
@@ -128,7 +158,7 @@ void outbox_note_sent(store *self, int64_t after, int64_t last, int64_t time)
     deduct(&self->state.unsent,
            backlog_in(
                db_query(db, COUNT_AND_BYTES " FROM outbox WHERE id > ? AND id <= ?", after, last)));
-    db_run(db, "INSERT INTO sent (id, time) SELECT id, ? FROM outbox WHERE id > ? AND id <= ?",
+    db_run(db, "REPLACE INTO sent (id, time) SELECT id, ? FROM outbox WHERE id > ? AND id <= ?",
            time, after, last);
 }
 
@@ -143,7 +173,8 @@ size_t outbox_send_again(store *self, int64_t since)
 
 bool outbox_forget(database *db, int64_t before)
 {
-#define OLD " WHERE id IN (SELECT id FROM sent WHERE time < ? ORDER BY id LIMIT 64)"
+#define OLD                                                                                        \
+    " WHERE id IN (SELECT id FROM checked_sent WHERE time < ? AND sound ORDER BY id LIMIT 64)"
     db_run(db, "DELETE FROM outbox" OLD, before);
     db_run(db, "DELETE FROM sent" OLD, before);
     return db_changes(db);

@@ -27,7 +27,7 @@ static void publish(writer *self)
     bool has_lost_windows =
         self->published.removed_fragments != self->store.committed.removed_fragments;
     if (self->damage_seen_at != self->store.damage_notes ||
-        (has_lost_windows && self->published_damage.windows))
+        (has_lost_windows && self->published_damage.described))
         publish_damage(self);
     uv_mutex_lock(&self->lock);
     self->published = self->store.committed;

@@ -82,7 +82,7 @@ def compare(bench: Bench, title: str, interval: str, one_by_one: bool) -> list[s
 
 
 def fleet(bench: Bench) -> None:
-    compare(bench, "Merged for 10 s, the default", "10s", one_by_one=False)
+    compare(bench, "Batched for 10 s, the default", "10s", one_by_one=False)
     costs = compare(bench, "One fragment each", "10ms", one_by_one=True)
     bench.report.table("The flat load through a broker", "Deltas", "Count", "Aggregator",
                        "Direct pushes", "Times as fast", "Share of the text on the wire")

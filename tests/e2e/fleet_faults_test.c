@@ -282,23 +282,6 @@ Test(fleet_faults, a_reinstalled_host_and_a_restored_aggregator_lose_nothing)
     daemon_stop(host);
 }
 
-static blob message_at(brokers *nats, uint64_t sequence)
-{
-    natsMsg *message = NULL;
-    cr_assert_eq(js_GetMsg(&message, brokers_client(nats), "PROFHUB", sequence, NULL, NULL),
-                 NATS_OK);
-    blob copy = blob_copy(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
-    natsMsg_Destroy(message);
-    return copy;
-}
-
-static void publish(brokers *nats, const char *subject, blob message)
-{
-    cr_assert_eq(js_Publish(NULL, brokers_client(nats), subject, message.data, (int)message.size,
-                            NULL, NULL),
-                 NATS_OK);
-}
-
 Test(fleet_faults, pieces_may_come_in_any_order_and_more_than_once)
 {
     enum { DELTAS = 5, MOST = 200 };
@@ -313,14 +296,14 @@ Test(fleet_faults, pieces_may_come_in_any_order_and_more_than_once)
     blob messages[MOST];
     size_t order[MOST];
     for (size_t i = 0; i < count; i++)
-        messages[i] = message_at(nats, i + 1);
+        messages[i] = brokers_message(nats, i + 1);
     cr_assert_eq(js_PurgeStream(brokers_client(nats), "PROFHUB", NULL, NULL), NATS_OK);
 
     /* All but one piece of the middle delta. */
     random_order(&(random_source){3}, order, count);
     for (size_t i = 0; i < 2 * count; i++) {
         if (order[i % count] != count / 2)
-            publish(nats, "PROFHUB.app", messages[order[i % count]]);
+            brokers_publish(nats, "PROFHUB.app", messages[order[i % count]]);
     }
     test_daemon *aggregator = aggregator_start(nats, "");
     daemon_await_stat(aggregator, "/fleet_missing", 1);
@@ -328,7 +311,7 @@ Test(fleet_faults, pieces_may_come_in_any_order_and_more_than_once)
     cli_ok(aggregator, "verify");
     daemon_kill(aggregator);
     daemon_launch(aggregator);
-    publish(nats, "PROFHUB.app", messages[count / 2]);
+    brokers_publish(nats, "PROFHUB.app", messages[count / 2]);
     daemon_await_fragments(aggregator, "app", DELTAS);
     expect_text(daemon_text(aggregator, "app"), daemon_text(host, "app"));
     daemon_await_stat(aggregator, "/fleet_missing", 0);
@@ -345,14 +328,14 @@ Test(fleet_faults, bad_deltas_are_set_aside_and_the_rest_go_on)
     test_daemon *aggregator = aggregator_start(nats, "");
     daemon_push(host, "app", small);
     daemon_await_fragments(aggregator, "app", 1);
-    blob good = message_at(nats, 1);
+    blob good = brokers_message(nats, 1);
     for (size_t at = 3; at < good.size; at += good.size - 4) {
         char *changed = memcpy(keep_new(good.size), good.data, good.size);
         changed[at] ^= 2;
-        publish(nats, "PROFHUB.app", (blob){changed, good.size});
+        brokers_publish(nats, "PROFHUB.app", (blob){changed, good.size});
     }
-    publish(nats, "PROFHUB.app", blob_of("junk"));
-    publish(nats, "PROFHUB.app", blob_of("junk"));
+    brokers_publish(nats, "PROFHUB.app", blob_of("junk"));
+    brokers_publish(nats, "PROFHUB.app", blob_of("junk"));
     daemon_push(other_kind, "app", "[main]:7:1\n 1: 7\n");
     daemon_await_stat(other_kind, "/outbox_deltas", 0);
     daemon_push(host, "app", small);
@@ -364,7 +347,7 @@ Test(fleet_faults, bad_deltas_are_set_aside_and_the_rest_go_on)
          *cause; cause++)
         expect_contains(process_err(aggregator->process).data, *cause);
 
-    cli_ok(aggregator, "drop", "app", "--build", "all", "--yes");
+    cli_ok(aggregator, "drop", "app", "--build", "all", "--local", "--yes");
     daemon_restart(aggregator);
     daemon_await_stat(aggregator, "/fleet_set_aside", 3);
     expect_text(daemon_text(aggregator, "app"), daemon_text(other_kind, "app"));

@@ -190,7 +190,7 @@ Test(fleet, sent_deltas_are_kept_for_the_stated_time)
     daemon_await_maintenance(host);
     expect_text(cli_ok(host, "resend").out, "0 deltas will be sent again.\n");
     daemon_configure(host, NULL);
-    expect_contains(cli(host, "resend").err, "fleet.role is not forward");
+    expect_contains(cli(host, "resend").err, "fleet.role is none");
     daemon_stop(host);
 }
 

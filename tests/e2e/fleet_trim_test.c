@@ -1,4 +1,4 @@
-/* fleet_trim_test.c: aggregators make room in the stream, and never with what one has not read. */
+/* fleet_trim_test.c: aggregators free space in the stream, and never with what one has not read. */
 #include "support/brokers.h"
 
 #include <criterion/criterion.h>
@@ -69,7 +69,7 @@ Test(fleet_trim, an_aggregator_that_may_not_purge_reads_on_and_says_so)
     limit_messages(nats);
     test_daemon *aggregator = aggregator_start(nats, "");
     push_deltas(host, MOST_MESSAGES - 1);
-    daemon_await_log(aggregator, "cannot make room in the stream");
+    daemon_await_log(aggregator, "cannot free space in the stream");
     push_deltas(host, 1);
     daemon_await_fragments(aggregator, "app", MOST_MESSAGES);
     daemon_stop(aggregator);

@@ -73,6 +73,8 @@ Test(format, the_outbox_of_format_1_reaches_an_aggregator)
     daemon_await_fragments(aggregator, "files", 4);
     expect_known_files(aggregator);
     daemon_stop(aggregator);
+    expect_text(store_sql(aggregator->database, "SELECT id || ':' || count FROM fragments"),
+                "0:2\n0:1\n0:1\n");
     daemon_stop(daemon);
 }
 #endif

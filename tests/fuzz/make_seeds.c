@@ -5,7 +5,8 @@
 #include "formats/container/compression.h"
 #include "formats/delta/shape.h"
 #include "proto/bundle.h"
-#include "proto/whole_delta.h"
+#include "proto/delta_batch.h"
+#include "proto/fleet_command.h"
 #include "tests/unit/samples.h"
 
 #include <profhub/io.h>
@@ -98,12 +99,27 @@ static void save_delta(ph_profile *profile, size_t sample)
     ph_put_bytes(&seed, samples.data, samples.size);
     save("stored", &seed);
     save_shape(samples.data, &records);
-    ph_put_whole_delta(&seed,
-                       &(ph_whole_delta){{"app", "1", "batch", 3600, .method = PH_METHOD_TIMER},
-                                         1,
-                                         profile,
-                                         records,
-                                         .samples = ph_cursor_over(samples.data, samples.size)});
+    ph_whole_delta delta = {{"app", "1", "batch", 3600, .method = PH_METHOD_TIMER},
+                            1,
+                            profile,
+                            records,
+                            .samples = ph_cursor_over(samples.data, samples.size)};
+    ph_put_whole_delta(&seed, &delta);
+    save("delta", &seed);
+    ph_batch_writer batch = {0};
+    for (uint64_t id = 1; id <= 2; id++) {
+        delta.origin = (ph_fragment_origin){id, "host", "a.prof", 3600, 2, 9};
+        ph_batch_add(&batch, &delta);
+    }
+    ph_put_batch(&seed, &batch);
+    save("delta", &seed);
+    ph_batch_writer_clear(&batch);
+    ph_put_fleet_command(
+        &seed,
+        &(ph_fleet_command){"app",
+                            {(uint64_t[]){sample + 1}, 1, 1},
+                            {{&(ph_drop_target){"1", NULL}, 1, 1}, PH_ALL_METHODS, 0, 7200, 9000},
+                            {5, 6, "2"}});
     save("delta", &seed);
     ph_buffer_clear(&ids);
     ph_buffer_clear(&samples);

@@ -95,6 +95,23 @@ jsStreamInfo *brokers_stream(const brokers *self)
     return keep_with(info, free_stream);
 }
 
+blob brokers_message(const brokers *nats, uint64_t sequence)
+{
+    natsMsg *message = NULL;
+    if (js_GetMsg(&message, brokers_client(nats), "PROFHUB", sequence, NULL, NULL) != NATS_OK)
+        fail_test("the stream lacks that message");
+    blob copy = blob_copy(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
+    natsMsg_Destroy(message);
+    return copy;
+}
+
+void brokers_publish(const brokers *nats, const char *subject, blob message)
+{
+    if (js_Publish(NULL, brokers_client(nats), subject, message.data, (int)message.size, NULL,
+                   NULL) != NATS_OK)
+        fail_test("cannot publish to %s", subject);
+}
+
 const char *fleet_settings(const brokers *self, const char *role, const char *more)
 {
     const char *servers = self->urls[0];
@@ -135,5 +152,20 @@ void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint
             fail_test("gave up waiting for fragments of %s: %s\n%s", profile,
                       daemon_get(daemon, "/v1/stats").body.data, process_err(daemon->process).data);
         sleep_ms(POLL_MS);
+    }
+}
+
+void fleet_settle(const test_daemon *const *senders, const test_daemon *const *aggregators)
+{
+    static uint64_t markers;
+    for (const test_daemon *const *sender = senders; *sender; sender++)
+        daemon_await_stat(*sender, "/outbox_deltas", 0);
+    for (const test_daemon *const *sender = aggregators; *sender; sender++)
+        daemon_await_stat(*sender, "/outbox_deltas", 0);
+    daemon_push(senders[0], "marker", "main:1:1\n 1: 1\n");
+    markers++;
+    for (; *aggregators; aggregators++) {
+        daemon_await_fragments(*aggregators, "marker", markers);
+        daemon_await_stat(*aggregators, "/fleet_backlog", 0);
     }
 }

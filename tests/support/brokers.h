@@ -29,6 +29,9 @@ void broker_launch(brokers *self, size_t which);
 jsCtx *brokers_client(const brokers *self);
 jsStreamInfo *brokers_stream(const brokers *self);
 
+blob brokers_message(const brokers *nats, uint64_t sequence);
+void brokers_publish(const brokers *nats, const char *subject, blob message);
+
 /* `more` is keys for the `fleet` mapping, such as "name: a, interval: 1h". */
 const char *fleet_settings(const brokers *self, const char *role, const char *more);
 
@@ -38,6 +41,12 @@ test_daemon *aggregator_start(const brokers *self, const char *more);
 
 /* Until the profile has at least so many fragments, in all its builds. */
 void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint64_t count);
+
+/* Until the aggregators have taken all that they and the forwarders have to send. The first
+ * forwarder gets a push to the profile "marker". */
+void fleet_settle(const test_daemon *const *senders, const test_daemon *const *aggregators);
+
+#define DAEMONS(...) ((const test_daemon *const[]){__VA_ARGS__, NULL})
 
 #endif
 #endif

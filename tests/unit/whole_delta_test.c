@@ -1,7 +1,8 @@
 /* whole_delta_test.c: the deltas that travel between daemons, and their envelopes. */
 #include "formats/read.h"
+#include "proto/delta_batch.h"
 #include "proto/envelope.h"
-#include "proto/whole_delta.h"
+#include "proto/fleet_command.h"
 #include "support/bodies.h"
 #include "support/expect.h"
 #include "support/random_profile.h"
@@ -87,6 +88,117 @@ Test(whole_delta, keeps_to_the_limits)
     cr_expect_eq(try_reading(deep, &(ph_limits){.max_name = 5}), PH_ELIMIT);
     cr_expect_eq(try_reading(nested, &(ph_limits){.max_depth = 3}), PH_OK);
     cr_expect_neq(try_reading(nested, &(ph_limits){.max_depth = 2}), PH_OK);
+}
+
+/* Also writes the fragments, one after the other, to `alone`. */
+static blob batch_of(const blob *bodies, size_t count, ph_buffer *alone)
+{
+    ph_batch_writer writer = {0};
+    for (size_t i = 0; i < count; i++) {
+        ph_fragment read;
+        cr_assert_eq(ph_fragment_read(bodies[i].data, bodies[i].size, NULL, &read, NULL), PH_OK);
+        ph_whole_delta delta = {{"app", "1.0", "batch", 7200, 7200000, PH_METHOD_UNKNOWN},
+                                1,
+                                .tables = read.profile,
+                                .origin = {i + 1, i ? "host" : NULL, "a.prof", 7300, i, 12}};
+        ph_buffer samples = {0};
+        ph_put_delta_samples(&samples, read.profile, &delta.records);
+        delta.samples = ph_cursor_over(samples.data, samples.size);
+        ph_put_whole_delta(alone, &delta);
+        ph_batch_add(&writer, &delta);
+        ph_buffer_clear(&samples);
+        ph_whole_delta_clear(&delta);
+    }
+    ph_buffer out = {0};
+    ph_put_batch(&out, &writer);
+    ph_batch_writer_clear(&writer);
+    return keep_buffer(&out);
+}
+
+static ph_status try_batch(blob bytes, const ph_limits *limits, ph_buffer *alone)
+{
+    ph_delta_batch batch;
+    ph_status status =
+        ph_read_delta_batch(ph_cursor_over(bytes.data, bytes.size), limits, &batch, &(ph_error){0});
+    for (size_t i = 0; alone && status == PH_OK && i < batch.deltas.count; i++)
+        ph_put_whole_delta(alone, &batch.deltas.items[i]);
+    ph_delta_batch_clear(&batch);
+    return status;
+}
+
+Test(delta_batch, gives_back_each_fragment_as_it_was)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        random_source random = {seed};
+        blob bodies[5];
+        for (size_t i = 0; i < PH_LENGTH(bodies); i++) {
+            char *text = keep_with(
+                random_profile(&random, (random_kind)(seed % RANDOM_KINDS), RANDOM_AGREEING), free);
+            bodies[i] = i % 2 ? body_extbinary(text, 0, PH_WRITE_MD5) : blob_of(text);
+        }
+        ph_buffer before = {0};
+        ph_buffer after = {0};
+        cr_assert_eq(try_batch(batch_of(bodies, PH_LENGTH(bodies), &before), NULL, &after), PH_OK);
+        expect_same(keep_buffer(&after), keep_buffer(&before));
+    }
+}
+
+Test(delta_batch, has_a_name_once_and_keeps_to_the_limit_when_expanded)
+{
+    enum { NAME = 2000, COPIES = 8 };
+    blob bodies[COPIES];
+    for (size_t i = 0; i < COPIES; i++)
+        bodies[i] = blob_of(format("f%0*d:1:1\n 1: 1\n", NAME, 0));
+    ph_buffer alone = {0};
+    blob batch = batch_of(bodies, COPIES, &alone);
+    cr_expect_lt(batch.size, 2 * NAME);
+    cr_expect_eq(try_batch(batch, &(ph_limits){.max_decompressed = alone.size}, NULL), PH_OK);
+    cr_expect_eq(try_batch(batch, &(ph_limits){.max_decompressed = alone.size - 1}, NULL),
+                 PH_ELIMIT);
+    ph_buffer_clear(&alone);
+}
+
+Test(delta_batch, one_that_is_cut_is_refused_and_one_that_is_changed_does_no_harm)
+{
+    ph_buffer alone = {0};
+    blob batch =
+        batch_of((blob[]){blob_of("[a:1 @ b]:4:1\n 1: 4 c:4\n"), blob_of("[c:1 @ a]:1:1\n 1: 1\n")},
+                 2, &alone);
+    ph_buffer_clear(&alone);
+    for (size_t at = 0; at < batch.size; at++) {
+        cr_expect_eq(try_batch((blob){batch.data, at}, NULL, NULL), PH_EFORMAT, "at %zu", at);
+        char *changed = memcpy(keep_new(batch.size), batch.data, batch.size);
+        for (unsigned bit = 0; bit < 8; bit++) {
+            changed[at] = (char)(batch.data[at] ^ 1 << bit);
+            try_batch((blob){changed, batch.size}, NULL, NULL);
+        }
+    }
+}
+
+Test(fleet_command, is_read_whole_or_not_at_all)
+{
+    ph_buffer bytes = {0};
+    ph_put_fleet_command(
+        &bytes, &(ph_fleet_command){
+                    "app",
+                    {(uint64_t[]){7, INT64_MAX}, 2, 2},
+                    {{&(ph_drop_target){NULL, "batch"}, 1, 1}, PH_ALL_METHODS, 0, INT64_MAX, 9000},
+                    {5, -6, "v2"}});
+    ph_fleet_command read;
+    for (size_t size = 0; size < bytes.size; size++) {
+        cr_expect_eq(ph_read_fleet_command(ph_cursor_over(bytes.data, size), &read, NULL),
+                     PH_EFORMAT);
+        ph_fleet_command_clear(&read);
+    }
+    cr_assert_eq(ph_read_fleet_command(ph_cursor_over(bytes.data, bytes.size), &read, NULL), PH_OK);
+    expect_count(read.retracted.items[1], INT64_MAX);
+    cr_expect_null(read.drop.targets.items[0].build);
+    expect_text(read.drop.targets.items[0].workload, "batch");
+    cr_expect(read.drop.until == INT64_MAX && read.drop.received_before == 9000 &&
+              read.pin.origin == -6);
+    expect_text(read.pin.build, "v2");
+    ph_fleet_command_clear(&read);
+    ph_buffer_clear(&bytes);
 }
 
 Test(envelope, notices_any_changed_bit)

@@ -1,6 +1,9 @@
 /* drop.c: removing a selection, or saying what that would remove. */
+#include "common/memory.h"
 #include "daemon/api/endpoint.h"
+#include "daemon/api/fleet_reach.h"
 #include "daemon/api/selection.h"
+#include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/store/upkeep/remove.h"
 #include "daemon/writer/writer.h"
 
@@ -36,7 +39,51 @@ static void reply_with(request *req, const plan *chosen, uint64_t seq, bool drop
     put_count(reply, "windows_left", chosen->catalog.windows.count - chosen->windows.count);
     put_bool(reply, "ends_pin", ends_pin(chosen));
     put_bool(reply, "dropped", dropped);
+    put_reach(reply, req);
     request_reply(req, reply);
+}
+
+/* The selection as it was given, as it must also cover what has yet to come. Fragments of the
+ * current second are left to their ids, so that a push after the reply always counts. */
+static bool read_rule(request *req, ph_drop_rule *rule)
+{
+    ph_selection selection = ph_selection_of(req->profile);
+    bool is_read = read_selection(req, "", &selection);
+    size_t builds = selection.all_builds ? 0 : selection.builds.count;
+    size_t workloads = selection.workloads.count;
+    if (is_read && builds * workloads > PH_MOST_DROP_TARGETS)
+        is_read = fail(&req->why, FAIL_TOO_LARGE, "drop fewer builds or workloads at a time");
+    *rule = (ph_drop_rule){.methods = selection.methods ? selection.methods : PH_ALL_METHODS,
+                           .since = selection.since,
+                           .until = selection.until,
+                           .received_before = req->received};
+    for (size_t b = 0; is_read && (!b || b < builds); b++) {
+        for (size_t w = 0; !w || w < workloads; w++)
+            PH_APPEND(&rule->targets,
+                      (ph_drop_target){builds ? selection.builds.items[b] : NULL,
+                                       workloads ? selection.workloads.items[w].as_given : NULL});
+    }
+    ph_selection_clear(&selection);
+    return is_read;
+}
+
+/* Comes before the windows are removed. A forwarder sends only the ids of its own fragments. */
+static bool send_drop(request *req, store *target, const plan *chosen)
+{
+    fleet_reach reach = reach_of(req);
+    if (reach == REACH_LOCAL)
+        return true;
+    ph_fleet_command command = {.profile = req->profile};
+    bool sent = reach != REACH_REPLICAS || read_rule(req, &command.drop);
+    if (sent) {
+        for (size_t i = 0; i < chosen->windows.count; i++)
+            command_cover_window(&target->db, &command, chosen->windows.items[i].window->id);
+        if (reach == REACH_REPLICAS && ends_pin(chosen))
+            command_change_pin(&target->db, &command, NULL, req->received_ms);
+        store_send_command(target, &command, req->received);
+    }
+    ph_fleet_command_clear(&command);
+    return sent;
 }
 
 static void commit_drop(api_call *call, transaction *batch)
@@ -44,7 +91,8 @@ static void commit_drop(api_call *call, transaction *batch)
     request *req = call->req;
     store *target = batch->store;
     plan chosen = {0};
-    if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog)) {
+    if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog) &&
+        send_drop(req, target, &chosen)) {
         for (size_t i = 0; i < chosen.windows.count; i++)
             store_remove_window(target, chosen.windows.items[i].window->id, BY_DROP);
         if (ends_pin(&chosen))

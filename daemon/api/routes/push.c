@@ -151,7 +151,8 @@ static void encode_for_outbox(push_part *part)
     ph_cursor samples = ph_cursor_over(fragment->samples.data, fragment->samples.size);
     ph_put_whole_delta(&part->whole,
                        &(ph_whole_delta){fragment->to, 1, fragment->tables, fragment->records,
-                                         .samples = samples, .amount = fragment->amount});
+                                         .samples = samples, .amount = fragment->amount,
+                                         .origin = fragment->origin});
 }
 
 static uint64_t new_fragment_id(void)

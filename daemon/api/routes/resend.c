@@ -1,13 +1,13 @@
-/* resend.c: making a forwarder send again what it has kept. */
+/* resend.c: making a daemon send the fleet again what it has kept. */
 #include "daemon/api/endpoint.h"
 #include "daemon/store/outbox.h"
 #include "daemon/writer/writer.h"
 
 static void check_role(api_call *call)
 {
-    if (call->req->settings->fleet.role != ROLE_FORWARD)
+    if (call->req->settings->fleet.role == ROLE_NONE)
         fail(&call->req->why, FAIL_UNSUPPORTED,
-             "this daemon sends nothing, as its fleet.role is not forward");
+             "this daemon sends nothing, as its fleet.role is none");
 }
 
 static void commit_resend(api_call *call, transaction *batch)

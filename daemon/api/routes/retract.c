@@ -5,8 +5,10 @@
 #include "daemon/store/upkeep/retract.h"
 #include "common/memory.h"
 #include "daemon/api/endpoint.h"
+#include "daemon/api/fleet_reach.h"
 #include "daemon/api/fragment_list.h"
 #include "daemon/api/selection.h"
+#include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/writer/writer.h"
 
 #include <stdlib.h>
@@ -150,6 +152,7 @@ static void reply_with(request *req, retraction *self, uint64_t seq, bool retrac
     put_count(reply, "fragments_left", fragments_left(self, NULL));
     put_bool(reply, "ends_pin", ends_pin(self));
     put_bool(reply, "retracted", retracted);
+    put_reach(reply, req);
     request_reply(req, reply);
 }
 
@@ -169,6 +172,18 @@ static bool are_all_still_there(request *req, database *db, fragment_addresses *
     return true;
 }
 
+static void send_retraction(const request *req, const retraction *self, store *target)
+{
+    ph_fleet_command command = {.profile = req->profile};
+    for (size_t i = 0; i < self->addresses.count; i++)
+        PH_APPEND(&command.retracted, self->addresses.items[i].id);
+    /* A forwarder cannot know whether other hosts still have samples of the pinned build. */
+    if (reach_of(req) == REACH_REPLICAS && ends_pin(self))
+        command_change_pin(&target->db, &command, NULL, req->received_ms);
+    store_send_command(target, &command, req->received);
+    ph_fleet_command_clear(&command);
+}
+
 static void commit_retraction(api_call *call, transaction *batch)
 {
     request *req = call->req;
@@ -177,6 +192,8 @@ static void commit_retraction(api_call *call, transaction *batch)
     if (!are_all_still_there(req, &target->db, &self->addresses))
         return;
     store_retract_fragments(target, req->profile, &self->addresses);
+    if (reach_of(req) != REACH_LOCAL)
+        send_retraction(req, self, target);
     batch->removes = true;
     reply_with(req, self, target->state.seq, true);
 }

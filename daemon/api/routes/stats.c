@@ -36,7 +36,7 @@ static json_object *new_stats(const api_call *call)
     metrics_visit(call, put_metric, reply);
     put_problems(reply, call);
     if (call->req->settings->fleet.role != ROLE_NONE) {
-        failure problem = stats_fleet_problem(call->daemon->stats);
+        failure problem = stats_fleet_problem(call->daemon->stats, MOVING_DELTAS);
         put_text(reply, "fleet_problem", problem.code ? problem.error.message : NULL);
     }
     return reply;

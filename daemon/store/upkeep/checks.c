@@ -2,12 +2,14 @@
 
 #include "daemon/store/deltas.h"
 #include "daemon/store/graphs.h"
+#include "daemon/store/inbox.h"
 #include "daemon/store/load.h"
 #include "daemon/store/names.h"
 #include "daemon/store/snapshots.h"
 #include "daemon/store/symbols.h"
+#include "proto/delta_batch.h"
 #include "proto/envelope.h"
-#include "proto/whole_delta.h"
+#include "proto/fleet_command.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -134,17 +136,23 @@ static void examine_snapshot(database *db, db_rows *row, check_memory *memory)
     ph_buffer_clear(&content);
 }
 
-static void examine_whole_delta(database *db, ph_cursor bytes)
+static void examine_outgoing(database *db, ph_cursor bytes)
 {
-    ph_whole_delta delta;
-    db_check_decoded(db, ph_read_own_delta(bytes, &delta), "its delta");
-    ph_whole_delta_clear(&delta);
+    ph_fleet_command command = {0};
+    ph_delta_batch batch = {0};
+    db_check_decoded(db,
+                     ph_is_fleet_command(bytes)
+                         ? ph_read_fleet_command(bytes, &command, NULL)
+                         : ph_read_delta_batch(bytes, &ph_own_limits, &batch, &(ph_error){0}),
+                     "its delta");
+    ph_delta_batch_clear(&batch);
+    ph_fleet_command_clear(&command);
 }
 
 static void examine_unsealed(database *db, db_rows *row, check_memory *memory)
 {
     (void)memory;
-    examine_whole_delta(db, column_bytes(row, 1));
+    examine_outgoing(db, column_bytes(row, 1));
 }
 
 static void examine_sealed(database *db, db_rows *row, check_memory *memory)
@@ -154,7 +162,7 @@ static void examine_sealed(database *db, db_rows *row, check_memory *memory)
     db_check_decoded(db, ph_decompress_delta(column_bytes(row, 1), UINT32_MAX, &plain, NULL),
                      "its delta");
     if (db_ok(db))
-        examine_whole_delta(db, ph_cursor_over(plain.data, plain.size));
+        examine_outgoing(db, ph_cursor_over(plain.data, plain.size));
     ph_buffer_clear(&plain);
 }
 
@@ -319,11 +327,20 @@ const store_check store_checks[] = {
      .fault = "it is missing, but listed as sent"},
     {"the inbox", "SELECT '' WHERE (SELECT count(*) FROM inbox) != 1",
      .fault = "it must have one row"},
-    {"the inbox",
-     "SELECT '' FROM inbox WHERE missing != (SELECT ifnull(sum(gaps), 0) FROM"
-     " (SELECT max(last) - min(first) + 1 - sum(last - first + 1) AS gaps FROM received"
-     "  GROUP BY origin))",
+    {"the inbox", "SELECT '' FROM inbox WHERE missing != " INBOX_GAPS,
      .fault = "its count of missing deltas is wrong"},
+    {"the pin of", "SELECT profile FROM pin_changes WHERE time_ms <= 0",
+     .fault = "the time of its last change is wrong"},
+    {"the retraction of fragment",
+     "SELECT printf('%016x', f.id) FROM fragments f CROSS JOIN retracted r ON r.id = f.id"
+     " JOIN windows w ON w.id = f.window JOIN series s ON s.id = w.series"
+     " JOIN builds b ON b.id = s.build AND b.profile = r.profile"
+     " WHERE NOT w.sealed AND w.damage IS NULL AND EXISTS (SELECT 1 FROM retracted)",
+     .fault = "the fragment still counts"},
+    {"a drop of", "SELECT profile FROM dropped WHERE methods NOT BETWEEN 0 AND 15",
+     .fault = "its methods are not ours"},
+    {"unremoved fragment", "SELECT seq FROM unremoved WHERE seq > " LAST_SEQ,
+     .fault = "the store never had it"},
     {"piece", "SELECT rowid FROM pieces WHERE length != length(bytes) OR start + length > size",
      .fault = "its size is wrong"},
     {0},

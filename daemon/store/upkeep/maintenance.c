@@ -4,6 +4,7 @@
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
 #include "daemon/store/sql.h"
+#include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/store/upkeep/pending_deletes.h"
 #include "daemon/store/upkeep/roll_up.h"
 #include "daemon/store/upkeep/sweep.h"
@@ -57,7 +58,8 @@ static bool forget_keys(store *self, maintenance_round *round)
 
 static bool forget_deltas(store *self, maintenance_round *round)
 {
-    if (outbox_forget(&self->db, round->forget_sent_before))
+    if (outbox_forget(&self->db, round->forget_sent_before) ||
+        store_forget_commands(self, round->forget_commands_before))
         return true;
     size_t messages = inbox_forget(&self->db, round->forget_unmerged_before);
     round->unmerged_forgotten += messages;
@@ -82,7 +84,7 @@ void maintenance_round_clear(maintenance_round *round)
 bool store_maintain(store *self, maintenance_round *round, bool *over, failure *why)
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
-        hold_mass_removal, remove_expired, seal,          roll_up, sum_up,
+        hold_mass_removal, remove_expired, seal,          roll_up,        sum_up,
         sweep_names,       forget_keys,    forget_deltas, give_space_back};
     store_begin(self);
     for (bool worked = false; !worked && round->stage < PH_LENGTH(stages);

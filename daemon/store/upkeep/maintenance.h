@@ -18,6 +18,7 @@ typedef struct {
     int64_t quiet_since; /* windows with a later push are not yet put into totals */
     int64_t forget_keys_before;
     int64_t forget_sent_before;
+    int64_t forget_commands_before;
     int64_t forget_unmerged_before;
     expiry held; /* what it has left for the operator to decide */
     uint64_t unmerged_forgotten;

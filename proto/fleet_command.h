@@ -1,0 +1,56 @@
+/* fleet_command.h: a retract, drop or pin on its way to the aggregators.
+ *
+ *   command = 0 "C" profile  n id*n  m {build workload}*m [methods since until received-before]
+ *             pin-time [pin-origin pin-build]
+ *
+ * Texts end with NUL, and an empty one stands for NULL. Ids and the origin are eight bytes each.
+ * A command may be applied any number of times, before or after the fragments that it covers. */
+#ifndef PH_PROTO_FLEET_COMMAND_H
+#define PH_PROTO_FLEET_COMMAND_H
+
+#include "proto/whole_delta.h"
+
+enum { PH_MOST_DROP_TARGETS = 65536 };
+
+typedef struct {
+    const char *build; /* NULL for all, as is the workload */
+    const char *workload;
+} ph_drop_target;
+
+/* Covers the fragments that were collected from `since` to before `until`, and that their first
+ * daemon received before `received_before`. All three are Unix seconds. */
+typedef struct {
+    PH_ARRAY(ph_drop_target) targets; /* none: nothing is dropped */
+    ph_method_set methods;
+    int64_t since;
+    int64_t until;
+    int64_t received_before;
+} ph_drop_rule;
+
+/* Of two changes, that with the greater (time_ms, origin) holds. */
+typedef struct {
+    int64_t time_ms; /* 0: the pin stays as it is */
+    int64_t origin;
+    const char *build; /* NULL clears the pin */
+} ph_pin_change;
+
+typedef PH_ARRAY(uint64_t) ph_fragment_ids;
+
+/* Owns its arrays, but not its texts. */
+typedef struct {
+    const char *profile;
+    ph_fragment_ids retracted;
+    ph_drop_rule drop;
+    ph_pin_change pin;
+} ph_fleet_command;
+
+void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command);
+
+/* Whether a decompressed message is a command, rather than samples. */
+bool ph_is_fleet_command(ph_cursor message);
+
+/* The command points into `in`. Clear it whatever this returns. */
+ph_status ph_read_fleet_command(ph_cursor in, ph_fleet_command *out, ph_error *err);
+void ph_fleet_command_clear(ph_fleet_command *command);
+
+#endif
