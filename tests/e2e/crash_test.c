@@ -1,5 +1,5 @@
 /* Every acknowledged fragment counts exactly once, however often the daemon is killed or its
- * disk loses power. PROFHUB_ROUNDS says how often. */
+ * disk loses power, and a retracted one not at all. PROFHUB_ROUNDS says how often. */
 #include "support/disk.h"
 #include "support/lines.h"
 #include "support/store.h"
@@ -17,6 +17,7 @@ typedef struct {
     const test_daemon *daemon;
     const atomic_bool *stop;
     size_t number;
+    bool retracts; /* every third push is followed by one that it takes back */
     atomic_uint acknowledged;
     unsigned retries;
     const char *failure;
@@ -28,30 +29,62 @@ static const char *own_record(size_t client_number, unsigned push)
     return format("client%zu_push%07u:1:1\n 1: 1\n", client_number, push);
 }
 
-static bool push_until_acknowledged(client *self, unsigned push)
+/* A reply with the status 0 after giving up. */
+static http_reply send_until_answered(client *self, http_request request)
 {
-    blob fragment = blob_of(format("all:2:1\n 1: 2\n%s", own_record(self->number, push)));
-    const char *key = format("Idempotency-Key: %zu-%u", self->number, push);
-    /* Hours of the past, so that there are always some to roll up. */
-    const char *target = format("app?time=2020-01-%02uT%02u:00", 1 + push / 24 % 28, push % 24);
     for (unsigned tries = 1;; tries++, self->retries++) {
-        http_reply reply = daemon_try_push(self->daemon, target, fragment, ARGS(key));
-        if (reply.status == 200)
-            return true;
+        http_reply reply = http_send(self->daemon->socket, request);
         if ((reply.status != 0 && reply.status != 503) ||
-            tries == PATIENCE_SECONDS * 1000 / RETRY_MS) {
-            self->failure = reply.body.data;
-            return false;
-        }
+            tries == PATIENCE_SECONDS * 1000 / RETRY_MS)
+            return reply;
         sleep_ms(RETRY_MS);
     }
+}
+
+static http_reply push_until_answered(client *self, const char *text, const char *key)
+{
+    /* Hours of the past, so that there are always some to roll up. */
+    unsigned hour = self->acknowledged;
+    const char *path = format("/v1/profiles/app/fragments?time=2020-01-%02uT%02u:00",
+                              1 + hour / 24 % 28, hour % 24);
+    return send_until_answered(
+        self, (http_request){.path = path,
+                             .body = blob_of(text),
+                             .headers = ARGS(format("Idempotency-Key: %zu-%u%s", self->number,
+                                                    self->acknowledged, key))});
+}
+
+static bool is_acknowledged(client *self, http_reply reply)
+{
+    if (reply.status != 200)
+        self->failure = reply.body.data;
+    return reply.status == 200;
+}
+
+static bool push_and_retract(client *self)
+{
+    http_reply pushed = push_until_answered(self, "all:7:7\n 1: 7\njunk:1:1\n 1: 1\n", "-junk");
+    if (!is_acknowledged(self, pushed))
+        return false;
+    const char *path =
+        format("/v1/profiles/app/retract?yes=1&fragment=%s", field_text(pushed.json, "/id"));
+    unsigned retries = self->retries;
+    http_reply reply = send_until_answered(self, (http_request){"POST", .path = path});
+    /* An earlier try may have committed without a reply. */
+    return (reply.status == 404 && self->retries > retries) || is_acknowledged(self, reply);
+}
+
+static bool push_one(client *self)
+{
+    const char *text = format("all:2:1\n 1: 2\n%s", own_record(self->number, self->acknowledged));
+    return is_acknowledged(self, push_until_answered(self, text, "")) &&
+           (!self->retracts || self->acknowledged % 3 || push_and_retract(self));
 }
 
 static void *keep_pushing(void *closure)
 {
     client *self = closure;
-    while (!*self->stop && self->acknowledged < MOST_PUSHES &&
-           push_until_acknowledged(self, self->acknowledged))
+    while (!*self->stop && self->acknowledged < MOST_PUSHES && push_one(self))
         self->acknowledged++;
     return NULL;
 }
@@ -74,6 +107,7 @@ typedef struct {
     test_daemon *daemon;
     random_source source;
     unsigned rounds;
+    bool retracts;
     bool cuts_power;
     bool spares_some_writes; /* in every other cut */
     client clients[CLIENTS];
@@ -96,7 +130,8 @@ static size_t push_through_crashes(trial *self)
     static atomic_bool stop;
     client *clients = self->clients;
     for (size_t i = 0; i < CLIENTS; i++) {
-        clients[i] = (client){.daemon = self->daemon, .stop = &stop, .number = i};
+        clients[i] = (client){
+            .daemon = self->daemon, .stop = &stop, .number = i, .retracts = self->retracts};
         cr_assert_eq(pthread_create(&clients[i].thread, NULL, keep_pushing, &clients[i]), 0);
     }
     for (unsigned round = 0; round < self->rounds; round++) {
@@ -156,6 +191,17 @@ Test(crash, while_folding_and_rolling_up)
     expect_each_once(&self);
     cr_expect_str_neq(store_sql(self.daemon->database, "SELECT id FROM windows WHERE span > 3600"),
                       "");
+}
+
+Test(crash, while_retracting)
+{
+    expect_each_once(&(trial){daemon_start(FOLDING ROLLING_UP), .source = {7}, .retracts = true});
+}
+
+Test(power_cut, while_retracting)
+{
+    expect_each_once(&(trial){daemon_start_on_faulty_disk(FOLDING ROLLING_UP), .source = {8},
+                              .retracts = true, .cuts_power = true, .spares_some_writes = true});
 }
 
 Test(power_cut, while_committing)

@@ -149,6 +149,29 @@ Test(format, a_kill_or_power_cut_during_the_upgrade_loses_nothing)
     daemon_stop(daemon);
 }
 
+Test(format, a_failing_disk_stops_the_upgrade_and_loses_nothing)
+{
+    static const char *const faults[] = {"full", "full-at-sync", "failing-writes", "failing-syncs"};
+    const char *old = store_from_dump("old.db", FORWARDER);
+    store_sql(old, "PRAGMA journal_mode = WAL");
+    test_daemon *daemon = daemon_start_on_faulty_disk(NULL);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        daemon_stop(daemon);
+        file_write(daemon->database, file_read(old));
+        file_write(format("%s.synced", daemon->database), file_read(old));
+        disk_set_fault(daemon, faults[i]);
+        run_result failed = run(daemon->argv);
+        expect_count_at(faults[i], (uint64_t)failed.status, 1);
+        expect_contains(failed.err, "disk");
+        disk_set_fault(daemon, NULL);
+        disk_cut_power(daemon, &(random_source){i});
+        daemon_launch(daemon);
+        expect_known_answers(daemon);
+        expect_known_files(daemon);
+    }
+    daemon_stop(daemon);
+}
+
 /* This fails if the tables change without a migration. */
 Test(format, a_store_of_format_1_ends_up_with_the_tables_of_a_new_one)
 {

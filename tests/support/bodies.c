@@ -50,6 +50,14 @@ blob body_extbinary(const char *text, unsigned flags, unsigned options)
     return body_write(profile, PH_FORMAT_EXTBINARY, options);
 }
 
+blob body_with_symbol(const char *text, const char *symbol)
+{
+    ph_profile *profile = body_parse(blob_of(text));
+    if (ph_names_intern(&profile->symbols, symbol, strlen(symbol)) == PH_NONE)
+        fail_test("out of memory");
+    return body_write(profile, PH_FORMAT_EXTBINARY, PH_WRITE_SYMBOL_LIST);
+}
+
 blob body_gzip(blob body)
 {
     enum { GZIP_WINDOW = MAX_WBITS + 16 };

@@ -13,6 +13,9 @@ blob body_write(const ph_profile *profile, ph_format output, unsigned options);
 /* A text profile as extbinary, with ph_profile_flags() and write options added. */
 blob body_extbinary(const char *text, unsigned flags, unsigned options);
 
+/* A text profile as extbinary, with a symbol list of one name. */
+blob body_with_symbol(const char *text, const char *symbol);
+
 blob body_gzip(blob body);
 
 /* Canonical text of `count` functions with one sample each, 21 bytes a function. */

@@ -14,5 +14,6 @@ void store_edit(const char *path, const char *sql)
     failure why;
     if (!db_finish(&db, &why))
         fail_test("%s: %s", sql, why.error.message);
+    db_checkpoint_on_close(&db, true);
     db_close(&db);
 }
