@@ -2,46 +2,92 @@
 
 #include "common/values.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+static _Thread_local bool *failure_flag;
+
+void json_note_failures_in(bool *flag)
+{
+    failure_flag = flag;
+}
+
+bool json_allocated(bool allocated)
+{
+    must(allocated || failure_flag);
+    if (!allocated)
+        *failure_flag = true;
+    return allocated;
+}
+
+static json_object *checked(json_object *made)
+{
+    json_allocated(made);
+    return made;
+}
+
+/* Returns the member; or frees it, if it could not be added. */
+static json_object *if_added(bool added, json_object *member)
+{
+    if (json_allocated(added))
+        return member;
+    json_object_put(member);
+    return NULL;
+}
+
+static json_object *add_member(json_object *object, const char *key, json_object *value)
+{
+    unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
+    return if_added(object && json_object_object_add_ex(object, key, value, options) == 0, value);
+}
+
+static json_object *put_new(json_object *object, const char *key, json_object *made)
+{
+    return add_member(object, key, checked(made));
+}
+
+static json_object *append_new(json_object *array, json_object *made)
+{
+    return if_added(array && made && json_object_array_add(array, made) == 0, made);
+}
+
 json_object *new_object(void)
 {
-    return must_have(json_object_new_object());
+    return checked(json_object_new_object());
 }
 
 void put_value(json_object *object, const char *key, json_object *value)
 {
-    unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
-    must(json_object_object_add_ex(object, key, value, options) == 0);
+    add_member(object, key, value);
 }
 
 void put_count(json_object *object, const char *key, uint64_t value)
 {
-    put_value(object, key, must_have(json_object_new_uint64(value)));
+    put_new(object, key, json_object_new_uint64(value));
 }
 
 void put_count_if(json_object *object, const char *key, bool known, uint64_t value)
 {
-    put_value(object, key, known ? must_have(json_object_new_uint64(value)) : NULL);
+    put_value(object, key, known ? checked(json_object_new_uint64(value)) : NULL);
 }
 
 void put_real(json_object *object, const char *key, double value)
 {
     char digits[32];
     snprintf(digits, sizeof digits, "%.12g", value);
-    put_value(object, key, must_have(json_object_new_double_s(value, digits)));
+    put_new(object, key, json_object_new_double_s(value, digits));
 }
 
 void put_bool(json_object *object, const char *key, bool value)
 {
-    put_value(object, key, must_have(json_object_new_boolean(value)));
+    put_new(object, key, json_object_new_boolean(value));
 }
 
 void put_text(json_object *object, const char *key, const char *text)
 {
-    put_value(object, key, text ? must_have(json_object_new_string(text)) : NULL);
+    put_value(object, key, text ? checked(json_object_new_string(text)) : NULL);
 }
 
 void put_time(json_object *object, const char *key, int64_t time)
@@ -66,43 +112,38 @@ void put_share(json_object *object, const char *key, uint64_t part, uint64_t who
     double share = whole ? (double)part / (double)whole : 0;
     char digits[32];
     snprintf(digits, sizeof digits, "%.6f", share);
-    put_value(object, key, must_have(json_object_new_double_s(share, digits)));
+    put_new(object, key, json_object_new_double_s(share, digits));
 }
 
 json_object *put_object(json_object *object, const char *key)
 {
-    json_object *member = new_object();
-    put_value(object, key, member);
-    return member;
+    return put_new(object, key, json_object_new_object());
 }
 
 json_object *put_array(json_object *object, const char *key)
 {
-    json_object *member = must_have(json_object_new_array());
-    put_value(object, key, member);
-    return member;
+    return put_new(object, key, json_object_new_array());
 }
 
 json_object *append_object(json_object *array)
 {
-    json_object *member = new_object();
-    must(json_object_array_add(array, member) == 0);
-    return member;
+    return append_new(array, json_object_new_object());
 }
 
 void append_count(json_object *array, uint64_t value)
 {
-    must(json_object_array_add(array, must_have(json_object_new_uint64(value))) == 0);
+    append_new(array, json_object_new_uint64(value));
 }
 
 void append_text(json_object *array, const char *text)
 {
-    must(json_object_array_add(array, must_have(json_object_new_string(text))) == 0);
+    append_new(array, json_object_new_string(text));
 }
 
 const char *json_text(json_object *object)
 {
+    errno = 0;
     const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
-    must(text != NULL);
-    return text;
+    /* json-c leaves out some pieces in silence when its buffer cannot grow. */
+    return json_allocated(text && !(failure_flag && errno == ENOMEM)) ? text : NULL;
 }

@@ -10,6 +10,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A lack of memory ends the program, unless the thread has given a flag. Then the flag is set, and
+ * these functions return NULL and accept NULL for a container. Giving NULL ends that. */
+void json_note_failures_in(bool *flag);
+
+/* Treats another allocation for the reply in the same way. Returns `allocated`. */
+bool json_allocated(bool allocated);
+
 json_object *new_object(void);
 
 /* Takes over `value`; NULL is null. */

@@ -25,9 +25,10 @@ log_level: info
 # queries. Values: from 1 to 256. Needs a restart.
 #workers: 4
 
-# Memory for caching merged profiles and function names. When the cache is full, the least recently
-# used entry is dropped, and read from the store again when needed. A query that needs more memory
-# than this is still answered. Values: at least 1KiB. Needs a restart.
+# Memory for cached profiles and for the pushes and queries under way. When that is used up, the
+# least recently used profile is dropped from the cache, and large requests wait. A query that needs
+# more memory than this is still answered. The manual's page on limits says how much to allow on
+# top. Values: at least 1KiB. Needs a restart.
 memory_budget: 1GiB
 
 # Who may use the Unix socket besides root and the daemon's own user, who have every right. List

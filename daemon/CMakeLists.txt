@@ -8,7 +8,7 @@ add_dependencies(profhubd_answers route_table)
 
 # All of the daemon but main(), so that tests can link its parts.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(REMOVE_ITEM sources main.c ${on_public_headers})
+list(REMOVE_ITEM sources main.c allocator.c ${on_public_headers})
 if(NOT PROFHUB_FLEET)
   list(FILTER sources EXCLUDE REGEX "^fleet/")
 endif()
@@ -17,8 +17,11 @@ target_link_libraries(profhub_daemon PUBLIC profhub_proto PkgConfig::DAEMON_DEPS
 
 profhub_embed(profhub_daemon store/format_2.sql)
 
-add_executable(profhubd main.c)
+add_executable(profhubd main.c allocator.c)
 target_link_libraries(profhubd PRIVATE profhub_daemon)
+foreach(function malloc calloc reallocarray strdup strndup free)
+  target_link_options(profhubd PRIVATE LINKER:--wrap=${function})
+endforeach()
 
 file(GLOB web_files CONFIGURE_DEPENDS ../web/*.html ../web/*.css ../web/*.js ../web/*.svg)
 profhub_embed(profhub_daemon ${web_files})

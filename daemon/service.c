@@ -32,12 +32,18 @@ static void run_loop(service *self, uv_loop_t *loop)
     supervisor_stop(&self->supervisor);
 }
 
+static uint64_t shrink_views(void *views, uint64_t bytes)
+{
+    return view_cache_shrink(views, bytes);
+}
+
 static bool serve(service *self, const config *settings, uv_loop_t *loop, failure *why)
 {
-    /* The rest of the budget is for the writer, and for selections on their way in or out. */
+    /* The cache shares three quarters of the budget with running jobs. The rest is the writer's. */
     view_cache_init(&self->views, settings->memory_budget / 2);
+    account_init(&self->memory, settings->memory_budget / 4 * 3, shrink_views, &self->views);
     mailbox_open(&self->mailbox, loop);
-    daemon_parts parts = {&self->writer, &self->views, &self->stats};
+    daemon_parts parts = {&self->writer, &self->views, &self->stats, &self->memory};
     self->server = (server){api_start(&self->api, parts, settings), &self->settings, &self->stats,
                             &self->listener, .mailbox = &self->mailbox};
     service_use_settings(self, settings);
@@ -51,6 +57,7 @@ static bool serve(service *self, const config *settings, uv_loop_t *loop, failur
 #endif
     writer_stop(&self->writer);
     mailbox_close(&self->mailbox);
+    account_destroy(&self->memory);
     view_cache_destroy(&self->views);
     return started;
 }

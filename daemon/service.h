@@ -5,6 +5,7 @@
 #include "daemon/api/api.h"
 #include "daemon/cache/views.h"
 #include "daemon/http/server.h"
+#include "daemon/runtime/memory_account.h"
 #include "daemon/runtime/supervisor.h"
 #include "daemon/writer/writer.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     stats stats;
     writer writer;
     view_cache views;
+    memory_account memory;
     struct fleet *fleet; /* or NULL */
     api api;
     mailbox mailbox;

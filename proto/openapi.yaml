@@ -1552,6 +1552,8 @@ components:
         selection_loads: {type: integer, description: Selections that were read whole from the store}
         partial_loads: {type: integer, description: Queries for head that read only their own functions from the store}
         selection_updates: {type: integer, description: Times that only new data was added to a cached selection}
+        reserved_bytes: {type: integer, description: Memory reserved for the pushes and queries under way}
+        waiting_for_memory: {type: integer, description: Pushes and queries that wait for memory}
         store_bytes: {type: integer}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         removed_windows: {type: integer, description: "By drop, expire and retention"}

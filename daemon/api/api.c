@@ -1,7 +1,9 @@
 #include "daemon/api/api.h"
 
+#include "base/count.h"
 #include "daemon/api/query.h"
 #include "daemon/cache/views.h"
+#include "daemon/runtime/memory_account.h"
 #include "daemon/writer/writer.h"
 
 #include <assert.h>
@@ -21,6 +23,7 @@ typedef struct {
     job_queue *queue; /* of its lane */
     job job;
     write_job write;
+    reservation memory;
 } running_call;
 
 static void begin(void *closure, request *req)
@@ -31,6 +34,7 @@ static void begin(void *closure, request *req)
     *run = (running_call){
         .call = {req, &self->daemon, .needs = chosen->needs, .commit = chosen->commit},
         .endpoint = chosen};
+    run->memory = (reservation){self->daemon.memory, .retry = &run->job};
     run->call.state = chosen->state_size ? must_have(calloc(1, chosen->state_size)) : NULL;
     req->context = run;
     if (chosen->prepare)
@@ -43,6 +47,7 @@ static void release(request *req)
     if (run->endpoint->clear_state)
         run->endpoint->clear_state(run->call.state);
     free(run->call.state);
+    reservation_release(&run->memory);
     free(run);
 }
 
@@ -84,24 +89,57 @@ static void report_damage(const api_call *call, database *db)
     db_finish(db, &(failure){0});
 }
 
+/* After a metered stage. If the meter stopped it, the call waits to run it again, and so no longer
+ * belongs to this thread. Asking for twice as much keeps the work that is repeated small. */
+static bool starts_again(running_call *run, meter_reading reading)
+{
+    request *req = run->call.req;
+    if (!reading.needed || !req->why.code)
+        return false;
+    req->why = (failure){0};
+    json_object_put(req->nearest);
+    req->nearest = NULL;
+    if (reservation_request(&run->memory, ph_count_add(reading.needed, reading.needed)))
+        queue_push(run->queue, &run->job);
+    return true;
+}
+
+/* What the call still has in memory stays reserved until its commit is over. */
+static void conclude(running_call *run, uint64_t in_use)
+{
+    api_call *call = &run->call;
+    memory_account *account = call->daemon->memory;
+    bool was_large = run->memory.bytes > SMALL_JOB_BYTES;
+    if (call->commit && !call->req->why.code) {
+        reservation_settle(&run->memory, in_use);
+        run->write = (write_job){apply_commit, finish_commit, .job.flow = run->job.flow};
+        writer_submit(call->daemon->writer, &run->write);
+    } else {
+        reservation_release(&run->memory);
+        finish(run);
+    }
+    if (was_large)
+        account_trim(account);
+}
+
 static void run_answer(job *self, void *db)
 {
     running_call *run = CONTAINER_OF(self, running_call, job);
     api_call *call = &run->call;
-    const failure *why = &call->req->why;
+    self->run = run_answer;
     call->db = db;
-    view *occupied = run->endpoint->answer && !why->code ? query_run(call, run->endpoint) : NULL;
+    meter_start(&run->memory);
+    view *occupied =
+        run->endpoint->answer && !call->req->why.code ? query_run(call, run->endpoint) : NULL;
+    meter_reading reading = meter_stop();
     call->db = NULL;
     if (db)
         report_damage(call, db);
     if (occupied) {
-        self->run = run_answer;
+        reservation_release(&run->memory);
         view_await(call->daemon->views, occupied, self, run->queue);
-    } else if (call->commit && !why->code) {
-        run->write = (write_job){apply_commit, finish_commit, .job.flow = self->flow};
-        writer_submit(call->daemon->writer, &run->write);
-    } else {
-        finish(run);
+    } else if (!starts_again(run, reading)) {
+        conclude(run, reading.in_use);
     }
 }
 
@@ -112,6 +150,28 @@ static void run_handler(job *self, void *db)
     if (run->endpoint->handle)
         run->endpoint->handle(&run->call);
     run_answer(self, db);
+}
+
+static void run_parser(job *self, void *unused)
+{
+    (void)unused;
+    running_call *run = CONTAINER_OF(self, running_call, job);
+    assert(!run->endpoint->answer);
+    meter_start(&run->memory);
+    run->endpoint->handle(&run->call);
+    meter_reading reading = meter_stop();
+    if (starts_again(run, reading))
+        return;
+    request_drop_body(run->call.req);
+    conclude(run, reading.in_use);
+}
+
+/* False if the call waits for memory. The meter corrects the guess, which only spares restarts. */
+static bool reserve_for_parser(running_call *run)
+{
+    enum { TIMES_THE_BODY = 3, LEAST = 32 << 10 };
+    run->job.run = run_parser;
+    return reservation_request(&run->memory, run->call.req->body_size * TIMES_THE_BODY + LEAST);
 }
 
 static bool dispatch(void *closure, request *req)
@@ -128,10 +188,25 @@ static bool dispatch(void *closure, request *req)
         request_allow_streaming(req);
     self->daemon.stats->pushes_waiting += chosen == LANE_PUSH;
     run->call.seq = self->daemon.writer->seq;
-    run->queue = &self->pools[chosen].queue;
+    run->queue = run->memory.retry_queue = &self->pools[chosen].queue;
     run->job = (job){.flow = req->flow, .run = run_handler};
-    queue_push(run->queue, &run->job);
+    if (!run->endpoint->parses_body || reserve_for_parser(run))
+        queue_push(run->queue, &run->job);
     return false;
+}
+
+static void abandon(request *req)
+{
+    running_call *run = req->context;
+    if (!reservation_cancel_wait(&run->memory))
+        return;
+    fail(&req->why, FAIL_BUSY, "the client left while the request was waiting for memory");
+    finish(run);
+}
+
+static bool is_short_of_memory(void *closure)
+{
+    return account_read(((api *)closure)->daemon.memory).is_blocked;
 }
 
 static void note_reply(void *closure, const request *req, failure_code code, uint64_t started)
@@ -179,8 +254,8 @@ http_app api_start(api *self, daemon_parts daemon, const config *settings)
     /* One more, so that a quick question need not wait behind slow ones. */
     pool_start(&self->pools[LANE_QUERY], settings->workers + 1);
     pool_start(&self->pools[LANE_EXPORT], settings->limits.exports);
-    return (http_app){routes,     PH_LENGTH(routes), begin, dispatch,
-                      note_reply, release,           self,  monitoring_routes};
+    return (http_app){routes, PH_LENGTH(routes), begin,   dispatch,          note_reply, release,
+                      self,   monitoring_routes, abandon, is_short_of_memory};
 }
 
 void api_stop(api *self)

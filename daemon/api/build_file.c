@@ -17,13 +17,14 @@ static bool send_piece(void *closure, const void *data, size_t size)
     build_file_sender *self = closure;
     query *q = self->q;
     if (!self->started) {
+        meter_settle();
         warn_left_out(q, self->file.hashed, "is known only by its MD5 hash");
         warn_left_out(q, self->file.unwritable, "the file's syntax cannot hold");
         put_count(q->reply, "lines", self->file.lines);
         describe_file(q->req, TEXT_FILE, q->reply);
         self->started = true;
     }
-    return request_write(q->req, data, size);
+    return query_write(q, data, size);
 }
 
 void build_file_sender_init(build_file_sender *self, query *q)

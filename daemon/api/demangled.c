@@ -1,16 +1,10 @@
 #include "daemon/api/demangled.h"
 
-#include "common/json.h"
-#include "daemon/runtime/failure.h"
 #include "query/demangle.h"
 
 #include <json_visit.h>
 #include <stdlib.h>
-
-typedef struct {
-    json_object *names;
-    size_t bytes;
-} glossary;
+#include <string.h>
 
 static bool names_a_function(const char *key)
 {
@@ -31,19 +25,29 @@ static int note_name(json_object *value, int flags, json_object *parent, const c
     const char *spelled = json_object_get_string(value);
     if (json_object_object_get_ex(self->names, spelled, NULL))
         return JSON_C_VISIT_RETURN_CONTINUE;
-    char *readable = must_have(ph_demangle_subject(spelled));
-    if (strcmp(readable, spelled) != 0)
-        must(!json_object_object_add(self->names, spelled,
-                                     must_have(json_object_new_string(readable))));
+    char *readable = ph_demangle_subject(spelled);
+    if (!json_allocated(readable))
+        return JSON_C_VISIT_RETURN_STOP;
+    if (strcmp(readable, spelled) != 0) {
+        json_object *text = json_object_new_string(readable);
+        if (!json_allocated(text && json_object_object_add(self->names, spelled, text) == 0))
+            json_object_put(text);
+    }
     self->bytes += strlen(readable);
     free(readable);
     return self->bytes < PH_MAX_DEMANGLED_REPLY ? JSON_C_VISIT_RETURN_CONTINUE
                                                 : JSON_C_VISIT_RETURN_STOP;
 }
 
-void put_demangled(json_object *reply)
+void glossary_add_names(glossary *self, json_object *piece)
 {
-    glossary self = {new_object(), 0};
-    json_c_visit(reply, 0, note_name, &self);
-    put_value(reply, "demangled", self.names);
+    self->names = self->names ? self->names : new_object();
+    if (self->names && self->bytes < PH_MAX_DEMANGLED_REPLY)
+        json_c_visit(piece, 0, note_name, self);
+}
+
+void put_glossary(json_object *reply, glossary *self)
+{
+    glossary_add_names(self, reply);
+    put_value(reply, "demangled", json_object_get(self->names));
 }

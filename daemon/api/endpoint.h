@@ -6,7 +6,9 @@
  *   prepare   on the loop, before the body has come
  *   handle    on a thread of the endpoint's lane
  *   answer    on such a thread, with the selection merged; see query.h
- *   commit    in the writer's transaction */
+ *   commit    in the writer's transaction
+ *
+ * `answer` is metered: if it fails because other jobs have the memory, it waits and runs again. */
 #ifndef PROFHUBD_API_ENDPOINT_H
 #define PROFHUBD_API_ENDPOINT_H
 
@@ -23,6 +25,7 @@ typedef struct {
     struct writer *writer;
     struct view_cache *views;
     struct stats *stats;
+    struct memory_account *memory;
 } daemon_parts;
 
 struct query;
@@ -58,6 +61,7 @@ typedef struct {
     void (*handle)(api_call *call);
     void (*answer)(struct query *q);
     commit_stage commit;
+    bool parses_body; /* `handle` is metered as `answer` is, and the body is freed after it */
     unsigned needs;
     size_t default_top; /* 0 is all rows */
     size_t state_size;

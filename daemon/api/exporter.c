@@ -77,7 +77,7 @@ ph_export *exporter_prepare(query *q)
     ph_export_options options = ((exporter *)q->call->state)->options;
     options.thin = query_is_thin(q, &options.sampled);
     ph_export *prepared;
-    ph_status status = ph_export_prepare(q->profile, &options, &prepared, query_error(q));
+    ph_status status = METERED(ph_export_prepare(q->profile, &options, &prepared, query_error(q)));
     query_check(q, status);
     if (status == PH_ENOTFOUND)
         q->req->why.code = FAIL_EMPTY_SELECTION;
@@ -101,7 +101,8 @@ bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
 {
     exporter *self = q->call->state;
     file_recorder *recorder = recorder_new(keep);
-    ph_status status = ph_export_write(prepared, recorder_take, recorder, query_error(q));
+    ph_status status = METERED(ph_export_write(prepared, recorder_take, recorder, query_error(q)));
+    exported_file_release(self->file);
     self->file = recorder_finish(recorder);
     if (!query_check(q, status))
         return false;

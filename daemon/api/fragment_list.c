@@ -140,13 +140,15 @@ static void put_fragment(json_object *out, const request *req, const listed_frag
     put_bool(out, "retractable", fragment_is_retractable(req, window, row));
 }
 
-void put_fragment_list(json_object *reply, const request *req, fragment_list *list)
+void put_fragment_list(json_object *reply, const request *req, fragment_list *list,
+                       row_writer *rows)
 {
     trim(list);
     put_count(reply, "total", list->offered);
     json_object *fragments = put_array(reply, "fragments");
     for (size_t i = 0; i < list->kept.count; i++)
-        put_fragment(append_object(fragments), req, &list->kept.items[i]);
+        put_fragment(rows ? rows_append(rows, reply, fragments) : append_object(fragments), req,
+                     &list->kept.items[i]);
 }
 
 void fragment_list_clear(fragment_list *list)

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_API_FRAGMENT_LIST_H
 #define PROFHUBD_API_FRAGMENT_LIST_H
 
+#include "daemon/api/rows.h"
 #include "daemon/cache/plan.h"
 #include "daemon/http/request.h"
 #include "daemon/store/fragments.h"
@@ -55,7 +56,8 @@ bool fragment_list_offer(void *list, const window_info *window, const fragment_r
 void put_fragment_id(json_object *out, uint64_t id);
 
 /* Adds "total" and "fragments". */
-void put_fragment_list(json_object *reply, const request *req, fragment_list *list);
+void put_fragment_list(json_object *reply, const request *req, fragment_list *list,
+                       row_writer *rows /* or NULL */);
 void fragment_list_clear(fragment_list *list);
 
 /* For messages; both return a string to free(). "fragment ID (file 'a.prof', sender 'web1')" */

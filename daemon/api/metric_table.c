@@ -2,6 +2,7 @@
 
 #include "base/count.h"
 #include "daemon/cache/views.h"
+#include "daemon/runtime/memory_account.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/writer/writer.h"
 
@@ -82,6 +83,7 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
     const counters now = stats_read(daemon->stats);
     const store_state state = writer_state(daemon->writer);
     const damage_report damage = writer_damage(daemon->writer);
+    const account_usage memory = account_read(daemon->memory);
     failure problem;
     /* clang-format off */
     const metric rows[] = {
@@ -118,6 +120,9 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
          .value = daemon->views->partial_loads},
         {"selection_updates", COUNTER, "Times that only new data was added to a cached selection.",
          .value = daemon->views->updates},
+        {"reserved_bytes", GAUGE, "Memory reserved for the pushes and queries under way.",
+         .value = memory.reserved_bytes},
+        {"waiting_for_memory", GAUGE, "Pushes and queries that wait for memory.", .value = memory.waiting_jobs},
         {"store_bytes", GAUGE, "Size of the store with its write-ahead log.",
          .value = size_of_file(path, "") + size_of_file(path, "-wal")},
         {"disk_free_bytes", GAUGE, "Free space on the store's file system.", .value = disk_space_at(path).free},

@@ -12,7 +12,8 @@ void put_name(json_object *object, const char *key, const ph_name *name)
 
 void put_path(json_object *object, const char *key, const ph_profile *profile, ph_path path)
 {
-    char *text = must_have(ph_path_text(profile, path));
+    char *text = ph_path_text(profile, path);
+    json_allocated(text);
     put_text(object, key, text);
     free(text);
 }

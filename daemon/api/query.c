@@ -1,10 +1,11 @@
 #include "daemon/api/query.h"
 
-#include "daemon/api/demangled.h"
+#include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
 #include "daemon/cache/views.h"
 #include "daemon/writer/writer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -176,6 +177,7 @@ view *query_run(api_call *call, const endpoint *answering)
                              .warnings = must_have(json_object_new_array()),
                              .top = request_number(req, "top", answering->default_top)}};
     query *q = &self.q;
+    q->rows = &(row_writer){.req = req};
     if (read_lookup_options(req, &q->lookup) && open_selections(&self, call->needs)) {
         uv_thread_t thread;
         bool summarising =
@@ -185,23 +187,32 @@ view *query_run(api_call *call, const endpoint *answering)
             uv_thread_join(&thread);
     }
     close_selections(&self);
-    if (!req->why.code && !self.occupied && !req->reply) {
-        if (request_switch(req, "demangle"))
-            put_demangled(q->reply);
-        request_reply(req, json_object_get(q->reply));
-    }
+    if (!self.occupied)
+        rows_finish(q->rows, q->reply);
     json_object_put(q->reply);
     json_object_put(q->warnings);
     return self.occupied;
 }
 
-bool query_check(query *q, ph_status status)
+bool query_conclude_allocation(query *q, ph_status status)
 {
-    return succeeded(&q->req->why, status, FAIL_BAD_PARAMETER);
+    return status == PH_OK || fail(&q->req->why, FAIL_BUSY, "out of memory");
+}
+
+json_object *append_row(query *q, json_object *array)
+{
+    return rows_append(q->rows, q->reply, array);
+}
+
+bool query_write(void *q, const void *data, size_t size)
+{
+    meter_settle();
+    return request_write(((query *)q)->req, data, size);
 }
 
 void query_warn(void *q, const char *warning)
 {
+    assert(!((query *)q)->rows->array);
     append_text(((query *)q)->warnings, warning);
 }
 
@@ -291,5 +302,6 @@ void describe_file(request *req, const char *content_type, json_object *answer)
     shorten_list(answer, "builds");
     shorten_list(answer, "workloads");
     req->reply_type = content_type;
+    free(req->answer_header);
     req->answer_header = must_have(strdup(json_text(answer)));
 }

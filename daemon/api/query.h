@@ -3,6 +3,7 @@
 #define PROFHUBD_API_QUERY_H
 
 #include "daemon/api/endpoint.h"
+#include "daemon/runtime/meter.h"
 
 #include <profhub/query.h>
 
@@ -16,6 +17,7 @@ typedef struct query {
     uint64_t seq;            /* the last commit that the profile includes */
     json_object *reply;      /* has "seq", "selection" and "warnings" */
     json_object *warnings;   /* its member */
+    struct row_writer *rows;
     size_t top;
     ph_lookup_options lookup;
     unsigned nearest_searches;
@@ -31,8 +33,20 @@ static inline ph_error *query_error(query *q)
     return &q->req->why.error;
 }
 
-/* Takes the result of a library call that was given query_error(). */
-bool query_check(query *q, ph_status status);
+/* Makes a library call that is given query_error(), within the memory that the request may have.
+ * If other jobs have that memory, the call fails and the whole answer runs again later. */
+#define query_check(q, call) succeeded(&(q)->req->why, METERED(call), FAIL_BAD_PARAMETER)
+
+/* The same for a call that returns false if it is out of memory. */
+#define query_allocated(q, call) query_conclude_allocation(q, METERED((call) ? PH_OK : PH_ENOMEM))
+bool query_conclude_allocation(query *q, ph_status status);
+
+/* append_object() for an array that grows with the profile, and is the last member of the reply so
+ * far. Give all warnings first. See rows_append(). */
+json_object *append_row(query *q, json_object *array);
+
+/* A ph_sink that sends a file as the query's reply. */
+bool query_write(void *q, const void *data, size_t size);
 
 /* A ph_warning_sink for a query. */
 void query_warn(void *q, const char *warning);
@@ -59,7 +73,7 @@ uint64_t query_export_budget(const query *q);
 #define BINARY_FILE "application/octet-stream"
 
 /* For a reply that is a file: sets its type, and sends `answer` in a header. Call it before
- * request_write(). */
+ * query_write(). */
 void describe_file(request *req, const char *content_type, json_object *answer);
 
 #endif

@@ -71,7 +71,7 @@ void append_plan_warnings(json_object *warnings, const plan *self)
         append_text(warnings, self->decay_warning);
 }
 
-const char *put_default_build(json_object *reply, catalog *known)
+void put_default_build(json_object *reply, catalog *known)
 {
     const ph_selection everything = ph_selection_of(NULL);
     default_build chosen = default_build_of(known, &everything);
@@ -80,7 +80,6 @@ const char *put_default_build(json_object *reply, catalog *known)
     json_object *warnings = put_array(reply, "warnings");
     if (chosen.warning)
         append_text(warnings, chosen.warning);
-    return chosen.name;
 }
 
 void fail_unknown_profile(request *req, database *db, const char *profile)

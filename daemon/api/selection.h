@@ -24,8 +24,8 @@ void put_plan(json_object *out, const char *profile, const plan *self);
 /* Appends what the plan has passed over. */
 void append_plan_warnings(json_object *warnings, const plan *self);
 
-/* Adds "default_build", "pinned" and "warnings", for the whole profile, and returns the first. */
-const char *put_default_build(json_object *reply, catalog *known);
+/* Adds "default_build", "pinned" and "warnings", for the whole profile. */
+void put_default_build(json_object *reply, catalog *known);
 
 /* A profile's "kind", null unless `has_kind`, and its other "flags". */
 void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);

@@ -1,5 +1,6 @@
 #include "daemon/cache/merged.h"
 
+#include "daemon/runtime/meter.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/load.h"
 #include "daemon/store/symbols.h"
@@ -38,28 +39,40 @@ void merged_free(merged *self)
     free(self);
 }
 
-static ph_id_list copy_ids(const ph_id_list *ids)
+static bool copy_ids(const ph_id_list *ids, ph_id_list *out)
 {
-    ph_id_list copy = {0};
-    for (size_t i = 0; i < ids->count; i++)
-        must(PH_PUSH(&copy, ids->items[i]));
-    return copy;
+    bool copied = true;
+    for (size_t i = 0; i < ids->count && copied; i++)
+        copied = PH_PUSH(out, ids->items[i]);
+    return copied;
+}
+
+static ph_status copy_profile(const ph_profile *profile, ph_profile **out)
+{
+    *out = ph_profile_copy(profile);
+    return *out ? PH_OK : PH_ENOMEM;
 }
 
 merged *merged_hand_over(merged *self)
 {
-    ph_profile *profile = ph_profile_copy(self->profile);
-    if (!profile)
+    ph_profile *profile;
+    if (METERED(copy_profile(self->profile, &profile)) != PH_OK)
         return NULL;
     merged *copy = around(profile);
+    for (size_t i = 0; i < self->dictionaries.count; i++) {
+        const ph_id_map *ids = &self->dictionaries.items[i].ids;
+        must(PH_PUSH(&copy->dictionaries, self->dictionaries.items[i]));
+        ph_id_map *copied = &copy->dictionaries.items[i].ids;
+        *copied = (ph_id_map){0};
+        if (!copy_ids(&ids->names, &copied->names) ||
+            !copy_ids(&ids->contexts, &copied->contexts)) {
+            merged_free(copy);
+            return NULL;
+        }
+    }
     copy->extras = self->extras;
     copy->weighed = self->weighed;
     self->weighed = (weighing){0};
-    for (size_t i = 0; i < self->dictionaries.count; i++) {
-        loaded_dictionary copied = self->dictionaries.items[i];
-        copied.ids = (ph_id_map){copy_ids(&copied.ids.names), copy_ids(&copied.ids.contexts)};
-        must(PH_PUSH(&copy->dictionaries, copied));
-    }
     return copy;
 }
 
@@ -194,8 +207,9 @@ bool merged_summary(merged *self, ph_summary *out, failure *why)
 {
     uv_mutex_lock(&self->summary_lock);
     if (!self->has_summary)
-        self->has_summary = succeeded(
-            why, ph_summary_compute(self->profile, &self->summary, &why->error), FAIL_INTERNAL);
+        self->has_summary =
+            succeeded(why, METERED(ph_summary_compute(self->profile, &self->summary, &why->error)),
+                      FAIL_INTERNAL);
     bool computed = self->has_summary;
     *out = self->summary;
     uv_mutex_unlock(&self->summary_lock);
@@ -215,9 +229,7 @@ bool merged_start_summary(merged *self, uv_thread_t *thread)
         return false;
     bool needed = !self->has_summary;
     uv_mutex_unlock(&self->summary_lock);
-    if (needed)
-        start_thread(thread, summarise, self);
-    return needed;
+    return needed && try_to_start_thread(thread, summarise, self);
 }
 
 size_t merged_bytes(const merged *self)

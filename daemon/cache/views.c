@@ -402,3 +402,19 @@ void view_release(view_cache *cache, lease *held)
     release_plan(&(shared_plan *){CONTAINER_OF(held->plan, shared_plan, plan)});
     leave(cache, self);
 }
+
+uint64_t view_cache_shrink(view_cache *cache, uint64_t bytes)
+{
+    struct view_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
+    uv_mutex_lock(&cache->lock);
+    for (view *candidate = TAILQ_LAST(&cache->by_recency, view_list), *newer;
+         candidate && cache->bytes > bytes; candidate = newer) {
+        newer = TAILQ_PREV(candidate, view_list, link);
+        if (!candidate->users)
+            evict(cache, candidate, &evicted);
+    }
+    uint64_t left = cache->bytes;
+    uv_mutex_unlock(&cache->lock);
+    free_views(&evicted);
+    return left;
+}

@@ -33,6 +33,9 @@ void view_cache_destroy(view_cache *cache);
 
 uint64_t view_cache_bytes(view_cache *cache);
 
+/* Evicts idle views until the cache has at most `bytes`. Returns the bytes that are left. */
+uint64_t view_cache_shrink(view_cache *cache, uint64_t bytes);
+
 typedef struct {
     view *view;
     merged *merged;

@@ -70,9 +70,7 @@ const setting setting_table[] = {
      .help = "Threads that parse pushes; by default one per core, up to 16. The same number of "
              "threads answer queries."},
     {SETTING(memory_budget, size, NEEDS_RESTART), .min = "1KiB", .initial = "1GiB",
-     .help = "Memory for caching merged profiles and function names. When the cache is full, the "
-             "least recently used entry is dropped, and read from the store again when needed. A "
-             "query that needs more memory than this is still answered."},
+     .help = "Memory for cached profiles and for the pushes and queries under way. When that is used up, the least recently used profile is dropped from the cache, and large requests wait. A query that needs more memory than this is still answered. The manual's page on limits says how much to allow on top."},
 
     {"access",
      .help = "Who may use the Unix socket besides root and the daemon's own user, who have every "

@@ -19,6 +19,10 @@ typedef struct {
     void *closure;
     /* Answered even at the limit of connections. Ends with NULL, or is NULL. */
     const ph_route *const *monitoring_routes;
+    /* These two may be NULL. Once a second, while a request that was handed on has no client. */
+    void (*abandon)(request *req);
+    /* Whether requests wait for memory that slow clients' replies may be holding. */
+    bool (*is_short_of_memory)(void *closure);
 } http_app;
 
 #endif

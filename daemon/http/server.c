@@ -5,6 +5,7 @@
 #include "daemon/http/exchange.h"
 #include "daemon/runtime/tcp.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -71,16 +72,31 @@ static void pump(void *closure)
         uv_stop(self->timeout.loop);
 }
 
+/* libmicrohttpd does not watch a suspended connection. */
+static bool has_hung_up(const exchange *ex)
+{
+    if (!ex->connection)
+        return true;
+    struct pollfd peer = {
+        MHD_get_connection_info(ex->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .events = ex->over_tcp ? POLLRDHUP : 0};
+    return poll(&peer, 1, 0) > 0;
+}
+
 static void on_second(uv_timer_t *handle)
 {
     server *self = handle->data;
+    const http_app *app = &self->app;
     for (exchange *ex = LIST_FIRST(&self->exchanges); ex; ex = LIST_NEXT(ex, link)) {
         exchange_tick(ex);
+        if (app->abandon && ex->working && !ex->streaming && has_hung_up(ex))
+            app->abandon(&ex->req);
         ex->seconds_kept_waiting += self->draining && !ex->suspended;
         if (ex->stream && exchange_is_out_of_time(ex))
             stream_abandon(ex->stream);
     }
-    bool is_short_of_memory = held_memory_is_short(&self->held);
+    bool is_short_of_memory = held_memory_is_short(&self->held) ||
+                              (app->is_short_of_memory && app->is_short_of_memory(app->closure));
     for (size_t i = 0; i < self->socket_count; i++)
         clients_cut_slow(&self->sockets[i], is_short_of_memory);
     log_limit_tick(&self->refusals_logged, "refusals");

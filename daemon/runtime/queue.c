@@ -137,7 +137,7 @@ static void work_as_extra(void *argument)
         uv_thread_join(&previous);
 }
 
-static bool try_to_start(uv_thread_t *thread, uv_thread_cb run, void *argument)
+bool try_to_start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument)
 {
     /* Enough for the deepest profile, whatever the stack limit that we were started with. */
     const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, (size_t)16 << 20};
@@ -146,7 +146,7 @@ static bool try_to_start(uv_thread_t *thread, uv_thread_cb run, void *argument)
 
 void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument)
 {
-    must(try_to_start(thread, run, argument));
+    must(try_to_start_thread(thread, run, argument));
 }
 
 void pool_give_back_slot(void)
@@ -156,7 +156,8 @@ void pool_give_back_slot(void)
         return;
     uv_mutex_lock(&pool->queue.lock);
     uv_thread_t thread;
-    if (pool->extra_threads == pool->without_slot && try_to_start(&thread, work_as_extra, pool))
+    if (pool->extra_threads == pool->without_slot &&
+        try_to_start_thread(&thread, work_as_extra, pool))
         pool->extra_threads++;
     if (pool->extra_threads > pool->without_slot) {
         has_slot = false;

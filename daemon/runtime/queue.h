@@ -75,6 +75,8 @@ void pool_give_back_slot(void);
 /* Whether jobs are queued for the calling thread's pool. */
 bool pool_has_backlog(void);
 
+/* A thread needs memory for its stack. The second ends the daemon without that. */
+bool try_to_start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument);
 void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument);
 
 /* Runs jobs from any thread on the loop thread, each flow's in the order they were posted. */

@@ -1,6 +1,7 @@
 #include "daemon/store/batch.h"
 
 #include "common/cores.h"
+#include "daemon/runtime/meter.h"
 #include "daemon/runtime/queue.h"
 #include "model/shard.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     size_t count;
     ph_status status;
     uv_thread_t thread;
+    bool has_thread;
 } share;
 
 static void merge_share(void *argument)
@@ -94,14 +96,21 @@ static size_t deal(const record_batch *self, const uint32_t *order, share *share
 static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
 {
     size_t started = 1;
-    for (; started < count && (shares[started].profile = ph_shard_new(profile)); started++)
-        start_thread(&shares[started].thread, merge_share, &shares[started]);
+    for (; started < count && (shares[started].profile = ph_shard_new(profile)); started++) {
+        share *next = &shares[started];
+        next->has_thread = try_to_start_thread(&next->thread, merge_share, next);
+    }
     shares[0].profile = profile;
     merge_share(&shares[0]);
 
     ph_status status = started == count ? shares[0].status : PH_ENOMEM;
     for (size_t i = 1; i < started; i++) {
-        uv_thread_join(&shares[i].thread);
+        if (shares[i].has_thread) {
+            uv_thread_join(&shares[i].thread);
+            meter_count(shares[i].profile->arena.bytes, 0);
+        } else {
+            merge_share(&shares[i]);
+        }
         ph_shard_rejoin(profile, shares[i].profile);
         status = status == PH_OK ? shares[i].status : status;
     }
@@ -114,7 +123,8 @@ static ph_status merge_pieces(record_batch *self)
     if (self->pieces.count) {
         uint32_t *order = order_by_context(self);
         share shares[MAX_THREADS] = {0};
-        status = order ? merge_shares(self->profile, shares, deal(self, order, shares)) : PH_ENOMEM;
+        status = order ? METERED(merge_shares(self->profile, shares, deal(self, order, shares)))
+                       : PH_ENOMEM;
         free(order);
     }
     self->pieces.count = 0;

@@ -1,5 +1,7 @@
 #include "daemon/store/sql.h"
 
+#include "daemon/runtime/meter.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -101,6 +103,8 @@ void db_release(db_rows *const *rows)
 
 bool db_next(db_rows *rows)
 {
+    if (!meter_may_continue())
+        db_check_decoded(rows->db, PH_ENOMEM, "a row");
     if (!db_ok(rows->db))
         return false;
     errno = 0;

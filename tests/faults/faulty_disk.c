@@ -154,6 +154,8 @@ int fdatasync(int fildes)
     int file = file_of(fildes);
     if (file < 0 || fault_is("ignored-syncs"))
         return 0;
+    while (fault_is("stalled-syncs"))
+        usleep(10000);
     int error = fault_is("full-at-sync") ? ENOSPC : 0;
     if (fault_is("failing-syncs") || (file == DATABASE && fault_is("failing-checkpoints")))
         error = EIO;

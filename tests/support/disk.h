@@ -16,6 +16,7 @@ test_daemon *daemon_start_on_faulty_disk(const char *yaml);
  *   failing-syncs        with EIO
  *   failing-checkpoints  only syncs of the database file fail, not those of its log
  *   killed-at-write-N    the daemon gets SIGKILL in place of its Nth write to the store
+ *   stalled-syncs        they wait until the fault is lifted
  *   ignored-syncs        they succeed, and save nothing */
 void disk_set_fault(const test_daemon *daemon, const char *fault);
 

@@ -52,9 +52,8 @@ static void put_promotion(json_object *out, const ph_site *site)
         append_target(targets, &site->targets[i]);
 }
 
-static void append_site(json_object *sites, const ph_site *site)
+static void put_site(json_object *out, const ph_site *site)
 {
-    json_object *out = append_object(sites);
     put_location(out, "location", ph_call_location(site->calls));
     put_count(out, "count", site->count);
     put_bool(out, "indirect", site->targets != NULL);
@@ -83,7 +82,7 @@ static void answer(query *q)
                  ph_loader_goes_by_priority(q->profile) ? "priority" : "default");
         json_object *sites = put_array(q->reply, "sites");
         for (size_t i = 0; i < found.sites.count; i++)
-            append_site(sites, &found.sites.items[i]);
+            put_site(append_row(q, sites), &found.sites.items[i]);
     }
     ph_site_list_free(&found);
     free(subject);

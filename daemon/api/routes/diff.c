@@ -1,6 +1,7 @@
 /* diff.c: a selection against a base, which is another selection or a file in the body. */
 #include "compare/changes.h"
 #include "compare/overlap.h"
+#include "daemon/api/parse_limit.h"
 #include "daemon/api/query.h"
 #include "daemon/cache/merged.h"
 #include "daemon/config/settings.h"
@@ -13,11 +14,11 @@ static void put_counts(json_object *out, const ph_change_list *list, const ph_ch
     put_share(out, "share", change->counts[PH_NEW], list->sums[PH_NEW]);
 }
 
-static void append_changes(json_object *rows, const ph_change_list *list)
+static void append_changes(query *q, json_object *rows, const ph_change_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         const ph_change *change = &list->items[i];
-        json_object *out = append_object(rows);
+        json_object *out = append_row(q, rows);
         if (change->callee) {
             put_text(out, "caller", change->context);
             put_location(out, "location", change->location);
@@ -33,14 +34,12 @@ static void put_changes(query *q, const ph_pairing *pairing)
 {
     ph_change_list functions;
     ph_change_list candidates = {0};
-    if (ph_function_changes(pairing, q->top, &functions) &&
-        ph_candidate_changes(pairing, q->top, &candidates)) {
+    if (query_allocated(q, ph_function_changes(pairing, q->top, &functions)) &&
+        query_allocated(q, ph_candidate_changes(pairing, q->top, &candidates))) {
         put_count(q->reply, "changed_functions", functions.changed);
-        append_changes(put_array(q->reply, "functions"), &functions);
+        append_changes(q, put_array(q->reply, "functions"), &functions);
         put_count(q->reply, "changed_candidates", candidates.changed);
-        append_changes(put_array(q->reply, "candidates"), &candidates);
-    } else {
-        query_check(q, ph_fail_memory(query_error(q)));
+        append_changes(q, put_array(q->reply, "candidates"), &candidates);
     }
     ph_change_list_free(&functions);
     ph_change_list_free(&candidates);
@@ -85,37 +84,26 @@ static void answer_with_selection(query *q)
 const endpoint diff_endpoint = {
     .answer = answer_with_selection, .needs = WITH_BASE, .default_top = DEFAULT_ROWS};
 
-typedef struct {
-    ph_profile *profile;
-} base_file;
-
-static void clear_file(void *file)
+static bool read_file(request *req, ph_profile *out)
 {
-    ph_profile_free(((base_file *)file)->profile);
-}
-
-static void read_file(api_call *call)
-{
-    request *req = call->req;
-    base_file *file = call->state;
     const ph_limits limits = config_limits(req->settings);
-    file->profile = must_have(ph_profile_new());
+    parse_limit_begin(req);
     succeeded(&req->why,
-              ph_profile_add(file->profile, req->body, req->body_size, &limits, &req->why.error),
+              METERED(ph_profile_add(out, req->body, req->body_size, &limits, &req->why.error)),
               FAIL_BAD_FRAGMENT);
+    parse_limit_end(req, &req->why);
+    return !req->why.code;
 }
 
 static void answer_with_file(query *q)
 {
-    const base_file *file = q->call->state;
+    ph_profile *base = must_have(ph_profile_new());
     ph_summary summary;
     put_value(q->reply, "base_selection", NULL);
-    if (query_check(q, ph_summary_compute(file->profile, &summary, query_error(q))))
-        compare(q, file->profile, &summary);
+    if (read_file(q->req, base) &&
+        query_check(q, ph_summary_compute(base, &summary, query_error(q))))
+        compare(q, base, &summary);
+    ph_profile_free(base);
 }
 
-const endpoint diff_with_file_endpoint = {.handle = read_file,
-                                          .answer = answer_with_file,
-                                          .default_top = DEFAULT_ROWS,
-                                          .state_size = sizeof(base_file),
-                                          .clear_state = clear_file};
+const endpoint diff_with_file_endpoint = {.answer = answer_with_file, .default_top = DEFAULT_ROWS};

@@ -52,6 +52,7 @@ static void answer(query *q)
     exporter *self = q->call->state;
     json_object *options = exporter_given_options(q->req);
     ph_export *prepared = NULL;
+    exported_file_release(self->file);
     self->file = export_cache_find(query_exports(q), json_text(options));
     if (!self->file && (prepared = exporter_prepare(q)))
         record_and_keep(q, prepared, json_text(options));
@@ -61,7 +62,7 @@ static void answer(query *q)
     if (self->file && !q->req->why.code && !send_if_kept(q, self)) {
         prepared = prepared ? prepared : exporter_prepare(q);
         if (prepared)
-            query_check(q, ph_export_write(prepared, request_write, q->req, query_error(q)));
+            query_check(q, ph_export_write(prepared, query_write, q, query_error(q)));
     }
     ph_export_free(prepared);
     json_object_put(options);

@@ -18,13 +18,13 @@ static bool read_path(query *q, ph_id_list *under)
     return true;
 }
 
-static void put_frames(query *q, const ph_flame *flame)
+static void put_frames(query *q, const ph_flame *flame, bool to_draw)
 {
     json_object *frames = put_array(q->reply, "frames");
     size_t demangled_bytes = 0;
     for (size_t i = 0; i < flame->frames.count; i++) {
         const ph_flame_frame *frame = &flame->frames.items[i];
-        json_object *out = append_object(frames);
+        json_object *out = to_draw ? append_object(frames) : append_row(q, frames);
         char *demangled = NULL;
         if (frame->merged) {
             put_text(out, "name", NULL);
@@ -66,7 +66,7 @@ static void answer(query *q)
     if (request_choice(q->req, "format", formats, &format) && read_path(q, &under) &&
         query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
         put_count(q->reply, "total_samples", flame.total_samples);
-        put_frames(q, &flame);
+        put_frames(q, &flame, format == AS_SVG);
         if (format == AS_SVG)
             reply_with_picture(q, under.count);
     }

@@ -8,16 +8,18 @@ static void handle(api_call *call)
     fragment_filter filter = {0};
     fragment_list list = {request_number(req, "top", DEFAULT_ROWS),
                           .by_size = request_switch(req, "largest")};
+    json_object *reply = new_object();
     db_begin_reading(call->db);
     if (fragment_filter_read(req, call->db, &filter)) {
         fragment_filter_visit(&filter, call->db, fragment_list_offer, &list);
-        json_object *reply = new_object();
         put_count(reply, "seq", catalog_seq(call->db));
         put_count(reply, "unlisted", filter.unlisted);
-        put_fragment_list(reply, req, &list);
-        request_reply(req, reply);
     }
-    db_finish(call->db, &req->why);
+    row_writer rows = {.req = req};
+    if (db_finish(call->db, &req->why) && !req->why.code)
+        put_fragment_list(reply, req, &list, &rows);
+    rows_finish(&rows, reply);
+    json_object_put(reply);
     fragment_list_clear(&list);
     plan_clear(&filter.plan);
 }

@@ -17,7 +17,7 @@ static void put_callers(query *q, const ph_function_report *report)
     json_object *callers = put_array(q->reply, "callers");
     for (size_t i = 0; i < rows_to_show(q, report->callers.count); i++) {
         const ph_caller *caller = &report->callers.items[i];
-        json_object *out = append_object(callers);
+        json_object *out = append_row(q, callers);
         put_name(out, "caller", &q->profile->names.items[caller->name]);
         put_location(out, "location", caller->location);
         put_count(out, "count", caller->count);
@@ -32,7 +32,7 @@ static void put_contexts(query *q, const ph_function_report *report)
     json_object *contexts = put_array(q->reply, "contexts");
     for (size_t i = 0; i < rows_to_show(q, report->instances.count); i++) {
         const ph_node *node = report->instances.items[i];
-        json_object *out = append_object(contexts);
+        json_object *out = append_row(q, contexts);
         put_path(out, "context", q->profile, ph_path_to(node));
         put_count(out, "total_samples", node->total);
         put_count(out, "head_estimate", ph_head_estimate(q->profile, node, NULL));
@@ -44,7 +44,7 @@ static void put_lines(query *q, const ph_function_report *report)
     put_count(q->reply, "total_lines", report->lines.count);
     json_object *lines = put_array(q->reply, "lines");
     for (size_t i = 0; i < rows_to_show(q, report->lines.count); i++) {
-        json_object *out = append_object(lines);
+        json_object *out = append_row(q, lines);
         put_location(out, "location", report->lines.items[i].location);
         put_count(out, "count", report->lines.items[i].count);
     }
@@ -65,8 +65,7 @@ static void answer(query *q)
     ph_subject subject;
     ph_function_report report = {0};
     if (find_subject(q, request_parameter(q->req, "function"), &subject) &&
-        (ph_function_report_make(q->profile, &subject, &report) ||
-         fail(&q->req->why, FAIL_BUSY, "out of memory"))) {
+        query_allocated(q, ph_function_report_make(q->profile, &subject, &report))) {
         const ph_name *name = &q->profile->names.items[subject.name];
         if (subject.is_path)
             put_path(q->reply, "function", q->profile, subject.path);

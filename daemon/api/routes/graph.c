@@ -3,19 +3,19 @@
 
 #include <stdlib.h>
 
-static void put_graph(json_object *reply, const ph_call_graph *graph)
+static void put_graph(query *q, const ph_call_graph *graph)
 {
-    put_count(reply, "total_edges", graph->matched_edges);
-    json_object *functions = put_array(reply, "functions");
+    put_count(q->reply, "total_edges", graph->matched_edges);
+    json_object *functions = put_array(q->reply, "functions");
     for (size_t i = 0; i < graph->function_count; i++) {
-        json_object *out = append_object(functions);
+        json_object *out = append_row(q, functions);
         put_text(out, "name", graph->functions[i].name);
         put_count(out, "order", graph->functions[i].order);
     }
-    json_object *edges = put_array(reply, "edges");
+    json_object *edges = put_array(q->reply, "edges");
     for (size_t i = 0; i < graph->edge_count; i++) {
         const ph_call_graph_edge *edge = &graph->edges[i];
-        json_object *out = append_object(edges);
+        json_object *out = append_row(q, edges);
         put_text(out, "caller", graph->functions[edge->caller].name);
         put_text(out, "callee", graph->functions[edge->callee].name);
         put_count(out, "weight", edge->weight);
@@ -34,7 +34,7 @@ static void answer(query *q)
     ph_call_graph graph = {0};
     if (!q->req->why.code &&
         query_check(q, ph_call_graph_compute(q->profile, &options, &graph, query_error(q))))
-        put_graph(q->reply, &graph);
+        put_graph(q, &graph);
     ph_call_graph_free(&graph);
     free(focus);
 }

@@ -13,7 +13,7 @@ static void answer(query *q)
         put_count(q->reply, "total_samples", hot.total_samples);
         json_object *functions = put_array(q->reply, "functions");
         for (size_t i = 0; i < hot.count; i++) {
-            json_object *out = append_object(functions);
+            json_object *out = append_row(q, functions);
             put_text(out, "context", hot.items[i].context);
             put_count(out, "total_samples", hot.items[i].total_samples);
             put_count(out, "max_count", hot.items[i].max_count);

@@ -30,13 +30,12 @@ static bool read_functions(query *q, ph_id_list *defined)
 }
 
 /* Returns its list of importers, to be filled. */
-static json_object *append_import(json_object *imports, const ph_name *name, const ph_import *best)
+static json_object *put_import(json_object *out, const ph_name *name, const ph_import *best)
 {
     static const char *const grounds[] = {[PH_BY_TOTAL] = "total_samples",
                                           [PH_BY_HEAD_ESTIMATE] = "head_estimate",
                                           [PH_BY_TARGET_COUNT] = "target_count",
                                           [PH_BY_PREINLINER] = "preinliner"};
-    json_object *out = append_object(imports);
     put_name(out, "function", name);
     put_guid(out, "guid", name->guid);
     put_count(out, "count", best->count);
@@ -49,15 +48,17 @@ static void put_imports(query *q, const ph_import_list *found)
     const ph_name *names = q->profile->names.items;
     json_object *imports = put_array(q->reply, "imports");
     json_object *importers = NULL;
+    size_t rows = 0;
     for (size_t i = 0; i < found->count; i++) {
         const ph_import *item = &found->items[i];
         if (i == 0 || item->name != item[-1].name) {
-            if (q->top && json_object_array_length(imports) == q->top)
+            if (q->top && rows++ == q->top)
                 return;
-            importers = append_import(imports, &names[item->name], item);
+            importers = put_import(append_row(q, imports), &names[item->name], item);
         }
-        char *importer = must_have(ph_name_text(&names[item->importer]));
-        append_text(importers, importer);
+        char *importer = ph_name_text(&names[item->importer]);
+        if (json_allocated(importer))
+            append_text(importers, importer);
         free(importer);
     }
 }

@@ -15,7 +15,7 @@ static void put_candidates(query *q, const char *caller)
         json_object *candidates = put_array(q->reply, "candidates");
         for (size_t i = 0; i < ranked.count; i++) {
             const ph_call *call = &ranked.items[i];
-            json_object *out = append_object(candidates);
+            json_object *out = append_row(q, candidates);
             put_text(out, "caller", call->caller);
             put_location(out, "location", ph_call_location(call));
             put_call_counts(out, call);
@@ -26,9 +26,8 @@ static void put_candidates(query *q, const char *caller)
     ph_call_list_free(&ranked);
 }
 
-static void append_decision(json_object *decisions, const ph_preinline_decision *decision)
+static void put_decision(json_object *out, const ph_preinline_decision *decision)
 {
-    json_object *out = append_object(decisions);
     put_text(out, "caller", decision->caller);
     put_location(out, "location", ph_location_at(decision->offset, decision->discriminator));
     put_text(out, "callee", decision->callee);
@@ -52,7 +51,7 @@ static void put_decisions(query *q, const char *function)
         put_count(q->reply, "total_inlined", plan.total_inlined);
         json_object *decisions = put_array(q->reply, "decisions");
         for (size_t i = 0; i < plan.count; i++)
-            append_decision(decisions, &plan.items[i]);
+            put_decision(append_row(q, decisions), &plan.items[i]);
     }
     ph_preinline_plan_free(&plan);
 }

@@ -1,16 +1,16 @@
 /* list.c: what profiles, builds and workloads there are. */
 #include "daemon/api/endpoint.h"
+#include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
 
 #include <stdlib.h>
 
-static json_object *append_extent(json_object *array, const char *name, const window_info *first,
-                                  const window_info *end, extent *total)
+static json_object *put_extent(json_object *out, const char *name, const window_info *first,
+                               const window_info *end, extent *total)
 {
     *total = (extent){0};
     for (const window_info *window = first; window != end; window++)
         extent_add(total, window);
-    json_object *out = append_object(array);
     put_text(out, "name", name);
     put_count(out, "fragments", total->fragments);
     put_count(out, "samples", total->samples);
@@ -36,8 +36,8 @@ static void put_windows(request *req, json_object *out, const window_info *first
     if (!request_switch(req, "windows"))
         return;
     PH_ARRAY(window_info) sorted = {0};
-    for (; first != end; first++)
-        must(PH_PUSH(&sorted, *first));
+    while (first != end && json_allocated(PH_PUSH(&sorted, *first)))
+        first++;
     PH_SORT(&sorted, compare_spans, NULL);
     json_object *windows = put_array(out, "windows");
     for (size_t at = 0; at < sorted.count;) {
@@ -66,6 +66,7 @@ static void list_profiles(api_call *call)
     request *req = call->req;
     json_object *reply = begin_listing(call->db);
     json_object *profiles = put_array(reply, "profiles");
+    row_writer rows = {req, .holds_back = true};
     profile_list names = catalog_profiles(call->db, req->visible_profiles);
     for (size_t i = 0; i < names.count; i++) {
         catalog known = {0};
@@ -73,14 +74,17 @@ static void list_profiles(api_call *call)
         catalog_read(call->db, names.items[i], &known);
         if (known.windows.count) {
             const window_info *first = known.windows.items, *end = first + known.windows.count;
-            put_windows(req, append_extent(profiles, names.items[i], first, end, &total), first,
-                        end);
+            put_windows(
+                req,
+                put_extent(rows_append(&rows, reply, profiles), names.items[i], first, end, &total),
+                first, end);
         }
         catalog_clear(&known);
     }
     profile_list_clear(&names);
     db_finish(call->db, &req->why);
-    request_reply(req, reply);
+    rows_finish(&rows, reply);
+    json_object_put(reply);
 }
 
 const endpoint list_profiles_endpoint = {.handle = list_profiles};
@@ -94,17 +98,17 @@ static void put_methods(json_object *workload, const window_info *first, const w
             next++;
         extent total;
         json_object *method =
-            append_extent(methods, ph_method_name(first->method), first, next, &total);
+            put_extent(append_object(methods), ph_method_name(first->method), first, next, &total);
         put_amount(method, first->method, total.amount);
         put_bool(method, "default", by_default & ph_method_bit(first->method));
     }
 }
 
-static void append_build(request *req, json_object *builds, const window_info *first,
-                         const window_info *end, const char *default_name)
+static void put_build(request *req, json_object *build, const window_info *first,
+                      const window_info *end, const char *default_name)
 {
     extent total;
-    json_object *build = append_extent(builds, first->build->name, first, end, &total);
+    put_extent(build, first->build->name, first, end, &total);
     put_bool(build, "default", strcmp(first->build->name, default_name) == 0);
     put_kind_and_flags(build, first->build->has_kind, total.flags);
     put_windows(req, build, first, end);
@@ -115,8 +119,8 @@ static void append_build(request *req, json_object *builds, const window_info *f
     for (const window_info *next = first; first != end; first = next) {
         while (next != end && strcmp(next->workload, first->workload) == 0)
             next++;
-        put_methods(append_extent(workloads, first->workload, first, next, &total), first, next,
-                    methods_by_default(&by_method));
+        put_methods(put_extent(append_object(workloads), first->workload, first, next, &total),
+                    first, next, methods_by_default(&by_method));
     }
 }
 
@@ -131,15 +135,20 @@ static void list_builds(api_call *call)
     catalog_read(db, req->profile, &known);
     if (!known.windows.count)
         fail_unknown_profile(req, db, req->profile);
-    const char *default_name = put_default_build(reply, &known);
+    db_finish(db, &req->why);
+    row_writer rows = {.req = req};
+    const ph_selection everything = ph_selection_of(NULL);
+    const char *default_name = default_build_of(&known, &everything).name;
     for (size_t i = 0; i < known.windows.count;) {
         const window_info *end = end_of_build(&known, &known.windows.items[i]);
-        append_build(req, builds, &known.windows.items[i], end, default_name);
+        put_build(req, rows_append(&rows, reply, builds), &known.windows.items[i], end,
+                  default_name);
         i = (size_t)(end - known.windows.items);
     }
+    put_default_build(reply, &known);
     catalog_clear(&known);
-    db_finish(db, &req->why);
-    request_reply(req, reply);
+    rows_finish(&rows, reply);
+    json_object_put(reply);
 }
 
 const endpoint list_builds_endpoint = {.handle = list_builds};

@@ -2,6 +2,8 @@
 
 #include "common/random.h"
 #include "common/values.h"
+#include "daemon/api/parse_limit.h"
+#include "daemon/runtime/meter.h"
 #include "formats/container/compression.h"
 #include "formats/read.h"
 #include "proto/bundle.h"
@@ -25,6 +27,7 @@ static void clear_push(void *state)
         free(part->key);
     }
     free(self->parts.items);
+    self->parts = (__typeof__(self->parts)){0};
 }
 
 /* "Now" has milliseconds, which tell the later of two builds that a script pushes in a row. */
@@ -179,8 +182,12 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     const config *settings = req->settings;
     const ph_limits limits = config_limits(settings);
     ph_fragment read;
-    ph_status status = ph_fragment_read(data.at, part->bytes, &limits, &read, &part->why.error);
-    if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
+    parse_limit_begin(req);
+    ph_status status =
+        METERED(ph_fragment_read(data.at, part->bytes, &limits, &read, &part->why.error));
+    succeeded(&part->why, status, FAIL_BAD_FRAGMENT);
+    parse_limit_end(req, &part->why);
+    if (part->why.code)
         return part;
 
     parsed_fragment *fragment = &part->fragment;
@@ -244,12 +251,16 @@ static void parse(api_call *call)
     ph_cursor body = ph_cursor_over(req->body, req->body_size);
     if (check_body(req, self))
         (self->is_bundle ? add_bundle : add_whole_body)(req, self, body);
-    request_drop_body(req);
+    if (meter_has_stopped_job()) {
+        clear_push(self);
+        fail(&req->why, FAIL_BUSY, "out of memory");
+    }
 }
 
 const endpoint push_endpoint = {LANE_PUSH,
                                 .prepare = prepare,
                                 .handle = parse,
+                                .parses_body = true,
                                 .commit = commit_push,
                                 .state_size = sizeof(push),
                                 .clear_state = clear_push};

@@ -147,7 +147,7 @@ static void reply_with(request *req, retraction *self, uint64_t seq, bool retrac
 {
     json_object *reply = new_object();
     put_count(reply, "seq", seq);
-    put_fragment_list(reply, req, &self->shown);
+    put_fragment_list(reply, req, &self->shown, NULL);
     put_count(reply, "samples", self->samples);
     put_count(reply, "fragments_left", fragments_left(self, NULL));
     put_bool(reply, "ends_pin", ends_pin(self));

@@ -1,7 +1,7 @@
 /* supplement.c: an instrumentation profile comes in the body, and goes back corrected. */
 #include "predict/supplement.h"
-#include "base/error.h"
 #include "common/values.h"
+#include "daemon/api/parse_limit.h"
 #include "daemon/api/query.h"
 
 #include <stdlib.h>
@@ -37,15 +37,18 @@ static void read_options(api_call *call)
 
 static bool read_body(request *req, ph_instr_profile *out)
 {
-    ph_status status = ph_instr_read((char *)req->body, req->body_size, out, &req->why.error);
-    return succeeded(&req->why, status, FAIL_BAD_FRAGMENT) &&
+    parse_limit_begin(req);
+    succeeded(&req->why,
+              METERED(ph_instr_read((char *)req->body, req->body_size, out, &req->why.error)),
+              FAIL_BAD_FRAGMENT);
+    parse_limit_end(req, &req->why);
+    return !req->why.code &&
            (out->records.count ||
             fail(&req->why, FAIL_BAD_FRAGMENT, "the instrumentation profile has no functions"));
 }
 
-static void append_correction(json_object *functions, const ph_correction *correction)
+static void put_correction(json_object *out, const ph_correction *correction)
 {
-    json_object *out = append_object(functions);
     put_text(out, "name", correction->record->name);
     put_count(out, "samples", correction->samples);
     put_text(out, "class", correction->hot ? "hot" : "warm");
@@ -61,6 +64,9 @@ static void append_correction(json_object *functions, const ph_correction *corre
 
 static void put_result(query *q, const ph_summary *summary, const ph_supplement *result)
 {
+    if (!result->matched)
+        query_warn(q, "no function of the instrumentation profile has samples; are the "
+                      "two of the same program?");
     put_count(q->reply, "hot_threshold", summary->hot_threshold);
     put_count(q->reply, "cold_threshold", summary->cold_threshold);
     put_count(q->reply, "instr_hot_threshold", result->hot_threshold);
@@ -70,27 +76,23 @@ static void put_result(query *q, const ph_summary *summary, const ph_supplement 
     put_count(q->reply, "changed_functions", result->corrections.count);
     json_object *functions = put_array(q->reply, "functions");
     for (size_t i = 0; i < result->corrections.count && (!q->top || i < q->top); i++)
-        append_correction(functions, &result->corrections.items[i]);
-    if (!result->matched)
-        query_warn(q, "no function of the instrumentation profile has samples; are the "
-                      "two of the same program?");
+        put_correction(append_row(q, functions), &result->corrections.items[i]);
 }
 
-static void put_profile(query *q, const ph_instr_profile *instr)
+/* Or NULL. */
+static json_object *new_profile_text(query *q, const ph_instr_profile *instr)
 {
     ph_buffer text = {0};
+    json_object *string = NULL;
     ph_instr_write(instr, &text);
     if (text.size > MAX_TEXT) {
         fail(&q->req->why, FAIL_TOO_LARGE, "the result is over the limit of %d bytes", MAX_TEXT);
     } else {
-        json_object *string =
-            text.failed ? NULL : json_object_new_string_len((char *)text.data, (int)text.size);
-        if (string)
-            put_value(q->reply, "text", string);
-        else
-            query_check(q, ph_fail_memory(query_error(q)));
+        string = text.failed ? NULL : json_object_new_string_len((char *)text.data, (int)text.size);
+        query_allocated(q, string);
     }
     ph_buffer_clear(&text);
+    return string;
 }
 
 static void answer(query *q)
@@ -102,10 +104,11 @@ static void answer(query *q)
     if (read_body(q->req, &instr) && query_summary(q, &summary) &&
         query_check(q, ph_supplement_apply(q->profile, &summary, options, &instr, &result,
                                            query_error(q)))) {
+        json_object *text = new_profile_text(q, &instr);
         put_text(q->reply, "rule", rules[options->rule]);
         put_count(q->reply, "instr_functions", instr.records.count);
         put_result(q, &summary, &result);
-        put_profile(q, &instr);
+        put_value(q->reply, "text", text);
     }
     free(result.corrections.items);
     ph_instr_clear(&instr);
