@@ -41,7 +41,7 @@ access:
   # Who may query and export.
   #query: ["*"]
 
-  # Who may run drop, expire, pin, snapshot delete, backup, verify and resend.
+  # Who may run drop, retract, expire, pin, snapshot delete, backup, verify and resend.
   #admin: [1000]
 
 # An optional second listener. Unless its address is loopback, it needs tokens, a certificate and a

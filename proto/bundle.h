@@ -1,6 +1,6 @@
 /* bundle.h: several small fragments in one request, which costs more than any of them.
  *
- *   bundle = {size SP key LF bytes}+        the size in decimal; an empty key is none */
+ *   bundle = {size SP key [TAB name] LF bytes}+        the size in decimal; an empty key is none */
 #ifndef PH_PROTO_BUNDLE_H
 #define PH_PROTO_BUNDLE_H
 
@@ -10,9 +10,18 @@
 
 enum { PH_MAX_BUNDLE_PARTS = 256 };
 
-void ph_put_bundle_part(ph_buffer *out, const char *key, const void *data, size_t size);
+typedef struct {
+    ph_cursor key;
+    bool has_name;
+    ph_cursor name;
+    ph_cursor data;
+} ph_bundle_part;
+
+/* The name may be NULL. */
+void ph_put_bundle_part(ph_buffer *out, const char *key, const char *name, const void *data,
+                        size_t size);
 
 /* False if the next part is malformed or cut short. */
-bool ph_get_bundle_part(ph_cursor *in, ph_cursor *key, ph_cursor *data);
+bool ph_get_bundle_part(ph_cursor *in, ph_bundle_part *out);
 
 #endif

@@ -272,7 +272,7 @@ paths:
         - {name: method, in: query, schema: {$ref: "#/components/schemas/Method"},
            description: How the samples were taken. By default unknown}
         - {name: sender, in: query, x-value: NAME, schema: {type: string},
-           description: "Who took the samples, so that they can be found and retracted. The client's default is the host's name"}
+           description: "Who took the samples, so that they can be found and retracted. `profhub push` gives the host's name by default"}
         - {name: name, in: query, x-client: none, schema: {type: string},
            description: "The file's name, for lists and messages. The parts of a bundle have their own"}
         - {name: observations, in: query, x-client: none, schema: {type: integer, minimum: 0},
@@ -288,7 +288,7 @@ paths:
         content:
           application/octet-stream: {}
           application/x-profhub-bundle:
-            schema: {type: string, description: "Up to 256 such files, each after a line of SIZE KEY"}
+            schema: {type: string, description: "Up to 256 such files, each after a line of SIZE KEY, which may go on with a tab and the file's name"}
       responses:
         "200":
           description: Stored
@@ -931,6 +931,8 @@ paths:
            description: Leave out the functions whose name matches this regular expression}
         - {name: allow_empty, in: query, x-group: export, schema: {type: boolean},
            description: Write a profile even if the selection has no functions}
+        - {name: allow_outliers, in: query, x-group: export, schema: {type: boolean},
+           description: Write a profile even if a few huge fragments have most of its samples}
         - {name: layout, in: query, x-group: export, schema: {enum: [keep, flat, nested], default: keep},
            description: "Keep the contexts as they are, flatten them, or nest them as inlinees"}
         - {name: infer_callers, in: query, x-group: export, schema: {type: boolean},

@@ -98,9 +98,8 @@ void ph_put_whole_delta(ph_buffer *out, const ph_whole_delta *delta)
 
 const char *ph_check_label(const char *label)
 {
-    enum { MAX_LABEL = 255 };
     size_t length = strlen(label);
-    return length && length <= MAX_LABEL && ph_text_is_printable(label, length)
+    return length && length <= PH_MAX_LABEL && ph_text_is_printable(label, length)
                ? NULL
                : "1 to 255 bytes of UTF-8 without control characters";
 }

@@ -16,6 +16,8 @@
 #include "formats/delta/delta.h"
 #include "selection/method.h"
 
+enum { PH_MAX_LABEL = 255 };
+
 /* Where samples go. */
 typedef struct {
     const char *profile;

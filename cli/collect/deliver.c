@@ -6,6 +6,7 @@
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/push/pipeline.h"
+#include "cli/push/sender.h"
 #include "common/memory.h"
 
 #include <inttypes.h>
@@ -74,7 +75,7 @@ static void add_number(ph_request *request, const char *name, uint64_t number)
 
 ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
 {
-    ph_request_add_arguments(request, NULL);
+    ph_request_add_push_arguments(request);
     ph_request_add(request, "build", delivery->build);
     ph_request_add(request, "method", ph_method_name(delivery->method));
     add_number(request, "observations", delivery->observations);
@@ -84,7 +85,10 @@ ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
     ph_key_inputs key_inputs = {.id = key};
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
-    ph_push_report report = ph_report_start(1, ph_option_value(request->call, "json"));
+    const char *recording = ph_option_value(request->call, "perf-data");
+    sources.files.items[0].made_from =
+        recording ? recording : delivery->binaries->items[0].real_path;
+    ph_push_report report = ph_report_start(request->call, 1);
     report.omits_file = true;
     ph_pipeline_run(&(ph_push_plan){request, &sources, &key_inputs, 1, RETRY_MS}, &report);
     ph_sources_clear(&sources);

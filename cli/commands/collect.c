@@ -3,6 +3,7 @@
 #include "cli/collect/pids.h"
 #include "cli/collect/signals.h"
 #include "cli/output/message.h"
+#include "cli/push/sender.h"
 #include "cli/system/process.h"
 #include "cli/trace/events.h"
 #include "command_list.h"
@@ -167,7 +168,7 @@ static ph_exit collect(ph_collection *c)
 static ph_exit run(const ph_invocation *call)
 {
     ph_collection c = {.call = call, .kept = PH_SCRATCH_FILES};
-    if (read_options(call, &c.plan) || read_method(&c))
+    if (read_options(call, &c.plan) || read_method(&c) || ph_sender_check(call))
         return PH_EXIT_USAGE;
     ph_exit status = ph_request_init(&c.request, call, &ph_route_push);
     if (status == PH_EXIT_DONE)
@@ -196,6 +197,9 @@ static const ph_option options[] = {
      .help = "Samples per second, for perf. By default 999 with `--pid`, else 4999"},
     {"contexts", .help = "Keep calling contexts. Needs branch records and frame pointers"},
     {"build", "BUILD", .help = "The version of the program. By default its ELF build id"},
+    {"sender", "NAME",
+     .help = "Who took the samples, so that they can be found and retracted. By default the host's "
+             "name"},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "cli/args/arguments.h"
 #include "cli/push/pipeline.h"
+#include "cli/push/sender.h"
 #include "command_list.h"
 
 enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
@@ -15,7 +16,7 @@ static ph_exit check_usage(const ph_invocation *call)
         dashes += strcmp(call->operands.items[i], "-") == 0;
     if (dashes > 1)
         return ph_wrong_usage(call, "standard input can be pushed only once");
-    return PH_EXIT_DONE;
+    return ph_sender_check(call);
 }
 
 static const char *label(const ph_invocation *call, const char *option)
@@ -42,7 +43,7 @@ static ph_exit push_operands(ph_request *request, uint64_t jobs, uint64_t retry_
     };
 
     ph_push_plan plan = {request, &sources, &key_inputs, jobs, (int64_t)retry_seconds * 1000};
-    ph_push_report report = ph_report_start(sources.files.count, ph_option_value(call, "json"));
+    ph_push_report report = ph_report_start(call, sources.files.count);
     ph_pipeline_run(&plan, &report);
     ph_sources_clear(&sources);
     ph_key_inputs_clear(&key_inputs);
@@ -60,7 +61,7 @@ static ph_exit run(const ph_invocation *call)
     ph_request request;
     ph_exit status = ph_request_init(&request, call, &ph_route_push);
     if (status == PH_EXIT_DONE) {
-        ph_request_add_arguments(&request, NULL);
+        ph_request_add_push_arguments(&request);
         status = push_operands(&request, jobs, retry_seconds);
     }
     ph_request_clear(&request);

@@ -1,10 +1,12 @@
 #include "cli/push/report.h"
 
+#include "cli/args/arguments.h"
 #include "cli/client/reply.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/progress.h"
 #include "cli/output/units.h"
+#include "cli/push/sender.h"
 #include "common/clock.h"
 #include "common/memory.h"
 
@@ -12,9 +14,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-ph_push_report ph_report_start(size_t files, bool json)
+ph_push_report ph_report_start(const ph_invocation *call, size_t files)
 {
-    return (ph_push_report){.json = json,
+    return (ph_push_report){.json = ph_option_value(call, "json"),
+                            .sender = ph_sender_of(call),
                             .files = files,
                             .start_ms = ph_now_ms(),
                             .warnings_shown = must_have(json_object_new_object())};
@@ -67,6 +70,15 @@ void ph_report_accepted(ph_push_report *report, const char *path, uint64_t size,
         print_json(report, path, reply);
 }
 
+/* The daemon's log and stats have the refusal under that name. */
+static void name_sender(const ph_push_report *report, json_object *error)
+{
+    char *message =
+        ph_sprintf("%s (sender '%s')", ph_member_text(error, "message"), report->sender);
+    json_object_object_add(error, "message", must_have(json_object_new_string(message)));
+    free(message);
+}
+
 static void count_refusal(ph_push_report *report, const char *path, json_object *refusal)
 {
     report->refused++;
@@ -74,6 +86,8 @@ static void count_refusal(ph_push_report *report, const char *path, json_object 
         print_json(report, path, ph_json_text(refusal));
     const char *code = ph_member_text(ph_member(refusal, "error"), "code");
     bool denied = strcmp(code, "unauthorized") == 0 || strcmp(code, "forbidden") == 0;
+    if (!denied && strcmp(code, "bad_parameter") != 0 && strcmp(code, "unreadable") != 0)
+        name_sender(report, ph_member(refusal, "error"));
     if (!report->stopped_with) {
         ph_exit status = ph_refusal_report(refusal, denied ? NULL : name_of(path));
         report->stopped_with = denied || status == PH_EXIT_USAGE ? status : PH_EXIT_DONE;
@@ -113,6 +127,7 @@ void ph_report_show_progress(const ph_push_report *report)
 ph_exit ph_report_finish(ph_push_report *report, const char *profile)
 {
     json_object_put(report->warnings_shown);
+    free(report->sender);
     ph_progress_erase();
     if (report->stopped_with)
         return report->stopped_with;

@@ -10,6 +10,7 @@
 typedef struct {
     bool json;
     bool omits_file; /* from the JSON, where the user did not name it */
+    char *sender;
     size_t files;
     size_t pushed;
     size_t duplicates;
@@ -21,7 +22,7 @@ typedef struct {
     json_object *warnings_shown; /* as its keys */
 } ph_push_report;
 
-ph_push_report ph_report_start(size_t files, bool json);
+ph_push_report ph_report_start(const ph_invocation *call, size_t files);
 
 /* Each file ends in one of these four. */
 void ph_report_accepted(ph_push_report *report, const char *path, uint64_t size, const char *reply);

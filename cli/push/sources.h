@@ -6,12 +6,13 @@
 #include "base/bytes.h"
 
 typedef struct {
-    char *path;        /* as the user would write it; "-" is standard input */
-    char *problem;     /* why it cannot be pushed, or NULL */
-    char *key;         /* once it has been read */
-    bool is_member;    /* of an archive, so that it has no path of its own on disk */
-    ph_buffer content; /* of a member, until the daemon has answered */
-    bool goes_again;   /* alone, as its bundle was refused */
+    char *path;            /* as the user would write it; "-" is standard input */
+    const char *made_from; /* the name that the daemon gets in place of the path, or NULL */
+    char *problem;         /* why it cannot be pushed, or NULL */
+    char *key;             /* once it has been read */
+    bool is_member;        /* of an archive, so that it has no path of its own on disk */
+    ph_buffer content;     /* of a member, until the daemon has answered */
+    bool goes_again;       /* alone, as its bundle was refused */
 } ph_source;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "cli/push/upload.h"
 
+#include "cli/push/sender.h"
 #include "common/memory.h"
 #include "proto/bundle.h"
 
@@ -45,6 +46,7 @@ ph_upload *ph_upload_new(ph_request *request)
     curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER);
     curl_easy_setopt(handle, CURLOPT_EXPECT_100_TIMEOUT_MS, (long)CONSENT_TIMEOUT_MS);
     upload->handle = handle;
+    upload->request = request;
     return upload;
 }
 
@@ -91,12 +93,20 @@ void ph_upload_unload(ph_upload *upload)
     upload->retries = 0;
 }
 
+static char *name_of(const ph_upload *file)
+{
+    const ph_source *source = file->parts.items[0].source;
+    return ph_fragment_name(source->made_from ? source->made_from : source->path);
+}
+
 void ph_upload_bundle(ph_upload *bundle, const ph_upload *file)
 {
     assert(!bundle->key && file->parts.count == 1 && file->key && !file->body.on_disk);
     ph_buffer *memory = &bundle->body.memory;
     memory->size = bundle->body.size;
-    ph_put_bundle_part(memory, file->key, file->body.memory.data, file->body.size);
+    char *name = name_of(file);
+    ph_put_bundle_part(memory, file->key, name, file->body.memory.data, file->body.size);
+    free(name);
     must(!memory->failed);
     bundle->body.size = memory->size;
     PH_APPEND(&bundle->parts, file->parts.items[0]);
@@ -118,11 +128,26 @@ static void set_headers(ph_upload *upload)
     free(key);
 }
 
+static void set_url(ph_upload *upload)
+{
+    ph_request own = *upload->request;
+    own.url = (ph_buffer){0};
+    ph_put_string(&own.url, ph_buffer_text(&upload->request->url));
+    if (upload->key) {
+        char *name = name_of(upload);
+        ph_request_add(&own, "name", name);
+        free(name);
+    }
+    must(curl_easy_setopt(upload->handle, CURLOPT_URL, ph_buffer_text(&own.url)) == CURLE_OK);
+    ph_buffer_clear(&own.url);
+}
+
 void ph_upload_send(ph_upload *upload, CURLM *multi)
 {
     assert(upload->parts.count > 0);
     const ph_body *body = &upload->body;
     const char *in_memory = body->on_disk ? NULL : (const char *)body->memory.data;
+    set_url(upload);
     set_headers(upload);
     curl_easy_setopt(upload->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
     curl_easy_setopt(upload->handle, CURLOPT_POSTFIELDS, in_memory);

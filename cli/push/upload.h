@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     CURL *handle; /* its CURLINFO_PRIVATE is this upload */
+    ph_request *request;
     PH_ARRAY(ph_upload_part) parts;
     ph_body body;
     const char *key; /* NULL in a bundle */

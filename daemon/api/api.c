@@ -213,10 +213,12 @@ static void note_reply(void *closure, const request *req, failure_code code, uin
 {
     stats *counted = ((api *)closure)->daemon.stats;
     lane chosen = req->route ? endpoints[req->route_index]->lane : LANE_LOOP;
-    if (chosen == LANE_PUSH && code)
-        stats_note_refusal(counted, req->profile, &req->why);
-    else if (chosen == LANE_QUERY || chosen == LANE_EXPORT)
+    if (chosen == LANE_PUSH && code) {
+        const failure why = request_refusal(req);
+        stats_note_refusal(counted, req->profile, &why);
+    } else if (chosen == LANE_QUERY || chosen == LANE_EXPORT) {
         stats_note_query(counted, started);
+    }
     if (code == FAIL_INTERNAL || code == FAIL_DAMAGED || code == FAIL_DISK_FULL)
         counted->faults++;
 }

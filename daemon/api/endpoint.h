@@ -47,8 +47,9 @@ typedef struct api_call {
 
 /* What an answer needs, beside the bits of extras.h. */
 enum {
-    EVEN_IF_EMPTY = ALL_EXTRAS + 1, /* an empty selection is a warning */
-    WITH_BASE = EVEN_IF_EMPTY << 1, /* also merge what the base_ parameters select */
+    EVEN_IF_EMPTY = ALL_EXTRAS + 1,        /* an empty selection is a warning */
+    WITHOUT_OUTLIERS = EVEN_IF_EMPTY << 1, /* outliers are a refusal, and not a warning */
+    WITH_BASE = WITHOUT_OUTLIERS << 1,     /* also merge what the base_ parameters select */
     ONLY_HEADS = WITH_BASE << 1, /* of the `function` parameters, and nothing else of the profile */
     WITH_EARLY_SUMMARY = ONLY_HEADS << 1 /* compute the summary meanwhile, on another thread */
 };

@@ -64,7 +64,8 @@ void exporter_read_options(api_call *call)
     else
         read_version(req, options);
     call->needs = (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
-                  (options->allow_empty ? EVEN_IF_EMPTY : 0U);
+                  (options->allow_empty ? EVEN_IF_EMPTY : 0U) |
+                  (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS);
 }
 
 void exporter_clear(void *state)
@@ -100,6 +101,8 @@ static void put_kept(json_object *reply, const ph_export *prepared)
 bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
 {
     exporter *self = q->call->state;
+    if (!query_rule_out_outliers(q))
+        return false;
     file_recorder *recorder = recorder_new(keep);
     ph_status status = METERED(ph_export_write(prepared, recorder_take, recorder, query_error(q)));
     exported_file_release(self->file);

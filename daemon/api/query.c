@@ -1,5 +1,6 @@
 #include "daemon/api/query.h"
 
+#include "daemon/api/outliers.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
 #include "daemon/cache/views.h"
@@ -52,7 +53,7 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
         fail_unknown_profile(call->req, call->db, selection->profile);
         db_finish(call->db, why);
     }
-    return outcome == VIEW_LEASED;
+    return outcome == VIEW_LEASED && outliers_check(&self->q, selection, out->plan);
 }
 
 static void describe(query *q, const char *key, const char *profile, const lease *held)

@@ -65,6 +65,10 @@ char *query_lookup_function(query *q, const char *parameter_name, const char *gi
  * words. */
 bool query_is_thin(const query *q, const char **sampled);
 
+/* Before a new file is made, for a call that needs WITHOUT_OUTLIERS: refuses also the outliers that
+ * only the whole list of fragments shows. False after a refusal. */
+bool query_rule_out_outliers(query *q);
+
 /* The files that were exported from the selection, and the size of the largest that may stay. */
 struct export_cache *query_exports(const query *q);
 uint64_t query_export_budget(const query *q);

@@ -81,7 +81,7 @@ const setting setting_table[] = {
     {SETTING(access.query, holders, RELOADS), .example = "[\"*\"]",
      .help = "Who may query and export."},
     {SETTING(access.admin, holders, RELOADS), .example = "[1000]",
-     .help = "Who may run drop, expire, pin, snapshot delete, backup, verify and resend."},
+     .help = "Who may run drop, retract, expire, pin, snapshot delete, backup, verify and resend."},
 
     {"tcp",
      .help = "An optional second listener. Unless its address is loopback, it needs tokens, a "

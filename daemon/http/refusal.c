@@ -1,5 +1,10 @@
 #include "daemon/http/refusal.h"
 
+#include "base/error.h"
+#include "proto/source.h"
+
+#include <stdlib.h>
+
 static const struct {
     unsigned http_status;
     const char *name;
@@ -51,4 +56,17 @@ json_object *new_refusal(const failure *why)
     if (why->error.has_offset)
         put_count(error, "offset", why->error.offset);
     return refusal;
+}
+
+failure refusal_with_source(const failure *why, const char *name, const char *sender)
+{
+    failure out = *why;
+    if (!name && !sender)
+        return out;
+    char *source = ph_source_in_words(name, sender);
+    ph_error named;
+    ph_error_set(&named, "%s (%s)", why->error.message, source);
+    memcpy(out.error.message, named.message, sizeof named.message);
+    free(source);
+    return out;
 }

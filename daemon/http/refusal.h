@@ -11,4 +11,7 @@ const char *failure_name(failure_code code);
 /* A new {"error": {...}}. */
 json_object *new_refusal(const failure *why);
 
+/* For the operator: the same with the name and sender of the file, which may be NULL. */
+failure refusal_with_source(const failure *why, const char *name, const char *sender);
+
 #endif

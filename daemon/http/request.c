@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/memory.h"
+#include "daemon/http/refusal.h"
 #include "proto/whole_delta.h"
 
 #include <stdio.h>
@@ -85,6 +86,20 @@ bool request_choice_by(request *req, const char *name, const char *(*word_at)(si
 bool request_label(request *req, const char *what, const char *label)
 {
     return request_accept(req, what, label, ph_check_label(label));
+}
+
+static const char *valid_label(const request *req, const char *name)
+{
+    const char *value = request_parameter(req, name);
+    return value && !ph_check_label(value) ? value : NULL;
+}
+
+failure request_refusal(const request *req)
+{
+    if (!req->route || !ph_route_parameter(req->route, "name") ||
+        !ph_route_parameter(req->route, "sender"))
+        return req->why;
+    return refusal_with_source(&req->why, valid_label(req, "name"), valid_label(req, "sender"));
 }
 
 void request_reply(request *req, json_object *reply)

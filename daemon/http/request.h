@@ -33,6 +33,8 @@ typedef struct request {
     void *context; /* the http_app's own */
 
     failure why;
+    const failure *const *refused_parts; /* of a bundle, for the log; the http_app owns them */
+    size_t refused_part_count;
     json_object *nearest; /* names that go with `why`, or NULL */
     json_object *known;   /* the routes or parameters there are, with `why`; or NULL */
     char *reply;
@@ -71,6 +73,9 @@ bool request_accept(request *req, const char *name, const char *value, const cha
 
 /* Checks the name of a profile, build or workload. */
 bool request_label(request *req, const char *what, const char *label);
+
+/* Its `why` for the operator, which for a push also names the file and the sender. */
+failure request_refusal(const request *req);
 
 /* Takes over `reply`. */
 void request_reply(request *req, json_object *reply);

@@ -59,7 +59,7 @@ static void reply_with_failure(exchange *ex)
 }
 
 /* A question that cannot be answered is the asker's business. A refused push is the operator's. */
-static void log_reply(exchange *ex, failure_code code)
+static void log_reply(exchange *ex, failure_code code, const char *message)
 {
     unsigned status = failure_http_status(code);
     bool is_fault = code == FAIL_INTERNAL || code == FAIL_DAMAGED || code == FAIL_DISK_FULL;
@@ -73,7 +73,15 @@ static void log_reply(exchange *ex, failure_code code)
            "%s %s%s%s: %u%s%s", ex->req.route ? ex->req.route->method : "?",
            ex->req.route ? ex->req.route->path : "?", ex->req.profile ? " for " : "",
            ex->req.profile ? PH_SHOW(ex->req.profile) : "", status, code ? " " : "",
-           code ? ex->req.why.error.message : "");
+           code ? message : "");
+}
+
+static void log_outcome(exchange *ex, failure_code code)
+{
+    const request *req = &ex->req;
+    log_reply(ex, code, code ? request_refusal(req).error.message : "");
+    for (size_t i = 0; !code && i < req->refused_part_count; i++)
+        log_reply(ex, req->refused_parts[i]->code, req->refused_parts[i]->error.message);
 }
 
 static struct MHD_Response *file_response(exchange *ex)
@@ -118,7 +126,7 @@ enum MHD_Result response_send(exchange *ex)
     failure_code code = ex->streaming ? FAIL_NONE : ex->req.why.code;
     const http_app *app = &ex->server->app;
     app->note_reply(app->closure, &ex->req, code, ex->started);
-    log_reply(ex, code);
+    log_outcome(ex, code);
     struct MHD_Response *response =
         ex->streaming || (ex->req.content && !code) ? file_response(ex) : json_response(ex);
     if (ex->req.answer_header && !code)

@@ -45,3 +45,15 @@ void fragments_visit(database *db, int64_t window, fragment_visitor visit, void 
         wanted = visit(closure, &found);
     }
 }
+
+void fragments_visit_sizes(database *db, int64_t window, uint64_t last_seq, size_visitor visit,
+                           void *closure)
+{
+    SCOPED db_rows *row =
+        db_query(db, "SELECT count, size, weight FROM fragments WHERE window = ? AND seq <= ?",
+                 window, last_seq);
+    while (db_next(row)) {
+        if (column_count(row, 0))
+            visit(closure, column_count(row, 0), column_count(row, 1), column_count(row, 2));
+    }
+}

@@ -102,6 +102,8 @@ static bool accepts(const test_daemon *daemon, const operation *op, const char *
     const char *others = strcmp(name, "gcov_version") == 0 ? "&format=gcov" : "";
     if (member_is(op->node, "operationId", "diff"))
         others = "&base_profile=app";
+    if (member_is(op->node, "operationId", "retract"))
+        others = "&sender=web1";
     const yaml_node_t *list = member(op->node, "parameters");
     for (size_t i = 0; i < length_of(list); i++) {
         const yaml_node_t *other = item_at(list, i);

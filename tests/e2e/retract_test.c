@@ -5,6 +5,8 @@
 
 #include <criterion/criterion.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 
 static const char good[] = "f:100:10\n 1: 60\n 2: 40 g:40\n";
 static const char junk[] = "f:18446744073709551615:1\n 1: 18446744073709551615\njunk:9:1\n 1: 9\n";
@@ -138,7 +140,7 @@ Test(retract, names_the_drop_for_a_fragment_beyond_the_horizon)
 
 Test(retract, mends_a_window_with_a_damaged_delta_at_any_age)
 {
-    test_daemon *daemon = daemon_start(NULL);
+    test_daemon *daemon = daemon_start("history: {check_every: 5ms}\n");
     push(daemon, "app?name=sound" NOON, good);
     push(daemon, "app?name=damaged" NOON, junk);
     const char *third = push(daemon, "app?name=third" NOON, good);
@@ -152,7 +154,7 @@ Test(retract, mends_a_window_with_a_damaged_delta_at_any_age)
     cli_ok(daemon, "retract", "app", "--fragment", third, "--yes");
     cr_assert_eq(daemon_get(daemon, "/v1/profiles/app/export").status, 500);
     daemon_await_log(daemon, "profhub retract ");
-    daemon_await_maintenance(daemon);
+    daemon_await_maintenance(daemon); /* which must not seal the window */
     follow_advice(daemon,
                   field_text(daemon_get(daemon, "/v1/profiles/app/export").json, "/error/message"),
                   "profhub retract ");
@@ -190,5 +192,54 @@ Test(retract, counts_the_fragments_of_format_1_without_listing_them)
     expect_field(list, "/fragments", "[]");
     expect_count(field_count(list, "/unlisted"), field_count(profiles, "/profiles/0/fragments"));
     expect_contains(cli_ok(daemon, "fragments", name).out, "Not listed: ");
+    daemon_stop(daemon);
+}
+
+static const char *names_listed(const test_daemon *daemon, const char *sender)
+{
+    return cli_ok(daemon, "fragments", "app", "--sender", sender).out;
+}
+
+Test(retract, push_tells_the_sender_and_name_of_each_file)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    cr_assert_eq(mkdir(temp_path("in"), 0700), 0);
+    const char *long_name = format("in/%0250d", 7);
+    for (const char *const *name = ARGS("in/a&b c", "in/bundled\t", long_name); *name; name++)
+        temp_text(*name, good);
+    cli_ok(daemon, "push", "app", temp_path("in"));
+    struct utsname host;
+    cr_assert_eq(uname(&host), 0);
+    for (const char *const *name = ARGS("in/a&b c", "in/bundled\\x09", " ...000"); *name; name++)
+        expect_contains(names_listed(daemon, host.nodename), *name);
+
+    const char *archive = temp_path("all.tar");
+    run_ok(ARGS("tar", "-C", temp_dir(), "-cf", archive, "in/a&b c"));
+    expect_contains(cli_ok(daemon, "push", "app", archive, "--sender", "web 2").out, "1 duplicate");
+    cli_ok(daemon, "push", "app", archive, "--sender", "web 2", "--again");
+    expect_contains(names_listed(daemon, "web 2"), "all.tar(in/a&b c)");
+
+    expect_count(cli(daemon, "push", "app", archive, "--sender", "").status, 2);
+    expect_error(daemon_try_push(daemon, "app?name=a%0Ab", blob_of(good), NULL), 400,
+                 "bad_parameter", "name must be");
+    expect_error(daemon_try_push(daemon, format("app?sender=%0256d", 0), blob_of(good), NULL), 400,
+                 "bad_parameter", "sender must be");
+    daemon_stop(daemon);
+}
+
+Test(retract, refusals_name_the_file_and_the_sender)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    const char *alone = temp_text("alone", "f:1:1\n 1: x\n");
+    const char *bundled = temp_text("bundled", "f:1:1\n 1: y\n");
+    run_result pushed =
+        cli(daemon, "push", "app", alone, temp_text("good", good), bundled, "--sender", "web3");
+    expect_contains(pushed.err, "(sender 'web3')");
+    for (const char *const *path = ARGS(alone, bundled); *path; path++) {
+        const char *source = format("(file '%s', sender 'web3')", *path);
+        expect_contains(pushed.err, *path);
+        expect_contains(cli_ok(daemon, "stats").out, source);
+        expect_contains(process_err(daemon->process).data, source);
+    }
     daemon_stop(daemon);
 }

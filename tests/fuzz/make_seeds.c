@@ -179,7 +179,8 @@ static void save_requests(void)
     ph_buffer bundle = {0};
     for (size_t i = 0; i < PH_LENGTH(values); i++) {
         save_text("request", values[i]);
-        ph_put_bundle_part(&bundle, i % 2 ? "key" : "", values[i], strlen(values[i]));
+        ph_put_bundle_part(&bundle, i % 2 ? "key" : "", i % 3 ? "name" : NULL, values[i],
+                           strlen(values[i]));
     }
     save("request", &bundle);
 }

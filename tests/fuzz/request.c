@@ -15,10 +15,11 @@ enum { NOW = 1700000000 };
 
 static void split_bundle(ph_cursor bundle)
 {
-    ph_cursor key, data;
-    while (ph_get_bundle_part(&bundle, &key, &data)) {
-        CHECK(bundle.at <= bundle.end && !memchr(key.at, '\n', ph_cursor_left(&key)));
-        CHECK(!ph_cursor_left(&data) || data.end == bundle.at);
+    ph_bundle_part part;
+    while (ph_get_bundle_part(&bundle, &part)) {
+        CHECK(bundle.at <= bundle.end && !memchr(part.key.at, '\n', ph_cursor_left(&part.key)));
+        CHECK(!memchr(part.name.at, '\n', ph_cursor_left(&part.name)));
+        CHECK(!ph_cursor_left(&part.data) || part.data.end == bundle.at);
     }
 }
 

@@ -94,6 +94,14 @@ static const char *expect_to_follow_the_profile(test_daemon *daemon, build *b)
     daemon_push(daemon, "frontend", "main:5000:1\n 1: 5000\n");
     expect_build(b, 5010);
 
+    for (int i = 0; i < 20; i++)
+        daemon_push(daemon, "frontend?sender=bad",
+                    i ? "main:1:1\n 1: 1\n" : "j:9000000:1\n 1: 9000000\n");
+    const char *refused = all_output(expect_build(b, NO_REBUILD));
+    expect_contains(refused, "profhub retract frontend --fragment ");
+    expect_contains(refused, "keeping the last one");
+    cli_ok(daemon, "retract", "frontend", "--sender", "bad", "--yes");
+
     daemon_stop(daemon);
     expect_contains(all_output(expect_build(b, NO_REBUILD)), "keeping the last one");
     daemon_launch(daemon);

@@ -25,9 +25,12 @@ static void clear_push(void *state)
         ph_buffer_clear(&part->whole);
         ph_buffer_clear(&part->digest);
         free(part->key);
+        free(part->name);
     }
     free(self->parts.items);
     self->parts = (__typeof__(self->parts)){0};
+    free((void *)self->refusals.items);
+    self->refusals = (__typeof__(self->refusals)){0};
 }
 
 /* "Now" has milliseconds, which tell the later of two builds that a script pushes in a row. */
@@ -165,13 +168,14 @@ static uint64_t new_fragment_id(void)
     return id % INT64_MAX + 1;
 }
 
-/* A fragment that is refused gets a part all the same, which says why. */
-static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor data)
+/* A fragment that is refused gets a part all the same, which says why. Takes over the name. */
+static push_part *add_part(request *req, push *self, ph_cursor key, char *name, ph_cursor data)
 {
     must(PH_RESERVE(&self->parts, self->parts.count + 1));
     push_part *part = &self->parts.items[self->parts.count++];
     *part = (push_part){.fragment = {.to = self->to, .received = req->received, .fragments = 1},
                         .bytes = ph_cursor_left(&data)};
+    part->name = name;
     if (ph_cursor_left(&key)) {
         XXH128_hash_t hash = XXH3_128bits(data.at, part->bytes);
         ph_put_u64(&part->digest, hash.low64);
@@ -201,7 +205,7 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
         return part;
     fragment->origin = (ph_fragment_origin){new_fragment_id(),
                                             self->sender,
-                                            self->name,
+                                            name,
                                             .received = req->received,
                                             .weight = request_number(req, "weight", 0),
                                             .size = ph_profile_size(read.profile)};
@@ -216,22 +220,39 @@ static push_part *add_part(request *req, push *self, ph_cursor key, ph_cursor da
     return part;
 }
 
+static bool is_printable(ph_cursor text, size_t most_bytes)
+{
+    return ph_cursor_left(&text) <= most_bytes &&
+           ph_text_is_printable((const char *)text.at, ph_cursor_left(&text));
+}
+
+static bool get_part(ph_cursor *bundle, ph_bundle_part *out)
+{
+    return ph_get_bundle_part(bundle, out) && is_printable(out->key, MAX_KEY) &&
+           (!out->has_name ||
+            (ph_cursor_left(&out->name) && is_printable(out->name, PH_MAX_LABEL)));
+}
+
 static bool add_bundle(request *req, push *self, ph_cursor bundle)
 {
     uint64_t held = 0;
     do {
-        ph_cursor key;
-        ph_cursor data;
-        if (!ph_get_bundle_part(&bundle, &key, &data) || ph_cursor_left(&key) > MAX_KEY ||
-            !ph_text_is_printable((const char *)key.at, ph_cursor_left(&key)))
-            return fail(&req->why, FAIL_BAD_FRAGMENT,
-                        "part %zu of the bundle is not a line of 'SIZE KEY' and that many bytes",
-                        self->parts.count + 1);
+        ph_bundle_part next;
+        if (!get_part(&bundle, &next))
+            return fail(
+                &req->why, FAIL_BAD_FRAGMENT,
+                "part %zu of the bundle is not a line of 'SIZE KEY' or 'SIZE KEY<tab>NAME', "
+                "and that many bytes",
+                self->parts.count + 1);
         if (self->parts.count == PH_MAX_BUNDLE_PARTS || held > req->settings->limits.body)
             return fail(&req->why, FAIL_TOO_LARGE,
                         "a bundle holds at most %d fragments, and only small ones",
                         PH_MAX_BUNDLE_PARTS);
-        const parsed_fragment *added = &add_part(req, self, key, data)->fragment;
+        char *name =
+            next.has_name
+                ? must_have(strndup((const char *)next.name.at, ph_cursor_left(&next.name)))
+                : NULL;
+        const parsed_fragment *added = &add_part(req, self, next.key, name, next.data)->fragment;
         held += added->samples.size + (added->tables ? ph_profile_bytes(added->tables) : 0);
     } while (ph_cursor_left(&bundle));
     return true;
@@ -240,7 +261,8 @@ static bool add_bundle(request *req, push *self, ph_cursor bundle)
 static bool add_whole_body(request *req, push *self, ph_cursor body)
 {
     ph_cursor key = ph_cursor_over(self->key, self->key ? strlen(self->key) : 0);
-    req->why = add_part(req, self, key, body)->why;
+    char *name = self->name ? must_have(strdup(self->name)) : NULL;
+    req->why = add_part(req, self, key, name, body)->why;
     return !req->why.code;
 }
 

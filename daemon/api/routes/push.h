@@ -10,7 +10,8 @@
 
 /* One fragment of a request. */
 typedef struct {
-    char *key; /* or NULL */
+    char *key; /* these two may be NULL */
+    char *name;
     parsed_fragment fragment;
     ph_buffer whole;  /* for the outbox, on a forwarder */
     ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
@@ -33,6 +34,7 @@ typedef struct {
     bool declares_gzip;
     ph_sha256_text sha256; /* that the body must have; or empty */
     PH_ARRAY(push_part) parts;
+    PH_ARRAY(const failure *) refusals; /* of parts of a bundle */
 } push;
 
 /* Stores each fragment that is no repeat. */

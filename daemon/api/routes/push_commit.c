@@ -165,11 +165,15 @@ void commit_push(api_call *call, transaction *batch)
             json_object *refusal = new_refusal(&part->why);
             put_line(&replies, json_text(refusal));
             json_object_put(refusal);
+            part->why = refusal_with_source(&part->why, part->name, self->sender);
+            must(PH_PUSH(&self->refusals, &part->why));
             must(PH_PUSH(&batch->results, (push_result){req->profile, req->received, &part->why}));
         } else if (part->why.code) {
             req->why = part->why;
         }
     }
+    req->refused_parts = self->refusals.items;
+    req->refused_part_count = self->refusals.count;
     req->reply = must_have(ph_buffer_take_string(&replies));
     req->reply_type = self->is_bundle ? "application/x-ndjson" : NULL;
 }

@@ -1,0 +1,48 @@
+/* outliers.h: the fragments that would drown all others in a merged profile.
+ *
+ * Among at least 20 fragments with samples, those over 1,000 times the median size are outliers if
+ * together they are over half of the total. Sizes leave out weights, and a fragment that was pushed
+ * with a weight is never an outlier. */
+#ifndef PH_SELECTION_OUTLIERS_H
+#define PH_SELECTION_OUTLIERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PH_OUTLIER_MIN_FRAGMENTS = 20, PH_OUTLIER_RATIO = 1000 };
+
+/* Fragments of one size. */
+typedef struct {
+    uint64_t size;
+    uint64_t count;
+    bool may_be_outlier;
+} ph_fragment_sizes;
+
+typedef struct {
+    uint64_t count; /* if 0, so are the other fields */
+    uint64_t median;
+    double share; /* of the total */
+} ph_outliers;
+
+/* Reorders the sizes. If there are outliers, the largest fragment that may be one is among them. */
+ph_outliers ph_outliers_find(ph_fragment_sizes *sizes, size_t count);
+
+/* What is known without the size of each fragment. Start it zeroed. */
+typedef struct {
+    uint64_t fragments;
+    uint64_t size;
+    uint64_t largest;    /* among the fragments that may be outliers */
+    uint64_t least_mean; /* of a window with samples */
+} ph_size_totals;
+
+void ph_size_totals_add(ph_size_totals *self, uint64_t fragments, uint64_t size, uint64_t largest);
+
+/* False only if there are none. */
+bool ph_outliers_are_possible(const ph_size_totals *self);
+
+/* Rarely true for a large selection without outliers. It misses none if there are at most 20, or if
+ * the largest is also over 1,000 times the mean of some window. */
+bool ph_outliers_are_likely(const ph_size_totals *self);
+
+#endif

@@ -1,0 +1,47 @@
+/* The rule for outliers, at each of its bounds. */
+#include "selection/outliers.h"
+#include "support/expect.h"
+
+#include <criterion/criterion.h>
+
+#define OUTLIERS(...)                                                                              \
+    ph_outliers_find((ph_fragment_sizes[]){__VA_ARGS__},                                           \
+                     sizeof((ph_fragment_sizes[]){__VA_ARGS__}) / sizeof(ph_fragment_sizes))       \
+        .count
+
+Test(outliers, need_twenty_fragments_with_samples)
+{
+    expect_count(OUTLIERS({1000000, 1, true}, {10, 19, true}), 1);
+    expect_count(OUTLIERS({1000000, 1, true}, {10, 18, true}, {0, 50, true}), 0);
+}
+
+Test(outliers, are_over_a_thousand_times_the_median)
+{
+    expect_count(OUTLIERS({10001, 1, true}, {10, 19, true}, {0, 50, true}), 1);
+    expect_count(OUTLIERS({10000, 1, true}, {10, 19, true}), 0);
+    expect_count(OUTLIERS({10, 10, true}, {11, 9, true}, {10501, 1, true}), 1);
+    expect_count(OUTLIERS({10, 10, true}, {11, 9, true}, {10500, 1, true}), 0);
+}
+
+Test(outliers, are_together_over_half)
+{
+    expect_count(OUTLIERS({10, 3000, true}, {30001, 1, true}), 1);
+    expect_count(OUTLIERS({10, 3000, true}, {30000, 1, true}), 0);
+    expect_count(OUTLIERS({10, 3000, true}, {10001, 3, true}), 3);
+    expect_count(OUTLIERS({10, 18, true}, {UINT64_MAX, 2, true}), 2);
+}
+
+Test(outliers, are_never_those_with_a_weight)
+{
+    expect_count(OUTLIERS({10, 19, true}, {1000000, 1, false}), 0);
+    expect_count(OUTLIERS({10, 19, true}, {1000000, 1, false}, {20000, 1, true}), 0);
+}
+
+Test(outliers, are_unlikely_among_many_usual_fragments)
+{
+    ph_size_totals totals = {0};
+    ph_size_totals_add(&totals, 10000, 50000000, 200000);
+    cr_expect(ph_outliers_are_possible(&totals) && !ph_outliers_are_likely(&totals));
+    ph_size_totals_add(&totals, 500, 5000000000, 10000000);
+    cr_expect(ph_outliers_are_likely(&totals));
+}
