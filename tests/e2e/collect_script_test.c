@@ -238,3 +238,18 @@ Test(collect_script, what_is_missing_is_named_before_the_command_runs)
     expect_failure(COLLECT(binary), "no daemon is listening");
     cr_expect_not(file_exists(mark));
 }
+
+Test(collect_script, tells_the_sender_and_the_recording_but_counts_it_once)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    program p = build_program();
+    const char *text =
+        format("%s%s", mapping(1, FIRST_BASE, NULL, p.path), sample(p, "1", FIRST_BASE));
+    expect_count(collect_text(daemon, p, text, "--sender=").status, 2);
+    expect_count(collect_text(daemon, p, text, "--sender=web1").status, 0);
+    expect_contains(collect_text(daemon, p, text, "--sender=web2").out, "1 duplicate");
+    json_object *list = daemon_query(daemon, "app/fragments");
+    expect_field(list, "/fragments/0/sender", "'web1'");
+    expect_text(field_text(list, "/fragments/0/name"), temp_path("script"));
+    daemon_stop(daemon);
+}

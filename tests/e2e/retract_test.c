@@ -1,4 +1,5 @@
 /* Each fragment is listed with its sender, and can be taken back without a trace. */
+#include "support/bodies.h"
 #include "support/daemon.h"
 #include "support/store.h"
 #include "support/store_edit.h"
@@ -61,6 +62,22 @@ Test(retract, leaves_the_answers_of_never_having_pushed)
     daemon_restart(daemon);
     expect_text(answers(daemon), before);
     cli_ok(daemon, "verify");
+    daemon_stop(daemon);
+}
+
+Test(retract, takes_back_a_symbol_list_and_the_kind_of_a_build)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push_blob(daemon, "app", daemon_fetch(daemon, "app/export?allow_empty"));
+    push(daemon, "app?sender=bad", "[main:1 @ f]:5:1\n 1: 5\n");
+    cli_ok(daemon, "retract", "app", "--sender", "bad", "--yes");
+    daemon_push_blob(daemon, "app", body_with_symbol(good, "kept"));
+    blob before = daemon_fetch(daemon, "app/export?symbol_list");
+
+    daemon_push_blob(daemon, "app?sender=bad", body_with_symbol(good, "retracted"));
+    cr_expect_gt(daemon_fetch(daemon, "app/export?symbol_list").size, before.size);
+    cli_ok(daemon, "retract", "app", "--sender", "bad", "--yes");
+    expect_same(daemon_fetch(daemon, "app/export?symbol_list"), before);
     daemon_stop(daemon);
 }
 
