@@ -85,19 +85,20 @@ limits:
   # 1B.
   in_flight: 512MiB
 
-  # Open connections on each listener. Further connections get 503. Values: from 1 to 1000000.
+  # Open connections on each listener. At the limit, idle and slow connections are closed for new
+  # ones; if there are none, requests other than health and metrics get 503. Values: from 1 to
+  # 1000000.
   connections: 2048
 
   # Stored combinations of profile, build, workload and method. A push that would add one more gets
-  # 413. Values: at least 1.
-  series: 10000
+  # 413. From four fifths of the limit on, health, stats and the log warn. Values: at least 1.
+  series: 1000000
 
-  # Exports that run at once. Further exports wait their turn. Values: from 1 to 64. Needs a
-  # restart.
+  # Exports that run at once. Further exports wait their turn. One that is only waiting for its
+  # client does not count. Values: from 1 to 64. Needs a restart.
   exports: 2
 
-  # How long a silent connection stays open. A push that sends less than 64KiB in this time is
-  # refused too. Values: from 1s to 1d.
+  # How long a silent connection stays open. Values: from 1s to 1d.
   idle_time: 60s
 
 # A push is first appended to a journal, and later folded into the stored totals. These settings

@@ -1557,6 +1557,8 @@ components:
         reserved_bytes: {type: integer, description: Memory reserved for the pushes and queries under way}
         waiting_for_memory: {type: integer, description: Pushes and queries that wait for memory}
         store_bytes: {type: integer}
+        series: {type: integer, description: "Stored combinations of profile, build, workload and method"}
+        series_limit: {type: integer, description: The setting limits.series}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         removed_windows: {type: integer, description: "By drop, expire and retention"}
         removed_fragments: {type: integer, description: In those windows}

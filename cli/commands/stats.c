@@ -40,6 +40,8 @@ static const struct {
     {"Memory", "memory_bytes", SIZE},
     {"Store", "store_bytes", SIZE},
     {"Free disk space", "disk_free_bytes", SIZE},
+    {"Series", "series", COUNT},
+    {"Series limit", "series_limit", COUNT},
     {"Journal to fold", "unfolded_bytes", SIZE},
     {"Maintenance rounds", "maintenance_rounds", COUNT},
     {"Windows removed", "removed_windows", COUNT},

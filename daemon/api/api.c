@@ -223,10 +223,16 @@ static void note_reply(void *closure, const request *req, failure_code code, uin
         counted->faults++;
 }
 
-static void *new_reader(void *path)
+/* Else a new reader would open another file than the writer has. */
+static bool has_store_at_its_path(void *source)
+{
+    return files_are_in_place(&((const store *)source)->files, &(failure){0});
+}
+
+static void *new_reader(void *source)
 {
     database *db = must_have(calloc(1, sizeof *db));
-    db_open_early(db, path);
+    db_open_early(db, ((const store *)source)->db.path);
     return db;
 }
 
@@ -248,8 +254,10 @@ static void *yield_to_queries(void *unused)
 http_app api_start(api *self, daemon_parts daemon, const config *settings)
 {
     *self = (api){.daemon = daemon};
-    const job_pool with_reader = {
-        .make_local = new_reader, .free_local = free_reader, .closure = settings->database};
+    const job_pool with_reader = {.make_local = new_reader,
+                                  .free_local = free_reader,
+                                  .may_add_thread = has_store_at_its_path,
+                                  .closure = &daemon.writer->store};
     self->pools[LANE_PUSH].make_local = yield_to_queries;
     self->pools[LANE_QUERY] = self->pools[LANE_EXPORT] = with_reader;
     pool_start(&self->pools[LANE_PUSH], settings->workers);

@@ -15,6 +15,9 @@ bool put_problems(json_object *reply, const api_call *call)
     store_state state = writer_state(call->daemon->writer);
     if (unsent.code && (state.unsealed.count || state.unsent.count))
         append_text(warnings, unsent.error.message);
+    ph_error warning;
+    if (series_are_near_limit(state.series, call->req->settings, &warning))
+        append_text(warnings, warning.message);
 
     bool has_any = json_object_array_length(warnings);
     if (has_any)

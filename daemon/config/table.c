@@ -118,15 +118,14 @@ const setting setting_table[] = {
              "progress."},
     {SETTING(limits.connections, number, RELOADS), .min = "1", .max = "1000000",
      .initial = "2048",
-     .help = "Open connections on each listener. Further connections get 503."},
-    {SETTING(limits.series, number, RELOADS), .min = "1", .initial = "10000",
+     .help = "Open connections on each listener. At the limit, idle and slow connections are closed for new ones; if there are none, requests other than health and metrics get 503."},
+    {SETTING(limits.series, number, RELOADS), .min = "1", .initial = "1000000",
      .help = "Stored combinations of profile, build, workload and method. A push that would add "
-             "one more gets 413."},
+             "one more gets 413. From four fifths of the limit on, health, stats and the log warn."},
     {SETTING(limits.exports, number, NEEDS_RESTART), .min = "1", .max = "64", .initial = "2",
-     .help = "Exports that run at once. Further exports wait their turn."},
+     .help = "Exports that run at once. Further exports wait their turn. One that is only waiting for its client does not count."},
     {SETTING(limits.idle_time, duration, RELOADS), .min = "1s", .max = "1d", .initial = "60s",
-     .help = "How long a silent connection stays open. A push that sends less than 64KiB in this "
-             "time is refused too."},
+     .help = "How long a silent connection stays open."},
 
     {"journal",
      .help = "A push is first appended to a journal, and later folded into the stored totals. "

@@ -3,7 +3,7 @@
 #include <netinet/tcp.h>
 #include <stdlib.h>
 
-enum { PACE_BYTES = 256 * 1024, PACE_MS = 2000, IDLE_MS = 1000 };
+enum { IDLE_MS = 1000 };
 
 static int descriptor_of(const http_client *self)
 {
@@ -47,7 +47,7 @@ static http_client *new_client(server_socket *at, struct MHD_Connection *connect
     unsigned seconds = (unsigned)((*at->server->settings)->limits.idle_time / 1000);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
     /* Else the kernel takes megabytes at a time, and a steady reader seems to stop in between. */
-    const int unsent = PACE_BYTES / 2;
+    const int unsent = SLOW_CLIENT_BYTES / 2;
     if (at->is_tcp)
         setsockopt(descriptor_of(self), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent);
     return self;
@@ -75,14 +75,14 @@ void client_restart_pace(http_client *self)
 void client_note_bytes(http_client *self, size_t moved)
 {
     self->paced_bytes += moved;
-    if (self->paced_bytes >= PACE_BYTES)
+    if (self->paced_bytes >= SLOW_CLIENT_BYTES)
         client_restart_pace(self);
 }
 
 bool client_is_slow(const http_client *self)
 {
     bool waits_for_daemon = self->exchange && self->exchange->suspended;
-    return !waits_for_daemon && milliseconds_now() - self->paced_at > PACE_MS;
+    return !waits_for_daemon && milliseconds_now() - self->paced_at > SLOW_CLIENT_MS;
 }
 
 /* libmicrohttpd then finds the connection broken, and closes it. */

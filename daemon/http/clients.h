@@ -1,7 +1,6 @@
 /* clients.h: the connections, and which of them gives way to others. For the loop thread.
  *
- * A client is slow if the daemon has waited 2 seconds for it to move 256 KiB. That costs it nothing
- * until another needs its connection or its memory. */
+ * Being slow costs a client nothing until another needs its connection or its memory. */
 #ifndef PROFHUBD_HTTP_CLIENTS_H
 #define PROFHUBD_HTTP_CLIENTS_H
 

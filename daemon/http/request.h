@@ -9,6 +9,9 @@
 #include "daemon/runtime/failure.h"
 #include "proto/routes.h"
 
+/* A client is slow once the daemon has waited this long for it to move this much. */
+enum { SLOW_CLIENT_MS = 2000, SLOW_CLIENT_BYTES = 256 * 1024 };
+
 typedef struct {
     char *name; /* its allocation also holds the value */
     const char *value;
@@ -49,6 +52,7 @@ typedef struct request {
     const void *held; /* what the reply is made from, and other replies may share; or NULL */
     uint64_t held_bytes;
     bool (*may_wait)(struct request *req); /* or NULL. Asked while the client is behind */
+    void *wait_closure;
 } request;
 
 /* The router has checked each parameter against the route's table, so these cannot fail. */

@@ -152,7 +152,7 @@ void start_thread(uv_thread_t *thread, uv_thread_cb run, void *argument)
 void pool_give_back_slot(void)
 {
     job_pool *pool = own_pool;
-    if (!pool || !has_slot)
+    if (!pool || !has_slot || (pool->may_add_thread && !pool->may_add_thread(pool->closure)))
         return;
     uv_mutex_lock(&pool->queue.lock);
     uv_thread_t thread;

@@ -59,12 +59,13 @@ typedef struct {
     size_t extra_threads; /* that were started in place of those jobs' threads */
     uv_thread_t last_ended;
     bool has_ended_thread;
-    void *(*make_local)(void *closure); /* these two may be NULL */
+    void *(*make_local)(void *closure); /* these three may be NULL */
     void (*free_local)(void *local);
+    bool (*may_add_thread)(void *closure);
     void *closure;
 } job_pool;
 
-/* Set the last three fields first. Returns once each thread has made its local. */
+/* Set the last four fields first. Returns once each thread has made its local. */
 void pool_start(job_pool *pool, size_t threads);
 void pool_stop(job_pool *pool);
 

@@ -99,7 +99,7 @@ static bool series_is_within_limit(store *self, appender *run)
         run->build, run->to.workload, run->to.method);
     if (db_next(row) && db_check_sound(db, column_integer(row, 1), "the row of the series"))
         run->series = column_integer(row, 0);
-    return run->series || db_number(db, "SELECT count(*) FROM series") < self->max_series;
+    return run->series || self->state.series < self->max_series;
 }
 
 /* An hour whose window is sealed or set aside gets another. */

@@ -1,106 +1,158 @@
+/* SQLite's backup API needs a file to write to, and most builds lack sqlite_dbpage. So this follows
+ * the formats at sqlite.org/fileformat2.html and sqlite.org/walformat.html, which are stable.
+ *
+ * While a read transaction lasts, a checkpoint changes only those pages of the database file that
+ * the transaction takes from the log, and those frames of the log stay as they are. */
 #include "daemon/store/backup.h"
 
-#include "common/random.h"
 #include "daemon/store/catalog.h"
-#include "daemon/store/files.h"
 #include "daemon/store/sql.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SCRATCH_SUFFIX "-scratch"
+enum { LOG_HEADER_BYTES = 32, FRAME_HEADER_BYTES = 24 };
 
 /* Two bytes of SQLite's header say whether the file uses a write-ahead log. A store in use does. */
-enum { LOG_MARK_OFFSET = 18 };
+enum { PAGE_SIZE_OFFSET = 16, LOG_MARK_OFFSET = 18, PAGE_COUNT_OFFSET = 28 };
 static const uint8_t without_log[] = {1, 1};
 
-void backup_remove_leftover(const char *store_path)
+/* The log's index starts with two copies of a header, which every commit changes. */
+enum { INDEX_VERSION = 3007000, INDEX_BLOCK_BYTES = 32768 };
+enum { VERSION_WORD = 0, LAST_FRAME_WORD = 4, HEADER_WORDS = 12, MOVED_FRAMES_WORD = 24 };
+
+typedef struct {
+    uint32_t words[MOVED_FRAMES_WORD + 1];
+} log_index;
+
+static uint32_t big_endian_at(const uint8_t *bytes)
 {
-    char *path = db_path_with(store_path, SCRATCH_SUFFIX);
-    unlink(path);
-    free(path);
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
 bool backup_check_restored(const char *path, int fd, failure *why)
 {
-    uint8_t mark[sizeof without_log];
-    if (pread(fd, mark, sizeof mark, LOG_MARK_OFFSET) != sizeof mark ||
-        memcmp(mark, without_log, sizeof mark) != 0 || !db_log_bytes(path))
+    uint8_t header[PAGE_COUNT_OFFSET + sizeof(uint32_t)];
+    struct stat file;
+    if (pread(fd, header, sizeof header, 0) != sizeof header || fstat(fd, &file) != 0 ||
+        memcmp(header + LOG_MARK_OFFSET, without_log, sizeof without_log) != 0)
         return true;
-    return fail(why, FAIL_INTERNAL,
+    uint64_t whole = (uint64_t)(big_endian_at(header + PAGE_SIZE_OFFSET) >> 16) *
+                     big_endian_at(header + PAGE_COUNT_OFFSET);
+    if ((uint64_t)file.st_size < whole)
+        return fail(why, FAIL_DAMAGED,
+                    "it is damaged: a backup that was cut short at %jd of %" PRIu64 " bytes",
+                    (intmax_t)file.st_size, whole);
+    return !db_log_bytes(path) ||
+           fail(why, FAIL_INTERNAL,
                 "it is a backup, but the -wal file beside it is from another store: move the -wal "
                 "and -shm files away");
 }
 
-/* A copy must not take the space that pushes need meanwhile. */
-static bool has_space(const char *path, uint64_t bytes, failure *why)
+/* The writer may be changing it, which shows as a difference between two readings. */
+__attribute__((no_sanitize("thread"))) static log_index read_index(const backup_reader *self)
 {
-    enum { MIB = 1 << 20, SPARE_MIB = 64 };
-    disk_space disk = disk_space_at(path);
-    uint64_t needed = bytes / MIB + SPARE_MIB;
-    uint64_t available = disk.free / MIB;
-    return !disk.size || available >= needed ||
-           fail(why, FAIL_DISK_FULL,
-                "it needs %" PRIu64 " MiB, and the store's disk has %" PRIu64 " MiB free", needed,
-                available);
+    log_index index = {0};
+    volatile void *shared = NULL;
+    db_check(self->db, self->file->pMethods->xShmMap(self->file, 0, INDEX_BLOCK_BYTES, 0, &shared));
+    /* Backwards, so that the header is read after the count that it vouches for. */
+    for (size_t i = PH_LENGTH(index.words); shared && i-- > 0;)
+        index.words[i] = __atomic_load_n((volatile uint32_t *)shared + i, __ATOMIC_SEQ_CST);
+    return index;
 }
 
-static void fail_with_errno(failure *why)
+/* Returns the index as of the commit that the new transaction sees. */
+static log_index begin_between_commits(backup_reader *self)
 {
-    fail(why, db_failure_of(errno), "%s", strerror(errno));
-}
-
-/* SQLite opens files only by name, so the name lasts until it has. */
-static int open_nameless(database *scratch)
-{
-    static pthread_mutex_t name_lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&name_lock);
-    int fd = open(scratch->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fd < 0) {
-        fail_with_errno(&scratch->why);
-    } else {
-        db_open(scratch, DB_WRITE);
-        unlink(scratch->path);
+    enum { MOST_TRIES = 10000, HEADER_BYTES = HEADER_WORDS * sizeof(uint32_t) };
+    database *db = self->db;
+    for (unsigned tries = 0; tries < MOST_TRIES && db_ok(db); tries++) {
+        db_run(db, "COMMIT");
+        log_index before = read_index(self);
+        db_begin_reading(db);
+        self->page_count = (uint32_t)db_number(db, "PRAGMA page_count");
+        log_index after = read_index(self);
+        if (memcmp(before.words, after.words, HEADER_BYTES) == 0 &&
+            memcmp(after.words, after.words + HEADER_WORDS, HEADER_BYTES) == 0)
+            return after;
     }
-    pthread_mutex_unlock(&name_lock);
-    db_script(scratch, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-    return fd;
+    if (db_ok(db))
+        fail(&db->why, FAIL_BUSY, "the store is too busy to start a backup: try again");
+    return (log_index){0};
 }
 
-bool backup_make(database *db, backup_file *out, failure *why)
+/* As for SQLite, what lies beyond the end of the database file is zeroes. */
+static void read_at(backup_reader *self, sqlite3_file *from, uint32_t size, uint64_t offset)
 {
-    /* A store whose folder was deleted or moved needs its backup most. */
-    bool is_gone = access(db->path, F_OK) != 0;
-    const char *disk = is_gone ? "/var/tmp" : db->path;
-    char *path = NULL;
-    if (is_gone)
-        must(asprintf(&path, "%s/profhubd-%08x" SCRATCH_SUFFIX, disk,
-                      ph_random_below(UINT32_MAX)) >= 0);
-    else
-        path = db_path_with(db->path, SCRATCH_SUFFIX);
-    database scratch = {.path = path};
+    errno = 0;
+    int result = from->pMethods->xRead(from, self->page, (int)size, (sqlite3_int64)offset);
+    if (result != SQLITE_OK && (result != SQLITE_IOERR_SHORT_READ || from == self->log))
+        fail(&self->db->why, FAIL_INTERNAL, "cannot read the store: %s",
+             errno ? strerror(errno) : sqlite3_errstr(result));
+}
+
+static uint64_t offset_of_frame(const backup_reader *self, uint32_t frame)
+{
+    return LOG_HEADER_BYTES + (uint64_t)(frame - 1) * (FRAME_HEADER_BYTES + self->page_size);
+}
+
+static void find_frames(backup_reader *self, const log_index *index)
+{
+    self->frames = must_have(calloc((size_t)self->page_count + 1, sizeof *self->frames));
+    for (uint32_t frame = index->words[MOVED_FRAMES_WORD] + 1;
+         frame <= index->words[LAST_FRAME_WORD] && db_ok(self->db); frame++) {
+        read_at(self, self->log, FRAME_HEADER_BYTES, offset_of_frame(self, frame));
+        uint32_t page = big_endian_at(self->page);
+        if (page <= self->page_count)
+            self->frames[page] = frame;
+    }
+}
+
+bool backup_begin(backup_reader *self, database *db)
+{
+    *self = (backup_reader){.db = db};
     db_begin_reading(db);
-    *out = (backup_file){.fd = -1, .seq = catalog_seq(db)};
-    out->bytes = db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
-    if (db_ok(db) && has_space(disk, out->bytes, &scratch.why)) {
-        out->fd = open_nameless(&scratch);
-        db_copy_pages(db, &scratch);
-    }
-    db_close(&scratch);
-    free(path);
-    if (db_finish(db, &scratch.why) && db_ok(&scratch) &&
-        pwrite(out->fd, without_log, sizeof without_log, LOG_MARK_OFFSET) < 0)
-        fail_with_errno(&scratch.why);
-    if (db_ok(&scratch))
-        return true;
-    if (out->fd >= 0)
-        close(out->fd);
-    return fail(why, scratch.why.code, "cannot make the backup's scratch copy beside the store: %s",
-                scratch.why.error.message);
+    db_run(db, "PRAGMA schema_version"); /* opens the log */
+    self->page_size = (uint32_t)db_number(db, "PRAGMA page_size");
+    if (!db_ok(db))
+        return false;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&self->file);
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&self->log);
+    log_index index = begin_between_commits(self);
+    self->seq = catalog_seq(db);
+    if (!db_ok(db))
+        return false;
+    if (index.words[VERSION_WORD] != INDEX_VERSION)
+        return fail(&db->why, FAIL_INTERNAL, "SQLite %s has an unknown format of write-ahead log",
+                    sqlite3_libversion());
+    self->bytes = (uint64_t)self->page_count * self->page_size;
+    self->page = must_have(malloc(self->page_size));
+    find_frames(self, &index);
+    return db_ok(db);
+}
+
+const void *backup_next_page(backup_reader *self)
+{
+    if (self->pages_read == self->page_count || !db_ok(self->db))
+        return NULL;
+    uint32_t page = ++self->pages_read;
+    uint32_t frame = self->frames[page];
+    if (frame)
+        read_at(self, self->log, self->page_size,
+                offset_of_frame(self, frame) + FRAME_HEADER_BYTES);
+    else
+        read_at(self, self->file, self->page_size, (uint64_t)(page - 1) * self->page_size);
+    if (page == 1)
+        memcpy(self->page + LOG_MARK_OFFSET, without_log, sizeof without_log);
+    return db_ok(self->db) ? self->page : NULL;
+}
+
+bool backup_end(backup_reader *self, failure *why)
+{
+    free(self->frames);
+    free(self->page);
+    return db_finish(self->db, why);
 }

@@ -47,14 +47,23 @@ void db_checkpoint_on_close(database *db, bool allowed)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !allowed, NULL);
 }
 
+/* Set before other threads start. */
+static const char *exclusive_vfs;
+
+void db_keep_log_index_in_memory(void)
+{
+    exclusive_vfs = "unix-excl";
+}
+
 bool db_open(database *db, db_mode mode)
 {
     bool writable = mode == DB_WRITE;
-    int flags = (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX |
-                SQLITE_OPEN_URI;
+    /* A read-only connection would weaken the lock that keeps other processes out. */
+    int flags = (writable || exclusive_vfs ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) |
+                SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
     char *uri = uri_of(db->path, mode);
     errno = 0;
-    db_check(db, sqlite3_open_v2(uri, &db->handle, flags, NULL));
+    db_check(db, sqlite3_open_v2(uri, &db->handle, flags, exclusive_vfs));
     free(uri);
     if (db_ok(db)) {
         sqlite3_busy_timeout(db->handle, BUSY_MILLISECONDS);

@@ -38,6 +38,10 @@ typedef enum {
 /* Opens db->path. Close the database whatever this returns. */
 bool db_open(database *db, db_mode mode);
 
+/* From now on, connections of this process need no -shm file, and lock other processes out. None
+ * may be open. */
+void db_keep_log_index_in_memory(void);
+
 /* Opens a zeroed reader, so that it has the files even if they lose their names. If that fails, its
  * first transaction tries again. */
 void db_open_early(database *db, const char *path);

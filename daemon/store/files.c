@@ -9,19 +9,20 @@
 #include <sys/statvfs.h>
 #include <time.h>
 
-bool files_remember(store_files *self, const char *path, failure *why)
+bool files_remember(store_files *self, const char *path, bool has_index, failure *why)
 {
+    size_t count = PH_LENGTH(self->items) - !has_index;
     self->items[0].path = must_have(strdup(path));
     self->items[1].path = db_path_with(path, "-wal");
     self->items[2].path = db_path_with(path, "-shm");
-    for (size_t i = 0; i < PH_LENGTH(self->items); i++) {
+    for (size_t i = 0; i < count; i++) {
         struct stat file;
         if (stat(self->items[i].path, &file) != 0)
             return fail(why, FAIL_INTERNAL, "%s: %s", self->items[i].path, strerror(errno));
         self->items[i].device = file.st_dev;
         self->items[i].inode = file.st_ino;
     }
-    self->count = PH_LENGTH(self->items);
+    self->count = count;
     return true;
 }
 

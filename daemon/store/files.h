@@ -21,7 +21,7 @@ typedef struct {
 } store_files;
 
 /* Once the store is open. Clear the set whatever this returns. */
-bool files_remember(store_files *self, const char *path, failure *why);
+bool files_remember(store_files *self, const char *path, bool has_index, failure *why);
 void files_clear(store_files *self);
 
 /* Any thread may ask. */

@@ -1,5 +1,6 @@
 #include "daemon/store/schema.h"
 
+#include "daemon/store/files.h"
 #include "daemon/store/sql.h"
 
 #include <inttypes.h>
@@ -168,6 +169,19 @@ bool schema_make_current_for_reading(database *db, const migration *steps)
     return db_ok(db);
 }
 
+/* The new rows go to the log, and from there to the database before the old ones are given back. */
+static void explain_lack_of_space(database *db, failure *cause)
+{
+    enum { MIB = 1 << 20, SPARE_MIB = 32 };
+    /* Else what the step has written would go on filling the disk. */
+    sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    uint64_t bytes = db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
+    fail(cause, FAIL_DISK_FULL,
+         "the upgrade needs up to %" PRIu64 " MiB of free space, and the store's disk has %" PRIu64
+         " MiB. Free some space, or go on with the earlier profhubd",
+         2 * bytes / MIB + SPARE_MIB, disk_space_at(db->path).free / MIB);
+}
+
 static bool migrate(database *db, migration step, uint64_t to, failure *why)
 {
     char mark[64];
@@ -177,8 +191,11 @@ static bool migrate(database *db, migration step, uint64_t to, failure *why)
         step(db);
     db_script(db, mark);
     failure cause;
-    return db_finish(db, &cause) ||
-           fail(why, cause.code,
+    if (db_finish(db, &cause))
+        return true;
+    if (cause.code == FAIL_DISK_FULL)
+        explain_lack_of_space(db, &cause);
+    return fail(why, cause.code,
                 "it stays at format %" PRIu64 ", as the step to %" PRIu64 " failed: %s", to - 1, to,
                 cause.error.message);
 }

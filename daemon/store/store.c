@@ -4,6 +4,7 @@
 #include "daemon/runtime/file_lock.h"
 #include "daemon/store/backup.h"
 #include "daemon/store/damage.h"
+#include "daemon/store/disk_space.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
@@ -24,6 +25,16 @@ static int note_log_size(void *closure, sqlite3 *handle, const char *schema, int
     (void)schema;
     ((store *)closure)->log_pages = pages;
     return SQLITE_OK;
+}
+
+static void count_series(void *closure, int change, const char *schema, const char *table,
+                         sqlite3_int64 row)
+{
+    (void)schema;
+    (void)row;
+    store_state *state = &((store *)closure)->state;
+    if (change != SQLITE_UPDATE && strcmp(table, "series") == 0)
+        state->series = change == SQLITE_INSERT ? state->series + 1 : state->series - 1;
 }
 
 /* Everything in the state follows from other tables, so a damaged one is simply made again. */
@@ -56,22 +67,42 @@ static bool read_state(store *self, failure *why)
         self->committed = (store_state){.seq = column_count(row, 0),
                                         .journal_bytes = column_count(row, 1),
                                         .unfolded_bytes = column_count(row, 2)};
+    self->committed.series = db_number(db, "SELECT count(*) FROM series");
     outbox_measure(db, &self->committed);
     self->state = self->committed;
     return db_finish(db, why);
 }
 
+/* The first read makes the -shm file. */
+static bool open_and_read(database *db)
+{
+    db_open(db, DB_WRITE);
+    db_script(db, "PRAGMA schema_version");
+    return db_ok(db);
+}
+
 static bool open_locked(store *self, failure *why)
 {
-    if (!backup_check_restored(self->db.path, self->lock, why) ||
-        !files_save_orphaned_log(self->db.path, self->lock, why))
+    database *db = &self->db;
+    if (!backup_check_restored(db->path, self->lock, why) ||
+        !files_save_orphaned_log(db->path, self->lock, why))
         return false;
-    if (!db_open(&self->db, DB_WRITE)) {
-        *why = self->db.why;
+    bool is_full = !open_and_read(db) && db->why.code == FAIL_DISK_FULL;
+    if (is_full) {
+        log_at(LEVEL_WARNING,
+               "the store's disk is full, so the daemon runs without a -shm file; until its next "
+               "start, no other program can open the store");
+        db_close(db);
+        db->why.code = FAIL_NONE;
+        db_keep_log_index_in_memory();
+        open_and_read(db);
+    }
+    if (!db_ok(db)) {
+        *why = db->why;
         return false;
     }
-    return schema_prepare(&self->db, store_migrations, why) && read_state(self, why) &&
-           files_remember(&self->files, self->db.path, why);
+    return schema_prepare(db, store_migrations, why) && read_state(self, why) &&
+           files_remember(&self->files, db->path, !is_full, why);
 }
 
 bool store_open(store *self, const char *path, uint64_t dictionary_budget, failure *why)
@@ -86,11 +117,12 @@ bool store_open(store *self, const char *path, uint64_t dictionary_budget, failu
         return fail(why, cause.code, "cannot use the database %s: %s", path, cause.error.message);
     sqlite3_wal_hook(self->db.handle, note_log_size, self);
     db_checkpoint_on_close(&self->db, true);
-    backup_remove_leftover(path);
+    sqlite3_update_hook(self->db.handle, count_series, self);
     /* A daemon that died before its sync has left a commit that is not on disk yet, and a retry
      * would be told that it is. */
     store_empty_log(self);
     self->log_is_in_doubt = db_log_bytes(path) > 0;
+    store_keep_reserve(self);
     return true;
 }
 
@@ -177,6 +209,8 @@ bool store_commit(store *self, failure *why)
 {
     const store_state *state = &self->state;
     assert(state->seq >= self->committed.seq);
+    if (self->removals.count)
+        store_spend_reserve_if_full(self);
     if (memcmp(state, &self->committed, sizeof *state) != 0)
         db_run(&self->db, "UPDATE state SET seq = ?, journal_bytes = ?, unfolded_bytes = ?",
                state->seq, state->journal_bytes, state->unfolded_bytes);
@@ -263,6 +297,8 @@ static void checkpoint(store *self, int mode)
 void store_checkpoint(store *self)
 {
     enum { WORTHWHILE_PAGES = 1024 };
+    if (!store_keep_reserve(self) && self->log_pages)
+        store_empty_log(self);
     if (self->log_pages < WORTHWHILE_PAGES)
         return;
     checkpoint(self, SQLITE_CHECKPOINT_PASSIVE);

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t seq;
     uint64_t journal_bytes;
     uint64_t unfolded_bytes;
+    uint64_t series;
     backlog unsealed; /* these two are of the outbox */
     backlog unsent;
     uint64_t removed_windows; /* these two since the daemon started */
@@ -58,7 +59,11 @@ typedef struct {
     struct {
         bool is_measured;
         uint64_t bytes;
-    } usable_space;       /* for the open transaction */
+    } usable_space; /* for the open transaction */
+    struct {
+        bool is_made; /* as far as the file system allows */
+        uint64_t bytes;
+    } reserve;
     int log_pages;        /* in the write-ahead log */
     bool log_is_in_doubt; /* it may end with an earlier process's unsynced commit */
     bool partly_checkpointed;
@@ -93,7 +98,8 @@ bool store_release(store *self, savepoint start, failure *why);
 /* Inside a transaction: sets the failure's window aside, if it has one, and logs it. */
 void store_note_damage(store *self, const failure *why);
 
-/* Moves the write-ahead log into the database, if it has grown enough to be worth it. */
+/* Moves the write-ahead log into the database, if it has grown enough to be worth it or the disk
+ * is nearly full. */
 void store_checkpoint(store *self);
 
 /* The same for all of it, and shrinks its file, unless a reader is in the way. */

@@ -37,6 +37,13 @@ void health_note_failure(write_health *self, const failure *why, uint64_t now)
     self->next_trial = now + TRIAL_MILLISECONDS;
 }
 
+void health_note_start(write_health *self, store *target, uint64_t now)
+{
+    failure why;
+    if (!store_reserve_space(target, 0, &why))
+        health_note_failure(self, &why, now);
+}
+
 void health_note_write(write_health *self)
 {
     self->failing = false;

@@ -20,6 +20,9 @@ void health_destroy(write_health *self);
 /* Any thread may ask. The rest is for the writer. */
 bool health_check(write_health *self, failure *why);
 
+/* So that a daemon which starts on a full disk says so before any push has failed. */
+void health_note_start(write_health *self, store *target, uint64_t now);
+
 void health_note_failure(write_health *self, const failure *why, uint64_t now);
 void health_note_write(write_health *self);
 

@@ -69,6 +69,11 @@ upkeep upkeep_start(const config *settings)
                     .boot_time = time(NULL) - seconds_since_boot()};
 }
 
+void upkeep_start_soon(upkeep *self)
+{
+    self->next_round = 0;
+}
+
 int64_t upkeep_time_left(const upkeep *self)
 {
     return self->under_way ? 0 : (int64_t)ph_count_less(self->next_round, milliseconds_now());

@@ -18,6 +18,9 @@ typedef struct {
 
 upkeep upkeep_start(const config *settings);
 
+/* Makes the next round due now. */
+void upkeep_start_soon(upkeep *self);
+
 /* The milliseconds until the next step is due. */
 int64_t upkeep_time_left(const upkeep *self);
 

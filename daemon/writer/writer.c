@@ -21,8 +21,31 @@ static void publish_damage(writer *self)
     self->damage_seen_at = self->store.damage_notes;
 }
 
+bool series_are_near_limit(uint64_t series, const config *settings, ph_error *warning)
+{
+    uint64_t limit = settings->limits.series;
+    if (series < limit - limit / 5)
+        return false;
+    ph_error_set(warning,
+                 "the store has %" PRIu64 " series, and at %" PRIu64
+                 " it refuses new builds and workloads. Raise limits.series, set "
+                 "history.retention, or remove old builds with 'profhub drop'",
+                 series, limit);
+    return true;
+}
+
+static void log_if_near_series_limit(writer *self)
+{
+    ph_error warning;
+    bool is_near = series_are_near_limit(self->store.committed.series, *self->settings, &warning);
+    if (is_near && !self->is_near_series_limit)
+        log_at(LEVEL_WARNING, "%s", warning.message);
+    self->is_near_series_limit = is_near;
+}
+
 static void publish(writer *self)
 {
+    log_if_near_series_limit(self);
     assert(self->store.committed.seq >= self->seq);
     bool has_lost_windows =
         self->published.removed_fragments != self->store.committed.removed_fragments;
@@ -48,6 +71,9 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
     }
     if (batch->removes) {
         activity_follow_store(&self->stats->profiles, &self->store.db);
+        /* It is upkeep that gives the space back. */
+        if (self->health.failing || !self->store.reserve.is_made)
+            upkeep_start_soon(&self->upkeep);
         upkeep_review_hold(&self->upkeep, &self->store, *self->settings);
         publish(self);
     }
@@ -239,6 +265,7 @@ bool writer_start(writer *self, const live_config *live, stats *counted, failure
     publish(self);
     activity_follow_store(&counted->profiles, &self->store.db);
     health_init(&self->health);
+    health_note_start(&self->health, &self->store, milliseconds_now());
     queue_init(&self->queue);
     start_thread(&self->thread, write_until_closed, self);
     return true;

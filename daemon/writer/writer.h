@@ -54,6 +54,7 @@ typedef struct writer {
     _Atomic uint64_t step_started; /* in milliseconds; 0 while it waits for work */
     write_health health;
     bool lacks_files; /* when it last looked */
+    bool is_near_series_limit;
     upkeep upkeep;
     fold_job folding;
     stats *stats;
@@ -74,6 +75,9 @@ void writer_submit(writer *self, write_job *task);
 
 /* As of the last commit. Any thread may ask. */
 store_state writer_state(writer *self);
+
+/* Whether four fifths of limits.series are in use. If so, sets the warning. */
+bool series_are_near_limit(uint64_t series, const config *settings, ph_error *warning);
 
 /* What retention is holding for the operator; no windows if nothing. Any thread may ask. */
 expiry writer_held_removal(writer *self);

@@ -14,6 +14,7 @@ from fleet import fleet
 from gain import speed_up
 from harness import Bench
 from history import month
+from isolation import isolation
 from loads import Loads
 from overhead import collecting
 from readers import readers
@@ -25,7 +26,7 @@ from variants import VARIANTS
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
-         "fleet": fleet}
+         "isolation": isolation, "fleet": fleet}
 PARTS_ON_REQUEST = {"gain": speed_up, "overhead": collecting}
 RUNS = {"gain": 16, "overhead": 3}
 

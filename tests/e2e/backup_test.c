@@ -5,7 +5,6 @@
 #include "support/store.h"
 
 #include <criterion/criterion.h>
-#include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -38,14 +37,6 @@ static void await_pushes(const pusher *self, unsigned more)
     unsigned enough = self->pushed + more;
     for (unsigned tries = 0; self->pushed < enough;)
         wait_a_little(&tries, "more pushes");
-}
-
-static bool any_file_matches(const char *pattern)
-{
-    glob_t found;
-    bool any = glob(pattern, 0, NULL, &found) == 0;
-    globfree(&found);
-    return any;
 }
 
 Test(backup, taken_during_ingest_restores_to_the_fragments_up_to_its_seq)
@@ -105,45 +96,93 @@ Test(backup, goes_to_standard_output_but_not_over_a_store_in_use)
     daemon_stop(daemon);
 }
 
-Test(backup, without_space_fails_and_leaves_the_old_copy)
+static process *start_stalled_backup(const test_daemon *daemon)
 {
-    test_daemon *daemon = daemon_start_on_faulty_disk(NULL);
-    disk_set_fault(daemon, "full");
-    expect_error(daemon_get(daemon, "/v1/backup"), 507, "disk_full", "scratch copy");
-    const char *copy = temp_text("copy.db", "old");
-    expect_count(cli(daemon, "backup", "-o", copy).status, 1);
-    expect_text(file_read(copy).data, "old");
-    cr_expect(!any_file_matches(temp_path(".profhub-*")));
-    cr_expect(!any_file_matches(temp_path("*scratch*")));
-    disk_set_fault(daemon, NULL);
-    cli_ok(daemon, "backup", "-o", copy);
+    const char *script = "set -o pipefail; \"$@\" | { dd bs=1 count=1 status=none; until [ -e "
+                         "\"$0\" ]; do sleep 0.02; done; cat; }";
+    process *client = process_start(args_join(ARGS("bash", "-c", script, temp_path("go-on")),
+                                              cli_args(daemon, ARGS("backup", "-o", "-"))),
+                                    (blob){0});
+    for (unsigned tries = 0; !process_out(client).size;)
+        wait_a_little(&tries, "the start of the backup");
+    return client;
+}
+
+static const char *finish_backup(process *client, int status)
+{
+    temp_text("go-on", "");
+    run_result result = process_wait(client);
+    expect_count(result.status, status);
+    return temp_file("copy.db", (blob){result.out, result.out_size});
+}
+
+/* So that the backup is larger than the buffers on its way. */
+static void add_free_pages(test_daemon *daemon)
+{
+    daemon_stop(daemon);
+    store_sql(daemon->database,
+              "INSERT INTO write_probe VALUES (randomblob(3000000)); DELETE FROM write_probe");
+    daemon_launch(daemon);
+}
+
+static void check_stalled_backup(bool starts_with_log)
+{
+    test_daemon *daemon = daemon_start("history: {check_every: 1s}\n");
+    daemon_push(daemon, "app", fragment_of(1));
+    add_free_pages(daemon);
+    if (starts_with_log)
+        daemon_push_blob(daemon, "app", body_of_functions(20000));
+    const char *wanted = daemon_text(daemon, "app");
+    process *client = start_stalled_backup(daemon);
+    daemon_push_blob(daemon, "other", body_of_functions(30000));
+    cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+    daemon_reload(daemon, "{history: {check_every: 5ms}, journal: {fold_after: 0s}}\n");
+    daemon_await_maintenance(daemon);
+    const char *copy = finish_backup(client, 0);
+    daemon_stop(daemon);
+
+    expect_count(store_verify(copy).status, 0);
+    file_write(daemon->database, file_read(copy));
+    daemon_launch(daemon);
+    expect_text(daemon_text(daemon, "app"), wanted);
+    expect_count(daemon_get(daemon, "/v1/profiles/other").status, 404);
     daemon_stop(daemon);
 }
 
-Test(backup, a_stalled_one_holds_up_nothing_and_a_crash_leaves_no_file)
+Test(backup, a_stalled_one_has_the_commits_that_were_only_in_the_log)
 {
-    test_daemon *daemon = daemon_start("history: {check_every: 5ms}\n");
-    daemon_push_blob(daemon, "app", body_of_functions(60000));
-    const char *go_on = temp_path("go-on");
-    const char *script = "set -o pipefail; \"$@\" | { head -c 1; until [ -e \"$0\" ]; do sleep "
-                         "0.02; done; cat >/dev/null; }";
-    process *client = process_start(
-        args_join(ARGS("bash", "-c", script, go_on), cli_args(daemon, ARGS("backup", "-o", "-"))),
-        (blob){0});
-    for (unsigned tries = 0; !process_out(client).size;)
-        wait_a_little(&tries, "the start of the backup");
-    daemon_push(daemon, "app", fragment_of(1));
-    struct stat log;
-    for (unsigned tries = 0; stat(format("%s-wal", daemon->database), &log) != 0 || log.st_size;)
-        wait_a_little(&tries, "the log to be emptied");
+    check_stalled_backup(true);
+}
 
+Test(backup, a_stalled_one_has_none_of_the_later_commits)
+{
+    check_stalled_backup(false);
+}
+
+Test(backup, one_that_a_crash_cuts_off_never_looks_whole)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    add_free_pages(daemon);
+    run_result whole = cli_ok(daemon, "backup", "-o", "-");
+    process *client = start_stalled_backup(daemon);
     daemon_kill(daemon);
-    cr_expect(!any_file_matches(temp_path("*scratch*")));
-    temp_text("go-on", "");
-    expect_count(process_wait(client).status, 1);
+    expect_contains(store_verify(finish_backup(client, 1)).err, "cut short");
 
-    file_write(format("%s-scratch", daemon->database), blob_of(""));
-    daemon_launch(daemon);
-    cr_expect(!any_file_matches(temp_path("*scratch*")));
+    file_write(daemon->database, (blob){whole.out, whole.out_size - 1});
+    expect_contains(store_verify(daemon->database).err, "cut short");
+    expect_contains(run(daemon->argv).err, "cut short");
+}
+
+Test(backup, a_slow_one_gives_way_before_the_log_fills_the_disk)
+{
+    small_disk disk = small_disk_mount("32m");
+    test_daemon *daemon = daemon_start(NULL);
+    add_free_pages(daemon);
+    daemon_move_to(daemon, disk);
+    process *client = start_stalled_backup(daemon);
+    while (daemon_stat(daemon, "/store_bytes") < 11 << 20)
+        daemon_push(daemon, "app", fragment_of(1));
+    daemon_await_log(daemon, "cut off a backup");
+    finish_backup(client, 1);
     daemon_stop(daemon);
 }

@@ -1,9 +1,11 @@
 /* A disk that is full or failing gives clear errors and no false acknowledgement. */
+#include "support/bodies.h"
 #include "support/disk.h"
 #include "support/store.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char small[] = "f:1:1\n 1: 1\n";
 
@@ -203,4 +205,101 @@ Test(disk_faults, an_unsynced_commit_is_saved_although_the_first_checkpoint_fail
 Test(disk_faults, no_retry_is_answered_while_a_reader_keeps_an_unsynced_commit_in_the_log)
 {
     check_unsynced_commit(true);
+}
+
+static void await_health(const test_daemon *daemon)
+{
+    for (unsigned tries = 0; daemon_get(daemon, "/healthz").status != 200;)
+        wait_a_little(&tries, "health");
+}
+
+/* daemon_launch() would wait for health. */
+static void launch_on_full_disk(test_daemon *daemon, small_disk disk)
+{
+    small_disk_fill(disk, 0);
+    daemon->process = process_start(daemon->argv, (blob){0});
+    daemon_await_log(daemon, "listening on");
+    expect_error(daemon_get(daemon, "/healthz"), 503, "busy", "disk is full");
+}
+
+static void check_start_on_full_disk(bool after_crash)
+{
+    small_disk disk = small_disk_mount("16m");
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_move_to(daemon, disk);
+    expect_count(push_with_key(daemon, "before").status, 200);
+    if (after_crash)
+        daemon_kill(daemon);
+    else
+        daemon_stop(daemon);
+    expect_count(file_exists(format("%s-wal", daemon->database)), after_crash);
+    /* Or its space would serve for the next one. */
+    unlink(format("%s-shm", daemon->database));
+
+    launch_on_full_disk(daemon, disk);
+    expect_fragments(daemon, 1);
+    cli_ok(daemon, "backup", "-o", temp_path("copy.db"));
+    expect_contains(store_verify(temp_path("copy.db")).out, "sound at seq 1");
+    expect_error(push_with_key(daemon, "during"), 507, "disk_full", "disk is full");
+
+    small_disk_free(disk);
+    await_health(daemon);
+    expect_count(push_with_key(daemon, "during").status, 200);
+    expect_fragments(daemon, 2);
+    if (!after_crash) {
+        run_result other = run(args_join(daemon->argv, ARGS("--verify")));
+        expect_contains(format("%s%s", other.out, other.err), "locked");
+    }
+    daemon_kill(daemon);
+    daemon_launch(daemon);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, the_daemon_starts_on_a_full_disk_and_recovers)
+{
+    check_start_on_full_disk(false);
+}
+
+Test(disk_faults, the_daemon_starts_on_a_full_disk_after_a_crash)
+{
+    check_start_on_full_disk(true);
+}
+
+Test(disk_faults, drop_gives_space_back_on_a_disk_that_another_program_has_filled)
+{
+    small_disk disk = small_disk_mount("16m");
+    test_daemon *daemon = daemon_start("history: {check_every: 1h}\n");
+    daemon_push(daemon, "app", small);
+    daemon_push_blob(daemon, "old", body_of_functions(60000));
+    daemon_move_to(daemon, disk);
+    daemon_stop(daemon);
+    launch_on_full_disk(daemon, disk);
+    cli_ok(daemon, "drop", "old", "--build", "all", "--yes");
+    await_health(daemon);
+    daemon_push(daemon, "app", small);
+    expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, an_upgrade_without_space_says_what_it_needs_and_changes_nothing)
+{
+    small_disk disk = small_disk_mount("16m");
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_move_to(daemon, disk);
+    daemon_stop(daemon);
+    const char *old = store_of_format_1("old.db");
+    store_sql(old, "PRAGMA journal_mode = WAL");
+    file_write(daemon->database, file_read(old));
+    for (size_t left = 0; left <= 100000; left += 100000) {
+        small_disk_free(disk);
+        small_disk_fill(disk, left);
+        expect_contains(run(daemon->argv).err, "MiB of free space, and the store's disk has 0 MiB");
+        expect_same(file_read(daemon->database), file_read(old));
+        expect_count(file_read(format("%s-wal", daemon->database)).size, 0);
+    }
+    small_disk_free(disk);
+    daemon_launch(daemon);
+    cli_ok(daemon, "verify");
+    daemon_stop(daemon);
 }

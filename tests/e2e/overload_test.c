@@ -52,6 +52,26 @@ Test(overload, a_series_too_many_is_refused_and_leaves_nothing)
     daemon_stop(daemon);
 }
 
+Test(overload, a_warning_comes_before_the_limit_of_series)
+{
+    test_daemon *daemon = daemon_start("limits: {series: 5}\n");
+    for (unsigned build = 1; build <= 4; build++) {
+        expect_field(daemon_get(daemon, "/healthz").json, "/status", "'ok'");
+        daemon_push(daemon, format("app?build=%u", build), small);
+        expect_count(daemon_stat(daemon, "/series"), build);
+    }
+    const char *warning = "has 4 series, and at 5 it refuses";
+    daemon_await_log(daemon, warning);
+    daemon_restart(daemon);
+    expect_contains(daemon_get(daemon, "/healthz").body.data, warning);
+    expect_contains(daemon_get(daemon, "/v1/stats").body.data, warning);
+    expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_series_limit 5\n");
+    cli_ok(daemon, "drop", "app", "--build", "1", "--yes");
+    expect_count(daemon_stat(daemon, "/series"), 3);
+    expect_field(daemon_get(daemon, "/healthz").json, "/status", "'ok'");
+    daemon_stop(daemon);
+}
+
 Test(overload, a_flood_on_one_profile_leaves_room_for_the_others)
 {
     test_daemon *daemon = daemon_start("limits: {in_flight: 100KB}\n");
@@ -156,8 +176,8 @@ static const char large_export[] = "/v1/profiles/app/export?format=text";
 
 Test(overload, slow_readers_leave_the_workers_to_others)
 {
-    test_daemon *daemon = daemon_start("{memory_budget: 32MiB, limits: {idle_time: 1h}}\n");
-    daemon_push_blob(daemon, "app", body_of_functions(200000));
+    test_daemon *daemon = daemon_start("{memory_budget: 16MiB, limits: {idle_time: 1h}}\n");
+    daemon_push_blob(daemon, "app", body_of_functions(60000));
     daemon_push(daemon, "other", small);
     upload readers[4] = {download_begin(daemon->socket, "/v1/backup")};
     for (size_t i = 1; i < 4; i++)

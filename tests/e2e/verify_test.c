@@ -98,7 +98,8 @@ Test(verify, finds_damage_to_the_file_itself)
 {
     enum { PAGE = 16384 };
     blob sound = file_read(store_of_format_1("sound.db"));
-    expect_reported_untouched(temp_file("cut.db", (blob){sound.data, sound.size / 2}), "damaged");
+    expect_contains(store_verify(temp_file("cut.db", (blob){sound.data, sound.size / 2})).err,
+                    "cut short");
     expect_reported_untouched(temp_text("empty.db", ""), "it is empty");
     expect_reported_untouched(temp_text("text.db", "main:1:1\n"), "not a database");
     expect_contains(store_verify(temp_path("absent.db")).err, "No such file");

@@ -24,4 +24,21 @@ void disk_set_fault(const test_daemon *daemon, const char *fault);
  * their blocks has reached the disk all the same. */
 void disk_cut_power(const test_daemon *daemon, random_source *luck);
 
+/* A real file system of a few megabytes, in a mount namespace that ends with the test. */
+typedef struct {
+    const char *folder;       /* as programs in the namespace see it */
+    const char *from_outside; /* the same folder for the test */
+    const char *const *enter; /* goes before a command line */
+} small_disk;
+
+/* `size` is as for tmpfs. Skips the test where user namespaces are not allowed. */
+small_disk small_disk_mount(const char *size);
+
+/* Takes all its free space but `left` bytes, until small_disk_free(). */
+void small_disk_fill(small_disk disk, size_t left);
+void small_disk_free(small_disk disk);
+
+/* Stops the daemon, and starts it on a copy of its store on that disk. */
+void daemon_move_to(test_daemon *daemon, small_disk disk);
+
 #endif

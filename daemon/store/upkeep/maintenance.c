@@ -1,5 +1,6 @@
 #include "daemon/store/upkeep/maintenance.h"
 
+#include "daemon/store/disk_space.h"
 #include "daemon/store/inbox.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
@@ -8,6 +9,8 @@
 #include "daemon/store/upkeep/pending_deletes.h"
 #include "daemon/store/upkeep/roll_up.h"
 #include "daemon/store/upkeep/sweep.h"
+
+#include <stdio.h>
 
 /* Each stage returns whether it found something to do. */
 
@@ -71,7 +74,10 @@ static bool give_space_back(store *self, maintenance_round *round)
     (void)round;
     if (!db_number(&self->db, "PRAGMA freelist_count"))
         return false;
-    db_script(&self->db, "PRAGMA incremental_vacuum(512)");
+    char step[64];
+    snprintf(step, sizeof step, "PRAGMA incremental_vacuum(%zu)",
+             store_step_within_space(&self->db, 512));
+    db_script(&self->db, step);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
+#include "daemon/store/disk_space.h"
 #include "daemon/store/record_index.h"
 #include "daemon/store/sql.h"
 
@@ -28,9 +29,10 @@ static bool clear_build(database *db, int64_t build, int64_t dictionary)
         {"DELETE FROM names WHERE dictionary = ?1 AND id IN (SELECT id FROM names WHERE dictionary "
          "= ?1 ORDER BY id LIMIT ?2)",
          dictionary}};
+    size_t rows = store_step_within_space(db, STEP_ROWS);
     for (size_t i = 0; i < PH_LENGTH(deletions); i++) {
-        db_run(db, deletions[i].sql, deletions[i].owner, STEP_ROWS);
-        if (db_changes(db) == STEP_ROWS)
+        db_run(db, deletions[i].sql, deletions[i].owner, rows);
+        if (db_changes(db) == rows)
             return true;
     }
     return index_delete_some(db, build, dictionary);

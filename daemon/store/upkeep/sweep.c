@@ -1,5 +1,6 @@
 #include "daemon/store/upkeep/sweep.h"
 
+#include "daemon/store/disk_space.h"
 #include "daemon/store/sql.h"
 #include "daemon/store/usage.h"
 
@@ -43,7 +44,8 @@ static void mark_some_windows(sweep *self, database *db)
 static size_t delete_some_contexts(sweep *self, database *db)
 {
     ph_id_list unused = {0};
-    usage_follow_contexts(db, self->dictionary, &self->names, &self->contexts, STEP_ROWS, &unused);
+    usage_follow_contexts(db, self->dictionary, &self->names, &self->contexts,
+                          store_step_within_space(db, STEP_ROWS), &unused);
     for (size_t i = 0; i < unused.count; i++)
         db_run(db, "DELETE FROM contexts WHERE dictionary = ? AND id = ?", self->dictionary,
                unused.items[i]);
@@ -54,7 +56,8 @@ static size_t delete_some_contexts(sweep *self, database *db)
 static size_t delete_some_names(sweep *self, database *db)
 {
     size_t deleted = 0;
-    for (size_t tried = 0; self->names.undecided && tried < STEP_ROWS;) {
+    size_t rows = store_step_within_space(db, STEP_ROWS);
+    for (size_t tried = 0; self->names.undecided && tried < rows;) {
         if (self->names.used[--self->names.undecided])
             continue;
         db_run(db, "DELETE FROM names WHERE dictionary = ? AND id = ?", self->dictionary,
