@@ -12,11 +12,11 @@ bool put_problems(json_object *reply, const api_call *call)
     if (held.windows)
         append_text(warnings, describe_hold(held).message);
     failure unsent = stats_fleet_problem(call->daemon->stats, SENDING_COMMANDS);
-    store_state state = writer_state(call->daemon->writer);
-    if (unsent.code && (state.unsealed.count || state.unsent.count))
+    if (unsent.code)
         append_text(warnings, unsent.error.message);
     ph_error warning;
-    if (series_are_near_limit(state.series, call->req->settings, &warning))
+    if (series_are_near_limit(writer_state(call->daemon->writer).series, call->req->settings,
+                              &warning))
         append_text(warnings, warning.message);
 
     bool has_any = json_object_array_length(warnings);

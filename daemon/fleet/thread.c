@@ -5,11 +5,14 @@
 void fleet_report(fleet *self, const failure *problem)
 {
     failure explained = {0};
-    if (problem->code && self->task == SENDING_COMMANDS) {
-        fail(&explained, problem->code,
-             "this aggregator cannot send its retract, drop and pin commands, which stay queued; "
-             "the other replicas differ until then. It needs the right to publish to '%s.*': %s",
-             self->settings->fleet.stream, problem->error.message);
+    if (self->task == SENDING_COMMANDS) {
+        store_state state = writer_state(self->writer);
+        if (problem->code && (state.unsealed.count || state.unsent.count))
+            fail(&explained, problem->code,
+                 "this aggregator cannot send its retract, drop and pin commands, which stay "
+                 "queued, so the other replicas differ: %s. Check that the broker is up, and gives "
+                 "this aggregator the right to publish to '%s.*'",
+                 problem->error.message, self->settings->fleet.stream);
         problem = &explained;
     }
     failure before = stats_fleet_problem(self->writer->stats, self->task);

@@ -43,11 +43,14 @@ void inbox_discard_damaged(store *self)
     discard(self, DELETE_DAMAGED("set_aside", "id"), "set_aside", lost);
     bool lost_ids = discard(self, DELETE_DAMAGED("received", "origin, first"), "received",
                             "deltas that a forwarder of version 0.1.0 sends again may count twice");
+    uint64_t identity = inbox_identity(db); /* which is as good as any, even if it has changed */
     bool lost_place = discard(self, DELETE_DAMAGED("inbox", "identity"), "inbox",
                               "the stream is read again from its start");
     if (lost_place)
-        db_run(db, "INSERT INTO inbox (identity, last_sequence, last_time, missing) VALUES "
-                   "(random(), 0, 0, 0)");
+        db_run(db,
+               "INSERT INTO inbox (identity, last_sequence, last_time, missing)"
+               " VALUES (?, 0, 0, 0)",
+               identity);
     if (lost_ids || lost_place)
         db_run(db, "UPDATE inbox SET missing = " INBOX_GAPS);
 }

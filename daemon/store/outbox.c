@@ -87,8 +87,8 @@ void sealed_delta_clear(sealed_delta *delta)
 }
 
 #define OF_GROUP                                                                                   \
-    " FROM unsealed WHERE destination = (SELECT destination FROM unsealed WHERE id = ?1) AND id "  \
-    "<= ?1"
+    " FROM unsealed WHERE id <= ?1"                                                                \
+    " AND destination = (SELECT destination FROM unsealed WHERE id = ?1)"
 
 void outbox_seal(store *self, int64_t last, const sealed_delta *delta)
 {

@@ -33,14 +33,10 @@ bool tombstones_cover(database *db, const ph_destination *to, const ph_fragment_
 
 bool tombstones_forget(database *db, int64_t before)
 {
-    static const char *const deletions[] = {
-        ("DELETE FROM retracted WHERE (id, profile) IN"
-         " (SELECT id, profile FROM retracted WHERE time < ? LIMIT 4096)"),
-        "DELETE FROM dropped WHERE time < ?"};
-    for (size_t i = 0; i < PH_LENGTH(deletions); i++) {
-        db_run(db, deletions[i], before);
-        if (db_changes(db))
-            return true;
-    }
-    return false;
+    db_run(db, "DELETE FROM dropped WHERE time < ?", before);
+    db_run(db,
+           "DELETE FROM retracted WHERE (id, profile) IN"
+           " (SELECT id, profile FROM retracted WHERE time < ? LIMIT 4096)",
+           before);
+    return db_changes(db);
 }

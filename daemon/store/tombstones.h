@@ -13,7 +13,7 @@ void tombstones_add(database *db, const ph_fleet_command *command, int64_t time)
 
 bool tombstones_cover(database *db, const ph_destination *to, const ph_fragment_origin *origin);
 
-/* Deletes some that were added before that time. False if there are none. */
+/* Deletes some that were added before that time. False once all are gone. */
 bool tombstones_forget(database *db, int64_t before);
 
 #endif

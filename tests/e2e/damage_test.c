@@ -52,6 +52,11 @@ static const char rare_rows[] =
     "INSERT INTO received (origin, first, last) VALUES (zeroblob(16), 1, 2);"
     "INSERT INTO pieces (origin, number, start, length, size, time, subject, host, bytes)"
     "  VALUES (zeroblob(16), 3, 0, 2, 9, 1 << 40, 'subject', 'host', x'0102');"
+    "INSERT INTO retracted (id, profile, time) VALUES (7, 'app', 1 << 40);"
+    "INSERT INTO dropped (profile, build, workload, methods, since, until, received_before, time)"
+    "  VALUES ('app', 'v0', 'batch', 15, 0, 3600, 7200, 1 << 40);"
+    "INSERT INTO pin_changes (profile, time_ms, origin) VALUES ('app', 1000, 5);"
+    "INSERT INTO unremoved (seq, time) VALUES (1, 1 << 40);"
     "INSERT INTO set_aside (digest, time, subject, reason, message)"
     "  VALUES (1, 1 << 40, 'subject', 'reason', x'0102');";
 

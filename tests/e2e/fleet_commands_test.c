@@ -1,6 +1,7 @@
 /* fleet_commands_test.c: retract, drop and pin on their way through a real broker. */
 #include "support/brokers.h"
 #include "support/store.h"
+#include "support/store_edit.h"
 
 #include <criterion/criterion.h>
 #include <time.h>
@@ -27,7 +28,7 @@ static site site_start(void)
 
 static void settle(const site *self)
 {
-    fleet_settle(DAEMONS(self->host, self->other_host),
+    fleet_settle(self->nats, DAEMONS(self->host, self->other_host),
                  DAEMONS(self->replicas[0], self->replicas[1]));
 }
 
@@ -87,6 +88,22 @@ Test(fleet_commands, an_aggregator_lists_each_fragment_of_a_batch_as_its_forward
     daemon_stop(host);
 }
 
+Test(fleet_commands, an_aggregator_finds_the_outlier_in_a_batch)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *host = forwarder_start(nats, "interval: 1h");
+    for (size_t i = 0; i < 20; i++)
+        daemon_push(host, "app", first);
+    const char *id = push_for_id(host, "app?sender=bad", "junk:1000000000:1\n 1: 1000000000\n");
+    daemon_stop(host);
+    test_daemon *aggregator = aggregator_start(nats, "");
+    daemon_await_fragments(aggregator, "app", 21);
+    expect_error(daemon_get(aggregator, "/v1/profiles/app/export"), 409, "outliers", id);
+    cli_ok(aggregator, "retract", "app", "--fragment", id, "--yes");
+    expect_text(daemon_text(aggregator, "app"), "first:20:20\n 1: 20\n");
+    daemon_stop(aggregator);
+}
+
 Test(fleet_commands, a_restored_forwarder_counts_no_fragment_twice)
 {
     brokers *nats = brokers_start(1, "");
@@ -122,7 +139,7 @@ Test(fleet_commands, a_retraction_travels_from_either_side)
     cli_ok(self.host, "resend");
     cli_ok(self.replicas[1], "resend");
     test_daemon *late = aggregator_start(self.nats, "name: late");
-    fleet_settle(DAEMONS(self.host), DAEMONS(self.replicas[1], late));
+    fleet_settle(self.nats, DAEMONS(self.host), DAEMONS(self.replicas[1], late));
     expect_text(daemon_text(late, "app"), third);
     daemon_stop(late);
     site_stop(&self);
@@ -216,13 +233,51 @@ Test(fleet_commands, messages_give_the_same_store_in_either_order)
             brokers_publish(nats, *subject, messages[count]);
     }
     test_daemon *backwards = aggregator_start(nats, "name: backwards");
-    fleet_settle(DAEMONS(self.host), DAEMONS(backwards));
+    fleet_settle(self.nats, DAEMONS(self.host), DAEMONS(backwards));
     expect_text(daemon_text(backwards, "app?build=all"), format("%s%s", first, third));
     expect_text(daemon_text(backwards, "app"), third);
     expect_field(daemon_query(backwards, "app"), "/pinned", "true");
     expect_field(daemon_query(backwards, "cleared"), "/pinned", "false");
     daemon_stop(backwards);
     site_stop(&self);
+}
+
+Test(fleet_commands, a_fragment_of_another_kind_counts_once_the_build_is_dropped)
+{
+    static const char nested[] = "[main]:7:1\n 1: 7\n";
+    site self = site_start();
+    daemon_push(self.host, "app", first);
+    settle(&self);
+    daemon_push(self.other_host, "app", nested);
+    daemon_await_stat(self.replicas[0], "/fleet_set_aside", 1);
+    cli_ok(self.host, "drop", "app", "--build", "all", "--yes");
+    daemon_await_stat(self.replicas[0], "/fleet_set_aside", 0);
+    daemon_await_stat(self.replicas[1], "/fleet_deltas", 4);
+    expect_on_replicas(&self, "app", daemon_text(self.other_host, "app"));
+    site_stop(&self);
+}
+
+Test(fleet_commands, commands_are_remembered_for_30_days)
+{
+    brokers *nats = brokers_start(1, "");
+    test_daemon *aggregator = daemon_start(
+        format("history: {check_every: 10ms}\n%s", fleet_settings(nats, "aggregate", "")));
+    const char *id = push_for_id(aggregator, "app", first);
+    daemon_push(aggregator, "app", second);
+    cli_ok(aggregator, "retract", "app", "--fragment", id, "--yes");
+    cli_ok(aggregator, "drop", "app", "--build", "all", "--yes");
+    daemon_await_stat(aggregator, "/fleet_deltas", 2);
+    const char *left = "SELECT EXISTS (SELECT 1 FROM retracted) + EXISTS (SELECT 1 FROM dropped)";
+    for (int round = 0; round < 2; round++) {
+        daemon_stop(aggregator);
+        const char *older = format("SET time = time - %d * 86400", round ? 2 : 29);
+        store_edit(aggregator->database,
+                   format("UPDATE retracted %s; UPDATE dropped %s", older, older));
+        daemon_launch(aggregator);
+        daemon_await_maintenance(aggregator);
+        expect_text(store_sql(aggregator->database, left), round ? "0\n" : "2\n");
+    }
+    daemon_stop(aggregator);
 }
 
 Test(fleet_commands, a_replica_past_its_horizon_names_the_drop_that_would_do)
@@ -267,14 +322,15 @@ Test(fleet_commands, an_aggregator_that_may_not_publish_keeps_its_command_and_sa
     daemon_push(self.host, "app", second);
     daemon_await_fragments(mute, "app", 1);
     daemon_await_log(mute, "the right to publish to 'PROFHUB.*'");
+    run_result shown = cli_ok(mute, "stats");
     expect_contains(daemon_get(mute, "/healthz").body.data, "which stay queued");
-    expect_contains(cli_ok(mute, "stats", "--json").out, "which stay queued");
+    expect_contains(format("%s%s", shown.out, shown.err), "which stay queued");
     expect_count(daemon_stat(mute, "/outbox_deltas"), 1);
 
     daemon_kill(mute);
     daemon_launch(mute);
     daemon_configure(mute, fleet_settings(self.nats, "aggregate", "name: a"));
-    fleet_settle(DAEMONS(self.host), DAEMONS(mute, replica));
+    fleet_settle(self.nats, DAEMONS(self.host), DAEMONS(mute, replica));
     expect_text(daemon_text(replica, "app"), second);
     expect_field(daemon_get(mute, "/healthz").json, "/status", "'ok'");
     daemon_stop(mute);
@@ -312,7 +368,7 @@ Test(fleet_commands, damaged_rows_of_the_outbox_are_reported_and_hold_up_no_othe
     daemon_launch(host);
     daemon_configure(host, fleet_settings(nats, "forward", "interval: 20ms"));
     test_daemon *aggregator = aggregator_start(nats, "");
-    fleet_settle(DAEMONS(host), DAEMONS(aggregator));
+    fleet_settle(nats, DAEMONS(host), DAEMONS(aggregator));
     expect_text(daemon_text(aggregator, "app"), format("%s%s", first, third));
     expect_count(daemon_get(aggregator, "/v1/profiles/sealed").status, 404);
     expect_count(daemon_stat(aggregator, "/fleet_set_aside"), 0);
@@ -337,7 +393,7 @@ Test(fleet_commands, damaged_rows_of_the_inbox_are_reported_and_count_nothing_wr
         " INSERT INTO pieces VALUES (zeroblob(16), 1, 0, 1, 1, 0, 'PROFHUB.app', 'h', x'00', 0)");
     daemon_push(host, "app", second);
     daemon_launch(aggregator);
-    fleet_settle(DAEMONS(host), DAEMONS(aggregator));
+    fleet_settle(nats, DAEMONS(host), DAEMONS(aggregator));
     expect_text(daemon_text(aggregator, "app"), format("%s%s", first, second));
     for (const char *const *table = ARGS("received", "inbox", "pieces"); *table; table++)
         daemon_await_log(aggregator, format("a row of %s did not match its checksum", *table));

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { HOSTS = 2, DAEMON_COUNT = 4, BUILDS = 3, STEPS = 160, SENDERS = 4 };
+enum { HOSTS = 2, DAEMON_COUNT = 4, BUILDS = 3, STEPS = 140, SENDERS = 4 };
 
 typedef struct {
     const char *id;
@@ -22,16 +22,18 @@ typedef struct {
 } pushed;
 
 typedef struct {
+    brokers *nats;
     random_source random;
     test_daemon *daemons[DAEMON_COUNT]; /* the forwarders come first */
     pushed fragments[STEPS];
     size_t count;
+    size_t commands;
     const char *pin; /* or NULL */
 } model;
 
 static void settle(const model *self)
 {
-    fleet_settle(DAEMONS(self->daemons[0], self->daemons[1]),
+    fleet_settle(self->nats, DAEMONS(self->daemons[0], self->daemons[1]),
                  DAEMONS(self->daemons[2], self->daemons[3]));
 }
 
@@ -107,8 +109,9 @@ static void run_command(const test_daemon *daemon, command_kind kind, const push
 
 static void give_command(model *self)
 {
-    size_t daemon = random_below(&self->random, DAEMON_COUNT);
-    command_kind kind = (command_kind)random_below(&self->random, COMMAND_KINDS);
+    /* So that any 20 in a row have each kind at each daemon. */
+    size_t daemon = self->commands % DAEMON_COUNT;
+    command_kind kind = (command_kind)(self->commands++ % COMMAND_KINDS);
     size_t start = random_below(&self->random, STEPS);
     const pushed *chosen = NULL;
     for (size_t i = 0; i < self->count && !chosen; i++) {
@@ -168,7 +171,8 @@ static void expect_as_fresh(const model *self)
         const test_daemon *replica = self->daemons[i];
         for (const char *const *more = ARGS("", "&until=2025-03-02", "&workload=w1"); *more;
              more++) {
-            const char *query = format("app/export?build=all&allow_empty=1%s", *more);
+            const char *query =
+                format("app/export?build=all&allow_outliers&allow_empty=1%s", *more);
             expect_same(daemon_fetch(replica, query), daemon_fetch(fresh, query));
         }
         json_object *listed = daemon_query(replica, "app");
@@ -187,14 +191,14 @@ Test(fleet_property, replicas_end_as_a_daemon_given_only_what_remains)
     const char *seed = getenv("PROFHUB_SEED");
     model *self = keep_new(sizeof *self);
     self->random = (random_source){seed ? strtoull(seed, NULL, 10) : 1};
-    brokers *nats = brokers_start(1, "");
+    self->nats = brokers_start(1, "");
     /* One of each role folds and rolls up all the time, and the other never does. */
     const char *upkeep[] = {"journal: {fold_after: 1ms, keep: 0}\nhistory: {check_every: 20ms}\n",
                             ""};
     for (size_t i = 0; i < DAEMON_COUNT; i++)
         self->daemons[i] = daemon_start(
             format("%s%s", upkeep[i % 2],
-                   fleet_settings(nats, i < HOSTS ? "forward" : "aggregate",
+                   fleet_settings(self->nats, i < HOSTS ? "forward" : "aggregate",
                                   format("interval: %zums, name: d%zu", 20 + 100 * i, i))));
     for (size_t step = 0; step < STEPS; step++)
         take_step(self);

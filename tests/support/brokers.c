@@ -155,7 +155,18 @@ void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint
     }
 }
 
-void fleet_settle(const test_daemon *const *senders, const test_daemon *const *aggregators)
+static bool has_unread_messages(const brokers *nats)
+{
+    jsConsumerInfoList *readers = NULL;
+    bool found = js_Consumers(&readers, brokers_client(nats), "PROFHUB", NULL, NULL) != NATS_OK;
+    for (int i = 0; !found && i < readers->Count; i++)
+        found = readers->List[i]->NumPending || readers->List[i]->NumAckPending;
+    jsConsumerInfoList_Destroy(readers);
+    return found;
+}
+
+void fleet_settle(const brokers *nats, const test_daemon *const *senders,
+                  const test_daemon *const *aggregators)
 {
     static uint64_t markers;
     for (const test_daemon *const *sender = senders; *sender; sender++)
@@ -164,8 +175,9 @@ void fleet_settle(const test_daemon *const *senders, const test_daemon *const *a
         daemon_await_stat(*sender, "/outbox_deltas", 0);
     daemon_push(senders[0], "marker", "main:1:1\n 1: 1\n");
     markers++;
-    for (; *aggregators; aggregators++) {
+    for (; *aggregators; aggregators++)
         daemon_await_fragments(*aggregators, "marker", markers);
-        daemon_await_stat(*aggregators, "/fleet_backlog", 0);
-    }
+    /* What an aggregator had fetched before a crash comes again only after the marker. */
+    for (unsigned tries = 0; has_unread_messages(nats);)
+        wait_a_little(&tries, "the aggregators");
 }

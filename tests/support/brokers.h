@@ -44,7 +44,8 @@ void daemon_await_fragments(const test_daemon *daemon, const char *profile, uint
 
 /* Until the aggregators have taken all that they and the forwarders have to send. The first
  * forwarder gets a push to the profile "marker". */
-void fleet_settle(const test_daemon *const *senders, const test_daemon *const *aggregators);
+void fleet_settle(const brokers *nats, const test_daemon *const *senders,
+                  const test_daemon *const *aggregators);
 
 #define DAEMONS(...) ((const test_daemon *const[]){__VA_ARGS__, NULL})
 
