@@ -155,6 +155,10 @@ Test(access, connections_over_tcp_leave_the_socket_open)
     test_daemon *daemon = daemon_start(format("%slimits: {connections: 2}\n", tcp_settings("")));
     process *tails[] = {follow_stats(daemon_url(daemon)), follow_stats(daemon_url(daemon))};
     expect_count(status_of(ARGS("curl"), daemon_url(daemon), &(guarded){"", "GET", "/healthz"}),
+                 200);
+    const char *token = format("Authorization: Bearer %s", secret_for("query"));
+    expect_count(status_of(ARGS("curl", "--header", token), daemon_url(daemon),
+                           &(guarded){"query", "GET", "/v1/stats"}),
                  503);
     daemon_push(daemon, "app", small);
     daemon_stop(daemon);
