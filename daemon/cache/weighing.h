@@ -22,8 +22,8 @@ typedef struct {
     size_t kept_count;
 } weighing;
 
-/* Merges what is new in some windows of equal weight, which are in order of id. `into` has the ids
- * of the whole profile, though perhaps no names. */
+/* Merges what is new in some windows of equal weight, which are in order of series and id. `into`
+ * has the ids of the whole profile, though perhaps no names. */
 typedef void (*window_loader)(void *closure, const planned_window *windows, size_t count,
                               ph_profile *into);
 

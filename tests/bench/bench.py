@@ -22,11 +22,12 @@ from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
 from subjects import SUBJECTS
 from variants import VARIANTS
+from views import views
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
-         "isolation": isolation, "fleet": fleet}
+         "isolation": isolation, "fleet": fleet, "views": views}
 PARTS_ON_REQUEST = {"gain": speed_up, "overhead": collecting}
 RUNS = {"gain": 16, "overhead": 3}
 
