@@ -36,6 +36,7 @@ typedef struct {
     const window_info *info;
     searched_dictionary *dictionary;
     PH_ARRAY(record_piece) pieces;
+    bool has_read_deltas;
 } searched_window;
 
 struct excerpt {
@@ -280,8 +281,8 @@ static bool read_delta(void *closure, const stored_delta *delta)
     return !self->has_failed;
 }
 
-/* Reads the deltas of the windows from `first` on that have its build, and marks those done. */
-static build_facts read_deltas_of_build(excerpt *self, size_t first, bool *is_done)
+/* Reads the deltas of the windows from `first` on that have its build. */
+static build_facts read_deltas_of_build(excerpt *self, size_t first)
 {
     const window_info *info = self->windows.items[first].info;
     index_batch *trial = index_batch_for(self->db, info->id, true);
@@ -290,7 +291,7 @@ static build_facts read_deltas_of_build(excerpt *self, size_t first, bool *is_do
         searched_window *window = &self->windows.items[i];
         if (window->info->build != info->build)
             continue;
-        is_done[i] = true;
+        window->has_read_deltas = true;
         delta_search search = {self, window, trial, 0};
         if (window->info->unfolded_bytes)
             deltas_visit(self->db, window->id, window->info->folded_seq, read_delta, &search);
@@ -302,15 +303,13 @@ static build_facts read_deltas_of_build(excerpt *self, size_t first, bool *is_do
 static build_facts read_deltas(excerpt *self)
 {
     build_facts all = {0};
-    bool *is_done = must_have(calloc(self->windows.count + 1, sizeof *is_done));
     for (size_t i = 0; i < self->windows.count && !self->has_failed; i++) {
-        if (is_done[i])
+        if (self->windows.items[i].has_read_deltas)
             continue;
-        build_facts facts = read_deltas_of_build(self, i, is_done);
+        build_facts facts = read_deltas_of_build(self, i);
         all.count_bits = MAX(all.count_bits, facts.count_bits);
         all.may_have_variants |= facts.may_have_variants;
     }
-    free(is_done);
     return all;
 }
 

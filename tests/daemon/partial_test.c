@@ -40,7 +40,7 @@ static const char *head_in(const merged *samples, const char *asked, ph_lookup_m
         "; all %" PRIu64 " %" PRIu64 " %" PRIu64 "; left out %" PRIu64 " %d",
         asked, head.context ? head.context : "-", err.message, found.nearest.count, head.guid,
         head.has_record, (int)head.basis, head.head_samples, head.head_estimate, head.total_samples,
-        head.max_count, (uint64_t)head.all_contexts.instances, head.all_contexts.head_estimate,
+        head.max_count, head.all_contexts.instances, head.all_contexts.head_estimate,
         head.all_contexts.total_samples, samples->left_out, samples->profile->saturated);
     ph_head_free(&head);
     ph_lookup_free(&found);

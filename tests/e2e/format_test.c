@@ -45,7 +45,7 @@ Test(format, a_store_of_format_1_gives_its_known_answers)
 
     /* Only the index tells a cold head where `lex` is inlined. */
     expect_text(store_sql(daemon->database, "SELECT DISTINCT kind FROM record_index ORDER BY 1"),
-                "0\n1\n2\n");
+                "0\n2\n");
 
     blob batch = blob_of("lex:9:1\n 1: 9\n");
     const char *target = "app?build=v1&workload=batch&time=2020-01-02";

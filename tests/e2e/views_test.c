@@ -20,8 +20,10 @@ Test(views, only_a_change_to_its_own_profile_makes_a_query_read_the_catalog)
     expect_text(daemon_text(daemon, "app"), SAMPLES);
     cli_ok(daemon, "pin", "app", "--clear");
     expect_text(daemon_text(daemon, "app"), "main:20:2\n 1: 20\n");
-    daemon_push(daemon, "app?build=new", SAMPLES);
+    daemon_push(daemon, "app?build=new&sender=wrong", SAMPLES);
     expect_text(daemon_text(daemon, "app"), "main:30:3\n 1: 30\n");
+    cli_ok(daemon, "retract", "app", "--sender", "wrong", "--yes");
+    expect_text(daemon_text(daemon, "app"), "main:20:2\n 1: 20\n");
     cli_ok(daemon, "drop", "app", "--build", "new", "--yes");
     expect_text(daemon_text(daemon, "app"), SAMPLES);
     daemon_stop(daemon);
