@@ -17,6 +17,7 @@ from history import month
 from isolation import isolation
 from loads import Loads
 from overhead import collecting
+from peaks import peaks
 from readers import readers
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
@@ -25,6 +26,7 @@ from variants import VARIANTS
 from views import views
 
 PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
+         "peaks": peaks,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
          "isolation": isolation, "fleet": fleet, "views": views}
