@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-static _Thread_local struct {
+typedef struct {
     reservation *reserved; /* NULL while nothing is counted */
     meter_reading reading;
     uint64_t covered;
@@ -13,12 +13,14 @@ static _Thread_local struct {
     bool hit_limit;
     bool is_refusing;
     bool is_settled;
-} meter;
+} thread_meter;
+
+static _Thread_local thread_meter meter;
 
 void meter_start(reservation *reserved)
 {
     assert(!meter.reserved);
-    meter = (__typeof__(meter)){reserved, .covered = SMALL_JOB_BYTES, .limit = UINT64_MAX};
+    meter = (thread_meter){reserved, .covered = SMALL_JOB_BYTES, .limit = UINT64_MAX};
 }
 
 meter_reading meter_stop(void)

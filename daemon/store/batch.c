@@ -14,8 +14,8 @@ typedef struct {
     const record_piece *pieces;
     const uint32_t *order;
     size_t count;
-    ph_status status;
     uv_thread_t thread;
+    ph_status status;
     bool has_thread;
 } share;
 
