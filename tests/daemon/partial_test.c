@@ -93,16 +93,19 @@ static void maintain(store *target, int64_t roll_up_ended_by)
         cr_assert(store_maintain(target, &round, &over, &(failure){0}));
 }
 
-/* Functions of their own, which put what comes next into another chunk. */
+/* Functions of their own, which spread the records, and the instances of f7, over chunks. */
 static const char *filler(random_kind kind, size_t first, size_t count)
 {
     line_writer *text = lines_open();
     bool has_contexts = kind == RANDOM_CS_LINE || kind == RANDOM_CS_PROBE;
     bool has_probes = kind == RANDOM_PROBE || kind == RANDOM_CS_PROBE;
-    for (size_t i = first; i < first + count; i++)
-        lines_print(text, "%sf%zu%s:3:1\n 1: 3 %s:2\n%s", has_contexts ? "[" : "", i,
-                    has_contexts ? "]" : "", i % 100 ? "f0" : "only_called",
-                    has_probes ? " !CFGChecksum: 7\n" : "");
+    for (size_t i = first; i < first + count; i++) {
+        lines_print(text, has_contexts ? "[f%zu]:3:1\n" : "f%zu:3:1\n", i);
+        lines_print(text, " 1: 3 %s:2\n", i % 100 ? "f0" : "only_called");
+        if (!has_contexts && i % 200 == 150)
+            lines_print(text, " 2: f7:%zu\n  1: 5\n%s", i, has_probes ? "  !CFGChecksum: 7\n" : "");
+        lines_print(text, "%s", has_probes ? " !CFGChecksum: 7\n" : "");
+    }
     return lines_take(text);
 }
 
