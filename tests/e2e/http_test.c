@@ -39,6 +39,8 @@ Test(http, the_push_reply_says_what_was_stored)
     json_object *wanted = parse_json(
         "{'seq':1,'profile':'my app','build':'v2','workload':'web','window':'2024-03-05T12:00:00Z',"
         "'kind':'line','records':1,'samples':90,'warnings':[],'duplicate':false}");
+    expect_count(strspn(field_text(reply, "/id"), "0123456789abcdef"), 16);
+    json_object_object_del(reply, "id");
     cr_expect(json_object_equal(reply, wanted), "%s", field_json(reply, ""));
     expect_count(daemon_stat(daemon, "/fragments"), 1);
     expect_count(daemon_stat(daemon, "/bytes"), sizeof calls - 1);
@@ -95,7 +97,7 @@ Test(http, wrong_requests_say_what_is_wrong)
         {"GET", "/v1/profiles/app/hottest", 404, "unknown_route", ""},
         {"GET", "/v1/profiles/nope/hot", 404, "unknown_profile", "nope"},
         {"GET", "/v1/profiles/nope", 404, "unknown_profile", "nope"},
-        {"GET", "/v1/profiles/app/fragments", 405, "method_not_allowed", "POST"},
+        {"GET", "/v1/profiles/app/drop", 405, "method_not_allowed", "POST"},
         {"DELETE", "/v1/profiles/app/hot", 405, "method_not_allowed", "GET"},
         {"GET", "/v1/profiles/app/hot?limit=3", 400, "bad_parameter", "limit"},
         {"GET", "/v1/profiles/app/hot?top=-1", 400, "bad_parameter", "top"},
