@@ -13,7 +13,7 @@ from bombs import refusals
 from fleet import fleet
 from gain import speed_up
 from harness import Bench
-from history import month
+from history import month, year
 from isolation import isolation
 from loads import Loads
 from overhead import collecting
@@ -21,6 +21,7 @@ from peaks import peaks
 from readers import readers
 from report import Report
 from serving import fresh_answer, growth, latency, memory_budget, merging
+from stalls import stalls
 from subjects import SUBJECTS
 from variants import VARIANTS
 from views import views
@@ -29,7 +30,7 @@ PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": 
          "peaks": peaks,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
-         "isolation": isolation, "fleet": fleet, "views": views}
+         "isolation": isolation, "fleet": fleet, "year": year, "stalls": stalls, "views": views}
 PARTS_ON_REQUEST = {"gain": speed_up, "overhead": collecting}
 RUNS = {"gain": 16, "overhead": 3}
 

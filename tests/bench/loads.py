@@ -1,17 +1,23 @@
 """The benchmark's inputs. Each is written once and kept, as the largest take minutes."""
 
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from programs import PEER
 
 GENERATOR = Path(__file__).with_name("gen_fleet.py")
+
+# A year repeats these, but the store shares nothing between days that are so far apart.
+DISTINCT_DAYS = 17
+COUNT = re.compile(r"(?<=:)\d+(?=[ :]|$)|(?<=: )\d+(?= |$)")
 
 
 class MissingCorpus(Exception):
@@ -47,6 +53,8 @@ class Loads:
             "lua": lambda out: self._copy("lua/cs-probe/*.extbin", 50, out),
             "more-fragments": lambda out: generate(out, 4_000, 20_000, 840, "flat"),
             "more-functions": lambda out: generate(out, 400, 200_000, 8_400, "flat"),
+            "flat-days": lambda out: merge_days(self.get("more-fragments"), out),
+            "android-days": lambda out: thin_days(self._find("android/libgui.afdo")[0], out),
             "long-contexts": write_long_contexts,
         }
         if name in writers:
@@ -56,10 +64,14 @@ class Loads:
             return lambda out: generate(out, 20, int(size), int(size) // 5, shape)
         return lambda out: write_wide_function(out, shape, int(size))
 
-    def _copy(self, pattern: str, copies: int, out: Path) -> None:
+    def _find(self, pattern: str) -> list[Path]:
         sources = sorted(self.corpus.glob(pattern))
         if not sources:
             raise MissingCorpus(f"no {pattern} in {self.corpus}")
+        return sources
+
+    def _copy(self, pattern: str, copies: int, out: Path) -> None:
+        sources = self._find(pattern)
         for copy in range(copies):
             for source in sources:
                 shutil.copyfile(source, out / f"{copy:02}-{source.name}")
@@ -79,6 +91,43 @@ def convert(source: Path, out: Path) -> None:
 
     with ThreadPoolExecutor(max_workers=2) as pool:
         list(pool.map(convert_one, sorted(source.iterdir())))
+
+
+def merge_days(source: Path, out: Path) -> None:
+    fragments = sorted(source.iterdir())
+    for day in range(DISTINCT_DAYS):
+        subprocess.run([PEER, "merge", "--sample", "--extbinary", "-o", out / f"{day:02}.afdo",
+                        *Random(day).sample(fragments, 400)], check=True)
+
+
+def thin_days(source: Path, out: Path) -> None:
+    """Random shares of a real profile's samples, in which a median line shows two days in three."""
+    lines = subprocess.check_output([PEER, "merge", "--sample", "--text", source, "-o", "-"],
+                                    text=True).splitlines()
+    share = 1 / median(int(n) for line in lines for n in COUNT.findall(line) if n != "0")
+    for day in range(DISTINCT_DAYS):
+        (out / f"{day:02}.txt").write_text("".join(thin(Random(day), lines, share)))
+
+
+def thin(rng: Random, lines: list[str], share: float) -> Iterator[str]:
+    """A line that gets no sample is left out, with all that is under it."""
+    def draw(count: re.Match[str]) -> str:
+        mean = int(count[0]) * share
+        if mean > 20:
+            return str(max(1, round(rng.gauss(mean, mean ** 0.5))))
+        drawn = 0
+        while (mean := mean - rng.expovariate(1)) > 0:
+            drawn += 1
+        return str(drawn)
+
+    left_out = sys.maxsize
+    for line in lines:
+        depth = len(line) - len(line.lstrip())
+        if depth <= left_out:
+            line = COUNT.sub(draw, line)
+            left_out = depth if COUNT.findall(line)[:1] == ["0"] else sys.maxsize
+            if depth < left_out:
+                yield line + "\n"
 
 
 def write_wide_function(out: Path, shape: str, size: int) -> None:

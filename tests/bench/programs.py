@@ -65,15 +65,28 @@ class Connection:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.connect(str(path))
 
+    def close(self) -> None:
+        self.socket.close()
+
     def get(self, target: str) -> bytes:
-        self.socket.sendall(f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        return self._ask("GET", target)
+
+    def push(self, profile: str, fragment: bytes) -> float:
+        started = time.perf_counter()
+        self._ask("POST", f"/v1/profiles/{profile}/fragments", fragment)
+        return time.perf_counter() - started
+
+    def _ask(self, method: str, target: str, body: bytes = b"") -> bytes:
+        length = f"Content-Length: {len(body)}\r\n" if body else ""
+        head = f"{method} {target} HTTP/1.1\r\nHost: localhost\r\n{length}\r\n"
+        self.socket.sendall(head.encode() + body)
         reply = b""
         while not reply.endswith(b"}\n"):
             piece = self.socket.recv(1 << 16)
             if not piece:
                 raise RuntimeError(f"the daemon hung up on {target}")
             reply += piece
-        if not reply.startswith(b"HTTP/1.1 200"):
+        if not reply.startswith(b"HTTP/1.1 20"):
             raise RuntimeError(f"{target}: {reply.decode()}")
         return reply
 
@@ -112,7 +125,7 @@ class Daemon:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.connection.socket.close()
+        self.connection.close()
         self.process.terminate()
         self.process.communicate()
 
