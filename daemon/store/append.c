@@ -60,8 +60,10 @@ int64_t window_insert(database *db, int64_t id, int64_t series, const extent *to
     return window;
 }
 
-static void write_back(database *db, const appender *run)
+static void write_back(store *self, const appender *run)
 {
+    database *db = &self->db;
+    dictionary_flush(&self->dictionaries, db);
     if (run->build_has_changed)
         db_run(db, "UPDATE builds SET kind = ?, discriminators = ?, symbols_seq = ? WHERE id = ?",
                db_integer_or_null(run->kind), run->discriminators, run->symbols_seq, run->build);
@@ -73,9 +75,10 @@ static void write_back(database *db, const appender *run)
 }
 
 /* Looks the build up without creating it, as the fragment may yet be refused. */
-static void move_to(database *db, appender *run, const ph_destination *to)
+static void move_to(store *self, appender *run, const ph_destination *to)
 {
-    write_back(db, run);
+    database *db = &self->db;
+    write_back(self, run);
     *run = (appender){.to = *to, .kind = NO_KIND, .ids = run->ids, .encoded_ids = run->encoded_ids};
     SCOPED db_rows *row =
         db_query(db,
@@ -221,7 +224,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
                     ph_format_time(fragment->to.first_ms / 1000).text,
                     ph_format_time(self->expired_by / PH_HOUR * PH_HOUR).text);
     if (!same_window(&run->to, &fragment->to))
-        move_to(db, run, &fragment->to);
+        move_to(self, run, &fragment->to);
     if (has_functions && run->kind != NO_KIND && run->kind != (flags & PH_KIND_FLAGS))
         return fail(why, FAIL_WRONG_KIND,
                     "the fragment is %s, but build '%s' is %s: push it to another build",
@@ -244,7 +247,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
 
 void appender_finish(store *self, appender *run)
 {
-    write_back(&self->db, run);
+    write_back(self, run);
     ph_id_map_clear(&run->ids);
     ph_buffer_clear(&run->encoded_ids);
     *run = (appender){0};

@@ -2,6 +2,7 @@
 
 #include "daemon/runtime/queue.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static void free_from(cached_dictionary **link)
@@ -107,7 +108,16 @@ static void store_new_ids(cached_dictionary *self, database *db)
                                   context->site, names->items[context->name]);
         must(PH_PUSH(contexts, id));
     }
-    dictionary_save(db, &self->info);
+    self->is_unsaved = true;
+}
+
+void dictionary_flush(dictionary_cache *cache, database *db)
+{
+    cached_dictionary *last = cache->most_recent;
+    if (last && last->is_unsaved) {
+        dictionary_save(db, &last->info);
+        last->is_unsaved = false;
+    }
 }
 
 static void translate(ph_id_list *ids, const ph_id_list *to_stored)
@@ -180,6 +190,8 @@ static bool is_worth_loading(const dictionary_cache *cache, const dictionary_inf
 void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
                       ph_id_map *ids)
 {
+    assert(!cache->most_recent || !cache->most_recent->is_unsaved ||
+           cache->most_recent->info.id == id);
     cached_dictionary *self = take(cache, id);
     bool was_cached = self;
     if (!self) {

@@ -13,6 +13,7 @@ typedef struct cached_dictionary {
     ph_profile *profile; /* without records */
     ph_id_map to_stored;
     uint64_t last_used; /* in milliseconds */
+    bool is_unsaved;    /* `info` is ahead of its row */
 } cached_dictionary;
 
 typedef struct {
@@ -23,6 +24,9 @@ typedef struct {
 /* Inside a transaction. Stores the new names and contexts. `fragment` is left as it was. */
 void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
                       ph_id_map *ids);
+
+/* Must follow dictionary_learn(), before any other use of a dictionary and before the commit. */
+void dictionary_flush(dictionary_cache *cache, database *db);
 
 /* Frees the dictionaries that have been idle for long, or for a moment while over the budget. */
 void dictionary_trim(dictionary_cache *cache, uint64_t now);

@@ -48,10 +48,19 @@ static db_value id_or_null(uint32_t id)
     return db_integer_or_null(id == PH_NONE ? -1 : (int64_t)id);
 }
 
+/* Only a row whose id is damaged can be in the way. REPLACE alone would do, but it needs a
+ * statement journal, which is slow inside a savepoint. */
+#define ADD_ROW(db, into, ...)                                                                     \
+    do {                                                                                           \
+        db_run(db, "INSERT OR IGNORE INTO " into, __VA_ARGS__);                                    \
+        if (!db_changes(db))                                                                       \
+            db_run(db, "REPLACE INTO " into, __VA_ARGS__);                                         \
+    } while (0)
+
 uint32_t name_add(database *db, dictionary_info *into, uint64_t guid, const char *text)
 {
-    db_run(db, "REPLACE INTO names VALUES (?1, ?2, ?3, ?4, checksum_of(?1, ?2, ?3, ?4))", into->id,
-           into->names, guid, text);
+    ADD_ROW(db, "names VALUES (?1, ?2, ?3, ?4, checksum_of(?1, ?2, ?3, ?4))", into->id, into->names,
+            guid, text);
     into->sorts |= text ? SPELLED_NAMES : HASHED_NAMES;
     return into->names++;
 }
@@ -60,8 +69,8 @@ uint32_t context_add(database *db, dictionary_info *into, uint32_t parent, ph_lo
                      uint32_t function)
 {
     assert((parent == PH_NONE || parent < into->contexts) && function < into->names);
-    db_run(db, "REPLACE INTO contexts VALUES (?1, ?2, ?3, ?4, ?5, checksum_of(?1, ?2, ?3, ?4, ?5))",
-           into->id, into->contexts, id_or_null(parent), site, function);
+    ADD_ROW(db, "contexts VALUES (?1, ?2, ?3, ?4, ?5, checksum_of(?1, ?2, ?3, ?4, ?5))", into->id,
+            into->contexts, id_or_null(parent), site, function);
     return into->contexts++;
 }
 

@@ -94,12 +94,11 @@ static void add_triggers(void *db, const char *table)
     char *columns = list_columns(db, table, "@", ", ", false);
     char *before = list_columns(db, table, "OLD.@", ", ", false);
     char *same_row = list_columns(db, table, "@ = NEW.@", " AND ", true);
-    run_and_free(
-        db,
-        ph_sprintf(
-            "CREATE TEMP TRIGGER \"insert_%s\" AFTER INSERT ON \"%s\" WHEN NEW.row_check IS NULL"
-            " BEGIN UPDATE \"%s\" SET row_check = checksum_of(%s) WHERE %s; END",
-            table, table, table, columns, same_row));
+    if (strcmp(table, "fragments") != 0 && strcmp(table, "receipts") != 0)
+        run_and_free(db, ph_sprintf("CREATE TEMP TRIGGER \"insert_%s\" AFTER INSERT ON \"%s\""
+                                    " WHEN NEW.row_check IS NULL BEGIN UPDATE \"%s\""
+                                    " SET row_check = checksum_of(%s) WHERE %s; END",
+                                    table, table, table, columns, same_row));
     run_and_free(db, ph_sprintf("CREATE TEMP TRIGGER \"update_%s\" AFTER UPDATE OF %s ON \"%s\""
                                 " BEGIN UPDATE \"%s\" SET row_check = row_check - checksum_of(%s) "
                                 "+ checksum_of(%s) WHERE %s; END",

@@ -14,7 +14,8 @@ void row_checks_define_function(database *db);
 void row_checks_add_views(database *db);
 
 /* Makes each insert that leaves row_check NULL fill it in, and each update keep it right, or as
- * wrong as it was. The tables `names` and `contexts` get no triggers, which would slow pushes. */
+ * wrong as it was. Triggers are slow inside a savepoint, so the tables that each push adds to do
+ * without: `names` and `contexts` get none, and `fragments` and `receipts` none for inserts. */
 void row_checks_add_triggers(database *db);
 
 /* For a migration: adds the column to a table, and fills it in. */

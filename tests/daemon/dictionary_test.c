@@ -11,6 +11,7 @@ static const char *learn(store *self, const char *text)
     ph_id_map ids = {0};
     dictionary_learn(&self->dictionaries, &self->db, FIRST,
                      fragment_of(text, (fragment_labels){0})->tables, &ids);
+    dictionary_flush(&self->dictionaries, &self->db);
     line_writer *list = lines_open();
     for (size_t i = 0; i < ids.names.count; i++)
         lines_print(list, "%u ", ids.names.items[i]);
