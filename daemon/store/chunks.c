@@ -132,6 +132,28 @@ uint64_t chunks_check(database *db, int64_t window)
     return count;
 }
 
+static uint64_t count_chunks(database *db, int64_t window)
+{
+    return db_number(db, "SELECT count(*) FROM chunks WHERE window_and_chunk BETWEEN ? AND ?",
+                     chunk_key(window, 0), chunk_key(window, UINT32_MAX));
+}
+
+void chunks_record_count(database *db, int64_t window)
+{
+    db_run(db, "UPDATE windows SET chunks = ? WHERE id = ?", count_chunks(db, window), window);
+}
+
+void chunks_expect_all(database *db, int64_t window)
+{
+    uint64_t noted = db_number(db,
+                               "SELECT chunks FROM windows WHERE id = ?1 UNION ALL"
+                               " SELECT chunks FROM totals WHERE id = ?1",
+                               window);
+    if (count_chunks(db, window) != noted && db_ok(db))
+        fail(&db->why, FAIL_DAMAGED, "the store is damaged: a window lacks a row of its records");
+    db_blame_window(db, window);
+}
+
 void chunk_clear(chunk *self)
 {
     ph_buffer_clear(&self->plain);

@@ -61,6 +61,12 @@ void chunk_write_split(database *db, int64_t window, uint32_t number, const ph_b
 /* Checks the window's chunks and their shapes without decoding them. Returns their number. */
 uint64_t chunks_check(database *db, int64_t window);
 
+/* Notes in the window's row how many chunks it has. */
+void chunks_record_count(database *db, int64_t window);
+
+/* Fails the transaction unless a window or total has as many chunks as its row says. */
+void chunks_expect_all(database *db, int64_t window);
+
 /* Returns whether the window may have more. */
 bool chunks_delete_some(database *db, int64_t window);
 

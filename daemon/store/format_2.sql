@@ -51,7 +51,8 @@ CREATE TABLE new_windows (
   last_push INTEGER NOT NULL DEFAULT 0, last_seq INTEGER NOT NULL DEFAULT 0,
   folded_seq INTEGER NOT NULL DEFAULT 0, folding_seq INTEGER NOT NULL DEFAULT 0,
   folding_chunk INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,
-  sealed INTEGER NOT NULL DEFAULT 0, damage TEXT, damaged_fragment INTEGER NOT NULL DEFAULT 0);
+  chunks INTEGER NOT NULL DEFAULT 0, sealed INTEGER NOT NULL DEFAULT 0, damage TEXT,
+  damaged_fragment INTEGER NOT NULL DEFAULT 0);
 INSERT INTO sqlite_sequence SELECT 'new_windows', seq FROM sqlite_sequence WHERE name = 'windows';
 INSERT INTO new_windows (id, series, start, span, first_ms, flags, discriminators, fragments,
     samples, size, last_push, last_seq, folded_seq, unfolded_bytes, sealed)

@@ -46,6 +46,7 @@ void load_window(database *db, const window_info *window, ph_profile *profile, c
     if (!db_ok(db))
         return;
     load_chunks(db, window->id, profile, map);
+    chunks_expect_all(db, window->id);
     delta_loader loader = {
         db, {.profile = profile, .map = map}, window->folding_seq, window->folding_chunk, 0};
     if (window->unfolded_bytes)

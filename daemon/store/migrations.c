@@ -24,6 +24,7 @@ static void write_chunk(database *db, int64_t key, ph_buffer *plain, bool is_sou
     int64_t window = key >> 32;
     uint32_t number = chunk_of((uint32_t)key);
     chunk_write(db, window, number, plain);
+    db_run(db, "UPDATE windows SET chunks = chunks + 1 WHERE id = ?", window);
     if (!is_sound)
         db_run(db, "UPDATE chunks SET checksum = ~checksum WHERE window_and_chunk = ?",
                chunk_key(window, number));

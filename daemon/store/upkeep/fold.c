@@ -108,6 +108,7 @@ static size_t fold_chunk(database *db, fold_job *job, chunk_merger *merger, chun
 {
     uint32_t number = chunk_of(job->pieces.items[job->next].context);
     size_t bytes = chunk_read(db, job->window, number, number, old) ? old->plain.size : 0;
+    job->new_chunks += !bytes;
     for (size_t i = 0; i < old->count; i++)
         merger_add(merger, db, old->records[i], NULL);
     for (;
@@ -125,6 +126,10 @@ static size_t fold_chunk(database *db, fold_job *job, chunk_merger *merger, chun
 
 static void note_progress(store *self, fold_job *job)
 {
+    if (job->new_chunks)
+        db_run(&self->db, "UPDATE windows SET chunks = chunks + ? WHERE id = ?", job->new_chunks,
+               job->window);
+    job->new_chunks = 0;
     if (job->next < job->pieces.count) {
         db_run(&self->db, "UPDATE windows SET folding_seq = ?, folding_chunk = ? WHERE id = ?",
                job->last_seq, chunk_of(job->pieces.items[job->next].context), job->window);

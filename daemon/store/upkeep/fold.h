@@ -17,6 +17,7 @@ typedef struct {
     ph_arena copies;
     PH_ARRAY(record_piece) pieces; /* by chunk */
     size_t next;
+    uint64_t new_chunks; /* that this step has added to the window */
 } fold_job;
 
 void fold_job_clear(fold_job *job);

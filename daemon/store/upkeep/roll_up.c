@@ -104,6 +104,7 @@ static void replace_sources(store *self, const roll_up_job *job)
     extent totals = {0};
     for (size_t i = 0; i < job->sources.windows.count; i++) {
         const window_info *window = &job->sources.windows.items[i];
+        chunks_expect_all(db, window->id);
         extent_add(&totals, window);
         db_run(db, "UPDATE fragments SET window = ? WHERE window = ?", job->target, window->id);
         store_retire_window(self, window->id);
@@ -111,6 +112,7 @@ static void replace_sources(store *self, const roll_up_job *job)
     window_insert(db, job->target, job->series, &totals);
     db_run(db, "UPDATE windows SET last_seq = ?1, folded_seq = ?1, sealed = ?2 WHERE id = ?3",
            self->state.seq, (int64_t)job->sources.windows.items[0].is_sealed, job->target);
+    chunks_record_count(db, job->target);
     db_run(db, "DELETE FROM pending_deletes WHERE window = ?", job->target);
 }
 

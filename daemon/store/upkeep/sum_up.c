@@ -89,7 +89,8 @@ static bool find_span(sum_up_job *job, const series_history *history, int64_t sp
             must(PH_PUSH(&members, all->items[next]));
         job->total = (total_info){.series = job->series, .start = start, .span = span};
         job->sources.count = 0;
-        found = start + span <= ended_by && plan_total(job, &history->totals, &members, quiet_since);
+        found =
+            start + span <= ended_by && plan_total(job, &history->totals, &members, quiet_since);
     }
     free((void *)members.items);
     return found;
@@ -98,12 +99,13 @@ static bool find_span(sum_up_job *job, const series_history *history, int64_t sp
 /* Moves job->series to the first from there on that has or may need a total. */
 static bool find_series(database *db, sum_up_job *job, int64_t ended_by)
 {
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT series FROM totals WHERE series BETWEEN ?1 AND 1 << 62 UNION ALL"
-                                   " SELECT * FROM (SELECT series FROM windows"
-                                   " WHERE series BETWEEN ?1 AND 1 << 62 AND start < ?2 GROUP BY series"
-                                   " HAVING count(*) >= ?3 ORDER BY series LIMIT 1) ORDER BY 1",
-                                   job->series, ended_by, FEWEST_IN_A_TOTAL);
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT series FROM totals WHERE series BETWEEN ?1 AND 1 << 62 UNION ALL"
+                 " SELECT * FROM (SELECT series FROM windows"
+                 " WHERE series BETWEEN ?1 AND 1 << 62 AND start < ?2 GROUP BY series"
+                 " HAVING count(*) >= ?3 ORDER BY series LIMIT 1) ORDER BY 1",
+                 job->series, ended_by, FEWEST_IN_A_TOTAL);
     if (!db_next(row))
         return false;
     job->series = column_integer(row, 0);
@@ -221,6 +223,8 @@ bool store_sum_up_step(store *self, sum_up_job *job, int64_t ended_by, int64_t q
         /* The next round tries this series again. */
         job->series++;
     } else if (sum_some_chunks(db, job)) {
+        for (size_t i = 0; i < job->sources.count; i++)
+            chunks_expect_all(db, job->sources.items[i]);
         job->total.is_saturated |= job->merger.has_saturated;
         total_add(db, &job->total);
         db_run(db, "DELETE FROM pending_deletes WHERE window = ?", job->total.id);
