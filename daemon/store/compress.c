@@ -19,22 +19,35 @@ void store_compress(database *db, ph_cursor plain, ph_buffer *out)
     db_check_decoded(db, done ? PH_OK : PH_ENOMEM, "");
 }
 
-bool store_decompress(database *db, ph_cursor *in, ph_buffer *out, const char *what)
+static bool append_frame(database *db, ph_cursor *in, ph_buffer *out, const char *what)
 {
     db->decompressor = db->decompressor ? db->decompressor : must_have(ZSTD_createDCtx());
     size_t frame = ZSTD_findFrameCompressedSize(in->at, ph_cursor_left(in));
     unsigned long long size = ZSTD_getFrameContentSize(in->at, ph_cursor_left(in));
-    out->size = 0;
     ph_status status = ZSTD_isError(frame) || size > UINT32_MAX ? PH_EFORMAT
                        : ph_buffer_reserve(out, size + 1)       ? PH_OK
                                                                 : PH_ENOMEM;
     if (status == PH_OK &&
-        ZSTD_decompressDCtx(db->decompressor, out->data, size, in->at, frame) != size)
+        ZSTD_decompressDCtx(db->decompressor, out->data + out->size, size, in->at, frame) != size)
         status = PH_EFORMAT;
     if (status == PH_OK) {
-        out->size = size;
+        out->size += size;
         in->at += frame;
     }
     db_check_decoded(db, status, what);
     return status == PH_OK;
+}
+
+bool store_decompress(database *db, ph_cursor *in, ph_buffer *out, const char *what)
+{
+    out->size = 0;
+    return append_frame(db, in, out, what);
+}
+
+bool store_decompress_rest(database *db, ph_cursor in, ph_buffer *out, const char *what)
+{
+    bool done = store_decompress(db, &in, out, what);
+    while (done && ph_cursor_left(&in))
+        done = append_frame(db, &in, out, what);
+    return done;
 }

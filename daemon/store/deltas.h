@@ -30,8 +30,21 @@ void deltas_visit(database *db, int64_t window, uint64_t after, delta_visitor vi
 /* False if it is in neither table. */
 bool delta_visit(database *db, uint64_t seq, delta_visitor visit, void *closure);
 
-/* Both return the bytes that have left the journal. */
-uint64_t delta_archive(database *db, uint64_t seq);
+/* A delta on its way into the archive, which for a large one takes several transactions. Start it
+ * zeroed. It stays right after a rollback, as it writes only in its last step. */
+typedef struct {
+    uint64_t seq; /* 0 if none is under way */
+    ph_buffer plain;
+    size_t ids_size;
+    size_t compressed; /* of `plain` */
+    ph_buffer stored;
+} delta_archiver;
+
+void archiver_clear(delta_archiver *self);
+
+/* Both return the bytes that have left the journal. The first must be called again while the
+ * archiver has a seq. */
+uint64_t delta_archive_some(database *db, delta_archiver *self, uint64_t seq);
 uint64_t delta_delete(database *db, uint64_t seq);
 
 #endif

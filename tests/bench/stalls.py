@@ -79,7 +79,8 @@ def waits_beside(bench: Bench, folder: Path, functions: int) -> dict[str, float]
     measure("Roll-up and totals", "check_every: 10ms")
     measure("Retracting one fragment of a day", "check_every: 10ms", "retract", "p", "--fragment",
             f"{ask_store(folder, 'SELECT id FROM fragments ORDER BY seq') % 2 ** 64:016x}", "--yes")
-    measure("Dropping a day", "check_every: 10ms", "drop", "p", "--build", "all", "--since", "2024-01-04", "--yes")
+    measure("Dropping a day", "check_every: 10ms", "drop", "p", "--build", "all",
+            "--since", "2024-01-04", "--yes")
     measure("Dropping the build", "check_every: 10ms", "drop", "p", "--build", "all", "--yes")
     return waits
 

@@ -50,7 +50,8 @@ static size_t expect_round_trip(const ph_buffer *shape, ph_buffer records)
     ph_buffer bits = {0}, numbers = {0}, again = {0};
     cr_assert(ph_split_records(&bits, &numbers, over(shape), over(&records)));
     cr_assert(ph_join_records(&again, over(shape), over(&bits), over(&numbers)));
-    cr_assert(again.size == records.size && memcmp(again.data, records.data, again.size) == 0);
+    cr_assert_eq(again.size, records.size);
+    cr_assert_eq(memcmp(over(&again).at, over(&records).at, again.size), 0);
     size_t size = numbers.size;
     numbers.size--;
     cr_assert_not(ph_join_records(&again, over(shape), over(&bits), over(&numbers)));

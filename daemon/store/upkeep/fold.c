@@ -2,7 +2,6 @@
 
 #include "daemon/store/catalog.h"
 #include "daemon/store/chunks.h"
-#include "daemon/store/deltas.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/record_index.h"
 #include "daemon/store/sql.h"
@@ -17,6 +16,7 @@ void fold_job_clear(fold_job *job)
 {
     ph_arena_clear(&job->copies);
     free(job->pieces.items);
+    archiver_clear(&job->archiver);
     *job = (fold_job){0};
 }
 
@@ -84,6 +84,7 @@ static void sort_by_chunk(fold_job *job)
     free(starts);
     job->pieces.items = sorted;
     job->pieces.capacity = job->pieces.count;
+    job->is_sorted = true;
 }
 
 static void start_fold(store *self, fold_job *job, int64_t id)
@@ -91,13 +92,13 @@ static void start_fold(store *self, fold_job *job, int64_t id)
     database *db = &self->db;
     catalog rows = {0};
     const window_info *window = catalog_read_window(db, id, &rows);
+    fold_job_clear(job);
     *job = (fold_job){.window = id, .rollbacks = self->rollbacks};
     gatherer reader = {db, job, .window = window};
     if (window)
         deltas_visit(db, id, window->folded_seq, gather, &reader);
     if (!window || !job->bytes || job->bytes > window->unfolded_bytes)
         db_check_decoded(db, PH_EFORMAT, "the journal that waits to be folded");
-    sort_by_chunk(job);
     free(reader.names.items);
     free(reader.records.items);
     catalog_clear(&rows);
@@ -161,6 +162,10 @@ void store_fold_some(store *self, fold_job *job, int64_t window)
         start_fold(self, job, window);
         bytes = job->bytes / 10;
     }
+    if (!job->is_sorted && bytes >= STEP_BYTES && db_ok(db))
+        return;
+    if (!job->is_sorted)
+        sort_by_chunk(job);
     window = job->window;
     if (db_ok(db))
         store_reserve_space(self, job->bytes < STEP_BYTES ? job->bytes : STEP_BYTES, &db->why);
@@ -184,7 +189,7 @@ typedef struct {
 } folded_delta;
 
 /* False if there is nothing to trim. */
-static bool trim_journal(store *self, uint64_t keep_bytes)
+static bool trim_journal(store *self, delta_archiver *archiver, uint64_t keep_bytes)
 {
     database *db = &self->db;
     uint64_t excess = ph_count_less(
@@ -200,10 +205,12 @@ static bool trim_journal(store *self, uint64_t keep_bytes)
         must(PH_PUSH(&oldest, (folded_delta){column_count(row, 0), column_integer(row, 1),
                                              column_integer(row, 2)}));
     db_rewind(row);
-    for (size_t i = 0; i < oldest.count && db_ok(db); i++) {
+    if (!oldest.count || oldest.items[0].seq != archiver->seq || !oldest.items[0].is_kept)
+        archiver_clear(archiver);
+    for (size_t i = 0; i < oldest.count && db_ok(db) && (!i || !archiver->seq); i++) {
         const folded_delta *delta = &oldest.items[i];
-        uint64_t freed =
-            delta->is_kept ? delta_archive(db, delta->seq) : delta_delete(db, delta->seq);
+        uint64_t freed = delta->is_kept ? delta_archive_some(db, archiver, delta->seq)
+                                        : delta_delete(db, delta->seq);
         self->state.journal_bytes = ph_count_less(self->state.journal_bytes, freed);
         db_blame_window(db, delta->window);
     }
@@ -217,7 +224,7 @@ fold_outcome store_fold_step(store *self, fold_job *job, uint64_t keep_bytes, fa
     savepoint start = store_save(self);
     drop_stale_job(self, job);
     /* Between folds, so that the journal stays small while pushes keep coming. */
-    bool worked = !job->window && trim_journal(self, keep_bytes);
+    bool worked = !job->window && trim_journal(self, &job->archiver, keep_bytes);
     int64_t fullest =
         worked ? 0
                : (int64_t)db_number(&self->db,

@@ -6,6 +6,7 @@
 #define PROFHUBD_STORE_UPKEEP_FOLD_H
 
 #include "daemon/store/batch.h"
+#include "daemon/store/deltas.h"
 #include "daemon/store/store.h"
 
 /* The deltas that a fold keeps in memory between its steps. Start it zeroed. */
@@ -15,9 +16,11 @@ typedef struct {
     uint64_t last_seq;
     uint64_t bytes;
     ph_arena copies;
-    PH_ARRAY(record_piece) pieces; /* by chunk */
+    PH_ARRAY(record_piece) pieces;
+    bool is_sorted; /* by chunk */
     size_t next;
     uint64_t new_chunks; /* that this step has added to the window */
+    delta_archiver archiver; /* between folds */
 } fold_job;
 
 void fold_job_clear(fold_job *job);

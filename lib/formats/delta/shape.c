@@ -293,7 +293,8 @@ PH_INLINE bool bit_at(const joiner *self, size_t index)
 
 static bool get_flag(joiner *self)
 {
-    return self->next_bit++ < self->bit_count && bit_at(self, self->next_bit - 1);
+    size_t index = self->next_bit++;
+    return index < self->bit_count && bit_at(self, index);
 }
 
 static bool join_variants(joiner *self, size_t depth);
