@@ -15,6 +15,7 @@ enum { FOLD_BYTES = 16 << 20, STEP_BYTES = 3 << 20, TRIM_BYTES = 8 << 20, TRIM_D
 void fold_job_clear(fold_job *job)
 {
     ph_arena_clear(&job->copies);
+    free(job->deltas.items);
     free(job->pieces.items);
     archiver_clear(&job->archiver);
     *job = (fold_job){0};
@@ -24,8 +25,6 @@ typedef struct {
     database *db;
     fold_job *job;
     const window_info *window;
-    ph_id_list names;
-    ph_delta_records records;
 } gatherer;
 
 static void *keep(fold_job *job, const void *data, size_t size)
@@ -34,31 +33,19 @@ static void *keep(fold_job *job, const void *data, size_t size)
     return copy && size ? memcpy(copy, data, size) : copy;
 }
 
-static ph_status keep_pieces(gatherer *self, ph_cursor samples)
+static ph_cursor keep_bytes_of(fold_job *job, ph_cursor bytes)
 {
-    fold_job *job = self->job;
-    ph_id_list copied = {keep(job, self->names.items, self->names.count * sizeof(uint32_t)),
-                         self->names.count, self->names.count};
-    const ph_id_list *names = keep(job, &copied, sizeof copied);
-    const uint8_t *at = keep(job, samples.at, ph_cursor_left(&samples));
-    if (!copied.items || !names || !at)
-        return PH_ENOMEM;
-    for (size_t i = 0; i < self->records.count; at += self->records.items[i++].size) {
-        ph_delta_record record = self->records.items[i];
-        if (chunk_of(record.context) >= self->window->folding_chunk &&
-            !PH_PUSH(&job->pieces, (record_piece){at, names, record.size, record.context}))
-            return PH_ENOMEM;
-    }
-    return PH_OK;
+    const uint8_t *at = keep(job, bytes.at, ph_cursor_left(&bytes));
+    return at ? ph_cursor_over(at, ph_cursor_left(&bytes)) : (ph_cursor){0};
 }
 
 static bool gather(void *closure, const stored_delta *delta)
 {
     gatherer *self = closure;
-    ph_status status = ph_read_delta_ids(delta->ids, ph_cursor_left(&delta->samples), &self->names,
-                                         &self->records);
-    db_check_decoded(self->db, status == PH_OK ? keep_pieces(self, delta->samples) : status,
-                     "a delta in the journal");
+    const stored_delta copy = {delta->seq, keep_bytes_of(self->job, delta->ids),
+                               keep_bytes_of(self->job, delta->samples)};
+    if (!copy.ids.at || !copy.samples.at || !PH_PUSH(&self->job->deltas, copy))
+        db_check_decoded(self->db, PH_ENOMEM, "");
     self->job->last_seq = delta->seq;
     self->job->bytes += delta_bytes(delta);
     /* A fold that was cut short goes on with the same deltas. */
@@ -84,7 +71,41 @@ static void sort_by_chunk(fold_job *job)
     free(starts);
     job->pieces.items = sorted;
     job->pieces.capacity = job->pieces.count;
-    job->is_sorted = true;
+}
+
+static ph_status cut_delta(fold_job *job, const stored_delta *delta, ph_id_list *names,
+                           ph_delta_records *records)
+{
+    ph_status status =
+        ph_read_delta_ids(delta->ids, ph_cursor_left(&delta->samples), names, records);
+    if (status != PH_OK)
+        return status;
+    ph_id_list copied = {keep(job, names->items, names->count * sizeof(uint32_t)), names->count,
+                         names->count};
+    const ph_id_list *kept = keep(job, &copied, sizeof copied);
+    if (!copied.items || !kept)
+        return PH_ENOMEM;
+    const uint8_t *at = delta->samples.at;
+    for (size_t i = 0; i < records->count; at += records->items[i++].size) {
+        ph_delta_record record = records->items[i];
+        if (chunk_of(record.context) >= job->first_chunk &&
+            !PH_PUSH(&job->pieces, (record_piece){at, kept, record.size, record.context}))
+            return PH_ENOMEM;
+    }
+    return PH_OK;
+}
+
+static void cut_into_pieces(database *db, fold_job *job)
+{
+    ph_id_list names = {0};
+    ph_delta_records records = {0};
+    for (size_t i = 0; i < job->deltas.count && db_ok(db); i++)
+        db_check_decoded(db, cut_delta(job, &job->deltas.items[i], &names, &records),
+                         "a delta in the journal");
+    free(names.items);
+    free(records.items);
+    job->deltas.count = 0;
+    sort_by_chunk(job);
 }
 
 static void start_fold(store *self, fold_job *job, int64_t id)
@@ -93,14 +114,14 @@ static void start_fold(store *self, fold_job *job, int64_t id)
     catalog rows = {0};
     const window_info *window = catalog_read_window(db, id, &rows);
     fold_job_clear(job);
-    *job = (fold_job){.window = id, .rollbacks = self->rollbacks};
+    *job = (fold_job){.window = id,
+                      .rollbacks = self->rollbacks,
+                      .first_chunk = window ? window->folding_chunk : 0};
     gatherer reader = {db, job, .window = window};
     if (window)
         deltas_visit(db, id, window->folded_seq, gather, &reader);
     if (!window || !job->bytes || job->bytes > window->unfolded_bytes)
         db_check_decoded(db, PH_EFORMAT, "the journal that waits to be folded");
-    free(reader.names.items);
-    free(reader.records.items);
     catalog_clear(&rows);
 }
 
@@ -156,16 +177,18 @@ void store_fold_some(store *self, fold_job *job, int64_t window)
 {
     database *db = &self->db;
     drop_stale_job(self, job);
-    /* Gathering takes about a tenth of the time that merging does. */
+    /* Gathering and cutting each take about a tenth of the time that merging does. */
     size_t bytes = 0;
     if (!job->window) {
         start_fold(self, job, window);
         bytes = job->bytes / 10;
+        if (bytes >= STEP_BYTES && db_ok(db))
+            return;
     }
-    if (!job->is_sorted && bytes >= STEP_BYTES && db_ok(db))
-        return;
-    if (!job->is_sorted)
-        sort_by_chunk(job);
+    if (job->deltas.count) {
+        cut_into_pieces(db, job);
+        bytes += job->bytes / 10;
+    }
     window = job->window;
     if (db_ok(db))
         store_reserve_space(self, job->bytes < STEP_BYTES ? job->bytes : STEP_BYTES, &db->why);

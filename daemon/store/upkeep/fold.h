@@ -16,8 +16,9 @@ typedef struct {
     uint64_t last_seq;
     uint64_t bytes;
     ph_arena copies;
-    PH_ARRAY(record_piece) pieces;
-    bool is_sorted; /* by chunk */
+    PH_ARRAY(stored_delta) deltas; /* until they are cut into pieces */
+    uint32_t first_chunk;
+    PH_ARRAY(record_piece) pieces; /* by chunk */
     size_t next;
     uint64_t new_chunks; /* that this step has added to the window */
     delta_archiver archiver; /* between folds */
