@@ -89,7 +89,7 @@ Test(decay, samples_from_a_clock_that_is_ahead_do_not_wipe_out_the_rest)
     daemon_push(daemon, format("thin?time=%ld", now), "f:8000:0\n 1: 8000\n");
     for (long ahead = 1; ahead < 24; ahead++)
         daemon_push(daemon, format("thin?time=%ld", now + ahead * HOUR), "g:1:0\n 1: 1\n");
-    expect_contains(daemon_text(daemon, "thin?half_life=1h"), "f:12000:0\n");
+    expect_contains(daemon_text(daemon, "thin?half_life=1h&allow_outliers=1"), "f:12000:0\n");
     daemon_stop(daemon);
 }
 
@@ -125,27 +125,31 @@ static void push_random_hours(const test_daemon *daemon, uint64_t seed, unsigned
     }
 }
 
-#define SECOND_DAY "app?since=2020-09-15&until=2020-09-16"
+/* Some of the random fragments have saturated counts. */
+#define ALL_DAYS "app?allow_outliers=1"
+#define SECOND_DAY ALL_DAYS "&since=2020-09-15&until=2020-09-16"
 
 Test(roll_up, changes_no_answer_about_whole_days_whenever_it_is_killed)
 {
     test_daemon *daemon = daemon_start("history: {roll_up_after: 5000w, check_every: 1d}\n");
     push_random_hours(daemon, 1, 120);
-    const char *all = daemon_text(daemon, "app"), *one_day = daemon_text(daemon, SECOND_DAY);
+    const char *all = daemon_text(daemon, ALL_DAYS), *one_day = daemon_text(daemon, SECOND_DAY);
     const char *listed = field_json(daemon_query(daemon, "app"), "/builds");
     cr_expect_gt(rows_in(daemon, "windows"), 60);
 
-    daemon_configure(daemon, "history: {check_every: 1ms}\n");
+    daemon_configure(daemon, "history: {check_every: 1ms}\njournal: {fold_after: 0s, keep: 0}\n");
     for (unsigned i = 0; i < 6; i++) {
         sleep_ms(i);
         daemon_kill(daemon);
         daemon_launch(daemon);
-        expect_text(daemon_text(daemon, "app"), all);
+        expect_text(daemon_text(daemon, ALL_DAYS), all);
     }
     daemon_await_maintenance(daemon);
     expect_count(rows_in(daemon, "windows"), 6);
-    expect_count(rows_in(daemon, "pending_deletes") + rows_in(daemon, "journal"), 0);
-    expect_text(daemon_text(daemon, "app"), all);
+    for (unsigned tries = 0; rows_in(daemon, "journal");)
+        wait_a_little(&tries, "the journal to be trimmed");
+    expect_count(rows_in(daemon, "pending_deletes"), 0);
+    expect_text(daemon_text(daemon, ALL_DAYS), all);
     expect_text(daemon_text(daemon, SECOND_DAY), one_day);
     expect_field(daemon_query(daemon, "app"), "/builds", listed);
     daemon_stop(daemon);
@@ -265,8 +269,8 @@ Test(drop, shows_what_would_go_and_needs_yes)
     daemon_launch(daemon);
     expect_field(daemon_get(daemon, "/v1/profiles").json, "/profiles", "[]");
     daemon_await_maintenance(daemon);
-    for (const char *const *table =
-             ARGS("names", "contexts", "records", "journal", "receipts", "series");
+    for (const char *const *table = ARGS("names", "contexts", "chunks", "journal", "archive",
+                                         "fragments", "record_index", "receipts", "series");
          *table; table++)
         expect_count(rows_in(daemon, *table), 0);
     expect_count(
