@@ -35,7 +35,7 @@ typedef struct {
     const char *name;
     int64_t received;
     uint64_t weight; /* 0 unless the push gave one */
-    uint64_t size;   /* before the weight: see ph_profile_size() */
+    uint64_t size; /* the sum of its line counts, or its total if that is more, before the weight */
 } ph_fragment_origin;
 
 typedef struct {

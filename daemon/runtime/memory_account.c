@@ -11,7 +11,7 @@ enum {
     SMALL_POOL_BYTES = 32 << 20,
     /* Trimming costs page faults later, so the first needs a shortage too. */
     TRIM_IF_SHORT = 16 << 20,
-    TRIM_ALWAYS = 256 << 20
+    TRIM_IF_LARGE = 256 << 20
 };
 
 void account_init(memory_account *self, uint64_t capacity,
@@ -51,8 +51,9 @@ static void trim_before(memory_account *self, uint64_t coming)
     size_t resident = 0;
     if (self->untrimmed >= TRIM_IF_SHORT)
         uv_resident_set_memory(&resident);
-    bool trims =
-        self->untrimmed >= TRIM_ALWAYS || (resident && resident + coming > self->large.capacity);
+    /* Pages that are given back must be faulted in again, so a small process keeps them. */
+    bool trims = resident && (resident + coming > self->large.capacity ||
+                              (self->untrimmed >= TRIM_IF_LARGE && resident >= TRIM_IF_LARGE));
     if (trims)
         self->untrimmed = 0;
     uv_mutex_unlock(&self->lock);

@@ -141,7 +141,8 @@ void fragment_encode(parsed_fragment *self)
 {
     self->total = ph_profile_samples(self->tables);
     self->symbols_hash = hash_of_symbols(&self->tables->symbols);
-    ph_put_delta_samples(&self->samples, self->tables, &self->records);
+    uint64_t lines = ph_put_delta_samples(&self->samples, self->tables, &self->records);
+    self->origin.size = ph_count_max(lines, self->total) / ph_count_max(self->origin.weight, 1);
     ph_profile_clear_records(self->tables);
 }
 

@@ -190,6 +190,7 @@ void damage_skip_stray_ids(database *db)
               " SELECT 'builds', max(build) FROM graphs UNION ALL"
               " SELECT 'builds', max(build) FROM symbol_lists UNION ALL"
               " SELECT 'dictionaries', max(dictionary) FROM builds UNION ALL"
+              " SELECT 'dictionaries', max(dictionary) FROM unindexed UNION ALL"
               " SELECT 'dictionaries', max(dictionary) FROM names UNION ALL"
               " SELECT 'dictionaries', max(dictionary) FROM contexts),"
               " highest AS (SELECT counter, max(id) AS id FROM used WHERE id < 1 << 30 GROUP BY 1)"

@@ -155,6 +155,14 @@ void db_check_decoded(database *db, ph_status status, const char *what)
         fail(&db->why, FAIL_DAMAGED, "the store is damaged: %s cannot be read", what);
 }
 
+bool db_skip_unless_sound(database *db, bool is_sound, const char *what)
+{
+    if (!is_sound && !db->skipped_row.code)
+        fail(&db->skipped_row, FAIL_DAMAGED, "the store is damaged: %s does not match its checksum",
+             what);
+    return is_sound;
+}
+
 bool db_check_sound(database *db, bool is_sound, const char *what)
 {
     if (!is_sound && db_ok(db))

@@ -74,6 +74,11 @@ static inline void db_blame_window(database *db, int64_t window)
         db->why.damaged_window = window;
 }
 
+/* For a row that its reader can do without: notes damage in db->skipped_row, and returns
+ * `is_sound`.
+ */
+bool db_skip_unless_sound(database *db, bool is_sound, const char *what);
+
 /* The path of a file that SQLite would keep beside the database, to free(). */
 char *db_path_with(const char *path, const char *suffix);
 

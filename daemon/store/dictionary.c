@@ -89,35 +89,52 @@ static cached_dictionary *load(database *db, dictionary_info info)
     return self;
 }
 
-static void store_new_ids(cached_dictionary *self, database *db)
+static dictionary_entry name_entry(const ph_name *name, uint64_t guid)
 {
-    const ph_profile *profile = self->profile;
-    ph_id_list *names = &self->to_stored.names;
-    ph_id_list *contexts = &self->to_stored.contexts;
-    if (names->count == profile->names.count && contexts->count == profile->contexts.count)
-        return;
-    while (names->count < profile->names.count) {
-        const ph_name *name = &profile->names.items[names->count];
-        uint32_t id = name_add(db, &self->info,
-                               name->text ? name->guid : guid_kept_apart(name->guid), name->text);
-        must(PH_PUSH(names, id));
-    }
-    while (contexts->count < profile->contexts.count) {
-        const ph_context *context = &profile->contexts.items[contexts->count];
-        uint32_t id = context_add(db, &self->info, ph_id_in(contexts, context->parent),
-                                  context->site, names->items[context->name]);
-        must(PH_PUSH(contexts, id));
-    }
-    self->is_unsaved = true;
+    return (dictionary_entry){
+        .guid = guid, .text = name->text, .length = name->text ? name->length : 0};
+}
+
+static dictionary_entry context_entry(uint32_t parent, ph_location site, uint32_t function)
+{
+    return (dictionary_entry){true, .parent = parent, .site = site, .function = function};
+}
+
+/* The ids that dictionary_flush() will give out. */
+static void foresee_ids(ph_id_list *to_stored, size_t count, uint32_t first, uint32_t *unsaved)
+{
+    while (to_stored->count < count)
+        must(PH_PUSH(to_stored, first + (*unsaved)++));
 }
 
 void dictionary_flush(dictionary_cache *cache, database *db)
 {
-    cached_dictionary *last = cache->most_recent;
-    if (last && last->is_unsaved) {
-        dictionary_save(db, &last->info);
-        last->is_unsaved = false;
+    enum { MOST_ROWS_AT_ONCE = 128 };
+    cached_dictionary *self = cache->most_recent;
+    if (!self || !(self->unsaved_names || self->unsaved_contexts))
+        return;
+    const ph_profile *profile = self->profile;
+    const ph_id_map *stored = &self->to_stored;
+    unindexed_writer writer = {db, .dictionary = self->info.id};
+    bool is_batched = self->unsaved_names + self->unsaved_contexts > MOST_ROWS_AT_ONCE ||
+                      unindexed_exist(db, self->info.id);
+    unindexed_writer *batches = is_batched ? &writer : NULL;
+    for (; self->unsaved_names; self->unsaved_names--) {
+        const ph_name *name = &profile->names.items[stored->names.count - self->unsaved_names];
+        dictionary_add(db, &self->info,
+                       name_entry(name, name->text ? name->guid : guid_kept_apart(name->guid)),
+                       batches);
     }
+    for (; self->unsaved_contexts; self->unsaved_contexts--) {
+        const ph_context *context =
+            &profile->contexts.items[stored->contexts.count - self->unsaved_contexts];
+        dictionary_add(db, &self->info,
+                       context_entry(ph_id_in(&stored->contexts, context->parent), context->site,
+                                     stored->names.items[context->name]),
+                       batches);
+    }
+    unindexed_finish(&writer);
+    dictionary_save(db, &self->info);
 }
 
 static void translate(ph_id_list *ids, const ph_id_list *to_stored)
@@ -144,7 +161,10 @@ static void learn_in_memory(cached_dictionary *self, database *db, ph_profile *f
     db_check_decoded(db, imported ? PH_OK : PH_ENOMEM, "");
     if (!imported)
         return;
-    store_new_ids(self, db);
+    foresee_ids(&self->to_stored.names, self->profile->names.count, self->info.names,
+                &self->unsaved_names);
+    foresee_ids(&self->to_stored.contexts, self->profile->contexts.count, self->info.contexts,
+                &self->unsaved_contexts);
     translate(&ids->names, &self->to_stored.names);
     translate(&ids->contexts, &self->to_stored.contexts);
 }
@@ -158,7 +178,7 @@ static void learn_from_indexes(dictionary_info info, database *db, const ph_prof
         const ph_name *name = &fragment->names.items[i];
         uint64_t guid = name->text ? ph_guid_of(name->text, name->length) : name->guid;
         uint32_t id = name_find(db, &info, guid, name->text);
-        id = id != PH_NONE ? id : name_add(db, &info, guid, name->text);
+        id = id != PH_NONE ? id : dictionary_add(db, &info, name_entry(name, guid), NULL);
         must(PH_PUSH(&ids->names, id));
     }
     for (size_t i = 0; i < fragment->contexts.count; i++) {
@@ -166,7 +186,9 @@ static void learn_from_indexes(dictionary_info info, database *db, const ph_prof
         uint32_t parent = ph_id_in(&ids->contexts, context->parent);
         uint32_t function = ids->names.items[context->name];
         uint32_t id = context_find(db, &info, parent, context->site, function);
-        id = id != PH_NONE ? id : context_add(db, &info, parent, context->site, function);
+        id = id != PH_NONE
+                 ? id
+                 : dictionary_add(db, &info, context_entry(parent, context->site, function), NULL);
         must(PH_PUSH(&ids->contexts, id));
     }
     if (info.names != before.names || info.contexts != before.contexts)
@@ -190,7 +212,8 @@ static bool is_worth_loading(const dictionary_cache *cache, const dictionary_inf
 void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
                       ph_id_map *ids)
 {
-    assert(!cache->most_recent || !cache->most_recent->is_unsaved ||
+    assert(!cache->most_recent ||
+           !(cache->most_recent->unsaved_names || cache->most_recent->unsaved_contexts) ||
            cache->most_recent->info.id == id);
     cached_dictionary *self = take(cache, id);
     bool was_cached = self;
@@ -198,7 +221,7 @@ void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_prof
         dictionary_info info = dictionary_read(db, id);
         if (!db_ok(db))
             return;
-        if (!is_worth_loading(cache, &info, fragment)) {
+        if (!is_worth_loading(cache, &info, fragment) && !unindexed_exist(db, id)) {
             learn_from_indexes(info, db, fragment, ids);
             return;
         }

@@ -12,8 +12,9 @@ typedef struct cached_dictionary {
     dictionary_info info;
     ph_profile *profile; /* without records */
     ph_id_map to_stored;
-    uint64_t last_used; /* in milliseconds */
-    bool is_unsaved;    /* `info` is ahead of its row */
+    uint64_t last_used;     /* in milliseconds */
+    uint32_t unsaved_names; /* these two count the last entries, which `info` and the store lack */
+    uint32_t unsaved_contexts;
 } cached_dictionary;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     uint64_t budget;
 } dictionary_cache;
 
-/* Inside a transaction. Stores the new names and contexts. `fragment` is left as it was. */
+/* Inside a transaction. New names and contexts get new ids. `fragment` is left as it was. */
 void dictionary_learn(dictionary_cache *cache, database *db, int64_t id, ph_profile *fragment,
                       ph_id_map *ids);
 

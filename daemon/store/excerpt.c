@@ -89,6 +89,7 @@ static searched_dictionary *dictionary_of(excerpt *self, int64_t id)
     }
     searched_dictionary *added = must_have(calloc(1, sizeof *added));
     added->ids = sparse_ids_open(dictionary_read(self->db, id), self->profile);
+    added->ids.has_failed |= unindexed_exist(self->db, id);
     must(PH_PUSH(&self->dictionaries, added));
     return added;
 }

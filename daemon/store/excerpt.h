@@ -28,7 +28,8 @@ void excerpt_free(excerpt *self);
 void excerpt_add_window(excerpt *self, const window_info *window);
 
 /* Reads the records, and gives the facts of the windows' builds with their unfolded deltas. False
- * if the work has run out, or a row that this depends on is damaged. */
+ * if the work has run out, a dictionary is not yet indexed, or a row that this depends on is
+ * damaged. */
 bool excerpt_read(excerpt *self, build_facts *facts);
 
 /* `into` has the ids of the profile. */

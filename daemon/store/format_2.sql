@@ -34,6 +34,11 @@ DROP TABLE contexts;
 ALTER TABLE new_contexts RENAME TO contexts;
 CREATE INDEX contexts_by_function ON contexts (dictionary, id >> 17, function, parent, site);
 
+CREATE TABLE unindexed (
+  id INTEGER PRIMARY KEY, dictionary INTEGER NOT NULL, has_contexts INTEGER NOT NULL,
+  first INTEGER NOT NULL, count INTEGER NOT NULL, entries BLOB NOT NULL);
+CREATE INDEX unindexed_by_dictionary ON unindexed (dictionary);
+
 CREATE TABLE pending_deletes (
   id INTEGER PRIMARY KEY, build INTEGER, dictionary INTEGER, window INTEGER,
   only_deltas INTEGER NOT NULL DEFAULT 0, after_seq INTEGER NOT NULL DEFAULT 0);

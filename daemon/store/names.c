@@ -57,21 +57,35 @@ static db_value id_or_null(uint32_t id)
             db_run(db, "REPLACE INTO " into, __VA_ARGS__);                                         \
     } while (0)
 
-uint32_t name_add(database *db, dictionary_info *into, uint64_t guid, const char *text)
+static void add_row(void *closure, int64_t dictionary, const dictionary_entry *entry)
 {
-    ADD_ROW(db, "names VALUES (?1, ?2, ?3, ?4, checksum_of(?1, ?2, ?3, ?4))", into->id, into->names,
-            guid, text);
-    into->sorts |= text ? SPELLED_NAMES : HASHED_NAMES;
-    return into->names++;
+    database *db = closure;
+    if (entry->is_context)
+        ADD_ROW(db, "contexts VALUES (?1, ?2, ?3, ?4, ?5, checksum_of(?1, ?2, ?3, ?4, ?5))",
+                dictionary, entry->id, id_or_null(entry->parent), entry->site, entry->function);
+    else
+        ADD_ROW(db, "names VALUES (?1, ?2, ?3, ?4, checksum_of(?1, ?2, ?3, ?4))", dictionary,
+                entry->id, entry->guid, entry->text);
 }
 
-uint32_t context_add(database *db, dictionary_info *into, uint32_t parent, ph_location site,
-                     uint32_t function)
+uint32_t dictionary_add(database *db, dictionary_info *into, dictionary_entry entry,
+                        unindexed_writer *batches)
 {
-    assert((parent == PH_NONE || parent < into->contexts) && function < into->names);
-    ADD_ROW(db, "contexts VALUES (?1, ?2, ?3, ?4, ?5, checksum_of(?1, ?2, ?3, ?4, ?5))", into->id,
-            into->contexts, id_or_null(parent), site, function);
-    return into->contexts++;
+    assert(!entry.is_context || entry.function < into->names);
+    assert(!entry.is_context || entry.parent == PH_NONE || entry.parent < into->contexts);
+    entry.id = entry.is_context ? into->contexts++ : into->names++;
+    if (!entry.is_context)
+        into->sorts |= entry.text ? SPELLED_NAMES : HASHED_NAMES;
+    if (batches)
+        unindexed_add(batches, &entry);
+    else
+        add_row(db, into->id, &entry);
+    return entry.id;
+}
+
+bool dictionaries_index_some(database *db)
+{
+    return unindexed_take(db, add_row, db);
 }
 
 void dictionary_save(database *db, const dictionary_info *info)
@@ -120,56 +134,103 @@ static size_t extend(database *db, ph_id_list *list, size_t count)
     return known;
 }
 
-static bool is_usable(database *db, const db_rows *row, int column, const char *what)
+typedef struct {
+    database *db;
+    load_options options;
+    ph_profile *profile;
+    ph_id_map *map;
+} id_loader;
+
+static void load_name(void *closure, int64_t dictionary, const dictionary_entry *name)
 {
-    if (!column_integer(row, column) && !db->skipped_row.code)
-        fail(&db->skipped_row, FAIL_DAMAGED, "the store is damaged: %s does not match its checksum",
-             what);
-    return column_integer(row, column);
+    (void)dictionary;
+    id_loader *self = closure;
+    if (name->id >= self->map->names.count)
+        return;
+    const bool *may_spell = self->options.may_spell;
+    size_t length = !may_spell || may_spell[name->id] ? name->length : 0;
+    bool is_apart = !length && self->options.keeps_hashes_apart;
+    uint32_t id = ph_names_intern_guid(&self->profile->names,
+                                       is_apart ? guid_kept_apart(name->guid) : name->guid,
+                                       length ? name->text : NULL, length);
+    self->map->names.items[name->id] = id;
+    db_check_decoded(self->db, id == PH_NONE ? PH_ENOMEM : PH_OK, "");
 }
 
-static void load_names(database *db, const dictionary_info *from, load_options options,
-                       ph_names *names, ph_id_list *map)
+static void load_context(void *closure, int64_t dictionary, const dictionary_entry *context)
 {
-    size_t known = extend(db, map, from->names);
+    (void)dictionary;
+    id_loader *self = closure;
+    ph_id_list *contexts = &self->map->contexts;
+    uint32_t caller = ph_id_in(contexts, context->parent);
+    uint32_t name = ph_id_in(&self->map->names, context->function);
+    if (context->id >= contexts->count || (context->parent != PH_NONE && caller == PH_NONE) ||
+        name == PH_NONE)
+        return;
+    uint32_t id = ph_contexts_intern(&self->profile->contexts, caller, context->site, name);
+    contexts->items[context->id] = id;
+    db_check_decoded(self->db, id == PH_NONE ? PH_ENOMEM : PH_OK, "");
+}
+
+static void load_names(id_loader *self, const dictionary_info *from)
+{
+    database *db = self->db;
+    size_t known = extend(db, &self->map->names, from->names);
     SCOPED db_rows *row = db_query(db,
                                    "SELECT id, guid, text, sound FROM checked_names"
                                    " WHERE dictionary = ? AND id >= ? AND id < ? ORDER BY id",
                                    from->id, known, from->names);
     while (db_next(row)) {
-        if (!is_usable(db, row, 3, "a name"))
-            continue;
-        uint64_t stored = column_count(row, 0);
-        uint64_t guid = column_count(row, 1);
         ph_cursor text = column_bytes(row, 2);
-        size_t length = !options.may_spell || options.may_spell[stored] ? ph_cursor_left(&text) : 0;
-        map->items[stored] = ph_names_intern_guid(
-            names, !length && options.keeps_hashes_apart ? guid_kept_apart(guid) : guid,
-            length ? (const char *)text.at : NULL, length);
-        db_check_decoded(db, map->items[stored] == PH_NONE ? PH_ENOMEM : PH_OK, "");
+        if (db_skip_unless_sound(db, column_integer(row, 3), "a name"))
+            load_name(self, from->id,
+                      &(dictionary_entry){.id = (uint32_t)column_count(row, 0),
+                                          .guid = column_count(row, 1),
+                                          .text = (const char *)text.at,
+                                          .length = ph_cursor_left(&text)});
     }
+    unindexed_visit(db, from->id, false, (uint32_t)known, load_name, self);
+}
+
+static void load_contexts(id_loader *self, const dictionary_info *from)
+{
+    database *db = self->db;
+    size_t known = extend(db, &self->map->contexts, from->contexts);
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT id, ifnull(parent, -1), site, function, sound FROM checked_contexts"
+                 " WHERE dictionary = ? AND id >= ? AND id < ? ORDER BY id",
+                 from->id, known, from->contexts);
+    while (db_next(row)) {
+        if (db_skip_unless_sound(db, column_integer(row, 4), "a context"))
+            load_context(self, from->id,
+                         &(dictionary_entry){.id = (uint32_t)column_count(row, 0),
+                                             .parent = (uint32_t)column_count(row, 1),
+                                             .site = column_count(row, 2),
+                                             .function = (uint32_t)column_count(row, 3)});
+    }
+    unindexed_visit(db, from->id, true, (uint32_t)known, load_context, self);
 }
 
 void load_ids(database *db, const dictionary_info *from, load_options options, ph_profile *profile,
               ph_id_map *map)
 {
-    load_names(db, from, options, &profile->names, &map->names);
-    size_t known = extend(db, &map->contexts, from->contexts);
-    SCOPED db_rows *row = db_query(db,
-                                   "SELECT id, parent, site, function, sound FROM checked_contexts"
-                                   " WHERE dictionary = ? AND id >= ? AND id < ? ORDER BY id",
-                                   from->id, known, from->contexts);
-    while (db_next(row)) {
-        bool is_root = column_is_null(row, 1);
-        uint32_t caller = is_root ? PH_NONE : ph_id_in(&map->contexts, column_count(row, 1));
-        uint32_t name = ph_id_in(&map->names, column_count(row, 3));
-        if (!is_usable(db, row, 4, "a context") || (!is_root && caller == PH_NONE) ||
-            name == PH_NONE)
-            continue;
-        uint32_t id = ph_contexts_intern(&profile->contexts, caller, column_count(row, 2), name);
-        map->contexts.items[column_count(row, 0)] = id;
-        db_check_decoded(db, id == PH_NONE ? PH_ENOMEM : PH_OK, "");
-    }
+    id_loader loader = {db, options, profile, map};
+    load_names(&loader, from);
+    load_contexts(&loader, from);
+}
+
+typedef struct {
+    const ph_names *names;
+    bool is_found;
+} spelling_search;
+
+static void look_for_spelling(void *closure, int64_t dictionary, const dictionary_entry *name)
+{
+    (void)dictionary;
+    spelling_search *self = closure;
+    uint32_t id = name->text ? PH_NONE : ph_names_find_guid(self->names, name->guid);
+    self->is_found |= id != PH_NONE && self->names->items[id].text;
 }
 
 bool load_would_hash_a_spelled_name(database *db, int64_t dictionary, const ph_profile *profile,
@@ -178,10 +239,9 @@ bool load_would_hash_a_spelled_name(database *db, int64_t dictionary, const ph_p
     SCOPED db_rows *row =
         db_query(db, "SELECT guid FROM names WHERE dictionary = ? AND id >= ? AND text IS NULL",
                  dictionary, map->names.count);
-    while (db_next(row)) {
-        uint32_t name = ph_names_find_guid(&profile->names, column_count(row, 0));
-        if (name != PH_NONE && profile->names.items[name].text)
-            return true;
-    }
-    return false;
+    spelling_search search = {.names = &profile->names};
+    while (!search.is_found && db_next(row))
+        look_for_spelling(&search, dictionary, &(dictionary_entry){.guid = column_count(row, 0)});
+    unindexed_visit(db, dictionary, false, (uint32_t)map->names.count, look_for_spelling, &search);
+    return search.is_found;
 }

@@ -6,7 +6,7 @@
 #ifndef PROFHUBD_STORE_NAMES_H
 #define PROFHUBD_STORE_NAMES_H
 
-#include "daemon/store/db.h"
+#include "daemon/store/unindexed.h"
 #include "model/merge.h"
 
 /* The indexes on both tables are in parts of 2^17 ids, so that new rows touch few pages. */
@@ -29,14 +29,16 @@ int64_t dictionary_for_new_build(database *db, const char *profile, unsigned sor
 
 unsigned sorts_of_names(const ph_names *names);
 
-/* Both give out the next id of `into`, which dictionary_save() must follow. `text` may be NULL, and
- * `parent` PH_NONE. */
-uint32_t name_add(database *db, dictionary_info *into, uint64_t guid, const char *text);
-uint32_t context_add(database *db, dictionary_info *into, uint32_t parent, ph_location site,
-                     uint32_t function);
+/* Gives the entry the next id of `into`, which dictionary_save() must follow. With `batches` it
+ * gets no row yet. A dictionary that has unindexed entries takes no rows. */
+uint32_t dictionary_add(database *db, dictionary_info *into, dictionary_entry entry,
+                        unindexed_writer *batches);
 void dictionary_save(database *db, const dictionary_info *info);
 
-/* Both return an id or PH_NONE, and read only a few rows. */
+/* Gives some unindexed entries their rows. False if there are none. */
+bool dictionaries_index_some(database *db);
+
+/* Both return an id or PH_NONE, and read only a few rows. They miss unindexed entries. */
 uint32_t name_find(database *db, const dictionary_info *in, uint64_t guid, bool is_spelled);
 uint32_t context_find(database *db, const dictionary_info *in, uint32_t parent, ph_location site,
                       uint32_t function);

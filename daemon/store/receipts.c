@@ -6,9 +6,11 @@
 
 #include <stdlib.h>
 
-#define SERIES                                                                                     \
-    "(SELECT s.id FROM builds b JOIN series s ON s.build = b.id WHERE b.profile = ?1"              \
-    " AND b.name = ?5 AND s.workload = ?6)"
+/* A join, as "series IN (...)" would make a temporary table for each fragment. */
+#define RECEIPTS_OF_SERIES                                                                         \
+    " FROM builds b CROSS JOIN series s ON s.build = b.id AND b.profile = ?1 AND b.name = ?5"      \
+    " AND s.workload = ?6 CROSS JOIN receipts r"
+#define SAME_FILE " WHERE r.series = s.id AND digest = ?2 AND hour = ifnull(?4, hour)"
 
 /* A file also counts as pushed if it came with --again, under a key made from its path, or alone
  * with the same --id. Each such receipt stands for one of the identical files of a command.
@@ -21,20 +23,19 @@ static char *find_under_other_key(database *db, const receipt *wanted)
     const ph_destination *to = wanted->to;
     char *id = must_have(strndup(wanted->key, parts.id_length));
     char *stem = must_have(strndup(wanted->key, parts.stem_length));
-    SCOPED db_rows *row = db_query(
-        db,
-        "SELECT key FROM receipts WHERE profile = ?1"
-        " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
-        " UNION ALL SELECT key FROM receipts INDEXED BY receipts_keyed_by_path"
-        " WHERE " RECEIPT_IS_KEYED_BY_PATH " AND digest = ?2 AND hour = ifnull(?4, hour)"
-        " AND series IN " SERIES
-        " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
-        " UNION ALL SELECT key FROM receipts WHERE profile = ?1"
-        " AND key = substr(?7, 1, length(?7) - 1) AND digest = ?2 AND hour = ifnull(?4, hour)"
-        " AND series IN " SERIES " LIMIT 1 OFFSET ?8",
-        to->profile, wanted->digest, stem,
-        db_integer_or_null(wanted->has_fixed_time ? to->window_start : (int64_t)-1), to->build,
-        to->workload, id, parts.copy);
+    SCOPED db_rows *row =
+        db_query(db,
+                 "SELECT key FROM receipts WHERE profile = ?1"
+                 " AND key > ?3 || '" PH_KEY_AGAIN "' AND key < ?3 || '" PH_KEY_AGAIN "~'"
+                 " UNION ALL SELECT key" RECEIPTS_OF_SERIES
+                 " INDEXED BY receipts_keyed_by_path" SAME_FILE " AND " RECEIPT_IS_KEYED_BY_PATH
+                 " AND ?7 = iif(substr(key, -33, 1) = ':', substr(key, 1, length(key) - 32), '')"
+                 " UNION ALL SELECT key" RECEIPTS_OF_SERIES SAME_FILE
+                 " AND ?7 != '' AND r.profile = ?1 AND key = substr(?7, 1, length(?7) - 1)"
+                 " LIMIT 1 OFFSET ?8",
+                 to->profile, wanted->digest, stem,
+                 db_integer_or_null(wanted->has_fixed_time ? to->window_start : (int64_t)-1),
+                 to->build, to->workload, id, parts.copy);
     char *key = db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
     free(stem);
     free(id);

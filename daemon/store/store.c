@@ -175,6 +175,7 @@ void store_begin(store *self)
     self->usable_space.is_measured = false;
     if (files_are_in_place(&self->files, &self->db.why))
         db_begin_writing(&self->db);
+    self->changes_at_begin = sqlite3_total_changes(self->db.handle);
     if (self->log_is_in_doubt && db_ok(&self->db))
         save_log(self);
 }
@@ -226,8 +227,11 @@ bool store_commit(store *self, failure *why)
 
 savepoint store_save(store *self)
 {
-    db_run(&self->db, "SAVEPOINT part");
-    return (savepoint){self->state, self->removals.count, db_ok(&self->db)};
+    /* A savepoint copies each page that it changes, and the first part can do without. */
+    bool is_first = sqlite3_total_changes(self->db.handle) == self->changes_at_begin;
+    if (!is_first)
+        db_run(&self->db, "SAVEPOINT part");
+    return (savepoint){self->state, self->removals.count, db_ok(&self->db), is_first};
 }
 
 void store_note_damage(store *self, const failure *why)
@@ -247,12 +251,13 @@ bool store_release(store *self, savepoint start, failure *why)
     if (fails_alone) {
         *why = db->why;
         db->why.code = FAIL_NONE;
-        db_run(db, "ROLLBACK TO part");
+        db_script(db, start.is_first ? "ROLLBACK; BEGIN IMMEDIATE" : "ROLLBACK TO part");
         go_back_to(self, start.state);
         while (self->removals.count > start.removals)
             free(self->removals.items[--self->removals.count].name);
     }
-    db_run(db, "RELEASE part");
+    if (!start.is_first)
+        db_run(db, "RELEASE part");
     if (fails_alone && why->code == FAIL_DAMAGED)
         store_note_damage(self, why);
     if (db->skipped_row.code)

@@ -64,6 +64,7 @@ typedef struct {
         bool is_made; /* as far as the file system allows */
         uint64_t bytes;
     } reserve;
+    int changes_at_begin; /* SQLite's count of changed rows */
     int log_pages;        /* in the write-ahead log */
     bool log_is_in_doubt; /* it may end with an earlier process's unsynced commit */
     bool partly_checkpointed;
@@ -85,6 +86,7 @@ typedef struct {
     store_state state;
     size_t removals;
     bool is_set;
+    bool is_first;
 } savepoint;
 
 /* Starts a part of the transaction that can fail alone. */

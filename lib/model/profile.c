@@ -226,25 +226,3 @@ const char *ph_kind_description(unsigned flags)
 {
     return kinds[flags & PH_KIND_FLAGS].description;
 }
-
-static uint64_t sum_of_lines(const ph_node *first)
-{
-    uint64_t sum = 0;
-    for (const ph_node *node = first; node; node = node->next_variant) {
-        PH_EACH_ENTRY (entry, node) {
-            if (entry->kind == PH_INLINEE)
-                sum = ph_count_add(sum, sum_of_lines(entry->inlinee));
-            else
-                sum = ph_count_add(sum, entry->kind == PH_LINE ? entry->count : 0);
-        }
-    }
-    return sum;
-}
-
-uint64_t ph_profile_size(const ph_profile *profile)
-{
-    uint64_t lines = 0;
-    for (size_t i = 0; i < profile->contexts.count; i++)
-        lines = ph_count_add(lines, sum_of_lines(profile->contexts.items[i].record));
-    return ph_count_max(lines, ph_profile_samples(profile));
-}

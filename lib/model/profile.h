@@ -33,9 +33,6 @@ const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_first(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instance);
 
-/* The sum of the totals or, if that is larger, of the line counts, which set the thresholds. */
-uint64_t ph_profile_size(const ph_profile *profile);
-
 /* Multiplies every count. */
 void ph_profile_scale(ph_profile *profile, ph_weight weight);
 

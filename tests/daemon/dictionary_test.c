@@ -104,6 +104,8 @@ Test(dictionary, a_small_fragment_gets_the_same_ids_without_the_cache)
     store_text(self, many_names("f", 1000), (fragment_labels){0});
     dictionary_forget_all(&self->dictionaries);
     store_begin(self);
+    while (dictionaries_index_some(&self->db)) {
+    }
     for (int round = 0; round < 2; round++) {
         expect_text(learn(self, "[main:1 @ f7]:1:0\n 1: 1\n[f7:2 @ new]:1:0\n 1: 1\n"),
                     "0 8 1001 ");
@@ -122,4 +124,19 @@ Test(dictionary, a_damaged_name_gets_a_new_id)
     expect_text(learn(self, "a:1:0\n 1: 1 b:1\n"), "0 2 ");
     expect_contains(self->db.skipped_row.error.message, "a name does not match its checksum");
     cr_assert(store_commit(self, &(failure){0}));
+}
+
+Test(dictionary, ids_that_wait_for_their_rows_are_found_and_kept)
+{
+    static const char fragment[] = "[main:1 @ f7]:1:0\n 1: 1\n[f7:2 @ new]:1:0\n 1: 1\n";
+    store *self = store_new(1);
+    store_text(self, many_names("f", 20000), (fragment_labels){0});
+    store_begin(self);
+    expect_count(db_number(&self->db, "SELECT count(*) FROM names"), 0);
+    do {
+        dictionary_forget_all(&self->dictionaries);
+        expect_text(learn(self, fragment), "0 8 20001 ");
+    } while (dictionaries_index_some(&self->db));
+    expect_count(db_number(&self->db, "SELECT count(*) FROM names"), 20002);
+    expect_count(db_number(&self->db, "SELECT count(*) FROM contexts"), 20003);
 }

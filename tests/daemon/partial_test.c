@@ -126,6 +126,14 @@ static blob with_hashed_names(const char *text)
     return keep_buffer(&file);
 }
 
+static void index_all(store *target)
+{
+    store_begin(target);
+    while (store_index_some(target)) {
+    }
+    cr_assert(store_commit(target, &(failure){0}));
+}
+
 static void compare_while_pushing(random_kind kind, bool hashes, random_mode mode)
 {
     comparer self = comparer_new();
@@ -150,6 +158,8 @@ static void compare_while_pushing(random_kind kind, bool hashes, random_mode mod
         for (size_t i = 0; i < PH_LENGTH(texts); i++)
             store_file(self.store, hashes ? with_hashed_names(texts[i]) : blob_of(texts[i]),
                        labels);
+        if (step != 5)
+            index_all(self.store);
         if (random_below(&source, 2))
             cr_assert_neq(store_fold_step(self.store, &(fold_job){0}, 0, &(failure){0}),
                           FOLD_FAILED);
@@ -224,6 +234,7 @@ Test(partial, a_fold_that_is_under_way_counts_each_sample_once)
             lines_print(text, " %zu: 4000000000\n", line);
     }
     store_text(self.store, lines_take(text), (fragment_labels){0});
+    index_all(self.store);
     fold_job folding = {0};
     cr_assert_eq(store_fold_step(self.store, &folding, 0, &(failure){0}), FOLD_WORKED);
     cr_assert_neq(folding.window, 0);

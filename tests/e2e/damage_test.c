@@ -78,6 +78,7 @@ static void fill_every_table(test_daemon *daemon)
     await_folding(daemon);
     daemon_configure(daemon, IDLE);
     push_with_key(daemon, "app?build=v2&time=2020-02-03", blob_of(lines));
+    push_with_key(daemon, "files?time=2020-02-03", body_of_functions(100));
     daemon_stop(daemon);
 }
 

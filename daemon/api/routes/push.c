@@ -203,12 +203,9 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
             ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
-    fragment->origin = (ph_fragment_origin){new_fragment_id(),
-                                            self->sender,
-                                            name,
-                                            .received = req->received,
-                                            .weight = request_number(req, "weight", 0),
-                                            .size = ph_profile_size(read.profile)};
+    fragment->origin =
+        (ph_fragment_origin){new_fragment_id(), self->sender, name, .received = req->received,
+                             .weight = request_number(req, "weight", 0)};
     ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
     part->report = read.report;
     part->report.saturated = ph_profile_saturated(read.profile);

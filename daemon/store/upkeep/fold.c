@@ -241,13 +241,21 @@ static bool trim_journal(store *self, delta_archiver *archiver, uint64_t keep_by
     return oldest.count;
 }
 
+bool store_index_some(store *self)
+{
+    return db_number(&self->db, "SELECT EXISTS (SELECT 1 FROM unindexed)") &&
+           store_reserve_space(self, STEP_BYTES, &(failure){0}) &&
+           dictionaries_index_some(&self->db);
+}
+
 fold_outcome store_fold_step(store *self, fold_job *job, uint64_t keep_bytes, failure *why)
 {
     store_begin(self);
     savepoint start = store_save(self);
     drop_stale_job(self, job);
     /* Between folds, so that the journal stays small while pushes keep coming. */
-    bool worked = !job->window && trim_journal(self, &job->archiver, keep_bytes);
+    bool worked =
+        !job->window && (store_index_some(self) || trim_journal(self, &job->archiver, keep_bytes));
     int64_t fullest =
         worked ? 0
                : (int64_t)db_number(&self->db,

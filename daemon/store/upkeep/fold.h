@@ -20,7 +20,7 @@ typedef struct {
     uint32_t first_chunk;
     PH_ARRAY(record_piece) pieces; /* by chunk */
     size_t next;
-    uint64_t new_chunks; /* that this step has added to the window */
+    uint64_t new_chunks;     /* that this step has added to the window */
     delta_archiver archiver; /* between folds */
 } fold_job;
 
@@ -28,6 +28,10 @@ void fold_job_clear(fold_job *job);
 
 /* Inside a transaction: one step of the fold under way, or else of a new one for that window. */
 void store_fold_some(store *self, fold_job *job, int64_t window);
+
+/* Inside a transaction: gives some unindexed names and contexts their rows, if the disk has space.
+ */
+bool store_index_some(store *self);
 
 typedef enum { FOLD_WORKED, FOLD_IDLE, FOLD_FAILED } fold_outcome;
 

@@ -50,7 +50,7 @@ static bool sum_up(store *self, maintenance_round *round)
 static bool sweep_names(store *self, maintenance_round *round)
 {
     (void)round;
-    return store_sweep_step(self);
+    return store_index_some(self) || store_sweep_step(self);
 }
 
 static bool forget_keys(store *self, maintenance_round *round)

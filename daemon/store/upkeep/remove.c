@@ -65,8 +65,10 @@ static void remove_build(database *db, uint64_t build, uint64_t dictionary)
            "DELETE FROM dictionaries WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM builds WHERE "
            "dictionary = ?1)",
            dictionary);
+    uint64_t unused = db_changes(db) ? dictionary : 0;
+    db_run(db, "DELETE FROM unindexed WHERE dictionary = ?", unused);
     db_run(db, "INSERT INTO pending_deletes (build, dictionary) VALUES (?, nullif(?, 0))", build,
-           db_changes(db) ? dictionary : 0);
+           unused);
 }
 
 /* After a build has lost samples, it keeps nothing that only those gave it. */

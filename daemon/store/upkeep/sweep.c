@@ -15,10 +15,12 @@ enum { STEP_BYTES = 8 << 20, STEP_ROWS = 8192 };
 /* What a window that is set aside uses cannot be told, so its dictionary waits. */
 static bool start(sweep *self, database *db)
 {
-    SCOPED db_rows *row = db_query(db, "SELECT id, unswept_seq, names, contexts FROM "
-                                       "checked_dictionaries d WHERE unswept_seq AND sound"
-                                       " AND NOT EXISTS (SELECT 1" WINDOWS_OF_DICTIONARY
-                                       "d.id AND (w.damage NOT NULL OR NOT w.sound))");
+    SCOPED db_rows *row =
+        db_query(db, "SELECT id, unswept_seq, names, contexts FROM checked_dictionaries d"
+                     " WHERE unswept_seq AND sound"
+                     " AND NOT EXISTS (SELECT 1 FROM unindexed WHERE dictionary = d.id)"
+                     " AND NOT EXISTS (SELECT 1" WINDOWS_OF_DICTIONARY
+                     "d.id AND (w.damage NOT NULL OR NOT w.sound))");
     if (!db_next(row))
         return false;
     *self = (sweep){column_integer(row, 0), column_count(row, 1),

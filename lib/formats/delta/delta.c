@@ -23,12 +23,13 @@ PH_INLINE uint8_t *store_if(uint8_t *at, bool present, uint64_t value)
     return at + ((ph_varint_store(at, value) - at) & -(ptrdiff_t)present);
 }
 
-static void put_entries(ph_buffer *out, const ph_node *node)
+static uint64_t put_entries(ph_buffer *out, const ph_node *node)
 {
+    uint64_t lines = 0;
     uint32_t offset = 0;
     PH_EACH_ENTRY (entry, node) {
         if (!ph_buffer_reserve(out, 4 * PH_VARINT_MAX))
-            return;
+            return 0;
         uint64_t step = ph_location_offset(entry->location) - offset;
         uint32_t discriminator = ph_location_discriminator(entry->location);
         offset = ph_location_offset(entry->location);
@@ -42,27 +43,34 @@ static void put_entries(ph_buffer *out, const ph_node *node)
             at = ph_varint_store(at, entry->count);
         out->size = (size_t)(at - out->data);
         if (entry->kind == PH_INLINEE)
-            ph_put_variants(out, entry->inlinee);
+            lines = ph_count_add(lines, ph_put_variants(out, entry->inlinee));
+        else
+            lines = ph_count_add(lines, entry->kind == PH_LINE ? entry->count : 0);
     }
+    return lines;
 }
 
-void ph_put_variants(ph_buffer *out, const ph_node *first)
+uint64_t ph_put_variants(ph_buffer *out, const ph_node *first)
 {
+    uint64_t lines = 0;
     for (const ph_node *node = first; node; node = node->next_variant) {
         put_node_header(out, node);
-        put_entries(out, node);
+        lines = ph_count_add(lines, put_entries(out, node));
     }
+    return lines;
 }
 
-void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records)
+uint64_t ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records)
 {
+    uint64_t lines = 0;
     for (uint32_t id = 0; id < fragment->contexts.count; id++) {
         size_t start = out->size;
-        ph_put_variants(out, fragment->contexts.items[id].record);
+        lines = ph_count_add(lines, ph_put_variants(out, fragment->contexts.items[id].record));
         size_t size = out->size - start;
         if (size > UINT32_MAX || (size && !PH_PUSH(records, (ph_delta_record){id, (uint32_t)size})))
             out->failed = true;
     }
+    return lines;
 }
 
 void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records)

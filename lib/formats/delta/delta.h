@@ -14,8 +14,8 @@
 
 #include "model/merge.h"
 
-/* Appends all variants of one record. */
-void ph_put_variants(ph_buffer *out, const ph_node *first);
+/* Appends all variants of one record. Returns the sum of its lines' counts, with its inlinees'. */
+uint64_t ph_put_variants(ph_buffer *out, const ph_node *first);
 
 typedef struct {
     uint32_t context;
@@ -24,8 +24,9 @@ typedef struct {
 
 typedef PH_ARRAY(ph_delta_record) ph_delta_records;
 
-/* Appends the samples of all records, and lists them in that order. */
-void ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment, ph_delta_records *records);
+/* Appends the samples of all records, and lists them in that order. Returns the same sum. */
+uint64_t ph_put_delta_samples(ph_buffer *out, const ph_profile *fragment,
+                              ph_delta_records *records);
 
 /* Appends the ids, given what the fragment's names and contexts are called in the store. */
 void ph_put_delta_ids(ph_buffer *out, const ph_id_map *stored, const ph_delta_records *records);
