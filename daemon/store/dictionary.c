@@ -51,12 +51,19 @@ static uint64_t cached_bytes(const cached_dictionary *first)
     return bytes;
 }
 
+static void evict_from(dictionary_cache *cache, cached_dictionary **link)
+{
+    for (const cached_dictionary *at = *link; at; at = at->next)
+        cache->wants_index |= at->has_unindexed;
+    free_from(link);
+}
+
 static void forget_oldest(dictionary_cache *cache)
 {
     cached_dictionary **link = &cache->most_recent;
     while ((*link)->next)
         link = &(*link)->next;
-    free_from(link);
+    evict_from(cache, link);
 }
 
 void dictionary_trim(dictionary_cache *cache, uint64_t now)
@@ -67,7 +74,7 @@ void dictionary_trim(dictionary_cache *cache, uint64_t now)
     cached_dictionary **link = &cache->most_recent;
     while (*link && (*link)->last_used + idle > now)
         link = &(*link)->next;
-    free_from(link);
+    evict_from(cache, link);
 }
 
 /* Where two stored ids stand for the same thing, the first is used. */
@@ -81,6 +88,7 @@ static cached_dictionary *load(database *db, dictionary_info info)
 {
     cached_dictionary *self = must_have(malloc(sizeof *self));
     *self = (cached_dictionary){.info = info, .profile = must_have(ph_profile_new())};
+    self->has_unindexed = unindexed_exist(db, info.id);
     ph_id_map stored = {0};
     load_ids(db, &info, (load_options){.keeps_hashes_apart = true}, self->profile, &stored);
     invert(&stored.names, &self->to_stored.names);
@@ -118,6 +126,7 @@ void dictionary_flush(dictionary_cache *cache, database *db)
     unindexed_writer writer = {db, .dictionary = self->info.id};
     bool is_batched = self->unsaved_names + self->unsaved_contexts > MOST_ROWS_AT_ONCE ||
                       unindexed_exist(db, self->info.id);
+    self->has_unindexed = is_batched;
     unindexed_writer *batches = is_batched ? &writer : NULL;
     for (; self->unsaved_names; self->unsaved_names--) {
         const ph_name *name = &profile->names.items[stored->names.count - self->unsaved_names];

@@ -13,6 +13,7 @@ typedef struct cached_dictionary {
     ph_profile *profile; /* without records */
     ph_id_map to_stored;
     uint64_t last_used;     /* in milliseconds */
+    bool has_unindexed;     /* or has had */
     uint32_t unsaved_names; /* these two count the last entries, which `info` and the store lack */
     uint32_t unsaved_contexts;
 } cached_dictionary;
@@ -20,6 +21,7 @@ typedef struct cached_dictionary {
 typedef struct {
     cached_dictionary *most_recent;
     uint64_t budget;
+    bool wants_index; /* one with unindexed entries has had to go, and no push can do without it */
 } dictionary_cache;
 
 /* Inside a transaction. New names and contexts get new ids. `fragment` is left as it was. */

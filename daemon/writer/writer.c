@@ -217,6 +217,11 @@ static int64_t work_between_commits(writer *self, fold_schedule *folding)
     wait_ms = until_fold != WAIT_FOREVER && until_fold < wait_ms ? until_fold : wait_ms;
     health_try_if_due(&self->health, &self->store, milliseconds_now());
     dictionary_trim(&self->store.dictionaries, milliseconds_now());
+    if (self->store.dictionaries.wants_index) {
+        self->store.dictionaries.wants_index = false;
+        upkeep_start_soon(&self->upkeep);
+        wait_ms = 0;
+    }
     store_checkpoint(&self->store);
     return wait_ms;
 }
