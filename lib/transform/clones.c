@@ -1,51 +1,15 @@
 /* clones.c: one function out of its clones. GCC clones after it has read the profile, so it asks
  * only for the original's name. */
+#include "model/clone_name.h"
 #include "transform/steps.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-static const struct {
-    const char *word;
-    bool is_split_off; /* entered from the function itself, and not by its callers */
-} suffixes[] = {{"isra", false}, {"constprop", false}, {"lto_priv", false}, {"localalias", false},
-                {"llvm", false}, {"__uniq", false},    {"part", true},      {"cold", true}};
-
-typedef struct {
-    size_t length; /* of the original's name */
-    bool is_split_off;
-} origin;
-
-/* The position of the last dot that has something before it, or 0. */
-static size_t last_dot(const char *text, size_t length)
+static ph_clone_origin origin_of(const ph_name *name)
 {
-    const char *dot = memrchr(text, '.', length);
-    return dot ? (size_t)(dot - text) : 0;
-}
-
-/* Takes off one ".WORD" or ".WORD.NUMBER". Others, as in f._omp_fn.0, name other functions. */
-static bool cut_suffix(const char *text, origin *name)
-{
-    size_t end = name->length;
-    size_t dot = last_dot(text, end);
-    if (dot && dot + 1 + strspn(text + dot + 1, "0123456789") == end) {
-        end = dot;
-        dot = last_dot(text, end);
-    }
-    for (size_t i = 0; dot && i < PH_LENGTH(suffixes); i++) {
-        size_t length = strlen(suffixes[i].word);
-        if (end - dot - 1 == length && memcmp(text + dot + 1, suffixes[i].word, length) == 0) {
-            *name = (origin){dot, name->is_split_off || suffixes[i].is_split_off};
-            return true;
-        }
-    }
-    return false;
-}
-
-static origin origin_of(const ph_name *name)
-{
-    origin found = {.length = name->length};
-    while (name->text && cut_suffix(name->text, &found))
+    ph_clone_origin found = {.length = name->length};
+    while (name->text && ph_cut_clone_suffix(name->text, &found))
         continue;
     return found;
 }
