@@ -75,6 +75,14 @@ bool db_open(database *db, db_mode mode)
     return db_ok(db);
 }
 
+static void free_zstd_contexts(database *db)
+{
+    ZSTD_freeCCtx(db->compressor);
+    ZSTD_freeDCtx(db->decompressor);
+    db->compressor = NULL;
+    db->decompressor = NULL;
+}
+
 void db_close(database *db)
 {
     for (db_rows *rows = db->statements, *next; rows; rows = next) {
@@ -84,8 +92,7 @@ void db_close(database *db)
         free(rows);
     }
     sqlite3_close(db->handle);
-    ZSTD_freeCCtx(db->compressor);
-    ZSTD_freeDCtx(db->decompressor);
+    free_zstd_contexts(db);
     *db = (database){.path = db->path, .why = db->why};
 }
 
@@ -120,6 +127,7 @@ bool db_finish(database *db, failure *why)
         if (rows->in_use)
             db_rewind(rows);
     }
+    free_zstd_contexts(db);
     db_run(db, "COMMIT");
     if (db_ok(db))
         return true;

@@ -16,7 +16,7 @@ typedef struct database {
     const char *path;
     struct sqlite3 *handle;
     struct db_rows *statements;     /* a list of all that were prepared */
-    struct ZSTD_CCtx_s *compressor; /* both are made when first needed */
+    struct ZSTD_CCtx_s *compressor; /* both last from their first use to the transaction's end */
     struct ZSTD_DCtx_s *decompressor;
     failure why;
     /* A total, or the first name or context, that was skipped as damaged. A name fails only the
