@@ -966,7 +966,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/half_life"
-      responses:
+      responses: &export_responses
         "200":
           description: The file, in chunks. A transfer that ends without its last chunk has failed
           headers: &export_headers
@@ -978,10 +978,36 @@ paths:
                       - $ref: "#/components/schemas/Answer"
                       - properties:
                           sha256: {type: string, description: Of the file}
+                          carried:
+                            description: "Only with line moves: shares of the samples, from 0 to 1"
+                            properties:
+                              stayed: {type: number}
+                              moved: {type: number}
+                              dropped: {type: number}
+                              unmapped: {type: number, description: In functions that the moves do not list}
+                              probes: {type: number, description: "Placed by probe, and so not moved"}
+                              samples:
+                                description: The same as counts
+                                properties:
+                                  stayed: {type: integer}
+                                  moved: {type: integer}
+                                  dropped: {type: integer}
+                                  unmapped: {type: integer}
+                                  probes: {type: integer}
             ETag: {description: The same hash in quotes, schema: {type: string}}
           content: {application/octet-stream: {}, text/plain: {}}
         "304": {description: The request's If-None-Match has that ETag, headers: *export_headers}
         default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: export_carried
+      x-rights: [query]
+      summary: The merged profile, with its samples moved to the lines of another source tree
+      description: The body names the builds, and `build` is ignored. Each build is moved, and then they are added
+      parameters: *export_parameters
+      requestBody:
+        description: The line moves of each build, as `profhub export --source` works them out
+        content: {application/octet-stream: {}}
+      responses: *export_responses
   /v1/profiles/{profile}/retract:
     post:
       operationId: retract

@@ -43,6 +43,9 @@ typedef struct api_call {
     unsigned needs;      /* starts as the endpoint's, and `handle` may change it */
     void *state;         /* the endpoint's own, zeroed at the start */
     commit_stage commit; /* starts as the endpoint's, and an earlier stage may change it */
+    /* If `handle` sets these, they replace the `build` parameters. */
+    const char *const *builds;
+    size_t build_count;
 } api_call;
 
 /* What an answer needs, beside the bits of extras.h. */

@@ -67,8 +67,8 @@ static void describe(query *q, const char *key, const char *profile, const lease
 static bool lease_own(open_query *self, unsigned needs)
 {
     request *req = self->q.req;
-    ph_selection selection = ph_selection_of(req->profile);
-    bool leased = read_selection(req, "", &selection) &&
+    ph_selection selection;
+    bool leased = read_call_selection(self->q.call, &selection) &&
                   take_lease(self, &selection, needs & ALL_EXTRAS, &self->own);
     ph_selection_clear(&selection);
 

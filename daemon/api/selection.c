@@ -110,6 +110,20 @@ bool read_selection(request *req, const char *prefix, ph_selection *selection)
     return true;
 }
 
+bool read_call_selection(const api_call *call, ph_selection *out)
+{
+    *out = ph_selection_of(call->req->profile);
+    if (!read_selection(call->req, "", out))
+        return false;
+    if (call->build_count) {
+        out->all_builds = false;
+        out->builds.count = 0;
+    }
+    for (size_t i = 0; i < call->build_count; i++)
+        must(PH_PUSH(&out->builds, call->builds[i]));
+    return true;
+}
+
 bool plan_unmerged(request *req, database *db, ph_selection *selection, plan *out)
 {
     bool planned = read_selection(req, "", selection);

@@ -2,11 +2,16 @@
 #ifndef PROFHUBD_API_SELECTION_H
 #define PROFHUBD_API_SELECTION_H
 
+#include "daemon/api/endpoint.h"
 #include "daemon/cache/plan.h"
 #include "daemon/http/request.h"
 
 /* From the parameters whose names start with the prefix. */
 bool read_selection(request *req, const char *prefix, ph_selection *selection);
+
+/* From the parameters without a prefix, and the call's builds. Clear the selection whatever this
+ * returns. */
+bool read_call_selection(const api_call *call, ph_selection *out);
 
 /* Inside a transaction: fails with a message that lists the profiles which the client may see. */
 void fail_unknown_profile(request *req, database *db, const char *profile);

@@ -51,6 +51,17 @@ const ph_function_move *ph_line_moves_find_name(const ph_line_moves *moves, uint
     return move;
 }
 
+bool ph_line_moves_change_anything(const ph_line_moves *moves)
+{
+    for (size_t i = 0; i < moves->functions.count; i++) {
+        const ph_function_move *move = &moves->functions.items[i];
+        if (move->fate != PH_FUNCTION_KEPT || move->new_symbol ||
+            move->old_first_line != move->new_first_line)
+            return true;
+    }
+    return false;
+}
+
 static int64_t end_of(const ph_line_run *run)
 {
     return (int64_t)run->old_offset + run->length;

@@ -50,6 +50,9 @@ const ph_function_move *ph_line_moves_find(const ph_line_moves *moves, uint64_t 
 const ph_function_move *ph_line_moves_find_name(const ph_line_moves *moves, uint64_t guid,
                                                 const char *text, const char **suffix);
 
+/* False if every profile stays as it is. */
+bool ph_line_moves_change_anything(const ph_line_moves *moves);
+
 /* Turns an offset as profiles have it into the new one. False if the line is gone. `move` may be
  * NULL. */
 bool ph_move_offset(const ph_function_move *move, uint32_t *offset);

@@ -2,19 +2,47 @@
  *
  * A file's hash must be known before its first byte is sent. So a small file is written to memory,
  * where it stays for the next request, and a large one is written twice. */
+#include "daemon/api/carried.h"
 #include "daemon/api/exporter.h"
+
+typedef struct {
+    exporter common;            /* first, as exporter.c takes the state for this */
+    carried_selection *carried; /* NULL for a plain export */
+} export_state;
+
+static ph_export *prepare(query *q)
+{
+    export_state *self = q->call->state;
+    if (!self->carried)
+        return exporter_prepare(q);
+    query moved = *q;
+    moved.profile = carried_profile(self->carried, q);
+    if (!moved.profile)
+        return NULL;
+    ph_export *prepared = exporter_prepare(&moved);
+    if (q->req->why.code == FAIL_EMPTY_SELECTION && ph_profile_samples(q->profile) &&
+        !ph_profile_samples(moved.profile))
+        fail(&q->req->why, FAIL_EMPTY_SELECTION,
+             "none of the sampled lines is in that source tree: is --source the right folder?");
+    return prepared;
+}
 
 /* Other selections may share the file, so the answer that is kept with it describes none. */
 static void record_and_keep(query *q, ph_export *prepared, const char *options)
 {
-    exporter *self = q->call->state;
+    export_state *self = q->call->state;
     query alone = *q;
     alone.reply = new_object();
     alone.warnings = put_array(alone.reply, "warnings");
+    if (self->carried)
+        carried_put_report(self->carried, alone.reply);
     if (exporter_record(&alone, prepared, query_export_budget(q))) {
-        self->file->options = must_have(strdup(options));
-        self->file->answer = must_have(strdup(json_text(alone.reply)));
-        export_cache_add(query_exports(q), self->file);
+        exported_file *file = self->common.file;
+        file->options = must_have(strdup(options));
+        file->answer = must_have(strdup(json_text(alone.reply)));
+        /* Several carried builds may be newer than the merged selection that has the cache. */
+        if (q->call->build_count <= 1)
+            export_cache_add(query_exports(q), file);
     }
     json_object_put(alone.reply);
 }
@@ -49,24 +77,46 @@ static bool send_if_kept(query *q, const exporter *self)
 
 static void answer(query *q)
 {
-    exporter *self = q->call->state;
+    export_state *state = q->call->state;
+    exporter *self = &state->common;
     json_object *options = exporter_given_options(q->req);
+    if (state->carried)
+        put_text(options, "line moves", ph_sha256_of(q->req->body, q->req->body_size).text);
     ph_export *prepared = NULL;
     exported_file_release(self->file);
     self->file = export_cache_find(query_exports(q), json_text(options));
-    if (!self->file && (prepared = exporter_prepare(q)))
+    if (!self->file && (prepared = prepare(q)))
         record_and_keep(q, prepared, json_text(options));
     if (self->file && !q->req->why.code)
         add_kept_answer(q, self->file);
 
     if (self->file && !q->req->why.code && !send_if_kept(q, self)) {
-        prepared = prepared ? prepared : exporter_prepare(q);
+        prepared = prepared ? prepared : prepare(q);
         if (prepared)
             query_check(q, ph_export_write(prepared, query_write, q, query_error(q)));
     }
     ph_export_free(prepared);
+    carried_release(state->carried);
     json_object_put(options);
 }
 
+static void read_options_and_builds(api_call *call)
+{
+    exporter_read_options(call);
+    if (!call->req->why.code)
+        ((export_state *)call->state)->carried = carried_new(call);
+}
+
+static void clear_state(void *state)
+{
+    export_state *self = state;
+    exporter_clear(&self->common);
+    carried_free(self->carried);
+}
+
 const endpoint export_endpoint = {LANE_EXPORT, .handle = exporter_read_options, .answer = answer,
-                                  .state_size = sizeof(exporter), .clear_state = exporter_clear};
+                                  .state_size = sizeof(export_state), .clear_state = clear_state};
+
+const endpoint export_carried_endpoint = {LANE_EXPORT, .handle = read_options_and_builds,
+                                          .answer = answer, .state_size = sizeof(export_state),
+                                          .clear_state = clear_state};

@@ -1,0 +1,145 @@
+#include "daemon/api/carried.h"
+
+#include "daemon/api/selection.h"
+#include "daemon/cache/merged.h"
+#include "proto/build_moves.h"
+#include "transform/carry.h"
+
+#include <stdlib.h>
+
+struct carried_selection {
+    ph_build_moves_list builds;
+    PH_ARRAY(const char *) names; /* of those builds */
+    ph_profile *sum;
+    ph_carry_report report;
+    bool has_changes;
+};
+
+carried_selection *carried_new(api_call *call)
+{
+    carried_selection *self = must_have(calloc(1, sizeof *self));
+    request *req = call->req;
+    ph_cursor body = ph_cursor_over(req->body, req->body_size);
+    bool read = succeeded(&req->why, ph_build_moves_split(body, &self->builds, &req->why.error),
+                          FAIL_BAD_PARAMETER);
+    for (size_t i = 0; read && i < self->builds.count; i++) {
+        read = request_label(req, "build", self->builds.items[i].build);
+        must(PH_PUSH(&self->names, self->builds.items[i].build));
+    }
+    call->builds = self->names.items;
+    call->build_count = self->names.count;
+    return self;
+}
+
+static bool add_build(carried_selection *self, query *q, const char *build,
+                      const ph_profile *samples)
+{
+    const ph_build_moves *given = ph_build_moves_find(&self->builds, build);
+    if (!given)
+        return fail(&q->req->why, FAIL_BAD_PARAMETER,
+                    "the body has no line moves for build '%s': give each build's whole name",
+                    build);
+    ph_line_moves moves;
+    ph_profile *carried = NULL;
+    bool added =
+        query_check(q, ph_line_moves_read(given->moves, &moves, query_error(q))) &&
+        query_check(q,
+                    ph_profile_carry(samples, &moves, &carried, &self->report, query_error(q))) &&
+        (!self->sum ||
+         query_check(q, ph_profile_merge_without_undo(self->sum, carried, query_error(q))));
+    self->has_changes |= !(samples->flags & PH_PROBES) && ph_line_moves_change_anything(&moves);
+    if (self->sum)
+        ph_profile_free(carried);
+    else
+        self->sum = carried;
+    ph_line_moves_clear(&moves);
+    return added;
+}
+
+/* The windows keep the weights and methods that they have in the whole selection. */
+static merged *load_build(database *db, const plan *whole, const build_info *build, unsigned extras)
+{
+    plan part = *whole;
+    part.builds.items = &build;
+    part.builds.count = 1;
+    memset(&part.windows, 0, sizeof part.windows);
+    for (size_t i = 0; i < whole->windows.count; i++) {
+        if (whole->windows.items[i].window->build == build)
+            must(PH_PUSH(&part.windows, whole->windows.items[i]));
+    }
+    merged *loaded = merged_new();
+    merged_advance(loaded, db, &(coverage){0}, &part, extras);
+    free(part.windows.items);
+    return loaded;
+}
+
+/* One build is in memory at a time, and all come from one transaction. */
+static void add_each_build(carried_selection *self, query *q)
+{
+    api_call *call = q->call;
+    failure *why = &call->req->why;
+    ph_selection selection;
+    plan whole = {0};
+    db_begin_reading(call->db);
+    bool going =
+        read_call_selection(call, &selection) && plan_make(call->db, &selection, &whole, why);
+    for (size_t i = 0; going && i < whole.builds.count; i++) {
+        const build_info *build = whole.builds.items[i];
+        merged *loaded = load_build(call->db, &whole, build, call->needs & WITH_SYMBOLS);
+        going = db_ok(call->db) && add_build(self, q, build->name, loaded->profile);
+        merged_free(loaded);
+    }
+    db_finish(call->db, why);
+    plan_clear(&whole);
+    ph_selection_clear(&selection);
+}
+
+const ph_profile *carried_profile(carried_selection *self, query *q)
+{
+    if (q->plan->builds.count == 1)
+        add_build(self, q, q->plan->builds.items[0]->name, q->profile);
+    else if (q->plan->builds.count)
+        add_each_build(self, q);
+    if (q->req->why.code)
+        return NULL;
+    /* Weighted counts are rounded for each build here, but only once in a plain export. */
+    return self->has_changes ? self->sum : q->profile;
+}
+
+void carried_put_report(const carried_selection *self, json_object *reply)
+{
+    const ph_carry_report *report = &self->report;
+    const struct {
+        const char *key;
+        uint64_t samples;
+    } parts[] = {{"stayed", report->stayed},
+                 {"moved", report->moved},
+                 {"dropped", report->dropped},
+                 {"unmapped", report->unmapped},
+                 {"probes", report->probes}};
+    json_object *shares = put_object(reply, "carried");
+    for (size_t i = 0; i < PH_LENGTH(parts); i++)
+        put_share(shares, parts[i].key, parts[i].samples, ph_carry_report_total(report));
+    json_object *samples = put_object(shares, "samples");
+    for (size_t i = 0; i < PH_LENGTH(parts); i++)
+        put_count(samples, parts[i].key, parts[i].samples);
+}
+
+void carried_release(carried_selection *self)
+{
+    if (!self)
+        return;
+    ph_profile_free(self->sum);
+    self->sum = NULL;
+    self->report = (ph_carry_report){0};
+    self->has_changes = false;
+}
+
+void carried_free(carried_selection *self)
+{
+    if (self) {
+        free(self->builds.items);
+        free((void *)self->names.items);
+    }
+    free(self);
+}
