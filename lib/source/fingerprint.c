@@ -1,5 +1,6 @@
 #include "source/fingerprint.h"
 
+#include <stdlib.h>
 #include <zlib.h>
 
 typedef enum { LANGUAGE_C, LANGUAGE_RUST, LANGUAGE_GO } language;
@@ -9,6 +10,8 @@ typedef struct {
     language language;
     ph_buffer tokens; /* of the current line */
     ph_id_list *out;
+    ph_source_code *code;      /* or NULL */
+    PH_ARRAY(size_t) literals; /* where each starts and ends in the code */
     bool failed;
 } lexer;
 
@@ -36,23 +39,31 @@ static bool is_digit(int c)
     return c >= '0' && c <= '9';
 }
 
-static bool is_word_byte(int c)
-{
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-           c == '$' || c >= 0x80;
-}
-
 static bool is_line_end(int c)
 {
     return c == '\n' || c == '\r';
 }
 
+uint32_t ph_fingerprint_of(const uint8_t *tokens, size_t size)
+{
+    if (!size)
+        return PH_BLANK_LINE;
+    uint32_t hash = (uint32_t)crc32_z(0, tokens, size);
+    return hash + (hash == PH_BLANK_LINE);
+}
+
+static void mark_literal_edge(lexer *l)
+{
+    if (l->code)
+        l->failed = l->failed || !PH_PUSH(&l->literals, l->code->text.size + l->tokens.size);
+}
+
 static void end_line(lexer *l)
 {
-    uint32_t hash = PH_BLANK_LINE;
-    if (l->tokens.size) {
-        hash = (uint32_t)crc32_z(0, l->tokens.data, l->tokens.size);
-        hash += hash == PH_BLANK_LINE;
+    uint32_t hash = ph_fingerprint_of(l->tokens.data, l->tokens.size);
+    if (l->code) {
+        ph_put_bytes(&l->code->text, l->tokens.data, l->tokens.size);
+        ph_put_bytes(&l->code->text, "\n", 1);
     }
     l->tokens.size = 0;
     l->failed = l->failed || !PH_PUSH(l->out, hash);
@@ -106,20 +117,23 @@ static void take_quoted(lexer *l)
 {
     char quote = *l->at;
     bool spans_lines = l->language == LANGUAGE_RUST && quote == '"';
+    mark_literal_edge(l);
     take(l);
     while (l->at < l->end && (spans_lines || !is_line_end(*l->at))) {
         char c = *l->at;
         take(l);
         if (c == quote)
-            return;
+            break;
         if (c == '\\')
             take(l);
     }
+    mark_literal_edge(l);
 }
 
 /* A raw string, from its first byte up to `close`, the `tag` that it opened with, and `last`. */
 static void take_raw(lexer *l, char close, const char *tag, size_t tag_length, const char *last)
 {
+    mark_literal_edge(l);
     take(l);
     while (l->at < l->end) {
         bool may_end = *l->at == close;
@@ -131,9 +145,10 @@ static void take_raw(lexer *l, char close, const char *tag, size_t tag_length, c
         if (is_at(&after, last, strlen(last))) {
             while (l->at < after.at + strlen(last))
                 take(l);
-            return;
+            break;
         }
     }
+    mark_literal_edge(l);
 }
 
 static bool is_one_of(const char *word, size_t length, const char *const *words)
@@ -172,10 +187,10 @@ static void take_word(lexer *l)
 {
     const char *word = l->at;
     bool has_separators = l->language == LANGUAGE_C && is_digit(*word); /* 1'000 */
-    while (is_word_byte(peek(l, 0)) ||
-           (has_separators && peek(l, 0) == '\'' && is_word_byte(peek(l, 1))))
+    while (ph_is_word_byte(peek(l, 0)) ||
+           (has_separators && peek(l, 0) == '\'' && ph_is_word_byte(peek(l, 1))))
         l->at++;
-    if (l->tokens.size && is_word_byte(l->tokens.data[l->tokens.size - 1]))
+    if (l->tokens.size && ph_is_word_byte(l->tokens.data[l->tokens.size - 1]))
         ph_put_string(&l->tokens, " ");
     ph_put_bytes(&l->tokens, word, (size_t)(l->at - word));
     if (peek(l, 0) == '"' || peek(l, 0) == '#')
@@ -186,7 +201,7 @@ static void take_word(lexer *l)
 static bool is_at_lifetime(const lexer *l)
 {
     size_t end = 1;
-    while (l->language == LANGUAGE_RUST && is_word_byte(peek(l, end)))
+    while (l->language == LANGUAGE_RUST && ph_is_word_byte(peek(l, end)))
         end++;
     return end > 1 && peek(l, end) != '\'';
 }
@@ -196,7 +211,7 @@ static void take_token(lexer *l)
     int c = peek(l, 0);
     if (c <= ' ')
         skip(l);
-    else if (is_word_byte(c))
+    else if (ph_is_word_byte(c))
         take_word(l);
     else if (is_at(l, "//", 2))
         skip_line_comment(l);
@@ -210,11 +225,24 @@ static void take_token(lexer *l)
         take(l);
 }
 
-bool ph_fingerprint_lines(const char *path, const char *text, size_t size, ph_id_list *out)
+static bool mask_literals(const lexer *l)
+{
+    ph_buffer *bare = &l->code->bare;
+    ph_put_bytes(bare, l->code->text.data, l->code->text.size);
+    if (l->code->text.failed || bare->failed)
+        return false;
+    for (size_t i = 0; i < l->literals.count; i += 2)
+        for (size_t at = l->literals.items[i]; at < l->literals.items[i + 1]; at++)
+            bare->data[at] = bare->data[at] == '\n' ? '\n' : '"';
+    return true;
+}
+
+bool ph_fingerprint_code(const char *path, const char *text, size_t size, ph_id_list *out,
+                         ph_source_code *code)
 {
     if (!size)
         return true;
-    lexer l = {text, text + size, language_of(path), .out = out};
+    lexer l = {text, text + size, language_of(path), .out = out, .code = code};
     if (is_at(&l, "\xef\xbb\xbf", 3))
         l.at += 3;
     bool lacks_last_line_end = l.at < l.end && !is_line_end(l.end[-1]);
@@ -222,7 +250,13 @@ bool ph_fingerprint_lines(const char *path, const char *text, size_t size, ph_id
         take_token(&l);
     if (lacks_last_line_end)
         end_line(&l);
-    bool failed = l.failed || l.tokens.failed;
+    bool failed = l.failed || l.tokens.failed || (code && !mask_literals(&l));
+    free(l.literals.items);
     ph_buffer_clear(&l.tokens);
     return !failed;
+}
+
+bool ph_fingerprint_lines(const char *path, const char *text, size_t size, ph_id_list *out)
+{
+    return ph_fingerprint_code(path, text, size, out, NULL);
 }
