@@ -127,6 +127,7 @@ static bool *find_names_in_use(database *db, const plan *next, const dictionary_
             usage_mark_window(db, &(usage_cursor){.window = window->id}, &names, &contexts,
                               &(uint64_t){UINT64_MAX});
     }
+    usage_follow_unindexed(db, info->id, &names, &contexts);
     usage_follow_contexts(db, info->id, &names, &contexts, SIZE_MAX, NULL);
     free(contexts.used);
     return names.used;

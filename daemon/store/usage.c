@@ -4,6 +4,7 @@
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/sql.h"
+#include "daemon/store/unindexed.h"
 #include "formats/delta/delta.h"
 
 #include <stdlib.h>
@@ -95,4 +96,33 @@ void usage_follow_contexts(database *db, int64_t dictionary, id_marks *names, id
         id_marks_set(names, (uint32_t)column_count(row, 2));
     }
     contexts->undecided = lowest;
+}
+
+typedef struct {
+    uint32_t id;
+    uint32_t parent;
+    uint32_t function;
+} context_links;
+
+typedef PH_ARRAY(context_links) link_list;
+
+static void add_links(void *list, int64_t dictionary, const dictionary_entry *context)
+{
+    (void)dictionary;
+    must(PH_PUSH((link_list *)list,
+                 (context_links){context->id, context->parent, context->function}));
+}
+
+void usage_follow_unindexed(database *db, int64_t dictionary, id_marks *names, id_marks *contexts)
+{
+    link_list links = {0};
+    unindexed_visit(db, dictionary, true, 0, add_links, &links);
+    for (size_t i = links.count; i-- > 0;) {
+        const context_links *context = &links.items[i];
+        if (context->id < contexts->count && contexts->used[context->id]) {
+            id_marks_set(contexts, context->parent);
+            id_marks_set(names, context->function);
+        }
+    }
+    free(links.items);
 }

@@ -17,4 +17,8 @@ bool usage_mark_window(database *db, usage_cursor *at, id_marks *names, id_marks
 void usage_follow_contexts(database *db, int64_t dictionary, id_marks *names, id_marks *contexts,
                            size_t rows, ph_id_list *unused);
 
+/* Does the same for all contexts that have no rows yet. Their ids are the highest, so call this
+ * first. */
+void usage_follow_unindexed(database *db, int64_t dictionary, id_marks *names, id_marks *contexts);
+
 #endif

@@ -100,6 +100,20 @@ Test(merging, a_hash_and_its_name_are_one_function)
     daemon_stop(daemon);
 }
 
+Test(merging, new_names_beside_hashes_are_spelled_before_they_are_folded)
+{
+    test_daemon *daemon = daemon_start("journal: {fold_after: 1h}\n");
+    const char *many = "";
+    for (int i = 100; i < 200; i++)
+        many = format("%s[caller%d:1 @ f%d]:1:1\n 1: 1\n", many, i, i);
+    daemon_push(daemon, "alone", many);
+    daemon_push(daemon, "app?build=v1", many);
+    daemon_push(daemon, "app?build=v2", many);
+    daemon_push_blob(daemon, "app?build=v1", body_extbinary("[g]:1:1\n 1: 1\n", 0, PH_WRITE_MD5));
+    expect_text(daemon_text(daemon, "app?build=v2"), daemon_text(daemon, "alone"));
+    daemon_stop(daemon);
+}
+
 static blob lex_with_symbol(const char *symbol)
 {
     ph_profile *profile = body_parse(blob_of(lex));
