@@ -15,6 +15,7 @@ typedef struct {
     const window_info *window; /* that has the largest fragment */
     char *message;
     ph_outliers found;
+    bool omits_warning; /* as the answer has had its check for one */
 } search;
 
 static size_t window_count(const search *self)
@@ -105,11 +106,14 @@ static bool describe_if_largest(void *closure, const fragment_row *row)
                                self->found.count);
     self->message = ph_sprintf(
         "%s is%s %d%% of the samples%s: its size is %" PRIu64 ", and the median fragment's is "
-        "%" PRIu64 ". An export needs --allow-outliers to include it. %s",
+        "%" PRIu64 ". %s. %s",
         fragment, self->found.count > 1 ? several : " an outlier, with",
         (int)(self->found.share * 100),
         self->among_builds ? " of all builds, among which the default build is chosen" : "",
-        row->origin.size, self->found.median, remedy);
+        row->origin.size, self->found.median,
+        self->found.stop_export ? "An export needs --allow-outliers to include it"
+                                : "That is normal if a few hosts are busy and the others idle",
+        remedy);
     free(several);
     free(remedy);
     free(fragment);
@@ -143,9 +147,9 @@ static bool report(search self, bool (*is_worth_reading)(const ph_size_totals *)
         const char *message = self.message ? self.message
                                            : "the selection had an outlier, which has just been "
                                              "moved or removed: ask again";
-        if (self.q->call->needs & WITHOUT_OUTLIERS)
+        if (self.q->call->needs & WITHOUT_OUTLIERS && self.found.stop_export)
             fail(why, self.message ? FAIL_OUTLIERS : FAIL_BUSY, "%s", message);
-        else
+        else if (!self.omits_warning)
             query_warn(self.q, message);
     }
     free(self.message);
@@ -169,6 +173,8 @@ bool outliers_check(query *q, const ph_selection *selection, const plan *covered
 
 bool query_rule_out_outliers(query *q)
 {
-    return !(q->call->needs & WITHOUT_OUTLIERS) ||
-           !report((search){q, q->req->profile, .covered = q->plan}, ph_outliers_are_possible);
+    if (q->call->needs & WITHOUT_OUTLIERS)
+        report((search){q, q->req->profile, .covered = q->plan, .omits_warning = true},
+               ph_outliers_are_possible);
+    return !q->req->why.code;
 }

@@ -7,8 +7,8 @@
 #include "daemon/api/query.h"
 #include "daemon/cache/plan.h"
 
-/* For every answer, so it reads the list of fragments only where outliers are likely. It refuses a
- * call that needs WITHOUT_OUTLIERS, and warns any other. False after a refusal. */
+/* For every answer, so it reads the list of fragments only where outliers are likely. It warns, or
+ * refuses a call that needs WITHOUT_OUTLIERS if they stop an export. False after a refusal. */
 bool outliers_check(query *q, const ph_selection *selection, const plan *covered);
 
 #endif

@@ -2,7 +2,10 @@
  *
  * Among at least 20 fragments with samples, those over 1,000 times the median size are outliers if
  * together they are over half of the total. Sizes leave out weights, and a fragment that was pushed
- * with a weight is never an outlier. */
+ * with a weight is never an outlier.
+ *
+ * A few busy hosts among idle ones also give outliers. So outliers stop an export only if one alone
+ * is over half of the total, or is larger than what any host records. */
 #ifndef PH_SELECTION_OUTLIERS_H
 #define PH_SELECTION_OUTLIERS_H
 
@@ -11,6 +14,8 @@
 #include <stdint.h>
 
 enum { PH_OUTLIER_MIN_FRAGMENTS = 20, PH_OUTLIER_RATIO = 1000 };
+
+#define PH_IMPLAUSIBLE_SIZE UINT64_C(100000000000)
 
 /* Fragments of one size. */
 typedef struct {
@@ -23,6 +28,7 @@ typedef struct {
     uint64_t count; /* if 0, so are the other fields */
     uint64_t median;
     double share; /* of the total */
+    bool stop_export;
 } ph_outliers;
 
 /* Reorders the sizes. If there are outliers, the largest fragment that may be one is among them. */

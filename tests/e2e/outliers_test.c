@@ -3,6 +3,7 @@
 #include "support/store_edit.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 static const char junk[] = "junk:1000000000000:1\n 1: 1000000000000\n";
 
@@ -76,6 +77,18 @@ Test(outliers, do_not_hide_behind_each_other)
     expect_contains(cli_ok(daemon, "hot", "app").err, "the largest of 2 outliers");
     push_copies(daemon, "app", junk, 60);
     expect_error(export_of(daemon, ""), 409, "outliers", "the largest of 62 outliers");
+    daemon_stop(daemon);
+}
+
+Test(outliers, of_a_busy_host_among_idle_ones_are_only_a_warning)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    push_usual(daemon, "app?sender=idle", 200);
+    push_copies(daemon, "app?sender=busy", "f:50000000:1\n 1: 50000000\n", 10);
+    const char *warning = cli_ok(daemon, "export", "app", "-o", temp_path("out")).err;
+    expect_contains(warning, "the largest of 10 outliers");
+    cr_expect(!strstr(warning, "--allow-outliers"), "%s", warning);
+    cli_ok(daemon, "snapshot", "create", "app");
     daemon_stop(daemon);
 }
 

@@ -4,10 +4,10 @@
 
 #include <criterion/criterion.h>
 
-#define OUTLIERS(...)                                                                              \
+#define FIND(...)                                                                                  \
     ph_outliers_find((ph_fragment_sizes[]){__VA_ARGS__},                                           \
-                     sizeof((ph_fragment_sizes[]){__VA_ARGS__}) / sizeof(ph_fragment_sizes))       \
-        .count
+                     sizeof((ph_fragment_sizes[]){__VA_ARGS__}) / sizeof(ph_fragment_sizes))
+#define OUTLIERS(...) FIND(__VA_ARGS__).count
 
 Test(outliers, need_twenty_fragments_with_samples)
 {
@@ -29,6 +29,14 @@ Test(outliers, are_together_over_half)
     expect_count(OUTLIERS({10, 3000, true}, {30000, 1, true}), 0);
     expect_count(OUTLIERS({10, 3000, true}, {10001, 3, true}), 3);
     expect_count(OUTLIERS({10, 18, true}, {UINT64_MAX, 2, true}), 2);
+}
+
+Test(outliers, stop_an_export_if_one_is_over_half_or_implausible)
+{
+    cr_expect(FIND({10, 20, true}, {20000, 1, true}, {20201, 1, true}).stop_export);
+    cr_expect(!FIND({10, 20, true}, {20000, 1, true}, {20200, 1, true}).stop_export);
+    cr_expect(FIND({10, 20, true}, {100000000001, 2, true}).stop_export);
+    cr_expect(!FIND({10, 20, true}, {100000000000, 2, true}).stop_export);
 }
 
 Test(outliers, are_never_those_with_a_weight)
