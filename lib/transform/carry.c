@@ -238,8 +238,10 @@ static void carry_symbols(carrier *c)
     const ph_names *symbols = &c->rewriter.source->symbols;
     ph_names_clear(&c->rewriter.profile->symbols);
     for (size_t i = 0; i < symbols->count && !c->rewriter.failed; i++) {
-        if (!lost_its_samples(c, symbols->items[i].guid))
-            carry_name(c, &symbols->items[i], &c->rewriter.profile->symbols);
+        ph_name symbol = symbols->items[i];
+        symbol.guid = ph_guid_of(symbol.text, symbol.length);
+        if (!lost_its_samples(c, symbol.guid))
+            carry_name(c, &symbol, &c->rewriter.profile->symbols);
     }
 }
 

@@ -110,13 +110,14 @@ static bool accepts(const test_daemon *daemon, const operation *op, const char *
         if (member_is(other, "in", "query") && member_is(other, "required", "true"))
             others = format("%s&%s=main", others, text_of(member(other, "name")));
     }
-    const char *body = strstr(op->path, "supplement") ? "main\n1\n1\n5\n" : samples;
+    blob body = blob_of(strstr(op->path, "supplement") ? "main\n1\n1\n5\n" : samples);
+    if (member_is(op->node, "operationId", "export_carried"))
+        body = (blob){"1\0\1", 4}; /* no moves for build 1 */
     http_reply reply = http_send(
-        daemon->socket,
-        (http_request){
-            op->method,
-            format("/v1/profiles/app%s?%s=%s%s", strchr(op->path, '}') + 1, name, value, others),
-            .body = member(op->node, "requestBody") ? blob_of(body) : (blob){0}});
+        daemon->socket, (http_request){op->method,
+                                       format("/v1/profiles/app%s?%s=%s%s",
+                                              strchr(op->path, '}') + 1, name, value, others),
+                                       .body = member(op->node, "requestBody") ? body : (blob){0}});
     cr_assert(reply.status && reply.status < 500, "%s", reply.body.data);
     return reply.status != 400 ||
            strcmp(field_text(reply.json, "/error/code"), "bad_parameter") != 0;

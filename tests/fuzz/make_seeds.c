@@ -4,6 +4,7 @@
 #include "cfg/encoding.h"
 #include "formats/container/compression.h"
 #include "formats/delta/shape.h"
+#include "proto/build_moves.h"
 #include "proto/bundle.h"
 #include "proto/delta_batch.h"
 #include "proto/fleet_command.h"
@@ -128,6 +129,28 @@ static void save_delta(ph_profile *profile, size_t sample)
     ph_profile_free(store);
 }
 
+/* Each function of the profile gets another fate. */
+static void save_moves(const ph_profile *profile, size_t sample)
+{
+    ph_line_run runs[] = {{-3, -1, 2}, {0, 0, 2}, {3, 5, 9}};
+    ph_line_moves moves = {0};
+    for (size_t i = 0; i < profile->names.count; i++) {
+        ph_function_move move = {profile->names.items[i].guid,
+                                 (i + sample) % 3,
+                                 i % 4 == 1 ? "parse" : NULL,
+                                 10,
+                                 12,
+                                 .runs = {runs, PH_LENGTH(runs), 0}};
+        CHECK(PH_PUSH(&moves.functions, move));
+    }
+    ph_buffer seed = {0};
+    ph_line_moves_put(&seed, &moves);
+    save("moves", &seed);
+    ph_build_moves_put(&seed, "1", &moves);
+    save("moves", &seed);
+    free(moves.functions.items);
+}
+
 /* A chain whose blocks also jump `stride` further round, which makes loops of all sorts. */
 static void save_graph(uint32_t blocks, uint32_t stride)
 {
@@ -207,6 +230,7 @@ int main(void)
         ph_profile *profile = profile_from(all_samples[i]);
         save_formats(profile);
         save_delta(profile, i);
+        save_moves(profile, i);
         ph_profile_free(profile);
     }
     for (uint32_t stride = 0; stride < 10; stride++)

@@ -46,6 +46,7 @@ static const fuzz_target targets[] = {
     {"stored", "stored", fuzz_stored, NULL},
     {"shape", "shape", fuzz_shape, NULL},
     {"delta", "delta", fuzz_delta, NULL},
+    {"moves", "moves", fuzz_moves, NULL},
     {"request", "request", fuzz_request, NULL},
     {"elf", "elf", fuzz_elf, NULL},
     {"script", "script", fuzz_script, NULL},

@@ -10,6 +10,7 @@ void fuzz_archive(ph_cursor input);
 void fuzz_instr(ph_cursor input);
 void fuzz_cfg(ph_cursor input);
 void fuzz_request(ph_cursor input);
+void fuzz_moves(ph_cursor input);
 void fuzz_elf(ph_cursor input);
 void fuzz_script(ph_cursor input);
 
