@@ -187,16 +187,18 @@ static candidates find_candidates(const ph_old_function *function, const ph_file
     return found;
 }
 
-/* How many of the function's lines the diff of the whole file puts in the body at `line`. Common
- * lines count for less, since they may have followed the function above. */
+/* How many of the function's lines the diff of the whole file puts in the body at `line`. In a body
+ * that differs, the first line and common lines do not count: any candidate has those. */
 static uint32_t count_votes(const ph_old_function *function, const uint32_t *partners,
                             uint32_t line)
 {
     const ph_outline *outline = &function->file->new;
     uint32_t end = end_at(function, outline, line), votes = 0;
+    bool is_unchanged = is_unchanged_at(function, outline, line);
     for (uint32_t i = function->start; end != PH_NONE && i < function->end; i++)
         if (partners[i] >= line && partners[i] < end)
-            votes += outline->weights[partners[i]];
+            votes += (is_unchanged || i > function->start) &&
+                     outline->weights[partners[i]] > PH_LINE_COMMON;
     return votes;
 }
 
@@ -213,10 +215,10 @@ static uint32_t choose_by_context(ph_locator *locator, const ph_old_function *fu
         bool fits = line != PH_NONE && may_start_at(function, &function->file->new, line);
         return fits ? line : PH_NONE;
     }
-    uint32_t best = PH_NONE, most = PH_LINE_COMMON;
+    uint32_t best = PH_NONE, most = 0;
     for (uint32_t i = 0; i < found->count; i++) {
         uint32_t votes = count_votes(function, partners, found->lines[i]);
-        if (votes >= most)
+        if (votes && votes >= most)
             best = votes > most ? found->lines[i] : PH_NONE;
         most = votes > most ? votes : most;
     }
