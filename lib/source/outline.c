@@ -22,6 +22,11 @@ ph_word ph_word_next(ph_word *text)
     return (ph_word){start, (size_t)(at - start)};
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static bool is(ph_word word, const char *text)
 {
     return ph_word_equals(word, ph_word_of(text));
@@ -71,7 +76,7 @@ static bool scan_directive(scanner *s, ph_word line, uint32_t number)
     bool is_line = is(word, "line");
     if (is_line)
         word = ph_word_next(&line);
-    if (is_line || (word.length && word.text[0] >= '0' && word.text[0] <= '9')) {
+    if (is_line || (word.length && is_digit(word.text[0]))) {
         /* Every line ends in a line feed, which stops the number. */
         s->is_renumbered = strtoul(word.text, NULL, 10) != number + 1UL;
         s->outline->is_renumbered |= s->is_renumbered;
@@ -81,6 +86,10 @@ static bool scan_directive(scanner *s, ph_word line, uint32_t number)
 
 static ph_line_weight weight_of(ph_word line)
 {
+    /* Parser generators number their cases anew in each release. */
+    if (starts_with(line, "case ") && is_digit(line.text[strlen("case ")]) &&
+        line.text[line.length - 1] == ':')
+        return PH_LINE_COMMON;
     if (starts_with(line, "case ") || starts_with(line, "case\""))
         return PH_LINE_LABEL;
     if (line.length && line.text[0] == '#')

@@ -302,6 +302,13 @@ Test(plan, keeps_every_line_of_a_switch_whose_cases_were_shuffled)
                      3 + i / LINES_EACH * STRIDE % CASES * LINES_EACH + i % LINES_EACH);
 }
 
+Test(plan, follows_the_bodies_of_cases_whose_numbers_changed)
+{
+    expect_text(carry("void f() {\ncase 1:\na(x);\nbreak;\ncase 2:\nb(x);\nbreak;\n}\n", 1, 8,
+                      "void f() {\ncase 2:\na(x);\nbreak;\ncase 3:\nb(x);\nbreak;\n}\n"),
+                "1 - 3 4 - 6 7 8");
+}
+
 /* Comparing each function with each would not end within the runner's patience. */
 Test(plan, follows_thousands_of_functions_that_are_all_the_same)
 {
