@@ -77,6 +77,38 @@ static bool has_been_in_fleet(database *db)
                          " UNION ALL SELECT 1 FROM sqlite_sequence WHERE name = 'outbox'");
 }
 
+/* Where one delta is to blame, retracting its fragment saves the rest of the window. */
+static uint64_t fragment_to_blame(database *db, const failure *why)
+{
+    bad_delta_search search = {.db = db};
+    if (strstr(why->error.message, "a delta in the") &&
+        db_number(db, "SELECT NOT sealed FROM windows WHERE id = ?", why->damaged_window))
+        fragments_visit(db, why->damaged_window, is_not_the_bad_one, &search);
+    return search.id;
+}
+
+/* Returns a sentence to free(). */
+static char *remedy_of(database *db, const window_words *words, uint64_t fragment)
+{
+    char *retract = ph_sprintf("retract %s --fragment %016" PRIx64, words->profile, fragment);
+    /* The other daemons' copies are sound. */
+    char *remedy =
+        ph_sprintf("Restore a backup, or give up the damaged samples with: profhub %s%s --yes",
+                   fragment ? retract : words->drop, has_been_in_fleet(db) ? " --local" : "");
+    free(retract);
+    return remedy;
+}
+
+char *damage_remedy(database *db, const failure *why)
+{
+    window_words words;
+    if (!why->damaged_window || !find_words(db, why->damaged_window, &words))
+        return NULL;
+    char *remedy = remedy_of(db, &words, fragment_to_blame(db, why));
+    clear_words(&words);
+    return remedy;
+}
+
 void damage_describe(database *db, int64_t window, const char *cause, failure *out)
 {
     window_words words;
@@ -86,15 +118,10 @@ void damage_describe(database *db, int64_t window, const char *cause, failure *o
              window);
         return;
     }
-    char *retract =
-        ph_sprintf("retract %s --fragment %016" PRIx64, words.profile, words.damaged_fragment);
-    /* The other daemons' copies are sound. */
-    fail(out, FAIL_DAMAGED,
-         "%s. The window of profile %s, build %s, from %s is set aside. Restore a backup, or give "
-         "up the damaged samples with: profhub %s%s --yes",
-         cause, words.profile, words.build, words.start.text,
-         words.damaged_fragment ? retract : words.drop, has_been_in_fleet(db) ? " --local" : "");
-    free(retract);
+    char *remedy = remedy_of(db, &words, words.damaged_fragment);
+    fail(out, FAIL_DAMAGED, "%s. The window of profile %s, build %s, from %s is set aside. %s",
+         cause, words.profile, words.build, words.start.text, remedy);
+    free(remedy);
     clear_words(&words);
 }
 
@@ -111,18 +138,12 @@ void damage_describe_unremoved(database *db, int64_t window, failure *out)
     clear_words(&words);
 }
 
-/* Where one delta is to blame, retracting its fragment saves the rest of the window. */
-static uint64_t fragment_to_blame(database *db, const failure *why)
-{
-    bad_delta_search search = {.db = db};
-    if (strstr(why->error.message, "a delta in the") &&
-        db_number(db, "SELECT NOT sealed FROM windows WHERE id = ?", why->damaged_window))
-        fragments_visit(db, why->damaged_window, is_not_the_bad_one, &search);
-    return search.id;
-}
-
 void damage_note(database *db, const failure *why, failure *other)
 {
+    if (!why->code) {
+        *other = *why;
+        return;
+    }
     if (!why->damaged_window) {
         failure noted;
         fail(&noted, FAIL_DAMAGED,

@@ -8,7 +8,8 @@
 #include "daemon/store/catalog.h"
 
 /* Inside the writer's transaction: sets the failure's window aside, or else keeps the failure in
- * *other. Logs it if it is news. */
+ * *other. Logs it if it is news. What is no failure says that the store is sound, and clears
+ * *other. */
 void damage_note(database *db, const failure *why, failure *other);
 
 /* The same for every row of the catalog, and of the other small tables, that fails its checksum.
@@ -18,6 +19,10 @@ void damage_check_catalog(database *db, failure *other);
 /* Inside the writer's transaction, at the start. A damaged row may hold an id or seq that is not
  * yet given out, and would harm whatever got it. This moves the counters past all such. */
 void damage_skip_stray_ids(database *db);
+
+/* Inside a transaction: a sentence with the command that removes the damaged window or fragment, to
+ * free(); or NULL if the failure is of no window. */
+char *damage_remedy(database *db, const failure *why);
 
 /* Inside a transaction: says which window is damaged and how, and gives the command that removes
  * it. */

@@ -82,7 +82,7 @@ bool series_are_near_limit(uint64_t series, const config *settings, ph_error *wa
 /* What retention is holding for the operator; no windows if nothing. Any thread may ask. */
 expiry writer_held_removal(writer *self);
 
-/* Any thread may call these two. The first is for damage that a reader has met. */
+/* Any thread may call these two. The first is for what a reader has found: see damage_note(). */
 void writer_report_damage(writer *self, const failure *why);
 damage_report writer_damage(writer *self);
 

@@ -312,3 +312,25 @@ Test(damage, a_lost_row_of_records_gives_no_partial_answer)
     expect_text(daemon_text(daemon, "app"), one);
     daemon_stop(daemon);
 }
+
+Test(damage, what_only_verify_reads_gets_a_remedy_and_a_warning)
+{
+    test_daemon *daemon = daemon_start(BUSY);
+    daemon_push(daemon, "app?time=2020-01-01", one);
+    const char *id = field_text(daemon_push(daemon, "app?time=2020-01-01", one), "/id");
+    await_folding(daemon);
+    for (unsigned tries = 0; *store_sql(daemon->database, "SELECT 1 FROM journal");)
+        wait_a_little(&tries, "the deltas to be archived");
+    store_sql(daemon->database, "UPDATE archive SET checksum = 1 WHERE seq = 2");
+    expect_contains(cli(daemon, "verify").out,
+                    format("profhub retract app --fragment %s --yes", id));
+    daemon_await_stat(daemon, "/damaged", 1);
+    expect_text(daemon_text(daemon, "app"), "f:2:2\n 1: 2\n");
+
+    cli_ok(daemon, "retract", "app", "--fragment", id, "--yes");
+    await_folding(daemon);
+    cli_ok(daemon, "verify");
+    daemon_await_stat(daemon, "/damaged", 0);
+    expect_text(daemon_text(daemon, "app"), one);
+    daemon_stop(daemon);
+}

@@ -16,13 +16,24 @@ json_object *new_verify_reply(const verify_result *result)
     return reply;
 }
 
+/* Health goes by the last check. No window is set aside, as its answers may still be right. */
+static void tell_health(writer *owner, const verify_result *result)
+{
+    failure found = {0};
+    if (result->problem_count)
+        fail(&found, FAIL_DAMAGED, "the last check found the store damaged");
+    writer_report_damage(owner, &found);
+}
+
 static void handle(api_call *call)
 {
     failure *why = &call->req->why;
     verify_result result = {0};
     if (files_are_in_place(&call->daemon->writer->store.files, why) &&
-        verify_store(call->db->path, &result, why))
+        verify_store(call->db->path, &result, why)) {
+        tell_health(call->daemon->writer, &result);
         request_reply(call->req, new_verify_reply(&result));
+    }
     verify_result_clear(&result);
 }
 

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "daemon/store/backup.h"
 #include "daemon/store/catalog.h"
+#include "daemon/store/damage.h"
 #include "daemon/store/row_checks.h"
 #include "daemon/store/schema.h"
 #include "daemon/store/sql.h"
@@ -41,7 +42,14 @@ static void note_failure(inspection *self, const char *subject, const char *whic
 {
     if (self->db.why.code != FAIL_INTERNAL && self->db.why.code != FAIL_DAMAGED)
         return;
-    note_problem(self, subject, which, self->db.why.error.message);
+    const failure found = self->db.why;
+    self->db.why = (failure){0};
+    char *remedy = damage_remedy(&self->db, &found);
+    char *what =
+        ph_sprintf("%s%s%s", found.error.message, remedy ? ". " : "", remedy ? remedy : "");
+    note_problem(self, subject, which, what);
+    free(what);
+    free(remedy);
     self->db.why.code = FAIL_NONE;
 }
 
