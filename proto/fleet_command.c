@@ -1,6 +1,7 @@
 #include "proto/fleet_command.h"
 
 #include "base/error.h"
+#include "source/map.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,13 @@ void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command)
     if (command->pin.time_ms) {
         ph_put_u64(out, (uint64_t)command->pin.origin);
         ph_put_text(out, command->pin.build);
+    }
+    const ph_source_change *source = &command->source;
+    if (source->time_ms) {
+        ph_put_varint(out, (uint64_t)source->time_ms);
+        ph_put_text(out, source->build);
+        ph_put_text(out, source->binary);
+        ph_put_bytes(out, source->map.at, ph_cursor_left(&source->map));
     }
 }
 
@@ -88,6 +96,23 @@ static bool read_pin(ph_cursor *in, ph_pin_change *pin)
     return get_optional_label(in, &pin->build);
 }
 
+/* It takes the rest of the command. */
+static ph_status read_source(ph_cursor in, ph_source_change *source)
+{
+    if (!ph_cursor_left(&in))
+        return PH_OK;
+    uint64_t time_ms = ph_get_varint(&in);
+    if (!time_ms || time_ms > INT64_MAX || !get_optional_label(&in, &source->build) ||
+        !get_optional_label(&in, &source->binary) || !source->build || !source->binary)
+        return PH_EFORMAT;
+    source->time_ms = (int64_t)time_ms;
+    source->map = in;
+    ph_source_map map;
+    ph_status status = ph_source_map_read(in, &map, NULL);
+    ph_source_map_clear(&map);
+    return status;
+}
+
 ph_status ph_read_fleet_command(ph_cursor in, ph_fleet_command *out, ph_error *err)
 {
     *out = (ph_fleet_command){0};
@@ -98,9 +123,11 @@ ph_status ph_read_fleet_command(ph_cursor in, ph_fleet_command *out, ph_error *e
             status = read_ids(&in, &out->retracted);
     }
     status = status ? status : read_drop(&in, &out->drop);
+    if (status == PH_OK)
+        status = read_pin(&in, &out->pin) && !in.fault ? read_source(in, &out->source) : PH_EFORMAT;
     if (status == PH_ENOMEM)
         return ph_fail_memory(err);
-    if (status != PH_OK || !read_pin(&in, &out->pin) || in.fault || ph_cursor_left(&in))
+    if (status != PH_OK)
         return ph_fail(err, PH_EFORMAT, "the command is damaged");
     return PH_OK;
 }

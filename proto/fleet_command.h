@@ -1,7 +1,7 @@
-/* fleet_command.h: a retract, drop or pin on its way to the aggregators.
+/* fleet_command.h: a retract, drop, pin or source map on its way to the aggregators.
  *
  *   command = 0 "C" profile  n id*n  m {build workload}*m [methods since until received-before]
- *             pin-time [pin-origin pin-build]
+ *             pin-time [pin-origin pin-build]  [map-time map-build binary map]
  *
  * Texts end with NUL, and an empty one stands for NULL. Ids and the origin are eight bytes each.
  * A command may be applied any number of times, before or after the fragments that it covers. */
@@ -34,6 +34,14 @@ typedef struct {
     const char *build; /* NULL clears the pin */
 } ph_pin_change;
 
+/* Of two maps for one binary, the later holds. */
+typedef struct {
+    int64_t time_ms; /* 0: there is no map */
+    const char *build;
+    const char *binary;
+    ph_cursor map; /* as ph_source_map_put() writes it */
+} ph_source_change;
+
 typedef PH_ARRAY(uint64_t) ph_fragment_ids;
 
 /* Owns its arrays, but not its texts. */
@@ -42,6 +50,7 @@ typedef struct {
     ph_fragment_ids retracted;
     ph_drop_rule drop;
     ph_pin_change pin;
+    ph_source_change source;
 } ph_fleet_command;
 
 void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command);

@@ -867,6 +867,78 @@ paths:
                   sampled_functions: {type: integer}
                   warnings: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/sources:
+    post:
+      operationId: push_sources
+      x-rights: [push]
+      summary: Store the source map of one binary
+      description: The build need not have samples. A map that the binary had in that build is replaced.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: build, in: query, x-value: BUILD, schema: {type: string},
+           description: The build that the binaries belong to. By default the first binary's ELF build id}
+        - {name: binary, in: query, required: true, x-client: none, schema: {type: string},
+           description: The ELF build id of the binary}
+      requestBody:
+        description: What `profhub push-binary` makes
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  build: {type: string}
+                  binary: {type: string}
+                  files: {type: integer}
+                  functions: {type: integer}
+                  warnings: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: sources
+      x-rights: [query]
+      summary: The source maps of the selected builds
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      responses:
+        "200":
+          description: >
+            For each build, its name and a NUL, the size of its map in ULEB128, and the map. The size
+            is 0 for a build without a map. A map has only the profile's functions and their files
+          headers:
+            Profhub-Answer:
+              content:
+                application/json:
+                  schema: {$ref: "#/components/schemas/Answer"}
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/sources/binaries:
+    get:
+      operationId: source_binaries
+      x-rights: [push]
+      summary: The binaries of a build that have a source map
+      description: A collector asks this, so as not to make a map again.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: build, in: query, required: true, schema: {type: string},
+           description: The whole name of the build}
+      responses:
+        "200":
+          description: Their ids. There are none for an unknown profile or build
+          content:
+            application/json:
+              schema:
+                properties: {binaries: {type: array, items: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/blocks:
     get:
       operationId: blocks

@@ -2,6 +2,7 @@
 #include "cli/collect/collection.h"
 #include "cli/collect/pids.h"
 #include "cli/collect/signals.h"
+#include "cli/collect/source_maps.h"
 #include "cli/output/message.h"
 #include "cli/push/sender.h"
 #include "cli/system/process.h"
@@ -83,20 +84,22 @@ static bool load_binaries(ph_collection *c)
     return loaded;
 }
 
+static bool push_source_maps(const ph_collection *c)
+{
+    bool is_asked = ph_option_value(c->call, "source");
+    return (!is_asked && !c->plan.command_words) ||
+           ph_source_maps_push(c->call, &c->binaries, c->build,
+                               is_asked ? PH_MAPS_MISSING : PH_MAPS_IF_FOUND) == PH_EXIT_DONE;
+}
+
 /* Whatever can fail before the recording does so here. */
 static bool prepare(ph_collection *c)
 {
     if (!load_binaries(c))
         return false;
-    const ph_binary *first = c->binaries.items;
-    const char *build = ph_option_value(c->call, "build");
-    c->build = build ? build : first->build_id;
-    if (!build && !*c->build) {
-        ph_complain(
-            "%s has no build id; link it with -Wl,--build-id, or name the build with --build",
-            first->name);
+    c->build = ph_build_name(c->call, &c->binaries);
+    if (!c->build)
         return false;
-    }
     c->profgen = ph_find_llvm_tool("llvm-profgen");
     if (!c->profgen) {
         ph_complain(
@@ -104,7 +107,7 @@ static bool prepare(ph_collection *c)
             "(the package llvm or llvm-VERSION)");
         return false;
     }
-    return ph_daemon_is_reachable(c->call);
+    return ph_daemon_is_reachable(c->call) && push_source_maps(c);
 }
 
 static ph_exit collect_by_event(ph_collection *c, ph_perf_kind kind)
@@ -197,6 +200,9 @@ static const ph_option options[] = {
      .help = "Samples per second, for perf. By default 999 with `--pid`, else 4999"},
     {"contexts", .help = "Keep calling contexts. Needs branch records and frame pointers"},
     {"build", "BUILD", .help = "The version of the program. By default its ELF build id"},
+    {"source", "DIR",
+     .help = "The source tree that the binaries were compiled from, to store their source map as "
+             "`push-binary` does. With COMMAND, by default where the debug info says"},
     {"sender", "NAME",
      .help = "Who took the samples, so that they can be found and retracted. By default the host's "
              "name"},

@@ -1,43 +1,11 @@
 #include "cli/files/debug_info.h"
 
 #include "base/count.h"
+#include "cli/files/dwarf_units.h"
 #include "common/memory.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <stdlib.h>
-
-typedef struct {
-    Dwarf *dwarf;
-    Dwarf_CU *position;
-    Dwarf_Die skeleton; /* which has the addresses */
-    Dwarf_Die unit;     /* the same, or its other half in a .dwo file */
-} unit_reader;
-
-static unit_reader open_units(Elf *elf)
-{
-    return (unit_reader){.dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL)};
-}
-
-static bool next_unit(unit_reader *r)
-{
-    uint8_t type;
-    while (r->dwarf && dwarf_get_units(r->dwarf, r->position, &r->position, NULL, &type,
-                                       &r->skeleton, &r->unit) == 0) {
-        if (type == DW_UT_compile)
-            r->unit = r->skeleton;
-        if (type == DW_UT_compile || (type == DW_UT_skeleton && r->unit.addr))
-            return true;
-    }
-    return false;
-}
-
-static const char *text_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    const char *text = dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
-    return text ? text : "";
-}
 
 static uint64_t code_size(Dwarf_Die *unit)
 {
@@ -70,7 +38,7 @@ static int stop_at_start_line(Dwarf_Die *function, void *unused)
  * and would outweigh a small program. */
 static bool takes_profile(Dwarf_Die *unit)
 {
-    const char *directory = text_of(unit, DW_AT_comp_dir);
+    const char *directory = ph_dwarf_text(unit, DW_AT_comp_dir);
     return dwarf_srclang(unit) != DW_LANG_Mips_Assembler &&
            strncmp(directory, "/rustc/", strlen("/rustc/")) != 0 &&
            strncmp(directory, "/rust/deps/", strlen("/rust/deps/")) != 0;
@@ -81,11 +49,11 @@ ph_debug_info ph_debug_info_read(Elf *elf)
     ph_debug_info info = {0};
     uint64_t by_encoding[PH_DISCRIMINATORS_HIERARCHICAL + 1] = {0};
     uint64_t with_lines = 0, without_lines = 0, largest = 0;
-    unit_reader r = open_units(elf);
-    while (next_unit(&r)) {
+    ph_unit_reader r = ph_units_open(elf);
+    while (ph_units_next(&r)) {
         if (!takes_profile(&r.unit))
             continue;
-        const char *producer = text_of(&r.unit, DW_AT_producer);
+        const char *producer = ph_dwarf_text(&r.unit, DW_AT_producer);
         uint64_t size = code_size(&r.skeleton);
         ph_discriminators encoding = discriminators_of(producer);
         by_encoding[encoding] = ph_count_add(by_encoding[encoding], size);
@@ -99,7 +67,7 @@ ph_debug_info ph_debug_info_read(Elf *elf)
         if (size > largest) {
             largest = size;
             free(info.unit_without_start_lines);
-            info.unit_without_start_lines = must_have(strdup(text_of(&r.unit, DW_AT_name)));
+            info.unit_without_start_lines = must_have(strdup(ph_dwarf_text(&r.unit, DW_AT_name)));
             info.missing_flag =
                 strstr(producer, "rustc") ? "-Cdebuginfo=1" : "-fdebug-info-for-profiling";
         }
@@ -117,17 +85,17 @@ typedef struct {
 static int visit_function(Dwarf_Die *function, void *closure)
 {
     const visitor *v = closure;
-    const char *name = text_of(function, DW_AT_linkage_name);
+    const char *name = ph_dwarf_text(function, DW_AT_linkage_name);
     int line;
     if (dwarf_decl_line(function, &line) == 0 && line > 0)
-        v->visit(v->closure, *name ? name : text_of(function, DW_AT_name), (uint32_t)line);
+        v->visit(v->closure, *name ? name : ph_dwarf_text(function, DW_AT_name), (uint32_t)line);
     return DWARF_CB_OK;
 }
 
 void ph_debug_info_visit_start_lines(Elf *elf, ph_start_line_visitor visit, void *closure)
 {
-    unit_reader r = open_units(elf);
-    while (next_unit(&r))
+    ph_unit_reader r = ph_units_open(elf);
+    while (ph_units_next(&r))
         dwarf_getfuncs(&r.unit, visit_function, &(visitor){visit, closure}, 0);
     dwarf_end(r.dwarf);
 }

@@ -146,6 +146,23 @@ CREATE TABLE symbol_lists (
   id INTEGER PRIMARY KEY AUTOINCREMENT, build INTEGER NOT NULL, hash INTEGER NOT NULL,
   names BLOB NOT NULL, UNIQUE (build, hash));
 
+-- Source maps: see sources.h.
+CREATE TABLE source_maps (
+  id INTEGER PRIMARY KEY, profile TEXT NOT NULL, build TEXT NOT NULL, binary TEXT NOT NULL,
+  time_ms INTEGER NOT NULL, row_check INTEGER, UNIQUE (profile, build, binary));
+CREATE TABLE source_parts (
+  id INTEGER PRIMARY KEY, profile TEXT NOT NULL, hash BLOB NOT NULL, path TEXT NOT NULL,
+  md5 BLOB NOT NULL, content BLOB NOT NULL, row_check INTEGER);
+CREATE INDEX source_parts_by_hash ON source_parts (profile, hash);
+CREATE TABLE source_uses (
+  map INTEGER NOT NULL, part INTEGER NOT NULL, row_check INTEGER,
+  PRIMARY KEY (map, part)) WITHOUT ROWID;
+CREATE INDEX source_uses_by_part ON source_uses (part);
+CREATE TABLE source_functions (
+  guid INTEGER NOT NULL, part INTEGER NOT NULL, first_line INTEGER NOT NULL,
+  digest INTEGER NOT NULL, row_check INTEGER, PRIMARY KEY (part, guid)) WITHOUT ROWID;
+CREATE INDEX source_functions_by_guid ON source_functions (guid);
+
 -- A receipt goes with its samples, except on a forwarder: those live on at the aggregators.
 DELETE FROM receipts
   WHERE NOT EXISTS (SELECT 1 FROM windows w WHERE w.series = receipts.series

@@ -2,6 +2,7 @@
 
 #include "common/values.h"
 #include "daemon/runtime/queue.h"
+#include "daemon/store/sources.h"
 #include "daemon/store/tombstones.h"
 
 #include <inttypes.h>
@@ -121,6 +122,7 @@ static void start_round(upkeep *self, const config *settings)
         .quiet_since = clock - seconds_of(QUIET_ROUNDS * settings->history.check_every),
         .forget_sent_before = now - seconds_of(settings->fleet.keep_sent),
         .forget_commands_before = now - TOMBSTONE_DAYS * PH_DAY,
+        .forget_sources_before = now - DAYS_OF_MAP_WITHOUT_SAMPLES * PH_DAY,
         .forget_unmerged_before = now - (keys ? seconds_of(keys) : KEEP_UNMERGED_SECONDS)};
     /* Finding old keys means reading them all. */
     if (keys && milliseconds_now() >= self->next_look_at_keys) {

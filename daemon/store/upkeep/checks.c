@@ -6,6 +6,7 @@
 #include "daemon/store/load.h"
 #include "daemon/store/names.h"
 #include "daemon/store/snapshots.h"
+#include "daemon/store/sources.h"
 #include "daemon/store/symbols.h"
 #include "proto/delta_batch.h"
 #include "proto/envelope.h"
@@ -126,6 +127,12 @@ static void examine_graph(database *db, db_rows *row, check_memory *memory)
     if (!graphs_load(db, &(build_ids){&build, 1, 1}, column_count(row, 2), &graph))
         db_check_decoded(db, PH_EFORMAT, "a control-flow graph");
     ph_cfg_clear(&graph);
+}
+
+static void examine_source_part(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    sources_check_part(db, column_integer(row, 0));
 }
 
 static void examine_snapshot(database *db, db_rows *row, check_memory *memory)
@@ -303,6 +310,15 @@ const store_check store_checks[] = {
 
     {"graph", "SELECT printf('%u of build %d', guid, build), build, guid FROM graphs",
      .examine = examine_graph},
+
+    {"source map", "SELECT map FROM source_uses EXCEPT SELECT id FROM source_maps",
+     .fault = "it is missing, but has parts"},
+    {"source map part",
+     "SELECT part FROM source_uses UNION SELECT part FROM source_functions"
+     " EXCEPT SELECT id FROM source_parts",
+     .fault = "it is missing, but in use"},
+    {"source map part", "SELECT id FROM checked_source_parts WHERE sound",
+     .examine = examine_source_part},
 
     {"snapshot", "SELECT " SNAPSHOT_IN_WORDS ", profile, id FROM snapshots",
      .examine = examine_snapshot},

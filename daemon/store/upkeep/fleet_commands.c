@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/outbox.h"
+#include "daemon/store/sources.h"
 #include "daemon/store/sql.h"
 #include "daemon/store/tombstones.h"
 #include "daemon/store/upkeep/remove.h"
@@ -190,6 +191,16 @@ static void remove_covered(store *self, const ph_fleet_command *command, touched
     free(found.covered.items);
 }
 
+static void store_source_map(store *self, const char *profile, const ph_source_change *source)
+{
+    ph_source_map map;
+    db_check_decoded(&self->db, ph_source_map_read(source->map, &map, NULL), "a source map");
+    sources_store(&self->db, (source_owner){profile, source->build}, source->binary, &map,
+                  source->time_ms);
+    ph_source_map_clear(&map);
+    self->state.seq++;
+}
+
 void store_apply_command(store *self, const ph_fleet_command *command, int64_t now)
 {
     database *db = &self->db;
@@ -200,6 +211,8 @@ void store_apply_command(store *self, const ph_fleet_command *command, int64_t n
             remove_covered(self, command, list.items[i], now);
     }
     free(list.items);
+    if (command->source.time_ms)
+        store_source_map(self, command->profile, &command->source);
     if (note_pin_change(db, command)) {
         catalog_pin(db, command->profile, command->pin.build);
         self->state.seq++;

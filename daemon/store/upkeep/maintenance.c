@@ -4,6 +4,7 @@
 #include "daemon/store/inbox.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
+#include "daemon/store/sources.h"
 #include "daemon/store/sql.h"
 #include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/store/upkeep/pending_deletes.h"
@@ -69,6 +70,11 @@ static bool forget_deltas(store *self, maintenance_round *round)
     return messages;
 }
 
+static bool forget_sources(store *self, maintenance_round *round)
+{
+    return sources_forget(&self->db, round->forget_sources_before);
+}
+
 static bool give_space_back(store *self, maintenance_round *round)
 {
     (void)round;
@@ -91,7 +97,7 @@ bool store_maintain(store *self, maintenance_round *round, bool *over, failure *
 {
     static bool (*const stages[])(store *self, maintenance_round *round) = {
         hold_mass_removal, remove_expired, seal,          roll_up,        sum_up,
-        sweep_names,       forget_keys,    forget_deltas, give_space_back};
+        sweep_names,       forget_keys,    forget_deltas, forget_sources, give_space_back};
     store_begin(self);
     for (bool worked = false; !worked && round->stage < PH_LENGTH(stages);
          round->stage += !worked) {

@@ -2,6 +2,7 @@
 
 #include "daemon/store/append.h"
 #include "daemon/store/receipts.h"
+#include "daemon/store/sources.h"
 #include "daemon/store/sql.h"
 
 #include <stdlib.h>
@@ -60,6 +61,7 @@ static void note_removal(store *self, uint64_t build, const extent *window, uint
 
 static void remove_build(database *db, uint64_t build, uint64_t dictionary)
 {
+    sources_remove_of_build(db, build);
     db_run(db, "DELETE FROM builds WHERE id = ?", build);
     db_run(db,
            "DELETE FROM dictionaries WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM builds WHERE "
