@@ -22,10 +22,6 @@ typedef PH_ARRAY(ph_carried_build) ph_carried_builds;
 ph_exit ph_carry_plan(const ph_invocation *call, const ph_source_tree *tree,
                       ph_carried_builds *out);
 
-/* The second half of that, for a caller that has the body of a reply of GET .../sources. */
-ph_exit ph_carry_plan_reply(const ph_buffer *reply, const ph_source_tree *tree,
-                            ph_carried_builds *out);
-
 void ph_carried_builds_clear(ph_carried_builds *builds);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct {
     const ph_source_map *map;
     const ph_new_tree *tree;
     ph_line_moves *out;
-    ph_plan_report report;
+    size_t files_searched;
+    bool has_unsearched_files;
     ph_locator locator;
     ph_id_list sorted;       /* the map's functions that have a file, by their place */
     ph_file_versions *files; /* for each of the map's; without a path until it has been read */
@@ -130,7 +131,6 @@ static void plan_file(planner *p, const uint32_t *symbols, size_t count)
     file->path = keep_string(p, old->path);
     if (status == PH_TREE_FILE_UNKNOWN || p->locator.failed)
         return;
-    p->report.changed_files += has_changed;
     for (size_t i = 0; i < count && !has_changed; i++)
         add_plain_move(p, function_at(p, symbols[i]), PH_FUNCTION_KEPT, file->path);
     for (size_t start = 0, end = 0; start < count && has_changed; start = end) {
@@ -241,7 +241,7 @@ static size_t search_path(planner *p, const char *path)
         p->tree->read(p->tree->closure, path, false, &p->text) != PH_TREE_FILE_READ ||
         !check(p, !p->text.failed))
         return 0;
-    p->report.searched_files++;
+    p->files_searched++;
     ph_file_versions *file = calloc(1, sizeof *file);
     if (!check(p, file))
         return 0;
@@ -287,17 +287,15 @@ static void search_tree(planner *p)
         for (size_t i = 0; i < count && !p->locator.failed; i++) {
             if (has_hash(&near, hash_directory(paths[i])) != (pass == 0))
                 continue;
-            if (bytes < PH_SEARCH_BYTES_MAX && p->report.searched_files < PH_SEARCH_FILES_MAX)
+            if (bytes < PH_SEARCH_BYTES_MAX && p->files_searched < PH_SEARCH_FILES_MAX)
                 bytes += search_path(p, paths[i]);
             else
-                p->report.unsearched_files++;
+                p->has_unsearched_files = true;
         }
     }
     ph_index_clear(&near);
     if (!p->locator.failed)
         accept_found(p);
-    if (!p->missing.count)
-        p->report.unsearched_files = 0;
 }
 
 /* False if the function has a new name, and its symbol cannot be told. */
@@ -361,7 +359,7 @@ static void clear_planner(planner *p)
 }
 
 ph_status ph_plan_moves(const ph_source_map *map, const ph_new_tree *tree, ph_line_moves *out,
-                        ph_plan_report *report, ph_error *err)
+                        bool *is_cut_short, ph_error *err)
 {
     *out = (ph_line_moves){0};
     planner p = {map, tree, out, .files = calloc(map->files.count + 1, sizeof *p.files)};
@@ -374,8 +372,8 @@ ph_status ph_plan_moves(const ph_source_map *map, const ph_new_tree *tree, ph_li
     for (size_t i = 0; i < p.definitions.count && !p.locator.failed; i++)
         add_moves(&p, &p.definitions.items[i]);
     bool failed = p.locator.failed;
-    if (report)
-        *report = p.report;
+    if (is_cut_short)
+        *is_cut_short = p.has_unsearched_files && p.missing.count;
     clear_planner(&p);
     if (failed) {
         ph_line_moves_clear(out);

@@ -26,15 +26,10 @@ typedef struct {
     const char *root; /* the tree's absolute path, or NULL */
 } ph_new_tree;
 
-typedef struct {
-    size_t changed_files;    /* of the map */
-    size_t searched_files;   /* that were read only to look for missing functions */
-    size_t unsearched_files; /* that were left out for the limits, while a function was missing */
-} ph_plan_report;
-
 /* Lists every function of the map but the ambiguous ones and those of unknown files, sorted. Fails
- * only for lack of memory, and then *out is empty. `report` may be NULL. */
+ * only for lack of memory, and then *out is empty. Sets *is_cut_short, unless that is NULL, to
+ * whether the search stopped at its limits with a function still missing. */
 ph_status ph_plan_moves(const ph_source_map *map, const ph_new_tree *tree, ph_line_moves *out,
-                        ph_plan_report *report, ph_error *err);
+                        bool *is_cut_short, ph_error *err);
 
 #endif

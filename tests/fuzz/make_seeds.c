@@ -151,6 +151,25 @@ static void save_moves(const ph_profile *profile, size_t sample)
     free(moves.functions.items);
 }
 
+/* An old file, and two new ones that have it with other lines or under another name. */
+static void save_sources(void)
+{
+    static const char *const texts[] = {
+        "int f(int n) {\nif (n)\ng(\"}\");\nreturn n;\n}\n",
+        "#if A\nint f(n)\nint n; {\n#else\n#line 6\nint f() {\n#endif\nif (n) /* { */\n}\n",
+        "int h(int n) {\nif (n)\ng(\"}\");\nreturn n;\n}\n",
+        "struct f {\nint n = 1;\nf() : a{1} {\nswitch (n) {\ncase 1:\nbreak;\n}\n}\n};\n"};
+    for (size_t i = 0; i < PH_LENGTH(texts) * PH_LENGTH(texts); i++) {
+        const char *old = texts[i / PH_LENGTH(texts)], *new = texts[i % PH_LENGTH(texts)];
+        ph_buffer seed = {0};
+        ph_put_bytes(&seed, old, strlen(old) + 1);
+        ph_put_string(&seed, "\n");
+        ph_put_bytes(&seed, new, strlen(new) + 1);
+        ph_put_string(&seed, old);
+        save("plan", &seed);
+    }
+}
+
 /* A chain whose blocks also jump `stride` further round, which makes loops of all sorts. */
 static void save_graph(uint32_t blocks, uint32_t stride)
 {
@@ -233,6 +252,7 @@ int main(void)
         save_moves(profile, i);
         ph_profile_free(profile);
     }
+    save_sources();
     for (uint32_t stride = 0; stride < 10; stride++)
         save_graph(3 + stride, stride * 3);
     save_requests();

@@ -47,6 +47,7 @@ static const fuzz_target targets[] = {
     {"shape", "shape", fuzz_shape, NULL},
     {"delta", "delta", fuzz_delta, NULL},
     {"moves", "moves", fuzz_moves, NULL},
+    {"plan", "plan", fuzz_plan, NULL},
     {"request", "request", fuzz_request, NULL},
     {"elf", "elf", fuzz_elf, NULL},
     {"script", "script", fuzz_script, NULL},

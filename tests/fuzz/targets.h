@@ -14,6 +14,9 @@ void fuzz_moves(ph_cursor input);
 void fuzz_elf(ph_cursor input);
 void fuzz_script(ph_cursor input);
 
+/* The input is an old file, its new text and another new file, with NULs between them. */
+void fuzz_plan(ph_cursor input);
+
 /* The input is an index into all_samples, the size of a delta's ids, and the delta. */
 void fuzz_stored(ph_cursor input);
 
