@@ -104,12 +104,13 @@ const uint32_t *ph_pair_function(ph_locator *locator, const ph_old_function *fun
         return NULL;
     }
     uint32_t *hashes = locator->hashes.items, *partners = locator->partners.items;
-    ph_rename own = {ph_word_of(function->name), place.new_name};
+    ph_rename rename = {ph_word_of(function->name), place.new_name};
+    const ph_rename *own = place.new_name.text ? &rename : NULL;
     for (uint32_t i = 0; i < count; i++) {
         hashes[i] = outline->lines.hashes[place.line + i];
-        if ((locator->renames.count || own.new_name.length) &&
+        if ((locator->renames.count || own) &&
             ph_line_table_find(&function->file->old, hashes[i]) == PH_NONE)
-            hashes[i] = hash_with_old_names(locator, outline, place.line + i, &own);
+            hashes[i] = hash_with_old_names(locator, outline, place.line + i, own);
     }
     ph_diff_input input = {hashes_of(function), hashes, outline->weights + place.line, length,
                            count};

@@ -25,12 +25,15 @@ static void add_line(mover *m, uint32_t old_line, uint32_t new_line)
     int32_t to =
         (int32_t)m->place.file->new.lines.numbers[new_line] - (int32_t)move->new_first_line;
     m->has_changed |= from != to;
-    ph_line_run *last = move->runs.count ? &move->runs.items[move->runs.count - 1] : NULL;
-    if (last && last->old_offset + (int32_t)last->length == from &&
-        last->new_offset + (int32_t)last->length == to)
-        last->length++;
-    else
-        m->locator->failed |= !PH_PUSH(&move->runs, (ph_line_run){from, to, 1});
+    if (move->runs.count) {
+        ph_line_run *last = &move->runs.items[move->runs.count - 1];
+        int32_t length = (int32_t)last->length;
+        if (last->old_offset + length == from && last->new_offset + length == to) {
+            last->length++;
+            return;
+        }
+    }
+    m->locator->failed |= !PH_PUSH(&move->runs, (ph_line_run){from, to, 1});
 }
 
 static bool is_constructor(const char *symbol)
@@ -61,6 +64,11 @@ static line_range find_class(const mover *m)
     return found.end == PH_NONE ? (line_range){0} : found;
 }
 
+static bool may_initialize(ph_word line)
+{
+    return memchr(line.text, '=', line.length) || memmem(line.text, line.length, "};", 2);
+}
+
 /* A constructor has the code of "int size = 0;" in its class, on lines outside its own body. */
 static void add_members(mover *m, line_range class, line_range body, uint32_t from, uint32_t to)
 {
@@ -68,7 +76,8 @@ static void add_members(mover *m, line_range class, line_range body, uint32_t fr
     for (uint32_t line = from; partners && line < to; line++) {
         uint32_t partner = partners[line];
         if (partner >= class.start && partner < class.end &&
-            (partner < body.start || partner >= body.end))
+            (partner < body.start || partner >= body.end) &&
+            may_initialize(ph_outline_bare_line(&m->place.file->new, partner)))
             add_line(m, line, partner);
     }
 }

@@ -7,6 +7,7 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 SKIP_SUITE(carried_source, under_sanitizers, "the time is spent in clang");
 
@@ -216,6 +217,42 @@ Test(carried_source, a_static_function_keeps_its_weights_under_a_new_name_and_in
         write_in(directory, file, make_pair_of_functions(edits[i].callee));
         expect_text(numbers_of(weights(directory, file, export(daemon, "app", directory))), wanted);
         cr_expect_str_neq(numbers_of(weights(directory, file, plain)), wanted);
+    }
+    daemon_stop(daemon);
+}
+
+static run_result export_text(const test_daemon *daemon, const char *directory)
+{
+    return cli_ok(daemon, "export", "app", "--format", "text", "-o", "-", "--source",
+                  temp_path(directory));
+}
+
+Test(carried_source, a_sampled_file_that_cannot_be_read_is_named)
+{
+    test_daemon *daemon = start();
+    const char *main_text = "volatile int sink;\nint main(void) { return sink; }\n";
+    const char *const directories[] = {"old", "missing", "generated", "outside", "huge"};
+    for (size_t i = 0; i < sizeof directories / sizeof *directories; i++)
+        write_in(directories[i], "main.c", main_text);
+    write_in("old", "a.c", make_pair_of_functions("step"));
+    record(daemon, "app", "old", ARGS("main.c", "a.c"), 1);
+    const char *plain = export_text(daemon, "old").out;
+    expect_contains(plain, "entry:");
+
+    run_result missing = export_text(daemon, "missing");
+    expect_contains(missing.err, format("a.c is not in %s. Its functions", temp_path("missing")));
+    cr_expect_null(strstr(missing.out, "entry:"));
+
+    write_in("generated", "a.y", "");
+    cr_assert_eq(symlink(temp_path("old/a.c"), temp_path("outside/a.c")), 0);
+    write_in("huge", "a.c", "");
+    cr_assert_eq(truncate(temp_path("huge/a.c"), 65 << 20), 0);
+    const char *const causes[] = {"a generated file", "a.c leads outside", "larger than the limit"};
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++) {
+        run_result result = export_text(daemon, directories[2 + i]);
+        expect_contains(result.err, causes[i]);
+        expect_contains(result.err, "keep their old line offsets");
+        expect_text(result.out, plain);
     }
     daemon_stop(daemon);
 }

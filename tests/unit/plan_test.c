@@ -246,8 +246,8 @@ Test(plan, takes_no_rename_that_is_unsure)
 
 Test(plan, follows_a_function_to_another_file)
 {
-    const char *other = "int f(int n)\n{\n  return 7;\n}\n";
-    expect_text(carry_symbol("f", F G, 1, 6, ARGS("src/a.c", G, "x/c.c", other, "x/d.c", G F)),
+    const char *other = "int f(int n)\n{\n  return 7;\n}\n", *both = G F;
+    expect_text(carry_symbol("f", F G, 1, 6, ARGS("src/a.c", G, "x/c.c", other, "x/d.c", both)),
                 "5 6 7 8 9 10");
     expect_text(carry_symbol("f", F, 1, 6, ARGS("b.c", "int h(int n)\n" BODY)), "h 1 2 3 4 5 6");
     expect_text(carry_symbol("f", F, 1, 6, ARGS("b.c", other)), "gone");
