@@ -183,7 +183,7 @@ Test(fleet_command, is_read_whole_or_not_at_all)
                     "app",
                     {(uint64_t[]){7, INT64_MAX}, 2, 2},
                     {{&(ph_drop_target){NULL, "batch"}, 1, 1}, PH_ALL_METHODS, 0, INT64_MAX, 9000},
-                    {5, -6, "v2"}});
+                    .pin = {5, -6, "v2"}});
     ph_fleet_command read;
     for (size_t size = 0; size < bytes.size; size++) {
         cr_expect_eq(ph_read_fleet_command(ph_cursor_over(bytes.data, size), &read, NULL),
