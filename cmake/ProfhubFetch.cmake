@@ -1,5 +1,5 @@
 # profhub_fetch_profile(TARGET PROFILE name [SOCKET path] [REQUIRED]
-#                       [SNAPSHOT sha256 | [IF_SIMILARITY_BELOW x] [OPTIONS export-option...]])
+#   [SNAPSHOT sha256 | [SOURCE dir] [IF_SIMILARITY_BELOW x] [OPTIONS export-option...]])
 #
 # Compiles TARGET for sampling, and with a profile that is fetched at the start of each build.
 # docs/guides/cmake-and-make.md is the manual. The build runs this file as a script, to fetch.
@@ -40,7 +40,7 @@ endfunction()
 
 function(profhub_fetch_profile target)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    REQUIRED "PROFILE;SNAPSHOT;IF_SIMILARITY_BELOW;SOCKET" OPTIONS)
+    REQUIRED "PROFILE;SNAPSHOT;IF_SIMILARITY_BELOW;SOCKET;SOURCE" OPTIONS)
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES OPTIONS)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "profhub_fetch_profile: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -48,9 +48,10 @@ function(profhub_fetch_profile target)
     message(FATAL_ERROR "profhub_fetch_profile: no value for ${arg_KEYWORDS_MISSING_VALUES}")
   elseif(NOT DEFINED arg_PROFILE)
     message(FATAL_ERROR "profhub_fetch_profile: PROFILE is missing")
-  elseif(DEFINED arg_SNAPSHOT AND (DEFINED arg_OPTIONS OR DEFINED arg_IF_SIMILARITY_BELOW))
-    message(FATAL_ERROR
-      "profhub_fetch_profile: a SNAPSHOT is fixed, and takes no OPTIONS or IF_SIMILARITY_BELOW")
+  elseif(DEFINED arg_SNAPSHOT AND
+         (DEFINED arg_OPTIONS OR DEFINED arg_IF_SIMILARITY_BELOW OR DEFINED arg_SOURCE))
+    message(FATAL_ERROR "profhub_fetch_profile: a SNAPSHOT is fixed, and takes no OPTIONS, SOURCE "
+                        "or IF_SIMILARITY_BELOW")
   elseif(NOT "${CMAKE_C_COMPILER_ID} ${CMAKE_CXX_COMPILER_ID}" MATCHES "Clang")
     message(FATAL_ERROR "profhub_fetch_profile: the compiler must be clang")
   endif()
@@ -64,6 +65,13 @@ function(profhub_fetch_profile target)
   endif()
   # Each request has its own last answer, so that one never stands in for another.
   string(SHA1 key "${request}")
+  if(NOT DEFINED arg_SNAPSHOT AND NOT arg_OPTIONS MATCHES "(^|;)--source($|[;=])")
+    if(NOT DEFINED arg_SOURCE)
+      set(arg_SOURCE "${CMAKE_SOURCE_DIR}")
+    endif()
+    cmake_path(ABSOLUTE_PATH arg_SOURCE BASE_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    list(APPEND request --source "${arg_SOURCE}" --allow-unmapped)
+  endif()
   if(DEFINED arg_IF_SIMILARITY_BELOW)
     list(APPEND request --if-similarity-below ${arg_IF_SIMILARITY_BELOW})
   endif()

@@ -2,7 +2,6 @@
 
 #include "cli/args/arguments.h"
 #include "cli/client/reply.h"
-#include "cli/client/request.h"
 #include "cli/files/refresh.h"
 #include "cli/output/file.h"
 #include "cli/output/json.h"
@@ -124,18 +123,27 @@ static ph_exit download(ph_request *request, const ph_download *what, ph_file *f
     return status;
 }
 
+static ph_exit init_from_arguments(ph_request *request, const ph_invocation *call)
+{
+    ph_exit status = ph_request_init(request, call, call->command->route);
+    if (status == PH_EXIT_DONE)
+        ph_request_add_arguments(request, NULL);
+    return status;
+}
+
 ph_exit ph_download_run(const ph_invocation *call, const ph_download *what)
 {
     ph_request request = {0};
+    ph_buffer body = {0};
     ph_file file;
     ph_exit status = ph_output_open(call, what->is_text, &file);
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(&request, call, call->command->route);
-    if (status == PH_EXIT_DONE) {
-        ph_request_add_arguments(&request, NULL);
+        status = what->init_request ? what->init_request(&request, call, &body)
+                                    : init_from_arguments(&request, call);
+    if (status == PH_EXIT_DONE)
         status = download(&request, what, &file);
-    }
     ph_file_close(&file);
     ph_request_clear(&request);
+    ph_buffer_clear(&body);
     return status;
 }

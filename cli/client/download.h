@@ -2,7 +2,7 @@
 #ifndef PH_CLI_CLIENT_DOWNLOAD_H
 #define PH_CLI_CLIENT_DOWNLOAD_H
 
-#include "cli/args/command.h"
+#include "cli/client/request.h"
 #include "cli/output/file.h"
 
 #include <json.h>
@@ -13,6 +13,8 @@ typedef struct {
     void (*describe)(json_object *answer);
     /* If not NULL, an old file stays unless the profile's similarity to it is below this. */
     const double *min_similarity;
+    /* If not NULL, this makes the request, as ph_export_request_init() does. */
+    ph_exit (*init_request)(ph_request *request, const ph_invocation *call, ph_buffer *body);
 } ph_download;
 
 /* Opens what -o names. Whatever this returns, the caller ends with ph_file_close(). */

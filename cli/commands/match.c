@@ -3,7 +3,7 @@
 
 #include "cli/args/arguments.h"
 #include "cli/client/reply.h"
-#include "cli/client/request.h"
+#include "cli/client/export_request.h"
 #include "cli/files/debug_file.h"
 #include "cli/files/debug_info.h"
 #include "cli/files/elf_file.h"
@@ -57,10 +57,9 @@ static ph_exit accept_export(matching *self, const ph_buffer *content, const cha
 static ph_exit fetch_profile(matching *self)
 {
     ph_request request;
-    ph_buffer content = {0}, answer = {0};
-    ph_exit status = ph_request_init(&request, self->call, &ph_route_export);
+    ph_buffer content = {0}, answer = {0}, body = {0};
+    ph_exit status = ph_export_request_init(&request, self->call, &body);
     if (status == PH_EXIT_DONE) {
-        ph_request_add_arguments(&request, NULL);
         ph_request_add(&request, "no_vtables", "true");
         ph_request_add(&request, "raw_counts", "true");
         status = ph_request_stream(&request, ph_collect, &content, &answer);
@@ -69,8 +68,37 @@ static ph_exit fetch_profile(matching *self)
         status = accept_export(self, &content, ph_buffer_text(&answer));
     ph_buffer_clear(&content);
     ph_buffer_clear(&answer);
+    ph_buffer_clear(&body);
     ph_request_clear(&request);
     return status;
+}
+
+static uint64_t carried_samples(const matching *self, const char *key)
+{
+    return ph_member_count(ph_member(ph_member(self->answer, "carried"), "samples"), key);
+}
+
+/* Whether one of the binaries is the very build that was sampled, and no other was. */
+static bool has_the_sampled_build(const matching *self)
+{
+    json_object *selection = ph_member(self->answer, "selection");
+    bool found = false;
+    for (size_t i = 0; i < self->binaries.count && ph_member_length(selection, "builds") == 1; i++) {
+        char *id = ph_elf_build_id(self->binaries.items[i].elf);
+        found |= strcmp(id, ph_member_item_text(selection, "builds", 0)) == 0;
+        free(id);
+    }
+    return found;
+}
+
+static ph_comparison_basis basis_of(const matching *self, const ph_match *match)
+{
+    if (self->profile->flags & PH_PROBES)
+        return PH_COMPARED_CHECKSUMS;
+    if (ph_option_value(self->call, "source") &&
+        carried_samples(self, "unmapped") <= ph_match_total(match) / 10)
+        return PH_COMPARED_LINES;
+    return has_the_sampled_build(self) ? PH_COMPARED_BUILD_ID : PH_COMPARED_NAMES;
 }
 
 static ph_exit conclude(const matching *self, const ph_match *match, bool is_unlinked)
@@ -87,6 +115,8 @@ static ph_exit conclude(const matching *self, const ph_match *match, bool is_unl
         .binaries = self->call->operands.items + 1,
         .binary_count = self->binaries.count,
         .is_unlinked = is_unlinked,
+        .has_source = ph_option_value(self->call, "source"),
+        .basis = basis_of(self, match),
         .verdict =
             passes && ph_match_reaches(match, good_enough) ? PH_VERDICT_MATCHES : match->cause,
         .rows = self->top && self->top < misfits ? self->top : misfits,
@@ -201,6 +231,7 @@ static ph_exit compare(matching *self)
         /* Programs from clang and rustc name GCC too, for the C library's start files. */
         ph_presence_settle(&s.presence, s.names_gcc && !s.names_llvm);
         must(ph_match_measure(&s.presence, s.has_stripped_file, &match));
+        ph_match_count_misplaced(&match, carried_samples(self, "moved"), carried_samples(self, "dropped"));
         status = conclude(self, &match, !s.has_linked_file);
     }
     free(match.misfits.items);
@@ -231,6 +262,7 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
+    {"source", "DIR", .help = "Also compare lines with this source tree, from which BINARY was built"},
     {"min", "SHARE", .help = "Exit with 1 if less than SHARE of the samples apply"},
     {"top", "N",
      .help = "List the N hottest functions that do not apply; 0 is all. By default 20, or all with "

@@ -52,7 +52,19 @@ static const wording verdicts[] = {
          "-fdebug-info-for-profiling (rustc: -Cdebuginfo=1), and collect again."},
     [PH_VERDICT_STRIPPED] = {"stripped", "The binary is stripped, so its functions are unknown: "
                                          "give the unstripped binary, or add its debug file."},
+    [PH_VERDICT_MOVED_LINES] = {"moved_lines",
+                                "Lines have moved since the profile was collected: add --source to "
+                                "'profhub export', which moves the samples with them."},
 };
+
+static const wording moved = {"moved",
+                              "on lines that have moved, which only export --source follows"};
+static const wording changed = {"changed", "on lines that were edited or removed"};
+
+static const char *const bases[] = {[PH_COMPARED_NAMES] = "names",
+                                    [PH_COMPARED_BUILD_ID] = "build_id",
+                                    [PH_COMPARED_CHECKSUMS] = "checksums",
+                                    [PH_COMPARED_LINES] = "lines"};
 
 static const char *verdict_text(const ph_match_report *report)
 {
@@ -62,7 +74,13 @@ static const char *verdict_text(const ph_match_report *report)
     if (lacks_functions && report->is_unlinked)
         return "The profile is of other code, or covers more than this file: try the linked "
                "program.";
-    return verdicts[report->verdict].text;
+    if (report->verdict != PH_VERDICT_MATCHES || report->basis != PH_COMPARED_NAMES)
+        return verdicts[report->verdict].text;
+    return report->has_source
+               ? "The binary has the profile's functions, but for many samples only names were "
+                 "compared, as no source map covers their functions."
+               : "The binary has the profile's functions. Its build id is not the profile's build, "
+                 "and only names were compared: add --source DIR to compare lines too.";
 }
 
 static ph_label share_label(const ph_match *match, uint64_t samples)
@@ -70,12 +88,13 @@ static ph_label share_label(const ph_match *match, uint64_t samples)
     return ph_percent_label((double)samples / (double)ph_match_total(match));
 }
 
-static void put_samples(ph_table *table, const ph_match *match, uint64_t samples, ph_fit fit)
+static void put_samples(ph_table *table, const ph_match *match, uint64_t samples,
+                        const char *status)
 {
     char *count = ph_sprintf("%" PRIu64, samples);
     ph_cell(table, count);
     ph_cell(table, share_label(match, samples).text);
-    ph_cell(table, fits[fit].code);
+    ph_cell(table, status);
     free(count);
 }
 
@@ -86,9 +105,17 @@ static void print_shares(const ph_match *match)
     ph_table table = PH_TABLE(columns);
     for (ph_fit fit = PH_FIT_MATCHING; fit < PH_FIT_COUNT; fit++) {
         if (match->samples[fit] || fit == PH_FIT_MATCHING) {
-            put_samples(&table, match, match->samples[fit], fit);
+            put_samples(&table, match, match->samples[fit], fits[fit].code);
             ph_cell(&table, fits[fit].text);
         }
+    }
+    if (match->moved) {
+        put_samples(&table, match, match->moved, moved.code);
+        ph_cell(&table, moved.text);
+    }
+    if (match->changed) {
+        put_samples(&table, match, match->changed, changed.code);
+        ph_cell(&table, changed.text);
     }
     ph_table_finish(&table);
 }
@@ -112,7 +139,7 @@ static void print_misfits(const ph_match_report *report)
     for (size_t i = 0; i < report->rows; i++) {
         const ph_misfit *misfit = &report->match->misfits.items[i];
         char *function = describe_function(misfit);
-        put_samples(&table, report->match, misfit->samples, misfit->fit);
+        put_samples(&table, report->match, misfit->samples, fits[misfit->fit].code);
         ph_cell(&table, function);
         free(function);
     }
@@ -164,10 +191,19 @@ void ph_match_put(json_object *answer, const ph_match_report *report)
     put_text(answer, "verdict", verdicts[report->verdict].code);
     put_text(answer, "message", verdict_text(report));
     put_share(answer, "share", ph_match_applied(match), total);
+    put_text(answer, "compared", bases[report->basis]);
+    if (report->has_source) {
+        put_share(answer, moved.code, match->moved, total);
+        put_share(answer, changed.code, match->changed, total);
+    }
     put_count(answer, "total_samples", total);
     json_object *samples = put_object(answer, "samples");
     for (size_t fit = 0; fit < PH_FIT_COUNT; fit++)
         put_count(samples, fits[fit].code, match->samples[fit]);
+    if (report->has_source) {
+        put_count(samples, moved.code, match->moved);
+        put_count(samples, changed.code, match->changed);
+    }
     json_object *functions = put_array(answer, "functions");
     for (size_t i = 0; i < report->rows; i++) {
         const ph_misfit *misfit = &match->misfits.items[i];

@@ -6,11 +6,21 @@
 
 #include <json.h>
 
+/* What the match rests on. */
+typedef enum {
+    PH_COMPARED_NAMES, /* alone, in another build than the profile's */
+    PH_COMPARED_BUILD_ID,
+    PH_COMPARED_CHECKSUMS,
+    PH_COMPARED_LINES
+} ph_comparison_basis;
+
 typedef struct {
     const ph_match *match;
     const char *const *binaries;
     size_t binary_count;
     bool is_unlinked; /* they are all object files or archives */
+    bool has_source;
+    ph_comparison_basis basis;
     ph_verdict verdict;
     size_t rows; /* how many of the misfits to show */
 } ph_match_report;

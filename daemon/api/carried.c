@@ -1,7 +1,9 @@
 #include "daemon/api/carried.h"
 
+#include "common/memory.h"
 #include "daemon/api/selection.h"
 #include "daemon/cache/merged.h"
+#include "daemon/store/sources.h"
 #include "proto/build_moves.h"
 #include "transform/carry.h"
 
@@ -106,7 +108,7 @@ const ph_profile *carried_profile(carried_selection *self, query *q)
     return self->has_changes ? self->sum : q->profile;
 }
 
-void carried_put_report(const carried_selection *self, json_object *reply)
+void carried_put_report(const carried_selection *self, query *q)
 {
     const ph_carry_report *report = &self->report;
     const struct {
@@ -117,12 +119,43 @@ void carried_put_report(const carried_selection *self, json_object *reply)
                  {"dropped", report->dropped},
                  {"unmapped", report->unmapped},
                  {"probes", report->probes}};
-    json_object *shares = put_object(reply, "carried");
+    json_object *shares = put_object(q->reply, "carried");
     for (size_t i = 0; i < PH_LENGTH(parts); i++)
         put_share(shares, parts[i].key, parts[i].samples, ph_carry_report_total(report));
     json_object *samples = put_object(shares, "samples");
     for (size_t i = 0; i < PH_LENGTH(parts); i++)
         put_count(samples, parts[i].key, parts[i].samples);
+    if (report->dropped > ph_carry_report_total(report) / 2)
+        query_warn(q, "most samples are of lines that the source tree no longer has: check that "
+                      "--source is the right folder, or collect again");
+}
+
+void warn_if_sources_differ(query *q)
+{
+    if (q->plan->builds.count < 2 || q->profile->flags & PH_PROBES)
+        return;
+    database *db = q->call->db;
+    const char *previous = NULL;
+    char *path = NULL;
+    db_begin_reading(db);
+    for (size_t i = 0; i < q->plan->builds.count && !path; i++) {
+        source_owner owner = {q->req->profile, q->plan->builds.items[i]->name};
+        if (!sources_exist(db, owner))
+            continue;
+        path = previous ? sources_find_difference(db, owner, previous) : NULL;
+        if (path) {
+            char *warning = ph_sprintf(
+                "builds '%s' and '%s' have different versions of %s, so the same offset may mean "
+                "different lines in them: add --source DIR to move each build's samples to one "
+                "source tree before they are added",
+                previous, owner.build, PH_SHOW(path));
+            query_warn(q, warning);
+            free(warning);
+        }
+        previous = owner.build;
+    }
+    db_finish(db, &q->req->why);
+    free(path);
 }
 
 void carried_release(carried_selection *self)

@@ -15,8 +15,11 @@ carried_selection *carried_new(api_call *call);
  * the query's own profile. */
 const ph_profile *carried_profile(carried_selection *self, query *q);
 
-/* Adds "carried", which is about that profile. */
-void carried_put_report(const carried_selection *self, json_object *reply);
+/* Adds "carried" to the reply, and any warning about that profile. */
+void carried_put_report(const carried_selection *self, query *q);
+
+/* For an export that is not carried: warns if it adds up builds whose source differs. */
+void warn_if_sources_differ(query *q);
 
 /* Both accept NULL. */
 void carried_release(carried_selection *self);

@@ -120,6 +120,19 @@ char *sources_find_conflict(database *db, source_owner owner)
     return db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
 }
 
+char *sources_find_difference(database *db, source_owner owner, const char *other_build)
+{
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT p.path FROM source_maps m"
+                                   " CROSS JOIN source_uses u ON u.map = m.id"
+                                   " CROSS JOIN source_parts p ON p.id = u.part"
+                                   " WHERE m.profile = ? AND m.build IN (?, ?)"
+                                   " GROUP BY p.path HAVING count(DISTINCT p.md5) > 1"
+                                   " AND count(DISTINCT m.build) > 1",
+                                   owner.profile, owner.build, other_build);
+    return db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
+}
+
 static bool read_part(database *db, int64_t id, ph_source_map *out)
 {
     *out = (ph_source_map){0};

@@ -31,6 +31,9 @@ bool sources_exist(database *db, source_owner owner);
 /* The path of a file whose lines differ between two binaries of the build, to free(); or NULL. */
 char *sources_find_conflict(database *db, source_owner owner);
 
+/* The path of a file that both builds have, with other content, to free(); or NULL. */
+char *sources_find_difference(database *db, source_owner owner, const char *other_build);
+
 /* Joins the maps of the build's binaries, cut down to the `wanted` functions and their files. Clear
  * *out whatever happens. */
 void sources_load(database *db, source_owner owner, const ph_names *wanted, ph_source_map *out);

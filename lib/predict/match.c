@@ -150,9 +150,23 @@ bool ph_match_measure(const ph_presence *presence, bool is_stripped, ph_match *m
     return true;
 }
 
+void ph_match_count_misplaced(ph_match *match, uint64_t moved, uint64_t changed)
+{
+    uint64_t lost_by_name = ph_match_total(match) - ph_match_applied(match);
+    /* Which samples moved is not known, so assume the worst: those that would otherwise apply. */
+    for (ph_fit fit = PH_FIT_MATCHING; fit <= PH_FIT_ASSUMED; fit++) {
+        uint64_t left = ph_count_less(match->samples[fit], moved - match->moved);
+        match->moved += match->samples[fit] - left;
+        match->samples[fit] = left;
+    }
+    match->changed = changed;
+    if (ph_count_add(match->moved, changed) > lost_by_name)
+        match->cause = changed > match->moved ? PH_VERDICT_CHANGED_CODE : PH_VERDICT_MOVED_LINES;
+}
+
 uint64_t ph_match_total(const ph_match *match)
 {
-    uint64_t total = 0;
+    uint64_t total = ph_count_add(match->moved, match->changed);
     for (size_t fit = 0; fit < PH_FIT_COUNT; fit++)
         total = ph_count_add(total, match->samples[fit]);
     return total;

@@ -14,7 +14,8 @@ typedef enum {
     PH_VERDICT_NO_PROBES,
     PH_VERDICT_NO_START_LINES,
     PH_VERDICT_ABSOLUTE_LINES,
-    PH_VERDICT_STRIPPED
+    PH_VERDICT_STRIPPED,
+    PH_VERDICT_MOVED_LINES
 } ph_verdict;
 
 /* A function whose samples do not apply. They include those of its inlinees, which go with it. */
@@ -29,6 +30,8 @@ typedef struct {
 /* It points into the ph_presence and its profile. */
 typedef struct {
     uint64_t samples[PH_FIT_COUNT];
+    uint64_t moved; /* these two are in none of the above */
+    uint64_t changed;
     PH_ARRAY(ph_misfit) misfits; /* most samples first, then by name */
     ph_verdict cause;            /* the likeliest one for those */
 } ph_match;
@@ -36,6 +39,10 @@ typedef struct {
 /* `is_stripped` is for a binary with no symbol table, probe descriptors or debug strings.
  * False when out of memory. Either way the caller frees match->misfits.items. */
 bool ph_match_measure(const ph_presence *presence, bool is_stripped, ph_match *match);
+
+/* For the match of a carried profile: counts as lost what the profile would misplace if it were not
+ * carried. `changed` samples were dropped on the way, and `moved` ones are among those measured. */
+void ph_match_count_misplaced(ph_match *match, uint64_t moved, uint64_t changed);
 
 uint64_t ph_match_total(const ph_match *match);
 uint64_t ph_match_applied(const ph_match *match);

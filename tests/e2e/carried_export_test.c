@@ -41,6 +41,10 @@ Test(carried_export, the_cache_and_the_etag_follow_the_moves)
     expect_field(parse_json(http_header(same, "Profhub-Answer")), "/carried/samples",
                  "{'stayed':10,'moved':20,'dropped':10,'unmapped':0,'probes':0}");
 
+    add_moves(&body, "1", MOVES(EDITED("f", {1, 1, 1})));
+    expect_contains(http_header(post(daemon, "", &body, NULL), "Profhub-Answer"),
+                    "most samples are of lines that the source tree no longer has");
+
     add_moves(&body, "1", MOVES(EDITED("f", {1, 2, 3})));
     expect_text(post(daemon, "format=text", &body, known).body.data,
                 "f:40:1\n 2: 10\n 3: 20\n 4: 10\n");

@@ -87,7 +87,7 @@ static const char *expect_to_follow_the_profile(test_daemon *daemon, build *b)
         expect_contains(all_output(expect_build(b, 0)), "building without one");
 
     daemon_launch(daemon);
-    expect_build(b, 1000);
+    expect_contains(all_output(expect_build(b, 1000)), "has no source map");
     expect_build(b, NO_REBUILD);
     daemon_push(daemon, "frontend", "main:10:1\n 1: 10\n");
     expect_build(b, NO_REBUILD);
@@ -106,6 +106,20 @@ static const char *expect_to_follow_the_profile(test_daemon *daemon, build *b)
     expect_contains(all_output(expect_build(b, NO_REBUILD)), "keeping the last one");
     daemon_launch(daemon);
     return snapshot;
+}
+
+static void expect_to_follow_the_source(const test_daemon *daemon, build *b, const char *profile)
+{
+    const char *binary = temp_path("profiled");
+    run_ok(ARGS("clang-22", "-g", in_project("main.c"), "-o", binary));
+    daemon_push(daemon, "frontend?build=mapped", "main:700:1\n 2: 700\n");
+    cli_ok(daemon, "push-binary", "frontend", binary, "--build=mapped", "--source", in_project(""));
+    cli_ok(daemon, "pin", "frontend", "mapped");
+    expect_build(b, 700);
+    file_write(in_project("main.c"), blob_of("int main(void)\n{\n\n\n    return 0;\n}\n"));
+    expect_build(b, 700);
+    expect_contains(run_ok(ARGS("llvm-profdata-22", "show", "--sample", profile)).out, "4: 700");
+    expect_build(b, NO_REBUILD);
 }
 
 static void expect_to_stay_pinned(test_daemon *daemon, build *b)
@@ -146,6 +160,7 @@ static void check_cmake(const char *generator)
     build b = {.command = ARGS("cmake", "--build", in_project("out")),
                .object = in_project("out/CMakeFiles/frontend.dir/main.c.o")};
     const char *snapshot = expect_to_follow_the_profile(daemon, &b);
+    expect_to_follow_the_source(daemon, &b, in_project("out/frontend.profhub/profile.afdo"));
 
     write_lists(calling_with("OPTIONS --since soon"));
     expect_no_build(&b, "--since must be");
@@ -226,6 +241,7 @@ Test(fetch, the_documented_makefile)
                                    "LDFLAGS=-flto=thin -fuse-ld=lld");
     build b = {.command = make, .object = in_project("main.o"), .requires_profile = true};
     const char *snapshot = expect_to_follow_the_profile(daemon, &b);
+    expect_to_follow_the_source(daemon, &b, in_project("profile.afdo"));
 
     b.command = args_join(make, ARGS("OPTIONS=--since soon"));
     expect_no_build(&b, "--since must be");

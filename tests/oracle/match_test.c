@@ -163,7 +163,7 @@ Test(match, passes_the_right_binary_in_every_form)
     expect_field(answer, "/seq", "2");
     cr_expect_not_null(field(answer, "/selection"));
     expect_contains(cli_ok(daemon, "match", "app", object, "--min", "100%").out,
-                    "The profile matches this binary.");
+                    "only names were compared");
     daemon_stop(daemon);
 }
 

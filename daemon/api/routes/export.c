@@ -35,7 +35,7 @@ static void record_and_keep(query *q, ph_export *prepared, const char *options)
     alone.reply = new_object();
     alone.warnings = put_array(alone.reply, "warnings");
     if (self->carried)
-        carried_put_report(self->carried, alone.reply);
+        carried_put_report(self->carried, &alone);
     if (exporter_record(&alone, prepared, query_export_budget(q))) {
         exported_file *file = self->common.file;
         file->options = must_have(strdup(options));
@@ -82,10 +82,12 @@ static void answer(query *q)
     json_object *options = exporter_given_options(q->req);
     if (state->carried)
         put_text(options, "line moves", ph_sha256_of(q->req->body, q->req->body_size).text);
+    else
+        warn_if_sources_differ(q);
     ph_export *prepared = NULL;
     exported_file_release(self->file);
     self->file = export_cache_find(query_exports(q), json_text(options));
-    if (!self->file && (prepared = prepare(q)))
+    if (!self->file && !q->req->why.code && (prepared = prepare(q)))
         record_and_keep(q, prepared, json_text(options));
     if (self->file && !q->req->why.code)
         add_kept_answer(q, self->file);

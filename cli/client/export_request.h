@@ -1,0 +1,12 @@
+/* export_request.h: the request for an export, which --source carries to another source tree. */
+#ifndef PH_CLI_CLIENT_EXPORT_REQUEST_H
+#define PH_CLI_CLIENT_EXPORT_REQUEST_H
+
+#include "cli/client/request.h"
+
+/* ph_request_init() and ph_request_add_arguments(). With --source it first plans the line moves,
+ * into a `body` that must outlast the request. Reports failures. Either way, the caller clears the
+ * request and the body. */
+ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, ph_buffer *body);
+
+#endif
