@@ -149,9 +149,10 @@ static bool read_part(database *db, int64_t id, ph_source_map *out)
 
 static bool part_is_wanted(database *db, int64_t part, const ph_names *wanted)
 {
-    SCOPED db_rows *row = db_query(db, "SELECT guid FROM source_functions WHERE part = ?", part);
+    SCOPED db_rows *row =
+        db_query(db, "SELECT guid, sound FROM checked_source_functions WHERE part = ?", part);
     while (db_next(row))
-        if (ph_names_find_guid(wanted, column_count(row, 0)) != PH_NONE)
+        if (!column_integer(row, 1) || ph_names_find_guid(wanted, column_count(row, 0)) != PH_NONE)
             return true;
     return false;
 }

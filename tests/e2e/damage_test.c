@@ -38,6 +38,13 @@ static void push_with_key(const test_daemon *daemon, const char *target, blob fr
     expect_count(daemon_try_push(daemon, target, fragment, ARGS(key)).status, 200);
 }
 
+static void push_source_map(const test_daemon *daemon)
+{
+    http_request request = {.path = "/v1/profiles/app/sources?build=v2&binary=ab12",
+                            .body = body_of_source_map("a.c", 2)};
+    expect_count(http_send(daemon->socket, request).status, 200);
+}
+
 static void await_folding(const test_daemon *daemon)
 {
     daemon_await_stat(daemon, "/unfolded_bytes", 0);
@@ -75,6 +82,7 @@ static void fill_every_table(test_daemon *daemon)
         push_with_key(daemon, format("app?build=v2&workload=daily&time=2020-01-0%u", day),
                       blob_of(lines));
     cli_ok(daemon, "pin", "app", "v2");
+    push_source_map(daemon);
     await_folding(daemon);
     daemon_configure(daemon, IDLE);
     push_with_key(daemon, "app?build=v2&time=2020-02-03", blob_of(lines));

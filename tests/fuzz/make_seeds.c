@@ -120,7 +120,7 @@ static void save_delta(ph_profile *profile, size_t sample)
         &(ph_fleet_command){"app",
                             {(uint64_t[]){sample + 1}, 1, 1},
                             {{&(ph_drop_target){"1", NULL}, 1, 1}, PH_ALL_METHODS, 0, 7200, 9000},
-                            {5, 6, "2"}});
+                            .pin = {5, 6, "2"}});
     save("delta", &seed);
     ph_buffer_clear(&ids);
     ph_buffer_clear(&samples);
@@ -205,6 +205,31 @@ static void save_graph(uint32_t blocks, uint32_t stride)
     ph_cfg_clear(&cfg);
 }
 
+static void save_sources(void)
+{
+    static const char *const texts[] = {
+        "int f(void) // a \\\n b\n{ /* c\r\n */ return 1'0 + '\\'' + *u8R\"x(\n)x\" + *\"\\\"\"; }",
+        "fn g<'a>() { /* /* */ */\n br##\"\n\"##; \"\n\" }\n", "var s = `\n//` + 'x'\n"};
+    ph_source_map map = {0};
+    for (uint32_t i = 0; i < PH_LENGTH(texts); i++) {
+        save_text("source-text", texts[i]);
+        const char *name = &"a/b.c"[i * 2];
+        CHECK(ph_source_map_add_text(&map, name, texts[i], strlen(texts[i])) == i);
+        CHECK(ph_source_map_add_function(&map,
+                                         (ph_source_function){name, "f", i, 1, .last_line = 2}));
+    }
+    CHECK(ph_source_map_add_function(&map, (ph_source_function){"g", "g", .file = PH_NONE}));
+    ph_buffer seed = {0};
+    ph_source_map_put(&seed, &map);
+    ph_buffer command = {0};
+    ph_put_fleet_command(
+        &command, &(ph_fleet_command){
+                      "app", .source = {5, "1", "ab12", ph_cursor_over(seed.data, seed.size)}});
+    save("delta", &command);
+    save("source-map", &seed);
+    ph_source_map_clear(&map);
+}
+
 static void save_requests(void)
 {
     static const char *const values[] = {"2024-02-29T12:30:45.5+01:00",
@@ -255,6 +280,7 @@ int main(void)
     save_sources();
     for (uint32_t stride = 0; stride < 10; stride++)
         save_graph(3 + stride, stride * 3);
+    save_sources();
     save_requests();
     save_scripts();
     save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");

@@ -25,7 +25,7 @@ make_archives() (
 
 make_seeds() (
     rm -rf seeds
-    mkdir -p seeds/elf
+    mkdir -p seeds/elf seeds/line-table
     cd seeds
     ../bin/make_seeds
     make_archives
@@ -35,6 +35,7 @@ make_seeds() (
     local compile=(clang-22 -c -O1 -g -fpseudo-probe-for-profiling -x c -)
     local program='int emit(int); int serve(int n) { return emit(n) + 1; }'
     "${compile[@]}" -o plain.o <<<"$program"
+    objcopy --dump-section .debug_line=../line-table/plain plain.o /dev/null
     "${compile[@]}" -o compressed.o -gz -gdwarf64 <<<"$program"
     "${compile[@]}" -o big-endian.o --target=powerpc-linux-gnu -fno-pseudo-probe-for-profiling \
         <<<"$program"

@@ -11,6 +11,9 @@ void fuzz_instr(ph_cursor input);
 void fuzz_cfg(ph_cursor input);
 void fuzz_request(ph_cursor input);
 void fuzz_moves(ph_cursor input);
+void fuzz_source_map(ph_cursor input);
+void fuzz_source_text(ph_cursor input);
+void fuzz_line_table(ph_cursor input);
 void fuzz_elf(ph_cursor input);
 void fuzz_script(ph_cursor input);
 

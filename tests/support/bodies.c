@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "model/profile.h"
+#include "source/map.h"
 
 #include <nettle/base64.h>
 #include <stdio.h>
@@ -94,4 +95,16 @@ const char *body_digest(blob body)
     char base64[BASE64_ENCODE_RAW_LENGTH(SHA256_DIGEST_SIZE) + 1] = {0};
     base64_encode_raw(base64, sizeof hash, hash);
     return format("Content-Digest: sha-256=:%s:", base64);
+}
+
+blob body_of_source_map(const char *path, uint32_t last_line)
+{
+    ph_source_map map = {0};
+    cr_assert(ph_source_map_add_text(&map, path, "a\nb\n", 4) == 0);
+    cr_assert(ph_source_map_add_function(
+        &map, (ph_source_function){"f", "f", 0, 1, .last_line = last_line}));
+    ph_buffer bytes = {0};
+    ph_source_map_put(&bytes, &map);
+    ph_source_map_clear(&map);
+    return keep_buffer(&bytes);
 }

@@ -24,4 +24,7 @@ blob body_of_functions(size_t count);
 /* The Content-Digest header line for it. */
 const char *body_digest(blob body);
 
+/* Of a file with two lines, and a function f from its first line to `last_line`. */
+blob body_of_source_map(const char *path, uint32_t last_line);
+
 #endif
