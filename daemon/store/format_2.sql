@@ -152,7 +152,7 @@ CREATE TABLE source_maps (
   time_ms INTEGER NOT NULL, row_check INTEGER, UNIQUE (profile, build, binary));
 CREATE TABLE source_parts (
   id INTEGER PRIMARY KEY, profile TEXT NOT NULL, hash BLOB NOT NULL, path TEXT NOT NULL,
-  md5 BLOB NOT NULL, content BLOB NOT NULL, row_check INTEGER);
+  lines_hash INTEGER NOT NULL, content BLOB NOT NULL, row_check INTEGER);
 CREATE INDEX source_parts_by_hash ON source_parts (profile, hash);
 CREATE TABLE source_uses (
   map INTEGER NOT NULL, part INTEGER NOT NULL, row_check INTEGER,

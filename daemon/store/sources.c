@@ -8,8 +8,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #define WHAT "a source map"
+
+static uint64_t hash_of_lines(const ph_id_list *lines)
+{
+    return XXH3_64bits(lines->items, lines->count * sizeof *lines->items);
+}
 
 static void index_part(database *db, int64_t id, const ph_source_map *part)
 {
@@ -47,10 +53,10 @@ static bool store_part(void *closure, const ph_source_map *part)
         const ph_source_file *file = part->files.count ? part->files.items : NULL;
         store_compress(db, bytes_of(&plain), &packed);
         db_run(db,
-               "INSERT INTO source_parts (profile, hash, path, md5, content)"
+               "INSERT INTO source_parts (profile, hash, path, lines_hash, content)"
                " VALUES (?, ?, ?, ?, ?)",
                self->profile, db_blob(hash, sizeof hash), file ? file->path : "",
-               file ? db_blob(file->md5, sizeof file->md5) : db_blob(NULL, 0), &packed);
+               file ? hash_of_lines(&file->lines) : 0, &packed);
         id = db_last_id(db);
         index_part(db, id, part);
     }

@@ -217,7 +217,7 @@ Test(source_maps, a_file_that_cannot_be_used_is_named_and_left_out)
         {"ln -s ../../math.h tree/inc", "inc/math.h leads outside tree"},
         {"rm tree/inc/math.h; truncate -s 65M tree/inc/math.h", "larger than the limit of 64 MiB"},
         {"rm tree/inc/math.h; mkfifo tree/inc/math.h", "inc/math.h in tree is not a regular file"},
-        {"cd tree; rm inc/math.h; (echo '#line 2'; echo; cat ../math.h) >inc/math.h; " CLANG
+        {"cd tree; rm inc/math.h; (echo '#line 1'; echo; cat ../math.h) >inc/math.h; " CLANG
          "src/app.c -o ../app",
          "inc/math.h has #line directives"},
         {"cd tree; echo '#include \"../../math.h\"' >inc/math.h; " CLANG "src/app.c -o ../app",

@@ -8,6 +8,7 @@
 #include "proto/bundle.h"
 #include "proto/delta_batch.h"
 #include "proto/fleet_command.h"
+#include "source/map.h"
 #include "tests/unit/samples.h"
 
 #include <profhub/io.h>

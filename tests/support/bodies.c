@@ -4,6 +4,7 @@
 #include "model/profile.h"
 #include "source/map.h"
 
+#include <criterion/criterion.h>
 #include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -24,6 +24,10 @@ static void read_map(api_call *call)
     if (!request_label(req, "build", owner_of(req).build) ||
         !request_label(req, "binary", request_parameter(req, "binary")))
         return;
+    if (strcmp(owner_of(req).build, "all") == 0) {
+        request_accept(req, "build", "all", "the name of one build");
+        return;
+    }
     ph_cursor body = ph_cursor_over(req->body, req->body_size);
     parse_limit_begin(req);
     succeeded(&req->why, METERED(ph_source_map_read(body, call->state, &req->why.error)),
