@@ -903,6 +903,8 @@ paths:
       summary: The source maps of the selected builds
       parameters:
         - $ref: "#/components/parameters/profile"
+        - {name: allow_empty, in: query, schema: {type: boolean},
+           description: Answer an empty selection with no builds}
         - $ref: "#/components/parameters/build"
         - $ref: "#/components/parameters/workload"
         - $ref: "#/components/parameters/method"

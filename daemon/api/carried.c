@@ -15,7 +15,34 @@ struct carried_selection {
     ph_profile *sum;
     ph_carry_report report;
     bool has_changes;
+    bool is_pinned;      /* these two are as a plain export would have them */
+    char *build_warning; /* or NULL */
 };
+
+/* To the query the body's build looks like one that the user has named. */
+static void note_default_build(carried_selection *self, api_call *call)
+{
+    ph_selection selection = ph_selection_of(call->req->profile);
+    plan plain = {0};
+    db_begin_reading(call->db);
+    if (read_selection(call->req, "", &selection) &&
+        plan_windows(call->db, &selection, &plain, &(failure){0}) &&
+        strcmp(plain.builds.items[0]->name, call->builds[0]) == 0) {
+        self->is_pinned = plain.is_pinned;
+        self->build_warning = plain.build_warning ? must_have(strdup(plain.build_warning)) : NULL;
+    }
+    db_finish(call->db, &call->req->why);
+    plan_clear(&plain);
+    ph_selection_clear(&selection);
+}
+
+void carried_describe_build(const carried_selection *self, query *q)
+{
+    json_object *selection = json_object_object_get(q->reply, "selection");
+    json_object_set_boolean(json_object_object_get(selection, "pinned"), self->is_pinned);
+    if (self->build_warning)
+        query_warn(q, self->build_warning);
+}
 
 carried_selection *carried_new(api_call *call)
 {
@@ -30,6 +57,8 @@ carried_selection *carried_new(api_call *call)
     }
     call->builds = self->names.items;
     call->build_count = self->names.count;
+    if (read && call->build_count == 1 && !request_parameter(req, "build"))
+        note_default_build(self, call);
     return self;
 }
 
@@ -171,6 +200,7 @@ void carried_release(carried_selection *self)
 void carried_free(carried_selection *self)
 {
     if (self) {
+        free(self->build_warning);
         free(self->builds.items);
         free((void *)self->names.items);
     }

@@ -10,6 +10,9 @@ typedef struct carried_selection carried_selection;
  * or a pin since the client planned its moves cannot give them to other samples. */
 carried_selection *carried_new(api_call *call);
 
+/* If the body's build is the default, tells the reply how the default was chosen. */
+void carried_describe_build(const carried_selection *self, query *q);
+
 /* The profile lasts until carried_release(), which must come within the answer. NULL after a
  * refusal. With several builds this reads the store again, and so may include later pushes than
  * the query's own profile. */

@@ -64,6 +64,41 @@ Test(carried_export, a_new_default_build_does_not_get_the_moves_of_the_old)
     daemon_stop(daemon);
 }
 
+Test(carried_export, describes_the_default_build_as_a_plain_export_does)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    const char *const *export =
+        ARGS("export", "app", "--json", "-o", temp_path("out"), "--allow-empty");
+    const char *const *carrying =
+        args_join(export, ARGS("--source", temp_dir(), "--allow-unmapped"));
+    expect_contains(run_ok(cli_args(daemon, carrying)).err, "no profile 'app'");
+
+    daemon_push(daemon, "app?build=1", "f:9000:1\n 1: 9000\n");
+    daemon_push(daemon, "app?build=2", "f:1:1\n 1: 1\n");
+    for (int pinned = 0; pinned <= 1; pinned++) {
+        json_object *plain = parse_json(run_ok(cli_args(daemon, export)).out);
+        json_object *carried = parse_json(run_ok(cli_args(daemon, carrying)).out);
+        cr_expect(pinned ? field_flag(plain, "/selection/pinned")
+                         : field_length(plain, "/warnings"));
+        expect_field(carried, "/selection", field_json(plain, "/selection"));
+        expect_field(carried, "/warnings", field_json(plain, "/warnings"));
+        expect_field(carried, "/carried/unmapped", "1.000000");
+        cli_ok(daemon, "pin", "app", "1");
+    }
+    daemon_stop(daemon);
+}
+
+Test(carried_export, says_that_probes_are_left_to_their_checksums)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app", "f:9:1\n 1: 9\n !CFGChecksum: 7\n");
+    expect_contains(cli_ok(daemon, "export", "app", "-o", temp_path("out"), "--source", temp_dir(),
+                           "--allow-unmapped")
+                        .out,
+                    "No sample was moved: the profile is probe-based");
+    daemon_stop(daemon);
+}
+
 static test_daemon *start_with_two_builds(void)
 {
     test_daemon *daemon = daemon_start("history: {retention: off}\n");

@@ -80,10 +80,12 @@ static void answer(query *q)
     export_state *state = q->call->state;
     exporter *self = &state->common;
     json_object *options = exporter_given_options(q->req);
-    if (state->carried)
+    if (state->carried) {
         put_text(options, "line moves", ph_sha256_of(q->req->body, q->req->body_size).text);
-    else
+        carried_describe_build(state->carried, q);
+    } else {
         warn_if_sources_differ(q);
+    }
     ph_export *prepared = NULL;
     exported_file_release(self->file);
     self->file = export_cache_find(query_exports(q), json_text(options));

@@ -152,9 +152,17 @@ static void send_maps(query *q)
     ph_status status = put_builds(q, &maps);
     if (db_finish(q->call->db, &q->req->why) && query_conclude_allocation(q, status)) {
         describe_file(q->req, BINARY_FILE, q->reply);
-        query_write(q, maps.data, maps.size);
+        if (maps.size)
+            query_write(q, maps.data, maps.size);
+        else
+            q->req->reply = must_have(strdup(""));
     }
     ph_buffer_clear(&maps);
 }
 
-const endpoint sources_endpoint = {LANE_EXPORT, .answer = send_maps};
+static void read_allow_empty(api_call *call)
+{
+    call->needs |= request_switch(call->req, "allow_empty") ? EVEN_IF_EMPTY : 0U;
+}
+
+const endpoint sources_endpoint = {LANE_EXPORT, .handle = read_allow_empty, .answer = send_maps};
