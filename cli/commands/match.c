@@ -2,11 +2,12 @@
 #include "cli/output/match.h"
 
 #include "cli/args/arguments.h"
-#include "cli/client/reply.h"
 #include "cli/client/export_request.h"
+#include "cli/client/reply.h"
 #include "cli/files/debug_file.h"
 #include "cli/files/debug_info.h"
 #include "cli/files/elf_file.h"
+#include "cli/files/source_record.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
@@ -24,6 +25,7 @@ typedef struct {
     ph_weight min;
     uint64_t top;
     PH_ARRAY(ph_elf_file) binaries;
+    ph_source_tree tree; /* zeroed without --source */
     ph_profile *profile;
     json_object *answer;
 } matching;
@@ -83,7 +85,8 @@ static bool has_the_sampled_build(const matching *self)
 {
     json_object *selection = ph_member(self->answer, "selection");
     bool found = false;
-    for (size_t i = 0; i < self->binaries.count && ph_member_length(selection, "builds") == 1; i++) {
+    for (size_t i = 0; i < self->binaries.count && ph_member_length(selection, "builds") == 1;
+         i++) {
         char *id = ph_elf_build_id(self->binaries.items[i].elf);
         found |= strcmp(id, ph_member_item_text(selection, "builds", 0)) == 0;
         free(id);
@@ -204,14 +207,30 @@ static char *find_debug_file(const matching *self, const ph_elf_file *binary)
     return path;
 }
 
+/* Lines are compared with the tree, which says nothing of a binary that was built from another. */
+static bool is_built_from_tree(const matching *self, const ph_elf_file *file)
+{
+    if (!self->tree.root || !is_linked(file))
+        return true;
+    ph_debug_sources sources = ph_debug_sources_read(file->elf);
+    ph_source_record record = ph_source_record_make(&sources, &self->tree, file->name);
+    bool agrees = !record.refusal;
+    if (!agrees)
+        ph_complain("%s", record.refusal);
+    ph_source_record_clear(&record);
+    ph_debug_sources_clear(&sources);
+    return agrees;
+}
+
 static bool scan_binary(const matching *self, scan_state *s, ph_elf_file *binary)
 {
     s->has_names = false;
-    if (!scan_file(s, binary))
+    if (!is_built_from_tree(self, binary) || !scan_file(s, binary))
         return false;
     char *path = find_debug_file(self, binary);
     ph_elf_file debug_file = {.fd = -1};
-    bool scanned = !path || (ph_elf_file_open(&debug_file, path) && scan_file(s, &debug_file));
+    bool scanned = !path || (ph_elf_file_open(&debug_file, path) &&
+                             is_built_from_tree(self, &debug_file) && scan_file(s, &debug_file));
     ph_elf_file_close(&debug_file);
     free(path);
     s->has_stripped_file |= !s->has_names;
@@ -231,7 +250,8 @@ static ph_exit compare(matching *self)
         /* Programs from clang and rustc name GCC too, for the C library's start files. */
         ph_presence_settle(&s.presence, s.names_gcc && !s.names_llvm);
         must(ph_match_measure(&s.presence, s.has_stripped_file, &match));
-        ph_match_count_misplaced(&match, carried_samples(self, "moved"), carried_samples(self, "dropped"));
+        ph_match_count_misplaced(&match, carried_samples(self, "moved"),
+                                 carried_samples(self, "dropped"));
         status = conclude(self, &match, !s.has_linked_file);
     }
     free(match.misfits.items);
@@ -249,10 +269,14 @@ static ph_exit run(const ph_invocation *call)
             status = PH_EXIT_FAILED;
         PH_APPEND(&self.binaries, binary);
     }
+    const char *directory = ph_option_value(call, "source");
+    if (status == PH_EXIT_DONE && directory && !ph_source_tree_open(&self.tree, directory))
+        status = PH_EXIT_FAILED;
     if (status == PH_EXIT_DONE)
         status = fetch_profile(&self);
     if (status == PH_EXIT_DONE)
         status = compare(&self);
+    ph_source_tree_close(&self.tree);
     json_object_put(self.answer);
     ph_profile_free(self.profile);
     for (size_t i = 0; i < self.binaries.count; i++)
@@ -262,7 +286,8 @@ static ph_exit run(const ph_invocation *call)
 }
 
 static const ph_option options[] = {
-    {"source", "DIR", .help = "Also compare lines with this source tree, from which BINARY was built"},
+    {"source", "DIR",
+     .help = "Also compare lines with this source tree, from which BINARY was built"},
     {"min", "SHARE", .help = "Exit with 1 if less than SHARE of the samples apply"},
     {"top", "N",
      .help = "List the N hottest functions that do not apply; 0 is all. By default 20, or all with "

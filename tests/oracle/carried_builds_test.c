@@ -139,6 +139,7 @@ Test(carried_builds, match_says_what_it_has_compared)
     expect_contains(by_name, "only names were compared");
     cr_expect_null(strstr(by_name, "matches"));
 
+    expect_failure(cli(daemon, "match", "app", program_in(new), "--source", old), "app.c");
     run_result stale =
         cli(daemon, "match", "app", program_in(new), "--source", new, "--min=90%", "--json");
     expect_failure(stale, "0 of 39100 samples apply");
