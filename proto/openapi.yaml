@@ -389,6 +389,8 @@ paths:
                           properties:
                             caller: {type: string, example: "[main:3 @ foo]"}
                             location: {type: string, example: "2.1"}
+                            file: {$ref: "#/components/schemas/File"}
+                            line: {$ref: "#/components/schemas/Line"}
                             callee: {type: string}
                             count: {type: integer}
                             head_estimate: {type: integer}
@@ -408,6 +410,8 @@ paths:
                           properties:
                             caller: {type: string}
                             location: {type: string}
+                            file: {$ref: "#/components/schemas/File"}
+                            line: {$ref: "#/components/schemas/Line"}
                             callee: {type: string}
                             count: {type: integer}
                             size: {type: integer}
@@ -469,6 +473,8 @@ paths:
                         items:
                           properties:
                             location: {type: string}
+                            file: {$ref: "#/components/schemas/File"}
+                            line: {$ref: "#/components/schemas/Line"}
                             count: {type: integer}
                             indirect: {type: boolean, description: More than one callee was seen}
                             callees:
@@ -507,6 +513,50 @@ paths:
                                         enum: [promoted, already_promoted, no_target_count, over_limit,
                                                site_not_hot, small_share, small_share_of_rest]
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/lines:
+    get:
+      operationId: lines
+      x-rights: [query]
+      summary: A function's counts and calls by location
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: function, in: query, required: true, x-client: operand,
+           schema: {$ref: "#/components/schemas/Subject"},
+           description: The function or context to look up}
+        - $ref: "#/components/parameters/lookup"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      responses:
+        "200":
+          description: Each location, summed over the function's contexts and inlined instances
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      function: {type: string}
+                      guid: {type: string, description: "Of the function, or of the context's last frame"}
+                      lines:
+                        type: array
+                        items:
+                          properties:
+                            location: {type: string}
+                            count: {type: integer, nullable: true, description: Null if the location has only inlined calls}
+                            calls:
+                              type: array
+                              items:
+                                properties:
+                                  callee: {type: string}
+                                  count: {type: integer}
+                                  inlined: {type: boolean, description: In any of the function's instances}
+                                  estimated: {type: boolean, description: The count was estimated from a control-flow graph}
+                                  inlined_samples: {type: integer, description: The sum of the line counts in the inlined code}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/function:
     get:
       operationId: function
@@ -536,6 +586,8 @@ paths:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
                       function: {type: string}
+                      file: {$ref: "#/components/schemas/File"}
+                      line: {$ref: "#/components/schemas/Line"}
                       has_ir: {type: boolean, description: Whether /blocks knows the function}
                       total_callers: {type: integer, description: "How many, before `top`"}
                       callers:
@@ -544,6 +596,8 @@ paths:
                           properties:
                             caller: {type: string, description: A function}
                             location: {type: string}
+                            file: {$ref: "#/components/schemas/File"}
+                            line: {$ref: "#/components/schemas/Line"}
                             count: {type: integer}
                             inlined: {type: boolean, description: In any of the caller's instances}
                             estimated: {type: boolean, description: The count was estimated from a control-flow graph}
@@ -558,7 +612,12 @@ paths:
                       total_lines: {type: integer}
                       lines:
                         type: array
-                        items: {properties: {location: {type: string}, count: {type: integer}}}
+                        items:
+                          properties:
+                            location: {type: string}
+                            file: {$ref: "#/components/schemas/File"}
+                            line: {$ref: "#/components/schemas/Line"}
+                            count: {type: integer}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/imports:
     get:
@@ -1538,6 +1597,8 @@ components:
       type: string
       enum: [local, aggregators, replicas]
       description: "Only in a fleet: where the change is sent. A forwarder sends it to the `aggregators`, and an aggregator to its `replicas`"
+    File: {type: string, description: "Only if the selection is one build with a source map, and the line is known. Relative to the build's tree"}
+    Line: {type: integer, description: Only with `file`}
     Methods: {type: array, items: {enum: [hardware, software, timer, unknown, all]}}
     Kind: {type: string, enum: [line, probe, cs-line, cs-probe, null], nullable: true, description: Null without functions}
     Flags: {type: array, items: {enum: [fs_discriminators, partial, preinlined]}}

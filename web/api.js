@@ -1,6 +1,7 @@
 // Requests to the daemon. The token is kept for this tab and origin only, and is never a cookie.
 
 const TOKEN_KEY = "profhub-token";
+const SOURCE_KEY = "profhub-has-source";
 const OK = 200;
 const URI_TOO_LONG = 414;
 
@@ -23,6 +24,9 @@ export const storeToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
 /** @param {string} problem what was wrong with the current token, or empty */
 export const requestToken = (problem) =>
   dispatchEvent(new CustomEvent("unauthorized", { detail: problem }));
+
+/** Whether the page comes from `profhub web --source`. */
+export const hasSource = () => sessionStorage.getItem(SOURCE_KEY) === "true";
 
 export const forgetToken = () => sessionStorage.removeItem(TOKEN_KEY);
 
@@ -101,17 +105,13 @@ async function send(method, url, token, type, signal) {
  * @param {string} once
  */
 export async function openSession(once) {
-  storeToken((await send("POST", "session", once, "json")).response.token);
+  const { token, has_source } = (await send("POST", "session", once, "json")).response;
+  storeToken(token);
+  sessionStorage.setItem(SOURCE_KEY, String(has_source));
 }
 
-/**
- * @param {string[]} path what follows /v1/
- * @param {Parameters} parameters
- * @param {XMLHttpRequestResponseType} type
- * @param {AbortSignal} [signal]
- */
-export async function get(path, parameters, type, signal) {
-  const url = `v1/${path.map(encodeURIComponent).join("/")}?${encode(parameters)}`;
+/** @param {string} url @param {XMLHttpRequestResponseType} type @param {AbortSignal} [signal] */
+async function getWithToken(url, type, signal) {
   try {
     return await send("GET", url, sessionStorage.getItem(TOKEN_KEY), type, signal);
   } catch (error) {
@@ -120,6 +120,26 @@ export async function get(path, parameters, type, signal) {
     }
     throw error;
   }
+}
+
+/**
+ * @param {string[]} path what follows /v1/
+ * @param {Parameters} parameters
+ * @param {XMLHttpRequestResponseType} type
+ * @param {AbortSignal} [signal]
+ */
+export function get(path, parameters, type, signal) {
+  const url = `v1/${path.map(encodeURIComponent).join("/")}?${encode(parameters)}`;
+  return getWithToken(url, type, signal);
+}
+
+/**
+ * A function's annotated source. `profhub web` answers this itself, without the daemon.
+ * @param {Parameters} parameters @param {AbortSignal} signal
+ */
+export async function getSource(parameters, signal) {
+  const request = await getWithToken(`annotate?${encode(parameters)}`, "text", signal);
+  return parseExactly(request.response);
 }
 
 /** @param {string[]} path @param {Parameters} parameters @param {AbortSignal} signal */

@@ -64,12 +64,23 @@ const callersIn = (context) =>
  * A line above its function's first has an offset that wraps at 2^16 or 2^32: 65501 is -35.
  * @param {Answer} answer @param {string} location
  */
-export function signedLocation({ selection }, location) {
+function signedLocation({ selection }, location) {
   if (selection.kind?.endsWith("probe")) return location;
   return location.replace(/^\d+/, (digits) => {
     const offset = BigInt(digits);
     return String(BigInt.asIntN(offset < 2 ** 16 ? 16 : 32, offset));
   });
+}
+
+/**
+ * `file:line` without the file's folders where the line is known, and else the offset or probe.
+ * @param {Answer} answer @param {import("./replies.js").Place} place
+ */
+export function placeLabel(answer, { location, file, line }) {
+  if (!file) return signedLocation(answer, location);
+  const discriminator = location.replace(/^\d+/, "");
+  const label = `${file.split("/").at(-1)}:${line}${discriminator}`;
+  return el("span", { title: `${file}:${line}` }, label);
 }
 
 /** @param {Answer} answer @param {string} subject */
@@ -82,7 +93,7 @@ export function displayName(answer, subject) {
 /**
  * A link to a function, or to a context with its callers on a second line.
  * @param {PageState} state @param {Answer} answer @param {string} subject
- * @param {string} [callSite] a location in the subject
+ * @param {import("./replies.js").Place} [callSite] in the subject
  */
 export function subjectLink(state, answer, subject, callSite) {
   const title = displayName(answer, subject);
@@ -91,7 +102,7 @@ export function subjectLink(state, answer, subject, callSite) {
   const href = state.link("function", { function: subject });
   const site =
     callSite !== undefined &&
-    el("span", { class: "faint" }, `:${signedLocation(answer, callSite)}`);
+    el("span", { class: "faint" }, callSite.file ? " " : ":", placeLabel(answer, callSite));
   return el(
     "div",
     { title },

@@ -157,6 +157,6 @@ export function tags(flags) {
 
 /**
  * A count that was estimated from a control-flow graph is marked with "~".
- * @param {import("./replies.js").Call} call
+ * @param {{count: import("./replies.js").Count, estimated: boolean}} call
  */
 export const callCount = (call) => (call.estimated ? "~" : "") + count(call.count);

@@ -28,10 +28,11 @@
 /**
  * @typedef {{context: string, total_samples: Count, head_estimate: Count}} Instance
  * @typedef {Answer & {hot_functions: number, total_samples: Count, functions: Instance[]}} Hot
- * @typedef {{location: string, count: Count, inlined: boolean, estimated: boolean}} Call
+ * @typedef {{location: string, file?: string, line?: number}} Place
+ * @typedef {Place & {count: Count, inlined: boolean, estimated: boolean}} Call
  * @typedef {Call & {caller: string, callee: string, size: Count, hot: boolean}} Candidate
  * @typedef {Answer & {candidates: Candidate[]}} Inline
- * @typedef {{location: string, indirect: boolean, callees: (Call & {callee: string})[]}} Site
+ * @typedef {Place & {indirect: boolean, callees: (Call & {callee: string})[]}} Site
  * @typedef {Answer & {sites: Site[]}} Callees
  */
 
@@ -47,13 +48,27 @@
 /**
  * @typedef {object} FunctionLists
  * @property {string} function
+ * @property {string} [file]
+ * @property {number} [line]
  * @property {boolean} has_ir
  * @property {(Call & {caller: string})[]} callers
  * @property {number} total_callers
  * @property {Instance[]} contexts
  * @property {number} total_contexts
- * @property {{location: string, count: Count}[]} lines
+ * @property {(Place & {count: Count})[]} lines
  * @property {number} total_lines
+ */
+
+/**
+ * What `profhub annotate --json` prints.
+ * @typedef {{callee: string, count: Count, inlined: boolean, estimated: boolean,
+ *            inlined_samples: Count, share: number}} LineCall
+ * @typedef {{count: Count | null, samples: Count, share: number, calls: LineCall[]}} LineSamples
+ * @typedef {{first_line: number, last_line: number}} LineRange
+ * @typedef {Answer & LineRange & {file: string, samples: Count, notes: string[],
+ *            folds: LineRange[], lines: (LineSamples & {line: number, text: string})[],
+ *            unplaced: (LineSamples & {reason: string, build: string, offset: number})[]}}
+ *   Annotation
  */
 
 /**

@@ -45,7 +45,7 @@ function functionRows(state, reply) {
 function candidateRows(state, reply) {
   const rows = table(reply.candidates, [
     ["Callee", "half", ({ callee }) => subjectLink(state, reply, callee)],
-    ["Call site", "half", ({ caller, location }) => subjectLink(state, reply, caller, location)],
+    ["Call site", "half", (call) => subjectLink(state, reply, call.caller, call)],
     ...CHANGE_COLUMNS,
   ]);
   return { rows, total: reply.changed_candidates };

@@ -5,7 +5,7 @@ import {
   callersLink,
   framesOf,
   displayName,
-  signedLocation,
+  placeLabel,
   subjectLink,
 } from "./names.js";
 import {
@@ -21,6 +21,7 @@ import {
   tags,
 } from "./panels.js";
 import { coverage, profileTitle, selectionForm, warnings } from "./selection.js";
+import { sourceCards } from "./source_card.js";
 import { count, percent, share } from "./units.js";
 
 /** @typedef {import("./state.js").PageState} PageState */
@@ -78,7 +79,7 @@ function headCards({ head_samples, head_estimate, basis, total_samples, all_cont
 /** @param {PageState} state @param {Report} report */
 function callerRows(state, report) {
   const rows = table(report.callers, [
-    ["Call site", "wide", ({ caller, location }) => subjectLink(state, report, caller, location)],
+    ["Call site", "wide", (call) => subjectLink(state, report, call.caller, call)],
     ["", "", ({ inlined }) => tags({ inlined })],
     ["Count", "number", callCount],
   ]);
@@ -88,14 +89,12 @@ function callerRows(state, report) {
 /** @param {PageState} state @param {import("./replies.js").Callees} reply @param {number} top */
 function calleeRows(state, reply, top) {
   const calls = reply.sites
-    .flatMap(({ location, indirect, callees }) =>
-      callees.map((call) => ({ ...call, location, indirect })),
-    )
+    .flatMap(({ callees, ...site }) => callees.map((call) => ({ ...site, ...call })))
     .sort((a, b) => Number(BigInt(b.count) - BigInt(a.count)));
   const rows = table(calls.slice(0, top), [
     ["Callee", "wide", ({ callee }) => subjectLink(state, reply, callee)],
     ["", "", ({ indirect, inlined }) => tags({ indirect, inlined })],
-    ["Location", "number", ({ location }) => signedLocation(reply, location)],
+    ["Location", "number", (call) => placeLabel(reply, call)],
     ["Count", "number", callCount],
   ]);
   return { rows, total: calls.length };
@@ -115,7 +114,7 @@ function contextRows(state, report) {
 function lineRows(report, unit) {
   const { lines, total_lines } = report;
   const rows = table(lines, [
-    [unit, "", ({ location }) => signedLocation(report, location)],
+    [unit, "", (line) => placeLabel(report, line)],
     ["Heat", "wide", (line) => meter(share(line.count, lines[0].count))],
     ["Count", "number", (line) => count(line.count)],
   ]);
@@ -199,10 +198,14 @@ async function details(state, subject) {
     (reply) => lineRows(reply, hasProbes ? "Probe" : "Line"),
     "No line of this function was sampled.",
   );
-  const lineHint = hasProbes ? "by probe" : "as offsets from the function's first line";
+  const unit = report.file
+    ? "with any discriminator after a dot"
+    : "as offsets from the function's first line";
+  const lineHint = hasProbes ? "by probe" : unit;
   return [
     heading(state, report),
     el("div", { class: "columns" }, headCards(heads.functions[0])),
+    sourceCards(state, report),
     el(
       "div",
       { class: "columns" },

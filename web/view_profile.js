@@ -25,7 +25,7 @@ function candidateRows(state, reply, top) {
   const { candidates } = reply;
   const rows = table(candidates, [
     ["Callee", "half", ({ callee }) => subjectLink(state, reply, callee)],
-    ["Call site", "half", ({ caller, location }) => subjectLink(state, reply, caller, location)],
+    ["Call site", "half", (call) => subjectLink(state, reply, call.caller, call)],
     ["Count", "number", callCount],
     ["Size", "number", ({ size }) => count(size)],
     ["", "", ({ hot, inlined }) => tags({ hot, inlined })],

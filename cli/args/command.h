@@ -9,6 +9,8 @@
 #include "base/array.h"
 #include "route_table.h"
 
+#include <stdatomic.h>
+
 typedef enum { PH_EXIT_DONE, PH_EXIT_FAILED, PH_EXIT_USAGE } ph_exit;
 
 /* A table of options ends with a zeroed row. Help texts mark code with `backticks`. */
@@ -60,6 +62,7 @@ struct ph_invocation {
     ph_options options;        /* that the command takes */
     PH_ARRAY(const char *) operands;
     PH_ARRAY(ph_setting) settings;
+    const atomic_bool *cancelled; /* another thread sets this to end the requests; may be NULL */
 };
 
 /* Accepted by every command, before or after its name. */

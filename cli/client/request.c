@@ -155,9 +155,13 @@ void ph_http_keep_answer(CURL *handle, ph_buffer *answer)
 static ph_exit report_refusal(const ph_request *request, long http_status, const char *body)
 {
     json_object *refusal = ph_refusal_parse(http_status, body);
+    const char *code = ph_member_text(ph_member(refusal, "error"), "code");
+    if (request->accepted_refusal && strcmp(code, request->accepted_refusal) == 0) {
+        json_object_put(refusal);
+        return PH_EXIT_DONE;
+    }
     if (ph_option_value(request->call, "json"))
         puts(ph_json_text(refusal));
-    const char *code = ph_member_text(ph_member(refusal, "error"), "code");
     bool about_body = strcmp(code, "bad_fragment") == 0 || strcmp(code, "too_large") == 0;
     ph_exit status = ph_refusal_report(refusal, about_body ? request->body_name : NULL);
     json_object_put(refusal);
@@ -183,6 +187,12 @@ static struct curl_slist *attach_body_and_headers(CURL *handle, const ph_request
     return headers;
 }
 
+static int check_cancelled(void *call, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+{
+    (void)a, (void)b, (void)c, (void)d;
+    return *((const ph_invocation *)call)->cancelled;
+}
+
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
                           ph_buffer *answer)
 {
@@ -195,6 +205,9 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);
     curl_easy_setopt(transfer.handle, CURLOPT_WRITEDATA, &transfer);
     curl_easy_setopt(transfer.handle, CURLOPT_BUFFERSIZE, (long)DOWNLOAD_BUFFER);
+    curl_easy_setopt(transfer.handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+    curl_easy_setopt(transfer.handle, CURLOPT_XFERINFODATA, request->call);
+    curl_easy_setopt(transfer.handle, CURLOPT_NOPROGRESS, request->call->cancelled ? 0L : 1L);
     if (answer)
         ph_http_keep_answer(transfer.handle, answer);
     struct curl_slist *headers = attach_body_and_headers(transfer.handle, request);

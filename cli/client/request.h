@@ -18,6 +18,7 @@ typedef struct {
     const char *body_name;
     const char *known_sha256; /* of a file that need not be sent again, or NULL */
     bool not_modified;        /* set once the daemon has said that its reply is that file */
+    const char *accepted_refusal; /* an error code that counts as an empty reply, or NULL */
 } ph_request;
 
 /* The first operands fill the placeholders of the route's path, such as {profile}. Reports a socket

@@ -29,7 +29,10 @@ static void add_site(ph_table *table, json_object *site)
     bool indirect = json_object_get_boolean(ph_member(site, "indirect"));
     for (size_t i = 0; i < ph_member_length(site, "callees"); i++) {
         json_object *callee = ph_member_item(site, "callees", i);
-        ph_cell(table, i ? "" : ph_location_label(site).text);
+        if (i)
+ ph_cell(table, "");
+ else
+ ph_cell_location(table, site);
         ph_cell(table, i ? "" : indirect ? "indirect" : "direct");
         ph_cell_estimate(table, callee, "count");
         ph_cell(table, ph_percent_label(json_object_get_double(ph_member(callee, "share"))).text);
@@ -45,10 +48,12 @@ static void print_promotion(json_object *site)
         {"CALLS", PH_RIGHT},    {"PASS", PH_LEFT},   {"TARGET", PH_LEFT},
     };
     json_object *promotion = ph_member(site, "promotion");
+    char *location = ph_readable_location(site);
     putchar('\n');
     ph_say("Promotion at %s, where the loader counts %s calls and the later pass counts %s:",
-           ph_location_label(site).text, ph_member_text(promotion, "sum"),
+           location, ph_member_text(promotion, "sum"),
            ph_member_text(promotion, "pass_sum"));
+    free(location);
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < ph_member_length(promotion, "targets"); i++) {
         json_object *target = ph_member_item(promotion, "targets", i);

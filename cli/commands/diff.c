@@ -100,7 +100,7 @@ static void print_candidates(json_object *reply)
     for (size_t i = 0; i < count; i++) {
         json_object *candidate = ph_member_item(reply, "candidates", i);
         add_shares(&table, candidate);
-        ph_cell(&table, ph_location_label(candidate).text);
+        ph_cell_location(&table, candidate);
         ph_cell_name(&table, candidate, "callee");
         ph_cell_name(&table, candidate, "caller");
     }

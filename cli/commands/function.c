@@ -14,7 +14,7 @@ static void add_caller(ph_table *table, json_object *caller)
 {
     ph_cell_estimate(table, caller, "count");
     ph_cell_member(table, caller, "inlined");
-    ph_cell(table, ph_location_label(caller).text);
+    ph_cell_location(table, caller);
     ph_cell_name(table, caller, "caller");
 }
 
@@ -28,7 +28,7 @@ static void add_context(ph_table *table, json_object *context)
 static void add_line(ph_table *table, json_object *line)
 {
     ph_cell_member(table, line, "count");
-    ph_cell(table, ph_location_label(line).text);
+    ph_cell_location(table, line);
 }
 
 static void print_list(json_object *reply, const char *key, uint64_t total,
@@ -59,7 +59,10 @@ static void print_function(json_object *reply)
     char *name = ph_readable_name(ph_member_text(reply, "function"));
     ph_reply_show_selection(reply);
     putchar('\n');
-    ph_say("%s", name);
+    if (ph_member(reply, "file"))
+        ph_say("%s at %s:%s", name, ph_member_text(reply, "file"), ph_member_text(reply, "line"));
+    else
+        ph_say("%s", name);
     free(name);
     print_list(reply, "callers", ph_member_count(reply, "total_callers"), callers,
                PH_LENGTH(callers), add_caller);
@@ -89,7 +92,7 @@ const ph_command ph_function_command = {
     .summary = "Show a function's callers, its contexts and its hottest lines",
     .details =
         "Callers and lines are summed over the function's contexts and inlined instances. LINE is "
-        "an offset from the function's first line, or a probe's number.",
+        "`file:line` if the build's lines are recorded, and else an offset from the function's first line, or a probe's number. Any discriminator follows a dot.",
     .route = &ph_route_function,
     .run = run,
 };

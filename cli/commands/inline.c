@@ -25,7 +25,7 @@ static void print_candidates(json_object *reply, size_t count)
         ph_cell_member(&table, candidate, "size");
         ph_cell_member(&table, candidate, "hot");
         ph_cell_member(&table, candidate, "inlined");
-        ph_cell(&table, ph_location_label(candidate).text);
+        ph_cell_location(&table, candidate);
         ph_cell_name(&table, candidate, "callee");
         ph_cell_name(&table, candidate, "caller");
     }
@@ -52,7 +52,7 @@ static void print_plan(json_object *reply, size_t count)
         json_object *decision = ph_member_item(reply, "decisions", i);
         for (size_t key = 0; key < PH_LENGTH(keys); key++)
             ph_cell_member(&table, decision, keys[key]);
-        ph_cell(&table, ph_location_label(decision).text);
+        ph_cell_location(&table, decision);
         ph_cell_name(&table, decision, "callee");
         ph_cell_name(&table, decision, "caller");
     }
@@ -81,7 +81,7 @@ const ph_command ph_inline_command = {
     .summary = "Rank call sites as candidates for inlining",
     .details =
         "COUNT is how often the call was sampled. SIZE is the callee's number of sampled lines. "
-        "INLINED says whether the call was inlined in the profiled binary. LOCATION is the line "
+        "INLINED says whether the call was inlined in the profiled binary. LOCATION is the `file:line`, line "
         "offset or probe in the caller, with any discriminator after a dot.",
     .example = "inline app --caller main",
     .route = &ph_route_inline,

@@ -1,5 +1,6 @@
 #include "cli/args/arguments.h"
 #include "cli/client/request.h"
+#include "cli/files/source_tree.h"
 #include "cli/gateway/desktop.h"
 #include "cli/gateway/gateway.h"
 #include "cli/output/message.h"
@@ -37,7 +38,7 @@ static ph_exit serve(const ph_request *request, uint16_t port)
     sigaddset(&signals, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    ph_gateway *gateway = ph_gateway_start(&request->endpoint, port);
+    ph_gateway *gateway = ph_gateway_start(request->call, &request->endpoint, port);
     if (!gateway)
         return PH_EXIT_FAILED;
     ph_complain("this link opens the page once; press Ctrl-C to stop serving the page");
@@ -48,12 +49,25 @@ static ph_exit serve(const ph_request *request, uint16_t port)
     return PH_EXIT_DONE;
 }
 
+static bool can_open_source(const ph_invocation *call)
+{
+    const char *directory = ph_option_value(call, "source");
+    if (!directory)
+        return true;
+    ph_source_tree tree;
+    bool opened = ph_source_tree_open(&tree, directory);
+    ph_source_tree_close(&tree);
+    return opened;
+}
+
 static ph_exit run(const ph_invocation *call)
 {
     uint64_t port = 0;
     ph_exit status = ph_option_number(call, "port", 0, UINT16_MAX, &port);
     if (status != PH_EXIT_DONE)
         return status;
+    if (!can_open_source(call))
+        return PH_EXIT_FAILED;
     /* A missing daemon or right is better told here than in the browser. */
     json_object *profiles = NULL;
     ph_request request;
@@ -69,6 +83,7 @@ static ph_exit run(const ph_invocation *call)
 
 static const ph_option options[] = {
     {"port", "N", .help = "Listen on this port of 127.0.0.1. By default any free port"},
+    {"source", "DIR", .help = "Show each function's source from this tree, as `annotate` does. The daemon gets none of the source"},
     {0},
 };
 

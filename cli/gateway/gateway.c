@@ -1,6 +1,8 @@
 #include "cli/gateway/gateway.h"
 
+#include "cli/args/arguments.h"
 #include "cli/gateway/relay.h"
+#include "cli/gateway/source.h"
 #include "cli/output/message.h"
 #include "common/json.h"
 #include "common/memory.h"
@@ -22,6 +24,7 @@ typedef ph_sha256_text secret;
 
 struct ph_gateway {
     const ph_endpoint *daemon;
+    ph_invocation web; /* a shallow copy, whose requests end with the gateway */
     struct MHD_Daemon *http;
     atomic_bool stopping;
     secret session;
@@ -94,6 +97,7 @@ static enum MHD_Result open_session(ph_gateway *self, struct MHD_Connection *con
     kill(getpid(), SIGUSR1);
     json_object *reply = new_object();
     put_text(reply, "token", self->session.text);
+    put_bool(reply, "has_source", ph_option_value(&self->web, "source"));
     return send_json(connection, MHD_HTTP_OK, reply);
 }
 
@@ -106,6 +110,20 @@ static enum MHD_Result pass_on(ph_gateway *self, struct MHD_Connection *connecti
     if (response)
         return send_reply(connection, status, response);
     enum MHD_Result queued = refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "busy", why);
+    free(why);
+    return queued;
+}
+
+static enum MHD_Result send_source(ph_gateway *self, struct MHD_Connection *connection)
+{
+    if (!ph_option_value(&self->web, "source"))
+        return refuse(connection, MHD_HTTP_NOT_FOUND, "no_source",
+                      "to see the source, run 'profhub web --source DIR'");
+    char *why;
+    json_object *annotation = ph_gateway_annotate(&self->web, connection, &why);
+    if (annotation)
+        return send_json(connection, MHD_HTTP_OK, annotation);
+    enum MHD_Result queued = refuse(connection, MHD_HTTP_NOT_FOUND, "no_source", why);
     free(why);
     return queued;
 }
@@ -163,6 +181,8 @@ static enum MHD_Result answer(ph_gateway *self, struct MHD_Connection *connectio
     if (!is_file_of_page(target) && !bears(connection, &self->session))
         return refuse(connection, MHD_HTTP_UNAUTHORIZED, "unauthorized",
                       "this tab has no session: open the last link that 'profhub web' printed");
+    if (strncmp(target, "/annotate?", strlen("/annotate?")) == 0)
+        return send_source(self, connection);
     return pass_on(self, connection, target);
 }
 
@@ -199,7 +219,7 @@ static int listen_on_loopback(uint16_t port)
     return -1;
 }
 
-ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
+ph_gateway *ph_gateway_start(const ph_invocation *web, const ph_endpoint *daemon, uint16_t port)
 {
     int fd = listen_on_loopback(port);
     if (fd < 0) {
@@ -208,6 +228,8 @@ ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port)
     }
     ph_gateway *self = must_have(calloc(1, sizeof *self));
     self->daemon = daemon;
+    self->web = *web;
+    self->web.cancelled = &self->stopping;
     self->session = new_secret();
     pthread_mutex_init(&self->lock, NULL);
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;

@@ -14,7 +14,7 @@ typedef struct ph_gateway ph_gateway;
 
 /* Serves on threads of its own, and raises SIGUSR1 whenever a link has been used. Port 0 is any
  * that is free. Reports a failure, and then returns NULL. */
-ph_gateway *ph_gateway_start(const ph_endpoint *daemon, uint16_t port);
+ph_gateway *ph_gateway_start(const ph_invocation *web, const ph_endpoint *daemon, uint16_t port);
 
 /* A URL that opens the page once, to free(). Any earlier one no longer does. */
 char *ph_gateway_new_link(ph_gateway *self);

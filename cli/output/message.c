@@ -12,6 +12,8 @@
 /* A stream remembers that it failed, but not why. */
 static int stdout_errno;
 
+static _Thread_local ph_buffer *diverted;
+
 char *ph_printable(const char *text)
 {
     size_t left = strlen(text);
@@ -48,13 +50,29 @@ void ph_say(const char *format, ...)
     va_end(args);
 }
 
+ph_buffer *ph_complaints_divert(ph_buffer *last)
+{
+    ph_buffer *before = diverted;
+    diverted = last;
+    return before;
+}
+
 void ph_complain(const char *format, ...)
 {
-    /* Keeps the order when both streams go to one file. */
-    ph_stdout_flush();
     va_list args;
     va_start(args, format);
-    print_line(stderr, "profhub: ", format, args);
+    if (diverted) {
+        char *raw = ph_vsprintf(format, args);
+        char *message = ph_printable(raw);
+        diverted->size = 0;
+        ph_put_string(diverted, message);
+        free(message);
+        free(raw);
+    } else {
+        /* Keeps the order when both streams go to one file. */
+        ph_stdout_flush();
+        print_line(stderr, "profhub: ", format, args);
+    }
     va_end(args);
 }
 

@@ -35,12 +35,20 @@ static ph_label label_of(ph_location location)
     return label;
 }
 
-ph_label ph_location_label(json_object *object)
+ph_location ph_member_location(json_object *object)
 {
     char *rest;
     uint32_t offset = (uint32_t)strtoul(ph_member_text(object, "location"), &rest, 10);
     uint32_t discriminator = *rest == '.' ? (uint32_t)strtoul(rest + 1, NULL, 10) : 0;
-    return label_of(ph_location_at(offset, discriminator));
+    return ph_location_at(offset, discriminator);
+}
+
+char *ph_readable_location(json_object *object)
+{
+    if (!ph_member(object, "file"))
+        return must_have(strdup(label_of(ph_member_location(object)).text));
+    const char *discriminator = strchrnul(ph_member_text(object, "location"), '.');
+    return ph_sprintf("%s:%s%s", ph_member_text(object, "file"), ph_member_text(object, "line"), discriminator);
 }
 
 static bool put_signed_context(ph_buffer *out, const char *at, const char *end)

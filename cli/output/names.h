@@ -4,14 +4,20 @@
 
 #include "cli/output/units.h"
 
+#include <profhub/profile.h>
+
 #include <json.h>
 
 /* Call before showing a reply, which may be NULL. Its kind says whether a location is a line
  * offset, which can be negative, or a probe's number. */
 void ph_locations_follow(json_object *reply);
 
-/* The object's "location". An offset that has wrapped, such as 65501, becomes -35. */
-ph_label ph_location_label(json_object *object);
+/* The object's "location". */
+ph_location ph_member_location(json_object *object);
+
+/* The same as file:line if the object has those, and else as an offset, where one that has wrapped,
+ * such as 65501, becomes -35. Any discriminator follows a dot. Returns a string to free(). */
+char *ph_readable_location(json_object *object);
 
 /* Demangles a function or context, and shows its call sites as above. Returns a string to free().
  */

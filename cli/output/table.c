@@ -52,6 +52,13 @@ void ph_cell_name(ph_table *table, json_object *object, const char *key)
     free(name);
 }
 
+void ph_cell_location(ph_table *table, json_object *object)
+{
+    char *location = ph_readable_location(object);
+    ph_cell(table, location);
+    free(location);
+}
+
 static int width_of(const char *text)
 {
     return u8_strwidth((const uint8_t *)text, "UTF-8");

@@ -35,6 +35,9 @@ void ph_cell_estimate(ph_table *table, json_object *object, const char *key);
 /* A member that names a function or context, demangled. */
 void ph_cell_name(ph_table *table, json_object *object, const char *key);
 
+/* The object's location, as ph_readable_location() has it. */
+void ph_cell_location(ph_table *table, json_object *object);
+
 /* Prints the table and frees its cells. */
 void ph_table_finish(ph_table *table);
 

@@ -18,6 +18,14 @@ void put_path(json_object *object, const char *key, const ph_profile *profile, p
     free(text);
 }
 
+void put_subject(json_object *object, const char *key, const ph_profile *profile, const ph_subject *subject)
+{
+    if (subject->is_path)
+        put_path(object, key, profile, subject->path);
+    else
+        put_name(object, key, &profile->names.items[subject->name]);
+}
+
 bool find_subject(query *q, const char *given, ph_subject *out)
 {
     char *text = query_lookup(q, given);

@@ -160,7 +160,8 @@ CREATE TABLE source_uses (
 CREATE INDEX source_uses_by_part ON source_uses (part);
 CREATE TABLE source_functions (
   guid INTEGER NOT NULL, part INTEGER NOT NULL, first_line INTEGER NOT NULL,
-  digest INTEGER NOT NULL, row_check INTEGER, PRIMARY KEY (part, guid)) WITHOUT ROWID;
+  last_line INTEGER NOT NULL, digest INTEGER NOT NULL, row_check INTEGER,
+  PRIMARY KEY (part, guid)) WITHOUT ROWID;
 CREATE INDEX source_functions_by_guid ON source_functions (guid);
 
 -- A receipt goes with its samples, except on a forwarder: those live on at the aggregators.

@@ -22,9 +22,10 @@ static void index_part(database *db, int64_t id, const ph_source_map *part)
     for (size_t i = 0; i < part->functions.count; i++) {
         const ph_source_function *function = &part->functions.items[i];
         db_run(db,
-               "INSERT INTO source_functions (guid, part, first_line, digest, row_check)"
-               " VALUES (?1, ?2, ?3, ?4, checksum_of(?1, ?2, ?3, ?4))",
-               function->guid, id, function->first_line, ph_source_function_digest(part, function));
+               "INSERT INTO source_functions (guid, part, first_line, last_line, digest, row_check)"
+               " VALUES (?1, ?2, ?3, ?4, ?5, checksum_of(?1, ?2, ?3, ?4, ?5))",
+               function->guid, id, function->first_line, function->last_line,
+               ph_source_function_digest(part, function));
     }
 }
 
@@ -187,7 +188,7 @@ bool sources_find(database *db, source_owner owner, uint64_t guid, source_place 
 {
     SCOPED db_rows *row =
         db_query(db,
-                 "SELECT p.path, f.first_line, f.digest, f.sound FROM source_maps m"
+                 "SELECT p.path, f.first_line, f.digest, f.sound, f.last_line FROM source_maps m"
                  " CROSS JOIN checked_source_functions f ON f.guid = ?3"
                  " CROSS JOIN source_uses u ON u.map = m.id AND u.part = f.part"
                  " CROSS JOIN source_parts p ON p.id = f.part"
@@ -202,6 +203,7 @@ bool sources_find(database *db, source_owner owner, uint64_t guid, source_place 
             return false;
         snprintf(out->path, sizeof out->path, "%s", path);
         out->first_line = first_line;
+        out->last_line = (uint32_t)column_count(row, 4);
         out->digest = (uint32_t)column_count(row, 2);
         found = true;
     }

@@ -41,6 +41,7 @@ void sources_load(database *db, source_owner owner, const ph_names *wanted, ph_s
 typedef struct {
     char path[PH_SOURCE_PATH_MAX + 1];
     uint32_t first_line;
+    uint32_t last_line;
     uint32_t digest; /* ph_source_function_digest() */
 } source_place;
 

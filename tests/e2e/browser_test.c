@@ -1,5 +1,6 @@
-/* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/walk.py
+/* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/
  * drives. */
+#include "support/annotated.h"
 #include "support/sanitizers.h"
 #include "support/web.h"
 
@@ -39,5 +40,20 @@ Test(browser, walks_through_every_view)
                 daemon_url(daemon), QUERY_TOKEN, temp_dir(), flame_file));
     expect_text(file_read(temp_path("app.txt")).data, daemon_text(daemon, "app?build=v1"));
     web_stop(web);
+    daemon_stop(daemon);
+}
+
+Test(browser, shows_the_annotated_source)
+{
+    require_tool("chromium");
+    require_tool("python3");
+    test_daemon *daemon = daemon_start(NULL);
+    process *with_source = web_start(daemon, ARGS("--source", annotated_start(daemon)));
+    process *without = web_start(daemon, NULL);
+    daemon_push(daemon, "app?build=v1", "elsewhere:5:1\n 1: 5\n");
+    run_ok(ARGS("python3", "-B", source_path("tests/browser/source.py"), web_link(with_source, 0),
+                web_link(without, 0)));
+    web_stop(with_source);
+    web_stop(without);
     daemon_stop(daemon);
 }

@@ -118,8 +118,9 @@ static void check_body(const yaml_node_t *response, http_reply reply, line_write
 
 const char *openapi_faults_of_reply(const char *method, const char *path, http_reply reply)
 {
-    /* The one route of `profhub web` that it does not pass on to the daemon. */
-    if (strcmp(path, "/session") == 0 && reply.status == 200)
+    /* The routes of `profhub web` that it does not pass on to the daemon. */
+    if ((strcmp(path, "/session") == 0 && reply.status == 200) ||
+        strncmp(path, "/annotate?", strlen("/annotate?")) == 0)
         return "";
     const yaml_node_t *responses = member(operation_at(method, path), "responses");
     const yaml_node_t *response = member(responses, format("%ld", reply.status));

@@ -1,6 +1,6 @@
 /* callees.c: one function's call sites, and what becomes of the indirect ones. */
 #include "daemon/api/calls.h"
-#include "daemon/api/query.h"
+#include "daemon/api/places.h"
 #include "predict/promotion.h"
 
 #include <stdlib.h>
@@ -52,9 +52,9 @@ static void put_promotion(json_object *out, const ph_site *site)
         append_target(targets, &site->targets[i]);
 }
 
-static void put_site(json_object *out, const ph_site *site)
+static void put_site(json_object *out, const ph_site *site, const places *known, const char *function)
 {
-    put_location(out, "location", ph_call_location(site->calls));
+    put_place(out, known, function, ph_call_location(site->calls));
     put_count(out, "count", site->count);
     put_bool(out, "indirect", site->targets != NULL);
     json_object *callees = put_array(out, "callees");
@@ -73,7 +73,9 @@ static void answer(query *q)
     ph_promotion_rules rules;
     char *subject = read_rules(q, &rules) ? query_lookup(q, given) : NULL;
     ph_site_list found = {0};
-    if (subject && query_check(q, ph_sites_find(q->profile, subject, q->top, &rules, &found,
+    places *known = subject ? places_open(q) : NULL;
+    places_want(known, subject);
+    if (subject && places_load(q, known) && query_check(q, ph_sites_find(q->profile, subject, q->top, &rules, &found,
                                                 query_error(q)))) {
         put_text(q->reply, "function", found.calls.count ? found.calls.items[0].caller : subject);
         put_count(q->reply, "hot_threshold", rules.hot_threshold);
@@ -82,8 +84,9 @@ static void answer(query *q)
                  ph_loader_goes_by_priority(q->profile) ? "priority" : "default");
         json_object *sites = put_array(q->reply, "sites");
         for (size_t i = 0; i < found.sites.count; i++)
-            put_site(append_row(q, sites), &found.sites.items[i]);
+            put_site(append_row(q, sites), &found.sites.items[i], known, subject);
     }
+    places_free(known);
     ph_site_list_free(&found);
     free(subject);
 }

@@ -1,23 +1,26 @@
 /* inline.c: inline candidates or, with `plan`, the pre-inliner's decisions. */
 #include "daemon/api/calls.h"
-#include "daemon/api/query.h"
+#include "daemon/api/places.h"
 #include "daemon/api/transform_options.h"
 
 #include <stdlib.h>
 
-static void put_candidates(query *q, const char *caller)
+static void put_candidates(query *q, const char *caller, places *known)
 {
     ph_summary summary;
     ph_call_list ranked;
-    if (query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
-        query_summary(q, &summary)) {
+    bool found = query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
+        query_summary(q, &summary);
+    for (size_t i = 0; found && known && i < ranked.count; i++)
+        places_want(known, ranked.items[i].caller);
+    if (found && places_load(q, known)) {
         put_count(q->reply, "hot_threshold", summary.hot_threshold);
         json_object *candidates = put_array(q->reply, "candidates");
         for (size_t i = 0; i < ranked.count; i++) {
             const ph_call *call = &ranked.items[i];
             json_object *out = append_row(q, candidates);
             put_text(out, "caller", call->caller);
-            put_location(out, "location", ph_call_location(call));
+            put_place(out, known, call->caller, ph_call_location(call));
             put_call_counts(out, call);
             put_count(out, "size", call->size);
             put_bool(out, "hot", call->count > summary.hot_threshold);
@@ -26,10 +29,10 @@ static void put_candidates(query *q, const char *caller)
     ph_call_list_free(&ranked);
 }
 
-static void put_decision(json_object *out, const ph_preinline_decision *decision)
+static void put_decision(json_object *out, const ph_preinline_decision *decision, const places *known)
 {
     put_text(out, "caller", decision->caller);
-    put_location(out, "location", ph_location_at(decision->offset, decision->discriminator));
+    put_place(out, known, decision->caller, ph_location_at(decision->offset, decision->discriminator));
     put_text(out, "callee", decision->callee);
     put_count(out, "count", decision->count);
     put_count(out, "size", decision->size);
@@ -39,19 +42,22 @@ static void put_decision(json_object *out, const ph_preinline_decision *decision
     put_text(out, "reason", ph_preinline_reason_name(decision->reason));
 }
 
-static void put_decisions(query *q, const char *function)
+static void put_decisions(query *q, const char *function, places *known)
 {
     ph_summary summary;
     ph_preinline_plan plan = {0};
-    if (query_summary(q, &summary) &&
+    bool found = query_summary(q, &summary) &&
         query_check(q, ph_preinline_plan_compute(q->profile, q->call->state, &summary, function,
-                                                 q->top, &plan, query_error(q)))) {
+                                                 q->top, &plan, query_error(q)));
+    for (size_t i = 0; found && known && i < plan.count; i++)
+        places_want(known, plan.items[i].caller);
+    if (found && places_load(q, known)) {
         put_count(q->reply, "cold_threshold", plan.cold_threshold);
         put_count(q->reply, "total_decisions", plan.total_decisions);
         put_count(q->reply, "total_inlined", plan.total_inlined);
         json_object *decisions = put_array(q->reply, "decisions");
         for (size_t i = 0; i < plan.count; i++)
-            put_decision(append_row(q, decisions), &plan.items[i]);
+            put_decision(append_row(q, decisions), &plan.items[i], known);
     }
     ph_preinline_plan_free(&plan);
 }
@@ -73,10 +79,12 @@ static void answer(query *q)
             options->preinline ? query_lookup_function(q, "caller", given) : query_lookup(q, given);
     if (given && !caller)
         return;
+    places *known = places_open(q);
     if (options->preinline)
-        put_decisions(q, caller);
+        put_decisions(q, caller, known);
     else
-        put_candidates(q, caller);
+        put_candidates(q, caller, known);
+    places_free(known);
     free(caller);
 }
 

@@ -1,0 +1,28 @@
+/* places.h: "file" and "line" in a reply, where the selection is one build with a source map.
+ *
+ * The store is read before the first row is sent: call places_open(), then places_want() for each
+ * function, then places_load(). Functions are given as replies spell them; a context stands for its
+ * last frame. */
+#ifndef PROFHUBD_API_PLACES_H
+#define PROFHUBD_API_PLACES_H
+
+#include "daemon/api/query.h"
+
+/* NULL stands for a selection without known lines, and all these functions accept it. */
+typedef struct places places;
+
+places *places_open(query *q);
+void places_want(places *self, const char *function);
+
+/* If the store fails, this and places_open() refuse the request. False after any refusal. */
+bool places_load(query *q, places *self);
+
+void places_free(places *self);
+
+/* Adds "location" and, if they are known, "file" and "line". */
+void put_place(json_object *out, const places *self, const char *function, ph_location location);
+
+/* Adds "file" and "line" of the function's first line, if they are known. */
+void put_first_line(json_object *out, const places *self, const char *function);
+
+#endif
