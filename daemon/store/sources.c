@@ -122,7 +122,7 @@ char *sources_find_conflict(database *db, source_owner owner)
                                    " CROSS JOIN source_uses u ON u.map = m.id"
                                    " CROSS JOIN source_parts p ON p.id = u.part"
                                    " WHERE m.profile = ? AND m.build = ?"
-                                   " GROUP BY p.path HAVING count(DISTINCT p.md5) > 1",
+                                   " GROUP BY p.path HAVING count(DISTINCT p.lines_hash) > 1",
                                    owner.profile, owner.build);
     return db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
 }
@@ -134,7 +134,7 @@ char *sources_find_difference(database *db, source_owner owner, const char *othe
                                    " CROSS JOIN source_uses u ON u.map = m.id"
                                    " CROSS JOIN source_parts p ON p.id = u.part"
                                    " WHERE m.profile = ? AND m.build IN (?, ?)"
-                                   " GROUP BY p.path HAVING count(DISTINCT p.md5) > 1"
+                                   " GROUP BY p.path HAVING count(DISTINCT p.lines_hash) > 1"
                                    " AND count(DISTINCT m.build) > 1",
                                    owner.profile, owner.build, other_build);
     return db_next(row) ? must_have(strdup(column_text(row, 0))) : NULL;
