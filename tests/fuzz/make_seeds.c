@@ -153,7 +153,7 @@ static void save_moves(const ph_profile *profile, size_t sample)
 }
 
 /* An old file, and two new ones that have it with other lines or under another name. */
-static void save_sources(void)
+static void save_changed_sources(void)
 {
     static const char *const texts[] = {
         "int f(int n) {\nif (n)\ng(\"}\");\nreturn n;\n}\n",
@@ -278,7 +278,7 @@ int main(void)
         save_moves(profile, i);
         ph_profile_free(profile);
     }
-    save_sources();
+    save_changed_sources();
     for (uint32_t stride = 0; stride < 10; stride++)
         save_graph(3 + stride, stride * 3);
     save_sources();
