@@ -1,4 +1,5 @@
-/* annotation.h: a function's samples, placed on its lines in the source tree that --source names. */
+/* annotation.h: a function's samples, placed on its lines in the source tree that --source names.
+ */
 #ifndef PH_CLI_CLIENT_ANNOTATION_H
 #define PH_CLI_CLIENT_ANNOTATION_H
 

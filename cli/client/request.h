@@ -16,8 +16,8 @@ typedef struct {
     size_t parameters;
     const ph_buffer *body;
     const char *body_name;
-    const char *known_sha256; /* of a file that need not be sent again, or NULL */
-    bool not_modified;        /* set once the daemon has said that its reply is that file */
+    const char *known_sha256;     /* of a file that need not be sent again, or NULL */
+    bool not_modified;            /* set once the daemon has said that its reply is that file */
     const char *accepted_refusal; /* an error code that counts as an empty reply, or NULL */
 } ph_request;
 

@@ -30,9 +30,9 @@ static void add_site(ph_table *table, json_object *site)
     for (size_t i = 0; i < ph_member_length(site, "callees"); i++) {
         json_object *callee = ph_member_item(site, "callees", i);
         if (i)
- ph_cell(table, "");
- else
- ph_cell_location(table, site);
+            ph_cell(table, "");
+        else
+            ph_cell_location(table, site);
         ph_cell(table, i ? "" : indirect ? "indirect" : "direct");
         ph_cell_estimate(table, callee, "count");
         ph_cell(table, ph_percent_label(json_object_get_double(ph_member(callee, "share"))).text);
@@ -51,8 +51,7 @@ static void print_promotion(json_object *site)
     char *location = ph_readable_location(site);
     putchar('\n');
     ph_say("Promotion at %s, where the loader counts %s calls and the later pass counts %s:",
-           location, ph_member_text(promotion, "sum"),
-           ph_member_text(promotion, "pass_sum"));
+           location, ph_member_text(promotion, "sum"), ph_member_text(promotion, "pass_sum"));
     free(location);
     ph_table table = PH_TABLE(columns);
     for (size_t i = 0; i < ph_member_length(promotion, "targets"); i++) {

@@ -92,7 +92,8 @@ const ph_command ph_function_command = {
     .summary = "Show a function's callers, its contexts and its hottest lines",
     .details =
         "Callers and lines are summed over the function's contexts and inlined instances. LINE is "
-        "`file:line` if the build's lines are recorded, and else an offset from the function's first line, or a probe's number. Any discriminator follows a dot.",
+        "`file:line` if the build's lines are recorded, and else an offset from the function's "
+        "first line, or a probe's number. Any discriminator follows a dot.",
     .route = &ph_route_function,
     .run = run,
 };

@@ -81,7 +81,8 @@ const ph_command ph_inline_command = {
     .summary = "Rank call sites as candidates for inlining",
     .details =
         "COUNT is how often the call was sampled. SIZE is the callee's number of sampled lines. "
-        "INLINED says whether the call was inlined in the profiled binary. LOCATION is the `file:line`, line "
+        "INLINED says whether the call was inlined in the profiled binary. LOCATION is the "
+        "`file:line`, line "
         "offset or probe in the caller, with any discriminator after a dot.",
     .example = "inline app --caller main",
     .route = &ph_route_inline,

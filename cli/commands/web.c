@@ -83,7 +83,9 @@ static ph_exit run(const ph_invocation *call)
 
 static const ph_option options[] = {
     {"port", "N", .help = "Listen on this port of 127.0.0.1. By default any free port"},
-    {"source", "DIR", .help = "Show each function's source from this tree, as `annotate` does. The daemon gets none of the source"},
+    {"source", "DIR",
+     .help = "Show each function's source from this tree, as `annotate` does. The daemon gets none "
+             "of the source"},
     {0},
 };
 

@@ -48,7 +48,8 @@ char *ph_readable_location(json_object *object)
     if (!ph_member(object, "file"))
         return must_have(strdup(label_of(ph_member_location(object)).text));
     const char *discriminator = strchrnul(ph_member_text(object, "location"), '.');
-    return ph_sprintf("%s:%s%s", ph_member_text(object, "file"), ph_member_text(object, "line"), discriminator);
+    return ph_sprintf("%s:%s%s", ph_member_text(object, "file"), ph_member_text(object, "line"),
+                      discriminator);
 }
 
 static bool put_signed_context(ph_buffer *out, const char *at, const char *end)

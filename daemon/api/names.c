@@ -18,7 +18,8 @@ void put_path(json_object *object, const char *key, const ph_profile *profile, p
     free(text);
 }
 
-void put_subject(json_object *object, const char *key, const ph_profile *profile, const ph_subject *subject)
+void put_subject(json_object *object, const char *key, const ph_profile *profile,
+                 const ph_subject *subject)
 {
     if (subject->is_path)
         put_path(object, key, profile, subject->path);

@@ -12,7 +12,8 @@ void put_name(json_object *object, const char *key, const ph_name *name);
 void put_path(json_object *object, const char *key, const ph_profile *profile, ph_path path);
 
 /* A function's name, or a context's path. */
-void put_subject(json_object *object, const char *key, const ph_profile *profile, const ph_subject *subject);
+void put_subject(json_object *object, const char *key, const ph_profile *profile,
+                 const ph_subject *subject);
 
 /* Both look up what the request has given, as query_lookup() does. The second refuses a context,
  * in the name of the parameter, and gives the id of the function's name. */

@@ -52,7 +52,8 @@ static void put_promotion(json_object *out, const ph_site *site)
         append_target(targets, &site->targets[i]);
 }
 
-static void put_site(json_object *out, const ph_site *site, const places *known, const char *function)
+static void put_site(json_object *out, const ph_site *site, const places *known,
+                     const char *function)
 {
     put_place(out, known, function, ph_call_location(site->calls));
     put_count(out, "count", site->count);
@@ -75,8 +76,9 @@ static void answer(query *q)
     ph_site_list found = {0};
     places *known = subject ? places_open(q) : NULL;
     places_want(known, subject);
-    if (subject && places_load(q, known) && query_check(q, ph_sites_find(q->profile, subject, q->top, &rules, &found,
-                                                query_error(q)))) {
+    if (subject && places_load(q, known) &&
+        query_check(q,
+                    ph_sites_find(q->profile, subject, q->top, &rules, &found, query_error(q)))) {
         put_text(q->reply, "function", found.calls.count ? found.calls.items[0].caller : subject);
         put_count(q->reply, "hot_threshold", rules.hot_threshold);
         put_count(q->reply, "cold_threshold", rules.cold_threshold);

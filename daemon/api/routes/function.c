@@ -57,7 +57,8 @@ static void put_contexts(query *q, const ph_function_report *report)
     }
 }
 
-static void put_lines(query *q, const ph_function_report *report, const places *known, const char *function)
+static void put_lines(query *q, const ph_function_report *report, const places *known,
+                      const char *function)
 {
     put_count(q->reply, "total_lines", report->lines.count);
     json_object *lines = put_array(q->reply, "lines");

@@ -9,7 +9,8 @@ static void put_candidates(query *q, const char *caller, places *known)
 {
     ph_summary summary;
     ph_call_list ranked;
-    bool found = query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
+    bool found =
+        query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
         query_summary(q, &summary);
     for (size_t i = 0; found && known && i < ranked.count; i++)
         places_want(known, ranked.items[i].caller);
@@ -29,10 +30,12 @@ static void put_candidates(query *q, const char *caller, places *known)
     ph_call_list_free(&ranked);
 }
 
-static void put_decision(json_object *out, const ph_preinline_decision *decision, const places *known)
+static void put_decision(json_object *out, const ph_preinline_decision *decision,
+                         const places *known)
 {
     put_text(out, "caller", decision->caller);
-    put_place(out, known, decision->caller, ph_location_at(decision->offset, decision->discriminator));
+    put_place(out, known, decision->caller,
+              ph_location_at(decision->offset, decision->discriminator));
     put_text(out, "callee", decision->callee);
     put_count(out, "count", decision->count);
     put_count(out, "size", decision->size);
@@ -47,8 +50,8 @@ static void put_decisions(query *q, const char *function, places *known)
     ph_summary summary;
     ph_preinline_plan plan = {0};
     bool found = query_summary(q, &summary) &&
-        query_check(q, ph_preinline_plan_compute(q->profile, q->call->state, &summary, function,
-                                                 q->top, &plan, query_error(q)));
+                 query_check(q, ph_preinline_plan_compute(q->profile, q->call->state, &summary,
+                                                          function, q->top, &plan, query_error(q)));
     for (size_t i = 0; found && known && i < plan.count; i++)
         places_want(known, plan.items[i].caller);
     if (found && places_load(q, known)) {
