@@ -189,13 +189,13 @@ require_for_fuzz() {
 
 require_for_bench() {
     require_packages llvm-22=command:llvm-profdata-22 python3=command:python3 time=command:/usr/bin/time \
-        "${optional_packages[@]}"
+        clang-22=command:clang-22 "${optional_packages[@]}"
     want_program nats-server nats-server
 }
 
 require_for_gain() {
     require_packages clang-22=command:clang-22 "$clang_runtime_package" linux-perf=command:perf \
-        valgrind=command:valgrind npm=command:npm
+        valgrind=command:valgrind npm=command:npm lld-22=command:ld.lld-22
     want_packages g++-12=command:g++-12
     # Unlike the tests' GCC 16, this one has C++, libraries and a linker.
     local prefix=$PWD/build-tools/gxx

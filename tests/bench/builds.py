@@ -15,6 +15,8 @@ from programs import run_quietly
 from subjects import OURS, Subject
 from variants import Compiler
 
+LIBRARIES = ("-lm", "-ldl", "-pthread")
+
 
 class Builds:
     def __init__(self, root: Path, subject: Subject) -> None:
@@ -34,6 +36,25 @@ class Builds:
 
         inputs = [*self._identity(compiler), flags, option, profile and profile.read_bytes()]
         return self._kept(f"{compiler.name}-build", inputs, make) / "program"
+
+    def objects(self, compiler: Compiler, flags: list[str], profile: Path | None) -> Path:
+        """A folder of object files for link_shuffled, with their CPU time in the file `time`."""
+        def make(out: Path) -> None:
+            use = [f"{compiler.use}={shutil.copy(profile, out / 'profile')}"] if profile else []
+            for name in self._units():
+                run_quietly("time", "--format=%U %S", "--append", "--output", out / "time",
+                            self._driver(compiler), "-O2", "-I.", *self.subject.flags, *flags, *use,
+                            "-ffunction-sections", "-c", name, "-o", out / f"{name}.o",
+                            cwd=self.sources)
+
+        inputs = [*self._identity(compiler), flags, profile and profile.read_bytes()]
+        return self._kept(f"{compiler.name}-objects", inputs, make)
+
+    def link_shuffled(self, compiler: Compiler, objects: Path, seed: int, out: Path) -> None:
+        """The functions are in a random order, but hot and cold ones stay apart."""
+        run_quietly(self._driver(compiler), "-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix",
+                    f"-Wl,--shuffle-sections=.text*={seed}", "-s", *sorted(objects.glob("*.o")),
+                    *LIBRARIES, "-o", out)
 
     def instrumented(self, compiler: Compiler, flags: list[str], use_flags: list[str]) -> Path:
         """Optimised with the counts of a build with -fprofile-generate."""
@@ -75,10 +96,15 @@ class Builds:
             shutil.copy(OURS / name, out)
 
     def _compile(self, compiler: Compiler, flags: list[str], out: Path) -> None:
-        cxx = sorted(path.name for path in self.sources.glob("*.cpp"))
-        c = sorted(path.name for path in self.sources.glob("*.c"))
-        run_quietly(compiler.cxx if cxx else compiler.c, "-O2", "-I.", *self.subject.flags, *flags,
-                    *cxx, *c, "-lm", "-ldl", "-pthread", "-o", out, cwd=self.sources)
+        run_quietly(self._driver(compiler), "-O2", "-I.", *self.subject.flags, *flags,
+                    *self._units(), *LIBRARIES, "-o", out, cwd=self.sources)
+
+    def _units(self) -> list[str]:
+        return [path.name for pattern in ("*.cpp", "*.c")
+                for path in sorted(self.sources.glob(pattern))]
+
+    def _driver(self, compiler: Compiler) -> str:
+        return compiler.cxx if any(self.sources.glob("*.cpp")) else compiler.c
 
     def _kept(self, kind: str, inputs: object, make: Callable[[Path], None]) -> Path:
         folder = self.root / f"{kind}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]}"

@@ -114,6 +114,13 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def cpu_seconds(program: Path, builds: Builds) -> tuple[float, str]:
+    """Of one run of the timing workload, with its output."""
+    before = children_seconds()
+    output = run_quietly(program, *builds.subject.timing, cwd=builds.sources)
+    return children_seconds() - before, output
+
+
 def time_programs(builds: Builds, programs: dict[str, Path], runs: int,
                   folder: Path) -> dict[str, float]:
     """The mean CPU time of the fastest quarter of the runs, as disturbances only ever add time."""
@@ -123,9 +130,8 @@ def time_programs(builds: Builds, programs: dict[str, Path], runs: int,
     random, expected = Random(1), None
     for _ in range(runs):
         for name in random.sample(list(programs), len(programs)):
-            before = children_seconds()
-            output = run_quietly(copies[name], *builds.subject.timing, cwd=builds.sources)
-            times[name].append(children_seconds() - before)
+            seconds, output = cpu_seconds(copies[name], builds)
+            times[name].append(seconds)
             expected = expected or output
             if not output or output != expected:
                 raise RuntimeError(f"{programs[name]} printed {output!r}, and others {expected!r}")

@@ -23,6 +23,7 @@ class Bench:
     report: Report
     subjects: list[str]
     variants: list[str]
+    pairs: list[str]
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
