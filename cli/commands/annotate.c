@@ -56,9 +56,9 @@ const ph_command ph_annotate_command = {
     .summary = "Show a function's source with the samples and calls of each line",
     .details =
         "The build's lines must have been recorded by `collect` or `push-binary`. Samples are "
-        "summed "
-        "over the function's contexts and inlined instances. COUNT is the count of the line's "
-        "busiest discriminator. SHARE is the line's part of the function's samples, with all "
+        "summed over the function's contexts and inlined instances. COUNT is the count of the "
+        "line's busiest discriminator. SHARE is the line's part of the function's samples, with "
+        "all "
         "discriminators and the code that is inlined there. At a terminal, hot lines are in "
         "colour unless `$NO_COLOR` is set.",
     .example = "annotate app parse --source .",

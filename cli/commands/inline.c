@@ -82,8 +82,7 @@ const ph_command ph_inline_command = {
     .details =
         "COUNT is how often the call was sampled. SIZE is the callee's number of sampled lines. "
         "INLINED says whether the call was inlined in the profiled binary. LOCATION is the "
-        "`file:line`, line "
-        "offset or probe in the caller, with any discriminator after a dot.",
+        "`file:line`, line offset or probe in the caller, with any discriminator after a dot.",
     .example = "inline app --caller main",
     .route = &ph_route_inline,
     .run = run,

@@ -83,7 +83,8 @@ static call_list sum_calls(const ph_placed_row *rows, size_t count)
             sum.inlined |= calls.items[at].inlined;
             sum.estimated |= calls.items[at].estimated;
         }
-        calls.items[kept++] = sum;
+        if (sum.count || sum.inlined_samples)
+            calls.items[kept++] = sum;
     }
     calls.count = kept;
     PH_SORT(&calls, compare_busier_calls, NULL);
@@ -275,6 +276,8 @@ static void put_unplaced(json_object *out, const ph_listing *self, size_t first,
         put_text(item, "build", row->build);
         put_value(item, "offset", must_have(json_object_new_int64(row->number)));
         put_samples(item, row, count, total);
+        if (!has_samples(item))
+            json_object_array_del_idx(unplaced, json_object_array_length(unplaced) - 1, 1);
     }
 }
 

@@ -2,8 +2,10 @@
 #include "cli/output/json.h"
 #include "cli/output/listing.h"
 #include "cli/output/message.h"
-#include "cli/output/names.h"
+#include "cli/output/units.h"
 #include "common/memory.h"
+
+#include <profhub/query.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,7 +67,9 @@ static void print_calls(const layout *self, json_object *row, int gutter, int in
 {
     for (size_t i = 0; i < ph_member_length(row, "calls"); i++) {
         json_object *call = ph_member_item(row, "calls", i);
-        char *callee = ph_readable_name(ph_member_text(call, "callee"));
+        /* Parameters would make a C++ name several times as long, and the line shows the call. */
+        char *demangled = ph_demangle(ph_member_text(call, "callee"), false);
+        const char *callee = demangled ? demangled : ph_member_text(call, "callee");
         ph_buffer note = {0};
         ph_put_format(&note, "> %*s%s %s: %s%s", indent, "",
                       json_object_get_boolean(ph_member(call, "inlined")) ? "inlines" : "calls",
@@ -77,7 +81,7 @@ static void print_calls(const layout *self, json_object *row, int gutter, int in
         print_in(self, CALL, ph_buffer_text(&note));
         putchar('\n');
         ph_buffer_clear(&note);
-        free(callee);
+        free(demangled);
     }
 }
 

@@ -86,11 +86,15 @@ Test(annotate, adds_up_contexts_and_their_inlined_callees)
                 "[sparse:2 @ work]:20:1\n 4: 20\n"
                 "[main:0 @ work:4 @ mix]:40:30\n 2: 40\n !Attributes: 1\n"
                 "[main:0 @ work:4 @ mix:2 @ abs]:10:5\n 1: 10\n !Attributes: 1\n"
-                "[main:0 @ work:5 @ rand]:900:3\n 1: 900\n");
+                "[main:0 @ work:5 @ _ZN2io4readEi]:900:3\n 1: 900\n"
+                "[main:0 @ work:6 @ atoi]:0:0\n 1: 0\n"
+                "[work]:0:0\n 65531: 0\n");
     const char *shown = cli_ok(daemon, "annotate", "app", "work", "--source", tree).out;
     expect_contains(shown, "   50  100.0%     9 |");
     expect_contains(shown, "inlines mix: 30 calls, 50.0% of the samples\n");
-    expect_contains(shown, "calls rand: 3 calls\n");
+    expect_contains(shown, "calls io::read: 3 calls\n");
+    cr_expect_null(strstr(shown, "calls atoi"));
+    cr_expect_null(strstr(shown, "line 0"));
     daemon_stop(daemon);
 }
 
