@@ -272,6 +272,8 @@ Test(disk_faults, drop_gives_space_back_on_a_disk_that_another_program_has_fille
     test_daemon *daemon = daemon_start("history: {check_every: 1h}\n");
     daemon_push(daemon, "app", small);
     daemon_push_blob(daemon, "old", body_of_functions(60000));
+    /* Only then is it larger than the space that the daemon keeps free. */
+    daemon_await_stat(daemon, "/unfolded_bytes", 0);
     daemon_move_to(daemon, disk);
     daemon_stop(daemon);
     launch_on_full_disk(daemon, disk);
