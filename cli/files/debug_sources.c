@@ -52,8 +52,8 @@ static char *normal_path(const char *directory, const char *name)
         if (!*part || strcmp(part, ".") == 0)
             continue;
         if (is_up && path.size > fixed) {
-            while (--path.size > fixed && path.data[path.size - 1] != '/')
-                continue;
+            const uint8_t *slash = memrchr(path.data + fixed, '/', path.size - fixed - 1);
+            path.size = slash ? (size_t)(slash + 1 - path.data) : fixed;
             continue;
         }
         ph_put_format(&path, "%s%s", part, rest ? "/" : "");

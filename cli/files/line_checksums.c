@@ -63,15 +63,15 @@ static void read_entries(ph_cursor *in, size_t offset_size, ph_line_checksums *o
 
 void ph_line_checksums_read(ph_cursor table, bool is_big_endian, ph_line_checksums *out)
 {
-    enum { ADDRESS_AND_SEGMENT_SIZES = 2, RULES_OF_THE_PROGRAM = 5 };
+    enum { SHORTEST_TABLE = 16, VERSION_AND_SIZES = 4, RULES_OF_THE_PROGRAM = 5 };
     out->count = 0;
-    const uint8_t *length = take(&table, 4);
-    size_t offset_size = length && memcmp(length, "\xff\xff\xff\xff", 4) == 0 ? 8 : 4;
-    take(&table, offset_size == 8 ? 8 : 0);
-    const uint8_t *version = take(&table, 2);
-    if (!version || version[is_big_endian] != 5)
+    if (ph_cursor_left(&table) < SHORTEST_TABLE)
         return;
-    take(&table, ADDRESS_AND_SEGMENT_SIZES + offset_size + RULES_OF_THE_PROGRAM);
+    size_t offset_size = memcmp(table.at, "\xff\xff\xff\xff", 4) == 0 ? 8 : 4;
+    table.at += offset_size == 8 ? 12 : 4; /* the length */
+    if (table.at[is_big_endian] != 5)
+        return;
+    take(&table, VERSION_AND_SIZES + offset_size + RULES_OF_THE_PROGRAM);
     take(&table, take_byte(&table) - 1U); /* the lengths of the opcodes */
     read_entries(&table, offset_size, out);
     read_entries(&table, offset_size, out);

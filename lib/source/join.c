@@ -2,17 +2,18 @@
 
 #include "base/count.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static uint32_t copy_file(ph_source_map *into, const ph_source_file *file)
 {
+    assert(file && file->lines.count); /* it has a function */
     ph_source_file copy = *file;
-    copy.lines = (ph_id_list){0};
-    if (!PH_RESERVE(&copy.lines, file->lines.count))
+    size_t size = file->lines.count * sizeof *file->lines.items;
+    copy.lines = (ph_id_list){malloc(size), file->lines.count, file->lines.count};
+    if (!copy.lines.items)
         return PH_NONE;
-    copy.lines.count = file->lines.count;
-    if (copy.lines.count)
-        memcpy(copy.lines.items, file->lines.items, copy.lines.count * sizeof *copy.lines.items);
+    memcpy(copy.lines.items, file->lines.items, size);
     return ph_source_map_add_file(into, &copy);
 }
 
@@ -32,6 +33,7 @@ static bool copy_function(ph_source_map *into, const ph_source_map *from,
     uint32_t id = ph_source_map_find_file(into, file->path);
     if (id == PH_NONE && (id = copy_file(into, file)) == PH_NONE)
         return false;
+    assert(into->files.items && id < into->files.count);
     if (have_same_lines(&into->files.items[id], file)) {
         function.file = id;
         return ph_source_map_add_function(into, function);

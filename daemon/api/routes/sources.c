@@ -25,7 +25,7 @@ static void read_map(api_call *call)
         !request_label(req, "binary", request_parameter(req, "binary")))
         return;
     if (strcmp(owner_of(req).build, "all") == 0) {
-        request_accept(req, "build", "all", "the name of one build");
+        fail(&req->why, FAIL_BAD_PARAMETER, "a build cannot be named 'all', which selects");
         return;
     }
     ph_cursor body = ph_cursor_over(req->body, req->body_size);
