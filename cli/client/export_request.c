@@ -43,7 +43,8 @@ static void complain_of_unmapped(const ph_invocation *call, const ph_carried_bui
 }
 
 /* A build that was asked for by name, or is the only choice, is never left out. */
-static ph_exit put_builds(const ph_invocation *call, const ph_carried_builds *builds, ph_buffer *body)
+static ph_exit put_builds(const ph_invocation *call, const ph_carried_builds *builds,
+                          ph_buffer *body)
 {
     size_t mapped = 0;
     for (size_t i = 0; i < builds->count; i++)
@@ -85,7 +86,8 @@ ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, p
     const char *directory = ph_option_value(call, "source");
     ph_exit status = directory ? plan(call, directory, body) : PH_EXIT_DONE;
     if (status == PH_EXIT_DONE)
-        status = ph_request_init(request, call, body->size ? &ph_route_export_carried : &ph_route_export);
+        status = ph_request_init(request, call,
+                                 body->size ? &ph_route_export_carried : &ph_route_export);
     if (status != PH_EXIT_DONE)
         return status;
     ph_request_add_arguments(request, NULL);

@@ -57,13 +57,14 @@ static ph_exit run(const ph_invocation *call)
     double similarity = ph_weight_as_double(share);
     return ph_download_run(call, &(ph_download){.is_text = format && format->is_text,
                                                 .describe = describe,
-.init_request = ph_export_request_init,
+                                                .init_request = ph_export_request_init,
                                                 .min_similarity = given ? &similarity : NULL});
 }
 
 static const ph_option options[] = {
     {"source", "DIR", .help = "Move the samples to where their lines are in this source tree"},
-    {"allow-unmapped", .help = "With `--source`: export a build that has no source map as it is, with a warning"},
+    {"allow-unmapped",
+     .help = "With `--source`: export a build that has no source map as it is, with a warning"},
     {"if-similarity-below", "SHARE",
      .help =
          "Replace FILE only if the new profile's similarity to FILE is below SHARE, such as 0.95"},

@@ -117,7 +117,8 @@ static void expect_as_if_never_pushed(const history *self, unsigned step)
     }
     for (size_t i = 0; i < sizeof selections / sizeof *selections; i++) {
         const char *path =
-            format("/v1/profiles/app/export?format=extbinary&symbol_list=1&allow_outliers=1&%s", selections[i]);
+            format("/v1/profiles/app/export?format=extbinary&symbol_list=1&allow_outliers=1&%s",
+                   selections[i]);
         http_reply found = daemon_get(self->daemon, path);
         http_reply wanted = daemon_get(fresh, path);
         const char *place = format("step %u, %s", step, selections[i]);

@@ -10,8 +10,8 @@
 
 /* Start it zeroed. It is void after a failure. */
 typedef struct {
-    int64_t series;   /* that the search has come to */
-    total_info total; /* its id is 0 between two totals */
+    int64_t series;            /* that the search has come to */
+    total_info total;          /* its id is 0 between two totals */
     PH_ARRAY(int64_t) sources; /* the ids of windows and of shorter totals */
     bool shares_shapes;
     /* One chunk may be large, so a step can end after any source. */
