@@ -1117,6 +1117,7 @@ paths:
                               stayed: {type: number}
                               moved: {type: number}
                               dropped: {type: number}
+                              unsure: {type: number, description: In functions that may have another symbol now}
                               unmapped: {type: number, description: In functions that the moves do not list}
                               probes: {type: number, description: "Placed by probe, and so not moved"}
                               samples:
@@ -1125,6 +1126,7 @@ paths:
                                   stayed: {type: integer}
                                   moved: {type: integer}
                                   dropped: {type: integer}
+                                  unsure: {type: integer}
                                   unmapped: {type: integer}
                                   probes: {type: integer}
             ETag: {description: The same hash in quotes, schema: {type: string}}

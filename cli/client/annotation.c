@@ -134,12 +134,13 @@ static char *advise_recording(const annotator *self, const version *of)
                              "where DIR is the tree that BINARY was built from",
                              build, command);
     else if (!of->origin)
-        problem = ph_sprintf("%s is not in the binaries that are recorded for build %s; add the "
+        problem = ph_sprintf("%s is not in the binaries that are recorded for build %s, or its "
+                             "file was generated, huge or outside the tree; add the "
                              "function's program or library with %s",
                              self->name, build, command);
     else
         problem = ph_sprintf("%s is outside the tree that is recorded for build %s, as in a system "
-                             "header or a generated file; to record a tree that has the function, "
+                             "header; to record a tree that has the function, "
                              "run %s",
                              self->name, build, command);
     free(command);

@@ -20,6 +20,12 @@ typedef struct {
     bool is_search_cut_short;
 } tree_reader;
 
+/* A file in a map was within the limit, so a huge one is known to have changed. */
+static bool has_lost_old_lines(ph_source_status status)
+{
+    return status == PH_SOURCE_MISSING || status == PH_SOURCE_HUGE;
+}
+
 static void warn_of_file(tree_reader *reader, const char *path, ph_source_status status)
 {
     size_t known = reader->unread.count;
@@ -28,7 +34,7 @@ static void warn_of_file(tree_reader *reader, const char *path, ph_source_status
         return;
     char *problem = ph_source_tree_problem(reader->tree, path, status);
     ph_complain("warning: %s. %s", problem,
-                status == PH_SOURCE_MISSING
+                has_lost_old_lines(status)
                     ? "Its functions are looked for in the other files"
                     : "The samples of its functions keep their old line offsets");
     free(problem);
@@ -43,7 +49,7 @@ static ph_tree_file_status read_file(void *closure, const char *path, bool is_sa
         return PH_TREE_FILE_READ;
     if (is_sampled)
         warn_of_file(reader, path, status);
-    return status == PH_SOURCE_MISSING ? PH_TREE_FILE_MISSING : PH_TREE_FILE_UNKNOWN;
+    return has_lost_old_lines(status) ? PH_TREE_FILE_MISSING : PH_TREE_FILE_UNKNOWN;
 }
 
 static const char *const *list_files(void *closure, size_t *count)

@@ -6,6 +6,8 @@
 #include "common/memory.h"
 #include "proto/build_moves.h"
 
+#include <stdlib.h>
+
 static bool selects_all_builds(const ph_invocation *call)
 {
     for (size_t i = 0; i < call->settings.count; i++) {
@@ -80,11 +82,29 @@ static ph_exit plan(const ph_invocation *call, const char *directory, ph_buffer 
     return status;
 }
 
+void ph_export_body_drop_moved(ph_buffer *body)
+{
+    ph_build_moves_list builds = {0};
+    ph_buffer changed = {0};
+    must(ph_build_moves_split(ph_cursor_over(body->data, body->size), &builds, NULL) == PH_OK);
+    for (size_t i = 0; i < builds.count; i++) {
+        ph_line_moves moves;
+        must(ph_line_moves_read(builds.items[i].moves, &moves, NULL) == PH_OK);
+        moves.drops_moved = true;
+        ph_build_moves_put(&changed, builds.items[i].build, &moves);
+        ph_line_moves_clear(&moves);
+    }
+    must(!changed.failed);
+    free(builds.items);
+    ph_buffer_clear(body);
+    *body = changed;
+}
+
 ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, ph_buffer *body)
 {
     *request = (ph_request){0};
     const char *directory = ph_option_value(call, "source");
-    ph_exit status = directory ? plan(call, directory, body) : PH_EXIT_DONE;
+    ph_exit status = directory && !body->size ? plan(call, directory, body) : PH_EXIT_DONE;
     if (status == PH_EXIT_DONE)
         status = ph_request_init(request, call,
                                  body->size ? &ph_route_export_carried : &ph_route_export);

@@ -23,11 +23,16 @@ static void describe_carrying(json_object *carried)
         return;
     }
     ph_say("Of the samples, %s stayed in place, %s moved with their lines, and %s were dropped as "
-           "their lines are gone.",
+           "their lines are gone or cannot be told apart.",
            share_label(carried, "stayed").text, share_label(carried, "moved").text,
            share_label(carried, "dropped").text);
+    if (ph_member_count(samples, "unsure"))
+        ph_say("Another %s are in functions whose signature or scope has changed. The compiler "
+               "finds those samples only if the mangled name is the same; 'profhub match --source' "
+               "checks the new binary.",
+               share_label(carried, "unsure").text);
     if (ph_member_count(samples, "unmapped"))
-        ph_say("The other %s are in functions that no source map covers, and keep their old line "
+        ph_say("Another %s are in functions that no source map covers, and keep their old line "
                "offsets.",
                share_label(carried, "unmapped").text);
 }

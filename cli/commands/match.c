@@ -26,6 +26,7 @@ typedef struct {
     uint64_t top;
     PH_ARRAY(ph_elf_file) binaries;
     ph_source_tree tree; /* zeroed without --source */
+    ph_buffer moves;     /* the request's body */
     ph_profile *profile;
     json_object *answer;
 } matching;
@@ -38,40 +39,51 @@ static ph_exit read_options(matching *self)
     return ph_option_number(self->call, "top", 0, UINT64_MAX, &self->top);
 }
 
-static ph_exit accept_export(matching *self, const ph_buffer *content, const char *answer)
+static ph_exit read_export(const ph_buffer *content, ph_profile *profile)
 {
     /* The daemon has already applied its own limits, which may be wider than the defaults. */
     static const ph_limits widest = {SIZE_MAX / 4, UINT32_MAX, PH_DEPTH_CEILING};
-    ph_error err = {.message = "the reply has no Profhub-Answer header"};
-    self->profile = must_have(ph_profile_new());
-    self->answer = ph_json_parse_object(answer);
-    if (!self->answer ||
-        ph_profile_add(self->profile, content->data, content->size, &widest, &err) != PH_OK) {
-        ph_complain("cannot read the daemon's export: %s", err.message);
-        return PH_EXIT_FAILED;
-    }
-    json_object_object_del(self->answer, "sha256");
-    ph_reply_show_warnings(self->answer);
-    return PH_EXIT_DONE;
+    ph_error err;
+    if (ph_profile_add(profile, content->data, content->size, &widest, &err) == PH_OK)
+        return PH_EXIT_DONE;
+    ph_complain("cannot read the daemon's export: %s", err.message);
+    return PH_EXIT_FAILED;
 }
 
 /* The very file that a build would get, since its flags decide how clang looks names up. */
-static ph_exit fetch_profile(matching *self)
+static ph_exit fetch_export(matching *self, const char *accepted_refusal, ph_profile *profile,
+                            ph_buffer *answer)
 {
     ph_request request;
-    ph_buffer content = {0}, answer = {0}, body = {0};
-    ph_exit status = ph_export_request_init(&request, self->call, &body);
+    ph_buffer content = {0};
+    ph_exit status = ph_export_request_init(&request, self->call, &self->moves);
     if (status == PH_EXIT_DONE) {
+        request.accepted_refusal = accepted_refusal;
         ph_request_add(&request, "no_vtables", "true");
         ph_request_add(&request, "raw_counts", "true");
-        status = ph_request_stream(&request, ph_collect, &content, &answer);
+        status = ph_request_stream(&request, ph_collect, &content, answer);
     }
-    if (status == PH_EXIT_DONE)
-        status = accept_export(self, &content, ph_buffer_text(&answer));
+    if (status == PH_EXIT_DONE && (content.size || !accepted_refusal))
+        status = read_export(&content, profile);
     ph_buffer_clear(&content);
-    ph_buffer_clear(&answer);
-    ph_buffer_clear(&body);
     ph_request_clear(&request);
+    return status;
+}
+
+static ph_exit fetch_profile(matching *self)
+{
+    ph_buffer answer = {0};
+    self->profile = must_have(ph_profile_new());
+    ph_exit status = fetch_export(self, NULL, self->profile, &answer);
+    self->answer = status == PH_EXIT_DONE ? ph_json_parse_object(ph_buffer_text(&answer)) : NULL;
+    ph_buffer_clear(&answer);
+    if (self->answer) {
+        json_object_object_del(self->answer, "sha256");
+        ph_reply_show_warnings(self->answer);
+    } else if (status == PH_EXIT_DONE) {
+        ph_complain("cannot read the daemon's export: the reply has no Profhub-Answer header");
+        status = PH_EXIT_FAILED;
+    }
     return status;
 }
 
@@ -237,21 +249,47 @@ static bool scan_binary(const matching *self, scan_state *s, ph_elf_file *binary
     return scanned;
 }
 
+/* Either way, the caller clears the presence and frees the misfits. */
+static bool measure(const matching *self, const ph_profile *profile, scan_state *s, ph_match *match)
+{
+    must(ph_presence_init(&s->presence, profile));
+    for (size_t i = 0; i < self->binaries.count; i++)
+        if (!scan_binary(self, s, &self->binaries.items[i]))
+            return false;
+    /* Programs from clang and rustc name GCC too, for the C library's start files. */
+    ph_presence_settle(&s->presence, s->names_gcc && !s->names_llvm);
+    must(ph_match_measure(&s->presence, s->has_stripped_file, match));
+    return true;
+}
+
+/* Counts the samples that have moved among those that apply by name. The daemon's count also has
+ * those that are lost by name, so then the samples that stayed are matched on their own. */
+static bool count_moved(matching *self, const ph_match *match, uint64_t *moved)
+{
+    *moved = carried_samples(self, "moved");
+    if (!carried_samples(self, "unsure") && (!*moved || !match->misfits.count))
+        return true;
+    ph_profile *stayed = must_have(ph_profile_new());
+    scan_state s = {0};
+    ph_match of_stayed = {0};
+    ph_export_body_drop_moved(&self->moves);
+    bool measured = fetch_export(self, "empty_selection", stayed, NULL) == PH_EXIT_DONE &&
+                    measure(self, stayed, &s, &of_stayed);
+    *moved = ph_count_less(ph_match_applied(match), ph_match_applied(&of_stayed));
+    free(of_stayed.misfits.items);
+    ph_presence_clear(&s.presence);
+    ph_profile_free(stayed);
+    return measured;
+}
+
 static ph_exit compare(matching *self)
 {
     scan_state s = {0};
     ph_match match = {0};
+    uint64_t moved;
     ph_exit status = PH_EXIT_FAILED;
-    must(ph_presence_init(&s.presence, self->profile));
-    bool scanned = true;
-    for (size_t i = 0; i < self->binaries.count && scanned; i++)
-        scanned = scan_binary(self, &s, &self->binaries.items[i]);
-    if (scanned) {
-        /* Programs from clang and rustc name GCC too, for the C library's start files. */
-        ph_presence_settle(&s.presence, s.names_gcc && !s.names_llvm);
-        must(ph_match_measure(&s.presence, s.has_stripped_file, &match));
-        ph_match_count_misplaced(&match, carried_samples(self, "moved"),
-                                 carried_samples(self, "dropped"));
+    if (measure(self, self->profile, &s, &match) && count_moved(self, &match, &moved)) {
+        ph_match_count_misplaced(&match, moved, carried_samples(self, "dropped"));
         status = conclude(self, &match, !s.has_linked_file);
     }
     free(match.misfits.items);
@@ -277,6 +315,7 @@ static ph_exit run(const ph_invocation *call)
     if (status == PH_EXIT_DONE)
         status = compare(&self);
     ph_source_tree_close(&self.tree);
+    ph_buffer_clear(&self.moves);
     json_object_put(self.answer);
     ph_profile_free(self.profile);
     for (size_t i = 0; i < self.binaries.count; i++)

@@ -4,6 +4,7 @@
 #include "cli/files/source_check.h"
 #include "cli/files/source_paths.h"
 #include "common/memory.h"
+#include "model/names.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,6 +23,7 @@ typedef struct {
     const char *binary;
     ph_source_record out;
     problem problems[PROBLEMS];
+    ph_id_list unrecorded; /* functions that have no lines, and are not the system's */
 } recorder;
 
 /* One file, and the functions that start in it. */
@@ -129,14 +131,30 @@ static void record_file(recorder *r, file_at_hand *file)
             function.file = file->id;
             function.first_line = from->first_line;
             function.last_line = (uint32_t)MIN(from->last_line, lines->count);
-        } else if (lines && !has_misplaced) {
+        } else if (file->path || !ph_is_system_source(file->entry->path)) {
+            if (lines && !has_misplaced)
+                note_misplaced(r, file, from);
             has_misplaced = true;
-            note_misplaced(r, file, from);
+            PH_APPEND(&r->unrecorded, file->functions[i]);
+            continue;
         }
         must(ph_source_map_add_function(&r->out.map, function));
     }
     ph_buffer_clear(&file->text);
     free((void *)file->lines.items);
+}
+
+/* A function in the map counts as unchanged if it has no file. So these stay out of the map, unless
+ * they make the symbol of another function ambiguous. */
+static void mark_shared_symbols(recorder *r)
+{
+    for (size_t i = 0; i < r->unrecorded.count; i++) {
+        const ph_debug_function *from = &r->sources->functions.items[r->unrecorded.items[i]];
+        if (ph_source_map_find(&r->out.map, ph_guid_of(from->symbol, strlen(from->symbol))))
+            must(ph_source_map_add_function(
+                &r->out.map, (ph_source_function){from->symbol, from->name, .file = PH_NONE}));
+    }
+    free(r->unrecorded.items);
 }
 
 static int compare_places(const void *left, const void *right, void *closure)
@@ -192,6 +210,7 @@ ph_source_record ph_source_record_make(const ph_debug_sources *sources, const ph
 {
     recorder r = {sources, tree, .binary = binary};
     record_files(&r);
+    mark_shared_symbols(&r);
     r.out.is_elsewhere = !r.problems[DIFFERENT].files && !r.out.map.files.count;
     if (r.problems[DIFFERENT].files)
         r.out.refusal = describe(&r.problems[DIFFERENT], "");

@@ -143,11 +143,9 @@ void carried_put_report(const carried_selection *self, query *q)
     const struct {
         const char *key;
         uint64_t samples;
-    } parts[] = {{"stayed", report->stayed},
-                 {"moved", report->moved},
-                 {"dropped", report->dropped},
-                 {"unmapped", report->unmapped},
-                 {"probes", report->probes}};
+    } parts[] = {{"stayed", report->stayed},     {"moved", report->moved},
+                 {"dropped", report->dropped},   {"unsure", report->unsure},
+                 {"unmapped", report->unmapped}, {"probes", report->probes}};
     json_object *shares = put_object(q->reply, "carried");
     for (size_t i = 0; i < PH_LENGTH(parts); i++)
         put_share(shares, parts[i].key, parts[i].samples, ph_carry_report_total(report));

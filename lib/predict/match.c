@@ -153,7 +153,6 @@ bool ph_match_measure(const ph_presence *presence, bool is_stripped, ph_match *m
 void ph_match_count_misplaced(ph_match *match, uint64_t moved, uint64_t changed)
 {
     uint64_t lost_by_name = ph_match_total(match) - ph_match_applied(match);
-    /* Which samples moved is not known, so assume the worst: those that would otherwise apply. */
     for (ph_fit fit = PH_FIT_MATCHING; fit <= PH_FIT_ASSUMED; fit++) {
         uint64_t left = ph_count_less(match->samples[fit], moved - match->moved);
         match->moved += match->samples[fit] - left;

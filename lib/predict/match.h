@@ -41,7 +41,8 @@ typedef struct {
 bool ph_match_measure(const ph_presence *presence, bool is_stripped, ph_match *match);
 
 /* For the match of a carried profile: counts as lost what the profile would misplace if it were not
- * carried. `changed` samples were dropped on the way, and `moved` ones are among those measured. */
+ * carried. `changed` samples were dropped on the way, and `moved` ones are among those that apply.
+ */
 void ph_match_count_misplaced(ph_match *match, uint64_t moved, uint64_t changed);
 
 uint64_t ph_match_total(const ph_match *match);

@@ -329,6 +329,7 @@ void ph_file_versions_clear(ph_file_versions *file)
 {
     ph_line_table_clear(&file->old);
     ph_outline_clear(&file->new);
+    free(file->first_lines.items);
     free(file->partners);
     *file = (ph_file_versions){0};
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *path;
     ph_line_table old;
+    ph_id_list first_lines; /* the numbers of the old lines where functions started, ascending */
     ph_outline new;
     uint32_t *partners; /* of the old lines in a diff of the whole file; NULL until needed */
 } ph_file_versions;

@@ -1,6 +1,7 @@
-/* moves.c: the encoding is a count of functions and then, for each, its GUID in 8 bytes, its fate,
- * its new symbol up to a NUL, its two first lines, and a count of runs with three numbers each.
- * Numbers are ULEB128, and offsets are zigzag-encoded first. */
+/* moves.c: the encoding is a count of functions and then, for each, its GUID in 8 bytes, its fate
+ * plus any SYMBOL_UNSURE, its new symbol up to a NUL, its two first lines, and a count of runs with
+ * three numbers each. DROPS_MOVED may follow the last. Numbers are ULEB128, and offsets are
+ * zigzag-encoded first. */
 #include "source/moves.h"
 
 #include "base/count.h"
@@ -11,7 +12,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { OFFSET_RANGE = 1 << 16 };
+enum { OFFSET_RANGE = 1 << 16, SYMBOL_UNSURE = 4, DROPS_MOVED = 1 };
 
 static int compare_guids(const void *a, const void *b, void *unused)
 {
@@ -115,7 +116,7 @@ void ph_line_moves_put(ph_buffer *out, const ph_line_moves *moves)
         const ph_function_move *move = &moves->functions.items[i];
         const char *symbol = move->new_symbol ? move->new_symbol : "";
         ph_put_u64(out, move->guid);
-        ph_put_varint(out, move->fate);
+        ph_put_varint(out, move->fate + (move->is_symbol_unsure ? SYMBOL_UNSURE : 0U));
         ph_put_bytes(out, symbol, strlen(symbol) + 1);
         ph_put_varint(out, move->old_first_line);
         ph_put_varint(out, move->new_first_line);
@@ -127,6 +128,8 @@ void ph_line_moves_put(ph_buffer *out, const ph_line_moves *moves)
             ph_put_varint(out, move->runs.items[k].length);
         }
     }
+    if (moves->drops_moved)
+        ph_put_varint(out, DROPS_MOVED);
 }
 
 static ph_status refuse(const ph_function_move *move, const char *problem, ph_error *err)
@@ -167,6 +170,8 @@ static ph_status read_function(ph_cursor *in, ph_arena *strings, ph_function_mov
 {
     move->guid = ph_get_u64(in);
     uint64_t fate = ph_get_varint(in);
+    move->is_symbol_unsure = fate & SYMBOL_UNSURE;
+    fate &= ~(uint64_t)SYMBOL_UNSURE;
     size_t length = 0;
     const char *symbol = ph_get_string(in, &length);
     uint64_t old_line = ph_get_varint(in);
@@ -200,7 +205,8 @@ ph_status ph_line_moves_read(ph_cursor in, ph_line_moves *out, ph_error *err)
         if (status != PH_OK)
             return status;
     }
-    if (in.fault || ph_cursor_left(&in))
+    out->drops_moved = !in.fault && ph_cursor_left(&in) && *in.at == DROPS_MOVED;
+    if (in.fault || ph_cursor_left(&in) > (size_t)out->drops_moved)
         return ph_fail(err, PH_EFORMAT, "the line moves %s",
                        in.fault ? "are cut short" : "have bytes after their last function");
     ph_line_moves_sort(out);

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t guid; /* of its old symbol */
     ph_function_fate fate;
     const char *new_symbol; /* or NULL */
+    bool is_symbol_unsure;  /* so the compiler may not find the samples */
     /* Line 0 is stored as the offset -first_line, so it moves too. Both are 0 if unknown. */
     uint32_t old_first_line;
     uint32_t new_first_line;
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     PH_ARRAY(ph_function_move) functions;
     ph_arena strings;
+    bool drops_moved; /* to leave only the samples that a plain export has in the right place */
 } ph_line_moves;
 
 /* Call this after adding the last function, and before finding any. */

@@ -40,8 +40,7 @@ static bool starts_with(ph_word word, const char *text)
 /* The state of the one pass over a file's lines. */
 typedef struct {
     ph_outline *outline;
-    ph_id_list outer_braces; /* for each brace, the one that it is in */
-    ph_id_list conditions;   /* for each #if that is open, the brace that was open there */
+    ph_id_list conditions; /* for each #if that is open, the brace that was open there */
     uint32_t open_brace;
     bool in_directive, is_renumbered;
 } scanner;
@@ -52,12 +51,12 @@ static bool scan_braces(scanner *s, uint32_t start, uint32_t end)
     for (uint32_t at = start; at < end; at++) {
         if (o->code.bare.data[at] == '{') {
             if (!PH_PUSH(&o->opening_braces, at) || !PH_PUSH(&o->closing_braces, PH_NONE) ||
-                !PH_PUSH(&s->outer_braces, s->open_brace))
+                !PH_PUSH(&o->outer_braces, s->open_brace))
                 return false;
             s->open_brace = (uint32_t)o->opening_braces.count - 1;
         } else if (o->code.bare.data[at] == '}' && s->open_brace != PH_NONE) {
             o->closing_braces.items[s->open_brace] = at;
-            s->open_brace = s->outer_braces.items[s->open_brace];
+            s->open_brace = o->outer_braces.items[s->open_brace];
         }
     }
     return true;
@@ -263,7 +262,6 @@ bool ph_outline_init(ph_outline *outline, const char *path, const char *text, si
     for (uint32_t line = 0; ok && line < outline->lines.count; line++)
         ok = add_definitions(outline, line);
     free(fingerprints.items);
-    free(s.outer_braces.items);
     free(s.conditions.items);
     return ok;
 }
@@ -277,6 +275,7 @@ void ph_outline_clear(ph_outline *outline)
     free(outline->weights);
     free(outline->opening_braces.items);
     free(outline->closing_braces.items);
+    free(outline->outer_braces.items);
     free(outline->definitions.items);
     ph_index_clear(&outline->by_name);
     *outline = (ph_outline){0};

@@ -25,7 +25,8 @@ typedef struct {
     uint32_t *starts;    /* of each line in the code, and the code's size */
     uint8_t *weights;    /* of each line, as ph_line_weight */
     ph_id_list opening_braces, closing_braces; /* places in the code; PH_NONE if never closed */
-    bool is_renumbered; /* by #line; `lines` lacks the lines that have another number */
+    ph_id_list outer_braces; /* for each brace, the one that it is in, or PH_NONE */
+    bool is_renumbered;      /* by #line; `lines` lacks the lines that have another number */
     PH_ARRAY(ph_definition) definitions;
     ph_index by_name;
 } ph_outline;

@@ -1,6 +1,7 @@
 #include "source/plan.h"
 
 #include "base/digest.h"
+#include "source/identity.h"
 #include "source/runs.h"
 #include "source/symbols.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     PH_ARRAY(ph_file_versions *) searched; /* the other files that something was found in */
     PH_ARRAY(definition) definitions;      /* of the files that have changed */
     ph_id_list missing;                    /* definitions that are not in their own file */
+    PH_ARRAY(const char *) lost_lambdas;   /* symbols that may be another lambda's now */
     ph_buffer text, symbol;
 } planner;
 
@@ -133,6 +135,8 @@ static void plan_file(planner *p, const uint32_t *symbols, size_t count)
         return;
     for (size_t i = 0; i < count && !has_changed; i++)
         add_plain_move(p, function_at(p, symbols[i]), PH_FUNCTION_KEPT, file->path);
+    for (size_t i = 0; i < count && has_changed; i++)
+        check(p, PH_PUSH(&file->first_lines, function_at(p, symbols[i])->first_line));
     for (size_t start = 0, end = 0; start < count && has_changed; start = end) {
         while (end < count && by_place(&symbols[start], &symbols[end], p) == 0)
             end++;
@@ -317,17 +321,24 @@ static bool set_new_symbol(planner *p, const definition *d, const char *symbol,
 
 static void add_moves(planner *p, const definition *d)
 {
+    const char *symbol = function_at(p, d->symbols[0])->symbol;
+    bool is_lambda = ph_is_lambda(symbol, d->old.name);
+    bool is_found =
+        d->place.file && (!is_lambda || ph_lambda_keeps_number(&p->locator, &d->old, d->place));
     ph_function_move shared = {0};
-    if (d->place.file)
-        ph_move_from_place(&p->locator, &d->old, function_at(p, d->symbols[0])->symbol, d->place,
-                           &shared);
+    if (is_found) {
+        ph_move_from_place(&p->locator, &d->old, symbol, d->place, &shared);
+        shared.is_symbol_unsure = ph_symbol_may_differ(&p->locator, &d->old, symbol, d->place);
+    } else if (is_lambda) {
+        check(p, PH_PUSH(&p->lost_lambdas, symbol));
+    }
     for (size_t i = 0; i < d->symbol_count; i++) {
         const ph_source_function *function = function_at(p, d->symbols[i]);
         ph_function_move move = shared;
         move.guid = function->guid;
         move.runs.items = NULL;
         move.runs.capacity = 0;
-        if (!d->place.file || !set_new_symbol(p, d, function->symbol, &move)) {
+        if (!is_found || !set_new_symbol(p, d, function->symbol, &move)) {
             add_plain_move(p, function, PH_FUNCTION_GONE, NULL);
         } else if (check(p, PH_RESERVE(&move.runs, move.runs.count) &&
                                 PH_PUSH(&p->out->functions, move))) {
@@ -338,6 +349,24 @@ static void add_moves(planner *p, const definition *d)
         }
     }
     free(shared.runs.items);
+}
+
+/* The instance of a template for a lambda has the lambda's number too, in whatever file it is. */
+static void drop_users_of_lost_lambdas(planner *p)
+{
+    for (size_t i = 0; i < p->out->functions.count && p->lost_lambdas.count; i++) {
+        ph_function_move *move = &p->out->functions.items[i];
+        const ph_source_function *function = ph_source_map_find(p->map, move->guid);
+        if (!ph_symbol_has_lambda_type(function->symbol) ||
+            ph_is_lambda(function->symbol, function->name))
+            continue;
+        for (size_t k = 0; k < p->lost_lambdas.count && move->fate != PH_FUNCTION_GONE; k++) {
+            if (ph_symbol_may_use_lambda(function->symbol, p->lost_lambdas.items[k])) {
+                free(move->runs.items);
+                *move = (ph_function_move){.guid = function->guid, .fate = PH_FUNCTION_GONE};
+            }
+        }
+    }
 }
 
 static void clear_planner(planner *p)
@@ -353,6 +382,7 @@ static void clear_planner(planner *p)
     free(p->sorted.items);
     free(p->definitions.items);
     free(p->missing.items);
+    free((void *)p->lost_lambdas.items);
     ph_buffer_clear(&p->text);
     ph_buffer_clear(&p->symbol);
     ph_locator_clear(&p->locator);
@@ -371,6 +401,7 @@ ph_status ph_plan_moves(const ph_source_map *map, const ph_new_tree *tree, ph_li
         search_tree(&p);
     for (size_t i = 0; i < p.definitions.count && !p.locator.failed; i++)
         add_moves(&p, &p.definitions.items[i]);
+    drop_users_of_lost_lambdas(&p);
     bool failed = p.locator.failed;
     if (is_cut_short)
         *is_cut_short = p.has_unsearched_files && p.missing.count;

@@ -27,6 +27,7 @@ typedef struct {
 uint64_t ph_carry_report_total(const ph_carry_report *report)
 {
     uint64_t mapped = ph_count_add(ph_count_add(report->stayed, report->moved), report->dropped);
+    mapped = ph_count_add(mapped, report->unsure);
     return ph_count_add(mapped, ph_count_add(report->unmapped, report->probes));
 }
 
@@ -41,7 +42,7 @@ static carried_name carry_name(carrier *c, const ph_name *name, ph_names *into)
     const char *suffix;
     const ph_function_move *move =
         ph_line_moves_find_name(c->moves, name->guid, name->text, &suffix);
-    if (move && move->fate == PH_FUNCTION_GONE)
+    if (move && (move->fate == PH_FUNCTION_GONE || (move->new_symbol && c->moves->drops_moved)))
         return (carried_name){move, PH_NONE};
     uint32_t id = PH_NONE;
     if (move && move->new_symbol) {
@@ -65,6 +66,7 @@ static bool carry_location(const carrier *c, uint32_t function, ph_location *loc
 {
     uint32_t offset = ph_location_offset(*location);
     bool kept = ph_move_offset(c->names[function].move, &offset);
+    kept &= !c->moves->drops_moved || offset == ph_location_offset(*location);
     *location = ph_location_at(offset, ph_location_discriminator(*location));
     return kept;
 }
@@ -75,7 +77,7 @@ static uint64_t part_of(uint64_t samples, uint64_t part, uint64_t whole)
 }
 
 /* Reports the samples of the node's own lines, and returns how many of them are dropped. */
-static uint64_t report_lines(carrier *c, const ph_node *node, bool moved)
+static uint64_t report_lines(carrier *c, const ph_node *node, bool moved, bool unsure)
 {
     uint64_t own = node->total;
     uint64_t all = 0;
@@ -98,6 +100,10 @@ static uint64_t report_lines(carrier *c, const ph_node *node, bool moved)
     uint64_t misplaced =
         moved || dropped == own ? own : part_of(own, ph_count_add(gone, shifted), all);
     count(&c->report->dropped, dropped);
+    if (unsure) {
+        count(&c->report->unsure, own - dropped);
+        return dropped;
+    }
     count(&c->report->moved, misplaced - dropped);
     count(function->move ? &c->report->stayed : &c->report->unmapped, own - misplaced);
     return dropped;
@@ -105,20 +111,23 @@ static uint64_t report_lines(carrier *c, const ph_node *node, bool moved)
 
 static void keep_without_call(carrier *c, const ph_node *inlinee)
 {
-    if (inlinee->attributes & PH_DUPLICATED_INTO_BASE)
+    if (inlinee->attributes & PH_DUPLICATED_INTO_BASE || c->moves->drops_moved)
         count(&c->report->dropped, inlinee->total);
     else if (inlinee->total)
         c->rewriter.failed |= !PH_PUSH(&c->without_call, inlinee);
 }
 
 /* Returns a settled node that nothing points to yet, or NULL if no sample is left. `moved` says
- * whether the calls that lead to the node have moved. */
-static ph_node *carry_node(carrier *c, const ph_node *from, bool moved)
+ * whether the calls that lead to the node have moved, and `unsure` whether a function around it may
+ * have another symbol. */
+static ph_node *carry_node(carrier *c, const ph_node *from, bool moved, bool unsure)
 {
     ph_profile *profile = c->rewriter.profile;
     uint32_t name = c->names[from->name].name;
     moved |= name != from->name;
-    uint64_t lost = report_lines(c, from, moved);
+    const ph_function_move *move = c->names[from->name].move;
+    unsure |= move && move->is_symbol_unsure;
+    uint64_t lost = report_lines(c, from, moved, unsure);
     ph_node *node = name == PH_NONE ? NULL : ph_node_new_inlinee(profile, NULL, 0, name);
     c->rewriter.failed |= name != PH_NONE && !(node && ph_node_reserve(profile, node, from->count));
     bool had_counts = false;
@@ -134,7 +143,8 @@ static ph_node *carry_node(carrier *c, const ph_node *from, bool moved)
             if (!kept)
                 keep_without_call(c, old->inlinee);
             entry.inlinee =
-                kept ? carry_node(c, old->inlinee, moved || entry.location != old->location) : NULL;
+                kept ? carry_node(c, old->inlinee, moved || entry.location != old->location, unsure)
+                     : NULL;
             kept = entry.inlinee;
             count(&lost, old->inlinee->total - (kept ? entry.inlinee->total : 0));
             if (kept) {
@@ -196,7 +206,11 @@ static void carry_records(carrier *c)
     for (size_t i = 0; done && i < source->contexts.count && !c->rewriter.failed; i++) {
         const ph_context *old = &source->contexts.items[i];
         done[i] = carry_context(c, old, done);
-        ph_node *record = old->record ? carry_node(c, old->record, done[i].moved) : NULL;
+        if (old->record && done[i].moved && c->moves->drops_moved) {
+            count(&c->report->dropped, old->record->total);
+            continue;
+        }
+        ph_node *record = old->record ? carry_node(c, old->record, done[i].moved, false) : NULL;
         if (!record)
             continue;
         if (old->parent != PH_NONE &&
@@ -209,7 +223,7 @@ static void carry_records(carrier *c)
     /* The list grows meanwhile. The compiler does the same with what it does not inline again. */
     for (size_t i = 0; i < c->without_call.count && !c->rewriter.failed; i++) {
         const ph_node *inlinee = c->without_call.items[i];
-        ph_node *record = carry_node(c, inlinee, true);
+        ph_node *record = carry_node(c, inlinee, true, false);
         if (!record)
             continue;
         record->head = ph_head_estimate(source, inlinee, NULL);

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t stayed;
     uint64_t moved;    /* its line, its name, or a call that it is under */
     uint64_t dropped;  /* its line or its function is gone */
+    uint64_t unsure;   /* its function, or one that it is inlined into, may have another symbol */
     uint64_t unmapped; /* left as it is, since the moves do not list its function */
     uint64_t probes;   /* left as it is, since probes are not placed by line */
 } ph_carry_report;

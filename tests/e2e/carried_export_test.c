@@ -39,7 +39,7 @@ Test(carried_export, the_cache_and_the_etag_follow_the_moves)
     http_reply same = post(daemon, "format=text", &body, known);
     expect_count(same.status, 304);
     expect_field(parse_json(http_header(same, "Profhub-Answer")), "/carried/samples",
-                 "{'stayed':10,'moved':20,'dropped':10,'unmapped':0,'probes':0}");
+                 "{'stayed':10,'moved':20,'dropped':10,'unsure':0,'unmapped':0,'probes':0}");
 
     add_moves(&body, "1", MOVES(EDITED("f", {1, 1, 1})));
     expect_contains(http_header(post(daemon, "", &body, NULL), "Profhub-Answer"),

@@ -227,7 +227,7 @@ Test(source_maps, a_file_that_cannot_be_used_is_named_and_left_out)
         const char *build = format("b%zu", i);
         shell(cases[i].change);
         expect_contains(pushed(PUSH(daemon, build, "app")), cases[i].message);
-        expect_contains(places_of(daemon, build, samples), "square elsewhere\nwork src/app.c:4\n");
+        expect_contains(places_of(daemon, build, samples), "main src/app.c:12\nwork src/app.c:4\n");
     }
     finish(daemon);
 }

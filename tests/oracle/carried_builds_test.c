@@ -1,4 +1,5 @@
 /* export --source and match --source, with source maps of real binaries from clang and GCC. */
+#include "base/array.h"
 #include "support/sampled.h"
 #include "support/sanitizers.h"
 
@@ -157,5 +158,59 @@ Test(carried_builds, match_says_what_it_has_compared)
     expect_field(answer, "/verdict", "'changed_code'");
     expect_field(answer, "/samples/changed", "10000");
     expect_field(answer, "/total_samples", "39100");
+    daemon_stop(daemon);
+}
+
+Test(carried_builds, match_counts_a_sample_that_is_moved_and_missing_once)
+{
+    const char *old = build_tree("old", old_source, "clang-22");
+    const char *new = build_tree("new", new_source, "clang-22");
+    run_ok(ARGS("env", "-C", new, "clang-22", "-O2", "-g", "-Dpick=choose", "app.c", "-o", "app"));
+    test_daemon *daemon = daemon_start(NULL);
+    record(daemon, old, format("%sleft:50000:1\n 0: 50000\n", old_samples));
+    json_object *answer =
+        parse_json(cli_ok(daemon, "match", "app", program_in(new), "--source", new, "--json").out);
+    expect_field(answer, "/samples/matching", "50000");
+    expect_field(answer, "/samples/missing", "39100");
+    expect_field(answer, "/samples/moved", "0");
+    daemon_stop(daemon);
+}
+
+static json_object *carry_report(const test_daemon *daemon, const char *tree)
+{
+    return parse_json(
+        cli_ok(daemon, "export", "app", "-o", temp_path("out"), "--source", tree, "--json").out);
+}
+
+Test(carried_builds, a_changed_signature_is_unsure_until_match_sees_the_binary)
+{
+    const char *form = "int rand(void);\n__attribute__((overloadable)) int pick(%s)\n{\n%s    "
+                       "return rand() * 7;\n}\nint main(void) {}\n";
+    const char *old = build_tree("old", format(form, "int x", ""), "clang-22");
+    test_daemon *daemon = daemon_start(NULL);
+    record(daemon, old, "_Z4picki:900:1\n 2: 900\n");
+    const char *const cases[][3] = {
+        {"long x", "", "missing"}, {"int y", "", "matching"}, {"int y", "\n", "moved"}};
+    for (size_t i = 0; i < PH_LENGTH(cases); i++) {
+        const char *new =
+            build_tree(cases[i][2], format(form, cases[i][0], cases[i][1]), "clang-22");
+        expect_field(carry_report(daemon, new), "/carried/unsure", "1.000000");
+        run_result match =
+            cli_ok(daemon, "match", "app", program_in(new), "--source", new, "--json");
+        expect_field(parse_json(match.out), format("/samples/%s", cases[i][2]), "900");
+    }
+    daemon_stop(daemon);
+}
+
+Test(carried_builds, the_samples_of_a_file_that_was_not_read_have_not_stayed)
+{
+    const char *header = temp_text("made.h", "int made(void)\n{\n    return 7;\n}\n");
+    const char *tree =
+        build_tree("old", format("#include \"%s\"\n%s", header, old_source), "clang-22");
+    test_daemon *daemon = daemon_start(NULL);
+    record(daemon, tree, format("%smade:900:1\n 2: 900\n", old_samples));
+    run_ok(ARGS("truncate", "-s", "65M", format("%s/app.c", tree)));
+    expect_field(carry_report(daemon, tree), "/carried/samples",
+                 "{'stayed':0,'moved':0,'dropped':39100,'unsure':0,'unmapped':900,'probes':0}");
     daemon_stop(daemon);
 }

@@ -251,8 +251,9 @@ Test(carried_source, a_sampled_file_that_cannot_be_read_is_named)
     for (size_t i = 0; i < sizeof causes / sizeof *causes; i++) {
         run_result result = export_text(daemon, directories[2 + i]);
         expect_contains(result.err, causes[i]);
-        expect_contains(result.err, "keep their old line offsets");
-        expect_text(result.out, plain);
+        bool is_huge = strcmp(directories[2 + i], "huge") == 0;
+        expect_contains(result.err, is_huge ? "are looked for" : "keep their old line offsets");
+        expect_text(result.out, is_huge ? missing.out : plain);
     }
     daemon_stop(daemon);
 }

@@ -379,3 +379,57 @@ Test(plan, finds_exactly_the_lines_that_random_edits_have_left)
         }
     }
 }
+
+static bool is_unsure(const char *symbol, const char *old, uint32_t first, const char *new)
+{
+    ph_source_map *map = map_of(old);
+    add(map, symbol, "f", first, first + 5);
+    const ph_function_move *move = move_of(plan(map, "src/a.c", new), symbol);
+    cr_assert_neq(move->fate, PH_FUNCTION_GONE);
+    return move->is_symbol_unsure;
+}
+
+Test(plan, doubts_a_mangled_symbol_whose_signature_or_scope_has_changed)
+{
+    cr_expect(is_unsure("_Z1fi", F, 1, "int f(long n)\n" BODY));
+    cr_expect(
+        is_unsure("_Z1fii", "int f(int m,\nint n)\n" BODY, 1, "int f(int m,\nlong n)\n" BODY));
+    cr_expect(is_unsure("_Z1fi", F, 1, "namespace {\n" F "}\n"));
+    cr_expect(is_unsure("_ZN3geo1fEi", "namespace geo {\n" F "}\n", 2, F));
+    cr_expect(
+        is_unsure("_ZN3geo1fEi", "namespace geo {\n" F "}\n", 2, "namespace map {\n" F "}\n"));
+    cr_expect(is_unsure("_ZN1A1fEi", "struct A {\n" F "};\n", 2, "struct B {\n" F "};\n"));
+
+    cr_expect_not(is_unsure("f", F, 1, "int f(long n)\n" BODY));
+    cr_expect_not(is_unsure("_Z1fi", F, 1, "namespace geo {\n" G "}\n" F));
+    cr_expect_not(is_unsure("_ZN3BoxIiE1fEi", "template <class T> class Box {\n" F "};\n", 2,
+                            "template <class T> class API Box final : Base {\nint more;\n" F
+                            "};\n"));
+}
+
+#define UP "run([&] {\nup(1);\n});\n"
+#define DOWN "run([=] {\ndown(1);\n});\n"
+
+/* The moves of DOWN, and then the fate of a template's instance for it. */
+static const char *carry_second_lambda(const char *body)
+{
+    const char *second = "_ZZ1gvENK3$_1clEv", *user = "_Z3runIZ1gvE3$_1EvT_";
+    ph_source_map *map = map_of("void g() {\n" UP DOWN "}\n");
+    add(map, "_Z1gv", "g", 1, 8);
+    add(map, "_ZZ1gvENK3$_0clEv", "operator()", 2, 4);
+    add(map, second, "operator()", 5, 7);
+    cr_assert(ph_source_map_add_function(map, (ph_source_function){user, "run", .file = PH_NONE}));
+    const ph_line_moves *moves = plan(map, "src/a.c", format("void g() {\n%s}\n", body));
+    return format("%s, %s", describe(move_of(moves, second), 5, 7),
+                  move_of(moves, user)->fate == PH_FUNCTION_GONE ? "gone" : "kept");
+}
+
+Test(plan, leaves_out_a_lambda_that_may_have_another_number)
+{
+    expect_text(carry_second_lambda(DOWN), "gone, gone");
+    expect_text(carry_second_lambda(DOWN UP), "gone, gone");
+    expect_text(carry_second_lambda("auto h = [](int) {};\n" UP DOWN), "gone, gone");
+    expect_text(carry_second_lambda("a[0] = 1;\n" UP DOWN), "6 7 8, kept");
+    expect_text(carry_second_lambda("run([&] {\nup(2);\n});\n" DOWN), "5 6 7, kept");
+    expect_text(carry_second_lambda(UP DOWN "run([] {});\n"), "5 6 7, kept");
+}
