@@ -62,7 +62,8 @@ static bool may_be_macro(const char *word, size_t length)
         if (is_word(word, length, keywords[i]))
             return false;
     const char *next = word + length + strspn(word + length, " \t");
-    return isupper((unsigned char)*word) || *next == '(' || (*next == '!' && next[1] != '=');
+    return isupper((unsigned char)word[*word == '_']) || *next == '(' ||
+           (*next == '!' && next[1] != '=');
 }
 
 ph_start_evidence ph_source_line_starts(const char *line, const char *name)
@@ -74,7 +75,8 @@ ph_start_evidence ph_source_line_starts(const char *line, const char *name)
         size_t length = word_length(at);
         if (length && is_word(at, length, name))
             return PH_START_NAMED;
-        is_possible |= length && may_be_macro(at, length);
+        /* An inherited constructor has its base's name, which "using base::base;" may not spell. */
+        is_possible |= length && (may_be_macro(at, length) || is_word(at, length, "using"));
         at += length ? length : 1;
     }
     return is_possible ? PH_START_POSSIBLE : PH_START_IMPOSSIBLE;

@@ -195,6 +195,20 @@ Test(source_maps, another_tree_is_refused_by_name_and_nothing_is_stored)
     expect_text(store_sql(daemon->database, "SELECT count(*) FROM source_maps"), "0\n");
 }
 
+Test(source_maps, an_inherited_constructor_does_not_make_the_tree_another)
+{
+    test_daemon *daemon = start_with_tree(NULL);
+    temp_text("tree/heir.cpp", "struct first { first(int) {} };\n"
+                               "typedef first base;\n"
+                               "struct heir : base {\n"
+                               "    using base::base;\n"
+                               "};\n"
+                               "int main() { heir made(1); }\n");
+    shell("cd tree; " CLANG "-O0 -gdwarf-4 -gline-tables-only heir.cpp -o ../heir");
+    expect_contains(pushed(PUSH(daemon, "v1", "heir")), "not verified");
+    finish(daemon);
+}
+
 Test(source_maps, crlf_and_a_byte_order_mark_make_no_other_file)
 {
     test_daemon *daemon = start_with_tree(NULL);
