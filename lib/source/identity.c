@@ -196,6 +196,8 @@ static ph_word lambda_mark(const char *symbol)
 
 bool ph_symbol_has_lambda_type(const char *symbol)
 {
+    if (starts_with(symbol, "_R"))
+        return strstr(symbol, "NC");
     return starts_with(symbol, "_Z") && lambda_mark(symbol).length;
 }
 
@@ -212,8 +214,25 @@ bool ph_is_lambda(const char *symbol, const char *name)
            (starts_with(symbol, "_ZZ") || starts_with(next_name(&rest).text, "$_"));
 }
 
+/* In Rust's v0 mangling, the last name before the closure's own, which is the empty name "0". */
+static ph_word rust_owner_of(const char *closure)
+{
+    ph_word owner = {"", 0};
+    for (const char *at = closure; *at && *at != '0';) {
+        if (isdigit((unsigned char)*at))
+            owner = next_name(&at);
+        else if (*at == 's' || *at == 'B') /* a number in base 62 follows */
+            at += strcspn(at, "_");
+        else
+            at++;
+    }
+    return owner;
+}
+
 bool ph_symbol_may_use_lambda(const char *symbol, const char *lambda)
 {
+    if (starts_with(lambda, "_R"))
+        return starts_with(symbol, "_R") && has_name(symbol, rust_owner_of(lambda));
     ph_word mark = lambda_mark(lambda);
     if (!starts_with(lambda, "_Z") || !mark.length)
         return false;

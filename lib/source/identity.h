@@ -16,7 +16,7 @@ bool ph_is_lambda(const char *symbol, const char *name);
 bool ph_lambda_keeps_number(ph_locator *locator, const ph_old_function *lambda,
                             ph_function_place place);
 
-/* Whether an Itanium symbol has the type of any lambda in it. */
+/* Whether an Itanium or Rust v0 symbol has the type of any lambda in it. */
 bool ph_symbol_has_lambda_type(const char *symbol);
 
 /* Whether that may be the type of this lambda, as in a template that was instantiated for it. */

@@ -358,7 +358,7 @@ static void drop_users_of_lost_lambdas(planner *p)
         ph_function_move *move = &p->out->functions.items[i];
         const ph_source_function *function = ph_source_map_find(p->map, move->guid);
         if (!ph_symbol_has_lambda_type(function->symbol) ||
-            ph_is_lambda(function->symbol, function->name))
+            (function->file != PH_NONE && ph_is_lambda(function->symbol, function->name)))
             continue;
         for (size_t k = 0; k < p->lost_lambdas.count && move->fate != PH_FUNCTION_GONE; k++) {
             if (ph_symbol_may_use_lambda(function->symbol, p->lost_lambdas.items[k])) {

@@ -433,3 +433,19 @@ Test(plan, leaves_out_a_lambda_that_may_have_another_number)
     expect_text(carry_second_lambda("run([&] {\nup(2);\n});\n" DOWN), "5 6 7, kept");
     expect_text(carry_second_lambda(UP DOWN "run([] {});\n"), "5 6 7, kept");
 }
+
+Test(plan, leaves_out_a_renumbered_closure_of_rust_with_its_instances)
+{
+    const char *closure = "_RNCNvCskK7mfDs1mzF_1m4main0B3_";
+    const char *user = "_RINvCsgEmfK2I1SDS_4core3runNCNvCskK7mfDs1mzF_1m4main0EBp_";
+    const char *other = "_RINvCsgEmfK2I1SDS_4core3runNCNvCskK7mfDs1mzF_1m4rest0EBp_";
+    ph_source_map *map = map_of("fn main() {\nrun(|x| {\nup(x)\n});\n}\n");
+    add(map, closure, "{closure#0}", 2, 4);
+    cr_assert(ph_source_map_add_function(map, (ph_source_function){user, "run", .file = PH_NONE}));
+    cr_assert(ph_source_map_add_function(map, (ph_source_function){other, "run", .file = PH_NONE}));
+    const ph_line_moves *moves =
+        plan(map, "src/a.c", "fn main() {\nrun(|y| y);\nrun(|x| {\nup(x)\n});\n}\n");
+    expect_count(move_of(moves, closure)->fate, PH_FUNCTION_GONE);
+    expect_count(move_of(moves, user)->fate, PH_FUNCTION_GONE);
+    expect_count(move_of(moves, other)->fate, PH_FUNCTION_KEPT);
+}
