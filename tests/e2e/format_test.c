@@ -4,6 +4,7 @@
 #include "daemon/store/sql.h"
 #include "support/brokers.h"
 #include "support/disk.h"
+#include "support/sanitizers.h"
 #include "support/store.h"
 
 #include <criterion/criterion.h>
@@ -133,6 +134,7 @@ static bool dies_at_write(test_daemon *daemon, unsigned write)
 
 Test(format, a_kill_or_power_cut_during_the_upgrade_loses_nothing)
 {
+    skip_under_sanitizers("slow, and the other tests run the same upgrade");
     const char *old = store_from_dump("old.db", FORWARDER);
     store_sql(old, "PRAGMA journal_mode = WAL");
     test_daemon *daemon = daemon_start_on_faulty_disk(NULL);

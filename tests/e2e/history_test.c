@@ -2,6 +2,7 @@
 #include "support/daemon.h"
 #include "support/lines.h"
 #include "support/random_profile.h"
+#include "support/sanitizers.h"
 
 #include <criterion/criterion.h>
 #include <sqlite3.h>
@@ -184,6 +185,7 @@ static const char *fragment_of_day(long day)
 /* Rather than the clock moving on, the days come nearer to it, and the ages that count shrink. */
 Test(retention, hourly_pushes_for_120_days_reach_a_steady_size)
 {
+    skip_under_sanitizers("slow, and shorter tests run the same maintenance");
     enum { DAYS = 120, KEPT = 90, STRIDE = 10 };
     test_daemon *daemon = daemon_start(NULL);
     uint64_t sizes[DAYS / STRIDE];

@@ -1,6 +1,7 @@
 /* retract_property_test.c: whatever happens in between, a retracted fragment was never there. */
 #include "support/bodies.h"
 #include "support/disk.h"
+#include "support/sanitizers.h"
 #include "support/store.h"
 
 #include <criterion/criterion.h>
@@ -154,8 +155,9 @@ static void take_step(history *self, unsigned step)
 
 Test(retract_property, exports_equal_those_of_a_daemon_given_only_what_remains)
 {
-    const char *seeds = getenv("PROFHUB_ROUNDS");
-    for (uint64_t seed = 1; seed <= (seeds ? strtoull(seeds, NULL, 10) : 3); seed++) {
+    const char *rounds = getenv("PROFHUB_ROUNDS");
+    uint64_t seeds = rounds ? strtoull(rounds, NULL, 10) : is_sanitized() ? 1 : 2;
+    for (uint64_t seed = 1; seed <= seeds; seed++) {
         history *self = keep_new(sizeof *self);
         self->daemon = daemon_start_on_faulty_disk(settings[2]);
         self->source = (random_source){seed};

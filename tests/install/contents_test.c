@@ -61,7 +61,7 @@ static const char *offers(const char *prefix, const char *const *words)
 Test(contents, bash_completes_commands_and_their_options)
 {
     const char *prefix = install_this_build();
-    expect_text(offers(prefix, ARGS("profhub", "pus")), "push push-ir");
+    expect_text(offers(prefix, ARGS("profhub", "pus")), "push push-binary push-ir");
     expect_text(offers(prefix, ARGS("profhub", "--socket", "s", "sna")), "snapshot");
     expect_text(offers(prefix, ARGS("profhub", "snapshot", "")), "create list get delete");
     expect_text(offers(prefix, ARGS("profhub", "snapshot", "get", "--ou")), "--output");
