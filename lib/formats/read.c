@@ -1,5 +1,7 @@
 #include "formats/read.h"
 
+#include "addresses/file.h"
+#include "addresses/records.h"
 #include "base/options.h"
 #include "formats/container/archive.h"
 #include "formats/container/compression.h"
@@ -22,6 +24,8 @@ static ph_status choose_format(ph_reader *reader, const void *data, size_t size,
                                const ph_format_driver **out)
 {
     const char *refusal = ph_foreign_by_magic(data, size);
+    if (ph_is_address_file(data, size))
+        refusal = "an address file, which is no profile without its binary: push both to a daemon";
     *out = ph_driver_for_file(data, size);
     return refusal ? refuse_foreign(reader, refusal) : PH_OK;
 }
@@ -38,6 +42,43 @@ static ph_status read_profile(ph_reader *reader, const void *data, size_t size)
         status == PH_EFORMAT && !format->has_magic && !reader->profile->contexts.count;
     const char *refusal = may_be_foreign ? ph_foreign_by_content(data, size) : NULL;
     return refusal ? refuse_foreign(reader, refusal) : status;
+}
+
+static ph_status refuse_address_names(ph_reader *reader)
+{
+    const ph_names *names = &reader->profile->names;
+    for (size_t i = 0; i < names->count; i++) {
+        if (ph_is_address_name(&names->items[i]))
+            return ph_fail(reader->err, PH_EFORMAT,
+                           "the name '%s' starts with '" PH_ADDRESS_PREFIX "', which is reserved",
+                           PH_SHOW(names->items[i].text));
+    }
+    return PH_OK;
+}
+
+static ph_status read_address_file(ph_reader *reader, ph_cursor file)
+{
+    ph_addresses addresses = {0};
+    ph_cursor converted;
+    ph_status status = ph_address_file_read(file, &addresses, &converted, reader->err);
+    if (status == PH_OK && ph_cursor_left(&converted))
+        status = read_profile(reader, converted.at, ph_cursor_left(&converted));
+    if (status == PH_OK)
+        status = refuse_address_names(reader);
+    if (status == PH_OK && ph_addresses_to_records(&addresses, reader->profile) != PH_OK)
+        status = ph_fail_memory(reader->err);
+    ph_addresses_clear(&addresses);
+    return status;
+}
+
+static ph_status read_samples(ph_reader *reader, const void *data, size_t size)
+{
+    if (!reader->takes_addresses)
+        return read_profile(reader, data, size);
+    if (ph_is_address_file(data, size))
+        return read_address_file(reader, ph_cursor_over(data, size));
+    ph_status status = read_profile(reader, data, size);
+    return status == PH_OK ? refuse_address_names(reader) : status;
 }
 
 static ph_status read_file(ph_reader *reader, const void *data, size_t size);
@@ -162,7 +203,7 @@ static ph_status read_file(ph_reader *reader, const void *data, size_t size)
 {
     if (!ph_compression_name(data, size))
         return ph_is_archive(data, size) ? read_archive(reader, data, size)
-                                         : read_profile(reader, data, size);
+                                         : read_samples(reader, data, size);
     ph_buffer plain = {0};
     ph_status status = decompress(reader, data, size, &plain);
     if (status == PH_OK && ph_is_archive(plain.data, plain.size)) {
@@ -170,7 +211,7 @@ static ph_status read_file(ph_reader *reader, const void *data, size_t size)
     } else if (status == PH_OK) {
         /* The members of an archive share one limit. */
         reader->decompressed += reader->in_archive ? plain.size : 0;
-        status = read_profile(reader, plain.data, plain.size);
+        status = read_samples(reader, plain.data, plain.size);
     }
     ph_buffer_clear(&plain);
     return status;
@@ -218,13 +259,14 @@ static bool has_samples(const ph_profile *profile)
     return false;
 }
 
-ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
-                           ph_error *err)
+static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool takes_addresses,
+                               ph_fragment *out, ph_error *err)
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = new_reader(limits, size, err ? err : &unwanted);
-    ph_status status = read_into_new_profile(&reader, data, size);
+    ph_reader reader = new_reader(limits, ph_cursor_left(&file), err ? err : &unwanted);
+    reader.takes_addresses = takes_addresses;
+    ph_status status = read_into_new_profile(&reader, file.at, ph_cursor_left(&file));
     if (status != PH_OK) {
         ph_profile_free(reader.profile);
         return status;
@@ -233,6 +275,18 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
     reader.report.saturated = reader.profile->saturated;
     *out = (ph_fragment){reader.profile, reader.report};
     return PH_OK;
+}
+
+ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
+                           ph_error *err)
+{
+    return read_fragment(ph_cursor_over(data, size), limits, false, out, err);
+}
+
+ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
+                                          ph_fragment *out, ph_error *err)
+{
+    return read_fragment(ph_cursor_over(data, size), limits, true, out, err);
 }
 
 ph_status ph_profile_read(ph_profile *profile, const void *data, size_t size,

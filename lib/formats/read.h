@@ -15,4 +15,8 @@ typedef struct {
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err);
 
+/* The same, but an address file becomes the records of addresses/records.h. */
+ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
+                                          ph_fragment *out, ph_error *err);
+
 #endif

@@ -187,8 +187,8 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
     const ph_limits limits = config_limits(settings);
     ph_fragment read;
     parse_limit_begin(req);
-    ph_status status =
-        METERED(ph_fragment_read(data.at, part->bytes, &limits, &read, &part->why.error));
+    ph_status status = METERED(
+        ph_fragment_read_with_addresses(data.at, part->bytes, &limits, &read, &part->why.error));
     succeeded(&part->why, status, FAIL_BAD_FRAGMENT);
     parse_limit_end(req, &part->why);
     if (part->why.code)

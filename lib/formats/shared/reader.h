@@ -21,6 +21,7 @@ typedef struct {
     const char *limit_note; /* follows max_decompressed in a message, to say if it was lowered */
     size_t decompressed;    /* bytes so far of compressed sections, and of compressed members */
     bool in_archive;
+    bool takes_addresses;
 } ph_reader;
 
 /* Fills in the defaults of `limits`, which may be NULL. */
