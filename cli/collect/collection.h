@@ -5,7 +5,7 @@
 
 #include "cli/collect/deliver.h"
 #include "cli/collect/perf.h"
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 
 typedef struct {
     const ph_invocation *call;

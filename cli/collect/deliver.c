@@ -2,7 +2,7 @@
 
 #include "cli/args/arguments.h"
 #include "cli/client/reply.h"
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/push/pipeline.h"

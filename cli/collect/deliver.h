@@ -4,7 +4,7 @@
 #define PH_CLI_COLLECT_DELIVER_H
 
 #include "cli/client/request.h"
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 #include "selection/method.h"
 
 #include <time.h>

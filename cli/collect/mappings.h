@@ -2,7 +2,7 @@
 #ifndef PH_CLI_COLLECT_MAPPINGS_H
 #define PH_CLI_COLLECT_MAPPINGS_H
 
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 
 /* Stands for the process of a sample that names none. It has the latest mappings of them all. */
 enum { PH_ANY_PROCESS = -2 };

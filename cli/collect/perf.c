@@ -1,7 +1,7 @@
 #include "cli/collect/perf.h"
 
-#include "cli/collect/scratch.h"
-#include "cli/collect/tool.h"
+#include "cli/convert/scratch.h"
+#include "cli/convert/tool.h"
 #include "cli/output/message.h"
 #include "cli/system/input.h"
 #include "cli/system/process.h"

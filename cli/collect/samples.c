@@ -1,7 +1,7 @@
 #include "cli/collect/samples.h"
 
 #include "base/count.h"
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 #include "cli/output/message.h"
 #include "cli/output/units.h"
 #include "common/memory.h"

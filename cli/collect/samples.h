@@ -6,7 +6,7 @@
 #ifndef PH_CLI_COLLECT_SAMPLES_H
 #define PH_CLI_COLLECT_SAMPLES_H
 
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "cli/collect/signals.h"
 
-#include "cli/collect/scratch.h"
-#include "cli/collect/tool.h"
+#include "cli/convert/scratch.h"
+#include "cli/convert/tool.h"
 #include "cli/trace/tracer.h"
 
 #include <signal.h>

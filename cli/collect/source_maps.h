@@ -3,7 +3,7 @@
 #define PH_CLI_COLLECT_SOURCE_MAPS_H
 
 #include "cli/args/command.h"
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 
 /* The value of --build, or else the first binary's build id. NULL after reporting. */
 const char *ph_build_name(const ph_invocation *call, const ph_binaries *binaries);

@@ -1,6 +1,6 @@
 /* with_perf.c: collecting the hardware's branch records or a timer's samples. */
 #include "cli/collect/collection.h"
-#include "cli/collect/convert.h"
+#include "cli/collect/fragment.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 

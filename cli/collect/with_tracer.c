@@ -1,7 +1,7 @@
 /* with_tracer.c: collecting branch records that are made in software. */
 #include "cli/args/arguments.h"
 #include "cli/collect/collection.h"
-#include "cli/collect/convert.h"
+#include "cli/collect/fragment.h"
 #include "cli/collect/traced.h"
 #include "cli/output/message.h"
 #include "cli/system/process.h"

@@ -4,7 +4,7 @@
 #include "checks.h"
 #include "targets.h"
 
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 
 #include <stdlib.h>
 

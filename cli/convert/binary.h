@@ -1,6 +1,6 @@
 /* binary.h: what collect needs to know of the program and shared libraries that it samples. */
-#ifndef PH_CLI_COLLECT_BINARY_H
-#define PH_CLI_COLLECT_BINARY_H
+#ifndef PH_CLI_CONVERT_BINARY_H
+#define PH_CLI_CONVERT_BINARY_H
 
 #include "base/array.h"
 #include "cli/files/debug_info.h"

@@ -1,13 +1,14 @@
 /* scratch.h: the temporary directory of one collection. There is only one at a time. */
-#ifndef PH_CLI_COLLECT_SCRATCH_H
-#define PH_CLI_COLLECT_SCRATCH_H
+#ifndef PH_CLI_CONVERT_SCRATCH_H
+#define PH_CLI_CONVERT_SCRATCH_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {
     PH_SCRATCH_RECORDING,
-    PH_SCRATCH_IMAGE, /* a binary, as llvm-profgen needs it */
+    PH_SCRATCH_IMAGE,     /* a binary, as llvm-profgen needs it */
+    PH_SCRATCH_ADDRESSES, /* of that binary, likewise */
     PH_SCRATCH_FRAGMENT,
     PH_SCRATCH_LOG, /* what the last tool said */
     PH_SCRATCH_FILES

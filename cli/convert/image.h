@@ -2,10 +2,10 @@
  *
  * llvm-profgen takes DWARF from a debug file, but disassembles only what the symbol table of the
  * binary itself covers, and a stripped binary has none. */
-#ifndef PH_CLI_COLLECT_IMAGE_H
-#define PH_CLI_COLLECT_IMAGE_H
+#ifndef PH_CLI_CONVERT_IMAGE_H
+#define PH_CLI_CONVERT_IMAGE_H
 
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 
 /* Writes PH_SCRATCH_IMAGE, which has no debug info. With `raw_discriminators` it has the symbol
  * that stops llvm-profgen from decoding them. Reports its own failure. */

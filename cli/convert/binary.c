@@ -1,4 +1,4 @@
-#include "cli/collect/binary.h"
+#include "cli/convert/binary.h"
 
 #include "cli/files/debug_file.h"
 #include "cli/files/elf_file.h"

@@ -1,6 +1,6 @@
 /* From its lowest bit, a discriminator has the block within the line (8 bits), the iterations that
  * one execution stands for (7 bits, where 0 is 1), and the number of the copy. */
-#include "cli/collect/gcc_copies.h"
+#include "cli/convert/gcc_copies.h"
 
 #include "common/memory.h"
 #include "model/profile.h"

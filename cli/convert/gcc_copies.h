@@ -1,6 +1,6 @@
 /* gcc_copies.h: adding up the copies that GCC 16 makes of a block when it unrolls or vectorises. */
-#ifndef PH_CLI_COLLECT_GCC_COPIES_H
-#define PH_CLI_COLLECT_GCC_COPIES_H
+#ifndef PH_CLI_CONVERT_GCC_COPIES_H
+#define PH_CLI_CONVERT_GCC_COPIES_H
 
 #include <profhub/profile.h>
 

@@ -1,8 +1,8 @@
 /* The image has the sections of the file with the debug info, under the same numbers, since the
  * symbols refer to those. Only the sections that llvm-profgen reads keep their contents. */
-#include "cli/collect/image.h"
+#include "cli/convert/image.h"
 
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 #include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "common/memory.h"

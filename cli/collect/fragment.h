@@ -1,6 +1,6 @@
-/* convert.h: from the samples of each binary to one profile, with llvm-profgen. */
-#ifndef PH_CLI_COLLECT_CONVERT_H
-#define PH_CLI_COLLECT_CONVERT_H
+/* fragment.h: from the samples of each binary to one profile, with llvm-profgen. */
+#ifndef PH_CLI_COLLECT_FRAGMENT_H
+#define PH_CLI_COLLECT_FRAGMENT_H
 
 #include "cli/collect/samples.h"
 

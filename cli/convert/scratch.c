@@ -1,4 +1,4 @@
-#include "cli/collect/scratch.h"
+#include "cli/convert/scratch.h"
 
 #include "cli/output/message.h"
 #include "common/memory.h"
@@ -15,7 +15,7 @@ static size_t path_count;
 bool ph_scratch_open(size_t binaries)
 {
     assert(!paths);
-    static const char *const names[] = {"perf.data", "image", "fragment", "log"};
+    static const char *const names[] = {"perf.data", "image", "addresses", "fragment", "log"};
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/var/tmp"; /* /tmp is often in memory */
     directory = ph_sprintf("%s/profhub-collect.XXXXXX", parent);

@@ -1,8 +1,8 @@
 /* tool.h: the one tool that is at work in a collection, and its log in the scratch directory.
  *
  * argv[0] is looked up in PATH. A tool that cannot start is reported. */
-#ifndef PH_CLI_COLLECT_TOOL_H
-#define PH_CLI_COLLECT_TOOL_H
+#ifndef PH_CLI_CONVERT_TOOL_H
+#define PH_CLI_CONVERT_TOOL_H
 
 #include <stdbool.h>
 #include <stdio.h>
