@@ -164,6 +164,22 @@ CREATE TABLE source_functions (
   PRIMARY KEY (part, guid)) WITHOUT ROWID;
 CREATE INDEX source_functions_by_guid ON source_functions (guid);
 
+-- Binaries: see binaries.h.
+CREATE TABLE binaries (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, build_id TEXT NOT NULL,
+  sha256 TEXT NOT NULL, state INTEGER NOT NULL, name TEXT NOT NULL DEFAULT '',
+  code_size INTEGER NOT NULL DEFAULT 0, debug_size INTEGER NOT NULL DEFAULT 0,
+  time_ms INTEGER NOT NULL DEFAULT 0, touched INTEGER NOT NULL, bytes INTEGER NOT NULL DEFAULT 0,
+  rewrites INTEGER NOT NULL DEFAULT 0, row_check INTEGER);
+CREATE INDEX binaries_by_build_id ON binaries (profile, build_id);
+CREATE TABLE binary_pieces (
+  binary INTEGER NOT NULL, number INTEGER NOT NULL, content BLOB NOT NULL, row_check INTEGER,
+  PRIMARY KEY (binary, number));
+CREATE TABLE binary_builds (
+  profile TEXT NOT NULL, build TEXT NOT NULL, build_id TEXT NOT NULL, time INTEGER NOT NULL,
+  row_check INTEGER, PRIMARY KEY (profile, build, build_id)) WITHOUT ROWID;
+CREATE INDEX binary_builds_by_build_id ON binary_builds (profile, build_id);
+
 -- A receipt goes with its samples, except on a forwarder: those live on at the aggregators.
 DELETE FROM receipts
   WHERE NOT EXISTS (SELECT 1 FROM windows w WHERE w.series = receipts.series

@@ -64,6 +64,11 @@ static const char rare_rows[] =
     "  VALUES ('app', 'v0', 'batch', 15, 0, 3600, 7200, 1 << 40);"
     "INSERT INTO pin_changes (profile, time_ms, origin) VALUES ('app', 1000, 5);"
     "INSERT INTO unremoved (seq, time) VALUES (1, 1 << 40);"
+    "INSERT INTO binaries (profile, build_id, sha256, state, name, code_size, touched, bytes)"
+    "  VALUES ('app', 'ab12', 'ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb',"
+    "  0, 'a', 1, 1 << 40, 10);"
+    "INSERT INTO binary_pieces (binary, number, content) VALUES (1, 0, x'28b52ffd200109000061');"
+    "INSERT INTO binary_builds (profile, build, build_id, time) VALUES ('app', 'v2', 'ab12', 1);"
     "INSERT INTO set_aside (digest, time, subject, reason, message)"
     "  VALUES (1, 1 << 40, 'subject', 'reason', x'0102');";
 
