@@ -1,5 +1,6 @@
 #include "daemon/cache/merged.h"
 
+#include "addresses/records.h"
 #include "daemon/runtime/meter.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/load.h"
@@ -133,6 +134,12 @@ static bool *find_names_in_use(database *db, const plan *next, const dictionary_
     return names.used;
 }
 
+static bool is_function(const void *unused, const ph_name *name)
+{
+    (void)unused;
+    return !ph_is_address_name(name);
+}
+
 static void load_dictionary(merged *self, database *db, const plan *next, int64_t id)
 {
     dictionary_info info = dictionary_read(db, id);
@@ -142,7 +149,7 @@ static void load_dictionary(merged *self, database *db, const plan *next, int64_
     bool *in_use = next->spellings_seq && info.sorts & SPELLED_NAMES
                        ? find_names_in_use(db, next, &info)
                        : NULL;
-    load_ids(db, &info, (load_options){.may_spell = in_use}, self->profile, ids);
+    load_ids(db, &info, (load_options){.may_spell = in_use, .wants = is_function}, self->profile, ids);
     free(in_use);
 }
 
@@ -202,6 +209,33 @@ void merged_advance(merged *self, database *db, const coverage *had, const plan 
     self->has_summary = false;
     ph_name_index_invalidate(self->names);
     export_cache_clear(&self->exports);
+}
+
+static bool is_wanted_page(const void *closure, const ph_name *name)
+{
+    const address_filter *filter = closure;
+    ph_address_page page;
+    return ph_address_name_parse(name, &page) &&
+           (!filter->wants || filter->wants(filter->closure, page.build_id, page.kind));
+}
+
+void merged_load_addresses(database *db, const plan *from, address_filter filter, ph_addresses *out)
+{
+    merged *pages = merged_new();
+    for (size_t i = 0; i < from->builds.count; i++) {
+        dictionary_info info = dictionary_read(db, from->builds.items[i]->dictionary);
+        load_ids(db, &info, (load_options){.wants = is_wanted_page, .closure = &filter},
+                 pages->profile, ids_of(pages, info.id));
+    }
+    const coverage nothing = {0};
+    if (pages->profile->contexts.count)
+        weighing_add(&pages->weighed,
+                     (window_source){db, add_windows, &(catch_up){pages, db, &nothing}}, &nothing,
+                     from, pages->profile);
+    if (db_ok(db))
+        db_check_decoded(db, METERED(ph_addresses_from_records(pages->profile, out)), "addresses");
+    ph_addresses_sort(out);
+    merged_free(pages);
 }
 
 bool merged_summary(merged *self, ph_summary *out, failure *why)

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_CACHE_MERGED_H
 #define PROFHUBD_CACHE_MERGED_H
 
+#include "addresses/addresses.h"
 #include "daemon/cache/export_cache.h"
 #include "daemon/cache/extras.h"
 #include "daemon/cache/weighing.h"
@@ -51,6 +52,17 @@ bool merged_can_advance(const merged *self, database *db, const coverage *had, c
  * self may only be freed. */
 void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
                     unsigned extras);
+
+/* A zeroed filter wants all. */
+typedef struct {
+    bool (*wants)(const void *closure, const char *build_id, ph_trace_kind kind);
+    const void *closure;
+} address_filter;
+
+/* Fills empty addresses with the plan's weighted sum, sorted. Runs inside the transaction that made
+ * the plan; clear the addresses whatever comes of that. */
+void merged_load_addresses(database *db, const plan *from, address_filter filter,
+                           ph_addresses *out);
 
 /* Computed once for all readers. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);

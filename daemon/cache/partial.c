@@ -1,5 +1,6 @@
 #include "daemon/cache/partial.h"
 
+#include "addresses/records.h"
 #include "daemon/store/excerpt.h"
 #include "query/subject.h"
 
@@ -117,7 +118,7 @@ static bool load_functions(database *db, const plan *from, wanted_functions *wan
     work_left = allowed - spent->work - WORK_OF_A_PLAN;
     build_facts facts;
     bool loaded = excerpt_read(records, &facts) && !facts.may_have_variants &&
-                  !may_saturate(from, facts.count_bits);
+                  !may_saturate(from, facts.count_bits) && !ph_has_address_names(&into->names);
     spent->work = allowed - work_left;
     weighing weighed = {0};
     if (loaded)

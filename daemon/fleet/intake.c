@@ -108,7 +108,7 @@ static bool append(transaction *batch, message_in *item, const ph_whole_delta *d
     /* Version 0.1.0 sends no origin. The broker's time is the same for all replicas. */
     const ph_fragment_origin unknown = {.received = item->published ? item->published : now,
                                         .size = delta->total};
-    const parsed_fragment fragment = {
+    parsed_fragment fragment = {
         .to = delta->to,
         .origin = delta->origin.id ? delta->origin : unknown,
         .received = now,
@@ -124,7 +124,11 @@ static bool append(transaction *batch, message_in *item, const ph_whole_delta *d
         item->discarded += delta->fragments;
         return true;
     }
-    if (!store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why))
+    bool appended =
+        fragment_find_addresses(&fragment, &item->why) &&
+        store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why);
+    free(fragment.addresses.binaries.items);
+    if (!appended)
         return false;
     must(PH_PUSH(&batch->results, (push_result){delta->to.profile, now, NULL}));
     batch->totals.fragments += delta->fragments;

@@ -146,8 +146,16 @@ void fragment_encode(parsed_fragment *self)
     ph_profile_clear_records(self->tables);
 }
 
+bool fragment_find_addresses(parsed_fragment *self, failure *why)
+{
+    return binary_uses_find(self->tables, &self->records,
+                            ph_cursor_over(self->samples.data, self->samples.size), self->to.method,
+                            &self->addresses, why);
+}
+
 void fragment_clear(parsed_fragment *self)
 {
+    free(self->addresses.binaries.items);
     ph_profile_free(self->tables);
     ph_buffer_clear(&self->samples);
     free(self->records.items);
@@ -200,10 +208,11 @@ static void add_fragment(store *self, appender *run, const parsed_fragment *frag
                         fragment->amount,
                         flags,
                         .bytes = add_delta(self, run, fragment)};
-    if (fragment->records.count)
+    if (fragment_function_records(fragment))
         row.discriminators = flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;
     update_build(&self->db, run, fragment, &row);
     fragment_row_add(&self->db, &row);
+    binary_uses_add(&self->db, row.seq, row.window, &fragment->addresses);
     extent_add_fragment(&run->totals, &row);
     run->totals.last_push = fragment->received;
     run->unfolded_bytes += row.bytes;
@@ -217,7 +226,7 @@ bool store_append(store *self, appender *run, const parsed_fragment *fragment, a
     database *db = &self->db;
     assert(fragment->fragments && fragment->to.window_start % PH_HOUR == 0);
     unsigned flags = fragment->tables->flags;
-    bool has_functions = fragment->records.count > 0;
+    bool has_functions = fragment_function_records(fragment) > 0;
     if (fragment->to.window_start + PH_HOUR <= self->expired_by)
         return fail(why, FAIL_BAD_PARAMETER,
                     "the fragment's time, %s, is older than history.retention allows: this daemon "

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_STORE_APPEND_H
 #define PROFHUBD_STORE_APPEND_H
 
+#include "daemon/store/binary_uses.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/fragments.h"
 #include "daemon/store/store.h"
@@ -20,10 +21,19 @@ typedef struct {
     uint64_t total;
     ph_amount amount;
     uint64_t symbols_hash;
+    address_summary addresses;
 } parsed_fragment;
 
 /* Moves the records of `tables` into `samples`, and sets the fields that follow from them. */
 void fragment_encode(parsed_fragment *self);
+
+/* Sets `addresses` in an encoded fragment, or refuses the fragment. */
+bool fragment_find_addresses(parsed_fragment *self, failure *why);
+
+static inline size_t fragment_function_records(const parsed_fragment *self)
+{
+    return self->records.count - self->addresses.records;
+}
 
 /* For one that owns its tables, samples and records. */
 void fragment_clear(parsed_fragment *self);

@@ -152,6 +152,8 @@ ph_status batch_add_record(record_batch *self, uint64_t stored_context, ph_curso
     uint32_t context = ph_id_in(&self->map->contexts, stored_context);
     if (context == PH_NONE)
         return PH_EFORMAT;
+    if (context == PH_SKIPPED)
+        return PH_OK;
     size_t size = ph_cursor_left(&variants);
     record_piece record = {keep(self, variants.at, size), &self->map->names, (uint32_t)size,
                            context};
@@ -179,7 +181,7 @@ ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
         uint32_t context = ph_id_in(&self->map->contexts, record.context);
         if (context == PH_NONE)
             return PH_EFORMAT;
-        if (record.context >= first_context &&
+        if (record.context >= first_context && context != PH_SKIPPED &&
             !PH_PUSH(&self->pieces, (record_piece){at, names, record.size, context}))
             return PH_ENOMEM;
         at += record.size;

@@ -57,7 +57,7 @@ CREATE TABLE new_windows (
   folded_seq INTEGER NOT NULL DEFAULT 0, folding_seq INTEGER NOT NULL DEFAULT 0,
   folding_chunk INTEGER NOT NULL DEFAULT 0, unfolded_bytes INTEGER NOT NULL DEFAULT 0,
   chunks INTEGER NOT NULL DEFAULT 0, sealed INTEGER NOT NULL DEFAULT 0, damage TEXT,
-  damaged_fragment INTEGER NOT NULL DEFAULT 0);
+  damaged_fragment INTEGER NOT NULL DEFAULT 0, binaries INTEGER NOT NULL DEFAULT 0);
 INSERT INTO sqlite_sequence SELECT 'new_windows', seq FROM sqlite_sequence WHERE name = 'windows';
 INSERT INTO new_windows (id, series, start, span, first_ms, flags, discriminators, fragments,
     samples, size, last_push, last_seq, folded_seq, unfolded_bytes, sealed)
@@ -125,6 +125,16 @@ CREATE INDEX fragments_by_window ON fragments (window);
 CREATE INDEX fragments_with_symbols ON fragments (window, symbol_list) WHERE symbol_list != 0;
 DROP INDEX journal_by_window;
 ALTER TABLE journal DROP window;
+
+-- The binaries that addresses belong to: see binary_uses.h.
+CREATE TABLE fragment_binaries (
+  seq INTEGER NOT NULL, build_id TEXT NOT NULL, name TEXT NOT NULL, needs_binary INTEGER NOT NULL,
+  samples INTEGER NOT NULL, row_check INTEGER, PRIMARY KEY (seq, build_id)) WITHOUT ROWID;
+CREATE TABLE window_binaries (
+  window INTEGER NOT NULL, build_id TEXT NOT NULL, name TEXT NOT NULL, fragments INTEGER NOT NULL,
+  samples INTEGER NOT NULL, row_check INTEGER, PRIMARY KEY (window, build_id)) WITHOUT ROWID;
+CREATE INDEX window_binaries_by_build_id ON window_binaries (build_id);
+CREATE INDEX window_binaries_to_convert ON window_binaries (build_id) WHERE fragments > 0;
 
 CREATE TABLE archive (seq INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, delta BLOB NOT NULL);
 CREATE TABLE chunks (

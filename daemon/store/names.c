@@ -1,5 +1,6 @@
 #include "daemon/store/names.h"
 
+#include "addresses/records.h"
 #include "daemon/store/sql.h"
 
 #include <assert.h>
@@ -35,11 +36,18 @@ int64_t dictionary_for_new_build(database *db, const char *profile, unsigned sor
     return db_last_id(db);
 }
 
+static unsigned sort_of_name(const char *text)
+{
+    if (!text)
+        return HASHED_NAMES;
+    return ph_is_address_name(&(ph_name){.text = text}) ? 0 : SPELLED_NAMES;
+}
+
 unsigned sorts_of_names(const ph_names *names)
 {
     unsigned sorts = 0;
     for (size_t i = 0; i < names->count; i++)
-        sorts |= names->items[i].text ? SPELLED_NAMES : HASHED_NAMES;
+        sorts |= sort_of_name(names->items[i].text);
     return sorts;
 }
 
@@ -75,7 +83,7 @@ uint32_t dictionary_add(database *db, dictionary_info *into, dictionary_entry en
     assert(!entry.is_context || entry.parent == PH_NONE || entry.parent < into->contexts);
     entry.id = entry.is_context ? into->contexts++ : into->names++;
     if (!entry.is_context)
-        into->sorts |= entry.text ? SPELLED_NAMES : HASHED_NAMES;
+        into->sorts |= sort_of_name(entry.text);
     if (batches)
         unindexed_add(batches, &entry);
     else
@@ -147,6 +155,11 @@ static void load_name(void *closure, int64_t dictionary, const dictionary_entry 
     id_loader *self = closure;
     if (name->id >= self->map->names.count)
         return;
+    const ph_name stored = {name->length ? name->text : NULL, .length = (uint32_t)name->length};
+    if (self->options.wants && !self->options.wants(self->options.closure, &stored)) {
+        self->map->names.items[name->id] = PH_SKIPPED;
+        return;
+    }
     const bool *may_spell = self->options.may_spell;
     size_t length = !may_spell || may_spell[name->id] ? name->length : 0;
     bool is_apart = !length && self->options.keeps_hashes_apart;
@@ -167,7 +180,9 @@ static void load_context(void *closure, int64_t dictionary, const dictionary_ent
     if (context->id >= contexts->count || (context->parent != PH_NONE && caller == PH_NONE) ||
         name == PH_NONE)
         return;
-    uint32_t id = ph_contexts_intern(&self->profile->contexts, caller, context->site, name);
+    uint32_t id = name == PH_SKIPPED || caller == PH_SKIPPED
+                      ? PH_SKIPPED
+                      : ph_contexts_intern(&self->profile->contexts, caller, context->site, name);
     contexts->items[context->id] = id;
     db_check_decoded(self->db, id == PH_NONE ? PH_ENOMEM : PH_OK, "");
 }

@@ -52,6 +52,9 @@ static inline uint64_t guid_kept_apart(uint64_t guid)
 typedef struct {
     bool keeps_hashes_apart;
     const bool *may_spell; /* by stored id; NULL allows all */
+    /* If set, the names that this refuses become PH_SKIPPED, and so do their contexts. */
+    bool (*wants)(const void *closure, const ph_name *name);
+    const void *closure;
 } load_options;
 
 /* Interns the names and contexts that the map lacks, and extends the map from stored ids to the

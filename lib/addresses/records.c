@@ -16,6 +16,15 @@ enum { PAGE_BITS = 16, IN_PAGE = (1 << PAGE_BITS) - 1 };
 
 static const char kind_letters[PH_TRACE_KINDS] = {'T', 'S', 'C'};
 
+bool ph_has_address_names(const ph_names *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        if (ph_is_address_name(&names->items[i]))
+            return true;
+    }
+    return false;
+}
+
 bool ph_address_name_parse(const ph_name *name, ph_address_page *out)
 {
     if (!ph_is_address_name(name))
@@ -130,4 +139,19 @@ ph_status ph_addresses_from_records(const ph_profile *profile, ph_addresses *add
         }
     }
     return PH_OK;
+}
+
+uint64_t ph_address_records_branches(const ph_profile *profile)
+{
+    uint64_t branches = 0;
+    for (size_t i = 0; i < profile->contexts.count; i++) {
+        const ph_node *record = profile->contexts.items[i].record;
+        ph_address_page page;
+        if (!record || !ph_address_name_parse(&profile->names.items[record->name], &page) ||
+            page.kind != PH_TRACES)
+            continue;
+        PH_EACH_ENTRY (entry, record)
+            branches = ph_count_add(branches, entry->count);
+    }
+    return branches;
 }

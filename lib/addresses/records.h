@@ -21,6 +21,8 @@ static inline bool ph_is_address_name(const ph_name *name)
            strncmp(name->text, PH_ADDRESS_PREFIX, strlen(PH_ADDRESS_PREFIX)) == 0;
 }
 
+bool ph_has_address_names(const ph_names *names);
+
 typedef struct {
     ph_trace_kind kind;
     uint64_t first_address;
@@ -37,5 +39,8 @@ ph_status ph_addresses_to_records(const ph_addresses *addresses, ph_profile *pro
 
 /* Adds what the profile's address records hold, and passes over its other records. */
 ph_status ph_addresses_from_records(const ph_profile *profile, ph_addresses *addresses);
+
+/* The taken branches that the profile's records of PH_TRACES stand for. */
+uint64_t ph_address_records_branches(const ph_profile *profile);
 
 #endif

@@ -14,6 +14,9 @@ typedef struct {
     ph_id_list contexts;
 } ph_id_map;
 
+/* In a map: a name or context that exists, but whose records are passed over. */
+#define PH_SKIPPED (PH_NONE - 1)
+
 /* PH_NONE for an id that the list does not have. */
 static inline uint32_t ph_id_in(const ph_id_list *list, uint64_t id)
 {

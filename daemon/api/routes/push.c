@@ -1,5 +1,6 @@
 #include "daemon/api/routes/push.h"
 
+#include "addresses/records.h"
 #include "common/random.h"
 #include "common/values.h"
 #include "daemon/api/parse_limit.h"
@@ -198,9 +199,12 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
     fragment->tables = read.profile;
     /* A file without samples must not make its method seem to have enough. */
     fragment->amount.observations = ph_profile_samples(read.profile) ? self->observations : 0;
-    if (self->to.method && !self->has_observations)
+    if (self->to.method && !self->has_observations) {
         status =
             ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
+        fragment->amount.observations =
+            ph_count_add(fragment->amount.observations, ph_address_records_branches(read.profile));
+    }
     if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
         return part;
     fragment->origin =
@@ -214,6 +218,8 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
         encode_for_outbox(part);
     if (fragment->samples.failed || part->whole.failed)
         fail(&part->why, FAIL_BUSY, "out of memory");
+    else
+        fragment_find_addresses(fragment, &part->why);
     return part;
 }
 

@@ -38,7 +38,7 @@ static push_summary summarise(const push_part *self, const append_outcome *outco
                           to->window_start,
                           to->method,
                           fragment->tables->flags & PH_KIND_FLAGS,
-                          fragment->records.count,
+                          fragment_function_records(fragment),
                           fragment->total,
                           fragment->amount,
                           ph_buffer_text(warnings)};

@@ -1,5 +1,6 @@
 #include "daemon/store/upkeep/pending_deletes.h"
 
+#include "daemon/store/binary_uses.h"
 #include "daemon/store/chunks.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/disk_space.h"
@@ -44,6 +45,7 @@ static bool clear_deltas(store *self, int64_t item, int64_t window, uint64_t aft
     SCOPED db_rows *row =
         db_query(db, "SELECT seq, bytes FROM fragments WHERE window = ? AND seq > ? ORDER BY seq",
                  window, after);
+    uint64_t first_after = after;
     uint64_t bytes = 0;
     size_t count = 0;
     for (; count < STEP_ROWS && bytes < STEP_BYTES && db_next(row); count++) {
@@ -53,6 +55,7 @@ static bool clear_deltas(store *self, int64_t item, int64_t window, uint64_t aft
             ph_count_less(self->state.journal_bytes, delta_delete(db, after));
     }
     db_rewind(row);
+    binary_uses_remove_fragments(db, window, first_after, after);
     if (keeps_list)
         db_run(db, "UPDATE pending_deletes SET after_seq = ? WHERE id = ?", after, item);
     else

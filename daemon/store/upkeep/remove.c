@@ -15,6 +15,7 @@ void store_retire_window(store *self, int64_t window)
     self->state.unfolded_bytes =
         ph_count_less(self->state.unfolded_bytes,
                       db_number(db, "SELECT unfolded_bytes FROM windows WHERE id = ?", window));
+    binary_uses_remove_window(db, window);
     db_run(db, "DELETE FROM windows WHERE id = ?", window);
     db_run(db, "INSERT INTO pending_deletes (window) VALUES (?)", window);
 }
@@ -203,6 +204,8 @@ void store_retract(store *self, int64_t window, const uint64_t *seqs, size_t cou
     for (size_t i = 0; i < count; i++)
         db_run(db, "UPDATE fragments SET window = ? WHERE seq = ? AND window = ?", window, seqs[i],
                rebuilt);
+    binary_uses_sum_fragments(db, rebuilt);
+    db_blame_window(db, window);
     store_retire_window(self, window);
     settle_build(self, place.build);
 }

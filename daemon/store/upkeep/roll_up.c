@@ -107,9 +107,12 @@ static void replace_sources(store *self, const roll_up_job *job)
         chunks_expect_all(db, window->id);
         extent_add(&totals, window);
         db_run(db, "UPDATE fragments SET window = ? WHERE window = ?", job->target, window->id);
-        store_retire_window(self, window->id);
     }
     window_insert(db, job->target, job->series, &totals);
+    for (size_t i = 0; i < job->sources.windows.count; i++) {
+        binary_uses_add_window(db, job->target, job->sources.windows.items[i].id);
+        store_retire_window(self, job->sources.windows.items[i].id);
+    }
     db_run(db, "UPDATE windows SET last_seq = ?1, folded_seq = ?1, sealed = ?2 WHERE id = ?3",
            self->state.seq, (int64_t)job->sources.windows.items[0].is_sealed, job->target);
     chunks_record_count(db, job->target);

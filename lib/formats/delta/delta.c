@@ -143,7 +143,7 @@ static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
                         .kind = (ph_entry_kind)(tag & KIND_MASK)};
         if (key.kind != PH_LINE) {
             key.name = d->names ? ph_id_in(d->names, ph_get_varint(&d->in)) : get_id(&d->in);
-            if (key.name == PH_NONE)
+            if (key.name == PH_NONE || key.name == PH_SKIPPED)
                 return PH_EFORMAT;
         }
         ph_entry *entry = ph_node_upsert(d->profile, node, key, &hint);
