@@ -149,7 +149,8 @@ static void load_dictionary(merged *self, database *db, const plan *next, int64_
     bool *in_use = next->spellings_seq && info.sorts & SPELLED_NAMES
                        ? find_names_in_use(db, next, &info)
                        : NULL;
-    load_ids(db, &info, (load_options){.may_spell = in_use, .wants = is_function}, self->profile, ids);
+    load_ids(db, &info, (load_options){.may_spell = in_use, .wants = is_function}, self->profile,
+             ids);
     free(in_use);
 }
 

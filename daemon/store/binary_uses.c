@@ -96,7 +96,8 @@ bool binary_uses_find(const ph_profile *tables, const ph_delta_records *records,
         uint64_t total = 0;
         bool is_page = ph_address_name_parse(name, &page) &&
                        ph_check_variants(variants, tables->names.count, 1, &total);
-        if (is_page != ph_is_address_name(name) || !keeps_addresses_apart(tables, context, variants))
+        if (is_page != ph_is_address_name(name) ||
+            !keeps_addresses_apart(tables, context, variants))
             return fail(why, FAIL_BAD_FRAGMENT, "its records of addresses are malformed");
         if (is_page && !check_method(page.kind, method, why))
             return false;
@@ -135,11 +136,12 @@ static void add_to_window(database *db, int64_t window, use added)
                "checksum_of(?1, ?2, ?3, ?4, ?5))",
                window, added.build_id, added.name, added.fragments, added.samples);
     else if (added.fragments)
-        db_run(db,
-               "UPDATE window_binaries SET name = iif(fragments, min(name, ?3), ?3), fragments = ?4,"
-               " samples = ?5 WHERE window = ?1 AND build_id = ?2",
-               window, added.build_id, added.name, fragments + added.fragments,
-               ph_count_add(samples, added.samples));
+        db_run(
+            db,
+            "UPDATE window_binaries SET name = iif(fragments, min(name, ?3), ?3), fragments = ?4,"
+            " samples = ?5 WHERE window = ?1 AND build_id = ?2",
+            window, added.build_id, added.name, fragments + added.fragments,
+            ph_count_add(samples, added.samples));
     if (added.fragments && !fragments)
         db_run(db, "UPDATE windows SET binaries = binaries + 1 WHERE id = ?", window);
 }
@@ -194,6 +196,8 @@ void binary_uses_remove_window(database *db, int64_t window)
 
 void binary_uses_remove_fragments(database *db, int64_t window, uint64_t after, uint64_t last)
 {
-    db_run(db, "DELETE FROM fragment_binaries WHERE seq IN"
-               " (SELECT seq FROM fragments WHERE window = ? AND seq > ? AND seq <= ?)", window, after, last);
+    db_run(db,
+           "DELETE FROM fragment_binaries WHERE seq IN"
+           " (SELECT seq FROM fragments WHERE window = ? AND seq > ? AND seq <= ?)",
+           window, after, last);
 }

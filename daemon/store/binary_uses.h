@@ -28,8 +28,7 @@ typedef struct {
 bool binary_uses_find(const ph_profile *tables, const ph_delta_records *records, ph_cursor samples,
                       ph_method method, address_summary *out, failure *why);
 
-void binary_uses_add(database *db, uint64_t seq, int64_t window,
-                     const address_summary *found);
+void binary_uses_add(database *db, uint64_t seq, int64_t window, const address_summary *found);
 
 /* For a window that has taken over some fragments of one that is not sealed. */
 void binary_uses_sum_fragments(database *db, int64_t window);

@@ -196,13 +196,13 @@ static void load_names(id_loader *self, const dictionary_info *from)
                                    " WHERE dictionary = ? AND id >= ? AND id < ? ORDER BY id",
                                    from->id, known, from->names);
     while (db_next(row)) {
-        ph_cursor text = column_bytes(row, 2);
+        const char *text = column_text(row, 2);
         if (db_skip_unless_sound(db, column_integer(row, 3), "a name"))
             load_name(self, from->id,
                       &(dictionary_entry){.id = (uint32_t)column_count(row, 0),
                                           .guid = column_count(row, 1),
-                                          .text = (const char *)text.at,
-                                          .length = ph_cursor_left(&text)});
+                                          .text = text,
+                                          .length = strlen(text)});
     }
     unindexed_visit(db, from->id, false, (uint32_t)known, load_name, self);
 }

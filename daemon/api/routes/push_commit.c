@@ -5,6 +5,8 @@
 #include "common/values.h"
 #include "daemon/api/fragment_list.h"
 #include "daemon/http/refusal.h"
+#include "daemon/store/addresses.h"
+#include "daemon/store/binaries.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
@@ -17,6 +19,28 @@ static void put_line(void *lines, const char *text)
 {
     ph_put_string(lines, text);
     ph_put_string(lines, "\n");
+}
+
+/* A forwarder cannot tell which binaries the aggregators have. */
+static void warn_of_missing_binaries(store *target, const parsed_fragment *fragment,
+                                     ph_buffer *warnings)
+{
+    enum { MOST_NAMED = 5 };
+    const char *profile = fragment->to.profile;
+    size_t missing = 0;
+    for (size_t i = 0; i < fragment->addresses.binaries.count && !target->forwards; i++) {
+        const fragment_binary *binary = &fragment->addresses.binaries.items[i];
+        if (!binary->needs_binary ||
+            binaries_find(&target->db, profile, binary->build_id, &(binary_info){0}) ||
+            ++missing > MOST_NAMED)
+            continue;
+        char *warning = addresses_describe_wait(profile, binary->name, binary->build_id);
+        put_line(warnings, warning);
+        free(warning);
+    }
+    if (missing > MOST_NAMED)
+        ph_put_format(warnings, "%zu binaries are missing in all; 'profhub list' shows them\n",
+                      missing);
 }
 
 /* Its warnings are in the buffer. */
@@ -119,6 +143,7 @@ static void commit_part(const api_call *call, push_part *part, transaction *batc
         batch->disk_full = &part->why;
     } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
         ph_buffer warnings = {0};
+        warn_of_missing_binaries(target, &part->fragment, &warnings);
         const push_summary summary = summarise(part, &outcome, &warnings);
         reply = describe(req->profile, &summary, false);
         if (part->whole.size)
