@@ -1040,8 +1040,10 @@ paths:
       parameters: &export_parameters
         - $ref: "#/components/parameters/profile"
         - {name: format, in: query, x-group: export,
-           schema: {enum: [extbinary, text, binary, gcov, pprof], default: extbinary},
-           description: The file format}
+           schema: {enum: [extbinary, text, binary, gcov, pprof, bolt], default: extbinary},
+           description: "The file format. `bolt` is the branches of one binary, for perf2bolt"}
+        - {name: binary, in: query, x-value: FILE|BUILD-ID, x-group: export, schema: {type: string},
+           description: "For the bolt format: the build id of the program or library. By default the one that the build is named for"}
         - {name: gcov_version, in: query, x-group: export,
            schema: {enum: ["3", "2", "1", llvm], default: "2"},
            description: "For the gcov format: 3 for GCC 16, 2 for GCC 12 to 15, 1 for older GCC, llvm for LLVM"}
@@ -1111,6 +1113,12 @@ paths:
                       - $ref: "#/components/schemas/Answer"
                       - properties:
                           sha256: {type: string, description: Of the file}
+                          binary:
+                            description: Only for the bolt format
+                            properties:
+                              build_id: {type: string}
+                              name: {type: string}
+                              branches: {type: integer, description: "Taken branches, with their weights"}
                           carried:
                             description: "Only with line moves: shares of the samples, from 0 to 1"
                             properties:

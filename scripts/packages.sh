@@ -30,7 +30,7 @@ test_packages=(libcriterion-dev=module:criterion curl=command:curl openssl=comma
     "${compressor_packages[@]}")
 oracle_packages=(
     llvm-22=command:llvm-profdata-22 clang-22=command:clang-22 lld-22=command:ld.lld-22
-    llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14
+    llvm-19=command:llvm-profdata-19 llvm-14=command:llvm-profdata-14 bolt-22=command:llvm-bolt-22
 )
 clang_runtime_package=libclang-rt-22-dev=file:/usr/lib/llvm-22/lib/clang/22/include/fuzzer/FuzzedDataProvider.h
 browser_packages=(chromium=command:chromium python3=command:python3)

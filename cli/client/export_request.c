@@ -1,12 +1,16 @@
 #include "cli/client/export_request.h"
 
+#include "addresses/addresses.h"
 #include "cli/args/arguments.h"
 #include "cli/client/carry.h"
+#include "cli/files/debug_file.h"
+#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 #include "proto/build_moves.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool selects_all_builds(const ph_invocation *call)
 {
@@ -100,6 +104,28 @@ void ph_export_body_drop_moved(ph_buffer *body)
     *body = changed;
 }
 
+static ph_exit add_build_id_of(ph_request *request, const char *path)
+{
+    ph_elf_file file;
+    char *build_id = ph_elf_file_open(&file, path) ? ph_elf_build_id(file.elf) : NULL;
+    bool has_one = build_id && *build_id;
+    if (has_one)
+        ph_request_add(request, "binary", build_id);
+    else if (build_id)
+        ph_complain("%s has no build id; link it with -Wl,--build-id", path);
+    free(build_id);
+    ph_elf_file_close(&file);
+    return has_one ? PH_EXIT_DONE : PH_EXIT_FAILED;
+}
+
+ph_exit ph_export_add_arguments(ph_request *request)
+{
+    const char *binary = ph_option_value(request->call, "binary");
+    bool is_file = binary && (!ph_is_build_id(binary, strlen(binary)) || access(binary, F_OK) == 0);
+    ph_request_add_arguments(request, is_file ? "binary" : NULL);
+    return is_file ? add_build_id_of(request, binary) : PH_EXIT_DONE;
+}
+
 ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, ph_buffer *body)
 {
     *request = (ph_request){0};
@@ -108,10 +134,9 @@ ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, p
     if (status == PH_EXIT_DONE)
         status = ph_request_init(request, call,
                                  body->size ? &ph_route_export_carried : &ph_route_export);
-    if (status != PH_EXIT_DONE)
-        return status;
-    ph_request_add_arguments(request, NULL);
-    if (body->size)
+    if (status == PH_EXIT_DONE)
+        status = ph_export_add_arguments(request);
+    if (status == PH_EXIT_DONE && body->size)
         ph_request_set_body(request, body, "the line moves");
-    return PH_EXIT_DONE;
+    return status;
 }

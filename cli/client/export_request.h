@@ -12,4 +12,7 @@ ph_exit ph_export_request_init(ph_request *request, const ph_invocation *call, p
 /* Changes a planned body, so that a second request exports only the samples that stayed. */
 void ph_export_body_drop_moved(ph_buffer *body);
 
+/* ph_request_add_arguments(), but for `--binary FILE` it adds the file's build id. */
+ph_exit ph_export_add_arguments(ph_request *request);
+
 #endif

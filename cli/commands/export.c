@@ -8,6 +8,7 @@
 
 #include <profhub/io.h>
 #include <stdlib.h>
+#include <string.h>
 
 static ph_label share_label(json_object *object, const char *key)
 {
@@ -41,6 +42,11 @@ static void describe(json_object *answer)
 {
     if (ph_member(answer, "carried"))
         describe_carrying(ph_member(answer, "carried"));
+    json_object *binary = ph_member(answer, "binary");
+    if (binary)
+        ph_say("It has %s taken branches of %s, whose build id is %s.",
+               ph_member_text(binary, "branches"), ph_member_text(binary, "name"),
+               ph_member_text(binary, "build_id"));
     json_object *kept = ph_member(answer, "kept");
     if (kept)
         ph_say("The file keeps %s of the samples, in %s; %s dropped.",
@@ -59,11 +65,16 @@ static ph_exit run(const ph_invocation *call)
         return PH_EXIT_USAGE;
     if (ph_option_value(call, "allow-unmapped") && !ph_option_value(call, "source"))
         return ph_wrong_usage(call, "--allow-unmapped needs --source");
+    bool is_for_bolt = format_name && strcmp(format_name, "bolt") == 0;
+    if (is_for_bolt && (given || ph_option_value(call, "source")))
+        return ph_wrong_usage(call, "--%s is only for the other formats, not for bolt",
+                              given ? "if-similarity-below" : "source");
     double similarity = ph_weight_as_double(share);
-    return ph_download_run(call, &(ph_download){.is_text = format && format->is_text,
-                                                .describe = describe,
-                                                .init_request = ph_export_request_init,
-                                                .min_similarity = given ? &similarity : NULL});
+    return ph_download_run(call,
+                           &(ph_download){.is_text = is_for_bolt || (format && format->is_text),
+                                          .describe = describe,
+                                          .init_request = ph_export_request_init,
+                                          .min_similarity = given ? &similarity : NULL});
 }
 
 static const ph_option options[] = {
@@ -83,7 +94,7 @@ const ph_command ph_export_command = {
     .operands = "PROFILE -o FILE|-",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Write the merged profile for clang, rustc, GCC or Go",
+    .summary = "Write the merged profile for clang, rustc, GCC, Go or BOLT",
     .details = "FILE is replaced atomically: if anything fails, the old FILE stays.",
     .example = "export app -o app.prof",
     .route = &ph_route_export,

@@ -1,4 +1,4 @@
-#include "cli/client/request.h"
+#include "cli/client/export_request.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/selection.h"
@@ -18,7 +18,18 @@ static void print_created(json_object *reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    return ph_request_and_print(call, &ph_route_snapshot_create, print_created);
+    ph_request request;
+    json_object *reply = NULL;
+    ph_exit status = ph_request_init(&request, call, &ph_route_snapshot_create);
+    if (status == PH_EXIT_DONE)
+        status = ph_export_add_arguments(&request);
+    if (status == PH_EXIT_DONE)
+        status = ph_request_fetch(&request, &reply);
+    if (reply)
+        print_created(reply);
+    json_object_put(reply);
+    ph_request_clear(&request);
+    return status;
 }
 
 const ph_command ph_snapshot_create_command = {

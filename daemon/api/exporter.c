@@ -1,12 +1,16 @@
 #include "daemon/api/exporter.h"
 
+#include "daemon/api/bolt_export.h"
 #include "daemon/api/transform_options.h"
 
 #include <stdlib.h>
 
+/* The library's formats, and then BOLT's. */
 static const char *format_name(size_t format)
 {
-    return ph_format_at(format) ? ph_format_at(format)->name : NULL;
+    if (ph_format_at(format))
+        return ph_format_at(format)->name;
+    return ph_format_at(format - 1) ? "bolt" : NULL;
 }
 
 static bool read_version(request *req, ph_export_options *out)
@@ -49,8 +53,16 @@ void exporter_read_options(api_call *call)
     ph_export_options *options = &self->options;
     ph_export_options_init(options, sizeof *options);
     size_t format = options->format;
-    if (!request_choice_by(req, "format", format_name, &format) ||
-        !read_transform_options(req, &self->steps))
+    if (!request_choice_by(req, "format", format_name, &format))
+        return;
+    self->is_for_bolt = !ph_format_at(format);
+    if (self->is_for_bolt) {
+        bolt_export_read_options(call);
+        return;
+    }
+    if (request_parameter(req, "binary"))
+        fail(&req->why, FAIL_BAD_PARAMETER, "binary is only for --format bolt");
+    if (req->why.code || !read_transform_options(req, &self->steps))
         return;
     options->format = (ph_format)format;
     options->steps = &self->steps;
@@ -113,6 +125,14 @@ bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
     ph_export_warnings(prepared, query_warn, q);
     put_text(q->reply, "sha256", self->file->sha256.text);
     return true;
+}
+
+bool exporter_record_for_bolt(query *q)
+{
+    exporter *self = q->call->state;
+    exported_file_release(self->file);
+    self->file = bolt_export_record(q);
+    return self->file;
 }
 
 json_object *exporter_given_options(const request *req)

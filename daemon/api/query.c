@@ -139,6 +139,8 @@ static bool open_base(open_query *self, const ph_selection *selection)
 
 static bool open_selections(open_query *self, unsigned needs)
 {
+    if (needs & UNMERGED)
+        return true;
     if (!(needs & WITH_BASE))
         return open_own(self, needs);
     ph_selection base;

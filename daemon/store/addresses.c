@@ -39,6 +39,11 @@ bool addresses_use_binary(database *db, const char *profile, const char *build_i
                      build_id, profile);
 }
 
+bool addresses_in_window(database *db, int64_t window)
+{
+    return db_number(db, "SELECT EXISTS (SELECT 1 FROM window_binaries WHERE window = ?)", window);
+}
+
 char *addresses_missing_command(const char *profile, const char *name)
 {
     char *path = ph_sprintf("%s%s", *name == '-' ? "./" : "", name);

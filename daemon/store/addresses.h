@@ -25,6 +25,9 @@ void addresses_visit_waiting(database *db, const char *profile, waiting_visitor 
 /* Whether a window of the profile has addresses in that binary, be they only kept for BOLT. */
 bool addresses_use_binary(database *db, const char *profile, const char *build_id);
 
+/* Whether any fragment of the window has addresses. */
+bool addresses_in_window(database *db, int64_t window);
+
 /* The command that ends the wait, to free(). */
 char *addresses_missing_command(const char *profile, const char *name);
 

@@ -166,6 +166,7 @@ Test(openapi, lists_the_librarys_formats)
     line_writer *formats = lines_open(), *versions = lines_open();
     for (size_t i = 0; ph_format_at(i); i++)
         lines_print(formats, "%s\n", ph_format_at(i)->name);
+    lines_print(formats, "bolt\n"); /* which holds no profile */
     expect_text(choices_for_export("format"), lines_as_set(lines_take(formats)));
 
     const ph_format_info *gcov = ph_format_find("gcov");

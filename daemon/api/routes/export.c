@@ -66,8 +66,8 @@ static void add_kept_answer(query *q, const exported_file *file)
 static bool send_if_kept(query *q, const exporter *self)
 {
     request *req = q->req;
-    describe_file(req, ph_format_at(self->options.format)->is_text ? TEXT_FILE : BINARY_FILE,
-                  q->reply);
+    bool is_text = self->is_for_bolt || ph_format_at(self->options.format)->is_text;
+    describe_file(req, is_text ? TEXT_FILE : BINARY_FILE, q->reply);
     if (!request_tag_reply(req, self->file->sha256.text))
         return true;
     req->content = self->file->content;
@@ -75,7 +75,7 @@ static bool send_if_kept(query *q, const exporter *self)
     return req->content;
 }
 
-static void answer(query *q)
+static void answer_with_profile(query *q)
 {
     export_state *state = q->call->state;
     exporter *self = &state->common;
@@ -104,9 +104,21 @@ static void answer(query *q)
     json_object_put(options);
 }
 
+static void answer(query *q)
+{
+    const exporter *self = q->call->state;
+    if (!self->is_for_bolt)
+        answer_with_profile(q);
+    else if (exporter_record_for_bolt(q))
+        send_if_kept(q, self);
+}
+
 static void read_options_and_builds(api_call *call)
 {
     exporter_read_options(call);
+    if (!call->req->why.code && ((exporter *)call->state)->is_for_bolt)
+        fail(&call->req->why, FAIL_UNSUPPORTED,
+             "the bolt format has addresses, and no lines to move");
     if (!call->req->why.code)
         ((export_state *)call->state)->carried = carried_new(call);
 }

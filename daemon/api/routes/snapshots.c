@@ -44,16 +44,23 @@ static void commit_creation(api_call *call, transaction *batch)
     }
 }
 
-static void answer_creation(query *q)
+static bool record(query *q, uint64_t limit)
 {
-    uint64_t limit = q->req->settings->limits.body;
+    if (((exporter *)q->call->state)->is_for_bolt)
+        return exporter_record_for_bolt(q);
     ph_export *prepared = exporter_prepare(q);
     bool recorded = prepared && exporter_record(q, prepared, limit);
     ph_export_free(prepared);
-    if (!recorded)
+    return recorded;
+}
+
+static void answer_creation(query *q)
+{
+    uint64_t limit = q->req->settings->limits.body;
+    if (!record(q, limit))
         return;
     const exported_file *file = ((exporter *)q->call->state)->file;
-    if (!file->content)
+    if (file->size > limit)
         fail(&q->req->why, FAIL_TOO_LARGE,
              "the file has %" PRIu64 " bytes, and a snapshot at most %" PRIu64 ": try --compress",
              file->size, limit);
