@@ -1,6 +1,6 @@
 # All of the client but main(), for the tests to link too.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/reference/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(converter|reference)/[^/]*$")
 add_library(profhub_client STATIC ${sources})
 target_link_libraries(profhub_client PUBLIC
   profhub_proto PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER Threads::Threads m)
@@ -25,6 +25,13 @@ target_include_directories(profhub_client PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(profhub main.c)
 target_link_libraries(profhub PRIVATE profhub_client)
+
+# The daemon runs this one, and looks for it in its own directory.
+file(GLOB sources CONFIGURE_DEPENDS converter/*.c)
+add_executable(profhub-convert ${sources})
+target_link_libraries(profhub-convert PRIVATE profhub_client PkgConfig::SECCOMP)
+target_link_options(profhub-convert PRIVATE LINKER:--as-needed)
+add_dependencies(profhubd profhub-convert)
 
 # For ./dev docs. It is not installed.
 add_executable(describe_commands EXCLUDE_FROM_ALL reference/describe_commands.c)

@@ -35,6 +35,7 @@ set(nats       libnats>=3.4)           # natsSubscription_FetchRequest
 set(nettle     nettle>=3.4)            # base16_encode_update writes to char
 set(pcre2      libpcre2-8>=10.30)      # pcre2_pattern_convert, pcre2_set_heap_limit
 set(protobuf   libprotobuf-c>=1.3)
+set(seccomp    libseccomp>=2.5)        # knows the system calls of glibc 2.34
 set(sqlite     sqlite3>=3.35)          # RETURNING
 set(systemd    libsystemd>=209)        # sd_watchdog_enabled
 set(uv         libuv>=1.26)            # uv_thread_create_ex
@@ -99,6 +100,7 @@ pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET
   ${uv} ${sqlite} ${yaml} ${microhttpd} ${gnutls} ${systemd} ${nats})
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET ${curl})
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET ${elfutils} ${zlib})
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET ${seccomp})
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET ${microhttpd})
 if(PROFHUB_TESTS)
   pkg_check_modules(TEST_DEPS REQUIRED IMPORTED_TARGET

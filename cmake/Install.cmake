@@ -23,7 +23,7 @@ function(install_manual page summary source component)
     COMPONENT ${component})
 endfunction()
 
-install(TARGETS profhub profhubd)
+install(TARGETS profhub profhubd profhub-convert)
 install_manual(profhub.1 "push, query and export sample profiles" profhub main)
 install_manual(profhubd.8 "daemon that merges and serves sample profiles" profhubd main)
 install_manual(profhub.yaml.5 "settings of profhubd" "${PROJECT_SOURCE_DIR}/config/profhub.yaml" main)

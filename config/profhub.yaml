@@ -138,6 +138,29 @@ history:
   # How often to merge, delete and free disk space. Values: from 1ms to 1d.
   check_every: 1m
 
+# Samples that come as addresses are turned into a profile by llvm-profgen, in a child process that
+# can reach neither the network nor the store.
+converter:
+  # The path of llvm-profgen; by default the newest in PATH. It may read the system's programs and
+  # libraries, and those in ../lib if its own directory is named bin.
+  #program: /usr/lib/llvm-22/bin/llvm-profgen
+
+  # How long one conversion, or the check of one binary, may take. Values: from 100ms to 1d.
+  timeout: 10m
+
+  # The address space of each process of a conversion, on top of `memory_budget`. It is also the
+  # largest file that a conversion may write. Values: at least 16MiB.
+  memory: 4GiB
+
+  # Conversions that may run at once, of which one profile gets at most half. As many checks of
+  # uploaded binaries may run beside them. Values: from 2 to 256.
+  jobs: 4
+
+  # Whether to refuse binaries and conversions on a kernel without Landlock. With `optional`, a
+  # crafted binary could there read or change the store and the tokens. Values: required or
+  # optional.
+  landlock: required
+
 # Forwarders on many hosts send their samples through a NATS JetStream broker to aggregators.
 fleet:
   # Whether this daemon forwards, aggregates or works alone. Values: none, forward or aggregate.

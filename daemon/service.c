@@ -1,5 +1,6 @@
 #include "daemon/service.h"
 
+#include "daemon/convert/converter.h"
 #include "daemon/fleet/fleet.h"
 
 void service_use_settings(service *self, const config *settings)
@@ -12,6 +13,7 @@ void service_use_settings(service *self, const config *settings)
 void service_drain(service *self)
 {
     supervisor_announce_stop();
+    converter_stop();
     server_drain(&self->server);
 }
 
@@ -39,6 +41,7 @@ static uint64_t shrink_views(void *views, uint64_t bytes)
 
 static bool serve(service *self, const config *settings, uv_loop_t *loop, failure *why)
 {
+    workspace_remove_all(settings);
     /* The cache shares three quarters of the budget with running jobs. The rest is the writer's. */
     view_cache_init(&self->views, settings->memory_budget / 2);
     account_init(&self->memory, settings->memory_budget / 4 * 3, shrink_views, &self->views);

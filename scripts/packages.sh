@@ -14,7 +14,7 @@ build_packages=(
     libunistring-dev=header:unistr.h libiberty-dev=header:libiberty/demangle.h
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
     libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
-    libdw-dev=module:libdw
+    libdw-dev=module:libdw libseccomp-dev=module:libseccomp
 )
 # For profhub-ir, the fleet and the tracer. CMake leaves a part out if its library is missing or old.
 optional_packages=(

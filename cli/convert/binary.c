@@ -2,6 +2,7 @@
 
 #include "cli/files/debug_file.h"
 #include "cli/files/elf_file.h"
+#include "cli/files/zstd_sections.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 
@@ -105,10 +106,15 @@ static bool load(const named_files *files, const named_file *file, ph_binary *bi
 static bool check_debug_info(ph_binary *binary)
 {
     ph_elf_file file;
-    bool opened = ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->name);
+    bool opened =
+        ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->real_path);
+    if (opened)
+        ph_zstd_sections_expand(&file);
     ph_debug_info info = opened ? ph_debug_info_read(file.elf) : (ph_debug_info){0};
     ph_elf_file_close(&file);
     binary->discriminators = info.discriminators;
+    binary->has_units = info.has_units;
+    binary->missing_units = info.missing_units;
     bool is_useless = info.lacks_start_lines && !binary->has_probes;
     if (is_useless)
         ph_complain("%s has line tables without the start lines of its functions, so the compiler "
@@ -176,6 +182,25 @@ bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t co
     for (size_t i = 0; i < files.count; i++)
         ph_elf_contents_clear(&files.items[i].contents);
     free(files.items);
+    return loaded;
+}
+
+bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *path,
+                          const char *debug_path)
+{
+    *binaries = (ph_binaries){0};
+    ph_binary binary = {.name = must_have(strdup(name)),
+                        .real_path = must_have(strdup(path)),
+                        .debug_path = debug_path ? must_have(strdup(debug_path)) : NULL};
+    ph_elf_contents code = {0}, debug = {0};
+    bool loaded =
+        read_file(path, &code, &binary) && (!debug_path || read_file(debug_path, &debug, NULL));
+    binary.build_id = must_have(strdup(loaded ? code.build_id : ""));
+    binary.has_probes = code.has_probes || debug.has_probes;
+    loaded = loaded && check_debug_info(&binary);
+    PH_APPEND(binaries, binary);
+    ph_elf_contents_clear(&code);
+    ph_elf_contents_clear(&debug);
     return loaded;
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     char *build_id;   /* in hex; empty if it has none */
     bool has_probes;  /* the same for all of a ph_binaries */
     ph_discriminators discriminators;
+    bool has_units; /* these two as in ph_debug_info */
+    ph_missing_units missing_units;
     PH_ARRAY(ph_code_segment) segments;
 } ph_binary;
 
@@ -38,6 +40,11 @@ typedef struct {
  * ph_binaries_clear(). */
 bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count);
 void ph_binaries_clear(ph_binaries *binaries);
+
+/* The same for one file with code and debug info, or with that in `debug_path`. No other file is
+ * looked for. `name` is for messages. */
+bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *path,
+                          const char *debug_path);
 
 /* The binary that a mapped file is, or NULL. Its build id in hex decides; if that is NULL, its
  * path, or else its file name. */

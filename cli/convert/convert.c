@@ -7,11 +7,13 @@
 #include "cli/convert/tool.h"
 #include "cli/output/message.h"
 #include "cli/system/input.h"
+#include "cli/system/process.h"
 #include "common/memory.h"
 #include "model/profile.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool run_profgen(const char *profgen, const ph_binary *binary, const char *input_option,
                         const char *input)
@@ -39,7 +41,11 @@ static bool run_profgen(const char *profgen, const ph_binary *binary, const char
     if (ph_tool_run(argv))
         return true;
     ph_tool_show_log(basename(profgen));
-    ph_complain("%s cannot convert the samples of %s", profgen, binary->name);
+    int status = ph_tool_last_status();
+    char *cause = status > 0 ? ph_process_failure("it", 0, status) : NULL;
+    ph_complain("%s cannot convert the samples of %s%s%s", profgen, binary->name, cause ? ": " : "",
+                cause ? cause : "");
+    free(cause);
     return false;
 }
 
@@ -166,18 +172,32 @@ static bool convert_kind(const ph_binary *binary, const ph_binary_addresses *add
     return (kind == PH_HITS ? ph_convert_ranges : ph_convert_script)(binary, path, profgen, sum);
 }
 
+/* A probe would count only the hits on the one instruction after it. */
+static bool has_useless_hits(const ph_binary *binary, const ph_binary_addresses *addresses)
+{
+    return binary->has_probes && addresses->traces[PH_HITS].count;
+}
+
+bool ph_convert_accepts(const ph_binary *binary, const ph_binary_addresses *addresses)
+{
+    if (!has_useless_hits(binary, addresses) || addresses->traces[PH_TRACES].count)
+        return true;
+    ph_complain("the pseudo probes of %s need branch records, and its samples are from a timer; "
+                "collect with branch records, or compile without -fpseudo-probe-for-profiling",
+                binary->name);
+    return false;
+}
+
 bool ph_convert_addresses(const ph_binary *binary, const ph_binary_addresses *addresses,
                           const char *profgen, ph_profile *sum)
 {
-    /* A probe would count only the hits on the one instruction after it. */
-    if (binary->has_probes && addresses->traces[PH_HITS].count) {
-        ph_complain("%sthe pseudo probes of %s need branch records, so its timer samples cannot be "
-                    "used; collect with branch records, or compile without "
-                    "-fpseudo-probe-for-profiling",
-                    addresses->traces[PH_TRACES].count ? "warning: " : "", binary->name);
-        return addresses->traces[PH_TRACES].count &&
-               convert_kind(binary, addresses, PH_TRACES, profgen, sum);
-    }
-    return convert_kind(binary, addresses, PH_TRACES, profgen, sum) &&
-           convert_kind(binary, addresses, PH_HITS, profgen, sum);
+    if (!ph_convert_accepts(binary, addresses) ||
+        !convert_kind(binary, addresses, PH_TRACES, profgen, sum))
+        return false;
+    if (!has_useless_hits(binary, addresses))
+        return convert_kind(binary, addresses, PH_HITS, profgen, sum);
+    ph_complain(
+        "warning: the pseudo probes of %s need branch records, so its timer samples are left out",
+        binary->name);
+    return true;
 }

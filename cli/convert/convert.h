@@ -15,6 +15,9 @@
 bool ph_convert_addresses(const ph_binary *binary, const ph_binary_addresses *addresses,
                           const char *profgen, ph_profile *sum);
 
+/* Whether the binary can use this kind of samples. ph_convert_addresses() asks too. */
+bool ph_convert_accepts(const ph_binary *binary, const ph_binary_addresses *addresses);
+
 /* Takes a file of perf script text, with or without stacks, whose addresses are the ELF file's. */
 bool ph_convert_script(const ph_binary *binary, const char *path, const char *profgen,
                        ph_profile *sum);

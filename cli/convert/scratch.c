@@ -34,6 +34,12 @@ bool ph_scratch_open(size_t binaries)
     return true;
 }
 
+const char *ph_scratch_directory(void)
+{
+    assert(paths);
+    return directory;
+}
+
 const char *ph_scratch_path(ph_scratch_file file)
 {
     assert(paths && file < PH_SCRATCH_FILES);

@@ -16,6 +16,7 @@ typedef enum {
 
 /* Reports its own failure. */
 bool ph_scratch_open(size_t binaries);
+const char *ph_scratch_directory(void);
 const char *ph_scratch_path(ph_scratch_file file);
 
 /* What llvm-profgen reads for the binary with this index. */

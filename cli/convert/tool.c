@@ -17,10 +17,12 @@ enum { TO_LOG = -1 };
 
 static volatile sig_atomic_t running_tool;
 static volatile sig_atomic_t takes_interrupt;
+static int last_status;
 
 static bool cannot_start(const char *tool, int error)
 {
     ph_complain("cannot run %s: %s", tool, strerror(error));
+    last_status = -1;
     return false;
 }
 
@@ -54,7 +56,13 @@ static int await_tool(void)
     int status;
     int error = ph_process_await(running_tool, &status);
     running_tool = 0;
-    return error ? -1 : status;
+    last_status = error ? -1 : status;
+    return last_status;
+}
+
+int ph_tool_last_status(void)
+{
+    return last_status;
 }
 
 bool ph_tool_run(const char *const *argv)

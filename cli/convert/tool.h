@@ -18,6 +18,9 @@ bool ph_tool_read(const char *const *argv, bool (*read)(void *closure, FILE *out
  * ph_tool_interrupt(), or -1 if it cannot start. */
 int ph_tool_run_in_foreground(const char *const *argv);
 
+/* The wait status of the last tool: -1 if it could not start, and 0 before the first. */
+int ph_tool_last_status(void);
+
 bool ph_tool_said(const char *part);
 void ph_tool_show_log(const char *tool);
 

@@ -44,6 +44,22 @@ static bool takes_profile(Dwarf_Die *unit)
            strncmp(directory, "/rust/deps/", strlen("/rust/deps/")) != 0;
 }
 
+static void find_missing_units(Dwarf *dwarf, ph_debug_info *info)
+{
+    uint64_t found = 0, missing = 0;
+    uint8_t type;
+    Dwarf_Die skeleton, unit;
+    for (Dwarf_CU *at = NULL;
+         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &skeleton, &unit) == 0;) {
+        if (type == DW_UT_skeleton && !unit.addr)
+            missing = ph_count_add(missing, code_size(&skeleton));
+        else if (type == DW_UT_skeleton || type == DW_UT_compile)
+            found = ph_count_add(found, code_size(&skeleton));
+    }
+    info->has_units = found > 0;
+    info->missing_units = missing > found ? PH_MOST_UNITS : missing ? PH_SOME_UNITS : PH_NO_UNITS;
+}
+
 ph_debug_info ph_debug_info_read(Elf *elf)
 {
     ph_debug_info info = {0};
@@ -72,6 +88,7 @@ ph_debug_info ph_debug_info_read(Elf *elf)
                 strstr(producer, "rustc") ? "-Cdebuginfo=1" : "-fdebug-info-for-profiling";
         }
     }
+    find_missing_units(r.dwarf, &info);
     dwarf_end(r.dwarf);
     info.lacks_start_lines = without_lines > with_lines;
     return info;

@@ -15,12 +15,17 @@ typedef enum {
     PH_DISCRIMINATORS_HIERARCHICAL /* GCC 16 and later */
 } ph_discriminators;
 
+/* How much of the code is in units whose .dwo files were not found. */
+typedef enum { PH_NO_UNITS, PH_SOME_UNITS, PH_MOST_UNITS } ph_missing_units;
+
 /* Where the units of a binary differ, those with most of its code decide. */
 typedef struct {
     ph_discriminators discriminators;
     bool lacks_start_lines;         /* the first line of each function, which offsets count from */
     char *unit_without_start_lines; /* the name of the largest, to free(); NULL if there is none */
     const char *missing_flag;       /* for that unit's compiler */
+    bool has_units;                 /* that can be read, and have code */
+    ph_missing_units missing_units;
 } ph_debug_info;
 
 ph_debug_info ph_debug_info_read(Elf *elf);

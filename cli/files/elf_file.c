@@ -71,6 +71,9 @@ bool ph_elf_file_open(ph_elf_file *file, const char *name)
 void ph_elf_file_close(ph_elf_file *file)
 {
     elf_end(file->elf);
+    for (size_t i = 0; i < file->expanded_sections.count; i++)
+        free(file->expanded_sections.items[i]);
+    free((void *)file->expanded_sections.items);
     if (file->fd >= 0)
         close(file->fd);
     *file = (ph_elf_file){.fd = -1};

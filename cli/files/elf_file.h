@@ -3,6 +3,7 @@
 #ifndef PH_CLI_FILES_ELF_FILE_H
 #define PH_CLI_FILES_ELF_FILE_H
 
+#include "base/array.h"
 #include "predict/presence.h"
 
 #include <libelf.h>
@@ -12,6 +13,7 @@ typedef struct {
     int fd;
     Elf *elf;
     uint64_t size;
+    PH_ARRAY(void *) expanded_sections; /* see zstd_sections.h */
     /* ph_elf_file_scan() finds these out. */
     bool has_symbol_table; /* and not only the dynamic one */
     bool is_unlinked;      /* an object file or an archive */

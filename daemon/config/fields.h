@@ -5,6 +5,8 @@
 #include "daemon/config/fleet.h"
 #include "daemon/config/rights.h"
 
+typedef enum { LANDLOCK_REQUIRED, LANDLOCK_OPTIONAL } landlock_choice;
+
 typedef struct config {
     char *socket;
     char *database;
@@ -45,7 +47,15 @@ typedef struct config {
         uint64_t keys;      /* 0 is as long as their samples */
         uint64_t check_every;
     } history;
+    struct {
+        char *program;    /* or NULL */
+        uint64_t timeout; /* milliseconds */
+        uint64_t memory;
+        uint64_t jobs;
+        uint64_t landlock;
+    } converter;
     fleet_config fleet;
+    text_list files; /* not a setting: the file of the settings, and each path that it names */
 } config;
 
 /* The settings in force. A reload replaces the pointer, and the old settings stay valid. */

@@ -50,7 +50,10 @@ const char *config_text(config_file *file, const char *name, const yaml_node_t *
 char *config_path(config_file *file, const char *name, const yaml_node_t *value)
 {
     const char *text = config_text(file, name, value);
-    return text ? resolve_path(file, text) : NULL;
+    char *path = text ? resolve_path(file, text) : NULL;
+    if (path)
+        text_list_add(file->paths, path);
+    return path;
 }
 
 bool config_read_each(config_file *file, const setting *which, const yaml_node_t *value,
@@ -191,7 +194,7 @@ static void point_out_no_break_spaces(const char *path, FILE *stream)
     free(line);
 }
 
-bool config_file_read(const char *path, const setting *table, void *settings)
+bool config_file_read(const char *path, const setting *table, void *settings, text_list *paths)
 {
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
@@ -201,7 +204,7 @@ bool config_file_read(const char *path, const setting *table, void *settings)
     size_t rows = 1;
     while (table[rows].name)
         rows++;
-    config_file file = {path, table, settings,
+    config_file file = {path, table, settings, paths,
                         .set_on_line = must_have(calloc(rows, sizeof *file.set_on_line))};
     yaml_parser_t parser;
     must(yaml_parser_initialize(&parser));

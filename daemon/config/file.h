@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "common/memory.h"
 #include "daemon/config/setting.h"
+#include "daemon/config/text_list.h"
 #include "daemon/runtime/failure.h"
 
 #include <yaml.h>
@@ -13,12 +14,14 @@ struct config_file {
     const char *path;
     const setting *table;
     void *settings;
+    text_list *paths;
     yaml_document_t document;
     size_t *set_on_line; /* for each row of the table; 0 until the file sets it */
 };
 
-/* Stores what the file sets in the fields of `settings`, and leaves the other fields alone. */
-bool config_file_read(const char *path, const setting *table, void *settings);
+/* Stores what the file sets in the fields of `settings`, and leaves the other fields alone. Adds
+ * each path that it names to `paths`. */
+bool config_file_read(const char *path, const setting *table, void *settings, text_list *paths);
 
 /* Logs a problem at the line of a node, and evaluates to false. */
 #define complain(file, node, format, ...)                                                          \

@@ -20,7 +20,8 @@ void config_set_defaults(config *settings)
 
 bool config_read(config *settings, const char *path)
 {
-    return config_file_read(path, setting_table, settings);
+    text_list_add(&settings->files, path);
+    return config_file_read(path, setting_table, settings, &settings->files);
 }
 
 void config_keep_fixed(config *next, const config *running)
@@ -37,6 +38,7 @@ void config_keep_fixed(config *next, const config *running)
 
 void config_free(config *settings)
 {
+    text_list_clear(&settings->files);
     for (const setting *row = setting_table; row->name; row++) {
         if (row->type && row->type->clear)
             row->type->clear(setting_field(row, settings));

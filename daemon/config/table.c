@@ -45,6 +45,9 @@ static const char *const levels[] = {[LEVEL_ERROR] = "error",
 static const char *const roles[] = {
     [ROLE_NONE] = "none", [ROLE_FORWARD] = "forward", [ROLE_AGGREGATE] = "aggregate", NULL};
 
+static const char *const landlock_choices[] = {
+    [LANDLOCK_REQUIRED] = "required", [LANDLOCK_OPTIONAL] = "optional", NULL};
+
 #define SETTING(field, its_type, its_change)                                                       \
     .name = #field, .offset = offsetof(config, field), .type = &its_type##_setting,                \
     .change = (its_change)
@@ -158,6 +161,25 @@ const setting setting_table[] = {
              "duration such as 30d saves space, but a file pushed again after that counts twice."},
     {SETTING(history.check_every, duration, RELOADS), .min = "1ms", .max = "1d", .initial = "1m",
      .help = "How often to merge, delete and free disk space."},
+
+    {"converter",
+     .help = "Samples that come as addresses are turned into a profile by llvm-profgen, in a child "
+             "process that can reach neither the network nor the store."},
+    {SETTING(converter.program, path, RELOADS), .example = "/usr/lib/llvm-22/bin/llvm-profgen",
+     .help = "The path of llvm-profgen; by default the newest in PATH. It may read the system's "
+             "programs and libraries, and those in ../lib if its own directory is named bin."},
+    {SETTING(converter.timeout, duration, RELOADS), .min = "100ms", .max = "1d", .initial = "10m",
+     .help = "How long one conversion, or the check of one binary, may take."},
+    {SETTING(converter.memory, size, RELOADS), .min = "16MiB", .initial = "4GiB",
+     .help = "The address space of each process of a conversion, on top of `memory_budget`. It is "
+             "also the largest file that a conversion may write."},
+    {SETTING(converter.jobs, number, RELOADS), .min = "2", .max = "256", .initial = "4",
+     .help = "Conversions that may run at once, of which one profile gets at most half. As many "
+             "checks of uploaded binaries may run beside them."},
+    {SETTING(converter.landlock, choice, RELOADS), .choices = landlock_choices,
+     .initial = "required",
+     .help = "Whether to refuse binaries and conversions on a kernel without Landlock. With "
+             "`optional`, a crafted binary could there read or change the store and the tokens."},
 
     {"fleet",
      .help = "Forwarders on many hosts send their samples through a NATS JetStream broker to "
