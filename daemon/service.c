@@ -2,11 +2,13 @@
 
 #include "daemon/convert/converter.h"
 #include "daemon/fleet/fleet.h"
+#include "daemon/writer/keep_conversion.h"
 
 void service_use_settings(service *self, const config *settings)
 {
     self->settings = settings;
     listener_admit_others(&self->listener, config_admits_others(settings));
+    conversions_forget_failures(&self->views.converter, NULL, NULL);
     log_set_level((log_level)settings->log_level);
 }
 
@@ -44,6 +46,9 @@ static bool serve(service *self, const config *settings, uv_loop_t *loop, failur
     workspace_remove_all(settings);
     /* The cache shares three quarters of the budget with running jobs. The rest is the writer's. */
     view_cache_init(&self->views, settings->memory_budget / 2);
+    self->views.converter.settings = &self->settings;
+    self->views.converter.keep = writer_keep_conversion;
+    self->views.converter.closure = &self->writer;
     account_init(&self->memory, settings->memory_budget / 4 * 3, shrink_views, &self->views);
     mailbox_open(&self->mailbox, loop);
     daemon_parts parts = {&self->writer, &self->views, &self->stats, &self->memory};

@@ -169,6 +169,7 @@ paths:
               schema:
                 properties:
                   seq: {type: integer}
+                  waiting: {$ref: "#/components/schemas/Waiting"}
                   profiles: {type: array, items: {$ref: "#/components/schemas/Extent"}}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}:
@@ -188,6 +189,7 @@ paths:
                 properties:
                   seq: {type: integer}
                   profile: {type: string}
+                  waiting: {$ref: "#/components/schemas/Waiting"}
                   default_build: {type: string}
                   pinned: {type: boolean}
                   warnings: {type: array, items: {type: string}, description: They name a build that is not the default although it may be expected to be}
@@ -1561,8 +1563,8 @@ components:
         workload: {type: string}
         window: {type: string, description: The start of its hour}
         kind: {$ref: "#/components/schemas/Kind"}
-        records: {type: integer}
-        samples: {type: integer, description: The sum of the records' totals}
+        records: {type: integer, description: Of functions. Addresses are not counted}
+        samples: {type: integer, description: "The sum of the records' totals, and an estimate for addresses"}
         method: {$ref: "#/components/schemas/Method"}
         observations: {type: integer, description: "Absent, like method and estimated, if the method is unknown"}
         estimated: {type: boolean, description: Whether the push gave no observations}
@@ -1616,7 +1618,8 @@ components:
       properties:
         name: {type: string}
         fragments: {type: integer}
-        samples: {type: integer}
+        samples: {type: integer, description: An estimate where fragments have addresses}
+        waiting_samples: {type: integer, description: The part of samples that waits for a binary. Absent if none does}
         since: {type: string, description: The start of the first window}
         until: {type: string, description: The end of the last window}
         last_push: {type: string}
@@ -1624,6 +1627,18 @@ components:
           type: array
           description: If asked for; by time, summed over builds and workloads. A day may overlap hours
           items: {properties: {since: {type: string}, until: {type: string}, samples: {type: integer}}}
+    Waiting:
+      type: array
+      description: The samples of each build that wait for a binary. A list leaves it out if there are none, and stats has the largest 100
+      items:
+        properties:
+          profile: {type: string}
+          build: {type: string}
+          binary: {type: string, description: The name of its file}
+          build_id: {type: string}
+          fragments: {type: integer}
+          samples: {type: integer, description: An estimate}
+          command: {type: string, example: profhub push-binary app libcodec.so}
     Selection:
       properties:
         profile: {type: string}
@@ -1638,7 +1653,7 @@ components:
         kind: {$ref: "#/components/schemas/Kind"}
         flags: {$ref: "#/components/schemas/Flags"}
         fragments: {type: integer}
-        samples: {type: integer, description: "As pushed, before workload weights and decay"}
+        samples: {type: integer, description: "As pushed or converted, before workload weights and decay. Samples that wait for a binary are not counted"}
         sampled: {type: string, nullable: true, example: 627 timer samples, description: Null if no method is known}
         methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The best first}
         left_out_methods: {type: array, items: {$ref: "#/components/schemas/MethodTotal"}, description: The methods that the default leaves out}
@@ -1725,6 +1740,12 @@ components:
         selection_loads: {type: integer, description: Selections that were read whole from the store}
         partial_loads: {type: integer, description: Queries for head that read only their own functions from the store}
         selection_updates: {type: integer, description: Times that only new data was added to a cached selection}
+        missing_binaries: {type: integer, description: Binaries that samples wait for}
+        waiting_samples: {type: integer, description: An estimate of the samples that wait for their binaries}
+        waiting: {$ref: "#/components/schemas/Waiting"}
+        conversions: {type: integer, description: Times that the converter was run on a binary's addresses}
+        failed_conversions: {type: integer}
+        failing_binaries: {type: integer, description: "Binaries whose last conversion failed, and is not yet tried again"}
         reserved_bytes: {type: integer, description: Memory reserved for the pushes and queries under way}
         waiting_for_memory: {type: integer, description: Pushes and queries that wait for memory}
         store_bytes: {type: integer}
@@ -1736,7 +1757,7 @@ components:
         held_windows: {type: integer, description: Expired windows that wait for /v1/expire}
         damaged_windows: {type: integer, description: Windows that are set aside as damaged}
         damaged: {type: integer, description: "1 if any damage to the store has been found, else 0"}
-        warnings: {type: array, items: {type: string}, description: Only while there is damage or a held removal}
+        warnings: {type: array, items: {type: string}, description: "Only while there is a problem, such as damage, a held removal or a failed conversion"}
         maintenance_rounds: {type: integer, description: Finished since the start}
         healthy: {type: integer, description: "1 if /healthz gives 200, else 0"}
         faults: {type: integer, description: Replies with status 500 or 507}

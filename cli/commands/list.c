@@ -3,6 +3,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "cli/output/waiting.h"
 #include "command_list.h"
 #include "common/memory.h"
 
@@ -38,6 +39,7 @@ static void print_profiles(json_object *reply)
         add_extent(&table, profile);
     }
     ph_table_finish(&table);
+    ph_print_waiting(reply);
 }
 
 static void add_method(ph_table *table, json_object *method)
@@ -83,6 +85,7 @@ static void print_builds(json_object *reply)
     for (size_t i = 0; i < ph_member_length(reply, "builds"); i++)
         add_build(&table, ph_member_item(reply, "builds", i), mark);
     ph_table_finish(&table);
+    ph_print_waiting(reply);
 }
 
 static ph_exit run(const ph_invocation *call)
@@ -100,7 +103,8 @@ const ph_command ph_list_command = {
     .max_operands = 1,
     .summary = "List the profiles, or one profile's builds and workloads",
     .details = "DEFAULT marks the rows that a query covers unless you select others. `~` marks an "
-               "estimate.",
+               "estimate. SAMPLES is an estimate too where hosts have sent addresses. A second "
+               "table shows the samples that wait for a binary.",
     .route = &ph_route_list_builds,
     .run = run,
 };

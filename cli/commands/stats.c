@@ -4,6 +4,7 @@
 #include "cli/output/message.h"
 #include "cli/output/table.h"
 #include "cli/output/units.h"
+#include "cli/output/waiting.h"
 #include "command_list.h"
 #include "common/memory.h"
 
@@ -46,6 +47,9 @@ static const struct {
     {"Maintenance rounds", "maintenance_rounds", COUNT},
     {"Windows removed", "removed_windows", COUNT},
     {"Expired windows held", "held_windows", COUNT},
+    {"Missing binaries", "missing_binaries", COUNT},
+    {"Conversions", "conversions", COUNT},
+    {"Failed conversions", "failed_conversions", COUNT},
     {"Broker connected", "fleet_connected", YES_OR_NO},
     {"Lag", "fleet_lag_seconds", SECONDS},
     {"Deltas", "fleet_deltas", COUNT},
@@ -161,6 +165,7 @@ static ph_exit show_once(ph_request *request)
     }
     show_profiles(stats);
     show_refusals(stats);
+    ph_print_waiting(stats);
     json_object_put(stats);
     return status;
 }

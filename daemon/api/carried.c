@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "daemon/api/selection.h"
-#include "daemon/cache/merged.h"
+#include "daemon/cache/views.h"
 #include "daemon/store/sources.h"
 #include "proto/build_moves.h"
 #include "transform/carry.h"
@@ -87,24 +87,47 @@ static bool add_build(carried_selection *self, query *q, const char *build,
     return added;
 }
 
+typedef struct {
+    const build_info *build;
+    plan part; /* of the whole selection, from which it borrows all but its list of windows */
+    merged *loaded;
+    ph_addresses addresses;
+} loaded_build;
+
 /* The windows keep the weights and methods that they have in the whole selection. */
-static merged *load_build(database *db, const plan *whole, const build_info *build, unsigned extras)
+static void load_build(loaded_build *self, database *db, const plan *whole, unsigned extras)
 {
-    plan part = *whole;
-    part.builds.items = &build;
-    part.builds.count = 1;
-    memset(&part.windows, 0, sizeof part.windows);
+    plan *part = &self->part;
+    *part = *whole;
+    part->builds.items = &self->build;
+    part->builds.count = 1;
+    memset(&part->windows, 0, sizeof part->windows);
     for (size_t i = 0; i < whole->windows.count; i++) {
-        if (whole->windows.items[i].window->build == build)
-            must(PH_PUSH(&part.windows, whole->windows.items[i]));
+        if (whole->windows.items[i].window->build == self->build)
+            must(PH_PUSH(&part->windows, whole->windows.items[i]));
     }
-    merged *loaded = merged_new();
-    merged_advance(loaded, db, &(coverage){0}, &part, extras);
-    free(part.windows.items);
-    return loaded;
+    self->loaded = converted_begin(db, part, extras, &self->addresses);
 }
 
-/* One build is in memory at a time, and all come from one transaction. */
+static void clear_build(loaded_build *self)
+{
+    merged_free(self->loaded);
+    ph_addresses_clear(&self->addresses);
+    free(self->part.windows.items);
+    *self = (loaded_build){0};
+}
+
+static bool convert_and_add(carried_selection *self, query *q, loaded_build *build)
+{
+    failure *why = &q->req->why;
+    return converted_finish(build->loaded, &q->call->daemon->views->converter, q->call->db,
+                            &build->part, &build->addresses, why) &&
+           converted_is_whole(build->loaded, why) &&
+           add_build(self, q, build->build->name, build->loaded->profile);
+}
+
+/* All builds come from one transaction. One is in memory at a time, except for those with
+ * addresses, which can only be converted after it. */
 static void add_each_build(carried_selection *self, query *q)
 {
     api_call *call = q->call;
@@ -114,13 +137,23 @@ static void add_each_build(carried_selection *self, query *q)
     db_begin_reading(call->db);
     bool going =
         read_call_selection(call, &selection) && plan_make(call->db, &selection, &whole, why);
+    loaded_build *builds = must_have(calloc(whole.builds.count + 1, sizeof *builds));
     for (size_t i = 0; going && i < whole.builds.count; i++) {
-        const build_info *build = whole.builds.items[i];
-        merged *loaded = load_build(call->db, &whole, build, call->needs & WITH_SYMBOLS);
-        going = db_ok(call->db) && add_build(self, q, build->name, loaded->profile);
-        merged_free(loaded);
+        loaded_build *next = &builds[i];
+        next->build = whole.builds.items[i];
+        load_build(next, call->db, &whole, call->needs & WITH_SYMBOLS);
+        going = db_ok(call->db);
+        if (going && !next->addresses.count) {
+            going = add_build(self, q, next->build->name, next->loaded->profile);
+            clear_build(next);
+        }
     }
-    db_finish(call->db, why);
+    going &= db_finish(call->db, why);
+    for (size_t i = 0; i < whole.builds.count; i++) {
+        going = going && (!builds[i].loaded || convert_and_add(self, q, &builds[i]));
+        clear_build(&builds[i]);
+    }
+    free(builds);
     plan_clear(&whole);
     ph_selection_clear(&selection);
 }

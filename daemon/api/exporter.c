@@ -75,7 +75,8 @@ void exporter_read_options(api_call *call)
         fail(&req->why, FAIL_BAD_PARAMETER, "vtables cannot go with --no-vtables");
     else
         read_version(req, options);
-    call->needs = (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
+    call->needs = WITH_ALL_CONVERSIONS |
+                  (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
                   (options->allow_empty ? EVEN_IF_EMPTY : 0U) |
                   (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS);
 }

@@ -84,6 +84,7 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
     const store_state state = writer_state(daemon->writer);
     const damage_report damage = writer_damage(daemon->writer);
     const account_usage memory = account_read(daemon->memory);
+    const missing_totals missing = missing_binaries_visit(&daemon->stats->missing, NULL, NULL);
     failure problem;
     /* clang-format off */
     const metric rows[] = {
@@ -120,6 +121,13 @@ void metrics_visit(const api_call *call, metric_visitor visit, void *closure)
          .value = daemon->views->partial_loads},
         {"selection_updates", COUNTER, "Times that only new data was added to a cached selection.",
          .value = daemon->views->updates},
+        {"missing_binaries", GAUGE, "Binaries that samples wait for.", .value = missing.binaries},
+        {"waiting_samples", GAUGE, "An estimate of the samples that wait for their binaries.", .value = missing.samples},
+        {"conversions", COUNTER, "Times that the converter was run on a binary's addresses.",
+         .value = daemon->views->converter.runs},
+        {"failed_conversions", COUNTER, "Conversions that failed.", .value = daemon->views->converter.failed_runs},
+        {"failing_binaries", GAUGE, "Binaries whose last conversion failed, and is not yet tried again.",
+         .value = conversions_visit_failures(&daemon->views->converter, NULL, NULL)},
         {"reserved_bytes", GAUGE, "Memory reserved for the pushes and queries under way.",
          .value = memory.reserved_bytes},
         {"waiting_for_memory", GAUGE, "Pushes and queries that wait for memory.", .value = memory.waiting_jobs},

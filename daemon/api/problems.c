@@ -1,6 +1,15 @@
 #include "daemon/api/problems.h"
 
+#include "daemon/cache/views.h"
 #include "daemon/writer/writer.h"
+
+/* A missing converter fails for every binary alike. */
+static void warn_of_conversion(void *warnings, const char *text)
+{
+    enum { MOST_WARNINGS = 12 };
+    if (json_object_array_length(warnings) < MOST_WARNINGS)
+        append_text(warnings, text);
+}
 
 bool put_problems(json_object *reply, const api_call *call)
 {
@@ -18,6 +27,7 @@ bool put_problems(json_object *reply, const api_call *call)
     if (series_are_near_limit(writer_state(call->daemon->writer).series, call->req->settings,
                               &warning))
         append_text(warnings, warning.message);
+    conversions_visit_failures(&call->daemon->views->converter, warn_of_conversion, warnings);
 
     bool has_any = json_object_array_length(warnings);
     if (has_any)

@@ -62,6 +62,10 @@ static void describe(query *q, const char *key, const char *profile, const lease
     put_plan(selection, profile, held->plan);
     put_count(selection, "left_out_samples", held->merged->left_out);
     append_plan_warnings(q->warnings, held->plan);
+    for (size_t i = 0; i < held->plan->waiting_warnings.count; i++)
+        append_text(q->warnings, held->plan->waiting_warnings.items[i]);
+    for (size_t i = 0; i < held->plan->conversion_warnings.count; i++)
+        append_text(q->warnings, held->plan->conversion_warnings.items[i]);
 }
 
 static bool lease_own(open_query *self, unsigned needs)
@@ -86,7 +90,8 @@ static bool lease_own(open_query *self, unsigned needs)
 static bool open_own(open_query *self, unsigned needs)
 {
     query *q = &self->q;
-    if (!lease_own(self, needs))
+    if (!lease_own(self, needs) ||
+        (needs & WITH_ALL_CONVERSIONS && !converted_is_whole(self->own.merged, &q->req->why)))
         return false;
     q->merged = self->own.merged;
     q->req->held = q->merged;

@@ -13,8 +13,12 @@ static uint64_t graphs_seq_of(const plan *from)
 
 void coverage_set(coverage *self, const plan *from)
 {
-    *self = (coverage){self->windows, .flags = from->extent.flags, .symbols_seq = from->symbols_seq,
-                       .spellings_seq = from->spellings_seq, .graphs_seq = graphs_seq_of(from)};
+    *self = (coverage){self->windows,
+                       .flags = from->extent.flags,
+                       .symbols_seq = from->symbols_seq,
+                       .spellings_seq = from->spellings_seq,
+                       .graphs_seq = graphs_seq_of(from),
+                       .binaries_hash = from->binaries_hash};
     self->windows.count = 0;
     for (size_t i = 0; i < from->windows.count; i++) {
         const planned_window *planned = &from->windows.items[i];
@@ -66,7 +70,8 @@ bool coverage_equals(const coverage *self, const plan *next)
     bool equal = self->windows.count == next->windows.count && coverage_leads_to(self, next) &&
                  self->flags == next->extent.flags && self->symbols_seq == next->symbols_seq &&
                  self->spellings_seq == next->spellings_seq &&
-                 self->graphs_seq == graphs_seq_of(next);
+                 self->graphs_seq == graphs_seq_of(next) &&
+                 self->binaries_hash == next->binaries_hash;
     for (size_t i = 0; equal && i < self->windows.count; i++)
         equal = self->windows.items[i].last_seq == next->windows.items[i].window->last_seq;
     return equal;

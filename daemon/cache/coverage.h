@@ -18,6 +18,7 @@ typedef struct {
     uint64_t symbols_seq;
     uint64_t spellings_seq;
     uint64_t graphs_seq;
+    uint64_t binaries_hash;
 } coverage;
 
 /* Replaces the content. */

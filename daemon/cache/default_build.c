@@ -1,5 +1,6 @@
 #include "daemon/cache/default_build.h"
 
+#include "daemon/cache/waiting.h"
 #include "selection/default_build.h"
 
 #include <stdlib.h>
@@ -12,15 +13,17 @@ bool selection_covers(const ph_selection *selection, const window_info *window)
            (!selection->workloads.count || ph_selection_workload(selection, window->workload));
 }
 
-static ph_build_choice choose(const catalog *known, const ph_selection *selection)
+static ph_build_choice choose(const catalog *known, const ph_selection *selection,
+                              bool counts_waiting)
 {
     PH_ARRAY(ph_build_traffic) traffic = {0};
     for (size_t i = 0; i < known->windows.count; i++) {
         const window_info *window = &known->windows.items[i];
-        if (selection_covers(selection, window))
-            must(PH_PUSH(&traffic,
-                         (ph_build_traffic){window->build->name, window->first_ms,
-                                            window->fragments, window->samples, window->method}));
+        uint64_t samples =
+            ph_count_less(window->samples, counts_waiting ? 0 : window_waiting_samples(window));
+        if (selection_covers(selection, window) && (counts_waiting || !window_only_waits(window)))
+            must(PH_PUSH(&traffic, (ph_build_traffic){window->build->name, window->first_ms,
+                                                      window->fragments, samples, window->method}));
     }
     ph_build_choice choice = {0};
     must(ph_default_build_find(traffic.items, traffic.count, &choice, NULL) != PH_ENOMEM);
@@ -28,14 +31,36 @@ static ph_build_choice choose(const catalog *known, const ph_selection *selectio
     return choice;
 }
 
+/* NULL if none of the build's samples wait. */
+static const char *describe_wait(catalog *known, const ph_selection *selection, const char *build)
+{
+    waiting_list waiting = {0};
+    for (size_t i = 0; i < known->windows.count; i++) {
+        const window_info *window = &known->windows.items[i];
+        if (selection_covers(selection, window) && strcmp(window->build->name, build) == 0)
+            waiting_add(&waiting, window);
+    }
+    waiting_sum_up(&waiting);
+    const char *text = waiting.count ? waiting_describe(waiting.items, known) : NULL;
+    free(waiting.items);
+    return text;
+}
+
 default_build default_build_of(catalog *known, const ph_selection *selection)
 {
-    ph_build_choice choice = choose(known, selection);
+    ph_build_choice choice = choose(known, selection, false);
+    ph_build_choice later = known->binaries.count ? choose(known, selection, true) : choice;
+    choice = choice.build ? choice : later;
+    const char *wait = later.build && strcmp(later.build, choice.build) != 0
+                           ? describe_wait(known, selection, later.build)
+                           : NULL;
     default_build out = {known->pinned ? known->pinned : choice.build, NULL};
     if (known->pinned && choice.build && strcmp(known->pinned, choice.build) != 0)
         out.warning = catalog_format(
             known, "build '%s' is pinned; after 'profhub pin --clear' the default would be '%s'",
             known->pinned, choice.build);
+    else if (!known->pinned && wait)
+        out.warning = catalog_format(known, "build '%s' was passed over, as %s", later.build, wait);
     else if (!known->pinned && choice.passed_over)
         out.warning = catalog_format(
             known,

@@ -11,7 +11,8 @@ typedef struct {
     const char *warning; /* of a build that one might expect in its place, or NULL */
 } default_build;
 
-/* The pinned build, or else that of selection/default_build.h among the selected windows. */
+/* The pinned build, or else that of selection/default_build.h among the selected windows.
+ * Samples that wait for their binary count only if there are no others. */
 default_build default_build_of(catalog *known, const ph_selection *selection);
 
 bool selection_covers(const ph_selection *selection, const window_info *window);

@@ -31,6 +31,11 @@ void merged_free(merged *self)
     for (size_t i = 0; i < self->dictionaries.count; i++)
         ph_id_map_clear(&self->dictionaries.items[i].ids);
     free(self->dictionaries.items);
+    for (size_t i = 0; i < self->converted.count; i++) {
+        free(self->converted.items[i].build_id);
+        free(self->converted.items[i].warnings);
+    }
+    free(self->converted.items);
     export_cache_clear(&self->exports);
     ph_name_index_free(self->names);
     free(self->estimated_calls.items);
@@ -101,7 +106,8 @@ static bool would_spell_a_new_hash(const merged *self, database *db)
 bool merged_can_advance(const merged *self, database *db, const coverage *had, const plan *next)
 {
     assert(coverage_leads_to(had, next));
-    return had->spellings_seq == next->spellings_seq && has_new_deltas_apart(had, next) &&
+    return !had->binaries_hash && !next->binaries_hash &&
+           had->spellings_seq == next->spellings_seq && has_new_deltas_apart(had, next) &&
            weighing_can_add(&self->weighed, had, next) && !would_spell_a_new_hash(self, db);
 }
 
@@ -201,7 +207,12 @@ void merged_advance(merged *self, database *db, const coverage *had, const plan 
     weighing_add(&self->weighed, (window_source){db, add_windows, &(catch_up){self, db, had}}, had,
                  next, self->profile);
     self->weighed_bytes = weighing_bytes(&self->weighed);
-    build_ids with_graphs = plan_builds_with_graphs(next);
+    merged_note_change(self, db, next);
+}
+
+void merged_note_change(merged *self, database *db, const plan *from)
+{
+    build_ids with_graphs = plan_builds_with_graphs(from);
     self->extras |= with_graphs.count ? 0 : WITH_ESTIMATED_CALLS;
     if (self->extras & WITH_ESTIMATED_CALLS)
         graphs_estimate_calls(db, &with_graphs, self->profile, &self->estimated_calls);

@@ -17,12 +17,21 @@ typedef struct {
     ph_id_map ids;
 } loaded_dictionary;
 
+/* What has come of one binary's addresses. */
+typedef struct {
+    char *build_id;
+    uint64_t samples;
+    char *warnings; /* lines, or NULL */
+    failure why;    /* they are left out */
+} converted_binary;
+
 typedef struct merged {
     ph_profile *profile;
     weighing weighed; /* not for readers, as it may be handed over while they stay */
     size_t weighed_bytes;
     uint64_t left_out;
     PH_ARRAY(loaded_dictionary) dictionaries;
+    PH_ARRAY(converted_binary) converted;
     unsigned extras;
     ph_estimated_calls estimated_calls;
     export_cache exports;
@@ -52,6 +61,9 @@ bool merged_can_advance(const merged *self, database *db, const coverage *had, c
  * self may only be freed. */
 void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
                     unsigned extras);
+
+/* After samples were added from elsewhere. Runs inside a transaction. */
+void merged_note_change(merged *self, database *db, const plan *from);
 
 /* A zeroed filter wants all. */
 typedef struct {

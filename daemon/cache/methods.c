@@ -1,5 +1,7 @@
 #include "daemon/cache/methods.h"
 
+#include "daemon/cache/waiting.h"
+
 #include <inttypes.h>
 
 void methods_add(method_totals *self, const window_info *window)
@@ -27,9 +29,15 @@ ph_method_set methods_present(const method_totals *self)
     return ph_methods_present(plain(self).of);
 }
 
-ph_method_set methods_by_default(const method_totals *self)
+void method_choice_add(method_choice *self, const window_info *window)
 {
-    return ph_methods_by_default(plain(self).of);
+    methods_add(window_only_waits(window) ? &self->waiting : &self->ready, window);
+}
+
+ph_method_set method_choice_make(const method_choice *self)
+{
+    return ph_methods_by_default(
+        plain(methods_present(&self->ready) ? &self->ready : &self->waiting).of);
 }
 
 bool methods_are_thin(const method_totals *self, ph_method_set which)

@@ -14,8 +14,16 @@ void methods_add(method_totals *self, const window_info *window);
 /* Those that have a fragment. */
 ph_method_set methods_present(const method_totals *self);
 
-/* Those that an answer covers unless it is told which. */
-ph_method_set methods_by_default(const method_totals *self);
+/* Start it zeroed. */
+typedef struct {
+    method_totals ready;
+    method_totals waiting; /* the windows whose samples all wait for their binaries */
+} method_choice;
+
+void method_choice_add(method_choice *self, const window_info *window);
+
+/* The methods that an answer covers unless it is told which. */
+ph_method_set method_choice_make(const method_choice *self);
 
 /* Whether they are all known, and together have observed too little to tell what is cold. */
 bool methods_are_thin(const method_totals *self, ph_method_set which);

@@ -93,7 +93,8 @@ static bool can_be_partial(const plan *from, const partial_order *order)
         if (order->functions[i][0] == '[')
             return false;
     }
-    return !from->spellings_seq && !(from->extent.flags & PH_PROBES && from->builds.count > 1);
+    return !from->spellings_seq && !from->binaries_hash &&
+           !(from->extent.flags & PH_PROBES && from->builds.count > 1);
 }
 
 /* A window_loader. */

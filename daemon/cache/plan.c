@@ -2,6 +2,7 @@
 
 #include "common/values.h"
 #include "daemon/cache/find_build.h"
+#include "daemon/cache/waiting.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/names.h"
 
@@ -129,19 +130,36 @@ static const char *warn_of_methods(plan *self, const window_list *covered, bool 
         describe_lost(self, covered, true), describe_lost(self, covered, false));
 }
 
+/* Also of the methods that are left out, as waiting may be why they are. */
+static void note_waiting(plan *self, const window_list *covered)
+{
+    waiting_list waiting = {0};
+    for (size_t i = 0; i < covered->count; i++)
+        waiting_add(&waiting, covered->items[i]);
+    waiting_sum_up(&waiting);
+    waiting_warn(&waiting, &self->catalog, &self->waiting_warnings);
+    bool only_waits = waiting.count;
+    for (size_t i = 0; only_waits && i < self->windows.count; i++)
+        only_waits = window_only_waits(self->windows.items[i].window);
+    self->only_waits = only_waits ? waiting_describe(waiting.items, &self->catalog) : NULL;
+    free(waiting.items);
+}
+
 static void add_windows(plan *self, const ph_selection *selection, const build_list *builds)
 {
     window_list covered = {0};
+    method_choice choice = {0};
     for (size_t i = 0; i < self->catalog.windows.count; i++) {
         const window_info *window = &self->catalog.windows.items[i];
         if (selection_covers(selection, window) &&
             (selection->all_builds || is_among(builds, window->build))) {
             must(PH_PUSH(&covered, window));
             methods_add(&self->by_method, window);
+            method_choice_add(&choice, window);
         }
     }
-    self->methods = selection->methods ? methods_present(&self->by_method)
-                                       : methods_by_default(&self->by_method);
+    self->methods =
+        selection->methods ? methods_present(&self->by_method) : method_choice_make(&choice);
     for (size_t i = 0; i < covered.count; i++) {
         if (self->methods & ph_method_bit(covered.items[i]->method))
             add_window(self, selection, covered.items[i]);
@@ -149,6 +167,7 @@ static void add_windows(plan *self, const ph_selection *selection, const build_l
     if (self->methods & ~ph_method_bit(PH_METHOD_UNKNOWN))
         self->sampled = methods_describe(&self->by_method, self->methods, &self->catalog);
     self->method_warning = warn_of_methods(self, &covered, selection->methods);
+    note_waiting(self, &covered);
     free((void *)covered.items);
 }
 
@@ -276,11 +295,33 @@ static void note_versions(database *db, plan *self)
     }
 }
 
+/* The windows and their seqs tell which binaries are used, so this need only tell their contents.
+ */
+static void note_binaries(plan *self)
+{
+    for (size_t i = 0; i < self->windows.count; i++) {
+        const window_info *window = self->windows.items[i].window;
+        for (const binary_use *use = window->uses; use != window_uses_end(window); use++) {
+            if (use->binary->is_stored)
+                self->binaries_hash = 1 | XXH3_64bits_withSeed(&use->binary->hash, sizeof(uint64_t),
+                                                               self->binaries_hash);
+        }
+    }
+}
+
+bool plan_can_answer(const plan *self, failure *why)
+{
+    return !self->only_waits ||
+           fail(why, FAIL_EMPTY_SELECTION, "the selection has nothing to answer with yet: %s",
+                self->only_waits);
+}
+
 bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
 {
     if (!plan_windows(db, selection, out, why) || !check_damage(db, out, selection, why))
         return false;
     note_versions(db, out);
+    note_binaries(out);
     out->half_life = selection->half_life;
     if (out->half_life)
         decay(out, out->half_life);
@@ -293,6 +334,8 @@ void plan_clear(plan *self)
     free(self->windows.items);
     free((void *)self->builds.items);
     free((void *)self->workloads.items);
+    free((void *)self->waiting_warnings.items);
+    free((void *)self->conversion_warnings.items);
     *self = (plan){0};
 }
 

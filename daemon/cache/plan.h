@@ -28,9 +28,14 @@ typedef struct plan {
     /* 0 unless some names are hashed and others spelled. Then it changes with any window of the
      * builds, as each may spell a name. */
     uint64_t spellings_seq;
-    uint64_t half_life;        /* milliseconds, or 0 */
-    bool is_pinned;            /* its build comes from the pin */
-    const char *build_warning; /* these three may be NULL */
+    uint64_t
+        binaries_hash; /* of those that it has addresses to convert with; 0 if there are none */
+    const char *only_waits; /* if all its samples wait for binaries: the foremost in words */
+    name_list waiting_warnings;
+    name_list conversion_warnings; /* which converted_describe() adds */
+    uint64_t half_life;            /* milliseconds, or 0 */
+    bool is_pinned;                /* its build comes from the pin */
+    const char *build_warning;     /* these three may be NULL */
     const char *method_warning;
     const char *decay_warning;
 } plan;
@@ -41,6 +46,9 @@ bool plan_make(database *db, const ph_selection *selection, plan *out, failure *
 
 /* The same without decay, and whether or not the builds could be merged. */
 bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why);
+
+/* Fails if all its samples wait for their binaries. */
+bool plan_can_answer(const plan *self, failure *why);
 
 void plan_clear(plan *self);
 

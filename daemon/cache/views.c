@@ -106,6 +106,7 @@ void view_cache_init(view_cache *cache, uint64_t budget)
 {
     *cache = (view_cache){.budget = budget};
     TAILQ_INIT(&cache->by_recency);
+    conversions_init(&cache->converter);
     must(uv_mutex_init(&cache->lock) == 0);
 }
 
@@ -128,6 +129,7 @@ static void free_views(struct view_list *list)
 void view_cache_destroy(view_cache *cache)
 {
     free_views(&cache->by_recency);
+    conversions_destroy(&cache->converter);
     uv_mutex_destroy(&cache->lock);
 }
 
@@ -150,6 +152,14 @@ static void enter(acquisition *asked, view *self)
     self->occupied = true;
 }
 
+/* Whether the occupied view has all that is asked for, as long as its coverage stays. */
+static bool is_complete(const acquisition *asked)
+{
+    const merged *current = asked->view->current;
+    return current && !(asked->order.extras & ~current->extras) &&
+           !converted_may_retry(current, &asked->cache->converter, asked->order.selection->profile);
+}
+
 /* Enters the view that the selection last came to, if any, and takes its plan if that will do. */
 static void enter_by_key(acquisition *asked)
 {
@@ -159,8 +169,8 @@ static void enter_by_key(acquisition *asked)
         if (!known)
             continue;
         enter(asked, self);
-        if (!asked->must_wait && known->plan && known->seq >= asked->order.seq && self->current &&
-            !(asked->order.extras & ~self->current->extras)) {
+        if (!asked->must_wait && known->plan && known->seq >= asked->order.seq &&
+            is_complete(asked)) {
             asked->plan = hold_plan(known->plan);
             asked->seq = known->seq;
         }
@@ -267,14 +277,36 @@ static void replace_current(view *self, merged *next)
     self->current = next;
 }
 
+/* The converter runs between two transactions, and without the view's lock. */
+static void convert(acquisition *asked, merged *loaded, const ph_addresses *addresses)
+{
+    failure why = {0};
+    uv_mutex_unlock(&asked->view->lock);
+    bool converted =
+        db_finish(asked->db, &why) && converted_finish(loaded, &asked->cache->converter, asked->db,
+                                                       &asked->plan->plan, addresses, &why);
+    db_begin_reading(asked->db);
+    if (!converted)
+        asked->db->why = why;
+    uv_mutex_lock(&asked->view->lock);
+}
+
 static void load(acquisition *asked)
 {
     view *self = asked->view;
+    const plan *next = &asked->plan->plan;
+    /* What has to be converted is loaded again for each extra that it lacks. */
+    unsigned kept_extras = next->binaries_hash ? ALL_EXTRAS : WITH_SYMBOLS;
     unsigned extras =
-        asked->order.extras | (self->current ? self->current->extras & WITH_SYMBOLS : 0);
+        asked->order.extras | (self->current ? self->current->extras & kept_extras : 0);
     asked->cache->loads++;
-    replace_current(self, merged_new());
-    merged_advance(self->current, asked->db, &(coverage){0}, &asked->plan->plan, extras);
+    replace_current(self, NULL);
+    ph_addresses addresses = {0};
+    merged *loaded = converted_begin(asked->db, next, extras, &addresses);
+    if (addresses.count)
+        convert(asked, loaded, &addresses);
+    ph_addresses_clear(&addresses);
+    self->current = loaded;
 }
 
 static void update(acquisition *asked)
@@ -298,14 +330,16 @@ static void update(acquisition *asked)
 static void advance(acquisition *asked)
 {
     view *self = asked->view;
-    const plan *next = &asked->plan->plan;
+    plan *next = &asked->plan->plan;
     bool is_same = coverage_equals(&self->covers, next);
     if (!self->current && asked->order.only)
         asked->partial = partial_load(asked->db, next, asked->order.only, &self->spent);
     asked->cache->partial_loads += asked->partial != NULL;
     uv_mutex_lock(&self->lock);
-    if (!asked->partial &&
-        (!self->current || !is_same || asked->order.extras & ~self->current->extras)) {
+    bool keeps_samples = is_same && is_complete(asked);
+    /* The plans of other selections also describe what was converted. */
+    is_same &= keeps_samples || !next->binaries_hash;
+    if (!asked->partial && !keeps_samples) {
         if (self->current && merged_can_advance(self->current, asked->db, &self->covers, next))
             update(asked);
         else
@@ -325,6 +359,13 @@ static void advance(acquisition *asked)
     known->plan = hold_plan(asked->plan);
     known->seq = asked->seq;
     uv_mutex_unlock(&asked->cache->lock);
+
+    /* Nobody else reads the plan while the view is occupied. */
+    const merged *loaded = asked->partial ? asked->partial : self->current;
+    if (loaded) {
+        converted_describe(loaded, next);
+        converted_check(loaded, next, &asked->db->why);
+    }
 }
 
 /* Leaves no plan if the caller must wait, or try again. */
@@ -335,7 +376,8 @@ static bool refresh(acquisition *asked, failure *why)
     asked->plan = hold_plan(must_have(calloc(1, sizeof *asked->plan)));
     db_begin_reading(db);
     asked->seq = catalog_seq(db);
-    bool planned = plan_make(db, asked->order.selection, &asked->plan->plan, why) && db_ok(db);
+    bool planned = plan_make(db, asked->order.selection, &asked->plan->plan, why) && db_ok(db) &&
+                   plan_can_answer(&asked->plan->plan, why);
     if (planned && asked->view && !coverage_leads_to(&asked->view->covers, &asked->plan->plan))
         move_out(asked);
     if (planned && !asked->view)

@@ -8,6 +8,7 @@
 #ifndef PROFHUBD_CACHE_VIEWS_H
 #define PROFHUBD_CACHE_VIEWS_H
 
+#include "daemon/cache/converted.h"
 #include "daemon/cache/partial.h"
 #include "daemon/runtime/queue.h"
 
@@ -21,6 +22,7 @@ typedef struct view_cache {
     size_t count;
     uint64_t bytes;
     uint64_t budget;
+    conversions converter;
 
     _Atomic uint64_t plans;   /* made, each from a catalog */
     _Atomic uint64_t loads;   /* of a whole selection */

@@ -7,11 +7,13 @@ void stats_init(stats *self)
 {
     *self = (stats){.started = uv_hrtime()};
     must(uv_mutex_init(&self->lock) == 0);
+    missing_binaries_init(&self->missing);
     activity_init(&self->profiles);
 }
 
 void stats_destroy(stats *self)
 {
+    missing_binaries_destroy(&self->missing);
     activity_destroy(&self->profiles);
     uv_mutex_destroy(&self->lock);
 }

@@ -3,6 +3,7 @@
 #define PROFHUBD_METRICS_STATS_H
 
 #include "daemon/metrics/activity.h"
+#include "daemon/metrics/missing_binaries.h"
 
 #include <stdatomic.h>
 
@@ -56,6 +57,7 @@ typedef struct stats {
     _Atomic uint64_t faults;         /* replies of 500 or 507 */
     _Atomic uint64_t failed_commits; /* also of folding and maintenance */
     activity profiles;
+    missing_binaries missing;
     fleet_stats fleet;
 
     uv_mutex_t lock; /* for the rest */

@@ -212,6 +212,7 @@ static void add_fragment(store *self, appender *run, const parsed_fragment *frag
         row.discriminators = flags & PH_FS_DISCRIMINATORS ? SEEN_FS : SEEN_PLAIN;
     update_build(&self->db, run, fragment, &row);
     fragment_row_add(&self->db, &row);
+    self->address_fragments += fragment->addresses.records > 0;
     binary_uses_add(&self->db, row.seq, row.window, &fragment->addresses);
     extent_add_fragment(&run->totals, &row);
     run->totals.last_push = fragment->received;

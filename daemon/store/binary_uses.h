@@ -10,6 +10,11 @@
 #include "formats/delta/delta.h"
 #include "selection/method.h"
 
+/* SQL for what the column `binaries` of the window `w` counts. */
+#define SOUND_USES_OF_WINDOW                                                                       \
+    "(SELECT count(*) FROM checked_window_binaries u"                                              \
+    " WHERE u.window = w.id AND u.fragments > 0 AND u.sound)"
+
 typedef struct {
     char build_id[PH_MAX_BUILD_ID_DIGITS + 1];
     char name[PH_MAX_BINARY_NAME + 1];

@@ -1,6 +1,7 @@
 #include "daemon/store/catalog.h"
 
 #include "common/memory.h"
+#include "daemon/store/binaries.h"
 #include "daemon/store/sql.h"
 
 #include "base/count.h"
@@ -38,7 +39,7 @@ const char *catalog_format(catalog *self, const char *format, ...)
     "SELECT id, series, start, start + span, first_ms, flags, fragments, samples, observations,"   \
     " estimated_fragments, size, largest, discriminators, last_push, last_seq, folded_seq, "       \
     "folding_seq,"                                                                                 \
-    " folding_chunk, unfolded_bytes, sealed, damage, sound FROM checked_windows"
+    " folding_chunk, unfolded_bytes, sealed, damage, sound, binaries FROM checked_windows"
 
 #define DAMAGED_ROW(table) "the store is damaged: a row of " table " does not match its checksum"
 
@@ -67,7 +68,8 @@ static bool read_windows(db_rows *query, catalog *out)
                               .folding_chunk = (uint32_t)column_count(row, 17),
                               .unfolded_bytes = column_count(row, 18),
                               .is_sealed = column_integer(row, 19),
-                              .damage = column_is_null(row, 20) ? NULL : keep_text(out, row, 20)};
+                              .damage = column_is_null(row, 20) ? NULL : keep_text(out, row, 20),
+                              .use_count = column_count(row, 22)};
         if (!column_integer(row, 21)) {
             /* Times that are out of all range would overflow wherever they are used. */
             const int64_t latest = (int64_t)UINT32_MAX * 32;
@@ -75,6 +77,7 @@ static bool read_windows(db_rows *query, catalog *out)
             window.end = MAX(window.start + 1, MIN(window.end, latest));
             window.first_ms = window.start * 1000;
             window.damage = DAMAGED_ROW("windows");
+            window.use_count = 0;
             all_sound = false;
         }
         must(PH_PUSH(&out->windows, window));
@@ -101,6 +104,46 @@ const window_info *catalog_read_window(database *db, int64_t id, catalog *out)
     return count < out->windows.count ? &out->windows.items[count] : NULL;
 }
 
+static const used_binary *note_binary(database *db, catalog *self, const char *build_id,
+                                      const char *name)
+{
+    uint32_t number = ph_names_intern(&self->build_ids, build_id, strlen(build_id));
+    must(number != PH_NONE);
+    if (number == self->binaries.count) {
+        binary_info stored = {0};
+        bool is_stored = binaries_find(db, self->profile, build_id, &stored);
+        used_binary *added = must_have(ph_arena_alloc(&self->strings, sizeof *added));
+        *added = (used_binary){number, self->build_ids.items[number].text, keep(self, name),
+                               is_stored, stored.hash};
+        PH_APPEND(&self->binaries, added);
+    }
+    return self->binaries.items[number];
+}
+
+const used_binary *catalog_find_binary(const catalog *self, const char *build_id)
+{
+    uint32_t number = ph_names_find_guid(&self->build_ids, ph_guid_of(build_id, strlen(build_id)));
+    return number == PH_NONE ? NULL : self->binaries.items[number];
+}
+
+static void read_uses(database *db, window_info *window, catalog *out)
+{
+    binary_use *uses = must_have(ph_arena_alloc(&out->strings, window->use_count * sizeof *uses));
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT build_id, name, fragments, samples"
+                                   " FROM checked_window_binaries"
+                                   " WHERE window = ? AND fragments > 0 AND sound",
+                                   window->id);
+    size_t count = 0;
+    while (count < window->use_count && db_next(row))
+        uses[count++] = (binary_use){note_binary(db, out, column_text(row, 0), column_text(row, 1)),
+                                     column_count(row, 2), column_count(row, 3)};
+    if (count < window->use_count)
+        window->damage = DAMAGED_ROW("window_binaries");
+    window->uses = uses;
+    window->use_count = count;
+}
+
 static void read_series(database *db, const db_rows *row, build_info *build, catalog *out)
 {
     size_t first = out->windows.count;
@@ -116,11 +159,14 @@ static void read_series(database *db, const db_rows *row, build_info *build, cat
         window->workload = workload;
         window->method = method < PH_METHODS ? (ph_method)method : PH_METHOD_UNKNOWN;
         window->damage = is_sound ? window->damage : DAMAGED_ROW("builds or series");
+        if (window->use_count)
+            read_uses(db, window, out);
     }
 }
 
 void catalog_read(database *db, const char *profile, catalog *out)
 {
+    out->profile = keep(out, profile);
     SCOPED db_rows *row =
         db_query(db,
                  "SELECT b.id, b.name, b.kind, b.dictionary, b.symbols_seq, b.graphs_seq,"
@@ -158,6 +204,8 @@ void catalog_pin(database *db, const char *profile, const char *build)
 void catalog_clear(catalog *self)
 {
     free(self->windows.items);
+    free((void *)self->binaries.items);
+    ph_names_clear(&self->build_ids);
     ph_arena_clear(&self->strings);
     *self = (catalog){0};
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "daemon/store/db.h"
+#include "model/names.h"
 #include "selection/method.h"
 
 typedef struct {
@@ -17,6 +18,21 @@ typedef struct {
     uint64_t symbols_seq;
     uint64_t graphs_seq; /* 0 if it has no control-flow graphs */
 } build_info;
+
+/* A binary that some of a profile's addresses have to be converted with. */
+typedef struct {
+    size_t number; /* its place in the catalog */
+    const char *build_id;
+    const char *name;
+    bool is_stored;
+    uint64_t hash; /* of its content, if it is stored */
+} used_binary;
+
+typedef struct {
+    const used_binary *binary;
+    uint64_t fragments;
+    uint64_t samples; /* an estimate, which is part of the window's samples */
+} binary_use;
 
 typedef struct {
     int64_t id;
@@ -42,13 +58,23 @@ typedef struct {
     uint64_t folding_seq;
     uint32_t folding_chunk;
     uint64_t unfolded_bytes;
-    bool is_sealed;     /* it takes no more fragments, and gives none back */
-    const char *damage; /* why it is set aside, or NULL */
+    bool is_sealed;         /* it takes no more fragments, and gives none back */
+    const char *damage;     /* why it is set aside, or NULL */
+    const binary_use *uses; /* NULL if it has no addresses to convert */
+    size_t use_count;
 } window_info;
+
+static inline const binary_use *window_uses_end(const window_info *window)
+{
+    return window->uses ? window->uses + window->use_count : NULL;
+}
 
 /* One profile's windows, by build name, workload, method and start. A zeroed catalog is empty. */
 typedef struct {
     PH_ARRAY(window_info) windows;
+    const char *profile;
+    PH_ARRAY(used_binary *) binaries;
+    ph_names build_ids; /* of those, under their numbers */
     const char *pinned; /* the name of the build that is pinned, or NULL */
     bool pin_is_damaged;
     ph_arena strings;
@@ -56,8 +82,11 @@ typedef struct {
 
 void catalog_read(database *db, const char *profile, catalog *out);
 
-/* Adds the windows of one series that start in that time, without their build, workload and method.
- */
+/* NULL if no window has addresses to convert with it. */
+const used_binary *catalog_find_binary(const catalog *self, const char *build_id);
+
+/* Adds the windows of one series that start in that time, without their build, workload, method and
+ * uses. */
 void catalog_read_series(database *db, int64_t series, int64_t from, int64_t before, catalog *out);
 
 /* The same for one window. NULL if there is none. It lasts until the catalog gets another. */

@@ -1,4 +1,5 @@
 #include "daemon/store/damage.h"
+#include "daemon/store/binary_uses.h"
 
 #include "common/memory.h"
 #include "common/values.h"
@@ -178,18 +179,21 @@ void damage_check_catalog(database *db, failure *other)
     log_earlier_damage(db);
     failure why;
     SCOPED db_rows *row = db_query(
-        db, "SELECT w.id, iif(NOT w.sound, 'windows', iif(s.sound IS NOT 1, 'series', iif(b.sound "
-            "IS NOT 1, 'builds', 'dictionaries')))"
-            " FROM checked_windows w LEFT JOIN checked_series s ON s.id = w.series LEFT JOIN "
-            "checked_builds b ON b.id = s.build"
-            " LEFT JOIN checked_dictionaries d ON d.id = b.dictionary WHERE (w.sound AND s.sound "
-            "AND b.sound AND d.sound) IS NOT 1"
-            " UNION ALL SELECT 0, 'pins' FROM checked_pins WHERE NOT sound"
-            " UNION ALL SELECT 0, 'pending_deletes' FROM checked_pending_deletes WHERE NOT sound"
-            " UNION ALL SELECT 0, 'retracted' FROM checked_retracted WHERE NOT sound"
-            " UNION ALL SELECT 0, 'dropped' FROM checked_dropped WHERE NOT sound"
-            " UNION ALL SELECT 0, 'pin_changes' FROM checked_pin_changes WHERE NOT sound"
-            " UNION ALL SELECT 0, 'inbox' FROM checked_inbox WHERE NOT sound ORDER BY 1");
+        db,
+        "SELECT w.id, iif(NOT w.sound, 'windows', iif(s.sound IS NOT 1, 'series', iif(b.sound "
+        "IS NOT 1, 'builds', 'dictionaries')))"
+        " FROM checked_windows w LEFT JOIN checked_series s ON s.id = w.series LEFT JOIN "
+        "checked_builds b ON b.id = s.build"
+        " LEFT JOIN checked_dictionaries d ON d.id = b.dictionary WHERE (w.sound AND s.sound "
+        "AND b.sound AND d.sound) IS NOT 1"
+        " UNION ALL SELECT id, 'window_binaries' FROM checked_windows w WHERE binaries AND sound"
+        " AND binaries != " SOUND_USES_OF_WINDOW
+        " UNION ALL SELECT 0, 'pins' FROM checked_pins WHERE NOT sound"
+        " UNION ALL SELECT 0, 'pending_deletes' FROM checked_pending_deletes WHERE NOT sound"
+        " UNION ALL SELECT 0, 'retracted' FROM checked_retracted WHERE NOT sound"
+        " UNION ALL SELECT 0, 'dropped' FROM checked_dropped WHERE NOT sound"
+        " UNION ALL SELECT 0, 'pin_changes' FROM checked_pin_changes WHERE NOT sound"
+        " UNION ALL SELECT 0, 'inbox' FROM checked_inbox WHERE NOT sound ORDER BY 1");
     while (db_next(row)) {
         fail(&why, FAIL_DAMAGED, "the store is damaged: a row of %s does not match its checksum",
              column_text(row, 1));

@@ -190,6 +190,12 @@ CREATE TABLE binary_builds (
   row_check INTEGER, PRIMARY KEY (profile, build, build_id)) WITHOUT ROWID;
 CREATE INDEX binary_builds_by_build_id ON binary_builds (profile, build_id);
 
+-- What the converter has made of summed addresses: see conversions.h.
+CREATE TABLE conversions (
+  id INTEGER PRIMARY KEY, profile TEXT NOT NULL, sha256 TEXT NOT NULL, addresses BLOB NOT NULL,
+  warnings TEXT NOT NULL, content BLOB NOT NULL, row_check INTEGER,
+  UNIQUE (profile, sha256, addresses));
+
 -- A receipt goes with its samples, except on a forwarder: those live on at the aggregators.
 DELETE FROM receipts
   WHERE NOT EXISTS (SELECT 1 FROM windows w WHERE w.series = receipts.series

@@ -3,6 +3,7 @@
 #include "common/values.h"
 #include "daemon/runtime/file_lock.h"
 #include "daemon/store/backup.h"
+#include "daemon/store/conversions.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/outbox.h"
@@ -57,6 +58,7 @@ static bool read_state(store *self, failure *why)
     db_script(db, "PRAGMA temp_store = MEMORY");
     row_checks_add_views(db);
     row_checks_add_triggers(db);
+    conversions_follow_binaries(db);
     profile_changes_follow(&self->changes, db, &self->committed.seq);
     db_begin_reading(db);
     if (!db_number(db, "SELECT sound FROM checked_state") && db_ok(db))

@@ -49,7 +49,8 @@ typedef struct {
     profile_changes changes; /* which other threads read */
     uint64_t rollbacks; /* work that is kept between transactions is void once this has changed */
     uint64_t damage_notes;
-    failure other_damage; /* the last that was found outside any window */
+    failure other_damage;       /* the last that was found outside any window */
+    uint64_t address_fragments; /* appended since the start, whether or not they were committed */
     uint64_t max_series;
     bool forwards;      /* so expired samples live on elsewhere, and their keys must stay */
     int64_t expired_by; /* a fragment whose hour has ended by then is refused */

@@ -43,8 +43,28 @@ static void log_if_near_series_limit(writer *self)
     self->is_near_series_limit = is_near;
 }
 
+/* Takes at most a twentieth of the writer's time. A forwarder cannot tell what the aggregators
+ * lack. */
+static void publish_missing_binaries(writer *self, bool is_first)
+{
+    const store *source = &self->store;
+    missing_binaries *list = &self->stats->missing;
+    bool may_differ = source->address_fragments != self->missing_read.address_fragments ||
+                      (source->committed.seq != self->missing_read.seq &&
+                       missing_binaries_visit(list, NULL, NULL).binaries);
+    uint64_t started = uv_hrtime();
+    if (source->forwards ||
+        !(is_first || (may_differ && milliseconds_now() >= self->missing_read.not_before)))
+        return;
+    missing_binaries_follow_store(list, &self->store.db);
+    self->missing_read.seq = source->committed.seq;
+    self->missing_read.address_fragments = source->address_fragments;
+    self->missing_read.not_before = milliseconds_now() + (uv_hrtime() - started) / 1000000 * 20;
+}
+
 static void publish(writer *self)
 {
+    publish_missing_binaries(self, false);
     log_if_near_series_limit(self);
     assert(self->store.committed.seq >= self->seq);
     bool has_lost_windows =
@@ -222,6 +242,7 @@ static int64_t work_between_commits(writer *self, fold_schedule *folding)
         upkeep_start_soon(&self->upkeep);
         wait_ms = 0;
     }
+    publish_missing_binaries(self, false);
     store_checkpoint(&self->store);
     return wait_ms;
 }
@@ -267,6 +288,7 @@ bool writer_start(writer *self, const live_config *live, stats *counted, failure
     check_catalog(&self->store);
     self->store.forwards = settings->fleet.role == ROLE_FORWARD;
     self->upkeep = upkeep_start(settings);
+    publish_missing_binaries(self, true);
     publish(self);
     activity_follow_store(&counted->profiles, &self->store.db);
     health_init(&self->health);

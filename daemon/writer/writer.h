@@ -55,6 +55,11 @@ typedef struct writer {
     write_health health;
     bool lacks_files; /* when it last looked */
     bool is_near_series_limit;
+    struct {
+        uint64_t seq; /* these two as they were at that time */
+        uint64_t address_fragments;
+        uint64_t not_before;
+    } missing_read; /* when the list of missing binaries was last read */
     upkeep upkeep;
     fold_job folding;
     stats *stats;

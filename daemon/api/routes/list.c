@@ -2,6 +2,8 @@
 #include "daemon/api/endpoint.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
+#include "daemon/api/waiting_row.h"
+#include "daemon/cache/waiting.h"
 
 #include <stdlib.h>
 
@@ -9,11 +11,16 @@ static json_object *put_extent(json_object *out, const char *name, const window_
                                const window_info *end, extent *total)
 {
     *total = (extent){0};
-    for (const window_info *window = first; window != end; window++)
+    uint64_t waiting = 0;
+    for (const window_info *window = first; window != end; window++) {
         extent_add(total, window);
+        waiting = ph_count_add(waiting, window_waiting_samples(window));
+    }
     put_text(out, "name", name);
     put_count(out, "fragments", total->fragments);
     put_count(out, "samples", total->samples);
+    if (waiting)
+        put_count(out, "waiting_samples", waiting);
     put_time(out, "since", total->since);
     put_time(out, "until", total->until);
     put_time(out, "last_push", total->last_push);
@@ -61,10 +68,32 @@ static json_object *begin_listing(database *db)
     return reply;
 }
 
+typedef struct {
+    const request *req;
+    json_object *reply;
+} waiting_listing;
+
+static void put_if_visible(void *closure, const waiting_addresses *row)
+{
+    const waiting_listing *self = closure;
+    if (!self->req->profile && !profile_is_among(self->req->visible_profiles, row->profile))
+        return;
+    json_object *rows = json_object_object_get(self->reply, "waiting");
+    append_waiting(rows ? rows : put_array(self->reply, "waiting"), row);
+}
+
+/* Of the request's profile, or else of all. */
+static void put_waiting(const api_call *call, json_object *reply)
+{
+    addresses_visit_waiting(call->db, call->req->profile, put_if_visible,
+                            &(waiting_listing){call->req, reply});
+}
+
 static void list_profiles(api_call *call)
 {
     request *req = call->req;
     json_object *reply = begin_listing(call->db);
+    put_waiting(call, reply);
     json_object *profiles = put_array(reply, "profiles");
     row_writer rows = {req, .holds_back = true};
     profile_list names = catalog_profiles(call->db, req->visible_profiles);
@@ -112,15 +141,15 @@ static void put_build(request *req, json_object *build, const window_info *first
     put_bool(build, "default", strcmp(first->build->name, default_name) == 0);
     put_kind_and_flags(build, first->build->has_kind, total.flags);
     put_windows(req, build, first, end);
-    method_totals by_method = {0};
+    method_choice choice = {0};
     for (const window_info *window = first; window != end; window++)
-        methods_add(&by_method, window);
+        method_choice_add(&choice, window);
     json_object *workloads = put_array(build, "workloads");
     for (const window_info *next = first; first != end; first = next) {
         while (next != end && strcmp(next->workload, first->workload) == 0)
             next++;
         put_methods(put_extent(append_object(workloads), first->workload, first, next, &total),
-                    first, next, methods_by_default(&by_method));
+                    first, next, method_choice_make(&choice));
     }
 }
 
@@ -130,6 +159,7 @@ static void list_builds(api_call *call)
     database *db = call->db;
     json_object *reply = begin_listing(db);
     put_text(reply, "profile", req->profile);
+    put_waiting(call, reply);
     json_object *builds = put_array(reply, "builds");
     catalog known = {0};
     catalog_read(db, req->profile, &known);

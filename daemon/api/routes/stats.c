@@ -2,6 +2,7 @@
 #include "base/count.h"
 #include "daemon/api/metric_table.h"
 #include "daemon/api/problems.h"
+#include "daemon/api/waiting_row.h"
 #include "daemon/http/refusal.h"
 #include "daemon/writer/writer.h"
 
@@ -83,6 +84,8 @@ static void handle(api_call *call)
     }
     json_object *reply = new_stats(call);
     activity_visit(&call->daemon->stats->profiles, append_profile, put_array(reply, "profiles"));
+    missing_binaries_visit(&call->daemon->stats->missing, append_waiting,
+                           put_array(reply, "waiting"));
     request_reply(call->req, reply);
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/store/upkeep/checks.h"
 
+#include "daemon/store/binary_uses.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/graphs.h"
 #include "daemon/store/inbox.h"
@@ -284,6 +285,16 @@ const store_check store_checks[] = {
      " FROM builds b JOIN series s ON s.build = b.id JOIN windows w ON w.series = s.id ORDER BY "
      "b.dictionary",
      .examine = examine_window},
+    {"window", "SELECT id FROM windows w WHERE binaries != " SOUND_USES_OF_WINDOW,
+     .fault = "its list of binaries is not whole"},
+    {"window", "SELECT DISTINCT window FROM window_binaries EXCEPT SELECT id FROM windows",
+     .fault = "it is missing, but has a list of binaries"},
+    {"window",
+     "SELECT DISTINCT window FROM (SELECT window, build_id, fragments FROM window_binaries"
+     " WHERE window IN (SELECT id FROM windows WHERE NOT sealed)"
+     " EXCEPT SELECT f.window, u.build_id, sum(u.needs_binary != 0)"
+     " FROM fragment_binaries u JOIN fragments f ON f.seq = u.seq GROUP BY 1, 2)",
+     .fault = "its list of binaries does not match those of its fragments"},
     {"total",
      "SELECT t.id, t.series, b.dictionary FROM totals t LEFT JOIN series s ON s.id = t.series"
      " LEFT JOIN builds b ON b.id = s.build ORDER BY b.dictionary",
@@ -319,6 +330,11 @@ const store_check store_checks[] = {
      .fault = "it is missing, but in use"},
     {"source map part", "SELECT id FROM checked_source_parts WHERE sound",
      .examine = examine_source_part},
+
+    {"conversion",
+     "SELECT id FROM conversions c WHERE NOT EXISTS"
+     " (SELECT 1 FROM binaries b WHERE b.profile = c.profile AND b.sha256 = c.sha256)",
+     .fault = "its binary is missing"},
 
     {"snapshot", "SELECT " SNAPSHOT_IN_WORDS ", profile, id FROM snapshots",
      .examine = examine_snapshot},
