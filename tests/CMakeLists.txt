@@ -61,6 +61,10 @@ target_compile_definitions(test_support PRIVATE
 target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
 
 target_link_libraries(daemon_tests PRIVATE profhub_daemon)
+# The daemon's code looks for the converter beside the program that it is in.
+add_dependencies(daemon_tests profhub-convert)
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/profhub-convert
+  ${CMAKE_CURRENT_BINARY_DIR}/profhub-convert SYMBOLIC)
 
 # The daemon's own code for migrations, to be run with the steps of a test.
 target_link_libraries(e2e_tests PRIVATE profhub_daemon)
