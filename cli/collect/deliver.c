@@ -47,7 +47,8 @@ bool ph_daemon_is_reachable(const ph_invocation *call)
     return reachable;
 }
 
-/* One recording may serve several binaries, builds and workloads. */
+/* One recording may serve several binaries, builds and workloads. Its addresses and its profile
+ * have the same key. */
 static char *key_of(const ph_delivery *delivery, const char *workload)
 {
     const ph_binaries *binaries = delivery->binaries;
@@ -86,12 +87,39 @@ ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery)
     ph_sources sources = {0};
     ph_sources_add(&sources, ph_scratch_path(PH_SCRATCH_FRAGMENT));
     const char *recording = ph_option_value(request->call, "perf-data");
-    sources.files.items[0].made_from =
-        recording ? recording : delivery->binaries->items[0].real_path;
+    const ph_binary *first = delivery->binaries->items;
+    const char *program = *first->name == '/' ? first->name : first->real_path;
+    sources.files.items[0].made_from = recording ? recording : program;
     ph_push_report report = ph_report_start(request->call, 1);
-    report.omits_file = true;
+    report.omits_file = report.key_stands_for_samples = true;
     ph_pipeline_run(&(ph_push_plan){request, &sources, &key_inputs, 1, RETRY_MS}, &report);
     ph_sources_clear(&sources);
     free(key);
     return ph_report_finish(&report, request->call->operands.items[0]);
+}
+
+static void put_word(ph_buffer *line, const char *before, const char *text)
+{
+    if (!text)
+        return;
+    char *word = ph_shell_word(text);
+    ph_put_format(line, "%s%s", before, word);
+    free(word);
+}
+
+char *ph_delivery_command(const ph_invocation *call, const ph_delivery *delivery)
+{
+    const char *workload = ph_option_value(call, "workload");
+    char *key = key_of(delivery, workload);
+    ph_buffer line = {0};
+    put_word(&line, "profhub push ", call->operands.items[0]);
+    put_word(&line, " ", ph_scratch_path(PH_SCRATCH_FRAGMENT));
+    put_word(&line, " --build ", delivery->build);
+    put_word(&line, " --workload ", workload);
+    put_word(&line, " --sender ", ph_option_value(call, "sender"));
+    /* With the key, a push whose reply was lost does not count twice. */
+    ph_put_format(&line, " --method %s --time %jd --id %s", ph_method_name(delivery->method),
+                  (intmax_t)delivery->time, key);
+    free(key);
+    return must_have(ph_buffer_take_string(&line));
 }

@@ -24,4 +24,7 @@ typedef struct {
 /* Pushes PH_SCRATCH_FRAGMENT, under a key that follows from the digest. */
 ph_exit ph_deliver(ph_request *request, const ph_delivery *delivery);
 
+/* A command line that does the same later, to free(). */
+char *ph_delivery_command(const ph_invocation *call, const ph_delivery *delivery);
+
 #endif

@@ -3,7 +3,6 @@
 #include "cli/convert/scratch.h"
 #include "cli/convert/tool.h"
 #include "cli/output/message.h"
-#include "cli/system/input.h"
 #include "cli/system/process.h"
 #include "common/memory.h"
 
@@ -17,11 +16,9 @@
 
 /* Best first. Sampling on taken branches weighs every run of code alike, however slow it is. */
 static const ph_perf_event events[] = {
-    {"br_inst_retired.near_taken:upp", .has_branches = true}, /* Intel */
-    {"ex_ret_brn_tkn:u", .has_branches = true,
-     .needs_fixed_period = true}, /* AMD Zen 3 and later */
-    {"cycles:u", .has_branches = true},
-    {"cpu-clock:u", .has_branches = false},
+    {.event = "br_inst_retired.near_taken:upp"},               /* Intel */
+    {.event = "ex_ret_brn_tkn:u", .needs_fixed_period = true}, /* AMD Zen 3 and later */
+    {.event = "cycles:u"},
 };
 
 typedef PH_ARRAY(const char *) words;
@@ -73,9 +70,8 @@ static words start_record_line(ph_perf_event event, const char *rate)
     words line = {0};
     /* Without --buildid-mmap, perf takes the id of whatever has the file's path at the end. */
     ADD(&line, "perf", "record", "--buildid-mmap", "--no-buildid-cache", "--no-bpf-event",
-        "--output", ph_scratch_path(PH_SCRATCH_RECORDING), "--event", event.event, rate);
-    if (event.has_branches)
-        ADD(&line, "--branch-filter", "any,u");
+        "--output", ph_scratch_path(PH_SCRATCH_RECORDING), "--event", event.event, rate,
+        "--branch-filter", "any,u");
     return line;
 }
 
@@ -101,38 +97,31 @@ static bool explain_refusal(void)
         ph_complain("perf may not sample here");
         return false;
     }
-    ph_buffer setting = {0};
-    ph_input_read("/proc/sys/kernel/perf_event_paranoid", &setting);
-    const char *level = ph_buffer_text(&setting);
-    ph_complain("perf may not sample here (kernel.perf_event_paranoid is %.*s). Your own processes "
-                "need 'sysctl kernel.perf_event_paranoid=2' or lower, other users' need root or "
-                "CAP_PERFMON and CAP_SYS_PTRACE, and a container must allow perf_event_open",
-                (int)strcspn(level, "\n"), level);
-    ph_buffer_clear(&setting);
+    char *why = ph_sampling_refusal(EACCES);
+    ph_complain("%s", why);
+    free(why);
     return false;
 }
 
-bool ph_perf_find_event(ph_perf_kind wanted, ph_perf_event *event)
+bool ph_perf_find_event(ph_perf_event *event)
 {
     char *why = why_perf_fails();
     bool found = false;
-    for (size_t i = 0; !why && !found && i < sizeof events / sizeof *events; i++) {
+    for (size_t i = 0; !why && !found && i < PH_LENGTH(events); i++) {
         *event = events[i];
-        found = wanted & (event->has_branches ? PH_PERF_BRANCHES : PH_PERF_TIMER) &&
-                can_sample(*event, NULL);
+        found = can_sample(*event, NULL);
     }
     free(why);
     return found;
 }
 
-bool ph_perf_choose_event(ph_perf_kind wanted, ph_perf_event *event)
+bool ph_perf_choose_event(ph_perf_event *event)
 {
-    if (ph_perf_find_event(wanted, event))
+    if (ph_perf_find_event(event))
         return true;
     if (!is_installed())
         return false;
-    ph_perf_event timer;
-    if (wanted & PH_PERF_TIMER || !ph_perf_find_event(PH_PERF_TIMER, &timer))
+    if (!ph_may_sample())
         return explain_refusal();
     ph_complain("this machine has no hardware branch records, like most virtual machines; choose "
                 "another --method");
@@ -142,17 +131,17 @@ bool ph_perf_choose_event(ph_perf_kind wanted, ph_perf_event *event)
 static int run_record(const ph_perf_plan *plan)
 {
     char *rate = rate_option(plan->event, plan->frequency);
-    char *seconds = ph_sprintf("%" PRIu64, plan->seconds);
+    char *seconds = ph_sprintf("%" PRIu64, plan->targets.seconds);
     words line = start_record_line(plan->event, rate);
     ADD(&line, "--quiet");
     if (plan->wants_stacks)
         ADD(&line, "--call-graph", "fp");
-    if (plan->pids)
-        ADD(&line, "--pid", plan->pids, "--", "sleep", seconds);
+    if (plan->targets.pids)
+        ADD(&line, "--pid", plan->targets.pids, "--", "sleep", seconds);
     else
         ADD(&line, "--");
-    for (size_t i = 0; i < plan->command_words; i++)
-        ADD(&line, plan->command[i]);
+    if (plan->targets.command)
+        add_words(&line, plan->targets.command);
     PH_APPEND(&line, NULL);
     int status = ph_tool_run_in_foreground(line.items);
     free((void *)line.items);
@@ -174,22 +163,18 @@ static bool recording_is_complete(void)
     return complete;
 }
 
-bool ph_perf_record(const ph_perf_plan *plan, bool *command_failed)
+bool ph_perf_record(const ph_perf_plan *plan, int *status)
 {
-    if (plan->pids && !can_sample(plan->event, plan->pids))
+    if (plan->targets.pids && !can_sample(plan->event, plan->targets.pids))
         return explain_refusal();
-    int status = run_record(plan);
+    *status = run_record(plan);
     if (!recording_is_complete()) {
         ph_complain(
             "perf recorded nothing; check that %s can be run, and that there is disk space for %s",
-            plan->pids ? "sleep" : plan->command[0], ph_scratch_path(PH_SCRATCH_RECORDING));
+            plan->targets.pids ? "sleep" : plan->targets.command[0],
+            ph_scratch_path(PH_SCRATCH_RECORDING));
         return false;
     }
-    char *why = plan->pids ? NULL : ph_process_failure(plan->command[0], 0, status);
-    *command_failed = why;
-    if (why)
-        ph_complain("%s", why);
-    free(why);
     return true;
 }
 
@@ -214,7 +199,7 @@ static bool read_script(void *script, FILE *text)
     return ph_script_read(script, text);
 }
 
-static bool read_data(ph_script *script)
+static bool read_data(ph_recording *script)
 {
     /* Without --force, perf refuses a file that another user owns. */
     const char *list[] = {"perf", "buildid-list", "--force", "--input", script->name, NULL};
@@ -235,7 +220,7 @@ static bool read_data(ph_script *script)
            ph_tool_read(print, read_script, script);
 }
 
-bool ph_perf_read(ph_script *script)
+bool ph_perf_read(ph_recording *script)
 {
     FILE *file = fopen(script->name, "re");
     if (!file) {

@@ -16,14 +16,23 @@ static bool is_running(const char *pid)
     return exists;
 }
 
+static bool is_listed(ph_buffer *running, uint64_t pid)
+{
+    for (char *at = (char *)ph_buffer_text(running); *at; at += *at == ',') {
+        if (strtoull(at, &at, 10) == pid)
+            return true;
+    }
+    return false;
+}
+
 static const char *keep_running(char *list, ph_buffer *running)
 {
     while (list) {
         const char *word = strsep(&list, ", \t\r\n");
-        uint64_t pid;
+        uint64_t pid = 0;
         if (*word && !ph_count_parse(word, strlen(word), &pid))
             return "holds something other than process ids";
-        if (*word && is_running(word)) {
+        if (*word && is_running(word) && !is_listed(running, pid)) {
             ph_put_string(running, running->size ? "," : "");
             ph_put_string(running, word);
         }

@@ -1,11 +1,12 @@
-/* samples.h: the samples that fall in each binary, in a file for llvm-profgen, and counts of the
- * rest. Each function reports its own failure.
+/* samples.h: the addresses that were sampled in each binary, and counts of the rest. Each function
+ * reports its own failure.
  *
- * All addresses in a file are those of its ELF binary, with 0 for one outside it. llvm-profgen
- * follows only one load address at a time, so it is given no other. */
+ * Contexts need whole stacks, so for them each binary also has a file of perf script text. Its
+ * addresses are those of the ELF file, with 0 for one outside it. */
 #ifndef PH_CLI_COLLECT_SAMPLES_H
 #define PH_CLI_COLLECT_SAMPLES_H
 
+#include "addresses/addresses.h"
 #include "cli/convert/binary.h"
 
 #include <stdio.h>
@@ -21,17 +22,9 @@ typedef struct {
     const char *path;                /* of the file with the sampled address, or NULL */
 } ph_sample;
 
-typedef enum {
-    PH_SAMPLES_NONE,
-    PH_SAMPLES_UNSYMBOLIZED, /* counted ranges, then counted branches */
-    PH_SAMPLES_PERF_SCRIPT
-} ph_samples_format;
-
 typedef struct {
-    FILE *file;
-    ph_samples_format format;
-    void *hits; /* a tsearch() tree of the samples without branches, by address */
-    size_t addresses;
+    FILE *stacks; /* NULL without contexts */
+    bool has_stacks;
     uint64_t with_branches;
     uint64_t without_branches;
 } ph_binary_samples;
@@ -44,6 +37,7 @@ typedef struct {
 typedef struct {
     const ph_binaries *binaries;
     bool wants_contexts;
+    ph_addresses addresses;       /* by the binary's index, until the samples are finished */
     ph_binary_samples *by_binary; /* by its index */
     PH_ARRAY(ph_other_file) other_files;
     uint64_t seen;
@@ -57,13 +51,14 @@ typedef struct {
 bool ph_samples_open(ph_samples *samples, const ph_binaries *binaries, bool wants_contexts);
 void ph_samples_clear(ph_samples *samples);
 
-/* Counts it, and writes it for each binary that it touches, or else adds to the count of its file.
- */
+/* Counts it, and adds it to each binary that it touches, or else to the count of its file. */
 void ph_samples_add(ph_samples *samples, const ph_sample *sample);
 
-/* In place of ph_samples_add(), for a caller that writes a binary's samples and keeps the counts
- * itself. Only a binary whose file was asked for is converted. */
-FILE *ph_samples_file(ph_samples *samples, const ph_binary *binary, ph_samples_format format);
+/* These two are for a caller that counts its samples itself. `end` is where the next taken branch
+ * is. A branch that leads outside the binaries is left out. */
+void ph_samples_add_trace(ph_samples *samples, ph_branch branch, ph_code_address end,
+                          uint64_t count);
+FILE *ph_samples_stacks(ph_samples *samples, const ph_binary *binary);
 
 /* Counts samples in a file that is none of the binaries. `path` is NULL if it is not known. */
 void ph_samples_add_other(ph_samples *samples, const char *path, uint64_t count);
@@ -71,7 +66,9 @@ void ph_samples_add_other(ph_samples *samples, const char *path, uint64_t count)
 /* The counts of those files as a line to free(), or NULL if there are none. */
 char *ph_samples_other_files(const ph_samples *samples);
 
-/* Completes the files. Samples without branches are written only if no sample has any. */
+/* Nothing may be added afterwards. Samples without branches are kept only if no sample has any. */
 bool ph_samples_finish(ph_samples *samples);
+
+const ph_binary_addresses *ph_samples_of(const ph_samples *samples, const ph_binary *binary);
 
 #endif

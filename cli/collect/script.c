@@ -32,7 +32,7 @@ typedef struct {
 } printed_branch;
 
 typedef struct {
-    ph_script *script;
+    ph_recording *script;
     ph_events events;
     bool has_unnamed_events;
     /* The sample being read. */
@@ -79,14 +79,14 @@ static bool take_pid(char **at, int *pid)
     return *at != start && number >= -1 && number <= INT32_MAX;
 }
 
-static void mix(ph_script *script, const void *data, size_t size)
+static void mix(ph_recording *script, const void *data, size_t size)
 {
     script->digest = XXH3_64bits_withSeed(data, size, script->digest);
 }
 
 static void read_header(reader *r, char *at)
 {
-    ph_script *script = r->script;
+    ph_recording *script = r->script;
     struct tm local = {.tm_isdst = -1};
     if (skip(&at, "# event : name = "))
         ph_events_declare(&r->events, at);
@@ -302,7 +302,7 @@ static bool check_events(const reader *r)
     return true;
 }
 
-bool ph_script_read(ph_script *script, FILE *text)
+bool ph_script_read(ph_recording *script, FILE *text)
 {
     reader r = {script, .pid = PH_ANY_PROCESS};
     char *line = NULL;

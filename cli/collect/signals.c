@@ -2,16 +2,16 @@
 
 #include "cli/convert/scratch.h"
 #include "cli/convert/tool.h"
-#include "cli/trace/tracer.h"
+#include "cli/trace/watch.h"
 
 #include <signal.h>
 
 static void on_signal(int number)
 {
-    if (number == SIGINT && (ph_tool_interrupt() || ph_tracer_interrupt()))
+    if (number == SIGINT && (ph_tool_interrupt() || ph_watch_interrupt()))
         return;
     ph_tool_terminate();
-    ph_tracer_terminate();
+    ph_watch_terminate();
     ph_scratch_remove(PH_SCRATCH_FILES);
     signal(number, SIG_DFL);
     raise(number);

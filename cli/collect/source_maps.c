@@ -42,7 +42,8 @@ static char *id_of(const ph_binary *binary)
         return must_have(strdup(binary->build_id));
     ph_elf_file file;
     size_t size = 0;
-    const char *bytes = ph_elf_file_open(&file, binary->name) ? elf_rawfile(file.elf, &size) : NULL;
+    const char *bytes =
+        ph_elf_file_open(&file, binary->real_path) ? elf_rawfile(file.elf, &size) : NULL;
     char *id = bytes ? ph_sprintf("xxh3-%016" PRIx64, XXH3_64bits(bytes, size)) : NULL;
     ph_elf_file_close(&file);
     return id;
@@ -77,7 +78,8 @@ static bool make_map(const char *given, binary_map *out)
 {
     const ph_binary *binary = out->binary;
     ph_elf_file file;
-    bool opened = ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->name);
+    bool opened =
+        ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->real_path);
     ph_debug_sources sources = opened ? ph_debug_sources_read(file.elf) : (ph_debug_sources){0};
     ph_elf_file_close(&file);
     out->directory =

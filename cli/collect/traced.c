@@ -1,12 +1,11 @@
 #include "cli/collect/traced.h"
 
+#include "base/count.h"
 #include "common/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
-
-/* What llvm-profgen takes for an address outside the binary. */
-enum { EXTERNAL = 1 };
 
 /* As in the hardware's records. Each sample with contexts needs a stack of its own. */
 enum { BRANCHES_PER_STACK = 32 };
@@ -66,24 +65,16 @@ static ph_code_address count_ticks(ph_traced *self, resolver *places, uint64_t a
     return place;
 }
 
-static void count_branches(ph_traced *self, resolver *places, const ph_burst *burst,
-                           uint64_t weight)
+static void add_traces(ph_traced *self, resolver *places, const ph_burst *burst, uint64_t weight)
 {
-    ph_code_address start = {0};
-    for (size_t i = 0; i < burst->branches.count; i++) {
-        ph_code_address from = resolve(places, burst->branches.items[i].from);
-        ph_code_address to = resolve(places, burst->branches.items[i].to);
-        if (from.binary && from.binary == start.binary)
-            ph_pair_counts_add(&self->counts[from.binary->index].ranges,
-                               (ph_address_pair){start.address, from.address, weight});
-        if (to.binary) {
-            uint64_t source = from.binary == to.binary ? from.address : EXTERNAL;
-            ph_pair_counts_add(&self->counts[to.binary->index].branches,
-                               (ph_address_pair){source, to.address, weight});
-            self->samples->branches++;
-            self->weighted_branches += weight;
-        }
-        start = to;
+    ph_code_address end = {0};
+    for (size_t i = burst->branches.count; i-- > 0;) {
+        const ph_taken_branch *taken = &burst->branches.items[i];
+        ph_branch branch = {.to = resolve(places, taken->to)};
+        branch.from = resolve(places, taken->from);
+        ph_samples_add_trace(self->samples, branch, end, weight);
+        self->weighted_branches += branch.to.binary ? weight : 0;
+        end = branch.from;
     }
 }
 
@@ -118,10 +109,9 @@ static void write_sample(ph_traced *self, resolver *places, const ph_binary *bin
         inside += address_in(binary, places, (last - back)->to) != 0;
     if (!inside)
         return;
-    self->samples->branches += inside;
     self->samples->with_branches++;
     self->samples->with_callers += stack->count > 0;
-    FILE *file = ph_samples_file(self->samples, binary, PH_SAMPLES_PERF_SCRIPT);
+    FILE *file = ph_samples_stacks(self->samples, binary);
     fprintf(file, "%" PRIu64 "\n\t%" PRIx64 "\n", weight, address_in(binary, places, last->to));
     for (size_t i = stack->count; i-- > 0;)
         fprintf(file, "\t%" PRIx64 "\n", address_in(binary, places, stack->items[i]));
@@ -156,10 +146,9 @@ static void take_burst(void *closure, const ph_code_map *map, const ph_burst *bu
     count_ticks(self, &places, burst->branches.items[0].from, weight);
     self->bursts++;
     self->traced_ticks += weight;
+    add_traces(self, &places, burst, weight);
     if (self->samples->wants_contexts)
         write_with_stacks(self, &places, burst, weight);
-    else
-        count_branches(self, &places, burst, weight);
 }
 
 static void take_tick(void *closure, const ph_code_map *map, uint64_t address, uint64_t weight,
@@ -179,8 +168,7 @@ static void take_tick(void *closure, const ph_code_map *map, uint64_t address, u
 ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples)
 {
     size_t binaries = samples->binaries->count;
-    *traced = (ph_traced){samples, .counts = must_have(calloc(binaries, sizeof *traced->counts)),
-                          .ticks = must_have(calloc(binaries, sizeof *traced->ticks))};
+    *traced = (ph_traced){samples, .ticks = must_have(calloc(binaries, sizeof *traced->ticks))};
     return (ph_burst_sink){wants, take_burst, take_tick, traced};
 }
 
@@ -196,32 +184,37 @@ const char *ph_traced_failure(const ph_traced *traced)
                  "processes";
 }
 
+/* None that was seen becomes 0. */
+static void scale_counts(ph_traces *traces, double scale)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        traces->items[i].count =
+            ph_count_max((uint64_t)llround((double)traces->items[i].count * scale), 1);
+}
+
 void ph_traced_finish(ph_traced *traced, bool may_use_timer)
 {
     ph_samples *samples = traced->samples;
     if (may_use_timer && traced->traced_ticks * NEARLY_ALL < traced->untraceable_ticks) {
+        for (size_t i = 0; i < samples->addresses.count; i++)
+            samples->addresses.items[i].traces[PH_TRACES].count = 0;
         samples->seen -= traced->timer_hits.count; /* they are counted again */
         for (size_t i = 0; i < traced->timer_hits.count; i++)
             ph_samples_add(samples, &(ph_sample){.stack = {&traced->timer_hits.items[i], 1, 1}});
         return;
     }
-    for (size_t i = 0; i < samples->binaries->count; i++) {
-        if (!traced->counts[i].ranges.pairs.count)
-            continue;
-        /* So that the counts add up to what was really traced. */
-        double scale = (double)samples->branches / (double)traced->weighted_branches;
-        FILE *file =
-            ph_samples_file(samples, &samples->binaries->items[i], PH_SAMPLES_UNSYMBOLIZED);
-        ph_branch_counts_write(&traced->counts[i], scale, file);
+    if (!samples->branches)
+        return;
+    /* So that the counts add up to what was really traced. */
+    double scale = (double)samples->branches / (double)traced->weighted_branches;
+    for (size_t i = 0; i < samples->addresses.count; i++)
+        scale_counts(&samples->addresses.items[i].traces[PH_TRACES], scale);
+    if (!samples->wants_contexts)
         samples->with_branches = traced->bursts;
-    }
 }
 
 void ph_traced_clear(ph_traced *traced)
 {
-    for (size_t i = 0; i < traced->samples->binaries->count; i++)
-        ph_branch_counts_clear(&traced->counts[i]);
-    free(traced->counts);
     free(traced->ticks);
     free(traced->timer_hits.items);
     free(traced->other_build);

@@ -2,14 +2,12 @@
 #ifndef PH_CLI_COLLECT_TRACED_H
 #define PH_CLI_COLLECT_TRACED_H
 
-#include "cli/collect/branch_counts.h"
 #include "cli/collect/samples.h"
 #include "cli/trace/bursts.h"
 
 typedef struct {
     ph_samples *samples;
-    ph_branch_counts *counts; /* by binary */
-    uint64_t *ticks;          /* likewise */
+    uint64_t *ticks; /* by binary */
     bool was_mapped;
     uint64_t bursts;
     uint64_t weighted_branches; /* those of the samples, each times its weight */
@@ -27,8 +25,8 @@ ph_burst_sink ph_traced_start(ph_traced *traced, ph_samples *samples);
 /* Why threads could not be traced, or NULL if nearly all could. */
 const char *ph_traced_failure(const ph_traced *traced);
 
-/* Hands the branches to the samples. If it may, and hardly anything could be traced, it hands over
- * the ticks instead, as the samples of a timer. */
+/* Scales the traces of the samples. If it may, and hardly anything could be traced, it replaces
+ * them with the ticks, as the samples of a timer. */
 void ph_traced_finish(ph_traced *traced, bool may_use_timer);
 
 void ph_traced_clear(ph_traced *traced);

@@ -1,47 +1,28 @@
 /* with_tracer.c: collecting branch records that are made in software. */
 #include "cli/args/arguments.h"
 #include "cli/collect/collection.h"
-#include "cli/collect/fragment.h"
 #include "cli/collect/traced.h"
 #include "cli/output/message.h"
-#include "cli/system/process.h"
 #include "cli/trace/tracer.h"
-#include "common/memory.h"
 #include "common/random.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 static ph_tracer *open_tracer(const ph_collection *c, ph_burst_sink sink, char **failure)
 {
     const ph_perf_plan *wanted = &c->plan;
-    const char **command =
-        (const char **)must_have(calloc(wanted->command_words + 1, sizeof *command));
-    for (size_t i = 0; i < wanted->command_words; i++)
-        command[i] = wanted->command[i];
-    const ph_trace_plan plan = {.pids = wanted->pids,
-                                .seconds = wanted->seconds,
-                                .command = command,
+    const ph_trace_plan plan = {.targets = wanted->targets,
                                 .overhead = c->overhead,
                                 .frequency =
                                     ph_option_value(c->call, "frequency") ? wanted->frequency : 0,
                                 .wants_stacks = wanted->wants_stacks,
                                 .sink = sink};
-    ph_tracer *tracer = ph_tracer_open(&plan, failure);
-    free((void *)command);
-    return tracer;
+    return ph_tracer_open(&plan, failure);
 }
 
 static bool trace(ph_collection *c, ph_tracer *tracer)
 {
     int status;
     int error = ph_tracer_run(tracer, &status);
-    char *why = c->plan.pids ? NULL : ph_process_failure(c->plan.command[0], error, status);
-    c->command_failed = why;
-    if (why)
-        ph_complain("%s", why);
-    free(why);
-    ph_collection_end_recording(c);
+    ph_collection_end_recording(c, error, status);
     return !error;
 }
 
@@ -74,21 +55,13 @@ static bool check_samples(const ph_collection *c, const ph_traced *traced)
 
 static ph_exit deliver(ph_collection *c, const ph_traced *traced, time_t started)
 {
-    const ph_samples *samples = traced->samples;
+    ph_samples *samples = traced->samples;
     ph_delivery delivery = {
         &c->binaries, c->build, samples->with_branches ? PH_METHOD_SOFTWARE : PH_METHOD_TIMER,
         samples->with_branches ? samples->branches : samples->without_branches, .time = started};
     /* No other run has the same samples. */
     ph_random_bytes(&delivery.digest, sizeof delivery.digest);
-    ph_collection_describe(c, samples, traced->ticks, &delivery);
-    ph_exit status = ph_deliver(&c->request, &delivery);
-    if (status != PH_EXIT_DONE) {
-        c->kept = PH_SCRATCH_FRAGMENT;
-        ph_complain(
-            "the profile is kept; push it with 'profhub push PROFILE %s --build %s --method %s'",
-            ph_scratch_path(c->kept), c->build, ph_method_name(delivery.method));
-    }
-    return status;
+    return ph_collection_push(c, samples, traced->ticks, &delivery, false);
 }
 
 ph_exit ph_collect_with_tracer(ph_collection *c, char **failure)
@@ -103,7 +76,7 @@ ph_exit ph_collect_with_tracer(ph_collection *c, char **failure)
     if (tracer && trace(c, tracer)) {
         ph_traced_finish(&traced, c->method == PH_METHOD_UNKNOWN && !c->plan.wants_stacks &&
                                       !c->binaries.items[0].has_probes);
-        if (check_samples(c, &traced) && ph_samples_convert(&samples, c->profgen))
+        if (check_samples(c, &traced))
             status = deliver(c, &traced, started);
     }
     ph_traced_clear(&traced);

@@ -1,5 +1,6 @@
 #include "cli/convert/binary.h"
 
+#include "addresses/addresses.h"
 #include "cli/files/debug_file.h"
 #include "cli/files/elf_file.h"
 #include "cli/files/zstd_sections.h"
@@ -12,6 +13,7 @@
 /* A file that the user named. */
 typedef struct {
     const char *name;
+    const char *path; /* as in ph_binary_file */
     ph_elf_contents contents;
 } named_file;
 
@@ -70,8 +72,11 @@ static bool find_debug_info(const named_files *files, ph_binary *binary,
     }
     if (!binary->debug_path)
         binary->debug_path = ph_find_debug_file(binary->name, contents);
-    if (binary->debug_path)
-        return true;
+    return binary->debug_path;
+}
+
+static void explain_missing_debug_info(const ph_binary *binary, const ph_elf_contents *contents)
+{
     if (contents->debug_link)
         ph_complain("%s has its debug info in %s, and no such file of the same build was found; "
                     "add --binary with the path of that file",
@@ -80,25 +85,29 @@ static bool find_debug_info(const named_files *files, ph_binary *binary,
         ph_complain("%s has no debug info; compile it with -g, or add --binary with its debug "
                     "file or the copy that is not stripped",
                     binary->name);
-    return false;
 }
 
-static bool load(const named_files *files, const named_file *file, ph_binary *binary)
+static bool load(const named_files *files, const named_file *file, bool needs_debug_info,
+                 ph_binary *binary)
 {
     ph_elf_contents contents = {0};
     char *name = find_code(files, file);
-    bool was_read = name && read_file(name, &contents, binary);
+    bool was_read = name && read_file(file->path ? file->path : name, &contents, binary);
     binary->name = name;
     if (!was_read)
         return false;
     binary->build_id = must_have(strdup(contents.build_id));
     binary->has_probes = contents.has_probes || file->contents.has_probes;
-    binary->real_path = realpath(binary->name, NULL);
+    binary->real_path = file->path ? must_have(strdup(file->path)) : realpath(binary->name, NULL);
     if (!binary->real_path)
         ph_complain("%s has been deleted; give --binary a copy of the same build", binary->name);
-    bool loaded = binary->real_path && find_debug_info(files, binary, &contents);
+    else
+        binary->lacks_debug_info = !find_debug_info(files, binary, &contents);
+    bool is_useless = needs_debug_info && binary->lacks_debug_info;
+    if (is_useless)
+        explain_missing_debug_info(binary, &contents);
     ph_elf_contents_clear(&contents);
-    return loaded;
+    return binary->real_path && !is_useless;
 }
 
 /* Without start lines, llvm-profgen drops most functions and misplaces the lines of the others.
@@ -150,6 +159,8 @@ static bool is_listed(const ph_binaries *binaries, const ph_binary *binary)
 
 static bool agree_on_probes(const ph_binary *first, const ph_binary *other)
 {
+    if (first->lacks_debug_info || other->lacks_debug_info)
+        return true;
     if (first->has_probes != other->has_probes)
         ph_complain("%s has pseudo probes and %s has none, and one profile cannot hold both kinds; "
                     "compile both with -fpseudo-probe-for-profiling, or neither",
@@ -158,24 +169,25 @@ static bool agree_on_probes(const ph_binary *first, const ph_binary *other)
     return first->has_probes == other->has_probes;
 }
 
-bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count)
+static bool load_all(ph_binaries *binaries, const ph_binary_file *given, size_t count,
+                     bool needs_debug_info)
 {
     *binaries = (ph_binaries){0};
     named_files files = {0};
     bool loaded = true;
     for (size_t i = 0; i < count && loaded; i++) {
-        named_file file = {.name = names[i]};
-        loaded = read_file(file.name, &file.contents, NULL);
+        named_file file = {.name = given[i].name, .path = given[i].path};
+        loaded = read_file(file.path ? file.path : file.name, &file.contents, NULL);
         PH_APPEND(&files, file);
     }
     for (size_t i = 0; i < files.count && loaded; i++) {
         ph_binary binary = {.index = binaries->count};
-        loaded = load(&files, &files.items[i], &binary);
+        loaded = load(&files, &files.items[i], needs_debug_info, &binary);
         if (!loaded || is_listed(binaries, &binary)) {
             clear_binary(&binary);
             continue;
         }
-        loaded = check_debug_info(&binary);
+        loaded = binary.lacks_debug_info || check_debug_info(&binary);
         PH_APPEND(binaries, binary);
         loaded = loaded && agree_on_probes(binaries->items, &binary);
     }
@@ -201,6 +213,21 @@ bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *p
     PH_APPEND(binaries, binary);
     ph_elf_contents_clear(&code);
     ph_elf_contents_clear(&debug);
+    return loaded;
+}
+
+bool ph_binaries_load_as_they_are(ph_binaries *binaries, const ph_binary_file *given, size_t count)
+{
+    return load_all(binaries, given, count, false);
+}
+
+bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count)
+{
+    PH_ARRAY(ph_binary_file) given = {0};
+    for (size_t i = 0; i < count; i++)
+        PH_APPEND(&given, (ph_binary_file){.name = names[i]});
+    bool loaded = load_all(binaries, given.items, given.count, true);
+    free(given.items);
     return loaded;
 }
 
@@ -238,6 +265,15 @@ const ph_binary *ph_binaries_find(const ph_binaries *binaries, const char *id, c
             same_name = binary;
     }
     return same_name;
+}
+
+const ph_binary *ph_binaries_first_without_id(const ph_binaries *binaries)
+{
+    for (size_t i = 0; i < binaries->count; i++) {
+        if (!ph_is_build_id(binaries->items[i].build_id, strlen(binaries->items[i].build_id)))
+            return &binaries->items[i];
+    }
+    return NULL;
 }
 
 uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset)

@@ -14,12 +14,13 @@ typedef struct {
 } ph_code_segment;
 
 typedef struct {
-    size_t index;     /* in its ph_binaries */
-    char *name;       /* of the file with the code, for messages */
-    char *real_path;  /* of the same */
-    char *debug_path; /* of a separate debug file, or NULL */
-    char *build_id;   /* in hex; empty if it has none */
-    bool has_probes;  /* the same for all of a ph_binaries */
+    size_t index;          /* in its ph_binaries */
+    char *name;            /* of the file with the code, for messages */
+    char *real_path;       /* of the same */
+    char *debug_path;      /* of a separate debug file, or NULL */
+    bool lacks_debug_info; /* so its probes and discriminators are not known either */
+    char *build_id;        /* in hex; empty if it has none */
+    bool has_probes;       /* the same for all of a ph_binaries */
     ph_discriminators discriminators;
     bool has_units; /* these two as in ph_debug_info */
     ph_missing_units missing_units;
@@ -35,6 +36,14 @@ typedef struct {
     uint64_t address; /* in the ELF file */
 } ph_code_address;
 
+typedef struct {
+    const char *name;
+    const char *path; /* NULL, unless the name does not open the file */
+} ph_binary_file;
+
+/* As ph_binaries_load(), but it also takes a binary whose debug info is not found. */
+bool ph_binaries_load_as_they_are(ph_binaries *binaries, const ph_binary_file *given, size_t count);
+
 /* A stripped file and its debug file make one binary, whether both are named or one is found from
  * the other. Reports a file that cannot be profiled. Either way, the caller ends with
  * ph_binaries_clear(). */
@@ -49,6 +58,9 @@ bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *p
 /* The binary that a mapped file is, or NULL. Its build id in hex decides; if that is NULL, its
  * path, or else its file name. */
 const ph_binary *ph_binaries_find(const ph_binaries *binaries, const char *id, const char *path);
+
+/* The first whose addresses cannot be sent to a daemon, or NULL. */
+const ph_binary *ph_binaries_first_without_id(const ph_binaries *binaries);
 
 /* The ELF address of the code at an offset in the file, or 0 if none is there. */
 uint64_t ph_binary_address(const ph_binary *binary, uint64_t offset);

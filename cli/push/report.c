@@ -51,7 +51,10 @@ static void show_new_warnings(ph_push_report *report, const char *path, const ch
         if (json_object_object_get_ex(report->warnings_shown, warning, NULL))
             continue;
         json_object_object_add(report->warnings_shown, warning, NULL);
-        ph_complain("%s: warning: %s", name_of(path), warning);
+        if (report->omits_file)
+            ph_complain("warning: %s", warning);
+        else
+            ph_complain("%s: warning: %s", name_of(path), warning);
     }
     json_object_put(reply);
 }
@@ -98,7 +101,16 @@ static void count_refusal(ph_push_report *report, const char *path, json_object 
 void ph_report_refused(ph_push_report *report, const char *path, long http_status,
                        const char *reply)
 {
-    count_refusal(report, path, ph_refusal_parse(http_status, reply));
+    json_object *refusal = ph_refusal_parse(http_status, reply);
+    const char *code = ph_member_text(ph_member(refusal, "error"), "code");
+    if (!report->key_stands_for_samples || strcmp(code, "key_conflict") != 0) {
+        count_refusal(report, path, refusal);
+        return;
+    }
+    json_object_put(refusal);
+    report->duplicates++;
+    if (report->json)
+        print_json(report, path, "{\"duplicate\":true}");
 }
 
 void ph_report_unreadable(ph_push_report *report, const char *path, const char *cause)

@@ -9,7 +9,9 @@
 
 typedef struct {
     bool json;
-    bool omits_file; /* from the JSON, where the user did not name it */
+    bool omits_file; /* from the JSON and from warnings, where the user did not name it */
+    /* So that other bytes under a known key are a duplicate too. */
+    bool key_stands_for_samples;
     char *sender;
     size_t files;
     size_t pushed;

@@ -77,7 +77,7 @@ static uint64_t take_burst(ph_bursts *self, const slot *job)
     bool is_denied = pause.alarm < 0 && errno == EACCES;
     ph_code_map map = {0};
     pthread_mutex_lock(&self->sink_lock);
-    ph_code_map_read(&map, pause.thread, &self->files);
+    ph_code_map_read(&map, pause.thread, &self->files, PH_IDS_FROM_MEMORY);
     bool is_wanted = sink->wants(sink->closure, &map);
     pthread_mutex_unlock(&self->sink_lock);
 

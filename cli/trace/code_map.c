@@ -4,9 +4,13 @@
 #include "common/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 /* Linkers put the note just after the headers. NULL if the process has just ended. */
 static char *build_id_at(pid_t thread, uint64_t start)
@@ -29,8 +33,57 @@ static char *build_id_at(pid_t thread, uint64_t start)
     return id;
 }
 
+static bool cut_deleted_mark(char *path)
+{
+    char *mark = strstr(path, PH_DELETED_MARK);
+    if (mark)
+        *mark = '\0';
+    return mark;
+}
+
+char *ph_link_target(const char *link)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(link, target, sizeof target - 1);
+    target[length < 0 ? 0 : length] = '\0';
+    cut_deleted_mark(target);
+    return must_have(strdup(target));
+}
+
+/* Returns a path to free() that opens the mapped file, or NULL. */
+static char *path_from_here(pid_t thread, const ph_mapped_file *file)
+{
+    char *link = ph_sprintf("/proc/%d/exe", thread);
+    char *program = ph_link_target(link);
+    bool is_program = *program && strcmp(program, file->path) == 0;
+    free(program);
+    if (is_program)
+        return link;
+    free(link);
+    return *file->path == '/' && !file->is_deleted
+               ? ph_sprintf("/proc/%d/root%s", thread, file->path)
+               : NULL;
+}
+
+static char *build_id_in_file(pid_t thread, const ph_mapped_file *file)
+{
+    char *path = path_from_here(thread, file);
+    struct stat info;
+    /* To open a device may have effects. */
+    bool is_regular = path && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    int fd = is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    free(path);
+    elf_version(EV_CURRENT);
+    Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+    char *id = ph_elf_build_id(elf);
+    elf_end(elf);
+    if (fd >= 0)
+        close(fd);
+    return id;
+}
+
 static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wanted, pid_t thread,
-                                    uint64_t header)
+                                    uint64_t header, ph_id_source source)
 {
     for (size_t i = 0; i < files->count; i++) {
         const ph_mapped_file *known = files->items[i];
@@ -38,7 +91,8 @@ static const ph_mapped_file *intern(ph_mapped_files *files, ph_mapped_file wante
             strcmp(known->path, wanted.path) == 0)
             return known;
     }
-    wanted.build_id = build_id_at(thread, header);
+    wanted.build_id = source == PH_IDS_FROM_MEMORY ? build_id_at(thread, header)
+                                                   : build_id_in_file(thread, &wanted);
     if (!wanted.build_id)
         return NULL;
     wanted.path = must_have(strdup(wanted.path));
@@ -56,7 +110,7 @@ static uint64_t take_number(char **at, int base)
 }
 
 /* A line is START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. */
-void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
+void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files, ph_id_source source)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/maps", thread);
@@ -77,17 +131,15 @@ void ph_code_map_read(ph_code_map *map, pid_t thread, ph_mapped_files *files)
         file.device |= take_number(&at, 16);
         file.inode = take_number(&at, 10);
         file.path = at + strspn(at, " ");
-        char *mark = strstr(file.path, " (deleted)");
-        if (mark)
-            *mark = '\0';
+        file.is_deleted = cut_deleted_mark(file.path);
         if (!mapping.offset) {
             header = mapping.start;
             header_inode = file.inode;
         }
         if (!strchr(permissions, 'x'))
             continue;
-        mapping.file =
-            intern(files, file, thread, file.inode && file.inode == header_inode ? header : 0);
+        mapping.file = intern(files, file, thread,
+                              file.inode && file.inode == header_inode ? header : 0, source);
         if (mapping.file)
             PH_APPEND(map, mapping);
     }

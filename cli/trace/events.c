@@ -1,5 +1,6 @@
 #include "cli/trace/events.h"
 
+#include "cli/system/input.h"
 #include "common/memory.h"
 
 #include <errno.h>
@@ -10,7 +11,9 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static struct perf_event_attr user_timer(uint64_t period_ns)
@@ -29,10 +32,12 @@ static int open_event(struct perf_event_attr *kind, pid_t thread, int cpu)
     return (int)syscall(SYS_perf_event_open, kind, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static size_t ring_bytes(void)
+/* A recording's rings take a quarter of the memory that the kernel lets any user lock for them. */
+static size_t ring_bytes(const ph_ticker *ticker)
 {
-    enum { DATA_PAGES = 2 };
-    return (1 + DATA_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    enum { LEAST_PAGES = 2, RECORDING_BYTES = 128 << 10 };
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return page + MAX(LEAST_PAGES * page, ticker->is_recording ? RECORDING_BYTES : 0U);
 }
 
 /* The kernel lets only the events of one CPU share a ring. */
@@ -40,7 +45,7 @@ static int attach_to_ring(ph_ticker *ticker, ph_cpu_ring *cpu, int event)
 {
     if (cpu->ring)
         return ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd);
-    void *ring = mmap(NULL, ring_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+    void *ring = mmap(NULL, ring_bytes(ticker), PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
     if (ring == MAP_FAILED)
         return -1;
     *cpu = (ph_cpu_ring){event, ring};
@@ -57,6 +62,15 @@ int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec)
     kind.task = 1;
     kind.disabled = from_next_exec;
     kind.enable_on_exec = from_next_exec;
+    if (ticker->is_recording) {
+        kind.sample_type |= PERF_SAMPLE_TIME;
+        kind.sample_id_all = kind.mmap = kind.mmap2 = kind.build_id = 1;
+        kind.comm = kind.comm_exec = 1;
+        /* The default clock may differ between processors. */
+        kind.use_clockid = 1;
+        kind.clockid = CLOCK_MONOTONIC;
+        kind.wakeup_events = 0;
+    }
     while ((long)ticker->cpus.count < sysconf(_SC_NPROCESSORS_CONF))
         PH_APPEND(&ticker->cpus, (ph_cpu_ring){-1, NULL});
     for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
@@ -72,48 +86,58 @@ int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec)
     return 0;
 }
 
-/* Records are whole words, so one may wrap around the ring only between words. */
-static uint64_t word_at(const struct perf_event_mmap_page *ring, uint64_t position)
+/* A record may wrap around the end of the ring. Its header, which is one aligned word, cannot. */
+static void copy_record(const struct perf_event_mmap_page *ring, uint64_t position, void *out)
 {
-    uint64_t word;
-    memcpy(&word, (const char *)ring + ring->data_offset + position % ring->data_size, sizeof word);
-    return word;
+    const char *data = (const char *)ring + ring->data_offset;
+    size_t start = position % ring->data_size;
+    struct perf_event_header header;
+    memcpy(&header, data + start, sizeof header);
+    size_t first_part = MIN(header.size, ring->data_size - start);
+    memcpy(out, data + start, first_part);
+    memcpy((char *)out + first_part, data, header.size - first_part);
 }
 
-void ph_ticker_drain(ph_ticker *ticker, const ph_event_visitor *visit)
+void ph_ticker_read(ph_ticker *ticker, ph_record_visitor visit, void *closure)
 {
+    struct perf_event_header *record = must_have(malloc(UINT16_MAX));
     for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
         struct perf_event_mmap_page *ring = ticker->cpus.items[cpu].ring;
         if (!ring)
             continue;
         uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-        struct {
-            struct perf_event_header header;
-            union {
-                ph_tick tick;
-                struct {
-                    uint32_t process, parent, thread, parent_thread;
-                } fork;
-            };
-        } record;
-        for (uint64_t at = ring->data_tail; at < head; at += record.header.size) {
-            const uint64_t words[] = {word_at(ring, at), word_at(ring, at + 8),
-                                      word_at(ring, at + 16)};
-            memcpy(&record, words, sizeof record);
-            if (record.header.type == PERF_RECORD_SAMPLE)
-                visit->tick(visit->closure, record.tick);
-            if (record.header.type == PERF_RECORD_FORK && record.fork.process != record.fork.parent)
-                visit->fork(visit->closure, record.fork.parent_thread);
+        for (uint64_t at = ring->data_tail; at < head; at += record->size) {
+            copy_record(ring, at, record);
+            visit(closure, record);
         }
         __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
     }
+    free(record);
+}
+
+static void visit_record(void *closure, const struct perf_event_header *record)
+{
+    const ph_event_visitor *visit = closure;
+    const void *body = record + 1;
+    const struct {
+        uint32_t process, parent, thread, parent_thread;
+    } *task = body;
+    if (record->type == PERF_RECORD_SAMPLE)
+        visit->tick(visit->closure, *(const ph_tick *)body);
+    if (record->type == PERF_RECORD_FORK && task->process != task->parent)
+        visit->fork(visit->closure, task->parent_thread);
+}
+
+void ph_ticker_drain(ph_ticker *ticker, const ph_event_visitor *visit)
+{
+    ph_ticker_read(ticker, visit_record, (void *)visit);
 }
 
 void ph_ticker_close(ph_ticker *ticker)
 {
     for (size_t cpu = 0; cpu < ticker->cpus.count; cpu++) {
         if (ticker->cpus.items[cpu].ring)
-            munmap(ticker->cpus.items[cpu].ring, ring_bytes());
+            munmap(ticker->cpus.items[cpu].ring, ring_bytes(ticker));
     }
     for (size_t i = 0; i < ticker->events.count; i++)
         close(ticker->events.items[i]);
@@ -122,15 +146,39 @@ void ph_ticker_close(ph_ticker *ticker)
     *ticker = (ph_ticker){.poll = ticker->poll};
 }
 
+static bool can_open(struct perf_event_attr kind)
+{
+    int event = open_event(&kind, 0, -1);
+    if (event >= 0)
+        close(event);
+    return event >= 0;
+}
+
+bool ph_may_sample(void)
+{
+    return can_open(user_timer(0));
+}
+
+char *ph_sampling_refusal(int error)
+{
+    ph_buffer setting = {0};
+    ph_input_read("/proc/sys/kernel/perf_event_paranoid", &setting);
+    const char *level = ph_buffer_text(&setting);
+    char *why = ph_sprintf(
+        "sampling is not allowed here (%s; kernel.perf_event_paranoid is %.*s). Your own processes "
+        "need 'sysctl kernel.perf_event_paranoid=2' or lower, other users' need root or "
+        "CAP_PERFMON and CAP_SYS_PTRACE, and a container must allow perf_event_open",
+        strerror(error), (int)strcspn(level, "\n"), level);
+    ph_buffer_clear(&setting);
+    return why;
+}
+
 bool ph_has_hardware_counters(void)
 {
     struct perf_event_attr kind = user_timer(0);
     kind.type = PERF_TYPE_HARDWARE;
     kind.config = PERF_COUNT_HW_CPU_CYCLES;
-    int event = open_event(&kind, 0, -1);
-    if (event >= 0)
-        close(event);
-    return event >= 0;
+    return can_open(kind);
 }
 
 int ph_alarm_open(pid_t thread, uint64_t after_ns)

@@ -20,10 +20,13 @@ typedef struct {
     struct perf_event_mmap_page *ring;
 } ph_cpu_ring;
 
-/* Set the period and `poll`, an epoll descriptor that the ticks wake; zero the rest. */
+/* Set the first three, and zero the rest. */
 typedef struct {
     uint64_t period_ns;
-    int poll;
+    /* Then the kernel also reports execs and mappings of code, ends each record with its time, and
+     * wakes `poll` only when a ring is half full. */
+    bool is_recording;
+    int poll; /* an epoll descriptor that the ticks wake */
     PH_ARRAY(ph_cpu_ring) cpus;
     PH_ARRAY(int) events;
 } ph_ticker;
@@ -31,14 +34,26 @@ typedef struct {
 /* Watches a thread, and all threads and processes that it starts. */
 int ph_ticker_watch(ph_ticker *ticker, pid_t thread, bool from_next_exec);
 
+/* Takes the kernel's records out of the rings, one processor after another. */
+struct perf_event_header;
+typedef void (*ph_record_visitor)(void *closure, const struct perf_event_header *record);
+void ph_ticker_read(ph_ticker *ticker, ph_record_visitor visit, void *closure);
+
 typedef struct {
     void (*tick)(void *closure, ph_tick tick);
     void (*fork)(void *closure, uint32_t parent_thread); /* of a process, not a thread */
     void *closure;
 } ph_event_visitor;
 
+/* The same, for the ticks and forks alone. */
 void ph_ticker_drain(ph_ticker *ticker, const ph_event_visitor *visit);
 void ph_ticker_close(ph_ticker *ticker);
+
+/* Whether this process may have a timer on itself. */
+bool ph_may_sample(void);
+
+/* For an errno that says no: a sentence to free(), with the rights that sampling takes. */
+char *ph_sampling_refusal(int error);
 
 /* Without them there are no branch records either. Far quicker than asking perf. */
 bool ph_has_hardware_counters(void);

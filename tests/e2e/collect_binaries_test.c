@@ -88,6 +88,7 @@ Test(collect_binaries, the_other_files_with_samples_are_named)
     run_result result = COLLECT(daemon, recording, "--binary", program);
     expect_contains(result.out, "samples in other files: ");
     expect_contains(result.out, format(" in %s", library));
+    expect_contains(result.out, "give --binary once for the program and once for that file");
     expect_failure(COLLECT(daemon, recording, "--binary", sampled_build("absent", NULL)),
                    format(" in %s", library));
     daemon_stop(daemon);
@@ -136,7 +137,8 @@ Test(collect_binaries, a_stripped_program_and_its_debug_file_lead_to_each_other)
     const char *id = build_id_of(program);
     const char *installed = temp_path(format("debug/.build-id/%.2s/%s.debug", id, id + 2));
     move(debug_file, installed);
-    expect_failure(COLLECT(daemon, recording, "--binary", program), "debug info in program.dbg");
+    expect_failure(cli(daemon, "push-binary", "app", program), "debug info in program.dbg");
+    expect_contains(COLLECT(daemon, recording, "--binary", program).err, "sending addresses");
     expect_failure(COLLECT(daemon, recording, "--binary", installed),
                    "add --binary with the program");
     EXPECT_SAME("both", "--binary", installed, "--binary", program);
@@ -155,8 +157,8 @@ Test(collect_binaries, a_debug_file_of_another_build_is_passed_over)
         const char *debug_file = split_debug_file(program);
         expect_count(COLLECT(daemon, recording, "--build", "v1", "--binary", program).status, 0);
         move(split_debug_file(sampled_build("other", ARGS(*flag, "-O2"))), debug_file);
-        expect_failure(COLLECT(daemon, recording, "--build", "v1", "--binary", program),
-                       "no such file of the same build");
+        expect_contains(COLLECT(daemon, recording, "--build", "v1", "--binary", program).err,
+                        "no debug info was found");
     }
     daemon_stop(daemon);
 }

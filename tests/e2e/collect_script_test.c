@@ -219,21 +219,21 @@ Test(collect_script, what_is_missing_is_named_before_the_command_runs)
     const char *nameless = sampled_build("nameless", ARGS("-Wl,--build-id=none"));
     test_daemon *daemon = daemon_start(NULL);
     const char *mark = temp_path("ran");
-#define COLLECT(file)                                                                              \
-    cli(daemon, "collect", "app", "--binary", file, "--method", "timer", "--", "/bin/touch", mark)
-    expect_failure(COLLECT(bare), "compile it with -g");
+#define COLLECT(...)                                                                               \
+    cli(daemon, "collect", "app", "--binary", __VA_ARGS__, "--", "/bin/touch", mark)
+    expect_failure(COLLECT(bare, "--contexts"), "compile it with -g");
+    expect_failure(COLLECT(bare, "--source", temp_dir()), "give --source to 'profhub push-binary'");
     expect_failure(COLLECT(nameless), "-Wl,--build-id");
+    expect_failure(COLLECT(nameless, "--build", "1", "--addresses"), "-Wl,--build-id");
     expect_failure(COLLECT(sampled_source()), "not an ELF file");
+    expect_count(COLLECT(binary, "--addresses", "--contexts").status, 2);
     expect_count(cli(daemon, "collect", "app", "--binary", binary).status, 2);
+    expect_count(cli(daemon, "collect", "app", "--perf-data", mark).status, 2);
 
     setenv("PATH", temp_dir(), 1);
-    expect_failure(COLLECT(binary), "install LLVM's tools");
-    chmod(temp_text("llvm-profgen-99", "#!/bin/sh\n"), 0700);
-    expect_failure(COLLECT(binary), "install linux-perf");
-    chmod(temp_text("perf", "#!/bin/sh\n[ $1 = version ] && exit\n"
-                            "echo Consider adjusting perf_event_paranoid >&2; exit 255\n"),
-          0700);
-    expect_failure(COLLECT(binary), "sysctl kernel.perf_event_paranoid=2");
+    expect_failure(COLLECT(binary, "--contexts"), "install LLVM's tools");
+    expect_failure(COLLECT(nameless, "--build", "1"), "install LLVM's tools");
+    expect_failure(COLLECT(binary, "--method", "hardware"), "install linux-perf");
     daemon_stop(daemon);
     expect_failure(COLLECT(binary), "no daemon is listening");
     cr_expect_not(file_exists(mark));

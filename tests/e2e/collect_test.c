@@ -1,10 +1,12 @@
-/* collect with the real perf and the tracer, on processes that the test starts. */
+/* collect with the timer, the tracer and the real perf, on processes that the test starts. */
 #include "support/perf_events.h"
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define FOR_EVER "100000"
 
@@ -119,6 +121,10 @@ Test(collect, perf_data_counts_once_and_only_for_its_build)
     const char *copy = temp_file("copy.data", file_read(data));
     expect_contains(cli_ok(daemon, "collect", "app", "--binary", binary, "--perf-data", copy).out,
                     "0 pushed, 1 duplicate");
+    expect_contains(
+        cli_ok(daemon, "collect", "app", "--binary", binary, "--perf-data", copy, "--addresses")
+            .out,
+        "0 pushed, 1 duplicate");
 
     const char *id = build_id_of(binary);
     sampled_build("program", ARGS("-O2"));
@@ -127,26 +133,53 @@ Test(collect, perf_data_counts_once_and_only_for_its_build)
     daemon_stop(daemon);
 }
 
-Test(collect, a_refused_push_keeps_the_recording)
+static void run_suggested_push(const test_daemon *daemon, run_result failure, const char *outcome)
+{
+    const char *line = strstr(failure.err, "profhub push app ");
+    cr_assert_not_null(line, "%s", failure.err);
+    const char *command = format("\"$0\" --socket \"$1\" %s", line + strlen("profhub "));
+    expect_contains(run_ok(ARGS("sh", "-c", command, program_path("profhub"), daemon->socket)).out,
+                    outcome);
+}
+
+Test(collect, a_refused_push_keeps_the_samples_and_says_how_to_push_them)
 {
     require_tracer();
     require_sampling();
     const char *binary = sampled_build("program", NULL);
     test_daemon *daemon = daemon_start(NULL);
-    daemon_push(daemon, "app?build=taken", "[main:1 @ spin]:1:1\n 1: 1\n");
     const char *scratch = watch_temporary_files();
-    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--build", "taken", "--method",
-                       "timer", "--", binary, "60", "0"),
-                   "the recording is kept");
-    const char *kept = files_matching(format("%s/*/perf.data", scratch))[0];
-    cli_ok(daemon, "collect", "app", "--binary", binary, "--perf-data", kept);
-    expect_spin_hottest(daemon, binary);
+    for (const char *const *method = ARGS("timer", "software"); *method; method++) {
+        daemon_push(daemon, "app?build=taken", "[main:1 @ spin]:1:1\n 1: 1\n");
+        run_result refused = cli(daemon, "collect", "app", "--build", "taken", "--workload", "web",
+                                 "--method", *method, "--", binary, "60", "0");
+        expect_failure(refused, "the profile is kept");
+        cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+        run_suggested_push(daemon, refused, "1 pushed");
+        run_suggested_push(daemon, refused, "1 duplicate");
+        expect_field(daemon_query(daemon, format("app/hot?workload=web&method=%s", *method)),
+                     "/functions/0/context", "'spin'");
+        cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+    }
+    /* The tracer's profile comes after its traces. */
+    const char *kept =
+        run_ok(ARGS("sh", "-c", "zcat -f \"$0\"/*/fragment | tr -d '\\0'", scratch)).out;
+    expect_contains(kept, format("\nbinary %s program\nT ", build_id_of(binary)));
+    expect_contains(kept, "\nconverted ");
+    daemon_stop(daemon);
+}
 
-    expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--build", "taken", "--method",
-                       "software", "--", binary, "60", "0"),
-                   "the profile is kept");
-    cli_ok(daemon, "push", "traced", files_matching(format("%s/*/fragment", scratch))[0]);
-    expect_field(daemon_query(daemon, "traced/hot"), "/functions/0/context", "'spin'");
+Test(collect, a_failed_conversion_keeps_the_addresses)
+{
+    require_sampling();
+    const char *binary = sampled_build("program", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    watch_temporary_files();
+    chmod(temp_text("llvm-profgen", "#!/bin/sh\nexit 1\n"), 0700);
+    setenv("PATH", format("%s:%s", temp_dir(), getenv("PATH")), 1);
+    run_result failed = cli(daemon, "collect", "app", "--method", "timer", "--", binary, "60", "0");
+    expect_failure(failed, "the addresses are kept");
+    run_suggested_push(daemon, failed, "1 pushed");
     daemon_stop(daemon);
 }
 
@@ -183,7 +216,7 @@ Test(collect, a_command_that_cannot_start_is_named)
     const char *scratch = watch_temporary_files();
     expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--method", "timer", "--",
                        temp_path("absent")),
-                   "absent can be run");
+                   "absent is not installed");
     expect_failure(cli(daemon, "collect", "app", "--binary", binary, "--method", "software", "--",
                        temp_path("absent")),
                    "absent is not installed");

@@ -269,6 +269,14 @@ static void save_scripts(void)
                                  " 0x9020(/lib.so)/0x5008(/app)/P/-/-/0\n");
 }
 
+static void save_addresses(void)
+{
+#define TRACES "profhub addresses 1\nbinary ab12 app\nT 1184 1160 1184 9120\nT 0 1140 0 3\n"
+    save_text("addresses", TRACES "binary 0C lib z.so\r\n\nS FFFF 18446744073709551615\nS 10000 1\n"
+                                  "T 7fffffff ffffffff00 fffffffffe 2\nend\n");
+    save_text("addresses", TRACES "converted 15\nmain:3:1\n 1: 3\n");
+}
+
 int main(void)
 {
     for (size_t i = 0; i < PH_LENGTH(all_samples); i++) {
@@ -284,6 +292,7 @@ int main(void)
     save_sources();
     save_requests();
     save_scripts();
+    save_addresses();
     save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");
     save_text("instr", ":csir\n:temporal_prof_traces\n1\n3\n1\nmain,emit\n"
                        "emit\n0x1f\n1\n4\n$2\n0x3\n1\n2\n1\n1\n1\n16:4\n2\n1\n1\n_ZTV3Box:4\n");

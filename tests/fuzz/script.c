@@ -23,6 +23,18 @@ static uint64_t samples_in_other_files(const ph_samples *samples)
     return sum;
 }
 
+static uint64_t sum_of(const ph_samples *samples, ph_trace_kind kind)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < samples->binaries->count; i++) {
+        const ph_traces *traces =
+            &ph_samples_of(samples, &samples->binaries->items[i])->traces[kind];
+        for (size_t k = 0; k < traces->count; k++)
+            sum += traces->items[k].count;
+    }
+    return sum;
+}
+
 void fuzz_script(ph_cursor input)
 {
     ph_code_segment code = {.offset = 0x1000, .size = 0x2000, .address = 0x401000};
@@ -40,11 +52,13 @@ void fuzz_script(ph_cursor input)
     ph_samples samples;
     ph_mappings_init(&mappings, &binaries);
     CHECK(ph_samples_open(&samples, &binaries, size % 2));
-    ph_script script = {.name = "input", .mappings = &mappings, .samples = &samples};
+    ph_recording script = {.name = "input", .mappings = &mappings, .samples = &samples};
     if (ph_script_read(&script, text)) {
         CHECK(samples.seen ==
               samples.with_branches + samples.without_branches + samples_in_other_files(&samples));
         CHECK(ph_samples_finish(&samples));
+        CHECK(sum_of(&samples, PH_TRACES) == samples.branches);
+        CHECK(sum_of(&samples, PH_HITS) == (samples.with_branches ? 0 : samples.without_branches));
         ph_mappings_check_builds(&mappings);
         free(ph_samples_other_files(&samples));
     }

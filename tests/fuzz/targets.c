@@ -54,6 +54,7 @@ static const fuzz_target targets[] = {
     {"line-table", "line-table", fuzz_line_table, NULL},
     {"elf", "elf", fuzz_elf, NULL},
     {"script", "script", fuzz_script, NULL},
+    {"addresses", "addresses", fuzz_addresses, NULL},
 };
 
 static const fuzz_target *chosen;
