@@ -76,11 +76,11 @@ static ph_exit read_options(const ph_invocation *call, ph_perf_plan *plan)
 /* Returns a list to free() that ends with NULL, or NULL if there is no command. */
 static const char **copy_command(const ph_invocation *call)
 {
-    size_t words = call->operands.count - 1;
-    const char **command =
-        words ? (const char **)must_have(calloc(words + 1, sizeof *command)) : NULL;
-    for (size_t i = 0; i < words; i++)
-        command[i] = call->operands.items[i + 1];
+    if (call->operands.count <= 1)
+        return NULL;
+    const char **command = (const char **)must_have(calloc(call->operands.count, sizeof *command));
+    for (size_t i = 1; i < call->operands.count; i++)
+        command[i - 1] = call->operands.items[i];
     return command;
 }
 
