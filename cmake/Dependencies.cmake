@@ -27,6 +27,7 @@ find_package(Threads REQUIRED)
 set(archive    libarchive>=3.3.3)      # zstd
 set(criterion  criterion>=2.4)
 set(curl       libcurl>=7.66)          # curl_multi_poll, CURLINFO_RETRY_AFTER
+set(debuginfod libdebuginfod>=0.180)   # debuginfod_set_user_data
 set(elfutils   libelf>=0.171 libdw>=0.171) # dwarf_get_units
 set(gnutls     gnutls>=3.6.3)          # TLS 1.3
 set(json       json-c>=0.14)           # json_object_new_uint64
@@ -97,7 +98,7 @@ pkg_check_modules(CORE_DEPS REQUIRED IMPORTED_TARGET
 pkg_check_modules(COMMON_DEPS REQUIRED IMPORTED_TARGET ${json} ${nettle})
 pkg_check_modules(PROTO_DEPS REQUIRED IMPORTED_TARGET ${zstd})
 pkg_check_modules(DAEMON_DEPS REQUIRED IMPORTED_TARGET
-  ${uv} ${sqlite} ${yaml} ${microhttpd} ${gnutls} ${systemd} ${nats})
+  ${uv} ${sqlite} ${yaml} ${microhttpd} ${gnutls} ${systemd} ${debuginfod} ${nats})
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET ${curl})
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET ${elfutils} ${zlib})
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET ${seccomp})

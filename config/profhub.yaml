@@ -94,6 +94,13 @@ limits:
   # 413. From four fifths of the limit on, health, stats and the log warn. Values: at least 1.
   series: 1000000
 
+  # The largest binary together with its debug file, uncompressed. Values: from 1B to 1024GiB.
+  binary: 4GiB
+
+  # The total size of the binaries as stored, which is compressed. Uploads under way count too. A
+  # further upload gets 413. Values: at least 1B.
+  binaries: 32GiB
+
   # Exports that run at once. Further exports wait their turn. One that is only waiting for its
   # client does not count. Values: from 1 to 64. Needs a restart.
   exports: 2
@@ -160,6 +167,16 @@ converter:
   # crafted binary could there read or change the store and the tokens. Values: required or
   # optional.
   landlock: required
+
+# The daemon can fetch a binary that samples wait for by its build id. It asks only the servers
+# named here, and ignores DEBUGINFOD_URLS.
+debuginfod:
+  # The debuginfod servers; by default none. They must have both the executable and its debug info.
+  # Needs a restart.
+  #servers: ["https://debuginfod.example.com"]
+
+  # How long the download of one binary may take. Values: from 1s to 1d.
+  timeout: 10m
 
 # Forwarders on many hosts send their samples through a NATS JetStream broker to aggregators.
 fleet:

@@ -1,5 +1,7 @@
 #include "daemon/service.h"
 
+#include "daemon/binaries/debuginfod.h"
+#include "daemon/binaries/fetcher.h"
 #include "daemon/convert/converter.h"
 #include "daemon/fleet/fleet.h"
 #include "daemon/writer/keep_conversion.h"
@@ -31,6 +33,7 @@ static void run_loop(service *self, uv_loop_t *loop)
 #if PROFHUB_FLEET
     self->fleet = fleet_start(settings, &self->writer);
 #endif
+    self->fetcher = fetcher_start(&self->writer);
     supervisor_start(&self->supervisor, loop, writer_stall, &self->writer);
     uv_run(loop, UV_RUN_DEFAULT);
     supervisor_stop(&self->supervisor);
@@ -60,6 +63,7 @@ static bool serve(service *self, const config *settings, uv_loop_t *loop, failur
         run_loop(self, loop);
     server_stop(&self->server);
     api_stop(&self->api);
+    fetcher_stop(self->fetcher);
 #if PROFHUB_FLEET
     fleet_stop(self->fleet);
 #endif
@@ -75,6 +79,7 @@ bool service_run(service *self, const config *settings, uv_loop_t *loop, failure
     self->settings = settings;
     if (!listener_open(&self->listener, settings->socket, why))
         return false;
+    downloads_configure(settings);
     stats_init(&self->stats);
     bool served = writer_start(&self->writer, &self->settings, &self->stats, why) &&
                   serve(self, settings, loop, why);

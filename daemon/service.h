@@ -16,7 +16,8 @@ typedef struct {
     writer writer;
     view_cache views;
     memory_account memory;
-    struct fleet *fleet; /* or NULL */
+    struct fleet *fleet;     /* or NULL */
+    struct fetcher *fetcher; /* or NULL */
     api api;
     mailbox mailbox;
     server server;

@@ -1,11 +1,27 @@
 #include "proto/fleet_command.h"
 
+#include "addresses/addresses.h"
 #include "base/error.h"
 #include "source/map.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static const char magic[2] = {0, 'C'};
+
+static void put_binary(ph_buffer *out, const ph_binary_change *change)
+{
+    ph_put_varint(out, 0);
+    ph_put_varint(out, (uint64_t)change->time_ms);
+    ph_put_text(out, change->build);
+    ph_put_text(out, change->binary.build_id);
+    ph_put_text(out, change->binary.sha256);
+    ph_put_text(out, change->binary.name);
+    ph_put_varint(out, change->binary.code_size);
+    ph_put_varint(out, change->binary.debug_size);
+    ph_put_varint(out, change->number);
+    ph_put_bytes(out, change->piece.at, ph_cursor_left(&change->piece));
+}
 
 void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command)
 {
@@ -37,6 +53,8 @@ void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command)
         ph_put_text(out, source->build);
         ph_put_text(out, source->binary);
         ph_put_bytes(out, source->map.at, ph_cursor_left(&source->map));
+    } else if (command->binary.time_ms) {
+        put_binary(out, &command->binary);
     }
 }
 
@@ -96,13 +114,45 @@ static bool read_pin(ph_cursor *in, ph_pin_change *pin)
     return get_optional_label(in, &pin->build);
 }
 
-/* It takes the rest of the command. */
-static ph_status read_source(ph_cursor in, ph_source_change *source)
+static bool read_description(ph_cursor *in, ph_binary_description *binary)
 {
+    const uint64_t most = (uint64_t)PH_MOST_PIECES * PH_PIECE_BYTES;
+    size_t digits, length;
+    binary->build_id = ph_get_string(in, &digits);
+    binary->sha256 = ph_get_string(in, &length);
+    binary->name = ph_get_string(in, &length);
+    binary->code_size = ph_get_varint(in);
+    binary->debug_size = ph_get_varint(in);
+    return binary->build_id && ph_is_build_id(binary->build_id, digits) && binary->sha256 &&
+           ph_is_content_hash(binary->sha256) && binary->name && ph_is_binary_name(binary->name) &&
+           binary->code_size && binary->code_size <= most && binary->debug_size <= most;
+}
+
+static ph_status read_binary(ph_cursor in, ph_binary_change *change)
+{
+    uint64_t time_ms = ph_get_varint(&in);
+    if (!time_ms || time_ms > INT64_MAX / 2 || !get_optional_label(&in, &change->build) ||
+        !read_description(&in, &change->binary))
+        return PH_EFORMAT;
+    change->time_ms = (int64_t)time_ms;
+    change->number = ph_get_varint(&in);
+    change->piece = in;
+    uint64_t size = change->binary.code_size + change->binary.debug_size;
+    if (in.fault || change->number >= ph_piece_count(size))
+        return PH_EFORMAT;
     if (!ph_cursor_left(&in))
         return PH_OK;
-    uint64_t time_ms = ph_get_varint(&in);
-    if (!time_ms || time_ms > INT64_MAX || !get_optional_label(&in, &source->build) ||
+    ph_buffer plain = {0};
+    ph_status status = ph_piece_decompress(in, &plain);
+    if (!status && plain.size != MIN(size - change->number * PH_PIECE_BYTES, PH_PIECE_BYTES))
+        status = PH_EFORMAT;
+    ph_buffer_clear(&plain);
+    return status;
+}
+
+static ph_status read_source(ph_cursor in, uint64_t time_ms, ph_source_change *source)
+{
+    if (time_ms > INT64_MAX || !get_optional_label(&in, &source->build) ||
         !get_optional_label(&in, &source->binary) || !source->build || !source->binary)
         return PH_EFORMAT;
     source->time_ms = (int64_t)time_ms;
@@ -111,6 +161,15 @@ static ph_status read_source(ph_cursor in, ph_source_change *source)
     ph_status status = ph_source_map_read(in, &map, NULL);
     ph_source_map_clear(&map);
     return status;
+}
+
+/* A source map or a binary takes the rest of the command. */
+static ph_status read_rest(ph_cursor in, ph_fleet_command *out)
+{
+    if (!ph_cursor_left(&in))
+        return PH_OK;
+    uint64_t time_ms = ph_get_varint(&in);
+    return time_ms ? read_source(in, time_ms, &out->source) : read_binary(in, &out->binary);
 }
 
 ph_status ph_read_fleet_command(ph_cursor in, ph_fleet_command *out, ph_error *err)
@@ -124,7 +183,7 @@ ph_status ph_read_fleet_command(ph_cursor in, ph_fleet_command *out, ph_error *e
     }
     status = status ? status : read_drop(&in, &out->drop);
     if (status == PH_OK)
-        status = read_pin(&in, &out->pin) && !in.fault ? read_source(in, &out->source) : PH_EFORMAT;
+        status = read_pin(&in, &out->pin) && !in.fault ? read_rest(in, out) : PH_EFORMAT;
     if (status == PH_ENOMEM)
         return ph_fail_memory(err);
     if (status != PH_OK)

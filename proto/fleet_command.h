@@ -1,13 +1,17 @@
-/* fleet_command.h: a retract, drop, pin or source map on its way to the aggregators.
+/* fleet_command.h: a retract, drop, pin, source map or piece of a binary on its way to the
+ * aggregators.
  *
  *   command = 0 "C" profile  n id*n  m {build workload}*m [methods since until received-before]
- *             pin-time [pin-origin pin-build]  [map-time map-build binary map]
+ *             pin-time [pin-origin pin-build] [source | binary]
+ *   source  = time build binary map
+ *   binary  = 0 time build build-id sha256 name code-size debug-size number piece
  *
  * Texts end with NUL, and an empty one stands for NULL. Ids and the origin are eight bytes each.
  * A command may be applied any number of times, before or after the fragments that it covers. */
 #ifndef PH_PROTO_FLEET_COMMAND_H
 #define PH_PROTO_FLEET_COMMAND_H
 
+#include "proto/binary_piece.h"
 #include "proto/whole_delta.h"
 
 enum { PH_MOST_DROP_TARGETS = 65536 };
@@ -42,6 +46,16 @@ typedef struct {
     ph_cursor map; /* as ph_source_map_put() writes it */
 } ph_source_change;
 
+/* Each piece describes its whole binary, so pieces may come in any order. Of two contents for one
+ * build id, that with the greater (time_ms, sha256) holds. */
+typedef struct {
+    int64_t time_ms;   /* 0: there is no binary */
+    const char *build; /* that the binary belongs to, or NULL */
+    ph_binary_description binary;
+    uint64_t number;
+    ph_cursor piece; /* compressed; empty if the command only names a build */
+} ph_binary_change;
+
 typedef PH_ARRAY(uint64_t) ph_fragment_ids;
 
 /* Owns its arrays, but not its texts. */
@@ -51,6 +65,7 @@ typedef struct {
     ph_drop_rule drop;
     ph_pin_change pin;
     ph_source_change source;
+    ph_binary_change binary; /* not beside a source map */
 } ph_fleet_command;
 
 void ph_put_fleet_command(ph_buffer *out, const ph_fleet_command *command);

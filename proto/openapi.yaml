@@ -928,6 +928,74 @@ paths:
                   sampled_functions: {type: integer}
                   warnings: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/binaries/{build_id}/pieces:
+    post:
+      operationId: push_binary_piece
+      x-rights: [push]
+      summary: Upload one piece of a binary
+      description: >
+        A binary's content is the executable or shared library, followed by its debug file if it has
+        one. Cut that into pieces of 4 MiB (4,194,304 bytes), as in
+        `cat app app.debug | split -b 4M -d -a 4`, and send them in any order. They have no effect
+        until the next route completes the upload, and are deleted a day after the last has come.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/build_id"
+        - $ref: "#/components/parameters/content_sha256"
+        - {name: number, in: query, required: true, x-client: none,
+           schema: {type: integer, minimum: 0, maximum: 1048575}, description: "The piece's place, from 0"}
+        - {name: zstd, in: query, x-client: none, schema: {type: boolean},
+           description: The body is the piece compressed with Zstandard}
+      requestBody:
+        description: The piece
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: Kept
+          content:
+            application/json:
+              schema:
+                properties:
+                  number: {type: integer}
+                  stored_bytes: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/binaries/{build_id}:
+    post:
+      operationId: push_binary
+      x-rights: [push]
+      summary: Complete the upload of a binary
+      description: >
+        The daemon checks the pieces' hash, and that they make a whole binary with this build id.
+        The binary then replaces any other with the id. If it is wrong, its pieces are deleted.
+        Send this request before the pieces too: it succeeds if the daemon has the content already,
+        and otherwise gets `missing_piece`.
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/build_id"
+        - $ref: "#/components/parameters/content_sha256"
+        - {name: name, in: query, required: true, x-client: none, schema: {type: string},
+           description: "The file's name, without its directory"}
+        - {name: code_size, in: query, required: true, x-client: none, schema: {type: integer, minimum: 1},
+           description: The bytes of the executable or shared library}
+        - {name: debug_size, in: query, x-client: none, schema: {type: integer, minimum: 0, default: 0},
+           description: The bytes of the debug file}
+        - {name: build, in: query, x-client: none, schema: {type: string},
+           description: "The build that the binary belongs to. The binary is refused if that build's samples wait for a file of the same name with another build id, and not for this one"}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema:
+                properties:
+                  seq: {type: integer}
+                  profile: {type: string}
+                  build_id: {type: string}
+                  name: {type: string}
+                  duplicate: {type: boolean, description: The daemon had this content already}
+                  replaced: {type: boolean, description: It had other content under this build id}
+                  waiting_fragments: {type: integer, description: The fragments that were waiting for this binary}
+        default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/sources:
     post:
       operationId: push_sources
@@ -1520,6 +1588,8 @@ components:
       {name: windows, in: query, x-client: none, schema: {type: boolean},
        description: Adds `windows` to each profile or build}
     sha256: {name: sha256, in: path, required: true, schema: {type: string}, description: Or its first 8 digits or more}
+    build_id: {name: build_id, in: path, required: true, schema: {type: string}, description: "The ELF build id, as `readelf -n` shows it"}
+    content_sha256: {name: sha256, in: query, required: true, x-client: none, schema: {type: string}, description: Of the whole content}
     if_none_match: {name: If-None-Match, in: header, schema: {type: string}}
   responses:
     Error:
@@ -1531,7 +1601,7 @@ components:
         | 403 | `forbidden`: without the right, or over TCP with a foreign Host or Origin |
         | 404 | `unknown_route`, `unknown_profile`, `unknown_function`, `unknown_snapshot`, `unknown_fragment`, `empty_selection` |
         | 405 | `method_not_allowed` |
-        | 409 | `key_conflict`, `too_old`, `outliers` |
+        | 409 | `key_conflict`, `too_old`, `outliers`, `missing_piece` |
         | 413 | `too_large` |
         | 415 | `unsupported_encoding` |
         | 500 | `internal` |
@@ -1751,6 +1821,10 @@ components:
         store_bytes: {type: integer}
         series: {type: integer, description: "Stored combinations of profile, build, workload and method"}
         series_limit: {type: integer, description: The setting limits.series}
+        binaries: {type: integer, description: Stored binaries}
+        binaries_bytes: {type: integer, description: "Size of the binaries as stored, with the uploads under way"}
+        binaries_limit_bytes: {type: integer, description: The setting limits.binaries}
+        binary_limit_bytes: {type: integer, description: The setting limits.binary}
         unfolded_bytes: {type: integer, description: Journal that is not yet folded into records}
         removed_windows: {type: integer, description: "By drop, expire and retention"}
         removed_fragments: {type: integer, description: In those windows}

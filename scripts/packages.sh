@@ -15,6 +15,7 @@ build_packages=(
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
     libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
     libdw-dev=module:libdw libseccomp-dev=module:libseccomp
+    libdebuginfod-dev=module:libdebuginfod
 )
 # For profhub-ir, the fleet and the tracer. CMake leaves a part out if its library is missing or old.
 optional_packages=(
@@ -168,6 +169,7 @@ require_for_tests() {
     want_program promtool prometheus
     want_program nats-server nats-server
     want_program nginx nginx
+    want_program debuginfod debuginfod
 }
 
 require_for_lint() {

@@ -50,7 +50,7 @@ foreach(function malloc calloc reallocarray strdup strndup free)
 endforeach()
 
 # Preloaded into the daemon, whichever sanitizer that has.
-foreach(fault faulty_disk heap_meter wrong_clock)
+foreach(fault faulty_disk heap_meter loopback_only wrong_clock)
   add_library(${fault} MODULE faults/${fault}.c)
   target_compile_options(${fault} PRIVATE -fno-sanitize=all)
   target_link_options(${fault} PRIVATE -fno-sanitize=all)
@@ -58,7 +58,8 @@ foreach(fault faulty_disk heap_meter wrong_clock)
 endforeach()
 target_compile_definitions(test_support PRIVATE
   FAULTY_DISK="$<TARGET_FILE:faulty_disk>" HEAP_METER="$<TARGET_FILE:heap_meter>")
-target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>")
+target_compile_definitions(e2e_tests PRIVATE WRONG_CLOCK="$<TARGET_FILE:wrong_clock>"
+  LOOPBACK_ONLY="$<TARGET_FILE:loopback_only>")
 
 target_link_libraries(daemon_tests PRIVATE profhub_daemon)
 # The daemon's code looks for the converter beside the program that it is in.

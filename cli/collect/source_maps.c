@@ -99,7 +99,7 @@ static bool make_map(const char *given, binary_map *out)
 }
 
 /* Some of a build's libraries may well come from other trees. */
-static bool accept_maps(const binary_maps *maps, bool has_others, ph_maps_mode mode)
+static bool accept_maps(const binary_maps *maps, bool has_others, bool are_optional)
 {
     for (size_t i = 0; i < maps->count; i++)
         has_others |= !maps->items[i].record.refusal;
@@ -108,7 +108,7 @@ static bool accept_maps(const binary_maps *maps, bool has_others, ph_maps_mode m
         const ph_source_record *record = &maps->items[i].record;
         if (!record->refusal)
             continue;
-        if (mode == PH_MAPS_IF_FOUND || (record->is_elsewhere && has_others)) {
+        if (are_optional || (record->is_elsewhere && has_others)) {
             ph_complain("no source map is stored for %s, so its samples cannot be carried to "
                         "changed source: %s",
                         maps->items[i].binary->name, record->refusal);
@@ -176,7 +176,8 @@ ph_exit ph_source_maps_push(const ph_invocation *call, const ph_binaries *binari
             status = PH_EXIT_FAILED;
         PH_APPEND(&maps, map);
     }
-    if (status == PH_EXIT_DONE && !accept_maps(&maps, maps.count < binaries->count, mode))
+    bool are_optional = mode == PH_MAPS_IF_FOUND || !ph_option_value(call, "source");
+    if (status == PH_EXIT_DONE && !accept_maps(&maps, maps.count < binaries->count, are_optional))
         status = PH_EXIT_FAILED;
     for (size_t i = 0; i < maps.count; i++) {
         binary_map *map = &maps.items[i];

@@ -1,8 +1,28 @@
+#include "addresses/addresses.h"
 #include "cli/collect/source_maps.h"
+#include "cli/output/message.h"
+#include "cli/push/binary.h"
 #include "command_list.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
+
+static ph_exit upload_all(const ph_invocation *call, const ph_binaries *binaries, const char *build)
+{
+    ph_exit status = PH_EXIT_DONE;
+    for (size_t i = 0; i < binaries->count && status == PH_EXIT_DONE; i++) {
+        const ph_binary *binary = &binaries->items[i];
+        if (ph_is_build_id(binary->build_id, strlen(binary->build_id)))
+            status = ph_binary_push(call, &(ph_binary_upload){binary->name, binary->debug_path,
+                                                              basename(binary->real_path),
+                                                              binary->build_id, build});
+        else
+            ph_complain("%s is not uploaded, as it has no build id that addresses could name; link "
+                        "it with -Wl,--build-id",
+                        binary->name);
+    }
+    return status;
+}
 
 static ph_exit run(const ph_invocation *call)
 {
@@ -18,8 +38,9 @@ static ph_exit run(const ph_invocation *call)
     const char *build = ph_binaries_load(&binaries, names.items, names.count)
                             ? ph_build_name(call, &binaries)
                             : NULL;
-    ph_exit status =
-        build ? ph_source_maps_push(call, &binaries, build, PH_MAPS_ALL) : PH_EXIT_FAILED;
+    ph_exit status = build ? upload_all(call, &binaries, build) : PH_EXIT_FAILED;
+    if (status == PH_EXIT_DONE)
+        status = ph_source_maps_push(call, &binaries, build, PH_MAPS_ALL);
     ph_binaries_clear(&binaries);
     free((void *)names.items);
     return status;
@@ -40,11 +61,14 @@ const ph_command ph_push_binary_command = {
     .operands = "PROFILE BINARY...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
-    .summary = "Store a build's source map, so that its samples can follow changed source",
-    .details = "Stores the file and first line of each function, and a hash of each source line. "
-               "Neither the binary nor any source text is sent. The first BINARY names the build, "
-               "as in `collect`, and the build need not have samples yet. A source tree that the "
-               "binaries were not compiled from is refused.",
+    .summary = "Store a build's binaries and their source maps",
+    .details =
+        "Uploads each binary with its debug file, unless the daemon has it already. The "
+        "daemon needs it to convert the samples of `collect --addresses`. A source map lets "
+        "samples follow changed source: it has the file and first line of each function, and "
+        "a hash of each source line, but no source text. The first BINARY names the build, "
+        "as in `collect`, and the build need not have samples yet. A tree given with "
+        "--source is refused if the binaries were not compiled from it.",
     .example = "push-binary app build/app --source .",
     .route = &ph_route_push_sources,
     .options = options,

@@ -32,6 +32,8 @@ typedef struct config {
         uint64_t in_flight;
         uint64_t connections;
         uint64_t series;
+        uint64_t binary;
+        uint64_t binaries;
         uint64_t exports;
         uint64_t idle_time; /* milliseconds */
     } limits;
@@ -54,6 +56,10 @@ typedef struct config {
         uint64_t jobs;
         uint64_t landlock;
     } converter;
+    struct {
+        text_list servers;
+        uint64_t timeout; /* milliseconds */
+    } debuginfod;
     fleet_config fleet;
     text_list files; /* not a setting: the file of the settings, and each path that it names */
 } config;

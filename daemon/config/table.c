@@ -125,6 +125,11 @@ const setting setting_table[] = {
     {SETTING(limits.series, number, RELOADS), .min = "1", .initial = "1000000",
      .help = "Stored combinations of profile, build, workload and method. A push that would add "
              "one more gets 413. From four fifths of the limit on, health, stats and the log warn."},
+    {SETTING(limits.binary, size, RELOADS), .min = "1B", .max = "1024GiB", .initial = "4GiB",
+     .help = "The largest binary together with its debug file, uncompressed."},
+    {SETTING(limits.binaries, size, RELOADS), .min = "1B", .initial = "32GiB",
+     .help = "The total size of the binaries as stored, which is compressed. Uploads under way "
+             "count too. A further upload gets 413."},
     {SETTING(limits.exports, number, NEEDS_RESTART), .min = "1", .max = "64", .initial = "2",
      .help = "Exports that run at once. Further exports wait their turn. One that is only waiting for its client does not count."},
     {SETTING(limits.idle_time, duration, RELOADS), .min = "1s", .max = "1d", .initial = "60s",
@@ -180,6 +185,16 @@ const setting setting_table[] = {
      .initial = "required",
      .help = "Whether to refuse binaries and conversions on a kernel without Landlock. With "
              "`optional`, a crafted binary could there read or change the store and the tokens."},
+
+    {"debuginfod",
+     .help = "The daemon can fetch a binary that samples wait for by its build id. It asks only the "
+             "servers named here, and ignores DEBUGINFOD_URLS."},
+    {SETTING(debuginfod.servers, http_urls, NEEDS_RESTART),
+     .example = "[\"https://debuginfod.example.com\"]",
+     .help = "The debuginfod servers; by default none. They must have both the executable and its "
+             "debug info."},
+    {SETTING(debuginfod.timeout, duration, RELOADS), .min = "1s", .max = "1d", .initial = "10m",
+     .help = "How long the download of one binary may take."},
 
     {"fleet",
      .help = "Forwarders on many hosts send their samples through a NATS JetStream broker to "

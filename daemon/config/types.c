@@ -172,6 +172,27 @@ bool read_patterns(config_file *file, const setting *which, const yaml_node_t *v
                      which->name));
 }
 
+static bool add_http_url(config_file *file, const setting *which, const yaml_node_t *item,
+                         void *field)
+{
+    const char *url = config_text(file, which->name, item);
+    if (!url)
+        return false;
+    /* The message does not repeat the URL, which may hold a password. */
+    if (strpbrk(url, " \t\n") ||
+        (strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0))
+        return complain(file, item, "%s must be a list of URLs that start with http:// or https://",
+                        which->name);
+    text_list_add(field, url);
+    return true;
+}
+
+static bool read_http_urls(config_file *file, const setting *which, const yaml_node_t *value,
+                           void *field)
+{
+    return config_read_each(file, which, value, add_http_url, field);
+}
+
 bool restore_list(void *field, const void *running)
 {
     text_list *wanted = field;
@@ -190,4 +211,5 @@ void clear_list(void *field)
     text_list_clear(field);
 }
 
+const setting_type http_urls_setting = LIST_TYPE("URLs", read_http_urls);
 const setting_type patterns_setting = LIST_TYPE("shell patterns", read_patterns);

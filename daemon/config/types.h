@@ -12,7 +12,7 @@ extern const setting_type number_setting, size_setting, duration_setting, durati
 extern const setting_type text_setting, path_setting, address_setting;
 
 /* The field is a text_list. */
-extern const setting_type patterns_setting;
+extern const setting_type patterns_setting, http_urls_setting;
 
 /* The members of a type of strings, which `its_check` may restrict. */
 #define STRING_TYPE(its_name, its_check)                                                           \

@@ -85,7 +85,7 @@ static bool recreate_consumer(const consumer *self, fleet *owner, const char *de
     wanted.AckPolicy = js_AckExplicit;
     wanted.AckWait = ACK_WAIT_NANOSECONDS;
     /* First, since the others may trim the stream for as long as this one has no consumer. */
-    if (!fleet_write_run(owner, &(fleet_write){.job.apply = commit_rewind}, why))
+    if (!awaited_write_run(owner->writer, &(awaited_write){.job.apply = commit_rewind}, why))
         return false;
     natsStatus status =
         js_DeleteConsumer(at->streams, at->settings->stream, self->name, NULL, NULL);

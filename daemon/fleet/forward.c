@@ -124,7 +124,7 @@ static bool publish_run(forwarder *self, int64_t *row, int64_t last, failure *wh
 }
 
 typedef struct {
-    fleet_write write;
+    awaited_write write;
     int64_t after;
     int64_t last;
 } sending;
@@ -142,7 +142,7 @@ static bool send_new(forwarder *self, failure *why)
     sending run = {.write.job.apply = commit_sending, .after = outbox_last_sent(db)};
     run.last = run.after == self->unnoted_after ? self->unnoted_last : run.after;
     bool sent = db_finish(db, why) && publish_run(self, &run.last, INT64_MAX, why);
-    bool noted = run.last == run.after || fleet_write_run(self->fleet, &run.write, why);
+    bool noted = run.last == run.after || awaited_write_run(self->fleet->writer, &run.write, why);
     self->unnoted_after = run.after;
     self->unnoted_last = noted ? run.after : run.last;
     return noted && sent;

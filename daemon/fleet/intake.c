@@ -33,7 +33,7 @@ typedef struct {
 } message_in;
 
 struct intake_batch {
-    fleet_write write;
+    awaited_write write;
     PH_ARRAY(message_in) messages;
     size_t bytes;
     bookmark last;
@@ -216,7 +216,7 @@ static void await_commit(intake *self)
     self->committing = NULL;
     if (!taken)
         return;
-    bool committed = fleet_write_await(&taken->write, &self->why);
+    bool committed = awaited_write_finish(&taken->write, &self->why);
     for (size_t i = 0; i < taken->messages.count; i++) {
         message_in *item = &taken->messages.items[i];
         if (committed)
@@ -240,7 +240,7 @@ void intake_submit(intake *self)
     if (next) {
         next->write.job.apply = commit_messages;
         next->time = time(NULL);
-        fleet_write_start(self->fleet, &next->write);
+        awaited_write_start(self->fleet->writer, &next->write);
     }
     await_commit(self);
     self->committing = next;
@@ -306,7 +306,8 @@ static void commit_preparation(write_job *self, transaction *batch)
 
 static bool prepare_store(intake *self, failure *why)
 {
-    return fleet_write_run(self->fleet, &(fleet_write){.job.apply = commit_preparation}, why);
+    return awaited_write_run(self->fleet->writer, &(awaited_write){.job.apply = commit_preparation},
+                             why);
 }
 
 static void assemble(intake *self)

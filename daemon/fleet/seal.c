@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 typedef struct {
-    fleet_write write;
+    awaited_write write;
     int64_t last_row;
     uint64_t rows;
     sealed_delta delta;
@@ -100,7 +100,7 @@ static bool number_and_commit(sealer *self, sealing *task, failure *why)
     for (size_t i = 0; i < PH_ORIGIN_SIZE; i++)
         id->origin[i] = (uint8_t)(self->run[i] ^ mark >> i % 8 * 8);
     id->number = json_object_get_uint64(json_object_object_get(self->last_numbers, profile)) + 1;
-    if (!fleet_write_run(self->fleet, &task->write, why))
+    if (!awaited_write_run(self->fleet->writer, &task->write, why))
         return false;
     must(json_object_object_add(self->last_numbers, profile,
                                 must_have(json_object_new_uint64(id->number))) == 0);

@@ -48,33 +48,3 @@ void fleet_back_off(fleet *self, unsigned *failures)
     *failures += *failures < MOST_DOUBLINGS;
     fleet_pause(self, least + ph_random_below(least));
 }
-
-static void wake_fleet(write_job *self, const failure *commit_failure)
-{
-    fleet_write *task = CONTAINER_OF(self, fleet_write, job);
-    if (commit_failure)
-        task->why = *commit_failure;
-    uv_sem_post(&task->done);
-}
-
-void fleet_write_start(fleet *self, fleet_write *task)
-{
-    must(uv_sem_init(&task->done, 0) == 0);
-    task->job.finish = wake_fleet;
-    writer_submit(self->writer, &task->job);
-}
-
-bool fleet_write_await(fleet_write *task, failure *why)
-{
-    uv_sem_wait(&task->done);
-    uv_sem_destroy(&task->done);
-    if (task->why.code)
-        *why = task->why;
-    return !task->why.code;
-}
-
-bool fleet_write_run(fleet *self, fleet_write *task, failure *why)
-{
-    fleet_write_start(self, task);
-    return fleet_write_await(task, why);
-}

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_FLEET_THREAD_H
 #define PROFHUBD_FLEET_THREAD_H
 
-#include "daemon/writer/writer.h"
+#include "daemon/writer/awaited_write.h"
 
 typedef struct fleet {
     const config *settings; /* those of the start */
@@ -31,18 +31,5 @@ void fleet_pause(fleet *self, uint64_t milliseconds);
 
 /* Longer with each failure in a row, and with jitter, so that a fleet does not return at once. */
 void fleet_back_off(fleet *self, unsigned *failures);
-
-/* A write_job that this thread waits for. Set job.apply, which may refuse by setting `why`, and
- * zero the rest. */
-typedef struct {
-    write_job job;
-    uv_sem_t done;
-    failure why;
-} fleet_write;
-
-/* The last two return whether it was done and committed. */
-void fleet_write_start(fleet *self, fleet_write *task);
-bool fleet_write_await(fleet_write *task, failure *why);
-bool fleet_write_run(fleet *self, fleet_write *task, failure *why);
 
 #endif

@@ -27,6 +27,7 @@ static const struct {
     [FAIL_KEY_CONFLICT] = {409, "key_conflict"},
     [FAIL_TOO_OLD] = {409, "too_old"},
     [FAIL_OUTLIERS] = {409, "outliers"},
+    [FAIL_MISSING_PIECE] = {409, "missing_piece"},
     [FAIL_TOO_LARGE] = {413, "too_large"},
     [FAIL_ENCODING] = {415, "unsupported_encoding"},
     [FAIL_INTERNAL] = {500, "internal"},

@@ -58,13 +58,15 @@ static void reply_with_failure(exchange *ex)
     ex->req.reply_type = NULL;
 }
 
-/* A question that cannot be answered is the asker's business. A refused push is the operator's. */
+/* A question that cannot be answered is the asker's business. A refused push is the operator's.
+ * A missing piece is how a client learns that it must upload a binary. */
 static void log_reply(exchange *ex, failure_code code, const char *message)
 {
     unsigned status = failure_http_status(code);
     bool is_fault = code == FAIL_INTERNAL || code == FAIL_DAMAGED || code == FAIL_DISK_FULL;
     bool is_notable = is_fault || code == FAIL_FORBIDDEN || code == FAIL_UNAUTHORIZED ||
-                      (code && ex->req.route && ex->req.route->rights == PH_RIGHT_PUSH);
+                      (code && code != FAIL_MISSING_PIECE && ex->req.route &&
+                       ex->req.route->rights == PH_RIGHT_PUSH);
     if (is_notable && !log_limit_admits(&ex->server->refusals_logged))
         return;
     log_at(is_fault     ? LEVEL_ERROR

@@ -14,8 +14,7 @@
 typedef enum {
     BINARY_STORED,
     BINARY_UPLOADING, /* from a client or from debuginfod, and not yet checked */
-    BINARY_ARRIVING,  /* from the fleet, whose sender has checked it */
-    BINARY_REMOVED    /* its pieces are still to be deleted */
+    BINARY_ARRIVING   /* from the fleet, whose sender has checked it */
 } binary_state;
 
 typedef struct {

@@ -33,6 +33,7 @@ void profile_changes_follow(profile_changes *self, database *db, const uint64_t 
                     {"UPDATE ON builds", "NEW", false},
                     {"DELETE ON builds", "OLD", false},
                     {"UPDATE OF state ON binaries", "NEW", false},
+                    {"DELETE ON binaries", "OLD", false},
                     {"INSERT ON pins", "NEW", false},
                     {"UPDATE ON pins", "NEW", false},
                     {"DELETE ON pins", "OLD", false}};

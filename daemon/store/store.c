@@ -3,6 +3,7 @@
 #include "common/values.h"
 #include "daemon/runtime/file_lock.h"
 #include "daemon/store/backup.h"
+#include "daemon/store/binary_uploads.h"
 #include "daemon/store/conversions.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/disk_space.h"
@@ -71,6 +72,7 @@ static bool read_state(store *self, failure *why)
                                         .unfolded_bytes = column_count(row, 2)};
     self->committed.series = db_number(db, "SELECT count(*) FROM series");
     outbox_measure(db, &self->committed);
+    binaries_measure(db, &self->committed);
     self->state = self->committed;
     return db_finish(db, why);
 }

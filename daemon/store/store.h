@@ -23,7 +23,9 @@ typedef struct {
     uint64_t journal_bytes;
     uint64_t unfolded_bytes;
     uint64_t series;
-    backlog unsealed; /* these two are of the outbox */
+    uint64_t binaries;
+    uint64_t binary_bytes; /* as stored, with the uploads under way */
+    backlog unsealed;      /* these two are of the outbox */
     backlog unsent;
     uint64_t removed_windows; /* these two since the daemon started */
     uint64_t removed_fragments;
@@ -52,6 +54,7 @@ typedef struct {
     failure other_damage;       /* the last that was found outside any window */
     uint64_t address_fragments; /* appended since the start, whether or not they were committed */
     uint64_t max_series;
+    uint64_t max_binary_bytes;
     bool forwards;      /* so expired samples live on elsewhere, and their keys must stay */
     int64_t expired_by; /* a fragment whose hour has ended by then is refused */
     PH_ARRAY(removal) removals;

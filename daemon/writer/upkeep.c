@@ -123,6 +123,7 @@ static void start_round(upkeep *self, const config *settings)
         .forget_sent_before = now - seconds_of(settings->fleet.keep_sent),
         .forget_commands_before = now - TOMBSTONE_DAYS * PH_DAY,
         .forget_sources_before = now - DAYS_OF_MAP_WITHOUT_SAMPLES * PH_DAY,
+        .forget_uploads_before = now - PH_DAY,
         .forget_unmerged_before = now - (keys ? seconds_of(keys) : KEEP_UNMERGED_SECONDS)};
     /* Finding old keys means reading them all. */
     if (keys && milliseconds_now() >= self->next_look_at_keys) {

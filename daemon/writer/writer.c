@@ -34,6 +34,16 @@ bool series_are_near_limit(uint64_t series, const config *settings, ph_error *wa
     return true;
 }
 
+bool outbox_has_space(const store_state *state, const config *settings, failure *why)
+{
+    return settings->fleet.role != ROLE_FORWARD ||
+           state->unsealed.bytes + state->unsent.bytes < settings->fleet.outbox_size ||
+           fail(why, FAIL_BUSY,
+                "the outbox has reached fleet.outbox_size, %" PRIu64
+                " bytes; 'profhub stats' says what holds it up",
+                settings->fleet.outbox_size);
+}
+
 static void log_if_near_series_limit(writer *self)
 {
     ph_error warning;
@@ -123,6 +133,7 @@ static void commit_batch(writer *self, job *first)
     uint64_t started = uv_hrtime();
     transaction batch = {.store = &self->store};
     self->store.max_series = (*self->settings)->limits.series;
+    self->store.max_binary_bytes = (*self->settings)->limits.binaries;
     self->store.expired_by = refused_as_expired_by(*self->settings, time(NULL));
     store_begin(&self->store);
     for (job *item = first; item; item = item->next)

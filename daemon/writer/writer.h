@@ -84,6 +84,9 @@ store_state writer_state(writer *self);
 /* Whether four fifths of limits.series are in use. If so, sets the warning. */
 bool series_are_near_limit(uint64_t series, const config *settings, ph_error *warning);
 
+/* Refuses more for the fleet on a forwarder that has reached fleet.outbox_size. */
+bool outbox_has_space(const store_state *state, const config *settings, failure *why);
+
 /* What retention is holding for the operator; no windows if nothing. Any thread may ask. */
 expiry writer_held_removal(writer *self);
 

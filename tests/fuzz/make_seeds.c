@@ -228,6 +228,14 @@ static void save_sources(void)
                       "app", .source = {5, "1", "ab12", ph_cursor_over(seed.data, seed.size)}});
     save("delta", &command);
     save("source-map", &seed);
+    ph_piece_compress(&seed, ph_cursor_over("code", 4));
+    const ph_binary_description binary = {
+        "ab12", "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef", "app", 3, 1};
+    ph_put_fleet_command(
+        &command, &(ph_fleet_command){
+                      "app", .binary = {5, "1", binary, 0, ph_cursor_over(seed.data, seed.size)}});
+    save("delta", &command);
+    ph_buffer_clear(&seed);
     ph_source_map_clear(&map);
 }
 

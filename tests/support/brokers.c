@@ -1,23 +1,8 @@
 #include "support/brokers.h"
 
-#include <arpa/inet.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-
-unsigned reserve_port(void)
-{
-    /* A socket that does not listen lets a server with SO_REUSEADDR in, and nobody else. */
-    int held = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_in at = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof at;
-    if (held < 0 || setsockopt(held, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(held, (struct sockaddr *)&at, size) != 0 ||
-        getsockname(held, (struct sockaddr *)&at, &size) != 0)
-        fail_test("cannot reserve a port");
-    return ntohs(at.sin_port);
-}
 
 void broker_launch(brokers *self, size_t which)
 {

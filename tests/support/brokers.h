@@ -17,9 +17,6 @@ typedef struct {
     process *processes[MAX_BROKERS];
 } brokers;
 
-/* A port of 127.0.0.1 that is held for this test, so that a server can come and go on it. */
-unsigned reserve_port(void);
-
 /* One, or a cluster. `settings` are more lines for each one's configuration file. */
 brokers *brokers_start(size_t count, const char *settings);
 void broker_kill(brokers *self, size_t which);

@@ -5,6 +5,7 @@
 #include "support/run.h"
 
 #include <curl/curl.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -81,4 +82,17 @@ const char *http_header(http_reply reply, const char *name)
 const char *url_escape(const char *text)
 {
     return keep_with(curl_easy_escape(NULL, text, 0), curl_free);
+}
+
+unsigned reserve_port(void)
+{
+    /* A socket that does not listen lets a server with SO_REUSEADDR in, and nobody else. */
+    int held = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_in at = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof at;
+    if (held < 0 || setsockopt(held, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(held, (struct sockaddr *)&at, size) != 0 ||
+        getsockname(held, (struct sockaddr *)&at, &size) != 0)
+        fail_test("cannot reserve a port");
+    return ntohs(at.sin_port);
 }

@@ -28,4 +28,7 @@ const char *http_header(http_reply reply, const char *name);
 
 const char *url_escape(const char *text);
 
+/* A port of 127.0.0.1 that is held for this test, so that a server can come and go on it. */
+unsigned reserve_port(void);
+
 #endif

@@ -25,6 +25,26 @@ static const char before_routes[] =
     "| Route | Purpose | Rights |\n"
     "|---|---|---|\n";
 
+static const char after_routes[] =
+    "\n## Uploading a binary\n\n"
+    "A binary's content is the executable or shared library, followed by its debug file if it has\n"
+    "one. Send it in pieces of 4 MiB, numbered from 0, and then complete the upload:\n\n"
+    "```sh\n"
+    "id=$(readelf -n app | sed -n 's/.*Build ID: //p')\n"
+    "sum=$(cat app app.debug | sha256sum | cut -c1-64)\n"
+    "url=http://localhost/v1/profiles/app/binaries/$id\n"
+    "cat app app.debug | split -b 4M -d -a 4 - piece.\n"
+    "for piece in piece.*; do\n"
+    "    curl --unix-socket \"$PROFHUB_SOCKET\" --data-binary \"@$piece\" \\\n"
+    "        \"$url/pieces?sha256=$sum&number=${piece#piece.}\"\n"
+    "done\n"
+    "curl --unix-socket \"$PROFHUB_SOCKET\" -X POST \\\n"
+    "    \"$url?sha256=$sum&name=app&code_size=$(wc -c <app)&debug_size=$(wc -c <app.debug)\"\n"
+    "```\n\n"
+    "With `zstd=1`, a piece is sent compressed. To spare the upload, send the last request first: "
+    "it\n"
+    "succeeds if the daemon has that content, and otherwise gets `missing_piece`.\n";
+
 static void print_route(const char *method, const char *path, const yaml_node_t *operation)
 {
     static const char prefix[] = "/v1/profiles/{profile}/";
@@ -69,6 +89,7 @@ int main(int argc, char **argv)
         for (size_t m = 0; m < length_of(methods); m++)
             print_route(key_at(methods, m), key_at(paths, p), value_at(methods, m));
     }
+    fputs(after_routes, stdout);
     print_errors(required_member(root, "components"));
     return fclose(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

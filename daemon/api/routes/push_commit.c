@@ -164,21 +164,10 @@ static void commit_part(const api_call *call, push_part *part, transaction *batc
     part->fragment.tables = NULL;
 }
 
-static bool outbox_has_space(request *req, const store_state *state)
-{
-    const fleet_config *settings = &req->settings->fleet;
-    return settings->role != ROLE_FORWARD ||
-           state->unsealed.bytes + state->unsent.bytes < settings->outbox_size ||
-           fail(&req->why, FAIL_BUSY,
-                "the outbox has reached fleet.outbox_size, %" PRIu64
-                " bytes; 'profhub stats' says what holds it up",
-                settings->outbox_size);
-}
-
 void commit_push(api_call *call, transaction *batch)
 {
     request *req = call->req;
-    if (!outbox_has_space(req, &batch->store->state))
+    if (!outbox_has_space(&batch->store->state, req->settings, &req->why))
         return;
     push *self = call->state;
     ph_buffer replies = {0};

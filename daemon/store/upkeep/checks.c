@@ -1,5 +1,6 @@
 #include "daemon/store/upkeep/checks.h"
 
+#include "daemon/store/binaries.h"
 #include "daemon/store/binary_uses.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/graphs.h"
@@ -136,6 +137,16 @@ static void examine_source_part(database *db, db_rows *row, check_memory *memory
     sources_check_part(db, column_integer(row, 0));
 }
 
+static void examine_binary(database *db, db_rows *row, check_memory *memory)
+{
+    (void)memory;
+    binary_info binary;
+    failure why;
+    if (binaries_read(db, column_integer(row, 1), &binary) &&
+        !binaries_unpack(db, &binary, NULL, &why))
+        db->why = why;
+}
+
 static void examine_snapshot(database *db, db_rows *row, check_memory *memory)
 {
     (void)memory;
@@ -205,6 +216,7 @@ const store_check store_checks[] = {
      " UNION ALL SELECT 'dictionaries', max(dictionary) FROM pending_deletes"
      " UNION ALL SELECT 'series', max(id) FROM series"
      " UNION ALL SELECT 'windows', max(id) FROM windows"
+     " UNION ALL SELECT 'binaries', max(binary) FROM binary_pieces"
      " UNION ALL SELECT 'shapes', max(id) FROM shapes"
      " UNION ALL SELECT 'windows', max(id) FROM totals"
      " UNION ALL SELECT 'windows', max(window) FROM pending_deletes) t"
@@ -335,6 +347,14 @@ const store_check store_checks[] = {
      "SELECT id FROM conversions c WHERE NOT EXISTS"
      " (SELECT 1 FROM binaries b WHERE b.profile = c.profile AND b.sha256 = c.sha256)",
      .fault = "its binary is missing"},
+
+    /* The state 0 is BINARY_STORED. Pieces outlast their binary for a while. */
+    {"binary", "SELECT id || ' of ' || profile, id FROM binaries WHERE state = 0",
+     .examine = examine_binary},
+    {"binary",
+     "SELECT id FROM binaries b WHERE bytes !="
+     " (SELECT total(length(content)) FROM binary_pieces WHERE binary = b.id)",
+     .fault = "its stored size is wrong"},
 
     {"snapshot", "SELECT " SNAPSHOT_IN_WORDS ", profile, id FROM snapshots",
      .examine = examine_snapshot},

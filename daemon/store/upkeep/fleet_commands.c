@@ -1,6 +1,7 @@
 #include "daemon/store/upkeep/fleet_commands.h"
 
 #include "common/memory.h"
+#include "daemon/store/binary_uploads.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/sources.h"
@@ -213,6 +214,8 @@ void store_apply_command(store *self, const ph_fleet_command *command, int64_t n
     free(list.items);
     if (command->source.time_ms)
         store_source_map(self, command->profile, &command->source);
+    if (command->binary.time_ms)
+        uploads_take_from_fleet(self, command->profile, &command->binary, now);
     if (note_pin_change(db, command)) {
         catalog_pin(db, command->profile, command->pin.build);
         self->state.seq++;

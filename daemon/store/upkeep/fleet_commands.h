@@ -1,5 +1,5 @@
-/* fleet_commands.h: the retractions, drops, pins and source maps that travel, in the writer's
- * transaction.
+/* fleet_commands.h: the retractions, drops, pins, source maps and binaries that travel, in the
+ * writer's transaction.
  *
  * Replicas end equal in whatever order they get commands and fragments: a fragment counts unless a
  * tombstone covers it, and the latest change of a pin holds. */

@@ -10,6 +10,7 @@
 #include "daemon/store/upkeep/pending_deletes.h"
 #include "daemon/store/upkeep/roll_up.h"
 #include "daemon/store/upkeep/sweep.h"
+#include "daemon/store/upkeep/unused_binaries.h"
 
 #include <stdio.h>
 
@@ -72,7 +73,8 @@ static bool forget_deltas(store *self, maintenance_round *round)
 
 static bool forget_sources(store *self, maintenance_round *round)
 {
-    return sources_forget(&self->db, round->forget_sources_before);
+    return sources_forget(&self->db, round->forget_sources_before) ||
+           binaries_forget(self, round->forget_sources_before, round->forget_uploads_before);
 }
 
 static bool give_space_back(store *self, maintenance_round *round)

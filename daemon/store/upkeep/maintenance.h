@@ -19,7 +19,8 @@ typedef struct {
     int64_t forget_keys_before;
     int64_t forget_sent_before;
     int64_t forget_commands_before;
-    int64_t forget_sources_before; /* of builds without samples */
+    int64_t forget_sources_before; /* and binaries, of builds without samples */
+    int64_t forget_uploads_before;
     int64_t forget_unmerged_before;
     expiry held; /* what it has left for the operator to decide */
     uint64_t unmerged_forgotten;

@@ -4,6 +4,7 @@
 #include "daemon/store/receipts.h"
 #include "daemon/store/sources.h"
 #include "daemon/store/sql.h"
+#include "daemon/store/upkeep/unused_binaries.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -75,12 +76,16 @@ static void remove_build(database *db, uint64_t build, uint64_t dictionary)
 }
 
 /* After a build has lost samples, it keeps nothing that only those gave it. */
-static void settle_build(store *self, uint64_t build)
+static void settle_build(store *self, uint64_t build, removal_cause cause)
 {
     database *db = &self->db;
     uint64_t dictionary = db_number(db, "SELECT dictionary FROM builds WHERE id = ?", build);
     db_run(db, "UPDATE dictionaries SET unswept_seq = ? WHERE id = ?", self->state.seq, dictionary);
     if (!db_number(db, "SELECT EXISTS (SELECT 1 FROM series WHERE build = ?)", build)) {
+        if (cause == BY_RETRACT)
+            binaries_keep_of_build(db, build);
+        else
+            binaries_remove_of_build(self, build);
         remove_build(db, build, dictionary);
         return;
     }
@@ -135,6 +140,7 @@ void store_remove_window(store *self, int64_t window, removal_cause cause)
     if (!find_place(db, window, &place))
         return;
     note_removal(self, place.build, &place.extent, 1, cause);
+    binaries_note_window(db, window);
     store_retire_window(self, window);
     if (cause == BY_DROP || cause == BY_RETRACT || !self->forwards)
         forget_keys(db, window, &place);
@@ -142,7 +148,7 @@ void store_remove_window(store *self, int64_t window, removal_cause cause)
         db,
         "DELETE FROM series WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM windows WHERE series = ?1)",
         place.series);
-    settle_build(self, place.build);
+    settle_build(self, place.build, cause);
 }
 
 typedef struct {
@@ -195,6 +201,7 @@ void store_retract(store *self, int64_t window, const uint64_t *seqs, size_t cou
     if (!sorted.taken.fragments)
         return;
     note_removal(self, place.build, &sorted.taken, 0, cause);
+    binaries_note_window(db, window);
     int64_t rebuilt = window_insert(db, 0, place.series, &sorted.kept);
     db_run(db, "UPDATE windows SET last_seq = ?, unfolded_bytes = ? WHERE id = ?", sorted.last_seq,
            sorted.kept_bytes, rebuilt);
@@ -207,7 +214,7 @@ void store_retract(store *self, int64_t window, const uint64_t *seqs, size_t cou
     binary_uses_sum_fragments(db, rebuilt);
     db_blame_window(db, window);
     store_retire_window(self, window);
-    settle_build(self, place.build);
+    settle_build(self, place.build, cause);
 }
 
 bool store_seal_some(store *self, int64_t before)
