@@ -1,0 +1,362 @@
+/* conversion_test.c: address files, written by hand for one small program, become answers. */
+#include "proto/build_moves.h"
+#include "support/daemon.h"
+#include "support/lines.h"
+#include "support/moves.h"
+#include "support/sampled.h"
+#include "support/store.h"
+
+#include <criterion/criterion.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BUSY "journal: {fold_after: 0s}\nhistory: {check_every: 5ms}\n"
+#define TRACED "method=software"
+
+enum { MOST_INSTRUCTIONS = 64 };
+
+static const char plain[] = "f:7:1\n 1: 7\n";
+
+typedef struct {
+    const char *path;
+    const char *build_id;
+    uint64_t spin[MOST_INSTRUCTIONS]; /* the addresses of that function's instructions */
+    size_t count;
+} program;
+
+static program compile(const char *name, const char *const *flags)
+{
+    require_tool("llvm-objdump-22");
+    program self = {.path = sampled_build(name, flags)};
+    self.build_id = build_id_of(self.path);
+    line_reader listing = {
+        .rest = run_ok(ARGS("llvm-objdump-22", "--disassemble-symbols=spin", self.path)).out};
+    while (line_next(&listing) && self.count < MOST_INSTRUCTIONS) {
+        if (*listing.line == ' ')
+            self.spin[self.count++] = strtoull(listing.line, NULL, 16);
+    }
+    cr_assert_gt(self.count, 4);
+    return self;
+}
+
+static const char *file_of(const program *app, const char *lines)
+{
+    return format("profhub addresses 1\nbinary %s app\n%send\n", app->build_id, lines);
+}
+
+/* A line's count is that of its busiest instruction, so these do not add up after conversion. */
+static const char *trace(const program *app, unsigned number, unsigned count)
+{
+    uint64_t address = app->spin[number % app->count];
+    return format("T 0 %" PRIx64 " %" PRIx64 " %u\n", address, address, count);
+}
+
+static json_object *push_trace(const test_daemon *daemon, const char *target, const program *app,
+                               unsigned number, unsigned count)
+{
+    return daemon_push(daemon, format("%s&" TRACED, target),
+                       file_of(app, trace(app, number, count)));
+}
+
+static uint64_t total_of_spin(const char *text)
+{
+    cr_assert(strncmp(text, "spin:", 5) == 0, "%s", text);
+    return strtoull(text + 5, NULL, 10);
+}
+
+static http_reply ask(const test_daemon *daemon, const char *query)
+{
+    return daemon_get(daemon, format("/v1/profiles/%s", query));
+}
+
+static const char *warnings_of(const test_daemon *daemon, const char *query)
+{
+    return field_json(daemon_query(daemon, query), "/warnings");
+}
+
+Test(conversion, traces_that_came_with_their_profile_reach_no_answer)
+{
+    test_daemon *daemon = daemon_start(BUSY);
+    const char *probes = "f:7:1\n 1: 7\n !CFGChecksum: 5\n";
+    const char *file = format("profhub addresses 1\nbinary abcd app\nT 20 10 20 9\nconverted %zu\n%s",
+                              strlen(probes), probes);
+    json_object *reply = daemon_push(daemon, "app?" TRACED, file);
+    expect_field(reply, "/records", "1");
+    expect_field(reply, "/samples", "7");
+    expect_field(reply, "/warnings", "[]");
+    daemon_await_stat(daemon, "/unfolded_bytes", 0);
+    const char *head = format("app/head?function=%s", url_escape("<addresses> C abcd 0 app"));
+    const char *found = ask(daemon, head).body.data;
+    daemon_push(daemon, "other?" TRACED, probes);
+    expect_text(daemon_text(daemon, "app"), daemon_text(daemon, "other"));
+    expect_text(found, ask(daemon, head).body.data);
+    cr_expect_null(strstr(ask(daemon, "app/head?function=addresses&lookup=suggest").body.data, "abcd"));
+
+    uint64_t loads = daemon_stat(daemon, "/selection_loads");
+    daemon_push(daemon, "app?" TRACED, file);
+    expect_contains(daemon_text(daemon, "app"), "f:14:2\n");
+    expect_count(daemon_stat(daemon, "/selection_loads"), loads);
+    expect_count(daemon_stat(daemon, "/missing_binaries"), 0);
+    cli_ok(daemon, "verify");
+    daemon_stop(daemon);
+}
+
+Test(conversion, the_method_must_fit_the_lines_which_give_the_observations)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    const program app = {.build_id = "abcd"};
+    blob traces = blob_of(file_of(&app, "T 20 10 20 9\nT 0 30 0 2\n"));
+    blob hits = blob_of(file_of(&app, "S 10 5\nS 14 1\n"));
+    expect_error(daemon_try_push(daemon, "app?method=timer", traces, NULL), 400, "bad_fragment",
+                 "T lines");
+    expect_error(daemon_try_push(daemon, "app", traces, NULL), 400, "bad_fragment", "--method");
+    expect_error(daemon_try_push(daemon, "app?method=hardware", hits, NULL), 400, "bad_fragment",
+                 "S lines");
+    expect_field(daemon_push_blob(daemon, "app?method=timer", hits), "/observations", "6");
+    json_object *reply = daemon_push_blob(daemon, "app?method=hardware", traces);
+    expect_field(reply, "/observations", "11");
+    expect_field(reply, "/records", "0");
+    expect_field(reply, "/kind", "null");
+    expect_field(daemon_push(daemon, "app", "f:7:1\n 1: 7\n !CFGChecksum: 5\n"), "/kind", "'probe'");
+    expect_contains(daemon_text(daemon, "app"), "f:7:1\n");
+    daemon_stop(daemon);
+}
+
+Test(conversion, samples_wait_for_their_binary_and_say_so)
+{
+    const char *command = "profhub push-binary app app";
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app?build=old&" TRACED, plain);
+    expect_contains(field_text(push_trace(daemon, "app?build=new", &app, 0, 10), "/warnings/0"),
+                    command);
+    expect_error(ask(daemon, "app/export?build=new"), 404, "empty_selection", command);
+    expect_text(daemon_text(daemon, "app"), plain);
+    expect_contains(warnings_of(daemon, "app/hot"), "build 'new' was passed over");
+    expect_contains(warnings_of(daemon, "app/hot?build=all"), command);
+    expect_field(daemon_query(daemon, "app/hot?build=all"), "/selection/samples", "7");
+    expect_contains(cli_ok(daemon, "list").out, command);
+    expect_contains(cli_ok(daemon, "list", "app").out, app.build_id);
+    daemon_restart(daemon);
+    expect_contains(cli_ok(daemon, "stats").out, command);
+    expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_waiting_samples 40\n");
+    expect_text(daemon_text(daemon, "app?build=all"), plain);
+
+    cli_ok(daemon, "push-binary", "app", app.path);
+    expect_contains(daemon_text(daemon, "app?build=all"), "spin:");
+    json_object *reply = daemon_query(daemon, "app/hot");
+    expect_field(reply, "/selection/builds", "['new']");
+    expect_field(reply, "/selection/kind", "'line'");
+    expect_field(reply, "/warnings", "[]");
+    expect_count(field_count(reply, "/selection/samples"), total_of_spin(daemon_text(daemon, "app")));
+    daemon_await_stat(daemon, "/missing_binaries", 0);
+    cr_expect_null(strstr(cli_ok(daemon, "list", "app").out, command));
+    expect_count(daemon_stat(daemon, "/conversions"), 1);
+    daemon_stop(daemon);
+}
+
+Test(conversion, ten_fragments_give_the_bytes_of_their_sum_whatever_happens_to_them)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "whole", app.path);
+    const char *all = "";
+    for (unsigned i = 0; i < 10; i++) {
+        unsigned number = i * 7 % 10;
+        all = format("%s%s", all, trace(&app, i, 100 + i));
+        push_trace(daemon, format("app?time=2020-01-01T0%u:00", i % 3), &app, number, 100 + number);
+    }
+    daemon_push(daemon, "whole?" TRACED, file_of(&app, all));
+    const char *sum = daemon_text(daemon, "whole");
+    cr_expect_gt(total_of_spin(sum), 1000);
+    cli_ok(daemon, "push-binary", "app", app.path);
+    expect_text(daemon_text(daemon, "app"), sum);
+    const char *snapshot = format(
+        "app/snapshots/%s",
+        field_text(parse_json(cli_ok(daemon, "snapshot", "create", "app", "--format", "text", "--json").out),
+                   "/sha256"));
+    const char *extra = field_text(push_trace(daemon, "app?time=2020-01-01", &app, 0, 150), "/id");
+    cr_expect_gt(total_of_spin(daemon_text(daemon, "app")), total_of_spin(sum));
+    expect_count(daemon_stat(daemon, "/conversions"), 3);
+
+    daemon_configure(daemon, BUSY);
+    for (unsigned tries = 0;
+         strcmp(store_sql(daemon->database, "SELECT count(*) FROM windows"), "2\n") != 0;)
+        wait_a_little(&tries, "the roll-up");
+    cli_ok(daemon, "retract", "app", extra, "--yes");
+    expect_text(daemon_text(daemon, "app"), sum);
+    expect_text(daemon_fetch(daemon, snapshot).data, sum);
+    expect_count(daemon_stat(daemon, "/conversions"), 0);
+    cli_ok(daemon, "verify");
+
+    blob backup = daemon_get(daemon, "/v1/backup").body;
+    daemon_stop(daemon);
+    file_write(daemon->database, backup);
+    daemon_launch(daemon);
+    expect_field(daemon_query(daemon, "app/head?function=spin"), "/selection/samples",
+                 format("%" PRIu64, total_of_spin(sum)));
+    expect_count(daemon_stat(daemon, "/conversions"), 0);
+    cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+    expect_text(store_sql(daemon->database, "SELECT DISTINCT profile FROM conversions"), "whole\n");
+    daemon_stop(daemon);
+}
+
+Test(conversion, weights_apply_to_the_addresses)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "app", app.path);
+    push_trace(daemon, "app?build=1&workload=a", &app, 0, 400);
+    push_trace(daemon, "app?build=1&workload=b&weight=3", &app, 1, 50);
+    daemon_push(daemon, "app?build=2&" TRACED,
+                file_of(&app, format("%s%s", trace(&app, 0, 100), trace(&app, 1, 300))));
+    expect_text(daemon_text(daemon, "app?build=1&workload=a=0.25&workload=b=2"),
+                daemon_text(daemon, "app?build=2"));
+    expect_count(daemon_stat(daemon, "/conversions"), 1);
+    daemon_stop(daemon);
+}
+
+static const char *export_carried(const test_daemon *daemon, const char *profile)
+{
+    ph_buffer body = {0};
+    ph_build_moves_put(&body, "1", moves_of(MOVES(EDITED("spin", {0, 10, 9}))));
+    ph_build_moves_put(&body, "2", moves_of(MOVES(EDITED("f", {1, 2, 1}))));
+    http_reply reply = http_send(
+        daemon->socket, (http_request){.path = format("/v1/profiles/%s/export?format=text", profile),
+                                       .body = {(const char *)body.data, body.size}});
+    ph_buffer_clear(&body);
+    expect_count(reply.status, 200);
+    return reply.body.data;
+}
+
+Test(conversion, converted_builds_are_carried_like_any_other)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "app", app.path);
+    push_trace(daemon, "app?build=1", &app, 2, 10);
+    daemon_push(daemon, "direct?build=1&" TRACED, daemon_text(daemon, "app"));
+    daemon_push(daemon, "app?build=2&" TRACED, plain);
+    daemon_push(daemon, "direct?build=2&" TRACED, plain);
+    expect_contains(export_carried(daemon, "app"), "spin:");
+    expect_contains(export_carried(daemon, "app"), "f:7:1\n 2: 7\n");
+    expect_text(export_carried(daemon, "app"), export_carried(daemon, "direct"));
+    expect_count(daemon_stat(daemon, "/conversions"), 1);
+    daemon_stop(daemon);
+}
+
+Test(conversion, a_binary_with_probes_gives_its_kind_which_the_rest_must_share)
+{
+    const program app = compile("app", ARGS("-fpseudo-probe-for-profiling"));
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "app", app.path);
+    daemon_push(daemon, "app?" TRACED,
+                file_of(&app, format("T 0 %" PRIx64 " %" PRIx64 " 9\n", app.spin[0], app.spin[4])));
+    expect_field(daemon_query(daemon, "app/hot"), "/selection/kind", "'probe'");
+    daemon_push(daemon, "app?" TRACED, plain);
+    expect_error(ask(daemon, "app/hot"), 409, "wrong_kind", "the profile of the binary app is");
+    daemon_stop(daemon);
+}
+
+Test(conversion, an_address_outside_the_binary_is_a_warning_that_is_kept_with_the_result)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "app", app.path);
+    daemon_push(daemon, "app?" TRACED,
+                file_of(&app, format("%sT 0 7000000 7000000 1\n", trace(&app, 0, 1000))));
+    const char *warnings = warnings_of(daemon, "app/hot");
+    const char *text = daemon_text(daemon, "app");
+    expect_contains(warnings, "outside");
+    daemon_restart(daemon);
+    expect_text(warnings_of(daemon, "app/hot"), warnings);
+    expect_count(daemon_stat(daemon, "/conversions"), 0);
+
+    daemon_stop(daemon);
+    store_sql(daemon->database, "UPDATE conversions SET content = x'00'");
+    expect_contains(store_verify(daemon->database).out, "conversions");
+    daemon_launch(daemon);
+    expect_text(daemon_text(daemon, "app"), text);
+    expect_count(daemon_stat(daemon, "/conversions"), 1);
+    cli_ok(daemon, "verify");
+    daemon_stop(daemon);
+}
+
+static const char *with_converter(const char *commands, const char *other_settings)
+{
+    const char *path = temp_text("converter", format("#!/bin/sh\n%s\n", commands));
+    cr_assert_eq(chmod(path, 0700), 0);
+    return format("converter: {program: %s, %s}\nworkers: 1\nlimits: {exports: 1}\n", path,
+                  other_settings);
+}
+
+Test(conversion, a_failure_is_shown_and_remembered_until_something_changes)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(with_converter("kill -9 $$", "jobs: 2"));
+    cli_ok(daemon, "push-binary", "app", app.path);
+    push_trace(daemon, "app?build=1", &app, 0, 10);
+    expect_error(ask(daemon, "app/hot"), 500, "internal", "killed");
+    daemon_push(daemon, "app?build=1&" TRACED, plain);
+    expect_contains(warnings_of(daemon, "app/hot"), "left out: the samples in app");
+    expect_error(ask(daemon, "app/export?allow_empty=1"), 500, "internal", "cannot be converted");
+    expect_failure(cli(daemon, "snapshot", "create", "app"), "cannot be converted");
+    expect_contains(field_text(daemon_get(daemon, "/healthz").json, "/warnings/0"), "killed");
+    expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_failing_binaries 1\n");
+    daemon_await_log(daemon, "cannot be converted");
+    expect_count(daemon_stat(daemon, "/failed_conversions"), 1);
+
+    cli_ok(daemon, "push-binary", "app", app.path);
+    expect_contains(warnings_of(daemon, "app/hot"), "killed");
+    expect_count(daemon_stat(daemon, "/failed_conversions"), 2);
+    daemon_reload(daemon, with_converter("exec sleep 600", "timeout: 100ms"));
+    expect_contains(warnings_of(daemon, "app/hot"), "converter.timeout");
+    daemon_reload(daemon, "workers: 1\nlimits: {exports: 1}\n");
+    expect_contains(daemon_text(daemon, "app"), "spin:");
+    expect_field(daemon_get(daemon, "/healthz").json, "/status", "'ok'");
+    daemon_stop(daemon);
+}
+
+/* Returns the file that keeps the converter hanging. */
+static const char *await_hanging(void)
+{
+    glob_t found;
+    for (unsigned tries = 0; glob(temp_path("*/*/hanging"), 0, NULL, &found) != 0;)
+        wait_a_little(&tries, "the converter");
+    const char *path = format("%s", found.gl_pathv[0]);
+    globfree(&found);
+    return path;
+}
+
+Test(conversion, a_hanging_converter_holds_up_no_other_build_and_pushes_do_not_prolong_a_question)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(
+        with_converter("mark=$(echo profhub-*)/hanging; : >$mark\n"
+                       "while [ -e $mark ]; do sleep 0.02; done; exec llvm-profgen-22 \"$@\"",
+                       "jobs: 2"));
+    cli_ok(daemon, "push-binary", "app", app.path);
+    cli_ok(daemon, "push-binary", "other", app.path);
+    push_trace(daemon, "app?build=1", &app, 0, 10);
+    process *question = process_start(
+        cli_args(daemon, ARGS("export", "app", "--build", "1", "--format", "text", "-o", "-")),
+        (blob){0});
+    const char *mark = await_hanging();
+
+    push_trace(daemon, "app?build=1", &app, 0, 30);
+    daemon_push(daemon, "app?build=2", plain);
+    expect_text(daemon_text(daemon, "app?build=2"), plain);
+    daemon_reload(daemon, "converter: {jobs: 2}\nworkers: 1\nlimits: {exports: 1}\n");
+    push_trace(daemon, "other?build=1", &app, 0, 10);
+    const char *expected = daemon_text(daemon, "other");
+    cr_expect(process_is_running(question));
+
+    cr_assert_eq(unlink(mark), 0);
+    expect_text(process_wait(question).out, expected);
+    expect_count(daemon_stat(daemon, "/conversions"), 2);
+    daemon_stop(daemon);
+}
