@@ -82,19 +82,21 @@ Test(conversion, traces_that_came_with_their_profile_reach_no_answer)
 {
     test_daemon *daemon = daemon_start(BUSY);
     const char *probes = "f:7:1\n 1: 7\n !CFGChecksum: 5\n";
-    const char *file = format("profhub addresses 1\nbinary abcd app\nT 20 10 20 9\nconverted %zu\n%s",
-                              strlen(probes), probes);
+    const char *file =
+        format("profhub addresses 1\nbinary abcd app\nT 20 10 20 9\nconverted %zu\n%s",
+               strlen(probes), probes);
     json_object *reply = daemon_push(daemon, "app?" TRACED, file);
     expect_field(reply, "/records", "1");
     expect_field(reply, "/samples", "7");
     expect_field(reply, "/warnings", "[]");
     daemon_await_stat(daemon, "/unfolded_bytes", 0);
     const char *head = format("app/head?function=%s", url_escape("<addresses> C abcd 0 app"));
-    const char *found = ask(daemon, head).body.data;
+    const char *cold = field_json(daemon_query(daemon, head), "/functions");
     daemon_push(daemon, "other?" TRACED, probes);
     expect_text(daemon_text(daemon, "app"), daemon_text(daemon, "other"));
-    expect_text(found, ask(daemon, head).body.data);
-    cr_expect_null(strstr(ask(daemon, "app/head?function=addresses&lookup=suggest").body.data, "abcd"));
+    expect_text(cold, field_json(daemon_query(daemon, head), "/functions"));
+    cr_expect_null(
+        strstr(ask(daemon, "app/head?function=addresses&lookup=suggest").body.data, "abcd"));
 
     uint64_t loads = daemon_stat(daemon, "/selection_loads");
     daemon_push(daemon, "app?" TRACED, file);
@@ -121,7 +123,8 @@ Test(conversion, the_method_must_fit_the_lines_which_give_the_observations)
     expect_field(reply, "/observations", "11");
     expect_field(reply, "/records", "0");
     expect_field(reply, "/kind", "null");
-    expect_field(daemon_push(daemon, "app", "f:7:1\n 1: 7\n !CFGChecksum: 5\n"), "/kind", "'probe'");
+    expect_field(daemon_push(daemon, "app", "f:7:1\n 1: 7\n !CFGChecksum: 5\n"), "/kind",
+                 "'probe'");
     expect_contains(daemon_text(daemon, "app"), "f:7:1\n");
     daemon_stop(daemon);
 }
@@ -152,7 +155,8 @@ Test(conversion, samples_wait_for_their_binary_and_say_so)
     expect_field(reply, "/selection/builds", "['new']");
     expect_field(reply, "/selection/kind", "'line'");
     expect_field(reply, "/warnings", "[]");
-    expect_count(field_count(reply, "/selection/samples"), total_of_spin(daemon_text(daemon, "app")));
+    expect_count(field_count(reply, "/selection/samples"),
+                 total_of_spin(daemon_text(daemon, "app")));
     daemon_await_stat(daemon, "/missing_binaries", 0);
     cr_expect_null(strstr(cli_ok(daemon, "list", "app").out, command));
     expect_count(daemon_stat(daemon, "/conversions"), 1);
@@ -177,8 +181,10 @@ Test(conversion, ten_fragments_give_the_bytes_of_their_sum_whatever_happens_to_t
     expect_text(daemon_text(daemon, "app"), sum);
     const char *snapshot = format(
         "app/snapshots/%s",
-        field_text(parse_json(cli_ok(daemon, "snapshot", "create", "app", "--format", "text", "--json").out),
-                   "/sha256"));
+        field_text(
+            parse_json(
+                cli_ok(daemon, "snapshot", "create", "app", "--format", "text", "--json").out),
+            "/sha256"));
     const char *extra = field_text(push_trace(daemon, "app?time=2020-01-01", &app, 0, 150), "/id");
     cr_expect_gt(total_of_spin(daemon_text(daemon, "app")), total_of_spin(sum));
     expect_count(daemon_stat(daemon, "/conversions"), 3);
@@ -225,9 +231,10 @@ static const char *export_carried(const test_daemon *daemon, const char *profile
     ph_buffer body = {0};
     ph_build_moves_put(&body, "1", moves_of(MOVES(EDITED("spin", {0, 10, 9}))));
     ph_build_moves_put(&body, "2", moves_of(MOVES(EDITED("f", {1, 2, 1}))));
-    http_reply reply = http_send(
-        daemon->socket, (http_request){.path = format("/v1/profiles/%s/export?format=text", profile),
-                                       .body = {(const char *)body.data, body.size}});
+    http_reply reply =
+        http_send(daemon->socket,
+                  (http_request){.path = format("/v1/profiles/%s/export?format=text", profile),
+                                 .body = {(const char *)body.data, body.size}});
     ph_buffer_clear(&body);
     expect_count(reply.status, 200);
     return reply.body.data;
@@ -325,7 +332,7 @@ Test(conversion, a_failure_is_shown_and_remembered_until_something_changes)
 static const char *await_hanging(void)
 {
     glob_t found;
-    for (unsigned tries = 0; glob(temp_path("*/*/hanging"), 0, NULL, &found) != 0;)
+    for (unsigned tries = 0; glob(temp_path("*-workspaces/*/*/hanging"), 0, NULL, &found) != 0;)
         wait_a_little(&tries, "the converter");
     const char *path = format("%s", found.gl_pathv[0]);
     globfree(&found);
