@@ -11,7 +11,6 @@
 enum { REMEMBERED_MILLISECONDS = 10 * 60 * 1000 };
 
 typedef struct conversion_attempt {
-    LIST_ENTRY(conversion_attempt) link;
     char *profile;
     binary_info binary;
     bool is_running;
@@ -35,26 +34,33 @@ void conversions_init(conversions *self)
     must(uv_mutex_init(&self->lock) == 0 && uv_cond_init(&self->ended) == 0);
 }
 
+static void free_attempt(attempt *self)
+{
+    free(self->profile);
+    free(self);
+}
+
 /* Takes the lock, and drops the failures that are no longer remembered. */
 static void lock_attempts(conversions *self)
 {
     uv_mutex_lock(&self->lock);
     uint64_t now = milliseconds_now();
-    for (attempt *at = LIST_FIRST(&self->attempts), *next; at; at = next) {
-        next = LIST_NEXT(at, link);
+    size_t kept = 0;
+    for (size_t i = 0; i < self->attempts.count; i++) {
+        attempt *at = self->attempts.items[i];
         if (at->is_running || now < at->remembered_until)
-            continue;
-        LIST_REMOVE(at, link);
-        free(at->profile);
-        free(at);
+            self->attempts.items[kept++] = at;
+        else
+            free_attempt(at);
     }
+    self->attempts.count = kept;
 }
 
 void conversions_destroy(conversions *self)
 {
-    conversions_forget_failures(self, NULL, NULL);
-    lock_attempts(self);
-    uv_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < self->attempts.count; i++)
+        free_attempt(self->attempts.items[i]);
+    free((void *)self->attempts.items);
     uv_cond_destroy(&self->ended);
     uv_mutex_destroy(&self->lock);
 }
@@ -68,8 +74,10 @@ static bool is_about(const attempt *self, const char *profile, const char *build
 void conversions_forget_failures(conversions *self, const char *profile, const char *build_id)
 {
     lock_attempts(self);
-    for (attempt *at = LIST_FIRST(&self->attempts); at; at = LIST_NEXT(at, link))
+    for (size_t i = 0; i < self->attempts.count; i++) {
+        attempt *at = self->attempts.items[i];
         at->remembered_until = is_about(at, profile, build_id) ? 0 : at->remembered_until;
+    }
     uv_mutex_unlock(&self->lock);
 }
 
@@ -77,8 +85,10 @@ bool conversions_remember_failure(conversions *self, const char *profile, const 
 {
     bool found = false;
     lock_attempts(self);
-    for (const attempt *at = LIST_FIRST(&self->attempts); at; at = LIST_NEXT(at, link))
+    for (size_t i = 0; i < self->attempts.count; i++) {
+        const attempt *at = self->attempts.items[i];
         found |= !at->is_running && is_about(at, profile, build_id);
+    }
     uv_mutex_unlock(&self->lock);
     return found;
 }
@@ -88,7 +98,8 @@ size_t conversions_visit_failures(conversions *self, void (*visit)(void *closure
 {
     size_t count = 0;
     lock_attempts(self);
-    for (const attempt *at = LIST_FIRST(&self->attempts); at; at = LIST_NEXT(at, link)) {
+    for (size_t i = 0; i < self->attempts.count; i++) {
+        const attempt *at = self->attempts.items[i];
         count += !at->is_running;
         if (!at->is_running && visit)
             visit(closure, at->why.error.message);
@@ -99,7 +110,8 @@ size_t conversions_visit_failures(conversions *self, void (*visit)(void *closure
 
 static attempt *find_attempt(conversions *self, const conversion_key *key)
 {
-    for (attempt *at = LIST_FIRST(&self->attempts); at; at = LIST_NEXT(at, link)) {
+    for (size_t i = 0; i < self->attempts.count; i++) {
+        attempt *at = self->attempts.items[i];
         if (is_about(at, key->profile, key->binary.build_id) &&
             at->binary.hash == key->binary.hash && (at->is_running || at->remembered_until))
             return at;
@@ -123,7 +135,7 @@ static attempt *begin_attempt(conversions *self, const conversion_key *key, fail
                          .binary = key->binary,
                          .is_running = true,
                          .remembered_until = UINT64_MAX};
-        LIST_INSERT_HEAD(&self->attempts, own, link);
+        PH_APPEND(&self->attempts, own);
     }
     uv_mutex_unlock(&self->lock);
     return own;

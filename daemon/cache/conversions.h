@@ -10,7 +10,6 @@
 #include "formats/read.h"
 
 #include <stdatomic.h>
-#include <sys/queue.h>
 #include <uv.h>
 
 /* Has the writer call conversion_keep(), and waits for the commit. */
@@ -24,7 +23,7 @@ typedef struct {
 
     uv_mutex_t lock;
     uv_cond_t ended;
-    LIST_HEAD(, conversion_attempt) attempts; /* that are under way, or have failed */
+    PH_ARRAY(struct conversion_attempt *) attempts; /* that are under way, or have failed */
 
     _Atomic uint64_t runs; /* of the converter */
     _Atomic uint64_t failed_runs;
