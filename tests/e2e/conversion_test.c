@@ -9,12 +9,14 @@
 #include <criterion/criterion.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define BUSY "journal: {fold_after: 0s}\nhistory: {check_every: 5ms}\n"
+#define FEW_WORKERS "workers: 1\nlimits: {exports: 1}\n"
 #define TRACED "method=software"
 
 enum { MOST_INSTRUCTIONS = 64 };
@@ -73,6 +75,12 @@ static http_reply ask(const test_daemon *daemon, const char *query)
     return daemon_get(daemon, format("/v1/profiles/%s", query));
 }
 
+/* An export would scale so few samples up. */
+static const char *raw_text(const test_daemon *daemon, const char *target)
+{
+    return daemon_text(daemon, format("%s%craw_counts=1", target, strchr(target, '?') ? '&' : '?'));
+}
+
 static const char *warnings_of(const test_daemon *daemon, const char *query)
 {
     return field_json(daemon_query(daemon, query), "/warnings");
@@ -93,14 +101,14 @@ Test(conversion, traces_that_came_with_their_profile_reach_no_answer)
     const char *head = format("app/head?function=%s", url_escape("<addresses> C abcd 0 app"));
     const char *cold = field_json(daemon_query(daemon, head), "/functions");
     daemon_push(daemon, "other?" TRACED, probes);
-    expect_text(daemon_text(daemon, "app"), daemon_text(daemon, "other"));
+    expect_text(raw_text(daemon, "app"), raw_text(daemon, "other"));
     expect_text(cold, field_json(daemon_query(daemon, head), "/functions"));
     cr_expect_null(
         strstr(ask(daemon, "app/head?function=addresses&lookup=suggest").body.data, "abcd"));
 
     uint64_t loads = daemon_stat(daemon, "/selection_loads");
     daemon_push(daemon, "app?" TRACED, file);
-    expect_contains(daemon_text(daemon, "app"), "f:14:2\n");
+    expect_contains(raw_text(daemon, "app"), "f:14:2\n");
     expect_count(daemon_stat(daemon, "/selection_loads"), loads);
     expect_count(daemon_stat(daemon, "/missing_binaries"), 0);
     cli_ok(daemon, "verify");
@@ -125,7 +133,7 @@ Test(conversion, the_method_must_fit_the_lines_which_give_the_observations)
     expect_field(reply, "/kind", "null");
     expect_field(daemon_push(daemon, "app", "f:7:1\n 1: 7\n !CFGChecksum: 5\n"), "/kind",
                  "'probe'");
-    expect_contains(daemon_text(daemon, "app"), "f:7:1\n");
+    expect_contains(raw_text(daemon, "app"), "f:7:1\n");
     daemon_stop(daemon);
 }
 
@@ -138,7 +146,7 @@ Test(conversion, samples_wait_for_their_binary_and_say_so)
     expect_contains(field_text(push_trace(daemon, "app?build=new", &app, 0, 10), "/warnings/0"),
                     command);
     expect_error(ask(daemon, "app/export?build=new"), 404, "empty_selection", command);
-    expect_text(daemon_text(daemon, "app"), plain);
+    expect_text(raw_text(daemon, "app"), plain);
     expect_contains(warnings_of(daemon, "app/hot"), "build 'new' was passed over");
     expect_contains(warnings_of(daemon, "app/hot?build=all"), command);
     expect_field(daemon_query(daemon, "app/hot?build=all"), "/selection/samples", "7");
@@ -147,16 +155,15 @@ Test(conversion, samples_wait_for_their_binary_and_say_so)
     daemon_restart(daemon);
     expect_contains(cli_ok(daemon, "stats").out, command);
     expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_waiting_samples 40\n");
-    expect_text(daemon_text(daemon, "app?build=all"), plain);
+    expect_text(raw_text(daemon, "app?build=all"), plain);
 
     cli_ok(daemon, "push-binary", "app", app.path);
-    expect_contains(daemon_text(daemon, "app?build=all"), "spin:");
+    expect_contains(raw_text(daemon, "app?build=all"), "spin:");
     json_object *reply = daemon_query(daemon, "app/hot");
     expect_field(reply, "/selection/builds", "['new']");
     expect_field(reply, "/selection/kind", "'line'");
     expect_field(reply, "/warnings", "[]");
-    expect_count(field_count(reply, "/selection/samples"),
-                 total_of_spin(daemon_text(daemon, "app")));
+    expect_count(field_count(reply, "/selection/samples"), total_of_spin(raw_text(daemon, "app")));
     daemon_await_stat(daemon, "/missing_binaries", 0);
     cr_expect_null(strstr(cli_ok(daemon, "list", "app").out, command));
     expect_count(daemon_stat(daemon, "/conversions"), 1);
@@ -175,26 +182,26 @@ Test(conversion, ten_fragments_give_the_bytes_of_their_sum_whatever_happens_to_t
         push_trace(daemon, format("app?time=2020-01-01T0%u:00", i % 3), &app, number, 100 + number);
     }
     daemon_push(daemon, "whole?" TRACED, file_of(&app, all));
-    const char *sum = daemon_text(daemon, "whole");
+    const char *sum = raw_text(daemon, "whole");
     cr_expect_gt(total_of_spin(sum), 1000);
     cli_ok(daemon, "push-binary", "app", app.path);
-    expect_text(daemon_text(daemon, "app"), sum);
-    const char *snapshot = format(
-        "app/snapshots/%s",
-        field_text(
-            parse_json(
-                cli_ok(daemon, "snapshot", "create", "app", "--format", "text", "--json").out),
-            "/sha256"));
+    expect_text(raw_text(daemon, "app"), sum);
+    const char *snapshot =
+        format("app/snapshots/%s",
+               field_text(parse_json(cli_ok(daemon, "snapshot", "create", "app", "--format", "text",
+                                            "--raw-counts", "--json")
+                                         .out),
+                          "/sha256"));
     const char *extra = field_text(push_trace(daemon, "app?time=2020-01-01", &app, 0, 150), "/id");
-    cr_expect_gt(total_of_spin(daemon_text(daemon, "app")), total_of_spin(sum));
+    cr_expect_gt(total_of_spin(raw_text(daemon, "app")), total_of_spin(sum));
     expect_count(daemon_stat(daemon, "/conversions"), 3);
 
     daemon_configure(daemon, BUSY);
     for (unsigned tries = 0;
          strcmp(store_sql(daemon->database, "SELECT count(*) FROM windows"), "2\n") != 0;)
         wait_a_little(&tries, "the roll-up");
-    cli_ok(daemon, "retract", "app", extra, "--yes");
-    expect_text(daemon_text(daemon, "app"), sum);
+    cli_ok(daemon, "retract", "app", "--fragment", extra, "--yes");
+    expect_text(raw_text(daemon, "app"), sum);
     expect_text(daemon_fetch(daemon, snapshot).data, sum);
     expect_count(daemon_stat(daemon, "/conversions"), 0);
     cli_ok(daemon, "verify");
@@ -220,8 +227,8 @@ Test(conversion, weights_apply_to_the_addresses)
     push_trace(daemon, "app?build=1&workload=b&weight=3", &app, 1, 50);
     daemon_push(daemon, "app?build=2&" TRACED,
                 file_of(&app, format("%s%s", trace(&app, 0, 100), trace(&app, 1, 300))));
-    expect_text(daemon_text(daemon, "app?build=1&workload=a=0.25&workload=b=2"),
-                daemon_text(daemon, "app?build=2"));
+    expect_text(raw_text(daemon, "app?build=1&workload=a=0.25&workload=b=2"),
+                raw_text(daemon, "app?build=2"));
     expect_count(daemon_stat(daemon, "/conversions"), 1);
     daemon_stop(daemon);
 }
@@ -231,10 +238,10 @@ static const char *export_carried(const test_daemon *daemon, const char *profile
     ph_buffer body = {0};
     ph_build_moves_put(&body, "1", moves_of(MOVES(EDITED("spin", {0, 10, 9}))));
     ph_build_moves_put(&body, "2", moves_of(MOVES(EDITED("f", {1, 2, 1}))));
-    http_reply reply =
-        http_send(daemon->socket,
-                  (http_request){.path = format("/v1/profiles/%s/export?format=text", profile),
-                                 .body = {(const char *)body.data, body.size}});
+    http_reply reply = http_send(
+        daemon->socket,
+        (http_request){.path = format("/v1/profiles/%s/export?format=text&raw_counts=1", profile),
+                       .body = {(const char *)body.data, body.size}});
     ph_buffer_clear(&body);
     expect_count(reply.status, 200);
     return reply.body.data;
@@ -246,7 +253,7 @@ Test(conversion, converted_builds_are_carried_like_any_other)
     test_daemon *daemon = daemon_start(NULL);
     cli_ok(daemon, "push-binary", "app", app.path);
     push_trace(daemon, "app?build=1", &app, 2, 10);
-    daemon_push(daemon, "direct?build=1&" TRACED, daemon_text(daemon, "app"));
+    daemon_push(daemon, "direct?build=1&" TRACED, raw_text(daemon, "app"));
     daemon_push(daemon, "app?build=2&" TRACED, plain);
     daemon_push(daemon, "direct?build=2&" TRACED, plain);
     expect_contains(export_carried(daemon, "app"), "spin:");
@@ -265,7 +272,7 @@ Test(conversion, a_binary_with_probes_gives_its_kind_which_the_rest_must_share)
                 file_of(&app, format("T 0 %" PRIx64 " %" PRIx64 " 9\n", app.spin[0], app.spin[4])));
     expect_field(daemon_query(daemon, "app/hot"), "/selection/kind", "'probe'");
     daemon_push(daemon, "app?" TRACED, plain);
-    expect_error(ask(daemon, "app/hot"), 409, "wrong_kind", "the profile of the binary app is");
+    expect_error(ask(daemon, "app/hot"), 400, "wrong_kind", "the profile of the binary app is");
     daemon_stop(daemon);
 }
 
@@ -277,7 +284,7 @@ Test(conversion, an_address_outside_the_binary_is_a_warning_that_is_kept_with_th
     daemon_push(daemon, "app?" TRACED,
                 file_of(&app, format("%sT 0 7000000 7000000 1\n", trace(&app, 0, 1000))));
     const char *warnings = warnings_of(daemon, "app/hot");
-    const char *text = daemon_text(daemon, "app");
+    const char *text = raw_text(daemon, "app");
     expect_contains(warnings, "outside");
     daemon_restart(daemon);
     expect_text(warnings_of(daemon, "app/hot"), warnings);
@@ -287,26 +294,53 @@ Test(conversion, an_address_outside_the_binary_is_a_warning_that_is_kept_with_th
     store_sql(daemon->database, "UPDATE conversions SET content = x'00'");
     expect_contains(store_verify(daemon->database).out, "conversions");
     daemon_launch(daemon);
-    expect_text(daemon_text(daemon, "app"), text);
+    expect_text(raw_text(daemon, "app"), text);
     expect_count(daemon_stat(daemon, "/conversions"), 1);
     cli_ok(daemon, "verify");
     daemon_stop(daemon);
 }
 
-static const char *with_converter(const char *commands, const char *other_settings)
+/* Settings with a converter that waits until a file, which holds its process id, is removed. */
+static const char *with_hanging_converter(const char *other_settings)
 {
-    const char *path = temp_text("converter", format("#!/bin/sh\n%s\n", commands));
+    const char *path = temp_text("converter", "#!/bin/sh\n"
+                                              "mark=$(echo profhub-*)/hanging; echo $$ >$mark\n"
+                                              "while [ -e $mark ]; do sleep 0.02; done\n"
+                                              "exec llvm-profgen-22 \"$@\"\n");
     cr_assert_eq(chmod(path, 0700), 0);
-    return format("converter: {program: %s, %s}\nworkers: 1\nlimits: {exports: 1}\n", path,
-                  other_settings);
+    return format("converter: {program: %s, %s}\n" FEW_WORKERS, path, other_settings);
+}
+
+/* Returns the path of that file. */
+static const char *await_hanging(void)
+{
+    glob_t found;
+    unsigned tries = 0;
+    while (glob(temp_path("*-workspaces/*/*/hanging"), 0, NULL, &found) != 0)
+        wait_a_little(&tries, "the converter");
+    const char *path = format("%s", found.gl_pathv[0]);
+    globfree(&found);
+    while (!strchr(file_read(path).data, '\n'))
+        wait_a_little(&tries, "the converter's id");
+    return path;
+}
+
+static run_result ask_and_kill_converter(const test_daemon *daemon)
+{
+    process *question = process_start(cli_args(daemon, ARGS("hot", "app")), (blob){0});
+    pid_t converter = (pid_t)strtol(file_read(await_hanging()).data, NULL, 10);
+    cr_assert_gt(converter, 1);
+    cr_assert_eq(kill(converter, SIGKILL), 0);
+    return process_wait(question);
 }
 
 Test(conversion, a_failure_is_shown_and_remembered_until_something_changes)
 {
     const program app = compile("app", NULL);
-    test_daemon *daemon = daemon_start(with_converter("kill -9 $$", "jobs: 2"));
+    test_daemon *daemon = daemon_start(with_hanging_converter("jobs: 2"));
     cli_ok(daemon, "push-binary", "app", app.path);
     push_trace(daemon, "app?build=1", &app, 0, 10);
+    expect_contains(ask_and_kill_converter(daemon).err, "killed");
     expect_error(ask(daemon, "app/hot"), 500, "internal", "killed");
     daemon_push(daemon, "app?build=1&" TRACED, plain);
     expect_contains(warnings_of(daemon, "app/hot"), "left out: the samples in app");
@@ -318,48 +352,35 @@ Test(conversion, a_failure_is_shown_and_remembered_until_something_changes)
     expect_count(daemon_stat(daemon, "/failed_conversions"), 1);
 
     cli_ok(daemon, "push-binary", "app", app.path);
-    expect_contains(warnings_of(daemon, "app/hot"), "killed");
+    expect_contains(ask_and_kill_converter(daemon).err, "left out");
     expect_count(daemon_stat(daemon, "/failed_conversions"), 2);
-    daemon_reload(daemon, with_converter("exec sleep 600", "timeout: 100ms"));
+    daemon_reload(daemon, with_hanging_converter("timeout: 100ms"));
     expect_contains(warnings_of(daemon, "app/hot"), "converter.timeout");
-    daemon_reload(daemon, "workers: 1\nlimits: {exports: 1}\n");
-    expect_contains(daemon_text(daemon, "app"), "spin:");
+    daemon_reload(daemon, FEW_WORKERS);
+    expect_contains(raw_text(daemon, "app"), "spin:");
     expect_field(daemon_get(daemon, "/healthz").json, "/status", "'ok'");
     daemon_stop(daemon);
-}
-
-/* Returns the file that keeps the converter hanging. */
-static const char *await_hanging(void)
-{
-    glob_t found;
-    for (unsigned tries = 0; glob(temp_path("*-workspaces/*/*/hanging"), 0, NULL, &found) != 0;)
-        wait_a_little(&tries, "the converter");
-    const char *path = format("%s", found.gl_pathv[0]);
-    globfree(&found);
-    return path;
 }
 
 Test(conversion, a_hanging_converter_holds_up_no_other_build_and_pushes_do_not_prolong_a_question)
 {
     const program app = compile("app", NULL);
-    test_daemon *daemon = daemon_start(
-        with_converter("mark=$(echo profhub-*)/hanging; : >$mark\n"
-                       "while [ -e $mark ]; do sleep 0.02; done; exec llvm-profgen-22 \"$@\"",
-                       "jobs: 2"));
+    test_daemon *daemon = daemon_start(with_hanging_converter("jobs: 2"));
     cli_ok(daemon, "push-binary", "app", app.path);
     cli_ok(daemon, "push-binary", "other", app.path);
     push_trace(daemon, "app?build=1", &app, 0, 10);
-    process *question = process_start(
-        cli_args(daemon, ARGS("export", "app", "--build", "1", "--format", "text", "-o", "-")),
-        (blob){0});
+    process *question =
+        process_start(cli_args(daemon, ARGS("export", "app", "--build", "1", "--format", "text",
+                                            "--raw-counts", "-o", "-")),
+                      (blob){0});
     const char *mark = await_hanging();
 
     push_trace(daemon, "app?build=1", &app, 0, 30);
     daemon_push(daemon, "app?build=2", plain);
-    expect_text(daemon_text(daemon, "app?build=2"), plain);
-    daemon_reload(daemon, "converter: {jobs: 2}\nworkers: 1\nlimits: {exports: 1}\n");
+    expect_text(raw_text(daemon, "app?build=2"), plain);
+    daemon_reload(daemon, "converter: {jobs: 2}\n" FEW_WORKERS);
     push_trace(daemon, "other?build=1", &app, 0, 10);
-    const char *expected = daemon_text(daemon, "other");
+    const char *expected = raw_text(daemon, "other");
     cr_expect(process_is_running(question));
 
     cr_assert_eq(unlink(mark), 0);
