@@ -184,7 +184,7 @@ Test(conversion, ten_fragments_give_the_bytes_of_their_sum_whatever_happens_to_t
     daemon_push(daemon, "whole?" TRACED, file_of(&app, all));
     const char *sum = raw_text(daemon, "whole");
     cr_expect_gt(total_of_spin(sum), 1000);
-    cli_ok(daemon, "push-binary", "app", app.path);
+    cli_ok(daemon, "push-binary", "app", app.path, "--build", "default");
     expect_text(raw_text(daemon, "app"), sum);
     const char *snapshot =
         format("app/snapshots/%s",
