@@ -1,5 +1,7 @@
 #include "addresses/addresses.h"
 #include "cli/collect/source_maps.h"
+#include "cli/files/dwarf_units.h"
+#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "cli/push/binary.h"
 #include "command_list.h"
@@ -7,19 +9,32 @@
 
 #include <stdlib.h>
 
+/* Why addresses cannot be converted with it, though it can have a source map; or NULL. */
+static const char *obstacle_to_upload(const ph_binary *binary)
+{
+    if (!ph_is_build_id(binary->build_id, strlen(binary->build_id)))
+        return "it has no build id; link it with -Wl,--build-id";
+    ph_elf_file file;
+    bool is_split =
+        ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->name) &&
+        ph_units_are_all_split(file.elf);
+    ph_elf_file_close(&file);
+    return is_split ? "its debug info is in .dwo files; compile it without -gsplit-dwarf" : NULL;
+}
+
 static ph_exit upload_all(const ph_invocation *call, const ph_binaries *binaries, const char *build)
 {
     ph_exit status = PH_EXIT_DONE;
     for (size_t i = 0; i < binaries->count && status == PH_EXIT_DONE; i++) {
         const ph_binary *binary = &binaries->items[i];
-        if (ph_is_build_id(binary->build_id, strlen(binary->build_id)))
+        const char *obstacle = obstacle_to_upload(binary);
+        if (obstacle)
+            ph_complain("%s is not uploaded, so the daemon cannot convert its addresses: %s",
+                        binary->name, obstacle);
+        else
             status = ph_binary_push(call, &(ph_binary_upload){binary->name, binary->debug_path,
                                                               basename(binary->real_path),
                                                               binary->build_id, build});
-        else
-            ph_complain("%s is not uploaded, as it has no build id that addresses could name; link "
-                        "it with -Wl,--build-id",
-                        binary->name);
     }
     return status;
 }

@@ -98,6 +98,27 @@ Test(binaries, one_is_uploaded_once_and_other_content_replaces_it)
     finish(daemon);
 }
 
+Test(binaries, the_manuals_curl_commands_end_a_wait_and_change_a_cached_answer)
+{
+    require_tool("curl");
+    require_tool("llvm-profgen-22");
+    test_daemon *daemon = daemon_start(NULL);
+    const char *app = binary_build("app", ID);
+    push_addresses(daemon, "app?build=1", app, ID);
+    daemon_push(daemon, "app?build=1&method=timer", "f:1:1\n 1: 1\n");
+    expect_contains(field_json(daemon_query(daemon, "app/hot"), "/warnings"), "push-binary");
+    run_ok(ARGS("mv", split_debug_file(app), temp_path("app.debug")));
+    const char *commands =
+        run_ok(ARGS("sed", "-n", "/^id=/,/code_size=/p", source_path("docs/reference/http.md")))
+            .out;
+    run_result sent =
+        run_ok(ARGS("env", "-C", temp_dir(), format("PROFHUB_SOCKET=%s", daemon->socket), "sh",
+                    "-ec", commands));
+    expect_contains(sent.out, "\"waiting_fragments\":1");
+    expect_contains(field_json(daemon_query(daemon, "app/hot?top=5"), "/functions"), "main");
+    finish(daemon);
+}
+
 Test(binaries, source_is_needed_only_if_it_is_named)
 {
     test_daemon *daemon = daemon_start(NULL);
@@ -124,7 +145,7 @@ Test(binaries, a_wrong_upload_is_refused_and_leaves_the_stored_binary)
     expect_field(upload(daemon, whole).json, "/waiting_fragments", "1");
     uint64_t bytes = daemon_stat(daemon, "/binaries_bytes");
     blob cut = {whole.data, whole.size - 100};
-    expect_error(upload(daemon, cut), 400, "bad_fragment", "");
+    expect_error(upload(daemon, cut), 400, "bad_fragment", "truncated");
     expect_error(upload(daemon, file_read(other)), 400, "bad_fragment", OTHER_ID);
     expect_error(upload(daemon, blob_of("no ELF file")), 400, "bad_fragment", "ELF");
     send_piece(daemon, cut, "number=0", (blob){whole.data + 1, cut.size});

@@ -45,12 +45,12 @@ Test(debuginfod, a_binary_is_fetched_once_a_server_has_it)
     require_tool("llvm-profgen-22");
     const char *app = binary_build("served/app", ID);
     const char *whole = binary_build("served/whole", OTHER_ID);
-    split_debug_file(app);
     unsigned port = reserve_port();
     test_daemon *daemon = start_asking(port, "", "");
     push_addresses(daemon, "app?build=1", app, ID);
     daemon_await_log(daemon, "app: cannot fetch app with build id " ID " from debuginfod");
 
+    split_debug_file(app);
     process *server = start_debuginfod(port, temp_path("served"));
     daemon_await_stat(daemon, "/binaries", 1);
     expect_contains(daemon_text(daemon, "app"), "main:");

@@ -124,6 +124,8 @@ Test(source_maps, paths_lead_into_the_tree_however_it_was_compiled)
         const char *said = pushed(PUSH(daemon, build, "app"));
         if (strstr(commands[i], "gcc") || strstr(commands[i], "dwarf-4"))
             expect_contains(said, "is not verified");
+        else if (strstr(commands[i], "split-dwarf"))
+            expect_contains(said, "app is not uploaded");
         else
             expect_text(said, "");
         expect_same_at(commands[i], blob_of(places_of(daemon, build, samples)), blob_of(places));
