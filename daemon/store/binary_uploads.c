@@ -83,8 +83,10 @@ bool uploads_add_piece(store *self, const char *profile, const ph_binary_change 
 {
     int64_t id = uploads_find(&self->db, profile, &change->binary);
     if (!is_within_limit(self, id, change, why) ||
-        !store_reserve_space(self, ph_cursor_left(&change->piece), why))
+        !store_reserve_space(self, ph_cursor_left(&change->piece), why)) {
+        uploads_delete(self, id);
         return false;
+    }
     id = id ? id : insert_row(&self->db, profile, &change->binary, BINARY_UPLOADING, now);
     put_piece(self, id, change, now);
     return true;
@@ -123,6 +125,12 @@ static void publish(store *self, const char *profile, int64_t id, const char *bu
     database *db = &self->db;
     db_run(db, "DELETE FROM binaries WHERE profile = ? AND build_id = ? AND state = ? AND id != ?",
            profile, build_id, BINARY_STORED, id);
+    /* An aggregator gets its own pieces back, some of them before this commit. */
+    db_run(db,
+           "DELETE FROM binaries WHERE profile = ?1 AND build_id = ?2 AND state = ?3 AND id != ?4"
+           " AND (sha256 = (SELECT sha256 FROM binaries WHERE id = ?4)"
+           "  OR (time_ms, sha256) < (SELECT time_ms, sha256 FROM binaries WHERE id = ?4))",
+           profile, build_id, BINARY_ARRIVING, id);
     db_run(db, "UPDATE binaries SET state = ? WHERE id = ?", BINARY_STORED, id);
     binaries_measure(db, &self->state);
     self->state.seq++;

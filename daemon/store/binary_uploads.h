@@ -17,7 +17,7 @@ void binaries_measure(database *db, store_state *state);
 int64_t uploads_find(database *db, const char *profile, const ph_binary_description *binary);
 
 /* Uses the change's build id, sha256, number and piece. Refuses it past limits.binaries or the
- * disk's reserve. */
+ * disk's reserve, and then deletes the upload, which would only keep the space from others. */
 bool uploads_add_piece(store *self, const char *profile, const ph_binary_change *change,
                        int64_t now, failure *why);
 

@@ -197,6 +197,15 @@ Test(binaries, each_limit_refuses_by_name)
     finish(daemon);
 }
 
+Test(binaries, an_upload_that_does_not_fit_gives_its_space_back)
+{
+    test_daemon *daemon = daemon_start("limits: {binaries: 4200KiB}\n" QUICK);
+    const char *large = binary_padded(binary_build("app", ID), "large", 4400 << 10);
+    expect_failure(cli(daemon, "push-binary", "app", large), "limits.binaries,");
+    expect_no_pieces_soon(daemon);
+    finish(daemon);
+}
+
 Test(binaries, one_goes_with_the_last_build_that_names_or_uses_it)
 {
     test_daemon *daemon = daemon_start(QUICK);

@@ -55,6 +55,8 @@ Test(fleet_binaries, replicas_settle_on_the_latest_content_in_any_order)
     fleet_settle(nats, DAEMONS(builder, first), DAEMONS(first));
     expect_stored(first, large);
 
+    expect_text(store_sql(first->database, "SELECT count(*) FROM binaries"), "1\n");
+
     brokers *reversed = brokers_start(1, "");
     test_daemon *second = aggregator_start(reversed, "name: b");
     test_daemon *marker = forwarder_start(reversed, "name: marker");
