@@ -12,7 +12,7 @@ static bool read_piece(const ph_binary_content *content, uint64_t number, ph_buf
     uint64_t at = number * PH_PIECE_BYTES;
     uint64_t end = MIN(at + PH_PIECE_BYTES, content->code_size + content->debug_size);
     out->size = 0;
-    must(ph_buffer_reserve(out, end - at));
+    must(ph_buffer_reserve(out, end - at) && out->data);
     while (at < end) {
         uint8_t *into = out->data + out->size;
         ssize_t size =

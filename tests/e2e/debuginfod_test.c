@@ -27,10 +27,10 @@ static test_daemon *start_asking(unsigned port, const char *more, const char *ot
 static process *start_debuginfod(unsigned port, const char *directory)
 {
     require_tool("debuginfod");
-    process *server = process_start(ARGS("env", "-u", "DEBUGINFOD_URLS",
-                                         "LD_PRELOAD=" LOOPBACK_ONLY, "debuginfod", "-vv", "-c1",
-                                         "-d:memory:", format("-p%u", port), "-F", directory),
-                                    (blob){0});
+    process *server = process_start(
+        ARGS("env", "-u", "DEBUGINFOD_URLS", format("LD_PRELOAD=%s", LOOPBACK_ONLY), "debuginfod",
+             "-vv", "-c1", "-d:memory:", format("-p%u", port), "-F", directory),
+        (blob){0});
     for (unsigned tries = 0; !strstr(process_err(server).data, "started http server");)
         wait_a_little(&tries, "debuginfod");
     const char *sockets = run_ok(ARGS("sh", "-c", "cat /proc/net/tcp*")).out;
