@@ -75,7 +75,15 @@ target_link_libraries(e2e_tests PRIVATE profhub_client)
 
 # The tests compile these themselves. This gives them our warnings, and flags for clang-tidy.
 file(GLOB sources CONFIGURE_DEPENDS programs/*.c)
+list(FILTER sources EXCLUDE REGEX "/branch_recorder\\.c$")
 add_library(test_programs OBJECT ${sources})
+
+# Preloaded into programs that have no sanitizer.
+add_library(branch_recorder MODULE programs/branch_recorder.c)
+target_compile_options(branch_recorder PRIVATE -fno-sanitize=all)
+target_link_options(branch_recorder PRIVATE -fno-sanitize=all)
+target_compile_definitions(test_support PRIVATE BRANCH_RECORDER="$<TARGET_FILE:branch_recorder>")
+add_dependencies(oracle_tests branch_recorder)
 
 add_dependencies(oracle_tests profhubd profhub)
 add_dependencies(e2e_tests profhubd profhub describe_settings describe_commands describe_routes)
