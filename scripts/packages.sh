@@ -197,7 +197,8 @@ require_for_bench() {
 
 require_for_gain() {
     require_packages clang-22=command:clang-22 "$clang_runtime_package" linux-perf=command:perf \
-        valgrind=command:valgrind npm=command:npm lld-22=command:ld.lld-22
+        valgrind=command:valgrind npm=command:npm lld-22=command:ld.lld-22 \
+        bolt-22=command:llvm-bolt-22
     want_packages g++-12=command:g++-12
     # Unlike the tests' GCC 16, this one has C++, libraries and a linker.
     local prefix=$PWD/build-tools/gxx

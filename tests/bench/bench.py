@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from shutil import which
 
+from addresses import central_conversion
 from analyses import preinliner, scaling
 from blocks import frequencies
 from bombs import refusals
@@ -42,8 +43,8 @@ PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": 
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
          "isolation": isolation, "fleet": fleet, "year": year, "stalls": stalls, "views": views,
          "carry": carrying}
-PARTS_ON_REQUEST = {"gain": gains, "overhead": collecting}
-RUNS = {"gain": 16, "overhead": 3}
+PARTS_ON_REQUEST = {"gain": gains, "overhead": collecting, "addresses": central_conversion}
+RUNS = {"gain": 16, "overhead": 3, "addresses": 1}
 
 
 def installed_variants() -> list[str]:
@@ -66,7 +67,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART",
                         help=f"any of {', '.join(PARTS)}, which all run by default; and "
-                        f"{' and '.join(PARTS_ON_REQUEST)}, which fetch and build programs, take "
+                        f"{', '.join(PARTS_ON_REQUEST)}, which fetch and build programs, take "
                         "up to 25 minutes, and run only when named")
     parser.add_argument("--runs", type=int, help="of each measurement (default: 5; "
                         + "; ".join(f"{runs} for {part}" for part, runs in RUNS.items()) + ")")
@@ -81,6 +82,8 @@ def main() -> int:
                         help=f"the pairs of releases for gain: {', '.join(PAIRS)}. With --pairs, "
                         "variants run only if --subjects or --variants is given too, and with "
                         "those, pairs run only if --pairs is")
+    parser.add_argument("--fragments", type=int, default=1000,
+                        help="for addresses (default: %(default)s)")
     parser.add_argument("--programs", type=Path, default=project / "build/bin", metavar="DIR")
     parser.add_argument("--loads", type=Path, default=project / "build/loads", metavar="DIR",
                         help="where the inputs are kept; all of them take 5 GB")
@@ -88,6 +91,8 @@ def main() -> int:
     parts = PARTS | PARTS_ON_REQUEST
     if (args.runs is not None and args.runs < 1) or not set(args.parts) <= set(parts):
         parser.error(f"--runs must be positive, and the parts are {', '.join(parts)}")
+    if args.fragments < 1:
+        parser.error("--fragments must be positive")
     subjects = args.subjects.split(",") if args.subjects else list(SUBJECTS)
     if not set(subjects) <= set(SUBJECTS):
         parser.error(f"the subjects are {', '.join(SUBJECTS)}")
@@ -103,7 +108,8 @@ def main() -> int:
     loads, report = Loads(args.loads.resolve(), corpus), Report()
     for part in args.parts or PARTS:
         runs = args.runs or RUNS.get(part, 5)
-        parts[part](Bench(args.programs.resolve(), loads, runs, report, subjects, variants, pairs))
+        parts[part](Bench(args.programs.resolve(), loads, runs, report, subjects, variants, pairs,
+                          args.fragments))
     print(f"\n{report.met} targets met, {report.missed} missed")
     return 1 if report.missed else 0
 

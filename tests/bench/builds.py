@@ -18,6 +18,15 @@ from variants import Compiler
 LIBRARIES = ("-lm", "-ldl", "-pthread")
 
 
+def strip(program: Path, out: Path) -> Path:
+    run_quietly("llvm-strip-22", "--strip-all", program, "-o", out)
+    return out
+
+
+def build_id(program: Path) -> str:
+    return run_quietly("llvm-readelf-22", "--notes", program).split("Build ID:")[1].split()[0]
+
+
 class Builds:
     def __init__(self, root: Path, subject: Subject) -> None:
         self.root = root / subject.name

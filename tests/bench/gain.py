@@ -11,12 +11,12 @@ from random import Random
 from shutil import copy
 from statistics import mean
 
-from builds import Builds
+from builds import Builds, strip
 from harness import Bench
 from programs import Daemon, Failure, run_quietly
 from report import Report, duration
 from subjects import SUBJECTS
-from variants import VARIANTS, Profile, Variant
+from variants import BOLT_OPTIONS, VARIANTS, Profile, Variant
 
 BUILDS_AT_ONCE = 2
 
@@ -54,11 +54,12 @@ class Optimiser:
 
     def run_round(self, variants: list[Variant]) -> None:
         with ThreadPoolExecutor(BUILDS_AT_ONCE) as pool:
-            sampled = [v for v in variants if v.profile in (Profile.COLLECTED, Profile.EXACT)]
+            sampled = [v for v in variants
+                       if v.profile not in (Profile.NONE, Profile.INSTRUMENTED)]
             list(pool.map(partial(self._attempt, self._sampled_program), sampled))
             # Nothing else runs meanwhile, as the tracer budgets its time.
             for variant in sampled:
-                if variant.profile == Profile.COLLECTED:
+                if variant.profile != Profile.EXACT:
                     self._attempt(self._collect, variant)
             for variant, program in zip(variants,
                                         pool.map(partial(self._attempt, self._build), variants)):
@@ -91,8 +92,20 @@ class Optimiser:
 
     def _collect(self, variant: Variant) -> None:
         program = self._sampled_program(variant)
-        self._profhub("collect", variant.name, "--binary", program, *variant.collect.split(), "--",
-                      program, *self.builds.subject.train(variant.seconds))
+        run = strip(program, self.folder / "stripped") if variant.stripped else program
+        self._profhub("collect", variant.name, "--binary", run, *variant.collect.split(), "--",
+                      run, *self.builds.subject.train(variant.seconds))
+        if variant.stripped and variant.profile != Profile.BOLT:
+            self._profhub("push-binary", variant.name, program)
+
+    def _rewrite_with_bolt(self, variant: Variant) -> Path:
+        program = self._sampled_program(variant)
+        branches, data, out = (self.folder / f"{variant.name}.{suffix}"
+                               for suffix in ("branches", "fdata", "program"))
+        self._profhub("export", variant.name, "--format", "bolt", "-o", branches)
+        run_quietly("perf2bolt-22", program, "--pa", "-p", branches, "-o", data)
+        run_quietly("llvm-bolt-22", program, "--data", data, "-o", out, *BOLT_OPTIONS.split())
+        return out
 
     def _build(self, variant: Variant) -> Path:
         builds, compiler, use_flags = self.builds, variant.compiler, variant.use_flags.split()
@@ -100,6 +113,8 @@ class Optimiser:
             return builds.program(compiler, variant.flags.split() + use_flags)
         if variant.profile == Profile.INSTRUMENTED:
             return builds.instrumented(compiler, variant.flags.split(), use_flags)
+        if variant.profile == Profile.BOLT:
+            return self._rewrite_with_bolt(variant)
         if variant.profile == Profile.EXACT:
             self._profhub("push", variant.name,
                           builds.exact_profile(compiler, self._sampled_program(variant)))
@@ -154,6 +169,11 @@ def judge(report: Report, gains: Gains) -> None:
     compare("On average, the tracer gains 90% of what exact counts do", "clang-exact", traced, 0.9)
     if "clang-again" in gains:
         noise = max(abs(gain) for gain in gains["clang-again"].values())
+        if traced and "clang-addresses" in gains:
+            direct, central = (mean(gains[name].values())
+                               for name in ("clang-tracer", "clang-addresses"))
+            report.row("On average, addresses gain what the direct route does, within the noise",
+                       report.at_least(central, round(direct - noise, 2)))
         for name, by_program in gains.items():
             if VARIANTS[name].profile == Profile.COLLECTED:
                 _, gain, program = min((not isnan(g), g, p) for p, g in by_program.items())

@@ -24,6 +24,7 @@ class Bench:
     subjects: list[str]
     variants: list[str]
     pairs: list[str]
+    fragments: int
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

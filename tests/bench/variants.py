@@ -34,6 +34,7 @@ class Profile(Enum):
     COLLECTED = auto()  # by profhub collect
     EXACT = auto()  # by callgrind, as a sample profile
     INSTRUMENTED = auto()
+    BOLT = auto()  # collected, for llvm-bolt in place of the compiler
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Variant:
     flags: str = ""  # for the profiled build and the optimised one
     use_flags: str = ""  # for the optimised build alone
     collect: str = ""
+    stripped: bool = False  # a stripped copy is sampled, so that collect sends addresses
     export: str = ""
     seconds: float = 5  # of training, for collect
     after: str = ""  # the variant whose optimised program is profiled, for a second round
@@ -57,6 +59,11 @@ class Variant:
 PROBES = "-fpseudo-probe-for-profiling"
 FRAME_POINTERS = "-fno-omit-frame-pointer"
 
+# As in docs/guides/bolt.md. The relocations change nothing that is loaded.
+KEEP_RELOCATIONS = "-Wl,--emit-relocs"
+BOLT_OPTIONS = ("--reorder-blocks=ext-tsp --reorder-functions=cdsort --split-functions "
+                "--split-all-cold")
+
 # docs/guides/gcc.md gives the reasons for these.
 GCC_16_ADVICE = "-O3 -fprofile-partial-training"
 FEW_VECTORS = "-fvect-cost-model=very-cheap"
@@ -66,7 +73,10 @@ VARIANTS = {variant.name: variant for variant in [
     Variant(CLANG, "again", Profile.NONE),
     Variant(CLANG, "timer", collect="--method timer"),
     Variant(CLANG, "timer-1s", collect="--method timer", seconds=1),
-    Variant(CLANG, "tracer", collect="--method software"),
+    Variant(CLANG, "tracer", collect="--method software", use_flags=KEEP_RELOCATIONS),
+    Variant(CLANG, "addresses", collect="--method software", stripped=True),
+    Variant(CLANG, "tracer-bolt", Profile.BOLT, collect="--method software", stripped=True,
+            after="clang-tracer"),
     Variant(CLANG, "default-1s", seconds=1),
     Variant(CLANG, "exact", Profile.EXACT),
     Variant(CLANG, "instrumented", Profile.INSTRUMENTED),
