@@ -1,4 +1,5 @@
 /* collect and match on the debug info of each compiler, against what that compiler then applies. */
+#include "support/perf_events.h"
 #include "support/sampled.h"
 
 #include <criterion/criterion.h>
@@ -128,13 +129,15 @@ static const char *places_in(const char *binary, const char *function, unsigned 
     return places;
 }
 
-/* Returns the path of the source. */
+/* Returns the path of the source. It is traced, since on some processors a timer finds the loop at
+ * its division alone. */
 static const char *collect_one_line(const test_daemon *daemon, const char *gcc)
 {
+    require_tracer();
     enum { START_OF_LOOP = 5 };
     const char *source = corpus_path("field/gcc-discriminators/one_line.c");
     const char *binary = build("one_line", ARGS("gcc", compile_with(gcc, source, NULL)));
-    expect_count(collect(daemon, "app", ARGS(binary, "30000000")).status, 0);
+    cli_ok(daemon, "collect", "app", "--method", "software", "--", binary, "30000000");
     expect_verdict(daemon, "app", binary, "matches", "1.000000");
 
     const char *profile = daemon_text(daemon, "app"),
