@@ -23,12 +23,13 @@ function(install_manual page summary source component)
     COMPONENT ${component})
 endfunction()
 
-install(TARGETS profhub profhubd profhub-convert)
-install_manual(profhub.1 "push, query and export sample profiles" profhub main)
+install(TARGETS profhub COMPONENT client)
+install(TARGETS profhubd profhub-convert)
+install_manual(profhub.1 "push, query and export sample profiles" profhub client)
 install_manual(profhubd.8 "daemon that merges and serves sample profiles" profhubd main)
 install_manual(profhub.yaml.5 "settings of profhubd" "${PROJECT_SOURCE_DIR}/config/profhub.yaml" main)
 install(FILES scripts/completion.bash
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME profhub)
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME profhub COMPONENT client)
 install(FILES scripts/completion.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME profhubd)
 
@@ -53,11 +54,14 @@ configure_file(cmake/profhub.pc.in profhub.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/profhub.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME profhub.conf)
-install(CODE "
-  set(PROFHUB_SOURCE_DIR [[${PROJECT_SOURCE_DIR}]])
-  set(PROFHUB_BINDIR [[${CMAKE_INSTALL_BINDIR}]])
-  set(PROFHUB_SYSCONFDIR [[${CMAKE_INSTALL_SYSCONFDIR}]])")
-install(SCRIPT cmake/InstallSystemFiles.cmake)
+foreach(component client main)
+  install(CODE "
+    set(PROFHUB_COMPONENT ${component})
+    set(PROFHUB_SOURCE_DIR [[${PROJECT_SOURCE_DIR}]])
+    set(PROFHUB_BINDIR [[${CMAKE_INSTALL_BINDIR}]])
+    set(PROFHUB_SYSCONFDIR [[${CMAKE_INSTALL_SYSCONFDIR}]])" COMPONENT ${component})
+  install(SCRIPT cmake/InstallSystemFiles.cmake COMPONENT ${component})
+endforeach()
 
 # Laid out as in the sources, so that the links between the pages hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md TYPE DOC)

@@ -17,13 +17,19 @@ macro(install_configured source destination)
   configure_file("${source}" "$ENV{DESTDIR}${destination}" @ONLY NO_SOURCE_PERMISSIONS)
 endmacro()
 
-file(GLOB units "${PROFHUB_SOURCE_DIR}/systemd/profhub*")
+set(units_of_client "profhub-collect@.*")
+set(units_of_main "profhub.*")
+file(GLOB units "${PROFHUB_SOURCE_DIR}/systemd/${units_of_${PROFHUB_COMPONENT}}")
 foreach(unit IN LISTS units)
   cmake_path(GET unit FILENAME name)
   string(REGEX REPLACE "\\.in$" "" name "${name}")
   install_configured("${unit}" "${prefix}/lib/systemd/system/${name}")
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${prefix}/lib/systemd/system/${name}")
 endforeach()
+
+if(PROFHUB_COMPONENT STREQUAL client)
+  return()
+endif()
 
 # The settings are the operator's: never replaced, and not in the manifest of what to remove.
 set(settings "${CMAKE_INSTALL_FULL_SYSCONFDIR}/profhub/profhub.yaml")

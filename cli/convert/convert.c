@@ -82,12 +82,6 @@ bool ph_convert_script(const ph_binary *binary, const char *path, const char *pr
     return run_profgen(profgen, binary, "--perfscript", path) && add_output(sum, binary);
 }
 
-bool ph_convert_ranges(const ph_binary *binary, const char *path, const char *profgen,
-                       ph_profile *sum)
-{
-    return run_profgen(profgen, binary, "--unsymbolized-profile", path) && add_output(sum, binary);
-}
-
 static bool is_code(const ph_binary *binary, uint64_t address)
 {
     for (size_t i = 0; i < binary->segments.count; i++) {
@@ -169,7 +163,8 @@ static bool convert_kind(const ph_binary *binary, const ph_binary_addresses *add
         ph_complain("cannot write %s: %s", path, strerror(errno));
         return false;
     }
-    return (kind == PH_HITS ? ph_convert_ranges : ph_convert_script)(binary, path, profgen, sum);
+    const char *option = kind == PH_HITS ? "--unsymbolized-profile" : "--perfscript";
+    return run_profgen(profgen, binary, option, path) && add_output(sum, binary);
 }
 
 /* A probe would count only the hits on the one instruction after it. */

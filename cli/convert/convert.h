@@ -22,8 +22,4 @@ bool ph_convert_accepts(const ph_binary *binary, const ph_binary_addresses *addr
 bool ph_convert_script(const ph_binary *binary, const char *path, const char *profgen,
                        ph_profile *sum);
 
-/* Takes a file in llvm-profgen's unsymbolized format. */
-bool ph_convert_ranges(const ph_binary *binary, const char *path, const char *profgen,
-                       ph_profile *sum);
-
 #endif

@@ -27,6 +27,10 @@ void expect_main_job_to_run(const char *prefix)
     json_object *ranking = parse_json(cli_ok(daemon, "inline", "wordfreq", "--json").out);
     expect_field(ranking, "/candidates/0/callee", "'stem'");
     cli_ok(daemon, "export", "wordfreq", "-o", "wordfreq.afdo");
+    /* The daemon checks a binary with the profhub-convert beside it. */
+    run_ok(
+        ARGS("clang-22", "-g", "-Wl,--build-id", example(prefix, "wordfreq.c"), "-o", "wordfreq"));
+    cli_ok(daemon, "push-binary", "wordfreq", "wordfreq");
     daemon_stop(daemon);
 
     run_result compiled =

@@ -27,6 +27,26 @@ Test(system, the_units_are_valid_and_the_service_is_confined)
                 format("%s/lib/systemd/system/profhub.service", prefix)));
 }
 
+/* Runs the unit's shell command as systemd would, with echo in place of profhub. */
+static const char *collect_arguments(const char *unit, const char *binary)
+{
+    const char *script =
+        run_ok(ARGS("sed", "-nE", "s/[$][$]/$/g; s/^ExecStart=.bin.sh -c '(.*)' .*/\\1/p", unit))
+            .out;
+    return run_ok(ARGS("env", "PROFILE=web", "PIDS=7", "DURATION=30", format("BINARY=%s", binary),
+                       "sh", "-c", script, "echo", "--addresses"))
+        .out;
+}
+
+Test(system, the_collect_unit_names_a_binary_only_if_it_has_one)
+{
+    const char *unit =
+        format("%s/lib/systemd/system/profhub-collect@.service", install_this_build());
+    expect_text(collect_arguments(unit, ""), "collect web --pid 7 --duration 30 --addresses\n");
+    expect_text(collect_arguments(unit, "/opt/a  b"),
+                "collect web --binary /opt/a  b --pid 7 --duration 30 --addresses\n");
+}
+
 Test(system, the_settings_are_valid_once_the_user_is_made)
 {
     require_tool("systemd-sysusers");
