@@ -69,6 +69,8 @@ static const char rare_rows[] =
     "  0, 'a', 1, 1 << 40, 10);"
     "INSERT INTO binary_pieces (binary, number, content) VALUES (1, 0, x'28b52ffd200109000061');"
     "INSERT INTO binary_builds (profile, build, build_id, time) VALUES ('app', 'v2', 'ab12', 1);"
+    "INSERT INTO conversions (profile, sha256, addresses, warnings, content)"
+    "  SELECT profile, sha256, zeroblob(16), '', x'28b52ffd200109000061' FROM binaries;"
     "INSERT INTO set_aside (digest, time, subject, reason, message)"
     "  VALUES (1, 1 << 40, 'subject', 'reason', x'0102');";
 
@@ -91,6 +93,8 @@ static void fill_every_table(test_daemon *daemon)
     await_folding(daemon);
     daemon_configure(daemon, IDLE);
     push_with_key(daemon, "app?build=v2&time=2020-02-03", blob_of(lines));
+    push_with_key(daemon, "files?time=2020-02-03&method=timer",
+                  blob_of("profhub addresses 1\nbinary cd34 files\nS 10 1\nend\n"));
     push_with_key(daemon, "files?time=2020-02-03", body_of_functions(100));
     daemon_stop(daemon);
 }
