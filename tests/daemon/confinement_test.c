@@ -211,6 +211,8 @@ static const char *build_confined(void)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", temp_path("socket"));
     int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (listener < 0)
+        fail_test("cannot make a socket: %s", strerror(errno));
     cr_assert(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
               listen(listener, 4) == 0);
     cr_assert_eq(dup2(listener, 100), 100);
