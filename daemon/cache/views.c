@@ -1,59 +1,11 @@
 #include "daemon/cache/views.h"
 
+#include "daemon/cache/view_samples.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MAX_VIEWS = 1024, MAX_SELECTIONS = 8, READER_WAIT_NANOSECONDS = 3 * 1000 * 1000 };
-
-typedef struct {
-    job *retry;
-    job_queue *queue;
-} waiter;
-
-typedef struct {
-    plan plan;
-    _Atomic size_t holders;
-} shared_plan;
-
-/* A selection that has come to the view. */
-typedef struct {
-    ph_buffer key;
-    shared_plan *plan; /* NULL unless it describes what the view has now */
-    uint64_t seq;
-} known_selection;
-
-struct view {
-    /* Under the cache's lock. Only the thread that occupies the view changes `covers`. */
-    TAILQ_ENTRY(view) link;
-    coverage covers;
-    known_selection selections[MAX_SELECTIONS]; /* the latest to come is last */
-    size_t selection_count;
-    size_t users;
-    uint64_t bytes;
-    bool occupied; /* by the one thread that may refresh it */
-    PH_ARRAY(waiter) waiters;
-
-    /* For the thread that occupies it. */
-    uint64_t seq;
-    partial_costs spent;
-
-    uv_mutex_t lock;
-    uv_cond_t changed;
-    merged *current; /* NULL until loaded, and after a failure */
-};
-
-/* One call of view_acquire(). */
-typedef struct {
-    view_cache *cache;
-    database *db;
-    view_order order;
-    ph_buffer key;
-    view *view; /* which it uses and, unless it `must_wait`, occupies */
-    bool must_wait;
-    shared_plan *plan; /* which it holds */
-    uint64_t seq;      /* of that plan */
-    merged *partial;   /* which it leases in place of the view's own */
-} acquisition;
+enum { MAX_VIEWS = 1024 };
 
 static shared_plan *hold_plan(shared_plan *self)
 {
@@ -152,14 +104,6 @@ static void enter(acquisition *asked, view *self)
     self->occupied = true;
 }
 
-/* Whether the occupied view has all that is asked for, as long as its coverage stays. */
-static bool is_complete(const acquisition *asked)
-{
-    const merged *current = asked->view->current;
-    return current && !(asked->order.extras & ~current->extras) &&
-           !converted_may_retry(current, &asked->cache->converter, asked->order.selection->profile);
-}
-
 /* Enters the view that the selection last came to, if any, and takes its plan if that will do. */
 static void enter_by_key(acquisition *asked)
 {
@@ -170,7 +114,7 @@ static void enter_by_key(acquisition *asked)
             continue;
         enter(asked, self);
         if (!asked->must_wait && known->plan && known->seq >= asked->order.seq &&
-            is_complete(asked)) {
+            view_is_complete(asked)) {
             asked->plan = hold_plan(known->plan);
             asked->seq = known->seq;
         }
@@ -269,85 +213,12 @@ void view_await(view_cache *cache, view *occupied, job *retry, job_queue *queue)
     leave(cache, occupied);
 }
 
-/* What is replaced lives on until its last reader leaves. */
-static void replace_current(view *self, merged *next)
-{
-    if (self->current && !self->current->readers)
-        merged_free(self->current);
-    self->current = next;
-}
-
-/* The converter runs between two transactions, and without the view's lock. */
-static void convert(acquisition *asked, merged *loaded, const ph_addresses *addresses)
-{
-    failure why = {0};
-    uv_mutex_unlock(&asked->view->lock);
-    bool converted =
-        db_finish(asked->db, &why) && converted_finish(loaded, &asked->cache->converter, asked->db,
-                                                       &asked->plan->plan, addresses, &why);
-    db_begin_reading(asked->db);
-    if (!converted)
-        asked->db->why = why;
-    uv_mutex_lock(&asked->view->lock);
-}
-
-static void load(acquisition *asked)
-{
-    view *self = asked->view;
-    const plan *next = &asked->plan->plan;
-    /* What has to be converted is loaded again for each extra that it lacks. */
-    unsigned kept_extras = next->binaries_hash ? ALL_EXTRAS : WITH_SYMBOLS;
-    unsigned extras =
-        asked->order.extras | (self->current ? self->current->extras & kept_extras : 0);
-    asked->cache->loads++;
-    replace_current(self, NULL);
-    ph_addresses addresses = {0};
-    merged *loaded = converted_begin(asked->db, next, extras, &addresses);
-    if (addresses.count)
-        convert(asked, loaded, &addresses);
-    ph_addresses_clear(&addresses);
-    self->current = loaded;
-}
-
-static void update(acquisition *asked)
-{
-    view *self = asked->view;
-    merged *current = self->current;
-    asked->cache->updates++;
-    while (current->readers &&
-           uv_cond_timedwait(&self->changed, &self->lock, READER_WAIT_NANOSECONDS) == 0)
-        continue;
-    merged *target = current->readers ? merged_hand_over(current) : current;
-    if (!target) {
-        db_check_decoded(asked->db, PH_ENOMEM, "a selection");
-        return;
-    }
-    merged_advance(target, asked->db, &self->covers, &asked->plan->plan, asked->order.extras);
-    self->current = target;
-}
-
 /* Brings the view up to the new plan, inside the transaction that made the plan. */
 static void advance(acquisition *asked)
 {
     view *self = asked->view;
     plan *next = &asked->plan->plan;
-    bool is_same = coverage_equals(&self->covers, next);
-    if (!self->current && asked->order.only)
-        asked->partial = partial_load(asked->db, next, asked->order.only, &self->spent);
-    asked->cache->partial_loads += asked->partial != NULL;
-    uv_mutex_lock(&self->lock);
-    bool keeps_samples = is_same && is_complete(asked);
-    /* The plans of other selections also describe what was converted. */
-    is_same &= keeps_samples || !next->binaries_hash;
-    if (!asked->partial && !keeps_samples) {
-        if (self->current && merged_can_advance(self->current, asked->db, &self->covers, next))
-            update(asked);
-        else
-            load(asked);
-    }
-    if (!db_ok(asked->db))
-        replace_current(self, NULL);
-    uv_mutex_unlock(&self->lock);
+    bool is_same = view_samples_advance(asked);
     self->seq = asked->seq;
 
     uv_mutex_lock(&asked->cache->lock);
