@@ -1287,7 +1287,7 @@ paths:
                 allOf:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
-                      windows: {type: integer}
+                      windows: {type: integer, description: 0 if the builds have only binaries}
                       windows_left: {type: integer}
                       ends_pin: {type: boolean, description: All of the pinned build is removed}
                       dropped: {type: boolean}

@@ -16,6 +16,9 @@ static ph_exit report(const ph_invocation *call, json_object *reply)
     uint64_t left = ph_member_count(reply, "windows_left");
     if (ph_option_value(call, "json")) {
         puts(ph_json_text(reply));
+    } else if (!ph_member_count(reply, "windows")) {
+        ph_say("There are no such samples. %s this daemon's binaries that no other build needs.",
+               dropped ? "Dropped" : "This would drop");
     } else {
         ph_reply_show_selection(reply);
         ph_say("%s %s, %s %s.", dropped ? "Dropped" : "This would drop",

@@ -234,6 +234,31 @@ Test(binaries, one_goes_with_the_last_build_that_names_or_uses_it)
     finish(daemon);
 }
 
+Test(binaries, drop_removes_one_that_has_no_samples)
+{
+    test_daemon *daemon = daemon_start(QUICK);
+    const char *app = binary_build("app", ID);
+    push_binary(daemon, "v1", app);
+    expect_contains(cli(daemon, "drop", "app", "--build", "all").out, "would drop");
+    expect_stored(daemon, app);
+    cli_ok(daemon, "drop", "app", "--build", "all", "--yes");
+    expect_no_pieces_soon(daemon);
+
+    daemon_push(daemon, "app?build=v10", "f:1:1\n 1: 1\n");
+    push_binary(daemon, "v1", app);
+    push_binary(daemon, "v2", app);
+    cli_ok(daemon, "drop", "app", "--build", "v2", "--yes");
+    expect_count(cli(daemon, "drop", "app", "--build", "v1", "--since", "1h", "--yes").status, 1);
+    expect_stored(daemon, app);
+    cli_ok(daemon, "drop", "app", "--build", "v1", "--yes");
+    expect_no_pieces_soon(daemon);
+
+    push_binary(daemon, "v1", app);
+    expect_contains(cli_ok(daemon, "drop", "app", "--build", "all", "--yes").out, "1 window");
+    expect_no_pieces_soon(daemon);
+    finish(daemon);
+}
+
 Test(binaries, one_outlasts_a_retraction_by_30_days)
 {
     test_daemon *daemon = daemon_start(QUICK);

@@ -1,4 +1,5 @@
 /* A disk that is full or failing gives clear errors and no false acknowledgement. */
+#include "support/binaries.h"
 #include "support/bodies.h"
 #include "support/disk.h"
 #include "support/store.h"
@@ -82,6 +83,21 @@ Test(disk_faults, pushes_leave_the_room_that_drop_needs)
     disk_set_fault(daemon, NULL);
     expect_count(push_with_key(daemon, "during").status, 200);
     expect_fragments(daemon, 2);
+    daemon_stop(daemon);
+}
+
+Test(disk_faults, an_upload_to_a_full_disk_is_refused_and_can_be_repeated)
+{
+    const char *app = binary_build("app", "aa11223344556677");
+    test_daemon *daemon = daemon_start_on_faulty_disk(NULL);
+    for (const char *const *fault = ARGS("nearly-full", "full", "full-at-sync"); *fault; fault++) {
+        disk_set_fault(daemon, *fault);
+        expect_contains(cli(daemon, "push-binary", "app", app).err, "disk is full");
+        expect_count(daemon_stat(daemon, "/binaries"), 0);
+    }
+    disk_set_fault(daemon, NULL);
+    expect_contains(cli_ok(daemon, "push-binary", "app", app).out, "has stored");
+    cli_ok(daemon, "verify");
     daemon_stop(daemon);
 }
 

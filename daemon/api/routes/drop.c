@@ -5,6 +5,7 @@
 #include "daemon/api/selection.h"
 #include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/store/upkeep/remove.h"
+#include "daemon/store/upkeep/unused_binaries.h"
 #include "daemon/writer/writer.h"
 
 static bool plan_drop(request *req, database *db, plan *out)
@@ -13,6 +14,36 @@ static bool plan_drop(request *req, database *db, plan *out)
     bool planned = plan_unmerged(req, db, &selection, out);
     ph_selection_clear(&selection);
     return planned;
+}
+
+/* As the store takes it. */
+static const char *build_or_all(const char *given)
+{
+    return strcmp(given, "all") == 0 ? NULL : given;
+}
+
+static bool names_whole_builds(const request *req)
+{
+    return request_parameter(req, "build") && !request_parameter(req, "workload") &&
+           !request_parameter(req, "method") && !request_parameter(req, "since") &&
+           !request_parameter(req, "until");
+}
+
+/* No plan knows such builds, as they have no windows. */
+static bool names_only_binaries(const request *req, database *db)
+{
+    bool only = names_whole_builds(req);
+    size_t position = 0;
+    for (const char *given; only && (given = request_next_value(req, "build", &position));)
+        only = binaries_are_all_it_has(db, req->profile, build_or_all(given));
+    return only;
+}
+
+static void drop_binaries(const request *req, store *target)
+{
+    size_t position = 0;
+    for (const char *given; (given = request_next_value(req, "build", &position));)
+        binaries_remove_by_name(target, req->profile, build_or_all(given));
 }
 
 /* A pin ends with a build that is dropped whole. */
@@ -39,7 +70,8 @@ static void reply_with(request *req, const plan *chosen, uint64_t seq, bool drop
     put_count(reply, "windows_left", chosen->catalog.windows.count - chosen->windows.count);
     put_bool(reply, "ends_pin", ends_pin(chosen));
     put_bool(reply, "dropped", dropped);
-    put_reach(reply, req);
+    if (chosen->windows.count)
+        put_reach(reply, req);
     request_reply(req, reply);
 }
 
@@ -91,10 +123,16 @@ static void commit_drop(api_call *call, transaction *batch)
     request *req = call->req;
     store *target = batch->store;
     plan chosen = {0};
-    if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog) &&
-        send_drop(req, target, &chosen)) {
+    if (names_only_binaries(req, &target->db)) {
+        drop_binaries(req, target);
+        batch->removes = true;
+        reply_with(req, &chosen, target->state.seq, true);
+    } else if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog) &&
+               send_drop(req, target, &chosen)) {
         for (size_t i = 0; i < chosen.windows.count; i++)
             store_remove_window(target, chosen.windows.items[i].window->id, BY_DROP);
+        if (names_whole_builds(req))
+            drop_binaries(req, target);
         if (ends_pin(&chosen))
             catalog_pin(&target->db, req->profile, NULL);
         batch->removes = true;
@@ -107,7 +145,7 @@ static void preview(request *req, database *db)
 {
     plan chosen = {0};
     db_begin_reading(db);
-    if (plan_drop(req, db, &chosen))
+    if (names_only_binaries(req, db) || plan_drop(req, db, &chosen))
         reply_with(req, &chosen, catalog_seq(db), false);
     db_finish(db, &req->why);
     plan_clear(&chosen);

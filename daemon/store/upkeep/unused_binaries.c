@@ -35,17 +35,35 @@ static bool delete_unused(store *self, db_rows *query)
     return unused.count && db_ok(db);
 }
 
+void binaries_remove_by_name(store *self, const char *profile, const char *build)
+{
+    delete_unused(self,
+                  db_query(&self->db,
+                           "SELECT id, profile, build_id FROM binaries b WHERE profile = ?1"
+                           " AND state = ?3 AND (?2 IS NULL OR (SELECT min(build = ?2)"
+                           "  FROM binary_builds WHERE (profile, build_id) = (?1, b.build_id)))",
+                           profile, build, BINARY_STORED));
+    db_run(&self->db, "DELETE FROM binary_builds WHERE profile = ? AND build = ifnull(?, build)",
+           profile, build);
+}
+
 void binaries_remove_of_build(store *self, uint64_t build)
 {
-    delete_unused(self, db_query(&self->db,
-                                 "SELECT id, profile, build_id FROM"
-                                 " (SELECT * FROM binary_builds WHERE " OF_BUILD ") n"
-                                 " JOIN binaries USING (profile, build_id)"
-                                 " WHERE state = ?2 AND NOT EXISTS (SELECT 1 FROM binary_builds"
-                                 "  WHERE (profile, build_id) = (n.profile, n.build_id)"
-                                 "  AND build != n.build)",
-                                 build, BINARY_STORED));
-    db_run(&self->db, "DELETE FROM binary_builds WHERE " OF_BUILD, build);
+    SCOPED db_rows *row =
+        db_query(&self->db, "SELECT profile, name FROM builds WHERE id = ?", build);
+    if (db_next(row))
+        binaries_remove_by_name(self, column_text(row, 0), column_text(row, 1));
+}
+
+bool binaries_are_all_it_has(database *db, const char *profile, const char *build)
+{
+    return db_number(db,
+                     "SELECT NOT EXISTS (SELECT 1 FROM builds WHERE profile = ?1"
+                     "  AND name = ifnull(?2, name))"
+                     " AND EXISTS (SELECT 1 FROM binaries b WHERE profile = ?1 AND state = ?3"
+                     "  AND (?2 IS NULL OR EXISTS (SELECT 1 FROM binary_builds"
+                     "   WHERE (profile, build, build_id) = (?1, ?2, b.build_id))))",
+                     profile, build, BINARY_STORED);
 }
 
 void binaries_keep_of_build(database *db, uint64_t build)

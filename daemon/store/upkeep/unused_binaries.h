@@ -10,6 +10,12 @@
 /* Before a window loses fragments: makes its build name the binaries that it uses. */
 void binaries_note_window(database *db, int64_t window);
 
+/* Whether the build, or for NULL the profile, has a binary but no samples. For any transaction. */
+bool binaries_are_all_it_has(database *db, const char *profile, const char *build);
+
+/* Removes those that only this build needs, or for NULL all that have no samples. */
+void binaries_remove_by_name(store *self, const char *profile, const char *build);
+
 /* Before the build's own row goes, for a drop or an expiry. */
 void binaries_remove_of_build(store *self, uint64_t build);
 
