@@ -92,6 +92,17 @@ static void keep_fragment(ph_collection *c, const ph_delivery *delivery, bool is
     free(command);
 }
 
+static void keep_addresses(ph_collection *c, const ph_samples *samples, const ph_delivery *delivery)
+{
+    const ph_binary *nameless = ph_binaries_first_without_id(&c->binaries);
+    if (nameless)
+        ph_complain("the samples are lost: they can only be kept under a build id, and %s has "
+                    "none; link it with -Wl,--build-id",
+                    nameless->name);
+    else if (ph_fragment_write_addresses(samples))
+        keep_fragment(c, delivery, false);
+}
+
 ph_exit ph_collection_push(ph_collection *c, ph_samples *samples, const uint64_t *in_binaries,
                            const ph_delivery *delivery, bool are_in_a_file)
 {
@@ -99,9 +110,8 @@ ph_exit ph_collection_push(ph_collection *c, ph_samples *samples, const uint64_t
         return PH_EXIT_FAILED;
     if (c->profgen ? !ph_fragment_write_profile(samples, c->profgen)
                    : !ph_fragment_write_addresses(samples)) {
-        if (c->profgen && !are_in_a_file && !ph_binaries_first_without_id(&c->binaries) &&
-            ph_fragment_write_addresses(samples))
-            keep_fragment(c, delivery, false);
+        if (c->profgen && !are_in_a_file)
+            keep_addresses(c, samples, delivery);
         return PH_EXIT_FAILED;
     }
     describe(c, samples, in_binaries, delivery);

@@ -180,6 +180,10 @@ Test(collect, a_failed_conversion_keeps_the_addresses)
     run_result failed = cli(daemon, "collect", "app", "--method", "timer", "--", binary, "60", "0");
     expect_failure(failed, "the addresses are kept");
     run_suggested_push(daemon, failed, "1 pushed");
+    const char *nameless = sampled_build("nameless", ARGS("-Wl,--build-id=none"));
+    expect_failure(cli(daemon, "collect", "app", "--build", "1", "--method", "timer", "--",
+                       nameless, "60", "0"),
+                   "the samples are lost");
     daemon_stop(daemon);
 }
 
