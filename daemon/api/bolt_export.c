@@ -143,7 +143,7 @@ static bool load(query *q, const ph_selection *selection, plan *covered, ph_addr
     database *db = q->call->db;
     failure *why = &q->req->why;
     db_begin_reading(db);
-    if (plan_make(db, selection, covered, why)) {
+    if (plan_for_addresses(db, selection, covered, why)) {
         describe_selection(q);
         merged_load_addresses(db, covered, (address_filter){.wants = is_from_branches}, out);
     } else if (why->code == FAIL_UNKNOWN_PROFILE) {

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "daemon/api/fragment_list.h"
+#include "daemon/cache/waiting.h"
 #include "selection/outliers.h"
 
 #include <stdlib.h>
@@ -26,10 +27,10 @@ static size_t window_count(const search *self)
 /* NULL for one that does not count. */
 static const window_info *window_at(const search *self, size_t index)
 {
-    if (!self->among_builds)
-        return self->covered->windows.items[index].window;
-    const window_info *window = &self->covered->catalog.windows.items[index];
-    return selection_covers(self->among_builds, window) ? window : NULL;
+    const window_info *window = self->among_builds ? &self->covered->catalog.windows.items[index]
+                                                   : self->covered->windows.items[index].window;
+    bool is_covered = !self->among_builds || selection_covers(self->among_builds, window);
+    return is_covered && !window_only_waits(window) ? window : NULL;
 }
 
 static bool is_selected(const search *self, const window_info *window)

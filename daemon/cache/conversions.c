@@ -13,6 +13,7 @@ enum { REMEMBERED_MILLISECONDS = 10 * 60 * 1000 };
 typedef struct conversion_attempt {
     char *profile;
     binary_info binary;
+    bool has_branches;
     bool is_running;
     uint64_t remembered_until;
     failure why;
@@ -108,23 +109,28 @@ size_t conversions_visit_failures(conversions *self, void (*visit)(void *closure
     return count;
 }
 
-static attempt *find_attempt(conversions *self, const conversion_key *key)
+/* A binary with probes refuses a timer's samples, which says nothing about its branches. */
+static attempt *find_attempt(conversions *self, const conversion_key *key, bool has_branches)
 {
     for (size_t i = 0; i < self->attempts.count; i++) {
         attempt *at = self->attempts.items[i];
         if (is_about(at, key->profile, key->binary.build_id) &&
-            at->binary.hash == key->binary.hash && (at->is_running || at->remembered_until))
+            at->binary.hash == key->binary.hash &&
+            (at->is_running || (at->remembered_until && at->has_branches == has_branches)))
             return at;
     }
     return NULL;
 }
 
 /* Waits until no other thread converts for the binary. NULL if a failure is remembered. */
-static attempt *begin_attempt(conversions *self, const conversion_key *key, failure *why)
+static attempt *begin_attempt(const order *asked, failure *why)
 {
+    conversions *self = asked->owner;
+    const conversion_key *key = &asked->key;
+    bool has_branches = asked->addresses->traces[PH_TRACES].count;
     lock_attempts(self);
     const attempt *earlier;
-    while ((earlier = find_attempt(self, key)) && earlier->is_running)
+    while ((earlier = find_attempt(self, key, has_branches)) && earlier->is_running)
         uv_cond_wait(&self->ended, &self->lock);
     attempt *own = NULL;
     if (earlier) {
@@ -133,6 +139,7 @@ static attempt *begin_attempt(conversions *self, const conversion_key *key, fail
         own = must_have(malloc(sizeof *own));
         *own = (attempt){.profile = must_have(strdup(key->profile)),
                          .binary = key->binary,
+                         .has_branches = has_branches,
                          .is_running = true,
                          .remembered_until = UINT64_MAX};
         PH_APPEND(&self->attempts, own);
@@ -247,7 +254,7 @@ static bool convert(order *self, converted_samples *out, failure *why)
 static bool convert_in_turn(order *self, converted_samples *out, failure *why)
 {
     pool_give_back_slot();
-    attempt *own = begin_attempt(self->owner, &self->key, why);
+    attempt *own = begin_attempt(self, why);
     if (!own)
         return false;
     bool converted = convert(self, out, why);

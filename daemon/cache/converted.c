@@ -1,6 +1,7 @@
 #include "daemon/cache/converted.h"
 
 #include "common/memory.h"
+#include "daemon/cache/waiting.h"
 #include "daemon/runtime/meter.h"
 
 #include <stdlib.h>
@@ -20,55 +21,105 @@ merged *converted_begin(database *db, const plan *from, unsigned extras, ph_addr
     return self;
 }
 
-static bool add_samples(ph_profile *into, const ph_profile *added, const char *binary, failure *why)
-{
-    if (ph_check_same_kind(into, added, NULL) != PH_OK)
-        return fail(why, FAIL_WRONG_KIND,
-                    "the profile of the binary %s is %s, but the selection's other samples are %s, "
-                    "so they cannot be merged: select one build, and compile all of its binaries "
-                    "with the same profiling options",
-                    binary, ph_kind_description(added->flags), ph_kind_description(into->flags));
-    if (!into->records)
-        into->flags &= ~(unsigned)PH_KIND_FLAGS;
-    return succeeded(why, METERED(ph_profile_merge_without_undo(into, added, &why->error)),
-                     FAIL_INTERNAL);
-}
-
-static bool add_binary(merged *self, conversions *converter, database *db, const char *profile,
-                       const ph_binary_addresses *addresses, failure *why)
-{
-    converted_samples got = {0};
-    converted_binary note = {.build_id = must_have(strdup(addresses->build_id))};
-    bool added = true;
-    if (!conversions_get(converter, db, profile, addresses, &got, &note.why) &&
-        note.why.code == FAIL_BUSY) {
-        *why = note.why;
-        added = false;
-    }
-    if (got.samples && got.samples->records) {
-        note.samples = ph_profile_samples(got.samples);
-        added = add_samples(self->profile, got.samples, addresses->name, why);
-    }
-    note.warnings = got.warnings;
-    PH_APPEND(&self->converted, note);
-    ph_profile_free(got.samples);
-    return added;
-}
+typedef struct {
+    const ph_binary_addresses *addresses;
+    converted_samples got;
+    failure why;
+    bool is_program; /* a selected build is named for it */
+} binary_result;
 
 static bool has_traces(const ph_binary_addresses *binary)
 {
     return binary->traces[PH_TRACES].count || binary->traces[PH_HITS].count;
 }
 
+static bool names_a_build(const plan *from, const char *build_id)
+{
+    for (size_t i = 0; i < from->builds.count; i++) {
+        if (strcmp(from->builds.items[i]->name, build_id) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Probes come before lines, as only a binary that is compiled for profiling has them. */
+static unsigned rank_of(const binary_result *self)
+{
+    bool has_probes = self->got.samples && self->got.samples->flags & PH_PROBES;
+    return 2U * self->is_program + has_probes;
+}
+
+/* The first with samples gives its kind to a selection that has none. */
+static int compare_results(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const binary_result *a = left;
+    const binary_result *b = right;
+    int order = ph_compare(rank_of(b), rank_of(a));
+    return order ? order : strcmp(a->addresses->build_id, b->addresses->build_id);
+}
+
+static bool add_result(merged *self, const plan *from, binary_result *result, failure *why)
+{
+    ph_profile *into = self->profile;
+    const ph_profile *added = result->got.samples;
+    PH_APPEND(&self->converted,
+              (converted_binary){must_have(strdup(result->addresses->build_id)),
+                                 .warnings = result->got.warnings, .why = result->why});
+    result->got.warnings = NULL;
+    converted_binary *note = &self->converted.items[self->converted.count - 1];
+    if (!added || !added->records)
+        return true;
+    if (ph_check_same_kind(into, added, NULL) == PH_OK) {
+        note->samples = ph_profile_samples(added);
+        if (!into->records)
+            into->flags &= ~(unsigned)PH_KIND_FLAGS;
+        return succeeded(why, METERED(ph_profile_merge_without_undo(into, added, &why->error)),
+                         FAIL_INTERNAL);
+    }
+    const char *name = result->addresses->name;
+    const char *own = ph_kind_description(added->flags);
+    const char *others = ph_kind_description(into->flags);
+    if (result->is_program && from->builds.count > 1)
+        return fail(why, FAIL_WRONG_KIND,
+                    "the profile of the binary %s is %s, but the selection's other samples are %s, "
+                    "so they cannot be merged: select one build",
+                    name, own, others);
+    free(note->warnings);
+    note->warnings = ph_sprintf("left out: the samples in %s (build id %s) are %s, and the others "
+                                "are %s; compile all binaries with the same profiling options\n",
+                                name, note->build_id, own, others);
+    return true;
+}
+
 bool converted_finish(merged *self, conversions *converter, database *db, const plan *from,
                       const ph_addresses *addresses, failure *why)
 {
-    /* A small weight may have left a binary nothing. */
-    for (size_t i = 0; i < addresses->count; i++) {
-        if (has_traces(&addresses->items[i]) &&
-            !add_binary(self, converter, db, from->catalog.profile, &addresses->items[i], why))
-            return false;
+    PH_ARRAY(binary_result) results = {0};
+    bool going = true;
+    for (size_t i = 0; going && i < addresses->count; i++) {
+        const ph_binary_addresses *binary = &addresses->items[i];
+        /* A small weight may have left a binary nothing. */
+        if (!has_traces(binary))
+            continue;
+        binary_result next = {binary, .is_program = names_a_build(from, binary->build_id)};
+        going =
+            conversions_get(converter, db, from->catalog.profile, binary, &next.got, &next.why) ||
+            next.why.code != FAIL_BUSY;
+        if (going)
+            PH_APPEND(&results, next);
+        else
+            *why = next.why;
     }
+    PH_SORT(&results, compare_results, NULL);
+    for (size_t i = 0; i < results.count; i++) {
+        going = going && add_result(self, from, &results.items[i], why);
+        ph_profile_free(results.items[i].got.samples);
+        free(results.items[i].got.warnings);
+    }
+    free(results.items);
+    if (!going)
+        return false;
     db_begin_reading(db);
     merged_note_change(self, db, from);
     return db_finish(db, why);
@@ -147,6 +198,31 @@ static void correct_samples(const merged *self, plan *described)
     free(binaries);
 }
 
+static bool has_given_samples(const merged *self, const used_binary *binary)
+{
+    for (size_t i = 0; i < self->converted.count; i++) {
+        if (strcmp(self->converted.items[i].build_id, binary->build_id) == 0)
+            return self->converted.items[i].samples;
+    }
+    return false;
+}
+
+/* What is left out must not make a thin answer look sufficient. */
+static void correct_observations(const merged *self, plan *described)
+{
+    for (size_t i = 0; i < described->windows.count; i++) {
+        const window_info *window = described->windows.items[i].window;
+        uint64_t lost = 0;
+        for (const binary_use *use = window->uses; use != window_uses_end(window); use++)
+            lost = ph_count_add(lost, has_given_samples(self, use->binary) ? 0 : use->samples);
+        uint64_t *sum = &described->by_method.of[window->method].amount.observations;
+        *sum = ph_count_less(*sum, window_observations_of(window, lost));
+    }
+    if (described->sampled)
+        described->sampled =
+            methods_describe(&described->by_method, described->methods, &described->catalog);
+}
+
 /* An export's warnings travel in a header, whose size is limited. */
 static void note_warnings(const merged *self, plan *described)
 {
@@ -175,6 +251,7 @@ void converted_describe(const merged *self, plan *described)
     if (!described->catalog.binaries.count)
         return;
     correct_samples(self, described);
+    correct_observations(self, described);
     note_warnings(self, described);
     if (described->binaries_hash && self->profile->records) {
         described->has_kind = true;

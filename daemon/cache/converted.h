@@ -12,8 +12,8 @@
  * those whose binaries are stored. Clear them whatever comes of the transaction. */
 merged *converted_begin(database *db, const plan *from, unsigned extras, ph_addresses *out);
 
-/* After that transaction, and as conversions_get() requires. A binary whose conversion fails is
- * left out, and noted in the merged selection. After false, that may only be freed. */
+/* After that transaction, and as conversions_get() requires. A binary whose conversion fails, or is
+ * of another kind, is left out and noted in the merged selection. After false, only free that. */
 bool converted_finish(merged *self, conversions *converter, database *db, const plan *from,
                       const ph_addresses *addresses, failure *why);
 

@@ -21,7 +21,8 @@ static ph_build_choice choose(const catalog *known, const ph_selection *selectio
         const window_info *window = &known->windows.items[i];
         uint64_t samples =
             ph_count_less(window->samples, counts_waiting ? 0 : window_waiting_samples(window));
-        if (selection_covers(selection, window) && (counts_waiting || !window_only_waits(window)))
+        if (selection_covers(selection, window) &&
+            (counts_waiting || !window_lacks_its_program(window)))
             must(PH_PUSH(&traffic, (ph_build_traffic){window->build->name, window->first_ms,
                                                       window->fragments, samples, window->method}));
     }

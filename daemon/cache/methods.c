@@ -31,7 +31,13 @@ ph_method_set methods_present(const method_totals *self)
 
 void method_choice_add(method_choice *self, const window_info *window)
 {
-    methods_add(window_only_waits(window) ? &self->waiting : &self->ready, window);
+    if (window_lacks_its_program(window)) {
+        methods_add(&self->waiting, window);
+        return;
+    }
+    window_info ready = *window;
+    ready.amount.observations -= window_observations_of(window, window_waiting_samples(window));
+    methods_add(&self->ready, &ready);
 }
 
 ph_method_set method_choice_make(const method_choice *self)

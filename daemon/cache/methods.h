@@ -17,7 +17,7 @@ ph_method_set methods_present(const method_totals *self);
 /* Start it zeroed. */
 typedef struct {
     method_totals ready;
-    method_totals waiting; /* the windows whose samples all wait for their binaries */
+    method_totals waiting; /* the windows that lack their programs */
 } method_choice;
 
 void method_choice_add(method_choice *self, const window_info *window);

@@ -1,5 +1,6 @@
 #include "daemon/cache/plan.h"
 
+#include "common/memory.h"
 #include "common/values.h"
 #include "daemon/cache/find_build.h"
 #include "daemon/cache/waiting.h"
@@ -197,10 +198,10 @@ static int compare_window_ids(const void *left, const void *right, void *unused)
     return ph_compare((uint64_t)a->window->id, (uint64_t)b->window->id);
 }
 
-bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why)
+/* From the catalog that the plan has. */
+static bool choose_windows(const ph_selection *selection, plan *out, failure *why)
 {
     const catalog *known = &out->catalog;
-    catalog_read(db, selection->profile, &out->catalog);
     if (!known->windows.count)
         return fail(why, FAIL_UNKNOWN_PROFILE, "no profile '%s'", PH_SHOW(selection->profile));
     build_list builds = {0};
@@ -221,21 +222,32 @@ bool plan_windows(database *db, const ph_selection *selection, plan *out, failur
     return true;
 }
 
+bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why)
+{
+    catalog_read(db, selection->profile, &out->catalog);
+    return choose_windows(selection, out, why);
+}
+
+/* Ages must not count from a window that the answer gets nothing from. */
 static void decay(plan *self, uint64_t half_life)
 {
-    size_t count = self->windows.count;
-    ph_window *timeline = must_have(calloc(count, sizeof *timeline));
-    for (size_t i = 0; i < count; i++) {
-        const planned_window *planned = &self->windows.items[i];
+    PH_ARRAY(planned_window *) used = {0};
+    PH_ARRAY(ph_window) timeline = {0};
+    for (size_t i = 0; i < self->windows.count; i++) {
+        planned_window *planned = &self->windows.items[i];
         const window_info *window = planned->window;
-        timeline[i] = (ph_window){window->start * 1000, window->end * 1000, window->fragments,
-                                  window->samples, planned->weight};
+        if (!self->only_waits && window_only_waits(window))
+            continue;
+        PH_APPEND(&used, planned);
+        PH_APPEND(&timeline, (ph_window){window->start * 1000, window->end * 1000,
+                                         window->fragments, window->samples, planned->weight});
     }
     ph_decay found = {0};
-    must(ph_decay_apply(timeline, count, half_life, &found, NULL) != PH_ENOMEM);
-    for (size_t i = 0; i < count; i++)
-        self->windows.items[i].weight = timeline[i].weight;
-    free(timeline);
+    must(ph_decay_apply(timeline.items, timeline.count, half_life, &found, NULL) != PH_ENOMEM);
+    for (size_t i = 0; i < used.count; i++)
+        used.items[i]->weight = timeline.items[i].weight;
+    free(timeline.items);
+    free((void *)used.items);
     uint64_t ahead = found.fragments_ahead;
     if (ahead)
         self->decay_warning = catalog_format(
@@ -295,8 +307,7 @@ static void note_versions(database *db, plan *self)
     }
 }
 
-/* The windows and their seqs tell which binaries are used, so this need only tell their contents.
- */
+/* The windows and their seqs tell which binaries are used, so this only tells their contents. */
 static void note_binaries(plan *self)
 {
     for (size_t i = 0; i < self->windows.count; i++) {
@@ -316,9 +327,9 @@ bool plan_can_answer(const plan *self, failure *why)
                 self->only_waits);
 }
 
-bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
+static bool finish(database *db, const ph_selection *selection, plan *out, failure *why)
 {
-    if (!plan_windows(db, selection, out, why) || !check_damage(db, out, selection, why))
+    if (!check_damage(db, out, selection, why))
         return false;
     note_versions(db, out);
     note_binaries(out);
@@ -326,6 +337,19 @@ bool plan_make(database *db, const ph_selection *selection, plan *out, failure *
     if (out->half_life)
         decay(out, out->half_life);
     return check_kinds(out, why);
+}
+
+bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why)
+{
+    return plan_windows(db, selection, out, why) && finish(db, selection, out, why);
+}
+
+bool plan_for_addresses(database *db, const ph_selection *selection, plan *out, failure *why)
+{
+    catalog_read(db, selection->profile, &out->catalog);
+    for (size_t i = 0; i < out->catalog.binaries.count; i++)
+        out->catalog.binaries.items[i]->is_stored = true;
+    return choose_windows(selection, out, why) && finish(db, selection, out, why);
 }
 
 void plan_clear(plan *self)

@@ -28,8 +28,7 @@ typedef struct plan {
     /* 0 unless some names are hashed and others spelled. Then it changes with any window of the
      * builds, as each may spell a name. */
     uint64_t spellings_seq;
-    uint64_t
-        binaries_hash; /* of those that it has addresses to convert with; 0 if there are none */
+    uint64_t binaries_hash; /* of the stored ones that its addresses need, or 0 */
     const char *only_waits; /* if all its samples wait for binaries: the foremost in words */
     name_list waiting_warnings;
     name_list conversion_warnings; /* which converted_describe() adds */
@@ -43,6 +42,9 @@ typedef struct plan {
 /* Fills an empty plan inside a transaction, whose own failure comes before any that is set here.
  * Clear the plan whatever this returns. */
 bool plan_make(database *db, const ph_selection *selection, plan *out, failure *why);
+
+/* The same for an answer that needs no binaries, and for which no samples wait. */
+bool plan_for_addresses(database *db, const ph_selection *selection, plan *out, failure *why);
 
 /* The same without decay, and whether or not the builds could be merged. */
 bool plan_windows(database *db, const ph_selection *selection, plan *out, failure *why);

@@ -82,3 +82,18 @@ bool window_only_waits(const window_info *window)
     /* Any function gives its window a sort of discriminators. */
     return window->uses && !window->discriminators;
 }
+
+bool window_lacks_its_program(const window_info *window)
+{
+    for (const binary_use *use = window->uses; use != window_uses_end(window); use++) {
+        if (!use->binary->is_stored && strcmp(use->binary->build_id, window->build->name) == 0)
+            return !window->discriminators;
+    }
+    return window_only_waits(window);
+}
+
+uint64_t window_observations_of(const window_info *window, uint64_t samples)
+{
+    ph_weight share = {samples, ph_count_max(ph_count_max(window->samples, samples), 1)};
+    return samples ? ph_count_scale(window->amount.observations, share) : 0;
+}

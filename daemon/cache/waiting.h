@@ -25,4 +25,11 @@ uint64_t window_waiting_samples(const window_info *window);
 /* Whether it has samples that wait, and no others. */
 bool window_only_waits(const window_info *window);
 
+/* The same, or its only other samples are in libraries, while the binary that its build is named
+ * for is missing. */
+bool window_lacks_its_program(const window_info *window);
+
+/* The share of its observations that gave so many of its samples. */
+uint64_t window_observations_of(const window_info *window, uint64_t samples);
+
 #endif

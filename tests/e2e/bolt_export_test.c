@@ -45,6 +45,16 @@ Test(bolt_export, is_about_one_binary)
     daemon_stop(daemon);
 }
 
+Test(bolt_export, waits_for_no_binary)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app?build=v1&method=timer", "f:1:1\n 1: 1\n");
+    daemon_push(daemon, "app?build=v2&method=software", ADDRESSES(APP "T 10 20 30 1000000\n"));
+    expect_text(EXPORT(daemon, "--half-life=1d").out, "T 10 20 30 1000000\n");
+    expect_text(EXPORT(daemon, "--build=all").out, "T 10 20 30 1000000\n");
+    daemon_stop(daemon);
+}
+
 Test(bolt_export, says_what_has_no_branches)
 {
     test_daemon *daemon = daemon_start(NULL);

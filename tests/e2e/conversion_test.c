@@ -263,16 +263,79 @@ Test(conversion, converted_builds_are_carried_like_any_other)
     daemon_stop(daemon);
 }
 
-Test(conversion, a_binary_with_probes_gives_its_kind_which_the_rest_must_share)
+static const char *first_steps(const program *app, unsigned count)
 {
-    const program app = compile("app", ARGS("-fpseudo-probe-for-profiling"));
+    return file_of(app,
+                   format("T 0 %" PRIx64 " %" PRIx64 " %u\n", app->spin[0], app->spin[4], count));
+}
+
+Test(conversion, a_binary_of_the_other_kind_is_left_out)
+{
+    const program probes = compile("probes", ARGS("-fpseudo-probe-for-profiling"));
+    const program lines = compile("lines", NULL);
     test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "push-binary", "app", probes.path);
+    cli_ok(daemon, "push-binary", "app", lines.path);
+    for (const char *const *build = ARGS("1", lines.build_id, probes.build_id); *build; build++) {
+        const char *target = format("app?build=%s&" TRACED, *build);
+        daemon_push(daemon, target, first_steps(&probes, 9));
+        daemon_push(daemon, target, first_steps(&lines, 90));
+        bool has_lines = *build == lines.build_id;
+        json_object *reply = daemon_query(daemon, format("app/hot?build=%s", *build));
+        expect_field(reply, "/selection/kind", has_lines ? "'line'" : "'probe'");
+        expect_contains(field_json(reply, "/warnings"),
+                        format("left out: the samples in app (build id %s)",
+                               (has_lines ? probes : lines).build_id));
+    }
+    expect_contains(raw_text(daemon, "app?build=1"), "!CFGChecksum");
+    expect_error(ask(daemon, "app/hot?build=all"), 400, "wrong_kind", "select one build");
+    daemon_push(daemon, "app?build=1&" TRACED, plain);
+    expect_field(daemon_query(daemon, "app/hot?build=1"), "/selection/kind", "'line'");
+
+    /* The refusal of a timer's samples says nothing about the branches. */
+    daemon_push(daemon, "app?build=2&method=timer",
+                file_of(&probes, format("S %" PRIx64 " 5\n", probes.spin[0])));
+    daemon_push(daemon, "app?build=2&" TRACED, first_steps(&probes, 11));
+    expect_contains(ask(daemon, "app/hot?build=2&method=timer").body.data, "need branch records");
+    expect_contains(raw_text(daemon, "app?build=2&" TRACED), "spin:");
+    daemon_stop(daemon);
+}
+
+Test(conversion, samples_that_wait_make_no_answer_worse)
+{
+    const program absent = {.build_id = "abcd"};
+    const char *plenty = file_of(&absent, "T 20 10 20 900000000\n");
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "mixed?observations=3&" TRACED, plain);
+    daemon_push(daemon, "mixed?" TRACED, plenty);
+    json_object *reply = daemon_query(daemon, "mixed/hot");
+    expect_field(reply, "/selection/thin", "true");
+    daemon_push(daemon, "mixed?method=timer&observations=900000000", "g:7:1\n 1: 7\n");
+    expect_field(daemon_query(daemon, "mixed/hot"), "/functions/0/context", "'g'");
+
+    daemon_push(daemon, "aged?time=2020-01-01&" TRACED, plain);
+    daemon_push(daemon, "aged?time=2020-03-01&" TRACED, plenty);
+    expect_text(raw_text(daemon, "aged?half_life=1d"), plain);
+
+    const program library = compile("library", NULL);
+    cli_ok(daemon, "push-binary", "app", library.path);
+    daemon_push(daemon, "app?build=old&" TRACED, plain);
+    daemon_push(daemon, "app?build=abcd&" TRACED, file_of(&absent, "T 20 10 20 9\n"));
+    push_trace(daemon, "app?build=abcd", &library, 0, 10);
+    expect_text(raw_text(daemon, "app"), plain);
+    daemon_stop(daemon);
+}
+
+Test(conversion, an_outlier_stops_an_export_once_it_has_its_binary)
+{
+    const program app = compile("app", NULL);
+    test_daemon *daemon = daemon_start(NULL);
+    for (unsigned i = 0; i < 20; i++)
+        daemon_push(daemon, "app?" TRACED, plain);
+    push_trace(daemon, "app?workload=huge", &app, 0, 1000000000);
+    expect_contains(raw_text(daemon, "app"), "f:140:20\n");
     cli_ok(daemon, "push-binary", "app", app.path);
-    daemon_push(daemon, "app?" TRACED,
-                file_of(&app, format("T 0 %" PRIx64 " %" PRIx64 " 9\n", app.spin[0], app.spin[4])));
-    expect_field(daemon_query(daemon, "app/hot"), "/selection/kind", "'probe'");
-    daemon_push(daemon, "app?" TRACED, plain);
-    expect_error(ask(daemon, "app/hot"), 400, "wrong_kind", "the profile of the binary app is");
+    expect_error(ask(daemon, "app/export"), 409, "outliers", "profhub retract");
     daemon_stop(daemon);
 }
 
@@ -346,6 +409,8 @@ Test(conversion, a_failure_is_shown_and_remembered_until_something_changes)
     expect_contains(warnings_of(daemon, "app/hot"), "left out: the samples in app");
     expect_error(ask(daemon, "app/export?allow_empty=1"), 500, "internal", "cannot be converted");
     expect_failure(cli(daemon, "snapshot", "create", "app"), "cannot be converted");
+    for (const char *const *route = ARGS("order", "replay", "imports?function=f"); *route; route++)
+        expect_error(ask(daemon, format("app/%s", *route)), 500, "internal", "cannot be converted");
     expect_contains(field_text(daemon_get(daemon, "/healthz").json, "/warnings/0"), "killed");
     expect_contains(daemon_get(daemon, "/metrics").body.data, "\nprofhub_failing_binaries 1\n");
     daemon_await_log(daemon, "cannot be converted");

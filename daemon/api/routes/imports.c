@@ -78,4 +78,4 @@ static void answer(query *q)
     free(defined.items);
 }
 
-const endpoint imports_endpoint = {.answer = answer};
+const endpoint imports_endpoint = {.answer = answer, .needs = WITH_ALL_CONVERSIONS};

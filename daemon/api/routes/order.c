@@ -16,4 +16,4 @@ static void answer(query *q)
         q, ph_link_order_write(q->profile, (ph_order_format)format, &sender.file, query_error(q)));
 }
 
-const endpoint order_endpoint = {LANE_EXPORT, .answer = answer};
+const endpoint order_endpoint = {LANE_EXPORT, .answer = answer, .needs = WITH_ALL_CONVERSIONS};

@@ -17,4 +17,4 @@ static void answer(query *q)
                 ph_replay_write(q->profile, summary.hot_threshold, &sender.file, query_error(q)));
 }
 
-const endpoint replay_endpoint = {LANE_EXPORT, .answer = answer};
+const endpoint replay_endpoint = {LANE_EXPORT, .answer = answer, .needs = WITH_ALL_CONVERSIONS};

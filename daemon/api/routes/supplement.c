@@ -116,5 +116,6 @@ static void answer(query *q)
 
 const endpoint supplement_endpoint = {.handle = read_options,
                                       .answer = answer,
+                                      .needs = WITH_ALL_CONVERSIONS,
                                       .default_top = DEFAULT_ROWS,
                                       .state_size = sizeof(ph_supplement_options)};
