@@ -1,5 +1,6 @@
 #include "proto/binary_content.h"
 
+#include "base/array.h"
 #include "common/must.h"
 
 #include <errno.h>
@@ -9,16 +10,19 @@
 
 static bool read_piece(const ph_binary_content *content, uint64_t number, ph_buffer *out)
 {
+    const int files[] = {content->code, content->debug, content->dwp};
+    const uint64_t sizes[] = {content->code_size, content->debug_size, content->dwp_size};
     uint64_t at = number * PH_PIECE_BYTES;
-    uint64_t end = MIN(at + PH_PIECE_BYTES, content->code_size + content->debug_size);
+    uint64_t end = MIN(at + PH_PIECE_BYTES, ph_content_size(content));
     out->size = 0;
     must(ph_buffer_reserve(out, end - at) && out->data);
     while (at < end) {
         uint8_t *into = out->data + out->size;
-        ssize_t size =
-            at < content->code_size
-                ? pread(content->code, into, MIN(end, content->code_size) - at, (off_t)at)
-                : pread(content->debug, into, end - at, (off_t)(at - content->code_size));
+        size_t i = 0;
+        uint64_t offset = at;
+        for (; i + 1 < PH_LENGTH(files) && offset >= sizes[i]; i++)
+            offset -= sizes[i];
+        ssize_t size = pread(files[i], into, MIN(end - at, sizes[i] - offset), (off_t)offset);
         if (size <= 0) {
             errno = size ? errno : ENODATA;
             return false;
@@ -31,18 +35,19 @@ static bool read_piece(const ph_binary_content *content, uint64_t number, ph_buf
 
 bool ph_content_measure(ph_binary_content *content)
 {
-    struct stat code, debug = {0};
+    struct stat code, debug = {0}, dwp = {0};
     if (fstat(content->code, &code) != 0 ||
-        (content->debug >= 0 && fstat(content->debug, &debug) != 0))
+        (content->debug >= 0 && fstat(content->debug, &debug) != 0) ||
+        (content->dwp >= 0 && fstat(content->dwp, &dwp) != 0))
         return false;
     content->code_size = (uint64_t)code.st_size;
     content->debug_size = (uint64_t)debug.st_size;
+    content->dwp_size = (uint64_t)dwp.st_size;
     struct sha256_ctx hasher;
     sha256_init(&hasher);
     ph_buffer plain = {0};
     bool done = true;
-    for (uint64_t i = 0; done && i < ph_piece_count(content->code_size + content->debug_size);
-         i++) {
+    for (uint64_t i = 0; done && i < ph_piece_count(ph_content_size(content)); i++) {
         done = read_piece(content, i, &plain);
         sha256_update(&hasher, plain.size, plain.data);
     }

@@ -9,10 +9,17 @@
 typedef struct {
     int code;  /* descriptors, which the caller closes */
     int debug; /* or -1 */
+    int dwp;   /* or -1 */
     uint64_t code_size;
     uint64_t debug_size;
+    uint64_t dwp_size;
     ph_sha256_text sha256;
 } ph_binary_content;
+
+static inline uint64_t ph_content_size(const ph_binary_content *content)
+{
+    return content->code_size + content->debug_size + content->dwp_size;
+}
 
 /* Set the descriptors, and this sets the rest. */
 bool ph_content_measure(ph_binary_content *content);

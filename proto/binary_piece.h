@@ -1,9 +1,11 @@
 /* binary_piece.h: how a binary is sent and stored. Its content is the file with the code, followed
- * by any debug file. That is cut into pieces of one size, each a Zstandard frame. */
+ * by any debug file and any DWARF package. That is cut into pieces of one size, each a Zstandard
+ * frame. */
 #ifndef PH_PROTO_BINARY_PIECE_H
 #define PH_PROTO_BINARY_PIECE_H
 
 #include "base/bytes.h"
+#include "base/count.h"
 
 #include <profhub/profile.h>
 
@@ -16,7 +18,13 @@ typedef struct {
     const char *name;   /* of the file with the code */
     uint64_t code_size;
     uint64_t debug_size; /* 0 without a debug file */
+    uint64_t dwp_size;   /* 0 without a DWARF package */
 } ph_binary_description;
+
+static inline uint64_t ph_described_size(const ph_binary_description *binary)
+{
+    return ph_count_add(binary->code_size, ph_count_add(binary->debug_size, binary->dwp_size));
+}
 
 static inline uint64_t ph_piece_count(uint64_t content_size)
 {

@@ -19,6 +19,7 @@ static void put_binary(ph_buffer *out, const ph_binary_change *change)
     ph_put_text(out, change->binary.name);
     ph_put_varint(out, change->binary.code_size);
     ph_put_varint(out, change->binary.debug_size);
+    ph_put_varint(out, change->binary.dwp_size);
     ph_put_varint(out, change->number);
     ph_put_bytes(out, change->piece.at, ph_cursor_left(&change->piece));
 }
@@ -123,9 +124,11 @@ static bool read_description(ph_cursor *in, ph_binary_description *binary)
     binary->name = ph_get_string(in, &length);
     binary->code_size = ph_get_varint(in);
     binary->debug_size = ph_get_varint(in);
+    binary->dwp_size = ph_get_varint(in);
     return binary->build_id && ph_is_build_id(binary->build_id, digits) && binary->sha256 &&
            ph_is_content_hash(binary->sha256) && binary->name && ph_is_binary_name(binary->name) &&
-           binary->code_size && binary->code_size <= most && binary->debug_size <= most;
+           binary->code_size && binary->code_size <= most && binary->debug_size <= most &&
+           binary->dwp_size <= most;
 }
 
 static ph_status read_binary(ph_cursor in, ph_binary_change *change)
@@ -137,7 +140,7 @@ static ph_status read_binary(ph_cursor in, ph_binary_change *change)
     change->time_ms = (int64_t)time_ms;
     change->number = ph_get_varint(&in);
     change->piece = in;
-    uint64_t size = change->binary.code_size + change->binary.debug_size;
+    uint64_t size = ph_described_size(&change->binary);
     if (in.fault || change->number >= ph_piece_count(size))
         return PH_EFORMAT;
     if (!ph_cursor_left(&in))

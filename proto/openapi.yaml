@@ -979,6 +979,8 @@ paths:
            description: The bytes of the executable or shared library}
         - {name: debug_size, in: query, x-client: none, schema: {type: integer, minimum: 0, default: 0},
            description: The bytes of the debug file}
+        - {name: dwp_size, in: query, x-client: none, schema: {type: integer, minimum: 0, default: 0},
+           description: "The bytes of the DWARF package, which comes last in the content"}
         - {name: build, in: query, x-client: none, schema: {type: string},
            description: "The build that the binary belongs to. The binary is refused if that build's samples wait for a file of the same name with another build id, and not for this one"}
       responses:

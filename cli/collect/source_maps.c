@@ -99,7 +99,8 @@ static bool make_map(const char *given, binary_map *out)
 }
 
 /* Some of a build's libraries may well come from other trees. */
-static bool accept_maps(const binary_maps *maps, bool has_others, bool are_optional)
+static bool accept_maps(const binary_maps *maps, ph_maps_mode mode, bool has_others,
+                        bool are_optional)
 {
     for (size_t i = 0; i < maps->count; i++)
         has_others |= !maps->items[i].record.refusal;
@@ -108,7 +109,9 @@ static bool accept_maps(const binary_maps *maps, bool has_others, bool are_optio
         const ph_source_record *record = &maps->items[i].record;
         if (!record->refusal)
             continue;
-        if (are_optional || (record->is_elsewhere && has_others)) {
+        /* Without a build id, the map is all that is stored of a binary. */
+        if (are_optional || (record->is_elsewhere && has_others &&
+                             (mode != PH_MAPS_ALL || *maps->items[i].binary->build_id))) {
             ph_complain("no source map is stored for %s, so its samples cannot be carried to "
                         "changed source: %s",
                         maps->items[i].binary->name, record->refusal);
@@ -177,7 +180,8 @@ ph_exit ph_source_maps_push(const ph_invocation *call, const ph_binaries *binari
         PH_APPEND(&maps, map);
     }
     bool are_optional = mode == PH_MAPS_IF_FOUND || !ph_option_value(call, "source");
-    if (status == PH_EXIT_DONE && !accept_maps(&maps, maps.count < binaries->count, are_optional))
+    if (status == PH_EXIT_DONE &&
+        !accept_maps(&maps, mode, maps.count < binaries->count, are_optional))
         status = PH_EXIT_FAILED;
     for (size_t i = 0; i < maps.count; i++) {
         binary_map *map = &maps.items[i];

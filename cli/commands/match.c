@@ -189,7 +189,7 @@ static bool scan_file(scan_state *s, ph_elf_file *file)
 {
     s->lacks_start_lines = false;
     if (is_linked(file)) {
-        ph_debug_info info = ph_debug_info_read(file->elf);
+        ph_debug_info info = ph_debug_info_read(file->elf, NULL);
         s->lacks_start_lines = info.lacks_start_lines;
         free(info.unit_without_start_lines);
         ph_debug_info_visit_start_lines(file->elf, add_start_line, &s->presence);

@@ -1,7 +1,6 @@
 #include "addresses/addresses.h"
+#include "cli/args/arguments.h"
 #include "cli/collect/source_maps.h"
-#include "cli/files/dwarf_units.h"
-#include "cli/files/elf_file.h"
 #include "cli/output/message.h"
 #include "cli/push/binary.h"
 #include "command_list.h"
@@ -9,32 +8,41 @@
 
 #include <stdlib.h>
 
-/* Why addresses cannot be converted with it, though it can have a source map; or NULL. */
-static const char *obstacle_to_upload(const ph_binary *binary)
+static bool has_build_id(const ph_binary *binary)
 {
-    if (!ph_is_build_id(binary->build_id, strlen(binary->build_id)))
-        return "it has no build id; link it with -Wl,--build-id";
-    ph_elf_file file;
-    bool is_split =
-        ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->name) &&
-        ph_units_are_all_split(file.elf);
-    ph_elf_file_close(&file);
-    return is_split ? "its debug info is in .dwo files; compile it without -gsplit-dwarf" : NULL;
+    return ph_is_build_id(binary->build_id, strlen(binary->build_id));
+}
+
+/* With --source, a binary without a build id is still of use, for its source map. */
+static bool accept_binary(const ph_binary *binary, bool has_source)
+{
+    if (!has_build_id(binary)) {
+        ph_complain("%s is not uploaded, so the daemon cannot convert its addresses: it has no "
+                    "build id; link it with -Wl,--build-id%s",
+                    binary->name,
+                    has_source ? "" : ", or give --source to store only its source map");
+        return has_source;
+    }
+    if (binary->dwp_path || (!binary->has_split_units && binary->missing_units != PH_MOST_UNITS))
+        return true;
+    ph_complain("%s has its debug info in .dwo files; pack them with 'llvm-dwp -e %s -o %s.dwp', "
+                "and push it again",
+                binary->name, binary->debug_path ? binary->debug_path : binary->name, binary->name);
+    return false;
 }
 
 static ph_exit upload_all(const ph_invocation *call, const ph_binaries *binaries, const char *build)
 {
-    ph_exit status = PH_EXIT_DONE;
+    bool accepted = true;
+    for (size_t i = 0; i < binaries->count; i++)
+        accepted &= accept_binary(&binaries->items[i], ph_option_value(call, "source"));
+    ph_exit status = accepted ? PH_EXIT_DONE : PH_EXIT_FAILED;
     for (size_t i = 0; i < binaries->count && status == PH_EXIT_DONE; i++) {
         const ph_binary *binary = &binaries->items[i];
-        const char *obstacle = obstacle_to_upload(binary);
-        if (obstacle)
-            ph_complain("%s is not uploaded, so the daemon cannot convert its addresses: %s",
-                        binary->name, obstacle);
-        else
-            status = ph_binary_push(call, &(ph_binary_upload){binary->name, binary->debug_path,
-                                                              basename(binary->real_path),
-                                                              binary->build_id, build});
+        if (has_build_id(binary))
+            status = ph_binary_push(
+                call, &(ph_binary_upload){binary->name, binary->debug_path, binary->dwp_path,
+                                          basename(binary->real_path), binary->build_id, build});
     }
     return status;
 }
@@ -65,7 +73,10 @@ static const ph_option options[] = {
     {"source", "DIR",
      .help = "The source tree that the binaries were compiled from. By default, where their debug "
              "info says"},
-    {"debug-file", "FILE", .help = "The debug info of a stripped binary", .repeatable = true},
+    {"debug-file", "FILE",
+     .help = "The debug info of a stripped binary, or a DWARF package named *.dwp. By default, the "
+             "package is BINARY.dwp",
+     .repeatable = true},
     {0},
 };
 
@@ -78,7 +89,8 @@ const ph_command ph_push_binary_command = {
     .max_operands = SIZE_MAX,
     .summary = "Store a build's binaries and their source maps",
     .details =
-        "Uploads each binary with its debug file, unless the daemon has it already. The "
+        "Uploads each binary with its debug file and DWARF package, unless the daemon has it "
+        "already. The "
         "daemon needs it to convert the samples of `collect --addresses`. A source map lets "
         "samples follow changed source: it has the file and first line of each function, and "
         "a hash of each source line, but no source text. The first BINARY names the build, "

@@ -1,9 +1,9 @@
 #include "cli/convert/binary.h"
 
 #include "addresses/addresses.h"
+#include "cli/convert/units.h"
 #include "cli/files/debug_file.h"
 #include "cli/files/elf_file.h"
-#include "cli/files/zstd_sections.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 
@@ -110,38 +110,12 @@ static bool load(const named_files *files, const named_file *file, bool needs_de
     return binary->real_path && !is_useless;
 }
 
-/* Without start lines, llvm-profgen drops most functions and misplaces the lines of the others.
- * Probes need no lines. */
-static bool check_debug_info(ph_binary *binary)
-{
-    ph_elf_file file;
-    bool opened =
-        ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->real_path);
-    if (opened)
-        ph_zstd_sections_expand(&file);
-    ph_debug_info info = opened ? ph_debug_info_read(file.elf) : (ph_debug_info){0};
-    ph_elf_file_close(&file);
-    binary->discriminators = info.discriminators;
-    binary->has_units = info.has_units;
-    binary->missing_units = info.missing_units;
-    bool is_useless = info.lacks_start_lines && !binary->has_probes;
-    if (is_useless)
-        ph_complain("%s has line tables without the start lines of its functions, so the compiler "
-                    "could not apply its samples; compile it with %s",
-                    binary->name, info.missing_flag);
-    else if (info.unit_without_start_lines && !binary->has_probes)
-        ph_complain("warning: parts of %s, such as %s, were compiled without %s, and their "
-                    "samples will not apply",
-                    binary->name, info.unit_without_start_lines, info.missing_flag);
-    free(info.unit_without_start_lines);
-    return opened && !is_useless;
-}
-
 static void clear_binary(ph_binary *binary)
 {
     free(binary->name);
     free(binary->real_path);
     free(binary->debug_path);
+    free(binary->dwp_path);
     free(binary->build_id);
     free(binary->segments.items);
 }
@@ -174,8 +148,13 @@ static bool load_all(ph_binaries *binaries, const ph_binary_file *given, size_t 
 {
     *binaries = (ph_binaries){0};
     named_files files = {0};
+    ph_package_names packages = {0};
     bool loaded = true;
     for (size_t i = 0; i < count && loaded; i++) {
+        if (ph_is_package_name(given[i].name)) {
+            PH_APPEND(&packages, given[i].name);
+            continue;
+        }
         named_file file = {.name = given[i].name, .path = given[i].path};
         loaded = read_file(file.path ? file.path : file.name, &file.contents, NULL);
         PH_APPEND(&files, file);
@@ -187,10 +166,12 @@ static bool load_all(ph_binaries *binaries, const ph_binary_file *given, size_t 
             clear_binary(&binary);
             continue;
         }
-        loaded = binary.lacks_debug_info || check_debug_info(&binary);
+        loaded = binary.lacks_debug_info || ph_binary_read_units(&binary, &packages);
         PH_APPEND(binaries, binary);
         loaded = loaded && agree_on_probes(binaries->items, &binary);
     }
+    loaded = loaded && ph_packages_are_used(&packages, binaries);
+    free((void *)packages.items);
     for (size_t i = 0; i < files.count; i++)
         ph_elf_contents_clear(&files.items[i].contents);
     free(files.items);
@@ -198,18 +179,19 @@ static bool load_all(ph_binaries *binaries, const ph_binary_file *given, size_t 
 }
 
 bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *path,
-                          const char *debug_path)
+                          const char *debug_path, const char *dwp_path)
 {
     *binaries = (ph_binaries){0};
     ph_binary binary = {.name = must_have(strdup(name)),
                         .real_path = must_have(strdup(path)),
-                        .debug_path = debug_path ? must_have(strdup(debug_path)) : NULL};
+                        .debug_path = debug_path ? must_have(strdup(debug_path)) : NULL,
+                        .dwp_path = dwp_path ? must_have(strdup(dwp_path)) : NULL};
     ph_elf_contents code = {0}, debug = {0};
     bool loaded =
         read_file(path, &code, &binary) && (!debug_path || read_file(debug_path, &debug, NULL));
     binary.build_id = must_have(strdup(loaded ? code.build_id : ""));
     binary.has_probes = code.has_probes || debug.has_probes;
-    loaded = loaded && check_debug_info(&binary);
+    loaded = loaded && ph_binary_read_units(&binary, NULL);
     PH_APPEND(binaries, binary);
     ph_elf_contents_clear(&code);
     ph_elf_contents_clear(&debug);

@@ -18,11 +18,13 @@ typedef struct {
     char *name;            /* of the file with the code, for messages */
     char *real_path;       /* of the same */
     char *debug_path;      /* of a separate debug file, or NULL */
+    char *dwp_path;        /* of the DWARF package of its split units, or NULL */
     bool lacks_debug_info; /* so its probes and discriminators are not known either */
     char *build_id;        /* in hex; empty if it has none */
     bool has_probes;       /* the same for all of a ph_binaries */
     ph_discriminators discriminators;
-    bool has_units; /* these two as in ph_debug_info */
+    bool has_units; /* these three as in ph_debug_info */
+    bool has_split_units;
     ph_missing_units missing_units;
     PH_ARRAY(ph_code_segment) segments;
 } ph_binary;
@@ -45,15 +47,15 @@ typedef struct {
 bool ph_binaries_load_as_they_are(ph_binaries *binaries, const ph_binary_file *given, size_t count);
 
 /* A stripped file and its debug file make one binary, whether both are named or one is found from
- * the other. Reports a file that cannot be profiled. Either way, the caller ends with
- * ph_binaries_clear(). */
+ * the other. So does a DWARF package, which is named *.dwp, or is BINARY.dwp. Reports a file that
+ * cannot be profiled. Either way, the caller ends with ph_binaries_clear(). */
 bool ph_binaries_load(ph_binaries *binaries, const char *const *names, size_t count);
 void ph_binaries_clear(ph_binaries *binaries);
 
 /* The same for one file with code and debug info, or with that in `debug_path`. No other file is
  * looked for. `name` is for messages. */
 bool ph_binaries_load_one(ph_binaries *binaries, const char *name, const char *path,
-                          const char *debug_path);
+                          const char *debug_path, const char *dwp_path);
 
 /* The binary that a mapped file is, or NULL. Its build id in hex decides; if that is NULL, its
  * path, or else its file name. */

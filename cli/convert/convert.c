@@ -22,6 +22,7 @@ static bool run_profgen(const char *profgen, const ph_binary *binary, const char
     bool needs_image = binary->debug_path || is_from_gcc;
     if (needs_image && !ph_image_write(binary, is_from_gcc))
         return false;
+    char *package = ph_sprintf("--dwp=%s", binary->dwp_path ? binary->dwp_path : "");
     /* Contexts stay whole: what is cold, or worth inlining, shows only once all is merged. */
     const char *argv[] = {profgen,
                           "--binary",
@@ -35,10 +36,13 @@ static bool run_profgen(const char *profgen, const ph_binary *binary, const char
                           "--csspgo-preinliner=0",
                           "--gen-cs-nested-profile=0",
                           "--csprof-merge-cold-context=0",
+                          package,
                           needs_image ? "--debug-binary" : NULL,
                           binary->debug_path ? binary->debug_path : binary->real_path,
                           NULL};
-    if (ph_tool_run(argv))
+    bool has_run = ph_tool_run(argv);
+    free(package);
+    if (has_run)
         return true;
     ph_tool_show_log(basename(profgen));
     int status = ph_tool_last_status();

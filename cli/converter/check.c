@@ -62,18 +62,27 @@ static bool read_contents(const char *path, const char *name, const char *build_
     return strcmp(contents->build_id, build_id) == 0;
 }
 
+static bool is_whole_package(void)
+{
+    ph_elf_file file;
+    bool is_usable = open_quietly(&file, "dwp") && is_whole(&file);
+    ph_elf_file_close(&file);
+    if (!is_usable)
+        ph_complain("the DWARF package is truncated or damaged; push the whole file");
+    return is_usable;
+}
+
 /* llvm-profgen drops the functions of a unit whose .dwo file it cannot read. */
 static bool check_split_units(const ph_binary *binary)
 {
     if (binary->missing_units == PH_MOST_UNITS)
-        ph_complain("%s has its debug info in .dwo or .dwp files, which the daemon does not take; "
-                    "compile it without -gsplit-dwarf, and use objcopy --only-keep-debug for a "
-                    "separate debug file",
+        ph_complain("%s was compiled with -gsplit-dwarf, and its DWARF package is missing; run "
+                    "'llvm-dwp -e BINARY -o BINARY.dwp', and then 'profhub push-binary'",
                     binary->name);
     else if (binary->missing_units == PH_SOME_UNITS)
-        ph_complain(
-            "warning: parts of %s were compiled with -gsplit-dwarf, and their samples are left out",
-            binary->name);
+        ph_complain("warning: parts of %s were compiled with -gsplit-dwarf, and without a DWARF "
+                    "package their samples are left out",
+                    binary->name);
     return binary->missing_units != PH_MOST_UNITS;
 }
 
@@ -82,8 +91,10 @@ bool ph_uploaded_binary_load(ph_binaries *binaries, const char *name, const char
     *binaries = (ph_binaries){0};
     ph_elf_contents code = {0}, debug = {0};
     bool has_debug_file = access("debug", F_OK) == 0;
+    bool has_package = access("dwp", F_OK) == 0;
     bool loaded = read_contents("code", name, build_id, &code) &&
-                  (!has_debug_file || read_contents("debug", "the debug file", build_id, &debug));
+                  (!has_debug_file || read_contents("debug", "the debug file", build_id, &debug)) &&
+                  (!has_package || is_whole_package());
     if (loaded && !code.has_code)
         ph_complain("%s is a debug file, without code; push the program, and give this file as "
                     "--debug-file",
@@ -94,7 +105,8 @@ bool ph_uploaded_binary_load(ph_binaries *binaries, const char *name, const char
             "or with --debug-file",
             name, has_debug_file ? ", nor has the debug file" : "");
     loaded = loaded && code.has_code && (code.has_debug_info || debug.has_debug_info) &&
-             ph_binaries_load_one(binaries, name, "code", debug.has_debug_info ? "debug" : NULL) &&
+             ph_binaries_load_one(binaries, name, "code", debug.has_debug_info ? "debug" : NULL,
+                                  has_package ? "dwp" : NULL) &&
              check_split_units(binaries->items);
     if (loaded && !binaries->items->has_units) {
         ph_complain("the debug info of %s is damaged, or describes no compiled code; compile it "

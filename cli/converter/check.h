@@ -1,4 +1,4 @@
-/* check.h: whether the files `code` and `debug` of the working directory can be converted with. */
+/* check.h: whether the working directory's `code`, `debug` and `dwp` can be converted with. */
 #ifndef PH_CLI_CONVERTER_CHECK_H
 #define PH_CLI_CONVERTER_CHECK_H
 

@@ -36,41 +36,45 @@ static int stop_at_start_line(Dwarf_Die *function, void *unused)
 
 /* Assembly has no use for a profile. Rust's standard library and its dependencies come compiled,
  * and would outweigh a small program. */
-static bool takes_profile(Dwarf_Die *unit)
+static bool takes_profile(ph_unit_reader *r)
 {
-    const char *directory = ph_dwarf_text(unit, DW_AT_comp_dir);
-    return dwarf_srclang(unit) != DW_LANG_Mips_Assembler &&
+    const char *directory = ph_dwarf_text(&r->skeleton, DW_AT_comp_dir);
+    return dwarf_srclang(&r->unit) != DW_LANG_Mips_Assembler &&
            strncmp(directory, "/rustc/", strlen("/rustc/")) != 0 &&
            strncmp(directory, "/rust/deps/", strlen("/rust/deps/")) != 0;
 }
 
-static void find_missing_units(Dwarf *dwarf, ph_debug_info *info)
+/* Of the unit at the reader's position. */
+static bool find_other_half(ph_unit_reader *r, ph_dwarf_package *package)
 {
-    uint64_t found = 0, missing = 0;
-    uint8_t type;
-    Dwarf_Die skeleton, unit;
-    for (Dwarf_CU *at = NULL;
-         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &skeleton, &unit) == 0;) {
-        if (type == DW_UT_skeleton && !unit.addr)
-            missing = ph_count_add(missing, code_size(&skeleton));
-        else if (type == DW_UT_skeleton || type == DW_UT_compile)
-            found = ph_count_add(found, code_size(&skeleton));
-    }
-    info->has_units = found > 0;
-    info->missing_units = missing > found ? PH_MOST_UNITS : missing ? PH_SOME_UNITS : PH_NO_UNITS;
+    uint64_t id;
+    return dwarf_cu_info(r->position, NULL, NULL, NULL, package ? NULL : &r->unit, &id, NULL,
+                         NULL) == 0 &&
+           (package ? ph_package_unit(package, id, &r->unit) : r->unit.addr != NULL);
 }
 
-ph_debug_info ph_debug_info_read(Elf *elf)
+ph_debug_info ph_debug_info_read(Elf *elf, ph_dwarf_package *package)
 {
     ph_debug_info info = {0};
     uint64_t by_encoding[PH_DISCRIMINATORS_HIERARCHICAL + 1] = {0};
-    uint64_t with_lines = 0, without_lines = 0, largest = 0;
+    uint64_t with_lines = 0, without_lines = 0, largest = 0, found = 0, missing = 0;
     ph_unit_reader r = ph_units_open(elf);
-    while (ph_units_next(&r)) {
-        if (!takes_profile(&r.unit))
+    uint8_t type;
+    while (r.dwarf &&
+           dwarf_get_units(r.dwarf, r.position, &r.position, NULL, &type, &r.skeleton, NULL) == 0) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        uint64_t size = code_size(&r.skeleton);
+        r.unit = r.skeleton;
+        if (type == DW_UT_skeleton && !find_other_half(&r, package)) {
+            missing = ph_count_add(missing, size);
+            continue;
+        }
+        found = ph_count_add(found, size);
+        info.has_split_units |= type == DW_UT_skeleton;
+        if (!takes_profile(&r))
             continue;
         const char *producer = ph_dwarf_text(&r.unit, DW_AT_producer);
-        uint64_t size = code_size(&r.skeleton);
         ph_discriminators encoding = discriminators_of(producer);
         by_encoding[encoding] = ph_count_add(by_encoding[encoding], size);
         if (by_encoding[encoding] > by_encoding[info.discriminators])
@@ -88,7 +92,8 @@ ph_debug_info ph_debug_info_read(Elf *elf)
                 strstr(producer, "rustc") ? "-Cdebuginfo=1" : "-fdebug-info-for-profiling";
         }
     }
-    find_missing_units(r.dwarf, &info);
+    info.has_units = found > 0;
+    info.missing_units = missing > found ? PH_MOST_UNITS : missing ? PH_SOME_UNITS : PH_NO_UNITS;
     dwarf_end(r.dwarf);
     info.lacks_start_lines = without_lines > with_lines;
     return info;

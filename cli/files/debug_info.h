@@ -4,6 +4,8 @@
 #ifndef PH_CLI_FILES_DEBUG_INFO_H
 #define PH_CLI_FILES_DEBUG_INFO_H
 
+#include "cli/files/dwarf_package.h"
+
 #include <libelf.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,7 +17,7 @@ typedef enum {
     PH_DISCRIMINATORS_HIERARCHICAL /* GCC 16 and later */
 } ph_discriminators;
 
-/* How much of the code is in units whose .dwo files were not found. */
+/* How much of the code is in units whose other halves were not found. */
 typedef enum { PH_NO_UNITS, PH_SOME_UNITS, PH_MOST_UNITS } ph_missing_units;
 
 /* Where the units of a binary differ, those with most of its code decide. */
@@ -26,9 +28,11 @@ typedef struct {
     const char *missing_flag;       /* for that unit's compiler */
     bool has_units;                 /* that can be read, and have code */
     ph_missing_units missing_units;
+    bool has_split_units; /* whose other halves were found */
 } ph_debug_info;
 
-ph_debug_info ph_debug_info_read(Elf *elf);
+/* Split units are looked for in the package, or if that is NULL, in their .dwo files. */
+ph_debug_info ph_debug_info_read(Elf *elf, ph_dwarf_package *package);
 
 /* Visits the functions that have a start line, by their linkage names. */
 typedef void (*ph_start_line_visitor)(void *closure, const char *function, uint32_t line);

@@ -20,20 +20,6 @@ bool ph_units_next(ph_unit_reader *r)
     return false;
 }
 
-bool ph_units_are_all_split(Elf *elf)
-{
-    ph_unit_reader r = ph_units_open(elf);
-    bool has_split = false, has_whole = false;
-    uint8_t type;
-    while (r.dwarf && !has_whole &&
-           dwarf_get_units(r.dwarf, r.position, &r.position, NULL, &type, NULL, NULL) == 0) {
-        has_split |= type == DW_UT_skeleton;
-        has_whole |= type == DW_UT_compile;
-    }
-    dwarf_end(r.dwarf);
-    return has_split && !has_whole;
-}
-
 const char *ph_dwarf_text(Dwarf_Die *entry, unsigned name)
 {
     Dwarf_Attribute attribute;

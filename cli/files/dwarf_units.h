@@ -15,9 +15,6 @@ typedef struct {
 ph_unit_reader ph_units_open(Elf *elf);
 bool ph_units_next(ph_unit_reader *r);
 
-/* Whether the file has units, and each has its debug info in a .dwo file. */
-bool ph_units_are_all_split(Elf *elf);
-
 /* An attribute of the entry, or of the entry that it completes; "" if there is none. */
 const char *ph_dwarf_text(Dwarf_Die *entry, unsigned name);
 

@@ -52,8 +52,9 @@ static ph_exit send_until_taken(transfer *self, ph_request *request)
 
 static ph_exit fail_to_read(const ph_binary_upload *upload)
 {
-    ph_complain("cannot read %s%s%s: %s", upload->path, upload->debug_path ? " or " : "",
-                upload->debug_path ? upload->debug_path : "", strerror(errno));
+    ph_complain("cannot read %s%s: %s", upload->path,
+                upload->debug_path || upload->dwp_path ? " or its debug info" : "",
+                strerror(errno));
     return PH_EXIT_FAILED;
 }
 
@@ -74,7 +75,7 @@ static ph_exit send_piece(transfer *self, uint64_t number, const ph_buffer *piec
 
 static ph_exit send_pieces(transfer *self)
 {
-    uint64_t count = ph_piece_count(self->content.code_size + self->content.debug_size);
+    uint64_t count = ph_piece_count(ph_content_size(&self->content));
     ph_exit status = PH_EXIT_DONE;
     ph_buffer piece = {0};
     for (uint64_t i = 0; i < count && status == PH_EXIT_DONE; i++)
@@ -95,6 +96,7 @@ static ph_exit send_binary(transfer *self)
         ph_request_add(&request, "build", self->upload->build);
         add_number(&request, "code_size", self->content.code_size);
         add_number(&request, "debug_size", self->content.debug_size);
+        add_number(&request, "dwp_size", self->content.dwp_size);
         status = send_once(self, &request, "missing_piece");
     }
     if (status == PH_EXIT_DONE && !self->reply.size) {
@@ -136,13 +138,16 @@ ph_exit ph_binary_push(const ph_invocation *call, const ph_binary_upload *upload
 {
     const char *operands[] = {call->operands.items[0], upload->build_id};
     transfer self = {*call, upload,
-                     .content = {open(upload->path, O_RDONLY | O_CLOEXEC), .debug = -1}};
+                     .content = {open(upload->path, O_RDONLY | O_CLOEXEC), .debug = -1, .dwp = -1}};
     self.call.operands.items = operands;
     self.call.operands.count = PH_LENGTH(operands);
     ph_binary_content *content = &self.content;
     if (upload->debug_path)
         content->debug = open(upload->debug_path, O_RDONLY | O_CLOEXEC);
-    bool is_open = content->code >= 0 && (!upload->debug_path || content->debug >= 0);
+    if (upload->dwp_path)
+        content->dwp = open(upload->dwp_path, O_RDONLY | O_CLOEXEC);
+    bool is_open = content->code >= 0 && (!upload->debug_path || content->debug >= 0) &&
+                   (!upload->dwp_path || content->dwp >= 0);
     ph_exit status =
         is_open && ph_content_measure(content) ? send_binary(&self) : fail_to_read(upload);
     status = status == PH_EXIT_DONE ? report(&self) : status;
@@ -150,6 +155,8 @@ ph_exit ph_binary_push(const ph_invocation *call, const ph_binary_upload *upload
         close(content->code);
     if (content->debug >= 0)
         close(content->debug);
+    if (content->dwp >= 0)
+        close(content->dwp);
     ph_buffer_clear(&self.reply);
     return status;
 }

@@ -1,4 +1,4 @@
-/* binary.h: uploading a binary with its debug file. */
+/* binary.h: uploading a binary with its debug file and DWARF package. */
 #ifndef PH_CLI_PUSH_BINARY_H
 #define PH_CLI_PUSH_BINARY_H
 
@@ -7,6 +7,7 @@
 typedef struct {
     const char *path;
     const char *debug_path; /* or NULL */
+    const char *dwp_path;   /* or NULL */
     const char *name;       /* as samples know the file */
     const char *build_id;
     const char *build;

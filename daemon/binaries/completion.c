@@ -32,7 +32,7 @@ bool binary_size_is_allowed(const config *settings, uint64_t size, failure *why)
 
 static uint64_t piece_count(const ph_binary_description *binary)
 {
-    return ph_piece_count(binary->code_size + binary->debug_size);
+    return ph_piece_count(ph_described_size(binary));
 }
 
 typedef struct {
@@ -75,7 +75,8 @@ static bool find_pieces(progress *self, failure *why)
     binary_info stored = {0};
     bool is_stored = binaries_find(self->db, upload->profile, binary->build_id, &stored);
     bool is_same = strcmp(stored.sha256, binary->sha256) == 0 &&
-                   stored.code_size == binary->code_size && stored.debug_size == binary->debug_size;
+                   stored.code_size == binary->code_size &&
+                   stored.debug_size == binary->debug_size && stored.dwp_size == binary->dwp_size;
     upload->replaces = is_stored && !is_same;
     upload->is_duplicate =
         is_same && binaries_first_gap(self->db, stored.id) >= piece_count(binary);
@@ -88,6 +89,7 @@ static bool find_pieces(progress *self, failure *why)
     uint64_t gap = binaries_read(self->db, id, &self->row) ? binaries_first_gap(self->db, id) : 0;
     self->row.code_size = binary->code_size;
     self->row.debug_size = binary->debug_size;
+    self->row.dwp_size = binary->dwp_size;
     return gap >= piece_count(binary) ||
            fail(why, FAIL_MISSING_PIECE,
                 "piece %" PRIu64 " of the content with this sha256 has not been uploaded", gap);
@@ -189,8 +191,7 @@ bool binary_complete(writer *store_writer, database *db, completion *upload, fai
                      .db = db,
                      .upload = upload,
                      .change = {.build = upload->build, .binary = upload->binary}};
-    if (!binary_size_is_allowed(
-            self.settings, ph_count_add(upload->binary.code_size, upload->binary.debug_size), why))
+    if (!binary_size_is_allowed(self.settings, ph_described_size(&upload->binary), why))
         return false;
     db_begin_reading(db);
     bool is_whole = suits_build(db, upload, why) && find_pieces(&self, why);

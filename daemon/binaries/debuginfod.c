@@ -96,8 +96,8 @@ static bool accept_file(int result, const char *what, int *fd, failure *why)
 /* A server gives a binary that is not stripped in answer to both questions. */
 static bool measure(ph_binary_content *content)
 {
-    ph_binary_content code = {content->code, .debug = -1};
-    ph_binary_content debug = {content->debug, .debug = -1};
+    ph_binary_content code = {content->code, .debug = -1, .dwp = -1};
+    ph_binary_content debug = {content->debug, .debug = -1, .dwp = -1};
     if (!ph_content_measure(&code) || !ph_content_measure(&debug))
         return false;
     if (strcmp(code.sha256.text, debug.sha256.text) != 0)
@@ -110,7 +110,7 @@ static bool measure(ph_binary_content *content)
 bool download_binary(const config *settings, const char *build_id, const atomic_bool *stopping,
                      ph_binary_content *out, failure *why)
 {
-    *out = (ph_binary_content){.code = -1, .debug = -1};
+    *out = (ph_binary_content){.code = -1, .debug = -1, .dwp = -1};
     debuginfod_client *client = must_have(debuginfod_begin());
     watch limits = {settings, stopping, milliseconds_now() + settings->debuginfod.timeout, why};
     debuginfod_set_user_data(client, &limits);
@@ -125,7 +125,7 @@ bool download_binary(const config *settings, const char *build_id, const atomic_
     return done &&
            (measure(out) || fail(why, FAIL_INTERNAL, "cannot read it: %s", strerror(errno))) &&
            (out->code_size || fail(why, FAIL_BAD_FRAGMENT, "the server gave an empty file")) &&
-           binary_size_is_allowed(settings, out->code_size + out->debug_size, why);
+           binary_size_is_allowed(settings, ph_content_size(out), why);
 }
 
 void download_close(ph_binary_content *content)

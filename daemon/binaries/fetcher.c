@@ -107,7 +107,7 @@ static void commit_piece(write_job *task, transaction *batch)
 static bool store_pieces(fetcher *self, const completion *upload, const ph_binary_content *content,
                          failure *why)
 {
-    uint64_t count = ph_piece_count(content->code_size + content->debug_size);
+    uint64_t count = ph_piece_count(ph_content_size(content));
     ph_buffer piece = {0};
     bool done = true;
     for (uint64_t i = 0; done && i < count; i++) {
@@ -131,7 +131,7 @@ static bool fetch(fetcher *self, const wanted_binary *wanted, failure *why)
         wanted->profile,
         .binary = {wanted->build_id, content.sha256.text,
                    ph_is_binary_name(wanted->name) ? wanted->name : wanted->build_id,
-                   content.code_size, content.debug_size},
+                   content.code_size, content.debug_size, content.dwp_size},
         .goes_to_fleet = settings->fleet.role != ROLE_NONE};
     done = done && store_pieces(self, &upload, &content, why);
     download_close(&content);

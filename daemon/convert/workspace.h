@@ -4,7 +4,7 @@
 
 #include "daemon/config/settings.h"
 
-/* The caller writes the files `code` and, optionally, `debug` into the directory. */
+/* The caller writes the files `code` and, optionally, `debug` and `dwp` into the directory. */
 typedef struct {
     char *directory;
     char *profile; /* on whose behalf: no profile gets all of the converters */

@@ -15,13 +15,17 @@ bool binaries_read(database *db, int64_t id, binary_info *out)
 {
     SCOPED db_rows *row =
         db_query(db,
-                 "SELECT build_id, name, sha256, code_size, debug_size, time_ms, rewrites"
+                 "SELECT build_id, name, sha256, code_size, debug_size, time_ms, rewrites, dwp_size"
                  " FROM checked_binaries WHERE id = ? AND sound",
                  id);
     if (!db_next(row))
         return false;
-    *out = (binary_info){id, .code_size = column_count(row, 3), .debug_size = column_count(row, 4),
-                         .time_ms = column_integer(row, 5), .rewrites = column_count(row, 6)};
+    *out = (binary_info){id,
+                         .code_size = column_count(row, 3),
+                         .debug_size = column_count(row, 4),
+                         .time_ms = column_integer(row, 5),
+                         .rewrites = column_count(row, 6),
+                         .dwp_size = column_count(row, 7)};
     snprintf(out->build_id, sizeof out->build_id, "%s", column_text(row, 0));
     snprintf(out->name, sizeof out->name, "%s", column_text(row, 1));
     snprintf(out->sha256, sizeof out->sha256, "%s", column_text(row, 2));
@@ -77,6 +81,8 @@ bool binaries_read_piece(database *db, const binary_info *binary, uint64_t numbe
     return false;
 }
 
+enum { FILES = 3 };
+
 /* Takes the content from `start` to before `end`. */
 typedef struct {
     const char *name;
@@ -109,10 +115,10 @@ static bool write_share(const unpacked_file *self, uint64_t offset, const ph_buf
            fwrite(plain->data + (start - offset), end - start, 1, self->file) == 1;
 }
 
-static bool write_pieces(database *db, const binary_info *binary, const unpacked_file files[2],
+static bool write_pieces(database *db, const binary_info *binary, const unpacked_file files[FILES],
                          const char *directory, failure *why)
 {
-    uint64_t size = binary->code_size + binary->debug_size;
+    uint64_t size = files[FILES - 1].end;
     ph_buffer piece = {0}, plain = {0};
     struct sha256_ctx hasher;
     sha256_init(&hasher);
@@ -121,11 +127,10 @@ static bool write_pieces(database *db, const binary_info *binary, const unpacked
         done = binaries_read_piece(db, binary, offset / PH_PIECE_BYTES, &piece, why);
         if (done && ph_piece_decompress(bytes_of(&piece), &plain) == PH_ENOMEM)
             done = succeeded(why, ph_fail_memory(&why->error), FAIL_INTERNAL);
-        done =
-            done &&
-            (plain.size == MIN(size - offset, PH_PIECE_BYTES) || fail_as_damaged(binary, why)) &&
-            ((write_share(&files[0], offset, &plain) && write_share(&files[1], offset, &plain)) ||
-             fail_to_write(directory, why));
+        done = done &&
+               (plain.size == MIN(size - offset, PH_PIECE_BYTES) || fail_as_damaged(binary, why));
+        for (size_t i = 0; done && i < FILES; i++)
+            done = write_share(&files[i], offset, &plain) || fail_to_write(directory, why);
         if (done)
             sha256_update(&hasher, plain.size, plain.data);
     }
@@ -137,12 +142,14 @@ static bool write_pieces(database *db, const binary_info *binary, const unpacked
 
 bool binaries_unpack(database *db, const binary_info *binary, const char *directory, failure *why)
 {
-    unpacked_file files[] = {
-        {"code", .end = binary->code_size},
-        {"debug", binary->code_size, .end = binary->code_size + binary->debug_size}};
-    bool done = open_file(&files[0], directory) && open_file(&files[1], directory)
-                    ? write_pieces(db, binary, files, directory, why)
-                    : fail_to_write(directory, why);
+    uint64_t dwp_start = binary->code_size + binary->debug_size;
+    unpacked_file files[FILES] = {{"code", .end = binary->code_size},
+                                  {"debug", binary->code_size, .end = dwp_start},
+                                  {"dwp", dwp_start, .end = dwp_start + binary->dwp_size}};
+    bool done = true;
+    for (size_t i = 0; done && i < FILES; i++)
+        done = open_file(&files[i], directory) || fail_to_write(directory, why);
+    done = done && write_pieces(db, binary, files, directory, why);
     for (size_t i = 0; i < PH_LENGTH(files); i++) {
         if (files[i].file && fclose(files[i].file) != 0 && done)
             done = fail_to_write(directory, why);

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t hash; /* the start of sha256, as a number */
     uint64_t code_size;
     uint64_t debug_size;
+    uint64_t dwp_size;
     int64_t time_ms;   /* of two contents, that with the greater (time_ms, sha256) holds */
     uint64_t rewrites; /* how often a piece has been replaced by another */
 } binary_info;
@@ -35,7 +36,7 @@ bool binaries_find(database *db, const char *profile, const char *build_id, bina
 /* By the id of its row, whatever its state. False if that is missing or damaged. */
 bool binaries_read(database *db, int64_t id, binary_info *out);
 
-/* Writes the file `code`, and `debug` if there is one, a piece at a time. With a NULL directory it
+/* Writes the file `code`, and any `debug` and `dwp`, a piece at a time. With a NULL directory it
  * only checks the content. A damaged piece is FAIL_DAMAGED, with the remedy, and leaves the
  * transaction usable. */
 bool binaries_unpack(database *db, const binary_info *binary, const char *directory, failure *why);

@@ -105,9 +105,9 @@ static void describe(database *db, int64_t id, const ph_binary_change *change, i
 {
     db_run(db,
            "UPDATE binaries SET name = ?1, code_size = ?2, debug_size = ?3, time_ms = ?4,"
-           " touched = ?5 WHERE id = ?6 AND time_ms <= ?4",
+           " touched = ?5, dwp_size = ?7 WHERE id = ?6 AND time_ms <= ?4",
            change->binary.name, change->binary.code_size, change->binary.debug_size,
-           change->time_ms, now, id);
+           change->time_ms, now, id, change->binary.dwp_size);
 }
 
 static bool has_later(database *db, const char *profile, int64_t id, int64_t time_ms,
@@ -176,7 +176,7 @@ static void gather(store *self, const char *profile, const ph_binary_change *cha
     describe(db, id, change, now);
     put_piece(self, id, change, now);
     if (db_number(db, "SELECT count(*) FROM binary_pieces WHERE binary = ?", id) ==
-        ph_piece_count(binary->code_size + binary->debug_size))
+        ph_piece_count(ph_described_size(binary)))
         uploads_accept(self, profile, id, change, now);
 }
 

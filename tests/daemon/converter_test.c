@@ -148,13 +148,54 @@ Test(converter, the_check_refuses_what_is_not_that_whole_binary)
     expect_check(binary, split_debug_file(other), id, "the debug file has the build id");
 }
 
+static const char *package_of(const char *binary)
+{
+    require_tool("llvm-dwp-22");
+    const char *package = format("%s.dwp", binary);
+    run_ok(ARGS("llvm-dwp-22", "-e", binary, "-o", package));
+    return package;
+}
+
+/* Returns the refusal, or "". */
+static const char *check_package(const char *binary, const char *package)
+{
+    const config *settings = converter_settings("converter: {program: absent}");
+    const workspace *files = workspace_with(settings, "app", binary, NULL);
+    run_ok(ARGS("cp", package, format("%s/dwp", files->directory)));
+    failure why = {0};
+    bool passed = converter_check(settings, files, build_id_of(binary), &why);
+    expect_count(why.code, passed ? FAIL_NONE : FAIL_BAD_FRAGMENT);
+    return format("%s", why.error.message);
+}
+
+Test(converter, the_check_takes_only_the_whole_package_of_that_build)
+{
+    const char *extra = temp_text("extra.c", "int NAME(void) { return 1; }\n");
+    const char *binary = sampled_build("app", ARGS("-g", "-gsplit-dwarf", "-DNAME=one", extra));
+    const char *package = package_of(binary);
+    const char *other =
+        sampled_build("other", ARGS("-gdwarf-4", "-gsplit-dwarf", "-DNAME=two", extra));
+    expect_text(check_package(binary, package), "");
+    expect_text(check_package(other, package_of(other)), "");
+    expect_contains(check_package(binary, cut(package, 1)), "the DWARF package is truncated");
+    expect_contains(check_package(binary, binary), "was not made by llvm-dwp");
+    expect_contains(check_package(other, package), "is of another build");
+    /* Only one of its two units differs. */
+    binary = sampled_build("app", ARGS("-g", "-gsplit-dwarf", "-DNAME=three", extra));
+    expect_contains(check_package(binary, package), "is of another build");
+}
+
 Test(converter, the_check_refuses_debug_info_that_cannot_be_used)
 {
     const char *lines =
         sampled_build("lines", ARGS("-fno-debug-info-for-profiling", "-gz=zstd", "-fuse-ld=lld"));
     expect_check(lines, NULL, build_id_of(lines), "compile it with -fdebug-info-for-profiling");
     const char *split = sampled_build("split", ARGS("-g", "-gsplit-dwarf"));
-    expect_check(split, NULL, build_id_of(split), "compile it without -gsplit-dwarf");
+    expect_check(split, NULL, build_id_of(split), "llvm-dwp -e BINARY -o BINARY.dwp");
+    const char *shared = sampled_build("shared", NULL);
+    run_ok(ARGS("objcopy",
+                format("--add-section=.gnu_debugaltlink=%s", temp_text("link", "common")), shared));
+    expect_check(shared, NULL, build_id_of(shared), "from before dwz ran");
     const char *damaged = sampled_build("damaged", NULL);
     run_ok(ARGS("objcopy",
                 format("--update-section=.debug_info=%s", temp_text("text", "not DWARF at all")),

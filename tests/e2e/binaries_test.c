@@ -65,6 +65,20 @@ static void finish(test_daemon *daemon)
     daemon_stop(daemon);
 }
 
+Test(binaries, one_without_a_build_id_fails_unless_its_source_map_is_asked_for)
+{
+    const char *binary = sampled_build("app", NULL);
+    run_ok(ARGS("objcopy", "--remove-section=.note.gnu.build-id", binary));
+    test_daemon *daemon = daemon_start(NULL);
+    const char *const *push = cli_args(daemon, ARGS("push-binary", "app", "--build", "v1", binary));
+    expect_failure(run(push), "link it with -Wl,--build-id");
+    run_result mapped = run_ok(args_join(push, ARGS("--source", temp_dir())));
+    expect_contains(mapped.err, "is not uploaded");
+    expect_contains(mapped.out, "stored the source map");
+    expect_text(stored_binaries(daemon), "");
+    finish(daemon);
+}
+
 Test(binaries, one_is_uploaded_once_and_other_content_replaces_it)
 {
     test_daemon *daemon = daemon_start(NULL);

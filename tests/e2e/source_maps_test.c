@@ -113,7 +113,8 @@ Test(source_maps, paths_lead_into_the_tree_however_it_was_compiled)
         "cd tree/out; " CLANG "../src/app.c",
         "cd tree; top=$PWD; cd out; " CLANG "-ffile-prefix-map=$top=. $top/src/app.c",
         "cp -r tree gone; cd gone; " CLANG "-gdwarf-4 src/app.c",
-        "cd tree/out; " CLANG "-g -gsplit-dwarf -c ../src/app.c; " CLANG "app.o",
+        "cd tree/out; " CLANG "-g -gsplit-dwarf -c ../src/app.c; " CLANG
+        "app.o -o $here/app; llvm-dwp-22 -e $here/app -o $here/app.dwp; " CLANG "app.o",
         "cd tree/out; " GCC "../src/app.c",
         "cd tree/out; " GCC "-flto ../src/app.c",
         "cd tree; top=$PWD; cd out; " GCC "-ffile-prefix-map=$top=. $top/src/app.c"};
@@ -124,8 +125,6 @@ Test(source_maps, paths_lead_into_the_tree_however_it_was_compiled)
         const char *said = pushed(PUSH(daemon, build, "app"));
         if (strstr(commands[i], "gcc") || strstr(commands[i], "dwarf-4"))
             expect_contains(said, "is not verified");
-        else if (strstr(commands[i], "split-dwarf"))
-            expect_contains(said, "app is not uploaded");
         else
             expect_text(said, "");
         expect_same_at(commands[i], blob_of(places_of(daemon, build, samples)), blob_of(places));

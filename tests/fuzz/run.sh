@@ -39,6 +39,8 @@ make_seeds() (
     "${compile[@]}" -o compressed.o -gz -gdwarf64 <<<"$program"
     "${compile[@]}" -o big-endian.o --target=powerpc-linux-gnu -fno-pseudo-probe-for-profiling \
         <<<"$program"
+    "${compile[@]}" -o split.o -gsplit-dwarf <<<"$program"
+    llvm-dwp-22 split.dwo -o package.dwp
     ar rc archive.a plain.o
 )
 

@@ -77,6 +77,34 @@ Test(central_conversion, probes_of_a_pie_with_compressed_debug_info)
     expect_like_profgen(ARGS("-fpseudo-probe-for-profiling", "-fPIE", "-pie", "-gz=zlib"), false);
 }
 
+Test(central_conversion, a_dwarf_package_serves_both_routes)
+{
+    require_tool("llvm-dwp-22");
+    subject s =
+        record_and_convert(ARGS("-g", "-gsplit-dwarf", "-fPIE", "-pie",
+                                temp_text("first.c", "int first(int x) { return x + 1; }\n")));
+    test_daemon *daemon = daemon_start(NULL);
+    collect(daemon, "app", &s, s.recording);
+    const char *package = format("%s.dwp", s.binary), *moved = temp_path("moved.dwp");
+    expect_failure(run(cli_args(daemon, ARGS("push-binary", "app", s.binary))),
+                   format("llvm-dwp -e %s -o %s", s.binary, package));
+    run_ok(ARGS("llvm-dwp-22", "-e", s.binary, "-o", package));
+    run_ok(ARGS("find", temp_dir(), "-name", "*.dwo", "-delete"));
+    cli_ok(daemon, "push-binary", "app", s.binary);
+    expect_reference(daemon, "app", &s);
+
+    const char *script = temp_text("script", s.recording);
+    cli_ok(daemon, "collect", "direct", "--binary", s.binary, "--perf-data", script);
+    expect_reference(daemon, "direct", &s);
+
+    run_ok(ARGS("mv", package, moved));
+    collect(daemon, "three", &s, s.recording);
+    cli_ok(daemon, "push-binary", "three", s.binary, "--debug-file", split_debug_file(s.binary),
+           "--debug-file", moved);
+    expect_reference(daemon, "three", &s);
+    daemon_stop(daemon);
+}
+
 /* Each piece has all the mappings, and some of the samples. */
 static void cut_and_shuffle(const char *recording, unsigned seed, const char *pieces[PIECES])
 {

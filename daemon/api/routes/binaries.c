@@ -93,7 +93,8 @@ static bool read_completion(request *req, completion *out)
                         build,
                         {.name = name,
                          .code_size = request_number(req, "code_size", 0),
-                         .debug_size = request_number(req, "debug_size", 0)},
+                         .debug_size = request_number(req, "debug_size", 0),
+                         .dwp_size = request_number(req, "dwp_size", 0)},
                         req->received_ms,
                         .goes_to_fleet = reach_of(req) != REACH_LOCAL};
     if (build && strcmp(build, "all") == 0)
