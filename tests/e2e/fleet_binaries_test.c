@@ -2,6 +2,7 @@
 #include "proto/binary_piece.h"
 #include "support/binaries.h"
 #include "support/brokers.h"
+#include "support/sampled.h"
 #include "support/store.h"
 
 #include <criterion/criterion.h>
@@ -16,19 +17,22 @@ static void expect_stored(const test_daemon *daemon, const char *binary)
 
 Test(fleet_binaries, addresses_and_their_binary_meet_at_the_aggregator)
 {
+    require_tool("llvm-dwp-22");
     require_tool("llvm-profgen-22");
     brokers *nats = brokers_start(1, "");
     test_daemon *host = forwarder_start(nats, "name: host");
     test_daemon *builder = forwarder_start(nats, "name: builder");
     test_daemon *aggregator = aggregator_start(nats, "name: a");
-    const char *app = binary_build("app", ID);
-    push_addresses(host, "before?build=1", app, ID);
+    const char *app = sampled_build("app", ARGS("-g", "-gsplit-dwarf"));
+    const char *id = build_id_of(app);
+    run_ok(ARGS("llvm-dwp-22", "-e", app, "-o", format("%s.dwp", app)));
+    push_addresses(host, "before?build=1", app, id);
     daemon_await_fragments(aggregator, "before", 1);
     expect_contains(daemon_get(aggregator, "/v1/profiles/before/hot").body.data, "push-binary");
     cli_ok(builder, "push-binary", "before", app);
     cli_ok(builder, "push-binary", "after", app);
     daemon_await_stat(aggregator, "/binaries", 2);
-    push_addresses(host, "after?build=1", app, ID);
+    push_addresses(host, "after?build=1", app, id);
     daemon_await_fragments(aggregator, "after", 1);
     expect_contains(daemon_text(aggregator, "before"), "main:");
     expect_text(daemon_text(aggregator, "after"), daemon_text(aggregator, "before"));
