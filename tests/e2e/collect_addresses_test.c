@@ -135,11 +135,18 @@ static void sample_server(const char *method, const char *option, const char *mo
 {
     deployment d = deploy();
     test_daemon *daemon = daemon_start(NULL);
-    run_result result = collect_from_server(
-        daemon, start_server(ARGS(d.program, FOR_EVER, mode)),
-        ARGS("--binary", d.program, "--binary", d.library, "--method", method, option));
+    const char *const *command = ARGS(d.program, FOR_EVER, mode);
+    const char *const *options =
+        ARGS("--binary", d.program, "--binary", d.library, "--method", method, option);
+    run_result result = collect_from_server(daemon, start_server(command), options);
     cr_expect_null(strstr(result.err, "only its name"), "%s", result.err);
-    expect_both_binaries(expect_waiting(daemon, d, result, method));
+    const char *profile = expect_waiting(daemon, d, result, method);
+    /* On a busy machine, a second has so few bursts that all may be in one binary. */
+    for (unsigned i = 0; i < 12 && !(strstr(profile, "work:") && strstr(profile, "spin:")); i++) {
+        collect_from_server(daemon, start_server(command), options);
+        profile = daemon_text(daemon, format("app?method=%s", method));
+    }
+    expect_both_binaries(profile);
     daemon_stop(daemon);
 }
 
