@@ -1,5 +1,5 @@
 # These see only the library's public headers, which shows that its users can give the same answers.
-set(on_public_headers api/exporter.c api/transform_options.c api/routes/export.c api/routes/graph.c
+set(on_public_headers api/exporter.c api/routes/export.c api/routes/graph.c
   api/routes/head.c api/routes/hot.c api/routes/inline.c api/routes/summary.c)
 add_library(profhubd_answers OBJECT ${on_public_headers})
 target_include_directories(profhubd_answers PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/proto)
@@ -13,7 +13,7 @@ if(NOT PROFHUB_FLEET)
   list(FILTER sources EXCLUDE REGEX "^fleet/")
 endif()
 add_library(profhub_daemon STATIC ${sources} $<TARGET_OBJECTS:profhubd_answers>)
-target_link_libraries(profhub_daemon PUBLIC profhub_proto PkgConfig::DAEMON_DEPS Threads::Threads)
+target_link_libraries(profhub_daemon PUBLIC profhub_answers PkgConfig::DAEMON_DEPS Threads::Threads)
 
 profhub_embed(profhub_daemon store/format_2.sql)
 

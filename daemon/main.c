@@ -1,5 +1,6 @@
 /* main.c: profhubd's arguments, signals, start and end. */
 #include "daemon/api/routes/verify.h"
+#include "daemon/runtime/log.h"
 #include "daemon/service.h"
 #include "proto/verify_report.h"
 

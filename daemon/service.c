@@ -4,6 +4,7 @@
 #include "daemon/binaries/fetcher.h"
 #include "daemon/convert/converter.h"
 #include "daemon/fleet/fleet.h"
+#include "daemon/runtime/log.h"
 #include "daemon/writer/keep_conversion.h"
 
 void service_use_settings(service *self, const config *settings)

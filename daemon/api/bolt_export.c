@@ -14,8 +14,8 @@ void bolt_export_read_options(api_call *call)
 {
     request *req = call->req;
     call->needs = UNMERGED | (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS);
-    for (size_t i = 0; i < req->parameter_count && !req->why.code; i++) {
-        const parameter *given = &req->parameters[i];
+    for (size_t i = 0; i < req->parameters.count && !req->why.code; i++) {
+        const parameter *given = &req->parameters.items[i];
         const ph_parameter *known = ph_route_parameter(req->route, given->name);
         if (strcmp(known->name, "binary") == 0)
             request_accept(req, given->name, given->value,

@@ -1,9 +1,7 @@
 #include "daemon/api/exporter.h"
 
+#include "answers/export_options.h"
 #include "daemon/api/bolt_export.h"
-#include "daemon/api/transform_options.h"
-
-#include <stdlib.h>
 
 /* The library's formats, and then BOLT's. */
 static const char *format_name(size_t format)
@@ -13,39 +11,6 @@ static const char *format_name(size_t format)
     return ph_format_at(format - 1) ? "bolt" : NULL;
 }
 
-static bool read_version(request *req, ph_export_options *out)
-{
-    const ph_format_info *format = ph_format_at(out->format);
-    if (!request_parameter(req, "gcov_version"))
-        return true;
-    if (!format->version_count)
-        return fail(&req->why, FAIL_BAD_PARAMETER, "gcov_version is only for --format gcov");
-    const char **names = (const char **)must_have(calloc(format->version_count + 1, sizeof *names));
-    for (size_t i = 0; i < format->version_count; i++)
-        names[i] = format->versions[i].name;
-    size_t version = 0;
-    bool read = request_choice(req, "gcov_version", names, &version);
-    out->write_options |= format->versions[version].option;
-    free((void *)names);
-    return read;
-}
-
-static unsigned write_options_of(const request *req)
-{
-    static const struct {
-        const char *name;
-        unsigned option;
-    } switches[] = {{"md5", PH_WRITE_MD5},
-                    {"compress", PH_WRITE_COMPRESSED},
-                    {"symbol_list", PH_WRITE_SYMBOL_LIST},
-                    {"split_layout", PH_WRITE_SPLIT},
-                    {"no_vtables", PH_WRITE_NO_VTABLES}};
-    unsigned options = 0;
-    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
-        options |= request_switch(req, switches[i].name) ? switches[i].option : 0;
-    return options;
-}
-
 void exporter_read_options(api_call *call)
 {
     request *req = call->req;
@@ -53,7 +18,7 @@ void exporter_read_options(api_call *call)
     ph_export_options *options = &self->options;
     ph_export_options_init(options, sizeof *options);
     size_t format = options->format;
-    if (!request_choice_by(req, "format", format_name, &format))
+    if (!parameter_choice_by(&req->parameters, "format", format_name, &format, &req->why))
         return;
     self->is_for_bolt = !ph_format_at(format);
     if (self->is_for_bolt) {
@@ -62,19 +27,9 @@ void exporter_read_options(api_call *call)
     }
     if (request_parameter(req, "binary"))
         fail(&req->why, FAIL_BAD_PARAMETER, "binary is only for --format bolt");
-    if (req->why.code || !read_transform_options(req, &self->steps))
+    if (req->why.code ||
+        !read_export_options(&req->parameters, (ph_format)format, options, &self->steps, &req->why))
         return;
-    options->format = (ph_format)format;
-    options->steps = &self->steps;
-    options->write_options = write_options_of(req);
-    options->vtables = request_switch(req, "vtables");
-    options->allow_empty = request_switch(req, "allow_empty");
-    options->raw_counts = request_switch(req, "raw_counts");
-    options->max_size = request_number(req, "max_size", options->max_size);
-    if (options->vtables && options->write_options & PH_WRITE_NO_VTABLES)
-        fail(&req->why, FAIL_BAD_PARAMETER, "vtables cannot go with --no-vtables");
-    else
-        read_version(req, options);
     call->needs = WITH_ALL_CONVERSIONS |
                   (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
                   (options->allow_empty ? EVEN_IF_EMPTY : 0U) |
@@ -139,8 +94,8 @@ bool exporter_record_for_bolt(query *q)
 json_object *exporter_given_options(const request *req)
 {
     json_object *options = new_object();
-    for (size_t i = 0; i < req->parameter_count; i++) {
-        const parameter *given = &req->parameters[i];
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
         /* What `drop` takes too only chooses the windows. */
         if (!ph_route_parameter(&ph_route_drop, given->name))
             must(json_object_object_add(options, given->name,

@@ -117,8 +117,8 @@ static bool read_base(request *req, ph_selection *out)
     const char *profile = request_parameter(req, BASE_PREFIX "profile");
     *out = ph_selection_of(profile ? profile : req->profile);
     bool given = false;
-    for (size_t i = 0; i < req->parameter_count; i++)
-        given |= strncmp(req->parameters[i].name, BASE_PREFIX, strlen(BASE_PREFIX)) == 0;
+    for (size_t i = 0; i < req->parameters.count; i++)
+        given |= strncmp(req->parameters.items[i].name, BASE_PREFIX, strlen(BASE_PREFIX)) == 0;
     if (!given)
         return fail(&req->why, FAIL_BAD_PARAMETER,
                     "the base is missing: give a parameter such as base_build, or POST a file");

@@ -98,8 +98,8 @@ void fail_unknown_profile(request *req, database *db, const char *profile)
 bool read_selection(request *req, const char *prefix, ph_selection *selection)
 {
     size_t length = strlen(prefix);
-    for (size_t i = 0; i < req->parameter_count; i++) {
-        const parameter *given = &req->parameters[i];
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
         if (strncmp(given->name, prefix, length) == 0 &&
             !request_accept(
                 req, given->name, given->value,
@@ -143,8 +143,8 @@ bool plan_unmerged(request *req, database *db, ph_selection *selection, plan *ou
 /* A prefix that meant one build in the preview may mean another by now. */
 bool names_exact_builds(request *req, const catalog *known)
 {
-    for (size_t i = 0; i < req->parameter_count; i++) {
-        const parameter *given = &req->parameters[i];
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
         if (strcmp(given->name, "build") != 0 || strcmp(given->value, "all") == 0)
             continue;
         const build_info *build = find_build(known, given->value, &req->why);

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "daemon/binaries/completion.h"
 #include "daemon/binaries/debuginfod.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/addresses.h"
 #include "daemon/store/binary_uploads.h"
 #include "daemon/store/compress.h"

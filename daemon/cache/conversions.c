@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "daemon/convert/converter.h"
+#include "daemon/runtime/log.h"
 #include "daemon/runtime/meter.h"
 #include "daemon/runtime/queue.h"
 

@@ -4,6 +4,7 @@
 
 #include "daemon/config/fleet.h"
 #include "daemon/config/rights.h"
+#include "daemon/runtime/log.h"
 
 typedef enum { LANDLOCK_REQUIRED, LANDLOCK_OPTIONAL } landlock_choice;
 

@@ -1,5 +1,7 @@
 #include "daemon/config/file.h"
 
+#include "daemon/runtime/log.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <strings.h>

@@ -6,7 +6,8 @@
 #include "common/memory.h"
 #include "daemon/config/setting.h"
 #include "daemon/config/text_list.h"
-#include "daemon/runtime/failure.h"
+#include "daemon/runtime/log.h"
+#include "proto/failure.h"
 
 #include <yaml.h>
 

@@ -3,7 +3,7 @@
 #define PROFHUBD_CONFIG_FLEET_H
 
 #include "daemon/config/text_list.h"
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 typedef enum { ROLE_NONE, ROLE_FORWARD, ROLE_AGGREGATE } fleet_role;
 

@@ -2,6 +2,7 @@
 
 #include "daemon/config/file.h"
 #include "daemon/config/table.h"
+#include "daemon/runtime/log.h"
 #include "daemon/runtime/tcp.h"
 
 #include <assert.h>

@@ -3,7 +3,7 @@
 #define PROFHUBD_CONFIG_SETTINGS_H
 
 #include "daemon/config/fields.h"
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 /* A path stays NULL where the user has no home directory. */
 void config_set_defaults(config *settings);

@@ -6,6 +6,7 @@
 #include "common/paths.h"
 #include "daemon/config/fields.h"
 #include "daemon/config/types.h"
+#include "daemon/runtime/log.h"
 #include "proto/whole_delta.h"
 
 #include <string.h>

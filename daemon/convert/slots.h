@@ -6,7 +6,7 @@
 #ifndef PROFHUBD_CONVERT_SLOTS_H
 #define PROFHUBD_CONVERT_SLOTS_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <sys/queue.h>
 

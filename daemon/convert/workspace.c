@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/memory.h"
+#include "daemon/runtime/log.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "daemon/fleet/consumer.h"
 #include "daemon/fleet/intake.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/inbox.h"
 
 enum { FETCH_MESSAGES = 32, WAIT_MILLISECONDS = 500, CHECK_MILLISECONDS = 1000 };

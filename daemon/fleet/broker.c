@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "common/token.h"
 #include "daemon/fleet/credentials.h"
+#include "daemon/runtime/log.h"
 #include "proto/envelope.h"
 
 #include <microhttpd.h>

@@ -1,5 +1,6 @@
 #include "daemon/fleet/consumer.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/inbox.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "daemon/fleet/credentials.h"
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <errno.h>
 #include <stdio.h>

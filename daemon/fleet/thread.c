@@ -1,6 +1,7 @@
 #include "daemon/fleet/thread.h"
 
 #include "common/random.h"
+#include "daemon/runtime/log.h"
 
 void fleet_report(fleet *self, const failure *problem)
 {

@@ -2,6 +2,7 @@
 #ifndef PROFHUBD_FLEET_THREAD_H
 #define PROFHUBD_FLEET_THREAD_H
 
+#include "daemon/runtime/log.h"
 #include "daemon/writer/awaited_write.h"
 
 typedef struct fleet {

@@ -97,8 +97,8 @@ static const char *hidden_profile(const request *req)
 {
     if (req->profile && !profile_is_among(req->visible_profiles, req->profile))
         return req->profile;
-    for (size_t i = 0; i < req->parameter_count; i++) {
-        const parameter *given = &req->parameters[i];
+    for (size_t i = 0; i < req->parameters.count; i++) {
+        const parameter *given = &req->parameters.items[i];
         if (strstr(given->name, "_profile") &&
             !profile_is_among(req->visible_profiles, given->value))
             return given->value;

@@ -1,5 +1,7 @@
 #include "daemon/http/clients.h"
 
+#include "daemon/runtime/log.h"
+
 #include <netinet/tcp.h>
 #include <stdlib.h>
 

@@ -31,9 +31,7 @@ static void free_if_done(exchange *ex)
     json_object_put(req->known);
     free(req->answer_header);
     free(req->reply);
-    for (size_t i = 0; i < req->parameter_count; i++)
-        free(req->parameters[i].name);
-    free(req->parameters);
+    parameters_clear(&req->parameters);
     free(req->profile);
     free(req->item);
     free(ex);
@@ -163,13 +161,9 @@ static enum MHD_Result add_parameter(void *closure, enum MHD_ValueKind kind, con
     value = value ? value : "";
     if (strlen(name) != name_size || strlen(value) != value_size)
         fail(&req->why, FAIL_BAD_PARAMETER, "the parameter '%s' holds a NUL", PH_SHOW(name));
-    if (!name_size)
-        return MHD_YES;
     /* A copy, as a worker that streams its reply may outlast the connection. */
-    char *text = must_have(malloc(name_size + value_size + 2));
-    char *value_copy = mempcpy(text, name, name_size + 1);
-    memcpy(value_copy, value, value_size + 1);
-    req->parameters[req->parameter_count++] = (parameter){.name = text, .value = value_copy};
+    if (name_size)
+        parameters_add(&req->parameters, name, value);
     return MHD_YES;
 }
 
@@ -179,8 +173,6 @@ static void read_head(request *req, struct MHD_Connection *connection)
     clock_gettime(CLOCK_REALTIME, &now);
     req->received = now.tv_sec;
     req->received_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
-    int count = MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, NULL, NULL);
-    req->parameters = must_have(calloc((size_t)count + 1, sizeof *req->parameters));
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, req);
     req->known_etags = request_header(req, "If-None-Match");
 }

@@ -1,6 +1,6 @@
 #include "daemon/http/held_memory.h"
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <assert.h>
 

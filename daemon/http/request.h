@@ -6,25 +6,17 @@
 #define PROFHUBD_HTTP_REQUEST_H
 
 #include "common/json.h"
-#include "daemon/runtime/failure.h"
-#include "proto/routes.h"
+#include "proto/parameters.h"
 
 /* A client is slow once the daemon has waited this long for it to move this much. */
 enum { SLOW_CLIENT_MS = 2000, SLOW_CLIENT_BYTES = 256 * 1024 };
-
-typedef struct {
-    char *name; /* its allocation also holds the value */
-    const char *value;
-    uint64_t number; /* what the value means, unless it is text */
-} parameter;
 
 typedef struct request {
     const ph_route *route; /* NULL if there is none for the path */
     size_t route_index;
     char *profile; /* these two are what the path has for its placeholders, or NULL */
     char *item;
-    parameter *parameters; /* in the order given */
-    size_t parameter_count;
+    parameter_list parameters;
     uint8_t *body;
     size_t body_size;
     const char *known_etags;             /* If-None-Match, or NULL */
@@ -55,25 +47,17 @@ typedef struct request {
     void *wait_closure;
 } request;
 
-/* The router has checked each parameter against the route's table, so these cannot fail. */
-const char *request_parameter(const request *req, const char *name); /* NULL if absent */
-bool request_switch(const request *req, const char *name);
-uint64_t request_number(const request *req, const char *name, uint64_t if_absent); /* or size */
-int64_t request_time(const request *req, const char *name, int64_t if_absent);
-
-/* The next value of a repeatable parameter, or NULL. Start *position at 0. */
-const char *request_next_value(const request *req, const char *name, size_t *position);
-
-/* Sets *out to the value's place among `words`, which end with NULL, or refuses the request. Leaves
- * *out as it is if the parameter is absent. */
-bool request_choice(request *req, const char *name, const char *const *words, size_t *out);
-
-/* The same, where a function gives each word, and NULL after the last. */
-bool request_choice_by(request *req, const char *name, const char *(*word_at)(size_t), size_t *out);
-
-/* Takes what a parser of common/values.h returned for a value, and refuses the request unless that
- * is NULL. */
-bool request_accept(request *req, const char *name, const char *value, const char *expected);
+/* The functions of parameters.h, for a request. The router has checked its parameters. */
+#define request_parameter(req, name) parameter_value(&(req)->parameters, name)
+#define request_switch(req, name) parameter_switch(&(req)->parameters, name)
+#define request_number(req, name, if_absent) parameter_number(&(req)->parameters, name, if_absent)
+#define request_time(req, name, if_absent)                                                         \
+    ((int64_t)request_number(req, name, (uint64_t)(if_absent)))
+#define request_next_value(req, name, at) parameter_next_value(&(req)->parameters, name, at)
+#define request_choice(req, name, words, out)                                                      \
+    parameter_choice(&(req)->parameters, name, words, out, &(req)->why)
+#define request_accept(req, name, value, expected)                                                 \
+    parameter_accept(&(req)->why, name, value, expected)
 
 /* Checks the name of a profile, build or workload. */
 bool request_label(request *req, const char *what, const char *label);

@@ -1,8 +1,9 @@
 #include "daemon/http/response.h"
 
 #include "daemon/http/clients.h"
-#include "daemon/http/refusal.h"
+#include "daemon/runtime/log.h"
 #include "proto/browser.h"
+#include "proto/refusal.h"
 
 void connection_suspend(exchange *ex)
 {

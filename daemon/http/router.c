@@ -1,9 +1,7 @@
 #include "daemon/http/router.h"
 
 #include "common/memory.h"
-#include "common/values.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,14 +22,6 @@ static char *segment_at(const char *start)
     return start ? must_have(strndup(start, strcspn(start, "/"))) : NULL;
 }
 
-static void refuse_parameter(request *req, const char *name)
-{
-    fail(&req->why, FAIL_BAD_PARAMETER, "unknown parameter '%s'", PH_SHOW(name));
-    req->known = must_have(json_object_new_array());
-    for (const ph_parameter *known = req->route->parameters; known->name; known++)
-        append_text(req->known, known->name);
-}
-
 static void refuse_route(request *req, const http_app *app, const char *path)
 {
     fail(&req->why, FAIL_UNKNOWN_ROUTE, "no route %s%s", PH_SHOW(path),
@@ -41,63 +31,6 @@ static void refuse_route(request *req, const http_app *app, const char *path)
         char *known = ph_sprintf("%s %s", app->routes[i]->method, app->routes[i]->path);
         append_text(req->known, known);
         free(known);
-    }
-}
-
-static void read_number(request *req, const ph_parameter *rule, parameter *given)
-{
-    const char *expected = ph_parse_number(given->value, &given->number);
-    if (!expected && given->number >= rule->min && given->number <= rule->max)
-        return;
-    if (rule->max != UINT64_MAX)
-        fail(&req->why, FAIL_BAD_PARAMETER,
-             "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", rule->name,
-             rule->min, rule->max, PH_SHOW(given->value));
-    else if (request_accept(req, rule->name, given->value, expected))
-        fail(&req->why, FAIL_BAD_PARAMETER, "%s must be at least %" PRIu64, rule->name, rule->min);
-}
-
-static void read_value(request *req, const ph_parameter *rule, parameter *given)
-{
-    const char *expected = NULL;
-    bool is_on = false;
-    int64_t time = 0;
-    switch (rule->type) {
-    case PH_PARAMETER_TEXT:
-        break;
-    case PH_PARAMETER_SWITCH:
-        expected = ph_parse_switch(given->value, &is_on);
-        given->number = is_on;
-        break;
-    case PH_PARAMETER_NUMBER:
-        read_number(req, rule, given);
-        break;
-    case PH_PARAMETER_SIZE:
-        expected = ph_parse_size(given->value, &given->number);
-        break;
-    case PH_PARAMETER_TIME:
-        expected = ph_parse_time(given->value, req->received, &time);
-        given->number = (uint64_t)time;
-        break;
-    }
-    request_accept(req, rule->name, given->value, expected);
-}
-
-static void read_parameters(request *req)
-{
-    for (size_t i = 0; i < req->parameter_count && !req->why.code; i++) {
-        parameter *given = &req->parameters[i];
-        const ph_parameter *rule = ph_route_parameter(req->route, given->name);
-        if (!rule)
-            refuse_parameter(req, given->name);
-        else if (!rule->repeatable && request_parameter(req, given->name) != given->value)
-            fail(&req->why, FAIL_BAD_PARAMETER, "%s is given twice", given->name);
-        else
-            read_value(req, rule, given);
-    }
-    for (const ph_parameter *rule = req->route->parameters; rule->name && !req->why.code; rule++) {
-        if (rule->required && !request_parameter(req, rule->name))
-            fail(&req->why, FAIL_BAD_PARAMETER, "the parameter '%s' is missing", rule->name);
     }
 }
 
@@ -115,7 +48,8 @@ void route_request(exchange *ex, const char *method, const char *path)
             req->profile = segment_at(values[0]);
             req->item = segment_at(values[1]);
             if (!req->profile || request_label(req, "the profile's name", req->profile))
-                read_parameters(req);
+                parameters_check(&req->parameters, req->route, req->received, &req->known,
+                                 &req->why);
             return;
         }
         size_t used = strlen(ex->allowed_methods);

@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "daemon/http/clients.h"
 #include "daemon/http/exchange.h"
+#include "daemon/runtime/log.h"
 #include "daemon/runtime/tcp.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 #include "daemon/http/stream.h"
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <stdlib.h>
 

@@ -8,6 +8,7 @@
 #include "daemon/http/stream.h"
 #include "daemon/metrics/stats.h"
 #include "daemon/runtime/listener.h"
+#include "daemon/runtime/log.h"
 
 #include <microhttpd.h>
 #include <sys/queue.h>

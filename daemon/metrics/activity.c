@@ -1,5 +1,6 @@
 #include "daemon/metrics/activity.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/catalog.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef PROFHUBD_RUNTIME_FILE_LOCK_H
 #define PROFHUBD_RUNTIME_FILE_LOCK_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 /* Creates the file and its folders if need be. Returns a descriptor that holds the lock, or -1. A
  * failure speaks of "the `what` `shown`", as in "the socket /run/profhub.sock". */

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_RUNTIME_LISTENER_H
 #define PROFHUBD_RUNTIME_LISTENER_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 typedef struct {
     const char *path;

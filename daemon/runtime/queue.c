@@ -1,6 +1,6 @@
 #include "daemon/runtime/queue.h"
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <assert.h>
 #include <stdlib.h>

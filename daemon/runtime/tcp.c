@@ -1,6 +1,7 @@
 #include "daemon/runtime/tcp.h"
 
 #include "common/values.h"
+#include "daemon/runtime/log.h"
 
 #include <errno.h>
 #include <gnutls/x509.h>

@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_RUNTIME_TCP_H
 #define PROFHUBD_RUNTIME_TCP_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <sys/socket.h>
 

@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/values.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/deltas.h"
 #include "daemon/store/fragments.h"
 #include "daemon/store/sql.h"

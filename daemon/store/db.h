@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/error.h"
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 enum { BUSY_MILLISECONDS = 5000 };
 

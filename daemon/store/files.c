@@ -1,5 +1,6 @@
 #include "daemon/store/files.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/db.h"
 
 #include <errno.h>

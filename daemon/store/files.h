@@ -5,7 +5,7 @@
 #ifndef PROFHUBD_STORE_FILES_H
 #define PROFHUBD_STORE_FILES_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -1,5 +1,6 @@
 #include "daemon/store/schema.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/files.h"
 #include "daemon/store/sql.h"
 

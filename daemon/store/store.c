@@ -2,6 +2,7 @@
 
 #include "common/values.h"
 #include "daemon/runtime/file_lock.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/backup.h"
 #include "daemon/store/binary_uploads.h"
 #include "daemon/store/conversions.h"

@@ -1,5 +1,6 @@
 #include "daemon/writer/keep_conversion.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/writer/awaited_write.h"
 

@@ -1,6 +1,7 @@
 #include "daemon/writer/upkeep.h"
 
 #include "common/values.h"
+#include "daemon/runtime/log.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/sources.h"
 #include "daemon/store/tombstones.h"

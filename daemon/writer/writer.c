@@ -1,5 +1,6 @@
 #include "daemon/writer/writer.h"
 
+#include "daemon/runtime/log.h"
 #include "daemon/store/upkeep/fold.h"
 
 #include <assert.h>

@@ -1,5 +1,6 @@
 #include "daemon/fixture.h"
 
+#include "daemon/runtime/log.h"
 #include "formats/read.h"
 
 static void close_store(void *self)

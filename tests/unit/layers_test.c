@@ -93,7 +93,7 @@ static const char *includes_against(const char *order, const char *includes)
 
 Test(layers, includes_follow_the_drawn_order)
 {
-    const char *includes = includes_under("lib common proto daemon cli tools");
+    const char *includes = includes_under("lib common proto answers daemon cli tools");
     expect_text(includes_against(drawn_order(), includes), "");
 }
 
@@ -110,7 +110,7 @@ Test(layers, an_include_against_the_order_is_found)
 
 Test(layers, sql_stays_in_the_store_and_json_out_of_it)
 {
-    const char *includes = includes_under("lib common proto daemon cli tools");
+    const char *includes = includes_under("lib common proto answers daemon cli tools");
     for (line_reader reader = {.rest = includes}; line_next(&reader);) {
         const char *line = format("%.*s", (int)reader.length, reader.line);
         bool is_sql = strstr(line, " sqlite3.h") || strstr(line, "/sql.h") ||

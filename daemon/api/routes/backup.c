@@ -2,6 +2,7 @@
 #include "daemon/store/backup.h"
 #include "base/count.h"
 #include "daemon/api/query.h"
+#include "daemon/runtime/log.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/files.h"
 

@@ -1,7 +1,7 @@
 /* inline.c: inline candidates or, with `plan`, the pre-inliner's decisions. */
+#include "answers/transform_options.h"
 #include "daemon/api/calls.h"
 #include "daemon/api/places.h"
-#include "daemon/api/transform_options.h"
 
 #include <stdlib.h>
 
@@ -68,7 +68,8 @@ static void put_decisions(query *q, const char *function, places *known)
 static void read_options(api_call *call)
 {
     ph_transform_options *options = call->state;
-    if (read_transform_options(call->req, options) && !options->preinline)
+    if (read_transform_options(&call->req->parameters, options, &call->req->why) &&
+        !options->preinline)
         call->needs = WITH_ESTIMATED_CALLS | WITH_EARLY_SUMMARY;
 }
 

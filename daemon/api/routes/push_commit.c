@@ -4,12 +4,12 @@
 
 #include "common/values.h"
 #include "daemon/api/fragment_list.h"
-#include "daemon/http/refusal.h"
 #include "daemon/store/addresses.h"
 #include "daemon/store/binaries.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/outbox.h"
 #include "daemon/store/receipts.h"
+#include "proto/refusal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
  */
 #include "daemon/store/snapshots.h"
 #include "daemon/api/exporter.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/writer/writer.h"
 

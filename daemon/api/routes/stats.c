@@ -3,8 +3,8 @@
 #include "daemon/api/metric_table.h"
 #include "daemon/api/problems.h"
 #include "daemon/api/waiting_row.h"
-#include "daemon/http/refusal.h"
 #include "daemon/writer/writer.h"
+#include "proto/refusal.h"
 
 #include <time.h>
 

@@ -1,6 +1,7 @@
 #include "daemon/store/upkeep/fleet_commands.h"
 
 #include "common/memory.h"
+#include "daemon/runtime/log.h"
 #include "daemon/store/binary_uploads.h"
 #include "daemon/store/damage.h"
 #include "daemon/store/outbox.h"

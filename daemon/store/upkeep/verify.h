@@ -2,7 +2,7 @@
 #ifndef PROFHUBD_STORE_UPKEEP_VERIFY_H
 #define PROFHUBD_STORE_UPKEEP_VERIFY_H
 
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 enum { MOST_LISTED_PROBLEMS = 100 };
 

@@ -1,9 +1,9 @@
 /* refusal.h: a failure as HTTP tells it. */
-#ifndef PROFHUBD_HTTP_REFUSAL_H
-#define PROFHUBD_HTTP_REFUSAL_H
+#ifndef PH_PROTO_REFUSAL_H
+#define PH_PROTO_REFUSAL_H
 
 #include "common/json.h"
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 unsigned failure_http_status(failure_code code);
 const char *failure_name(failure_code code);

@@ -1,4 +1,4 @@
-#include "daemon/runtime/failure.h"
+#include "proto/failure.h"
 
 #include "base/error.h"
 #include "common/memory.h"

@@ -1,9 +1,8 @@
 /* failure.h: why a request, or a piece of the daemon's own work, has failed. */
-#ifndef PROFHUBD_RUNTIME_FAILURE_H
-#define PROFHUBD_RUNTIME_FAILURE_H
+#ifndef PH_PROTO_FAILURE_H
+#define PH_PROTO_FAILURE_H
 
 #include "common/must.h"
-#include "daemon/runtime/log.h"
 
 #include <profhub/profile.h>
 

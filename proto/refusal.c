@@ -1,4 +1,4 @@
-#include "daemon/http/refusal.h"
+#include "proto/refusal.h"
 
 #include "base/error.h"
 #include "proto/source.h"

@@ -1,0 +1,14 @@
+/* export_options.h: the parameters that shape an exported file. */
+#ifndef PH_ANSWERS_EXPORT_OPTIONS_H
+#define PH_ANSWERS_EXPORT_OPTIONS_H
+
+#include "proto/parameters.h"
+
+#include <profhub/transform.h>
+
+/* Reads all but `format`, since the daemon has a format more than the library. *out points to
+ * *steps, and both point into `given`. */
+bool read_export_options(const parameter_list *given, ph_format format, ph_export_options *out,
+                         ph_transform_options *steps, failure *why);
+
+#endif
