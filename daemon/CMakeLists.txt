@@ -1,8 +1,8 @@
 # These see only the library's public headers, which shows that its users can give the same answers.
-set(on_public_headers api/exporter.c api/routes/export.c api/routes/graph.c
-  api/routes/head.c api/routes/hot.c api/routes/inline.c api/routes/summary.c)
+set(on_public_headers api/exporter.c api/routes/export.c)
 add_library(profhubd_answers OBJECT ${on_public_headers})
-target_include_directories(profhubd_answers PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/proto)
+target_include_directories(profhubd_answers PRIVATE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/proto ${PROJECT_BINARY_DIR}/answers)
 target_link_libraries(profhubd_answers PRIVATE libprofhub PkgConfig::COMMON_DEPS)
 add_dependencies(profhubd_answers route_table)
 

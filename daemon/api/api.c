@@ -31,9 +31,9 @@ static void begin(void *closure, request *req)
     api *self = closure;
     const endpoint *chosen = endpoints[req->route_index];
     running_call *run = must_have(malloc(sizeof *run));
-    *run = (running_call){
-        .call = {req, &self->daemon, .needs = chosen->needs, .commit = chosen->commit},
-        .endpoint = chosen};
+    *run = (running_call){.call = {req, &self->daemon, chosen->shared, .needs = chosen->needs,
+                                   .commit = chosen->commit},
+                          .endpoint = chosen};
     run->memory = (reservation){self->daemon.memory, .retry = &run->job};
     run->call.state = chosen->state_size ? must_have(calloc(1, chosen->state_size)) : NULL;
     req->context = run;

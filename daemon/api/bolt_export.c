@@ -49,9 +49,10 @@ static char *list_binaries(const ph_addresses *addresses, const ph_binary_addres
 
 static const ph_binary_addresses *choose_binary(query *q, const ph_addresses *addresses)
 {
-    failure *why = &q->req->why;
-    const char *wanted = request_parameter(q->req, "binary");
-    const char *build = q->plan->builds.count == 1 ? q->plan->builds.items[0]->name : NULL;
+    failure *why = q->why;
+    const char *wanted = parameter_value(q->parameters, "binary");
+    const char *build =
+        served(q)->plan->builds.count == 1 ? served(q)->plan->builds.items[0]->name : NULL;
     const ph_binary_addresses *chosen = ph_bolt_choose(addresses, wanted, build);
     char *others = list_binaries(addresses, chosen);
     if (chosen && *others && !wanted) {
@@ -105,9 +106,10 @@ static exported_file *record(query *q, const ph_binary_addresses *binary)
 static void warn_of_fragments_without_branches(query *q)
 {
     uint64_t count = 0;
-    for (size_t i = 0; i < q->plan->windows.count; i++) {
-        const window_info *window = q->plan->windows.items[i].window;
-        if (window->method == PH_METHOD_TIMER || !addresses_in_window(q->call->db, window->id))
+    for (size_t i = 0; i < served(q)->plan->windows.count; i++) {
+        const window_info *window = served(q)->plan->windows.items[i].window;
+        if (window->method == PH_METHOD_TIMER ||
+            !addresses_in_window(served(q)->call->db, window->id))
             count += window->fragments;
     }
     if (!count)
@@ -121,12 +123,12 @@ static void warn_of_fragments_without_branches(query *q)
 
 static void describe_selection(query *q)
 {
-    put_count(q->reply, "seq", catalog_seq(q->call->db));
+    put_count(q->reply, "seq", catalog_seq(served(q)->call->db));
     json_object *selection = put_object(q->reply, "selection");
-    put_plan(selection, q->req->profile, q->plan);
+    put_plan(selection, served(q)->req->profile, served(q)->plan);
     put_count(selection, "left_out_samples", 0);
     put_value(q->reply, "warnings", json_object_get(q->warnings));
-    append_plan_warnings(q->warnings, q->plan);
+    append_plan_warnings(q->warnings, served(q)->plan);
     warn_of_fragments_without_branches(q);
 }
 
@@ -137,17 +139,17 @@ static bool is_from_branches(const void *unused, const char *build_id, ph_trace_
     return kind != PH_HITS;
 }
 
-/* Fills q->plan, which is `covered`. */
+/* Fills served(q)->plan, which is `covered`. */
 static bool load(query *q, const ph_selection *selection, plan *covered, ph_addresses *out)
 {
-    database *db = q->call->db;
-    failure *why = &q->req->why;
+    database *db = served(q)->call->db;
+    failure *why = q->why;
     db_begin_reading(db);
     if (plan_for_addresses(db, selection, covered, why)) {
         describe_selection(q);
         merged_load_addresses(db, covered, (address_filter){.wants = is_from_branches}, out);
     } else if (why->code == FAIL_UNKNOWN_PROFILE) {
-        fail_unknown_profile(q->req, db, selection->profile);
+        fail_unknown_profile(served(q)->req, db, selection->profile);
     }
     return db_finish(db, why) && !why->code;
 }
@@ -158,12 +160,13 @@ exported_file *bolt_export_record(query *q)
     plan covered = {0};
     ph_addresses addresses = {0};
     const ph_binary_addresses *binary = NULL;
-    q->plan = &covered;
-    if (read_call_selection(q->call, &selection) && load(q, &selection, &covered, &addresses) &&
-        outliers_check(q, &selection, &covered) && query_rule_out_outliers(q))
+    served(q)->plan = &covered;
+    if (read_call_selection(served(q)->call, &selection) &&
+        load(q, &selection, &covered, &addresses) && outliers_check(q, &selection, &covered) &&
+        query_rule_out_outliers(q))
         binary = choose_binary(q, &addresses);
     exported_file *file = binary ? record(q, binary) : NULL;
-    q->plan = NULL;
+    served(q)->plan = NULL;
     ph_addresses_clear(&addresses);
     plan_clear(&covered);
     ph_selection_clear(&selection);

@@ -21,7 +21,7 @@ static bool send_piece(void *closure, const void *data, size_t size)
         warn_left_out(q, self->file.hashed, "is known only by its MD5 hash");
         warn_left_out(q, self->file.unwritable, "the file's syntax cannot hold");
         put_count(q->reply, "lines", self->file.lines);
-        describe_file(q->req, TEXT_FILE, q->reply);
+        describe_file(served(q)->req, TEXT_FILE, q->reply);
         self->started = true;
     }
     return query_write(q, data, size);

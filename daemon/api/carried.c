@@ -67,7 +67,7 @@ static bool add_build(carried_selection *self, query *q, const char *build,
 {
     const ph_build_moves *given = ph_build_moves_find(&self->builds, build);
     if (!given)
-        return fail(&q->req->why, FAIL_BAD_PARAMETER,
+        return fail(q->why, FAIL_BAD_PARAMETER,
                     "the body has no line moves for build '%s': give each build's whole name",
                     build);
     ph_line_moves moves;
@@ -119,9 +119,9 @@ static void clear_build(loaded_build *self)
 
 static bool convert_and_add(carried_selection *self, query *q, loaded_build *build)
 {
-    failure *why = &q->req->why;
-    return converted_finish(build->loaded, &q->call->daemon->views->converter, q->call->db,
-                            &build->part, &build->addresses, why) &&
+    failure *why = q->why;
+    return converted_finish(build->loaded, &served(q)->call->daemon->views->converter,
+                            served(q)->call->db, &build->part, &build->addresses, why) &&
            converted_is_whole(build->loaded, why) &&
            add_build(self, q, build->build->name, build->loaded->profile);
 }
@@ -130,7 +130,7 @@ static bool convert_and_add(carried_selection *self, query *q, loaded_build *bui
  * addresses, which can only be converted after it. */
 static void add_each_build(carried_selection *self, query *q)
 {
-    api_call *call = q->call;
+    api_call *call = served(q)->call;
     failure *why = &call->req->why;
     ph_selection selection;
     plan whole = {0};
@@ -160,11 +160,11 @@ static void add_each_build(carried_selection *self, query *q)
 
 const ph_profile *carried_profile(carried_selection *self, query *q)
 {
-    if (q->plan->builds.count == 1)
-        add_build(self, q, q->plan->builds.items[0]->name, q->profile);
-    else if (q->plan->builds.count)
+    if (served(q)->plan->builds.count == 1)
+        add_build(self, q, served(q)->plan->builds.items[0]->name, q->profile);
+    else if (served(q)->plan->builds.count)
         add_each_build(self, q);
-    if (q->req->why.code)
+    if (q->why->code)
         return NULL;
     /* Weighted counts are rounded for each build here, but only once in a plain export. */
     return self->has_changes ? self->sum : q->profile;
@@ -192,14 +192,14 @@ void carried_put_report(const carried_selection *self, query *q)
 
 void warn_if_sources_differ(query *q)
 {
-    if (q->plan->builds.count < 2 || q->profile->flags & PH_PROBES)
+    if (served(q)->plan->builds.count < 2 || q->profile->flags & PH_PROBES)
         return;
-    database *db = q->call->db;
+    database *db = served(q)->call->db;
     const char *previous = NULL;
     char *path = NULL;
     db_begin_reading(db);
-    for (size_t i = 0; i < q->plan->builds.count && !path; i++) {
-        source_owner owner = {q->req->profile, q->plan->builds.items[i]->name};
+    for (size_t i = 0; i < served(q)->plan->builds.count && !path; i++) {
+        source_owner owner = {served(q)->req->profile, served(q)->plan->builds.items[i]->name};
         if (!sources_exist(db, owner))
             continue;
         path = previous ? sources_find_difference(db, owner, previous) : NULL;
@@ -214,7 +214,7 @@ void warn_if_sources_differ(query *q)
         }
         previous = owner.build;
     }
-    db_finish(db, &q->req->why);
+    db_finish(db, q->why);
     free(path);
 }
 

@@ -1,7 +1,8 @@
 /* endpoint.h: the code behind a route of proto/openapi.yaml.
  *
- * Each operationId there needs a `const endpoint ID_endpoint` in routes/. A call passes through
- * these stages, each of which is optional. The first refusal ends it.
+ * Each operationId there needs a `const endpoint ID_endpoint` in routes/, unless answers/routes/
+ * has its code. A call passes through these stages, each of which is optional. The first refusal
+ * ends it.
  *
  *   prepare   on the loop, before the body has come
  *   handle    on a thread of the endpoint's lane
@@ -12,6 +13,7 @@
 #ifndef PROFHUBD_API_ENDPOINT_H
 #define PROFHUBD_API_ENDPOINT_H
 
+#include "answers/answer.h"
 #include "daemon/cache/extras.h"
 #include "daemon/http/request.h"
 #include "route_table.h"
@@ -28,7 +30,6 @@ typedef struct {
     struct memory_account *memory;
 } daemon_parts;
 
-struct query;
 struct transaction;
 struct api_call;
 
@@ -38,7 +39,8 @@ typedef void (*commit_stage)(struct api_call *call, struct transaction *batch);
 typedef struct api_call {
     request *req;
     const daemon_parts *daemon;
-    struct database *db; /* the thread's reader, in the query and export lanes */
+    const route_answer *shared; /* the endpoint's */
+    struct database *db;        /* the thread's reader, in the query and export lanes */
     uint64_t seq;        /* the last commit before the call came, which its answer must include */
     unsigned needs;      /* starts as the endpoint's, and `handle` may change it */
     void *state;         /* the endpoint's own, zeroed at the start */
@@ -59,8 +61,6 @@ enum {
     WITH_ALL_CONVERSIONS = UNMERGED << 1  /* a failed conversion is a refusal, and not a warning */
 };
 
-enum { DEFAULT_ROWS = 20 };
-
 typedef struct {
     lane lane;
     void (*prepare)(api_call *call);
@@ -72,6 +72,7 @@ typedef struct {
     size_t default_top; /* 0 is all rows */
     size_t state_size;
     void (*clear_state)(void *state); /* may be NULL */
+    const route_answer *shared;       /* only in routes/shared.c */
 } endpoint;
 
 #define DECLARE_ENDPOINT(id) extern const endpoint id##_endpoint;

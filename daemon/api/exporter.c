@@ -43,13 +43,13 @@ void exporter_clear(void *state)
 
 ph_export *exporter_prepare(query *q)
 {
-    ph_export_options options = ((exporter *)q->call->state)->options;
+    ph_export_options options = ((exporter *)served(q)->call->state)->options;
     options.thin = query_is_thin(q, &options.sampled);
     ph_export *prepared;
     ph_status status = METERED(ph_export_prepare(q->profile, &options, &prepared, query_error(q)));
     query_check(q, status);
     if (status == PH_ENOTFOUND)
-        q->req->why.code = FAIL_EMPTY_SELECTION;
+        q->why->code = FAIL_EMPTY_SELECTION;
     return prepared;
 }
 
@@ -68,7 +68,7 @@ static void put_kept(json_object *reply, const ph_export *prepared)
 
 bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
 {
-    exporter *self = q->call->state;
+    exporter *self = served(q)->call->state;
     if (!query_rule_out_outliers(q))
         return false;
     file_recorder *recorder = recorder_new(keep);
@@ -85,7 +85,7 @@ bool exporter_record(query *q, ph_export *prepared, uint64_t keep)
 
 bool exporter_record_for_bolt(query *q)
 {
-    exporter *self = q->call->state;
+    exporter *self = served(q)->call->state;
     exported_file_release(self->file);
     self->file = bolt_export_record(q);
     return self->file;

@@ -75,7 +75,8 @@ static void read_sizes(search *self, const window_info *window)
 {
     window_reader rest = {self, is_selected(self, window), window->fragments, window->size,
                           window->largest};
-    fragments_visit_sizes(self->q->call->db, window->id, window->last_seq, add_sizes, &rest);
+    fragments_visit_sizes(served(self->q)->call->db, window->id, window->last_seq, add_sizes,
+                          &rest);
     /* The rows have left a window that was rolled up or rebuilt since the answer was merged. */
     if (rest.largest)
         add_sizes(&rest, 1, rest.largest, false);
@@ -85,7 +86,7 @@ static void read_sizes(search *self, const window_info *window)
 
 static char *remedy_for(const search *self, const fragment_row *row)
 {
-    if (!fragment_is_retractable(self->q->req, self->window, row))
+    if (!fragment_is_retractable(served(self->q)->req, self->window, row))
         return drop_advice(self->profile, self->window);
     char *profile = ph_shell_word(self->profile);
     char *remedy =
@@ -123,7 +124,7 @@ static bool describe_if_largest(void *closure, const fragment_row *row)
 
 static void read_fragments(search *self)
 {
-    database *db = self->q->call->db;
+    database *db = served(self->q)->call->db;
     db_begin_reading(db);
     for (size_t i = 0; i < window_count(self); i++) {
         const window_info *window = window_at(self, i);
@@ -133,14 +134,14 @@ static void read_fragments(search *self)
     self->found = ph_outliers_find(self->sizes.items, self->sizes.count);
     if (self->found.count)
         fragments_visit(db, self->window->id, describe_if_largest, self);
-    db_finish(db, &self->q->req->why);
+    db_finish(db, self->q->why);
     free(self->sizes.items);
 }
 
 /* Returns whether it has found outliers, or failed. */
 static bool report(search self, bool (*is_worth_reading)(const ph_size_totals *))
 {
-    failure *why = &self.q->req->why;
+    failure *why = self.q->why;
     ph_size_totals totals = add_up(&self);
     if (is_worth_reading(&totals))
         read_fragments(&self);
@@ -148,7 +149,7 @@ static bool report(search self, bool (*is_worth_reading)(const ph_size_totals *)
         const char *message = self.message ? self.message
                                            : "the selection had an outlier, which has just been "
                                              "moved or removed: ask again";
-        if (self.q->call->needs & WITHOUT_OUTLIERS && self.found.stop_export)
+        if (served(self.q)->call->needs & WITHOUT_OUTLIERS && self.found.stop_export)
             fail(why, self.message ? FAIL_OUTLIERS : FAIL_BUSY, "%s", message);
         else if (!self.omits_warning)
             query_warn(self.q, message);
@@ -169,13 +170,14 @@ bool outliers_check(query *q, const ph_selection *selection, const plan *covered
         own.among_builds = &same_methods;
         report(own, ph_outliers_are_likely);
     }
-    return !q->req->why.code;
+    return !q->why->code;
 }
 
 bool query_rule_out_outliers(query *q)
 {
-    if (q->call->needs & WITHOUT_OUTLIERS)
-        report((search){q, q->req->profile, .covered = q->plan, .omits_warning = true},
-               ph_outliers_are_possible);
-    return !q->req->why.code;
+    if (served(q)->call->needs & WITHOUT_OUTLIERS)
+        report(
+            (search){q, served(q)->req->profile, .covered = served(q)->plan, .omits_warning = true},
+            ph_outliers_are_possible);
+    return !q->why->code;
 }

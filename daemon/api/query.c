@@ -1,12 +1,12 @@
 #include "daemon/api/query.h"
 
+#include "daemon/api/host.h"
 #include "daemon/api/outliers.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
 #include "daemon/cache/views.h"
 #include "daemon/writer/writer.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -14,6 +14,7 @@
 
 typedef struct {
     query q;
+    served_query served;
     lease own;
     lease base;
     view *occupied;
@@ -25,7 +26,7 @@ static bool read_functions(const query *q, partial_order *out)
 {
     *out = (partial_order){.mode = q->lookup.mode};
     size_t position = 0;
-    for (const char *name; (name = request_next_value(q->req, "function", &position));) {
+    for (const char *name; (name = parameter_next_value(q->parameters, "function", &position));) {
         if (out->count == MAX_PARTIAL_FUNCTIONS)
             return false;
         out->functions[out->count++] = name;
@@ -35,7 +36,7 @@ static bool read_functions(const query *q, partial_order *out)
 
 static bool take_lease(open_query *self, const ph_selection *selection, unsigned extras, lease *out)
 {
-    api_call *call = self->q.call;
+    api_call *call = self->served.call;
     failure *why = &call->req->why;
     lease taken;
     /* Later commits, up to the call's, were to other profiles. */
@@ -70,9 +71,9 @@ static void describe(query *q, const char *key, const char *profile, const lease
 
 static bool lease_own(open_query *self, unsigned needs)
 {
-    request *req = self->q.req;
+    request *req = self->served.req;
     ph_selection selection;
-    bool leased = read_call_selection(self->q.call, &selection) &&
+    bool leased = read_call_selection(self->served.call, &selection) &&
                   take_lease(self, &selection, needs & ALL_EXTRAS, &self->own);
     ph_selection_clear(&selection);
 
@@ -91,24 +92,23 @@ static bool open_own(open_query *self, unsigned needs)
 {
     query *q = &self->q;
     if (!lease_own(self, needs) ||
-        (needs & WITH_ALL_CONVERSIONS && !converted_is_whole(self->own.merged, &q->req->why)))
+        (needs & WITH_ALL_CONVERSIONS && !converted_is_whole(self->own.merged, q->why)))
         return false;
-    q->merged = self->own.merged;
-    q->req->held = q->merged;
-    q->req->held_bytes = merged_bytes(q->merged);
-    q->plan = self->own.plan;
-    q->seq = self->own.seq;
-    q->profile = q->merged->profile;
+    served(q)->merged = self->own.merged;
+    served(q)->req->held = served(q)->merged;
+    served(q)->req->held_bytes = merged_bytes(served(q)->merged);
+    served(q)->plan = self->own.plan;
+    served(q)->seq = self->own.seq;
+    q->profile = served(q)->merged->profile;
+    q->names = served(q)->merged->names;
     if (needs & WITH_ESTIMATED_CALLS) {
         self->with_calls = *q->profile;
-        self->with_calls.estimated_calls = q->merged->estimated_calls;
+        self->with_calls.estimated_calls = served(q)->merged->estimated_calls;
         q->profile = &self->with_calls;
     }
-    put_count(q->reply, "seq", q->seq);
-    describe(q, "selection", q->req->profile, &self->own);
-    put_value(q->reply, "warnings", json_object_get(q->warnings));
-    if (ph_profile_saturated(q->profile))
-        query_warn(q, "some counts saturate at 18446744073709551615");
+    put_count(q->reply, "seq", served(q)->seq);
+    describe(q, "selection", served(q)->req->profile, &self->own);
+    query_put_warnings(q);
     return true;
 }
 
@@ -130,14 +130,14 @@ static bool open_base(open_query *self, const ph_selection *selection)
 {
     query *q = &self->q;
     if (!take_lease(self, selection, 0, &self->base)) {
-        const ph_error cause = q->req->why.error;
-        if (q->req->why.code)
-            ph_error_set(&q->req->why.error, "the base: %s", cause.message);
+        const ph_error cause = q->why->error;
+        if (q->why->code)
+            ph_error_set(&q->why->error, "the base: %s", cause.message);
         return false;
     }
-    q->base = self->base.merged;
+    served(q)->base = self->base.merged;
     describe(q, "base_selection", selection->profile, &self->base);
-    if (self->base.seq < q->seq)
+    if (self->base.seq < served(q)->seq)
         json_object_set_uint64(json_object_object_get(q->reply, "seq"), self->base.seq);
     return true;
 }
@@ -149,14 +149,15 @@ static bool open_selections(open_query *self, unsigned needs)
     if (!(needs & WITH_BASE))
         return open_own(self, needs);
     ph_selection base;
-    bool opened = read_base(self->q.req, &base) && open_own(self, needs) && open_base(self, &base);
+    bool opened =
+        read_base(self->served.req, &base) && open_own(self, needs) && open_base(self, &base);
     ph_selection_clear(&base);
     return opened;
 }
 
 static void close_selections(open_query *self)
 {
-    view_cache *views = self->q.call->daemon->views;
+    view_cache *views = self->served.call->daemon->views;
     if (self->base.view)
         view_release(views, &self->base);
     if (self->own.view)
@@ -165,129 +166,50 @@ static void close_selections(open_query *self)
         merged_free(self->own.merged);
 }
 
-static bool read_lookup_options(request *req, ph_lookup_options *out)
-{
-    static const char *const modes[] = {[PH_LOOKUP_EXACT] = "exact",
-                                        [PH_LOOKUP_SUGGEST] = "suggest",
-                                        [PH_LOOKUP_COMPLETE] = "complete",
-                                        NULL};
-    size_t mode = PH_LOOKUP_EXACT;
-    bool read = request_choice(req, "lookup", modes, &mode);
-    *out = (ph_lookup_options){sizeof *out, (ph_lookup_mode)mode,
-                               request_switch(req, "demangle") ? PH_LOOKUP_DEMANGLE_NEAREST : 0U};
-    return read;
-}
-
 view *query_run(api_call *call, const endpoint *answering)
 {
     request *req = call->req;
-    open_query self = {.q = {call, req, .reply = new_object(),
-                             .warnings = must_have(json_object_new_array()),
-                             .top = request_number(req, "top", answering->default_top)}};
+    open_query self = {
+        .q = {&daemon_host, &self.served, &req->parameters, &req->why, &req->nearest},
+        .served = {call, req, .rows = &(row_writer){.req = req}}};
     query *q = &self.q;
-    q->rows = &(row_writer){.req = req};
-    if (read_lookup_options(req, &q->lookup) && open_selections(&self, call->needs)) {
+    size_t default_top = call->shared ? call->shared->default_top : answering->default_top;
+    if (query_begin(q, default_top) && open_selections(&self, call->needs)) {
         uv_thread_t thread;
         bool summarising =
-            call->needs & WITH_EARLY_SUMMARY && merged_start_summary(q->merged, &thread);
+            call->needs & WITH_EARLY_SUMMARY && merged_start_summary(served(q)->merged, &thread);
         answering->answer(q);
         if (summarising)
             uv_thread_join(&thread);
     }
     close_selections(&self);
     if (!self.occupied)
-        rows_finish(q->rows, q->reply);
-    json_object_put(q->reply);
-    json_object_put(q->warnings);
+        rows_finish(served(q)->rows, q->reply);
+    query_end(q);
     return self.occupied;
-}
-
-bool query_conclude_allocation(query *q, ph_status status)
-{
-    return status == PH_OK || fail(&q->req->why, FAIL_BUSY, "out of memory");
-}
-
-json_object *append_row(query *q, json_object *array)
-{
-    return rows_append(q->rows, q->reply, array);
 }
 
 bool query_write(void *q, const void *data, size_t size)
 {
     meter_settle();
-    return request_write(((query *)q)->req, data, size);
-}
-
-void query_warn(void *q, const char *warning)
-{
-    assert(!((query *)q)->rows->array);
-    append_text(((query *)q)->warnings, warning);
-}
-
-bool query_summary(query *q, ph_summary *out)
-{
-    if (!merged_summary(q->merged, out, &q->req->why))
-        return false;
-    if (out->wrapped)
-        query_warn(q, "the total count is over 64 bits and wraps, as it does in LLVM, "
-                      "so the thresholds mean little");
-    out->hot_threshold = request_number(q->req, "hot_threshold", out->hot_threshold);
-    out->cold_threshold = request_number(q->req, "cold_threshold", out->cold_threshold);
-    return true;
-}
-
-static char *look_up(query *q, const char *given, bool *is_context)
-{
-    /* A search reads every name, so a batch full of misses gets near names only for a few. */
-    enum { MAX_NEAREST_SEARCHES = 3 };
-    ph_lookup found;
-    query_check(q, ph_lookup_subject(q->profile, q->merged->names, given, &q->lookup, &found,
-                                     query_error(q)));
-    for (size_t i = 0; i < found.warnings.count; i++)
-        query_warn(q, found.warnings.items[i]);
-    if (found.searched || found.nearest.count)
-        q->req->nearest = must_have(json_object_new_array());
-    for (size_t i = 0; i < found.nearest.count; i++)
-        append_text(q->req->nearest, found.nearest.items[i]);
-    if (found.searched && ++q->nearest_searches == MAX_NEAREST_SEARCHES)
-        q->lookup.flags |= PH_LOOKUP_NO_SEARCH;
-    char *subject = found.subject ? must_have(strdup(found.subject)) : NULL;
-    *is_context = found.is_context;
-    ph_lookup_free(&found);
-    return subject;
-}
-
-char *query_lookup(query *q, const char *given)
-{
-    return look_up(q, given, &(bool){false});
-}
-
-char *query_lookup_function(query *q, const char *parameter_name, const char *given)
-{
-    bool is_context;
-    char *subject = look_up(q, given, &is_context);
-    if (!subject || !is_context)
-        return subject;
-    request_accept(q->req, parameter_name, given, "a function here, without a context");
-    free(subject);
-    return NULL;
+    return request_write(served(q)->req, data, size);
 }
 
 bool query_is_thin(const query *q, const char **sampled)
 {
-    const plan *covered = q->plan;
+    const plan *covered = served(q)->plan;
     *sampled = covered->sampled;
     return methods_are_thin(&covered->by_method, covered->methods);
 }
 
 export_cache *query_exports(const query *q)
 {
-    return &q->merged->exports;
+    return &served(q)->merged->exports;
 }
 
 uint64_t query_export_budget(const query *q)
 {
-    return q->call->daemon->views->budget / 8;
+    return served(q)->call->daemon->views->budget / 8;
 }
 
 /* The answer travels in a header, whose size is limited. */

@@ -1,21 +1,10 @@
 #include "daemon/api/selection.h"
 
+#include "answers/names.h"
 #include "common/values.h"
 #include "daemon/cache/find_build.h"
 
 #include <stdlib.h>
-
-void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
-{
-    put_text(object, "kind", has_kind ? ph_kind_name(flags) : NULL);
-    json_object *names = put_array(object, "flags");
-    if (flags & PH_FS_DISCRIMINATORS)
-        append_text(names, "fs_discriminators");
-    if (flags & PH_PARTIAL)
-        append_text(names, "partial");
-    if (flags & PH_PREINLINED)
-        append_text(names, "preinlined");
-}
 
 void put_amount(json_object *out, ph_method method, ph_amount amount)
 {

@@ -32,9 +32,6 @@ void append_plan_warnings(json_object *warnings, const plan *self);
 /* Adds "default_build", "pinned" and "warnings", for the whole profile. */
 void put_default_build(json_object *reply, catalog *known);
 
-/* A profile's "kind", null unless `has_kind`, and its other "flags". */
-void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags);
-
 /* Adds "observations" and "estimated". */
 void put_amount(json_object *out, ph_method method, ph_amount amount);
 

@@ -12,7 +12,7 @@ typedef struct {
 
 static ph_export *prepare(query *q)
 {
-    export_state *self = q->call->state;
+    export_state *self = served(q)->call->state;
     if (!self->carried)
         return exporter_prepare(q);
     query moved = *q;
@@ -20,9 +20,9 @@ static ph_export *prepare(query *q)
     if (!moved.profile)
         return NULL;
     ph_export *prepared = exporter_prepare(&moved);
-    if (q->req->why.code == FAIL_EMPTY_SELECTION && ph_profile_samples(q->profile) &&
+    if (q->why->code == FAIL_EMPTY_SELECTION && ph_profile_samples(q->profile) &&
         !ph_profile_samples(moved.profile))
-        fail(&q->req->why, FAIL_EMPTY_SELECTION,
+        fail(q->why, FAIL_EMPTY_SELECTION,
              "none of the sampled lines is in that source tree: is --source the right folder?");
     return prepared;
 }
@@ -30,7 +30,7 @@ static ph_export *prepare(query *q)
 /* Other selections may share the file, so the answer that is kept with it describes none. */
 static void record_and_keep(query *q, ph_export *prepared, const char *options)
 {
-    export_state *self = q->call->state;
+    export_state *self = served(q)->call->state;
     query alone = *q;
     alone.reply = new_object();
     alone.warnings = put_array(alone.reply, "warnings");
@@ -41,7 +41,7 @@ static void record_and_keep(query *q, ph_export *prepared, const char *options)
         file->options = must_have(strdup(options));
         file->answer = must_have(strdup(json_text(alone.reply)));
         /* Several carried builds may be newer than the merged selection that has the cache. */
-        if (q->call->build_count <= 1)
+        if (served(q)->call->build_count <= 1)
             export_cache_add(query_exports(q), file);
     }
     json_object_put(alone.reply);
@@ -65,7 +65,7 @@ static void add_kept_answer(query *q, const exported_file *file)
 /* False if the file is too large to have been kept, and so has yet to be streamed. */
 static bool send_if_kept(query *q, const exporter *self)
 {
-    request *req = q->req;
+    request *req = served(q)->req;
     bool is_text = self->is_for_bolt || ph_format_at(self->options.format)->is_text;
     describe_file(req, is_text ? TEXT_FILE : BINARY_FILE, q->reply);
     if (!request_tag_reply(req, self->file->sha256.text))
@@ -77,11 +77,12 @@ static bool send_if_kept(query *q, const exporter *self)
 
 static void answer_with_profile(query *q)
 {
-    export_state *state = q->call->state;
+    export_state *state = served(q)->call->state;
     exporter *self = &state->common;
-    json_object *options = exporter_given_options(q->req);
+    json_object *options = exporter_given_options(served(q)->req);
     if (state->carried) {
-        put_text(options, "line moves", ph_sha256_of(q->req->body, q->req->body_size).text);
+        put_text(options, "line moves",
+                 ph_sha256_of(served(q)->req->body, served(q)->req->body_size).text);
         carried_describe_build(state->carried, q);
     } else {
         warn_if_sources_differ(q);
@@ -89,12 +90,12 @@ static void answer_with_profile(query *q)
     ph_export *prepared = NULL;
     exported_file_release(self->file);
     self->file = export_cache_find(query_exports(q), json_text(options));
-    if (!self->file && !q->req->why.code && (prepared = prepare(q)))
+    if (!self->file && !q->why->code && (prepared = prepare(q)))
         record_and_keep(q, prepared, json_text(options));
-    if (self->file && !q->req->why.code)
+    if (self->file && !q->why->code)
         add_kept_answer(q, self->file);
 
-    if (self->file && !q->req->why.code && !send_if_kept(q, self)) {
+    if (self->file && !q->why->code && !send_if_kept(q, self)) {
         prepared = prepared ? prepared : prepare(q);
         if (prepared)
             query_check(q, ph_export_write(prepared, query_write, q, query_error(q)));
@@ -106,7 +107,7 @@ static void answer_with_profile(query *q)
 
 static void answer(query *q)
 {
-    const exporter *self = q->call->state;
+    const exporter *self = served(q)->call->state;
     if (!self->is_for_bolt)
         answer_with_profile(q);
     else if (exporter_record_for_bolt(q))

@@ -1,7 +1,8 @@
 /* imports.c: what ThinLTO would import for the functions of a module. */
 #include "predict/imports.h"
+#include "answers/names.h"
 #include "base/error.h"
-#include "daemon/api/names.h"
+#include "daemon/api/query.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ static bool add_function(query *q, const char *given, ph_id_list *defined)
     uint32_t name = ph_subject_name(q->profile, subject, strlen(subject));
     free(subject);
     if (name == PH_NONE)
-        return fail(&q->req->why, FAIL_BAD_PARAMETER,
+        return fail(q->why, FAIL_BAD_PARAMETER,
                     "a module defines functions, not contexts such as '%s'", PH_SHOW(given));
     must(PH_PUSH(defined, name));
     return true;
@@ -22,7 +23,7 @@ static bool add_function(query *q, const char *given, ph_id_list *defined)
 static bool read_functions(query *q, ph_id_list *defined)
 {
     size_t position = 0;
-    for (const char *given; (given = request_next_value(q->req, "function", &position));) {
+    for (const char *given; (given = parameter_next_value(q->parameters, "function", &position));) {
         if (!add_function(q, given, defined))
             return false;
     }

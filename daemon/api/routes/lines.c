@@ -1,6 +1,7 @@
 /* lines.c: one function's counts and calls by location, which `annotate` puts beside the source. */
 #include "query/lines.h"
-#include "daemon/api/names.h"
+#include "answers/names.h"
+#include "daemon/api/query.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ static void answer(query *q)
 {
     ph_subject subject;
     ph_line_items found = {0};
-    if (find_subject(q, request_parameter(q->req, "function"), &subject) &&
+    if (find_subject(q, parameter_value(q->parameters, "function"), &subject) &&
         query_allocated(q, ph_line_items_find(q->profile, &subject, &found))) {
         put_subject(q->reply, "function", q->profile, &subject);
         put_guid(q->reply, "guid", q->profile->names.items[subject.name].guid);

@@ -1,4 +1,5 @@
 /* list.c: what profiles, builds and workloads there are. */
+#include "answers/names.h"
 #include "daemon/api/endpoint.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"

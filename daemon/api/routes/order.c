@@ -7,7 +7,7 @@ static void answer(query *q)
     static const char *const formats[] = {
         [PH_ORDER_SYMBOLS] = "symbols", [PH_ORDER_CALL_GRAPH] = "call-graph", NULL};
     size_t format = PH_ORDER_SYMBOLS;
-    if (!request_choice(q->req, "format", formats, &format))
+    if (!parameter_choice(q->parameters, "format", formats, &format, q->why))
         return;
     put_text(q->reply, "format", formats[format]);
     build_file_sender sender;

@@ -108,9 +108,9 @@ static size_t choose(query *q, ir_push *self)
 
 static void match_build(query *q)
 {
-    ir_push *self = q->call->state;
-    const plan *selected = q->plan;
-    failure *why = &q->req->why;
+    ir_push *self = served(q)->call->state;
+    const plan *selected = served(q)->plan;
+    failure *why = q->why;
     size_t sampled = choose(q, self);
     const char *build = selected->builds.items[0]->name;
     if (selected->builds.count > 1)
@@ -127,7 +127,7 @@ static void match_build(query *q)
              PH_SHOW(build));
     self->build = selected->builds.items[0]->id;
     self->reply = new_object();
-    put_text(self->reply, "profile", q->req->profile);
+    put_text(self->reply, "profile", served(q)->req->profile);
     put_text(self->reply, "build", build);
     put_count(self->reply, "functions", self->chosen.count);
     put_count(self->reply, "sampled_functions", sampled);

@@ -47,7 +47,7 @@ static void commit_creation(api_call *call, transaction *batch)
 
 static bool record(query *q, uint64_t limit)
 {
-    if (((exporter *)q->call->state)->is_for_bolt)
+    if (((exporter *)served(q)->call->state)->is_for_bolt)
         return exporter_record_for_bolt(q);
     ph_export *prepared = exporter_prepare(q);
     bool recorded = prepared && exporter_record(q, prepared, limit);
@@ -57,17 +57,17 @@ static bool record(query *q, uint64_t limit)
 
 static void answer_creation(query *q)
 {
-    uint64_t limit = q->req->settings->limits.body;
+    uint64_t limit = served(q)->req->settings->limits.body;
     if (!record(q, limit))
         return;
-    const exported_file *file = ((exporter *)q->call->state)->file;
+    const exported_file *file = ((exporter *)served(q)->call->state)->file;
     if (file->size > limit)
-        fail(&q->req->why, FAIL_TOO_LARGE,
+        fail(q->why, FAIL_TOO_LARGE,
              "the file has %" PRIu64 " bytes, and a snapshot at most %" PRIu64 ": try --compress",
              file->size, limit);
-    put_time(q->reply, "created", q->req->received);
+    put_time(q->reply, "created", served(q)->req->received);
     put_count(q->reply, "bytes", file->size);
-    put_value(q->reply, "options", exporter_given_options(q->req));
+    put_value(q->reply, "options", exporter_given_options(served(q)->req));
 }
 
 const endpoint snapshot_create_endpoint = {LANE_EXPORT,

@@ -125,10 +125,10 @@ const endpoint source_binaries_endpoint = {.handle = list_binaries};
 
 static ph_status put_builds(query *q, ph_buffer *out)
 {
-    database *db = q->call->db;
+    database *db = served(q)->call->db;
     ph_buffer bytes = {0};
-    for (size_t i = 0; i < q->plan->builds.count; i++) {
-        source_owner owner = {q->req->profile, q->plan->builds.items[i]->name};
+    for (size_t i = 0; i < served(q)->plan->builds.count; i++) {
+        source_owner owner = {served(q)->req->profile, served(q)->plan->builds.items[i]->name};
         bytes.size = 0;
         if (sources_exist(db, owner)) {
             ph_source_map map;
@@ -148,14 +148,14 @@ static ph_status put_builds(query *q, ph_buffer *out)
 static void send_maps(query *q)
 {
     ph_buffer maps = {0};
-    db_begin_reading(q->call->db);
+    db_begin_reading(served(q)->call->db);
     ph_status status = put_builds(q, &maps);
-    if (db_finish(q->call->db, &q->req->why) && query_conclude_allocation(q, status)) {
-        describe_file(q->req, BINARY_FILE, q->reply);
+    if (db_finish(served(q)->call->db, q->why) && query_conclude_allocation(q, status)) {
+        describe_file(served(q)->req, BINARY_FILE, q->reply);
         if (maps.size)
             query_write(q, maps.data, maps.size);
         else
-            q->req->reply = must_have(strdup(""));
+            served(q)->req->reply = must_have(strdup(""));
     }
     ph_buffer_clear(&maps);
 }

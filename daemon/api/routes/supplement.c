@@ -86,7 +86,7 @@ static json_object *new_profile_text(query *q, const ph_instr_profile *instr)
     json_object *string = NULL;
     ph_instr_write(instr, &text);
     if (text.size > MAX_TEXT) {
-        fail(&q->req->why, FAIL_TOO_LARGE, "the result is over the limit of %d bytes", MAX_TEXT);
+        fail(q->why, FAIL_TOO_LARGE, "the result is over the limit of %d bytes", MAX_TEXT);
     } else {
         string = text.failed ? NULL : json_object_new_string_len((char *)text.data, (int)text.size);
         query_allocated(q, string);
@@ -97,11 +97,11 @@ static json_object *new_profile_text(query *q, const ph_instr_profile *instr)
 
 static void answer(query *q)
 {
-    const ph_supplement_options *options = q->call->state;
+    const ph_supplement_options *options = served(q)->call->state;
     ph_instr_profile instr;
     ph_summary summary;
     ph_supplement result = {0};
-    if (read_body(q->req, &instr) && query_summary(q, &summary) &&
+    if (read_body(served(q)->req, &instr) && query_summary(q, &summary) &&
         query_check(q, ph_supplement_apply(q->profile, &summary, options, &instr, &result,
                                            query_error(q)))) {
         json_object *text = new_profile_text(q, &instr);

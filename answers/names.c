@@ -1,4 +1,4 @@
-#include "daemon/api/names.h"
+#include "answers/names.h"
 
 #include <stdlib.h>
 
@@ -41,4 +41,16 @@ bool find_function_id(query *q, const char *parameter_name, const char *given, u
     *out = text ? ph_subject_name(q->profile, text, strlen(text)) : PH_NONE;
     free(text);
     return *out != PH_NONE;
+}
+
+void put_kind_and_flags(json_object *object, bool has_kind, unsigned flags)
+{
+    put_text(object, "kind", has_kind ? ph_kind_name(flags) : NULL);
+    json_object *names = put_array(object, "flags");
+    if (flags & PH_FS_DISCRIMINATORS)
+        append_text(names, "fs_discriminators");
+    if (flags & PH_PARTIAL)
+        append_text(names, "partial");
+    if (flags & PH_PREINLINED)
+        append_text(names, "preinlined");
 }

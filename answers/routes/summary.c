@@ -1,7 +1,7 @@
 /* summary.c: LLVM's profile summary. */
-#include "daemon/api/query.h"
+#include "answers/answer.h"
 
-static void answer(query *q)
+static void run(query *q)
 {
     ph_summary summary;
     if (!query_summary(q, &summary))
@@ -22,4 +22,4 @@ static void answer(query *q)
     }
 }
 
-const endpoint summary_endpoint = {.answer = answer};
+const route_answer summary_answer = {.run = run};

@@ -1,7 +1,8 @@
 /* flame.c: the frames of a flame graph, as JSON or drawn for the web page. */
 #include "query/flame.h"
+#include "answers/answer.h"
+#include "answers/names.h"
 #include "common/flame_svg.h"
-#include "daemon/api/names.h"
 #include "query/demangle.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 static bool read_path(query *q, ph_id_list *under)
 {
     size_t position = 0;
-    for (const char *given; (given = request_next_value(q->req, "under", &position));) {
+    for (const char *given; (given = parameter_next_value(q->parameters, "under", &position));) {
         uint32_t function;
         if (!find_function_id(q, "under", given, &function))
             return false;
@@ -52,18 +53,18 @@ static void reply_with_picture(query *q, size_t path_length)
                                     .max_bytes = SIZE_MAX,
                                     .max_name_length = SIZE_MAX,
                                     .with_symbols = true};
-    q->req->reply = ph_flame_svg(q->reply, options, NULL);
-    q->req->reply_type = "image/svg+xml";
+    q->svg = ph_flame_svg(q->reply, options, NULL);
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
     enum { AS_JSON, AS_SVG };
     static const char *const formats[] = {[AS_JSON] = "json", [AS_SVG] = "svg", NULL};
     size_t format = AS_JSON;
     ph_id_list under = {0};
     ph_flame flame = {0};
-    if (request_choice(q->req, "format", formats, &format) && read_path(q, &under) &&
+    if (parameter_choice(q->parameters, "format", formats, &format, q->why) &&
+        read_path(q, &under) &&
         query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
         put_count(q->reply, "total_samples", flame.total_samples);
         put_frames(q, &flame, format == AS_SVG);
@@ -74,4 +75,4 @@ static void answer(query *q)
     free(under.items);
 }
 
-const endpoint flame_endpoint = {.answer = answer};
+const route_answer flame_answer = {.run = run};

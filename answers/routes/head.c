@@ -1,5 +1,5 @@
 /* head.c: how often functions or contexts were entered. */
-#include "daemon/api/query.h"
+#include "answers/answer.h"
 
 #include <stdlib.h>
 
@@ -26,34 +26,33 @@ static json_object *append_head(json_object *functions, const char *asked, const
 }
 
 /* Turns the request's failure into a row, so that the rest of the batch is still answered. */
-static void append_miss(request *req, json_object *functions, const char *asked)
+static void append_miss(query *q, json_object *functions, const char *asked)
 {
     json_object *out = append_head(functions, asked, &(ph_head){0});
-    put_text(out, "reason", req->why.error.message);
-    if (req->nearest)
-        put_value(out, "nearest", req->nearest);
-    req->nearest = NULL;
-    req->why = (failure){0};
+    put_text(out, "reason", q->why->error.message);
+    if (*q->nearest)
+        put_value(out, "nearest", *q->nearest);
+    *q->nearest = NULL;
+    *q->why = (failure){0};
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
-    request *req = q->req;
     json_object *functions = put_array(q->reply, "functions");
     size_t position = 0;
-    while (!req->why.code && (!q->top || json_object_array_length(functions) < q->top)) {
-        const char *asked = request_next_value(req, "function", &position);
+    while (!q->why->code && (!q->top || json_object_array_length(functions) < q->top)) {
+        const char *asked = parameter_next_value(q->parameters, "function", &position);
         if (!asked)
             break;
         char *subject = query_lookup(q, asked);
         ph_head head = {0};
         if (subject && query_check(q, ph_head_find(q->profile, subject, &head, query_error(q))))
             append_head(functions, asked, &head);
-        else if (req->why.code == FAIL_UNKNOWN_FUNCTION)
-            append_miss(req, functions, asked);
+        else if (q->why->code == FAIL_UNKNOWN_FUNCTION)
+            append_miss(q, functions, asked);
         ph_head_free(&head);
         free(subject);
     }
 }
 
-const endpoint head_endpoint = {.answer = answer, .needs = ONLY_HEADS};
+const route_answer head_answer = {.run = run, .needs = {.only_heads = true}};

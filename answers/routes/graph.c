@@ -1,5 +1,5 @@
 /* graph.c: the call graph and its top-down order. */
-#include "daemon/api/query.h"
+#include "answers/answer.h"
 
 #include <stdlib.h>
 
@@ -23,20 +23,20 @@ static void put_graph(query *q, const ph_call_graph *graph)
     }
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
-    const char *given = request_parameter(q->req, "focus");
+    const char *given = parameter_value(q->parameters, "focus");
     char *focus = given ? query_lookup_function(q, "focus", given) : NULL;
-    if (!given && request_parameter(q->req, "depth"))
-        fail(&q->req->why, FAIL_BAD_PARAMETER, "depth is only for --focus");
+    if (!given && parameter_value(q->parameters, "depth"))
+        fail(q->why, FAIL_BAD_PARAMETER, "depth is only for --focus");
     const ph_call_graph_options options = {sizeof options, q->top, focus,
-                                           request_number(q->req, "depth", 1)};
+                                           parameter_number(q->parameters, "depth", 1)};
     ph_call_graph graph = {0};
-    if (!q->req->why.code &&
+    if (!q->why->code &&
         query_check(q, ph_call_graph_compute(q->profile, &options, &graph, query_error(q))))
         put_graph(q, &graph);
     ph_call_graph_free(&graph);
     free(focus);
 }
 
-const endpoint graph_endpoint = {.answer = answer, .needs = WITH_ESTIMATED_CALLS};
+const route_answer graph_answer = {.run = run, .needs = {.estimated_calls = true}};

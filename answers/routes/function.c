@@ -1,8 +1,8 @@
 /* function.c: one function's callers, contexts and lines. */
 #include "query/function.h"
-#include "daemon/api/names.h"
-#include "daemon/api/places.h"
-#include "daemon/cache/plan.h"
+#include "answers/answer.h"
+#include "answers/names.h"
+#include "answers/places.h"
 #include "model/estimate.h"
 
 #include <inttypes.h>
@@ -69,16 +69,6 @@ static void put_lines(query *q, const ph_function_report *report, const places *
     }
 }
 
-static bool has_graph(query *q, uint64_t guid)
-{
-    database *db = q->call->db;
-    build_ids builds = plan_builds_with_graphs(q->plan);
-    db_begin_reading(db);
-    bool found = graphs_has(db, &builds, guid);
-    free(builds.items);
-    return db_finish(db, &q->req->why) && found;
-}
-
 static void put_report(query *q, const ph_subject *subject, const ph_function_report *report)
 {
     const char *function = spelling_of(q, subject->name, &(guid_text){0});
@@ -89,7 +79,8 @@ static void put_report(query *q, const ph_subject *subject, const ph_function_re
     if (places_load(q, known)) {
         put_subject(q->reply, "function", q->profile, subject);
         put_first_line(q->reply, known, function);
-        put_bool(q->reply, "has_ir", has_graph(q, q->profile->names.items[subject->name].guid));
+        uint64_t guid = q->profile->names.items[subject->name].guid;
+        put_bool(q->reply, "has_ir", q->host->has_graph && q->host->has_graph(q, guid));
         put_callers(q, report, known);
         put_contexts(q, report);
         put_lines(q, report, known, function);
@@ -97,15 +88,15 @@ static void put_report(query *q, const ph_subject *subject, const ph_function_re
     places_free(known);
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
     ph_subject subject;
     ph_function_report report = {0};
-    if (find_subject(q, request_parameter(q->req, "function"), &subject) &&
+    if (find_subject(q, parameter_value(q->parameters, "function"), &subject) &&
         query_allocated(q, ph_function_report_make(q->profile, &subject, &report)))
         put_report(q, &subject, &report);
     ph_function_report_clear(&report);
 }
 
-const endpoint function_endpoint = {
-    .answer = answer, .needs = WITH_ESTIMATED_CALLS, .default_top = DEFAULT_ROWS};
+const route_answer function_answer = {
+    .run = run, .needs = {.estimated_calls = true}, .default_top = DEFAULT_ROWS};

@@ -1,37 +1,22 @@
-#include "daemon/api/places.h"
+#include "answers/places.h"
 
 #include "common/memory.h"
-#include "daemon/cache/plan.h"
-#include "daemon/store/sources.h"
 #include "query/subject.h"
 #include "source/line.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    uint32_t name;
-    uint32_t first_line;
-    uint32_t last_line;
-    char *path; /* NULL if the function has no place in the tree */
-} function_place;
-
 struct places {
     const ph_profile *profile;
-    source_owner owner;
     PH_ARRAY(function_place) functions; /* by name, once loaded */
 };
 
 places *places_open(query *q)
 {
-    if (q->plan->builds.count != 1 || q->profile->flags & PH_PROBES)
-        return NULL;
-    source_owner owner = {q->req->profile, q->plan->builds.items[0]->name};
-    db_begin_reading(q->call->db);
-    bool exists = sources_exist(q->call->db, owner);
-    if (!db_finish(q->call->db, &q->req->why) || !exists)
+    if (!q->host->has_places || !q->host->has_places(q))
         return NULL;
     places *self = must_have(calloc(1, sizeof *self));
-    *self = (places){.profile = q->profile, .owner = owner};
+    *self = (places){.profile = q->profile};
     return self;
 }
 
@@ -64,25 +49,17 @@ static int compare_names(const void *a, const void *b)
 bool places_load(query *q, places *self)
 {
     if (!self || !self->functions.count)
-        return q->req->why.code == FAIL_NONE;
+        return q->why->code == FAIL_NONE;
     function_place *items = self->functions.items;
     qsort(items, self->functions.count, sizeof *items, compare_names);
-    database *db = q->call->db;
-    db_begin_reading(db);
     size_t kept = 0;
     for (size_t i = 0; i < self->functions.count; i++) {
-        uint32_t name = items[i].name;
-        if (kept && items[kept - 1].name == name)
-            continue;
-        source_place found;
-        items[kept] = (function_place){.name = name};
-        if (sources_find(db, self->owner, self->profile->names.items[name].guid, &found))
-            items[kept] = (function_place){name, found.first_line, found.last_line,
-                                           must_have(strdup(found.path))};
-        kept++;
+        if (!kept || items[kept - 1].name != items[i].name)
+            items[kept++] = items[i];
     }
     self->functions.count = kept;
-    return db_finish(db, &q->req->why);
+    q->host->find_places(q, items, kept);
+    return q->why->code == FAIL_NONE;
 }
 
 void places_free(places *self)

@@ -3,10 +3,18 @@
  * The store is read before the first row is sent: call places_open(), then places_want() for each
  * function, then places_load(). Functions are given as replies spell them; a context stands for its
  * last frame. */
-#ifndef PROFHUBD_API_PLACES_H
-#define PROFHUBD_API_PLACES_H
+#ifndef PH_ANSWERS_PLACES_H
+#define PH_ANSWERS_PLACES_H
 
-#include "daemon/api/query.h"
+#include "answers/query.h"
+
+/* The host is given each name once, and fills in the rest. The places free the path. */
+typedef struct function_place {
+    uint32_t name;
+    uint32_t first_line;
+    uint32_t last_line;
+    char *path; /* NULL if the function has no place in the tree */
+} function_place;
 
 /* NULL stands for a selection without known lines, and all these functions accept it. */
 typedef struct places places;

@@ -1,7 +1,8 @@
 /* inline.c: inline candidates or, with `plan`, the pre-inliner's decisions. */
+#include "answers/answer.h"
+#include "answers/calls.h"
+#include "answers/places.h"
 #include "answers/transform_options.h"
-#include "daemon/api/calls.h"
-#include "daemon/api/places.h"
 
 #include <stdlib.h>
 
@@ -45,13 +46,14 @@ static void put_decision(json_object *out, const ph_preinline_decision *decision
     put_text(out, "reason", ph_preinline_reason_name(decision->reason));
 }
 
-static void put_decisions(query *q, const char *function, places *known)
+static void put_decisions(query *q, const ph_transform_options *options, const char *function,
+                          places *known)
 {
     ph_summary summary;
     ph_preinline_plan plan = {0};
     bool found = query_summary(q, &summary) &&
-                 query_check(q, ph_preinline_plan_compute(q->profile, q->call->state, &summary,
-                                                          function, q->top, &plan, query_error(q)));
+                 query_check(q, ph_preinline_plan_compute(q->profile, options, &summary, function,
+                                                          q->top, &plan, query_error(q)));
     for (size_t i = 0; found && known && i < plan.count; i++)
         places_want(known, plan.items[i].caller);
     if (found && places_load(q, known)) {
@@ -65,34 +67,33 @@ static void put_decisions(query *q, const char *function, places *known)
     ph_preinline_plan_free(&plan);
 }
 
-static void read_options(api_call *call)
+static bool check(const parameter_list *given, answer_needs *needs, failure *why)
 {
-    ph_transform_options *options = call->state;
-    if (read_transform_options(&call->req->parameters, options, &call->req->why) &&
-        !options->preinline)
-        call->needs = WITH_ESTIMATED_CALLS | WITH_EARLY_SUMMARY;
+    ph_transform_options options;
+    bool read = read_transform_options(given, &options, why);
+    needs->estimated_calls = needs->early_summary = !options.preinline;
+    return read;
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
-    const ph_transform_options *options = q->call->state;
-    const char *given = request_parameter(q->req, "caller");
+    ph_transform_options options;
+    if (!read_transform_options(q->parameters, &options, q->why))
+        return;
+    const char *given = parameter_value(q->parameters, "caller");
     char *caller = NULL;
     if (given)
         caller =
-            options->preinline ? query_lookup_function(q, "caller", given) : query_lookup(q, given);
+            options.preinline ? query_lookup_function(q, "caller", given) : query_lookup(q, given);
     if (given && !caller)
         return;
     places *known = places_open(q);
-    if (options->preinline)
-        put_decisions(q, caller, known);
+    if (options.preinline)
+        put_decisions(q, &options, caller, known);
     else
         put_candidates(q, caller, known);
     places_free(known);
     free(caller);
 }
 
-const endpoint inline_endpoint = {.handle = read_options,
-                                  .answer = answer,
-                                  .default_top = DEFAULT_ROWS,
-                                  .state_size = sizeof(ph_transform_options)};
+const route_answer inline_answer = {run, DEFAULT_ROWS, .check = check};

@@ -1,6 +1,6 @@
 /* calls.h: the fields that all replies give of a call. */
-#ifndef PROFHUBD_API_CALLS_H
-#define PROFHUBD_API_CALLS_H
+#ifndef PH_ANSWERS_CALLS_H
+#define PH_ANSWERS_CALLS_H
 
 #include "common/json.h"
 

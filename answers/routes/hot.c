@@ -1,7 +1,7 @@
 /* hot.c: LLVM's hot function list. */
-#include "daemon/api/query.h"
+#include "answers/answer.h"
 
-static void answer(query *q)
+static void run(query *q)
 {
     ph_summary summary;
     ph_hot_list hot = {0};
@@ -23,4 +23,4 @@ static void answer(query *q)
     ph_hot_list_free(&hot);
 }
 
-const endpoint hot_endpoint = {.answer = answer, .default_top = DEFAULT_ROWS};
+const route_answer hot_answer = {.run = run, .default_top = DEFAULT_ROWS};

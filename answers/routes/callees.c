@@ -1,6 +1,7 @@
 /* callees.c: one function's call sites, and what becomes of the indirect ones. */
-#include "daemon/api/calls.h"
-#include "daemon/api/places.h"
+#include "answers/answer.h"
+#include "answers/calls.h"
+#include "answers/places.h"
 #include "predict/promotion.h"
 
 #include <stdlib.h>
@@ -11,12 +12,14 @@ static bool read_rules(query *q, ph_promotion_rules *rules)
     if (!query_summary(q, &summary))
         return false;
     *rules = ph_promotion_rules_for(&summary);
-    rules->max_promotions = request_number(q->req, "max_promotions", rules->max_promotions);
-    rules->loader_percent = request_number(q->req, "loader_percent", rules->loader_percent);
+    rules->max_promotions =
+        parameter_number(q->parameters, "max_promotions", rules->max_promotions);
+    rules->loader_percent =
+        parameter_number(q->parameters, "loader_percent", rules->loader_percent);
     rules->remaining_percent =
-        request_number(q->req, "remaining_percent", rules->remaining_percent);
-    rules->total_percent = request_number(q->req, "total_percent", rules->total_percent);
-    rules->symbol_list = request_switch(q->req, "symbol_list");
+        parameter_number(q->parameters, "remaining_percent", rules->remaining_percent);
+    rules->total_percent = parameter_number(q->parameters, "total_percent", rules->total_percent);
+    rules->symbol_list = parameter_switch(q->parameters, "symbol_list");
     return true;
 }
 
@@ -68,9 +71,9 @@ static void put_site(json_object *out, const ph_site *site, const places *known,
     put_promotion(out, site);
 }
 
-static void answer(query *q)
+static void run(query *q)
 {
-    const char *given = request_parameter(q->req, "function");
+    const char *given = parameter_value(q->parameters, "function");
     ph_promotion_rules rules;
     char *subject = read_rules(q, &rules) ? query_lookup(q, given) : NULL;
     ph_site_list found = {0};
@@ -93,4 +96,4 @@ static void answer(query *q)
     free(subject);
 }
 
-const endpoint callees_endpoint = {.answer = answer, .needs = WITH_ESTIMATED_CALLS};
+const route_answer callees_answer = {.run = run, .needs = {.estimated_calls = true}};
