@@ -3,7 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/(converter|reference)/[^/]*$")
 add_library(profhub_client STATIC ${sources})
 target_link_libraries(profhub_client PUBLIC
-  profhub_answers PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER Threads::Threads m)
+  profhub_answers PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER ${HTTP_PARSER_LIBRARY}
+  Threads::Threads m)
 if(PROFHUB_TRACER)
   target_link_libraries(profhub_client PUBLIC ${ZYDIS_LIBRARY})
 endif()

@@ -110,5 +110,6 @@ endif()
 
 # These have no pkg-config module, and any version will do.
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)

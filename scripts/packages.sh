@@ -15,7 +15,7 @@ build_packages=(
     libprotobuf-c-dev=module:libprotobuf-c protobuf-c-compiler=command:protoc-c
     libarchive-dev=module:libarchive libpcre2-dev=module:libpcre2-8
     libdw-dev=module:libdw libseccomp-dev=module:libseccomp
-    libdebuginfod-dev=module:libdebuginfod
+    libdebuginfod-dev=module:libdebuginfod libhttp-parser-dev=header:http_parser.h
 )
 # For profhub-ir, the fleet and the tracer. CMake leaves a part out if its library is missing or old.
 optional_packages=(

@@ -14,7 +14,7 @@
 
 #define SYSTEM_SOCKET "/run/profhub.sock"
 
-enum { MAX_SOCKET_PATH = sizeof((struct sockaddr_un){0}.sun_path) - 1, MAX_SILENCE_SECONDS = 300 };
+enum { MAX_SOCKET_PATH = sizeof((struct sockaddr_un){0}.sun_path) - 1 };
 
 /* NULL if it is unset or empty. */
 static const char *variable(const char *name)
@@ -78,26 +78,6 @@ ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out)
     return PH_EXIT_FAILED;
 }
 
-void ph_endpoint_apply(const ph_endpoint *endpoint, CURL *handle)
-{
-    if (!endpoint->is_url)
-        curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, endpoint->name);
-    if (*endpoint->token.text) {
-        curl_easy_setopt(handle, CURLOPT_HTTPAUTH, (long)CURLAUTH_BEARER);
-        curl_easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, endpoint->token.text);
-    }
-    if (endpoint->ca_file)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, endpoint->ca_file);
-    curl_easy_setopt(handle, CURLOPT_PROXY, "");
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)MAX_SILENCE_SECONDS);
-}
-
-bool ph_is_untrusted(CURLcode result)
-{
-    return result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE;
-}
-
 static char *why_unreachable(const ph_endpoint *endpoint)
 {
     const char *socket = endpoint->name;
@@ -116,25 +96,21 @@ static char *why_unreachable(const ph_endpoint *endpoint)
                       socket);
 }
 
-char *ph_endpoint_failure(const ph_endpoint *endpoint, CURLcode result)
+char *ph_endpoint_failure(const ph_endpoint *endpoint, const ph_transfer *transfer)
 {
-    switch (result) {
-    case CURLE_COULDNT_CONNECT:
+    switch (transfer->result) {
+    case PH_TRANSFER_UNREACHABLE:
         return why_unreachable(endpoint);
-    case CURLE_PEER_FAILED_VERIFICATION:
+    case PH_TRANSFER_UNTRUSTED:
         return ph_sprintf("the certificate of %s is not trusted, or is for another host name; to "
                           "trust a certificate authority, give --ca-file FILE",
                           endpoint->name);
-    case CURLE_OPERATION_TIMEDOUT:
+    case PH_TRANSFER_TIMED_OUT:
         return ph_sprintf("the daemon on %s has been silent for %d seconds", endpoint->name,
-                          MAX_SILENCE_SECONDS);
-    case CURLE_GOT_NOTHING:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_RECV_ERROR:
-    case CURLE_SEND_ERROR:
+                          PH_MAX_SILENCE_SECONDS);
+    case PH_TRANSFER_CONNECTION_LOST:
         return ph_sprintf("lost the connection to the daemon on %s", endpoint->name);
     default:
-        return ph_sprintf("cannot talk to the daemon on %s: %s", endpoint->name,
-                          curl_easy_strerror(result));
+        return ph_sprintf("cannot talk to the daemon on %s: %s", endpoint->name, transfer->cause);
     }
 }

@@ -3,9 +3,10 @@
 #define PH_CLI_CLIENT_ENDPOINT_H
 
 #include "cli/args/command.h"
+#include "cli/client/transfer.h"
 #include "common/token.h"
 
-#include <curl/curl.h>
+enum { PH_MAX_SILENCE_SECONDS = 300 };
 
 typedef struct {
     char *name; /* a socket's path, or a URL without a slash at its end */
@@ -19,18 +20,7 @@ typedef struct {
  * way, the caller frees out->name. */
 ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out);
 
-/* What comes before the path in a request's URL. */
-static inline const char *ph_endpoint_root(const ph_endpoint *endpoint)
-{
-    return endpoint->is_url ? endpoint->name : "http://localhost";
-}
-
-void ph_endpoint_apply(const ph_endpoint *endpoint, CURL *handle);
-
-/* Whether trying again cannot help. */
-bool ph_is_untrusted(CURLcode result);
-
 /* Why a transfer failed and what to do about it, as a string to free(). */
-char *ph_endpoint_failure(const ph_endpoint *endpoint, CURLcode result);
+char *ph_endpoint_failure(const ph_endpoint *endpoint, const ph_transfer *transfer);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include <json.h>
 
-enum { PH_HTTP_OK = 200, PH_HTTP_BUSY = 503 };
-
 /* Both return {"error": {"code", "message", ...}}, to json_object_put(). */
 json_object *ph_refusal_new(const char *code, const char *message);
 json_object *ph_refusal_parse(long http_status, const char *body);

@@ -2,28 +2,40 @@
 
 #include "cli/args/arguments.h"
 #include "cli/client/reply.h"
+#include "cli/client/transport.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "common/memory.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 enum {
     /* What fits the memory that the daemon has for the head of a request. */
     MAX_PARAMETERS = 256,
     MAX_URL = 28 * 1024,
-    DOWNLOAD_BUFFER = 256 * 1024,
-    HTTP_NOT_MODIFIED = 304
+    ASK_FIRST_ABOVE = 1 << 20,
+    CONTINUE_TIMEOUT_MS = 1000
 };
 
-static void put_escaped(ph_buffer *url, const char *text)
+static void put_escaped(ph_buffer *target, const char *text)
 {
-    char *escaped = must_have(curl_easy_escape(NULL, text, 0));
-    ph_put_string(url, escaped);
-    curl_free(escaped);
+    for (; *text; text++) {
+        if (isalnum((unsigned char)*text) || strchr("-._~", *text))
+            ph_put_bytes(target, text, 1);
+        else
+            ph_put_format(target, "%%%02X", (unsigned char)*text);
+    }
+}
+
+static void put_parameter(ph_buffer *target, bool is_first, const char *name, const char *value)
+{
+    ph_put_string(target, is_first ? "?" : "&");
+    ph_put_string(target, name);
+    ph_put_string(target, "=");
+    put_escaped(target, value);
 }
 
 ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph_route *route)
@@ -33,7 +45,6 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph
     if (status != PH_EXIT_DONE)
         return status;
 
-    ph_put_string(&request->url, ph_endpoint_root(&request->endpoint));
     const char *rest = route->path;
     for (const char *open; (open = strchr(rest, '{')); rest = strchr(open, '}') + 1) {
         assert(request->operands_in_path < call->operands.count);
@@ -42,26 +53,23 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph
             return ph_wrong_usage(
                 call, "the first argument is a profile's name, which cannot hold a slash: '%s'",
                 operand);
-        ph_put_bytes(&request->url, rest, (size_t)(open - rest));
-        put_escaped(&request->url, operand);
+        ph_put_bytes(&request->target, rest, (size_t)(open - rest));
+        put_escaped(&request->target, operand);
     }
-    ph_put_string(&request->url, rest);
+    ph_put_string(&request->target, rest);
     return PH_EXIT_DONE;
 }
 
 void ph_request_clear(ph_request *request)
 {
     free(request->endpoint.name);
-    ph_buffer_clear(&request->url);
+    ph_buffer_clear(&request->target);
 }
 
 void ph_request_add(ph_request *request, const char *name, const char *value)
 {
     assert(ph_route_parameter(request->route, name));
-    ph_put_string(&request->url, request->parameters++ ? "&" : "?");
-    ph_put_string(&request->url, name);
-    ph_put_string(&request->url, "=");
-    put_escaped(&request->url, value);
+    put_parameter(&request->target, !request->parameters++, name, value);
 }
 
 static void add_operands(ph_request *request)
@@ -96,60 +104,23 @@ void ph_request_set_body(ph_request *request, const ph_buffer *body, const char 
     request->body_name = file;
 }
 
-static size_t append_to_buffer(char *data, size_t size, size_t count, void *buffer)
+void ph_request_prepare(const ph_request *request, ph_transfer *transfer)
 {
-    ph_put_bytes(buffer, data, size * count);
-    return size * count;
+    must(!request->target.failed);
+    transfer->method = request->route->method;
+    transfer->target.size = transfer->headers.size = 0;
+    ph_put_bytes(&transfer->target, request->target.data, request->target.size);
+    transfer->body = NULL;
+    transfer->continue_timeout_ms = 0;
 }
 
-CURL *ph_request_handle(ph_request *request, ph_buffer *body)
+void ph_request_add_to(const ph_request *request, ph_transfer *transfer, const char *name,
+                       const char *value)
 {
-    CURL *handle = must_have(curl_easy_init());
-    ph_endpoint_apply(&request->endpoint, handle);
-    must(curl_easy_setopt(handle, CURLOPT_URL, ph_buffer_text(&request->url)) == CURLE_OK);
-    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L); /* ".." is a profile's name, not a step up */
-    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->route ? request->route->method : NULL);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to_buffer);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, body);
-    return handle;
-}
-
-long ph_http_status(CURL *handle)
-{
-    long status = 0;
-    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
-    return status;
-}
-
-typedef struct {
-    CURL *handle;
-    ph_receiver receive;
-    void *closure;
-    ph_buffer refusal;
-} download;
-
-static size_t route_body(char *data, size_t size, size_t count, void *closure)
-{
-    download *transfer = closure;
-    if (ph_http_status(transfer->handle) != PH_HTTP_OK)
-        return append_to_buffer(data, size, count, &transfer->refusal);
-    return transfer->receive(transfer->closure, data, size * count) ? size * count : 0;
-}
-
-static size_t keep_answer_header(char *line, size_t size, size_t count, void *answer)
-{
-    static const char name[] = "Profhub-Answer:";
-    size_t length = size * count;
-    if (length >= sizeof name && strncasecmp(line, name, sizeof name - 1) == 0)
-        ph_put_bytes(answer, line + sizeof name - 1, length - (sizeof name - 1));
-    return length;
-}
-
-void ph_http_keep_answer(CURL *handle, ph_buffer *answer)
-{
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, keep_answer_header);
-    curl_easy_setopt(handle, CURLOPT_HEADERDATA, answer);
+    assert(ph_route_parameter(request->route, name));
+    put_parameter(&transfer->target,
+                  transfer->target.size == request->target.size && !request->parameters, name,
+                  value);
 }
 
 static ph_exit report_refusal(const ph_request *request, long http_status, const char *body)
@@ -168,64 +139,48 @@ static ph_exit report_refusal(const ph_request *request, long http_status, const
     return status;
 }
 
-/* Returns headers to curl_slist_free_all() after the transfer. */
-static struct curl_slist *attach_body_and_headers(CURL *handle, const ph_request *request)
+/* `body` must outlast the transfer. */
+static void attach_body_and_headers(const ph_request *request, ph_transfer *transfer, ph_body *body)
 {
-    const ph_buffer *body = request->body;
-    struct curl_slist *headers = NULL;
-    if (body) {
-        headers = must_have(curl_slist_append(headers, "Content-Type: application/octet-stream"));
-        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
-        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->size ? (const char *)body->data : "");
+    if (request->body) {
+        *body = (ph_body){.size = request->body->size, .memory = *request->body};
+        transfer->body = body;
+        transfer->continue_timeout_ms = body->size > ASK_FIRST_ABOVE ? CONTINUE_TIMEOUT_MS : 0;
+        ph_transfer_add_header(transfer, "Content-Type", "application/octet-stream");
     }
     if (request->known_sha256) {
-        char *condition = ph_sprintf("If-None-Match: \"%s\"", request->known_sha256);
-        headers = must_have(curl_slist_append(headers, condition));
-        free(condition);
+        char *quoted = ph_sprintf("\"%s\"", request->known_sha256);
+        ph_transfer_add_header(transfer, "If-None-Match", quoted);
+        free(quoted);
     }
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
-    return headers;
-}
-
-static int check_cancelled(void *call, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
-{
-    (void)a, (void)b, (void)c, (void)d;
-    return *((const ph_invocation *)call)->cancelled;
 }
 
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
                           ph_buffer *answer)
 {
-    if (request->parameters > MAX_PARAMETERS || request->url.size > MAX_URL)
+    if (request->parameters > MAX_PARAMETERS || request->target.size > MAX_URL)
         return ph_wrong_usage(request->call,
                               "a request holds at most %d functions and options, in %d bytes; "
                               "split the functions over several commands",
                               MAX_PARAMETERS, MAX_URL);
-    download transfer = {ph_request_handle(request, NULL), receive, closure, {0}};
-    curl_easy_setopt(transfer.handle, CURLOPT_WRITEFUNCTION, route_body);
-    curl_easy_setopt(transfer.handle, CURLOPT_WRITEDATA, &transfer);
-    curl_easy_setopt(transfer.handle, CURLOPT_BUFFERSIZE, (long)DOWNLOAD_BUFFER);
-    curl_easy_setopt(transfer.handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
-    curl_easy_setopt(transfer.handle, CURLOPT_XFERINFODATA, request->call);
-    curl_easy_setopt(transfer.handle, CURLOPT_NOPROGRESS, request->call->cancelled ? 0L : 1L);
-    if (answer)
-        ph_http_keep_answer(transfer.handle, answer);
-    struct curl_slist *headers = attach_body_and_headers(transfer.handle, request);
+    ph_transfer transfer = {.receive = receive, .closure = closure};
+    ph_body body;
+    ph_request_prepare(request, &transfer);
+    attach_body_and_headers(request, &transfer, &body);
+    ph_transfer_run(&transfer, &request->endpoint, request->call->cancelled);
 
-    CURLcode result = curl_easy_perform(transfer.handle);
-    long http_status = ph_http_status(transfer.handle);
-    ph_exit status = result == CURLE_OK ? PH_EXIT_DONE : PH_EXIT_FAILED;
-    request->not_modified = request->known_sha256 && http_status == HTTP_NOT_MODIFIED;
-    if (http_status > PH_HTTP_OK && !request->not_modified) {
-        status = report_refusal(request, http_status, ph_buffer_text(&transfer.refusal));
-    } else if (result != CURLE_OK && result != CURLE_WRITE_ERROR) {
-        char *cause = ph_endpoint_failure(&request->endpoint, result);
+    ph_exit status = transfer.result == PH_TRANSFER_COMPLETE ? PH_EXIT_DONE : PH_EXIT_FAILED;
+    request->not_modified = request->known_sha256 && transfer.status == PH_HTTP_NOT_MODIFIED;
+    if (transfer.status > PH_HTTP_OK && !request->not_modified) {
+        status = report_refusal(request, transfer.status, ph_buffer_text(&transfer.reply));
+    } else if (status != PH_EXIT_DONE && transfer.result != PH_TRANSFER_RECEIVER_FAILED) {
+        char *cause = ph_endpoint_failure(&request->endpoint, &transfer);
         ph_complain("%s", cause);
         free(cause);
     }
-    ph_buffer_clear(&transfer.refusal);
-    curl_easy_cleanup(transfer.handle);
-    curl_slist_free_all(headers);
+    if (answer)
+        ph_put_bytes(answer, transfer.answer.data, transfer.answer.size);
+    ph_transfer_clear(&transfer);
     return status;
 }
 

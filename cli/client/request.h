@@ -10,9 +10,9 @@
 typedef struct {
     const ph_invocation *call;
     ph_endpoint endpoint;
-    const ph_route *route; /* NULL for a GET whose URL the caller has written */
+    const ph_route *route;
     size_t operands_in_path;
-    ph_buffer url;
+    ph_buffer target; /* the path and the query */
     size_t parameters;
     const ph_buffer *body;
     const char *body_name;
@@ -37,17 +37,12 @@ void ph_request_add_arguments(ph_request *request, const char *except);
  * must outlast the request. */
 void ph_request_set_body(ph_request *request, const ph_buffer *body, const char *file);
 
-/* A handle for the request that appends the reply to `body`; curl_easy_cleanup() frees it. */
-CURL *ph_request_handle(ph_request *request, ph_buffer *body);
+/* Gives the transfer this method and target, no headers, and no body. */
+void ph_request_prepare(const ph_request *request, ph_transfer *transfer);
 
-/* Has the value of the Profhub-Answer header, with its line end, appended to `answer`. */
-void ph_http_keep_answer(CURL *handle, ph_buffer *answer);
-
-/* The reply's status, or 0 if none came. */
-long ph_http_status(CURL *handle);
-
-/* Takes the next bytes of a successful reply; returns false to give up. */
-typedef bool (*ph_receiver)(void *closure, const char *data, size_t size);
+/* Adds a parameter of the route to a prepared transfer alone. */
+void ph_request_add_to(const ph_request *request, ph_transfer *transfer, const char *name,
+                       const char *value);
 
 /* The receiver that appends to a ph_buffer. */
 bool ph_collect(void *buffer, const char *data, size_t size);

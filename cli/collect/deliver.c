@@ -2,6 +2,7 @@
 
 #include "cli/args/arguments.h"
 #include "cli/client/reply.h"
+#include "cli/client/transport.h"
 #include "cli/convert/scratch.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
@@ -18,24 +19,24 @@ enum { HTTP_UNAUTHORIZED = 401, RETRY_MS = 30000 };
 /* Any other refusal will do: one who may push need not be allowed to read. */
 static bool answers(ph_request *request)
 {
-    ph_buffer reply = {0};
-    CURL *handle = ph_request_handle(request, &reply);
-    CURLcode result = curl_easy_perform(handle);
-    long status = ph_http_status(handle);
-    if (result != CURLE_OK) {
-        char *why = ph_endpoint_failure(&request->endpoint, result);
+    ph_transfer transfer = {0};
+    ph_request_prepare(request, &transfer);
+    ph_transfer_run(&transfer, &request->endpoint, NULL);
+    long status = transfer.status;
+    bool complete = transfer.result == PH_TRANSFER_COMPLETE;
+    if (!complete) {
+        char *why = ph_endpoint_failure(&request->endpoint, &transfer);
         ph_complain("%s", why);
         free(why);
     } else if (status == HTTP_UNAUTHORIZED) {
-        json_object *refusal = ph_refusal_parse(status, ph_buffer_text(&reply));
+        json_object *refusal = ph_refusal_parse(status, ph_buffer_text(&transfer.reply));
         if (ph_option_value(request->call, "json"))
             puts(ph_json_text(refusal));
         ph_refusal_report(refusal, NULL);
         json_object_put(refusal);
     }
-    curl_easy_cleanup(handle);
-    ph_buffer_clear(&reply);
-    return result == CURLE_OK && status != HTTP_UNAUTHORIZED;
+    ph_transfer_clear(&transfer);
+    return complete && status != HTTP_UNAUTHORIZED;
 }
 
 bool ph_daemon_is_reachable(const ph_invocation *call)

@@ -1,10 +1,11 @@
 #include "base/error.h"
 #include "cli/args/arguments.h"
+#include "cli/client/transport.h"
 #include "cli/push/pipeline.h"
 #include "cli/push/sender.h"
 #include "command_list.h"
 
-enum { DEFAULT_JOBS = 32, MAX_JOBS = 512, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
+enum { DEFAULT_JOBS = 32, DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
 
 static ph_exit check_usage(const ph_invocation *call)
 {
@@ -54,7 +55,7 @@ static ph_exit run(const ph_invocation *call)
 {
     uint64_t jobs = DEFAULT_JOBS;
     uint64_t retry_seconds = DEFAULT_RETRY_SECONDS;
-    if (check_usage(call) || ph_option_number(call, "jobs", 1, MAX_JOBS, &jobs) ||
+    if (check_usage(call) || ph_option_number(call, "jobs", 1, PH_MAX_TRANSFERS, &jobs) ||
         ph_option_seconds(call, "retry-for", 0, MAX_RETRY_SECONDS, &retry_seconds))
         return PH_EXIT_USAGE;
 

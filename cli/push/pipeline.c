@@ -1,4 +1,4 @@
-/* An upload is idle, in libcurl's hands, or waiting to be retried. Small files go in bundles, and
+/* An upload is idle, being sent, or waiting to be retried. Small files go in bundles, and
  * large ones few at a time, so that neither end holds much memory.
  *
  * The time for retries is shared by all files. It runs from the first failure since the daemon last
@@ -34,7 +34,7 @@ enum {
 typedef struct {
     const ph_push_plan *plan;
     ph_push_report *report;
-    CURLM *multi;
+    ph_transport *transport;
     size_t next_source;
     ph_members members; /* of the archives that were met so far */
     size_t next_member;
@@ -95,7 +95,7 @@ static void send_first(pipeline *line, ph_upload *upload)
 {
     line->loaded++;
     line->loaded_bytes += upload->body.size;
-    ph_upload_send(upload, line->multi);
+    ph_upload_send(upload, line->transport);
 }
 
 static void send_bundle(pipeline *line)
@@ -191,7 +191,7 @@ static int resend_what_is_due(pipeline *line)
         if (line->given_up)
             abandon(line, upload);
         else
-            ph_upload_send(upload, line->multi);
+            ph_upload_send(upload, line->transport);
     }
     return (int)sleep_ms;
 }
@@ -207,35 +207,36 @@ static int64_t retry_period_ms(const pipeline *line)
 
 static int64_t backoff_ms(ph_upload *upload)
 {
-    curl_off_t asked_seconds = 0;
-    if (ph_http_status(upload->handle) == PH_HTTP_BUSY)
-        curl_easy_getinfo(upload->handle, CURLINFO_RETRY_AFTER, &asked_seconds);
+    const ph_transfer *transfer = &upload->transfer;
+    int64_t asked_seconds = transfer->status == PH_HTTP_BUSY ? transfer->retry_after_seconds : 0;
     int64_t backoff = (int64_t)FIRST_BACKOFF_MS << MIN(upload->retries, MAX_DOUBLINGS);
     upload->retries++;
     return MAX(backoff, MIN(asked_seconds, INT32_MAX) * 1000);
 }
 
-static char *cause_of_delay(const pipeline *line, const ph_upload *upload, CURLcode result)
+static char *cause_of_delay(const pipeline *line, const ph_upload *upload)
 {
-    if (ph_http_status(upload->handle) == PH_HTTP_BUSY)
+    if (upload->transfer.status == PH_HTTP_BUSY)
         return ph_sprintf("the daemon on %s is too busy", line->plan->request->endpoint.name);
-    return ph_endpoint_failure(&line->plan->request->endpoint, result);
+    return ph_endpoint_failure(&line->plan->request->endpoint, &upload->transfer);
 }
 
-static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
+static void retry_later(pipeline *line, ph_upload *upload)
 {
     int64_t now = ph_now_ms();
     if (!line->failing_since_ms)
         line->failing_since_ms = now;
     int64_t deadline = line->failing_since_ms + retry_period_ms(line);
-    if (!line->given_up && (now >= deadline || ph_is_untrusted(result)))
-        line->given_up = cause_of_delay(line, upload, result);
+    ph_transfer_result result = upload->transfer.result;
+    bool is_hopeless = result == PH_TRANSFER_UNTRUSTED || result == PH_TRANSFER_BAD_CA_FILE;
+    if (!line->given_up && (now >= deadline || is_hopeless))
+        line->given_up = cause_of_delay(line, upload);
     if (line->given_up) {
         abandon(line, upload);
         return;
     }
     if (!line->delay_explained && now - line->failing_since_ms >= NOTICE_AFTER_MS) {
-        char *cause = cause_of_delay(line, upload, result);
+        char *cause = cause_of_delay(line, upload);
         ph_complain("%s (retrying for another %d s)", cause, (int)((deadline - now + 999) / 1000));
         free(cause);
         line->delay_explained = true;
@@ -248,7 +249,7 @@ static void retry_later(pipeline *line, ph_upload *upload, CURLcode result)
 /* The reply has a line for each file. If the bundle as a whole was refused, they go again alone. */
 static void conclude_bundle(pipeline *line, ph_upload *upload, bool answered)
 {
-    char *replies = answered ? (char *)upload->reply.data : NULL;
+    char *replies = answered ? (char *)upload->transfer.reply.data : NULL;
     for (size_t i = 0; i < upload->parts.count; i++) {
         ph_upload_part part = upload->parts.items[i];
         const char *reply = strsep(&replies, "\n");
@@ -262,50 +263,36 @@ static void conclude_bundle(pipeline *line, ph_upload *upload, bool answered)
     }
 }
 
-static void conclude_attempt(pipeline *line, ph_upload *upload, CURLcode result)
+static void conclude_attempt(pipeline *line, ph_upload *upload)
 {
     const char *path = upload->parts.items[0].source->path;
-    const char *reply = ph_buffer_text(&upload->reply);
-    long status = ph_http_status(upload->handle);
-    line->daemon_was_there |= result != CURLE_COULDNT_CONNECT;
+    const char *reply = ph_buffer_text(&upload->transfer.reply);
+    long status = upload->transfer.status;
+    ph_transfer_result result = upload->transfer.result;
+    line->daemon_was_there |= result != PH_TRANSFER_UNREACHABLE;
 
-    bool answered = status == PH_HTTP_OK && result == CURLE_OK && *reply == '{';
-    bool is_final = status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == CURLE_OK);
+    bool answered = status == PH_HTTP_OK && result == PH_TRANSFER_COMPLETE && *reply == '{';
+    bool is_final =
+        status != PH_HTTP_BUSY && (status > PH_HTTP_OK || result == PH_TRANSFER_COMPLETE);
     if (is_final && !upload->key) {
         conclude_bundle(line, upload, answered);
     } else if (answered) {
         ph_report_accepted(line->report, path, upload->body.size, reply);
     } else if (is_final) {
         ph_report_refused(line->report, path, status, reply);
-    } else if (result == CURLE_ABORTED_BY_CALLBACK) {
+    } else if (result == PH_TRANSFER_BODY_UNREADABLE) {
         ph_report_unreadable(line->report, path, PH_BODY_READ_FAILURE);
-    } else if (!status && result != CURLE_COULDNT_CONNECT && !upload->asks_first) {
+    } else if (!status && result != PH_TRANSFER_UNREACHABLE && !upload->asks_first) {
         /* A daemon that refuses in mid-body hangs up, and the failed send hides its reason. */
         upload->asks_first = true;
-        ph_upload_send(upload, line->multi);
+        ph_upload_send(upload, line->transport);
         return;
     } else {
-        retry_later(line, upload, result);
+        retry_later(line, upload);
         return;
     }
     line->failing_since_ms = 0;
     release(line, upload);
-}
-
-/* Returns whether any attempt has ended. */
-static bool advance_transfers(pipeline *line)
-{
-    int count;
-    bool ended = false;
-    must(curl_multi_perform(line->multi, &count) == CURLM_OK);
-    for (const CURLMsg *done; (done = curl_multi_info_read(line->multi, &count)); ended = true) {
-        CURLcode result = done->data.result;
-        char *upload;
-        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &upload);
-        curl_multi_remove_handle(line->multi, done->easy_handle);
-        conclude_attempt(line, (void *)upload, result);
-    }
-    return ended;
 }
 
 /* libcurl allocates its buffers anew for each transfer. Left alone, malloc would hand them back to
@@ -319,16 +306,15 @@ static void keep_freed_memory(void)
 void ph_pipeline_run(const ph_push_plan *plan, ph_push_report *report)
 {
     keep_freed_memory();
-    must(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
-    pipeline line = {.plan = plan, .report = report, .multi = must_have(curl_multi_init())};
-    curl_multi_setopt(line.multi, CURLMOPT_MAXCONNECTS, (long)plan->jobs);
-    curl_multi_setopt(line.multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
+    pipeline line = {
+        .plan = plan, .report = report, .transport = ph_transport_open(&plan->request->endpoint)};
 
     while (line.loaded || has_sources_left(&line)) {
         start_what_fits(&line);
         int sleep_ms = resend_what_is_due(&line);
-        if (!advance_transfers(&line) && line.loaded)
-            curl_multi_poll(line.multi, NULL, 0, sleep_ms, NULL);
+        ph_transfer *ended = line.loaded ? ph_transport_advance(line.transport, sleep_ms) : NULL;
+        if (ended)
+            conclude_attempt(&line, ended->closure);
         ph_report_show_progress(report);
     }
 
@@ -339,6 +325,5 @@ void ph_pipeline_run(const ph_push_plan *plan, ph_push_report *report)
     free((void *)line.to_send_alone.items);
     ph_members_clear(&line.members);
     free(line.given_up);
-    curl_multi_cleanup(line.multi);
-    curl_global_cleanup();
+    ph_transport_close(line.transport);
 }

@@ -1,8 +1,9 @@
-/* upload.h: a libcurl handle that posts one file, or one bundle of small ones, after another. */
+/* upload.h: a transfer that posts one file, or one bundle of small ones, after another. */
 #ifndef PH_CLI_PUSH_UPLOAD_H
 #define PH_CLI_PUSH_UPLOAD_H
 
 #include "cli/client/request.h"
+#include "cli/client/transport.h"
 #include "cli/push/key.h"
 
 typedef struct {
@@ -11,14 +12,11 @@ typedef struct {
 } ph_upload_part;
 
 typedef struct {
-    CURL *handle; /* its CURLINFO_PRIVATE is this upload */
+    ph_transfer transfer; /* its closure is this upload */
     ph_request *request;
     PH_ARRAY(ph_upload_part) parts;
     ph_body body;
     const char *key; /* NULL in a bundle */
-    struct curl_slist *headers;
-    uint64_t read_offset;
-    ph_buffer reply;
     bool asks_first; /* with Expect: 100-continue, so that a refusal comes before the body goes */
     unsigned retries;
     int64_t retry_at_ms;
@@ -36,6 +34,6 @@ void ph_upload_unload(ph_upload *upload);
 void ph_upload_bundle(ph_upload *bundle, const ph_upload *file);
 
 /* Starts an attempt to send what is loaded. */
-void ph_upload_send(ph_upload *upload, CURLM *multi);
+void ph_upload_send(ph_upload *upload, ph_transport *transport);
 
 #endif
