@@ -1,6 +1,6 @@
 # All of the client but main(), for the tests to link too.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/(converter|reference)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(converter|loader|reference)/[^/]*$")
 add_library(profhub_client STATIC ${sources})
 target_link_libraries(profhub_client PUBLIC
   profhub_answers PkgConfig::CURL PkgConfig::ELF PkgConfig::HTTP_SERVER ${HTTP_PARSER_LIBRARY}
@@ -24,8 +24,32 @@ extern const ph_command @names@;
 ]] @ONLY)
 target_include_directories(profhub_client PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(profhub main.c)
+add_executable(profhub main.c loader/loader.c)
 target_link_libraries(profhub PRIVATE profhub_client)
+target_link_options(profhub PRIVATE LINKER:--as-needed)
+
+# profhub loads the library in FILE at its first call, by way of loader/NAME.c.
+function(load_on_first_call name file)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_OBJDUMP} -p ${file}
+    OUTPUT_VARIABLE headers ERROR_QUIET)
+  # A static library has no such name, and costs nothing to load.
+  if(headers MATCHES "SONAME +([^\n]+)")
+    target_sources(profhub PRIVATE loader/${name}.c)
+    set_source_files_properties(loader/${name}.c PROPERTIES
+      COMPILE_DEFINITIONS SONAME="${CMAKE_MATCH_1}")
+    set_property(TARGET profhub APPEND PROPERTY LOADED_LIBRARIES ${file})
+  endif()
+endfunction()
+
+foreach(name archive curl dw microhttpd)
+  set(files ${CORE_DEPS_LINK_LIBRARIES} ${CURL_LINK_LIBRARIES} ${ELF_LINK_LIBRARIES}
+    ${HTTP_SERVER_LINK_LIBRARIES})
+  list(FILTER files INCLUDE REGEX "/lib${name}[.]")
+  load_on_first_call(${name} "${files}")
+endforeach()
+if(PROFHUB_TRACER)
+  load_on_first_call(zydis ${ZYDIS_LIBRARY})
+endif()
 
 # The daemon runs this one, and looks for it in its own directory.
 file(GLOB sources CONFIGURE_DEPENDS converter/*.c)

@@ -23,6 +23,8 @@ It is all that a production host or a build job needs.")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_REPLACES "profhub (<< 0.1.0-1)")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_BREAKS "profhub (<< 0.1.0-1)")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_SUGGESTS "linux-perf, profhub-ir")
+get_target_property(CPACK_PROFHUB_LOADED_LIBRARIES profhub LOADED_LIBRARIES)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/PackageLoadedLibraries.cmake")
 file(GLOB CPACK_DEBIAN_CLIENT_PACKAGE_CONTROL_EXTRA CONFIGURE_DEPENDS cmake/debian/client/*)
 
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME profhub)

@@ -6,6 +6,7 @@
 #include "cli/client/endpoint.h"
 
 #include <json.h>
+#include <stdio.h>
 
 typedef struct {
     const ph_invocation *call;

@@ -261,6 +261,14 @@ static void save_requests(void)
     save("request", &bundle);
 }
 
+static void save_responses(void)
+{
+    save_text("response", "HTTP/1.1 100 Continue\r\n\r\n"
+                          "HTTP/1.1 503 Busy\r\nRetry-After: 1\r\nContent-Length: 2\r\n\r\n{}");
+    save_text("response", "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nProfhub-Answer: {}\r\n"
+                          "Transfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n");
+}
+
 static void save_scripts(void)
 {
 #define MAPPINGS                                                                                   \
@@ -299,6 +307,7 @@ int main(void)
         save_graph(3 + stride, stride * 3);
     save_sources();
     save_requests();
+    save_responses();
     save_scripts();
     save_addresses();
     save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");

@@ -49,6 +49,7 @@ static const fuzz_target targets[] = {
     {"moves", "moves", fuzz_moves, NULL},
     {"plan", "plan", fuzz_plan, NULL},
     {"request", "request", fuzz_request, NULL},
+    {"response", "response", fuzz_response, NULL},
     {"source-map", "source-map", fuzz_source_map, NULL},
     {"source-text", "source-text", fuzz_source_text, NULL},
     {"line-table", "line-table", fuzz_line_table, NULL},

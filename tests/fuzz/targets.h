@@ -10,6 +10,7 @@ void fuzz_archive(ph_cursor input);
 void fuzz_instr(ph_cursor input);
 void fuzz_cfg(ph_cursor input);
 void fuzz_request(ph_cursor input);
+void fuzz_response(ph_cursor input);
 void fuzz_moves(ph_cursor input);
 void fuzz_source_map(ph_cursor input);
 void fuzz_source_text(ph_cursor input);

@@ -13,7 +13,10 @@ static const char *control_field(const char *package, const char *name)
 static void expect_client_to_stand_alone(const char *package)
 {
     const char *needs = control_field(package, "Depends");
-    expect_contains(needs, "libcurl");
+    for (const char *const *name = ARGS("libc6", "libcurl", "libarchive", "libdw", "libmicrohttpd",
+                                        PROFHUB_TRACER ? "libzydis" : NULL);
+         *name; name++)
+        expect_contains(needs, *name);
     for (const char *const *name = ARGS("llvm", "profhub", "sqlite", "systemd", "perf"); *name;
          name++)
         cr_expect_null(strcasestr(needs, *name), "%s", needs);
