@@ -17,6 +17,10 @@ PH_FORWARD(Dwarf_Die *, dwarf_cu_die,
             uint8_t *address_size, uint8_t *offset_size, uint64_t *type_signature,
             Dwarf_Off *type_offset),
            (cu, result, version, abbrev_offset, address_size, offset_size, type_signature, type_offset))
+PH_FORWARD(int, dwarf_cu_info,
+           (Dwarf_CU *cu, Dwarf_Half *version, uint8_t *unit_type, Dwarf_Die *cudie,
+            Dwarf_Die *subdie, uint64_t *unit_id, uint8_t *address_size, uint8_t *offset_size),
+           (cu, version, unit_type, cudie, subdie, unit_id, address_size, offset_size))
 PH_FORWARD(int, dwarf_child, (Dwarf_Die *die, Dwarf_Die *result), (die, result))
 PH_FORWARD(int, dwarf_siblingof, (Dwarf_Die *die, Dwarf_Die *result), (die, result))
 PH_FORWARD(int, dwarf_tag, (Dwarf_Die *die), (die))
