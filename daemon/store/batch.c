@@ -120,6 +120,8 @@ static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
 static ph_status merge_pieces(record_batch *self)
 {
     ph_status status = PH_OK;
+    for (size_t i = 0; self->profile->watcher.before_merge && i < self->pieces.count; i++)
+        ph_profile_announce_merge(self->profile, self->pieces.items[i].context);
     if (self->pieces.count) {
         uint32_t *order = order_by_context(self);
         share shares[MAX_THREADS] = {0};

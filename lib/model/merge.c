@@ -121,6 +121,8 @@ static bool merge_records(merger *m, const ph_profile *from)
         uint32_t context = m->map ? m->map->contexts.items[i] : i;
         ph_node **slot = &m->into->contexts.items[context].record;
         const ph_node *first = from->contexts.items[i].record;
+        if (first)
+            ph_profile_announce_merge(m->into, context);
         for (const ph_node *node = first; node; node = node->next_variant) {
             ph_node *known = ph_variant_find(*slot, node->checksum);
             if (known

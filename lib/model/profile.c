@@ -149,12 +149,12 @@ uint64_t ph_profile_samples(const ph_profile *profile)
     return samples;
 }
 
-static uint64_t left_out_of(const ph_node *node)
+uint64_t ph_node_left_out(const ph_node *node)
 {
     uint64_t samples = total_of_variants(node->next_variant);
     PH_EACH_ENTRY (entry, node) {
         if (entry->kind == PH_INLINEE)
-            samples = ph_count_add(samples, left_out_of(entry->inlinee));
+            samples = ph_count_add(samples, ph_node_left_out(entry->inlinee));
     }
     return samples;
 }
@@ -165,7 +165,7 @@ uint64_t ph_profile_left_out(const ph_profile *profile)
     for (size_t i = 0; profile->has_variants && i < profile->contexts.count; i++) {
         const ph_node *record = profile->contexts.items[i].record;
         if (record)
-            samples = ph_count_add(samples, left_out_of(record));
+            samples = ph_count_add(samples, ph_node_left_out(record));
     }
     return samples;
 }

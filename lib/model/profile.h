@@ -33,6 +33,9 @@ const ph_node *ph_profile_own_record(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_first(const ph_profile *profile, uint32_t name);
 const ph_node *ph_instance_next(const ph_profile *profile, const ph_node *instance);
 
+/* The share of ph_profile_left_out() of an instance that is in use. */
+uint64_t ph_node_left_out(const ph_node *node);
+
 /* Multiplies every count. */
 void ph_profile_scale(ph_profile *profile, ph_weight weight);
 

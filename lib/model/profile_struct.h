@@ -23,6 +23,12 @@ typedef struct {
 
 typedef PH_ARRAY(ph_estimated_call) ph_estimated_calls;
 
+/* Is told before samples are merged into a context's record, which may not exist yet. */
+typedef struct {
+    void (*before_merge)(void *closure, uint32_t context);
+    void *closure;
+} ph_record_watcher;
+
 /* Names and contexts may include some that no record uses. With PH_CONTEXTS there are no
  * inlinees; without it no context has a parent. A profile without records has no kind. */
 struct ph_profile {
@@ -36,9 +42,17 @@ struct ph_profile {
     size_t records;
     size_t max_variants;                /* of one instance; 0 is no limit */
     ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */
+    ph_record_watcher watcher;          /* zeroed if there is none */
     ph_arena arena;
     ph_spare *spares[32]; /* by log2 of their capacity */
 };
+
+/* For code that merges into a profile that may be watched. Only one thread may call it. */
+static inline void ph_profile_announce_merge(const ph_profile *profile, uint32_t context)
+{
+    if (profile->watcher.before_merge)
+        profile->watcher.before_merge(profile->watcher.closure, context);
+}
 
 static inline void ph_profile_accumulate(ph_profile *profile, uint64_t *sum, uint64_t count)
 {

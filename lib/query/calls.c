@@ -130,6 +130,61 @@ bool ph_edges_visit(const ph_profile *profile, const ph_subject *caller, const u
     return going;
 }
 
+static bool visit_context(const walk *w, const ph_node *record)
+{
+    PH_EACH_ENTRY (entry, record) {
+        if (entry->count < *w->min_count || entry->kind != PH_TARGET)
+            continue;
+        ph_edge edge = {.caller = ph_path_to(record),
+                        .location = entry->location,
+                        .instance = instance_at(w->profile, record, entry),
+                        .target_count = entry->count,
+                        .callee = entry->name};
+        if ((!edge.instance || entry->count > ph_head_estimate(w->profile, edge.instance, NULL)) &&
+            !offer(w, &edge))
+            return false;
+    }
+    const ph_context *own = &w->profile->contexts.items[record->context];
+    if (own->parent == PH_NONE)
+        return true;
+    const ph_node *caller = w->profile->contexts.items[own->parent].record;
+    bool belongs_to_caller = caller && ph_context_call_count(w->profile, caller, own->site, record) >
+                                           ph_head_estimate(w->profile, record, NULL);
+    return belongs_to_caller ||
+           offer_instance(w, (ph_path){NULL, own->parent}, caller, own->site, record);
+}
+
+bool ph_record_edges_visit(const ph_profile *profile, const ph_node *record,
+                           const uint64_t *min_count, ph_edge_visitor visit, void *closure)
+{
+    const walk w = {profile, min_count, visit, closure};
+    return profile->flags & PH_CONTEXTS ? visit_context(&w, record) : visit_node(&w, record, true);
+}
+
+bool ph_estimated_edges_visit(const ph_profile *profile, const uint64_t *min_count,
+                              ph_edge_visitor visit, void *closure)
+{
+    return visit_estimated(&(walk){profile, min_count, visit, closure}, NULL);
+}
+
+static bool raise_bound(void *bound, const ph_edge *edge)
+{
+    *(uint64_t *)bound = edge->count;
+    return true;
+}
+
+uint64_t ph_record_call_bound(const ph_profile *profile, const ph_node *record)
+{
+    uint64_t bound = 0;
+    if (!(profile->flags & PH_CONTEXTS)) {
+        ph_record_edges_visit(profile, record, &bound, raise_bound, &bound);
+        return bound;
+    }
+    PH_EACH_ENTRY (entry, record)
+        bound = ph_count_max(bound, entry->kind == PH_TARGET ? entry->count : 0);
+    return ph_count_max(bound, ph_head_estimate(profile, record, NULL));
+}
+
 uint64_t ph_edge_size(const ph_profile *profile, const ph_edge *edge)
 {
     const ph_node *body =

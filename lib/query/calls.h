@@ -25,6 +25,18 @@ typedef bool (*ph_edge_visitor)(void *closure, const ph_edge *edge);
 bool ph_edges_visit(const ph_profile *profile, const ph_subject *caller, const uint64_t *min_count,
                     ph_edge_visitor visit, void *closure);
 
+/* Each call but the estimated ones belongs to one record: the one that has the call in its lines or
+ * inlinees. A call to a child context belongs to the child, unless the caller's count is larger.
+ * This visits the calls that belong to a record, as ph_edges_visit() does. */
+bool ph_record_edges_visit(const ph_profile *profile, const ph_node *record,
+                           const uint64_t *min_count, ph_edge_visitor visit, void *closure);
+
+bool ph_estimated_edges_visit(const ph_profile *profile, const uint64_t *min_count,
+                              ph_edge_visitor visit, void *closure);
+
+/* No call that belongs to the record has a larger count. It depends on no other record. */
+uint64_t ph_record_call_bound(const ph_profile *profile, const ph_node *record);
+
 /* The body lines of the callee's instance there, else of its own record, else 0. */
 uint64_t ph_edge_size(const ph_profile *profile, const ph_edge *edge);
 

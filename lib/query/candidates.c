@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "query/calls.h"
+#include "query/count_index.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const ph_profile *profile;
+    const ph_record_rows *rows; /* or NULL */
     PH_ARRAY(candidate) found;
     uint64_t *record_sizes; /* by name id, plus one; 0 until needed */
     size_t top;
@@ -68,12 +70,24 @@ static bool collect(void *closure, const ph_edge *edge)
     return true;
 }
 
+/* Reads only the records that may have a call as frequent as the best so far. */
+static bool collect_by_bound(collector *c)
+{
+    bool going = ph_estimated_edges_visit(c->profile, &c->min_count, collect, c);
+    for (size_t i = 0; going && i < c->rows->count; i++) {
+        const ph_record_row *row = &c->rows->items[i];
+        going = row->call_bound < c->min_count ||
+                ph_record_edges_visit(c->profile, row->record, &c->min_count, collect, c);
+    }
+    return going;
+}
+
 static bool collect_all(collector *c, const ph_subject *caller)
 {
     c->min_count = 1;
     c->record_sizes = calloc(c->profile->names.count + 1, sizeof *c->record_sizes);
     bool complete =
-        c->record_sizes && ph_edges_visit(c->profile, caller, &c->min_count, collect, c);
+        c->record_sizes && (c->rows && !caller ? collect_by_bound(c) : ph_edges_visit(c->profile, caller, &c->min_count, collect, c));
     free(c->record_sizes);
     return complete;
 }
@@ -106,7 +120,7 @@ static bool publish(const collector *c, const ph_subject *subject, ph_call_list 
     return published;
 }
 
-ph_status ph_candidates_rank(const ph_profile *profile, const char *caller, size_t top,
+ph_status ph_candidates_rank_indexed(const ph_profile *profile, const ph_count_index *index, const char *caller, size_t top,
                              ph_call_list *out, ph_error *err)
 {
     *out = (ph_call_list){0};
@@ -115,12 +129,18 @@ ph_status ph_candidates_rank(const ph_profile *profile, const char *caller, size
     if (status != PH_OK)
         return status;
 
-    collector c = {.profile = profile, .top = top};
+    collector c = {profile, ph_count_index_rows(index), .top = top};
     bool ranked = collect_all(&c, caller ? &subject : NULL);
     keep_best(&c);
     ranked = ranked && publish(&c, NULL, out);
     free(c.found.items);
     return ranked ? PH_OK : ph_fail_memory(err);
+}
+
+ph_status ph_candidates_rank(const ph_profile *profile, const char *caller, size_t top,
+                             ph_call_list *out, ph_error *err)
+{
+    return ph_candidates_rank_indexed(profile, NULL, caller, top, out, err);
 }
 
 static int compare_site_and_callee(const void *left, const void *right, void *unused)
