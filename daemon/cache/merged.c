@@ -1,11 +1,13 @@
 #include "daemon/cache/merged.h"
 
 #include "addresses/records.h"
+#include "base/error.h"
 #include "daemon/runtime/meter.h"
 #include "daemon/runtime/queue.h"
 #include "daemon/store/load.h"
 #include "daemon/store/symbols.h"
 #include "daemon/store/usage.h"
+#include "query/count_index.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -15,7 +17,7 @@ static merged *around(ph_profile *profile)
     merged *self = must_have(calloc(1, sizeof *self));
     self->profile = profile;
     self->names = must_have(ph_name_index_new());
-    must(uv_mutex_init(&self->summary_lock) == 0);
+    must(uv_mutex_init(&self->counts_lock) == 0);
     return self;
 }
 
@@ -37,11 +39,12 @@ void merged_free(merged *self)
     }
     free(self->converted.items);
     export_cache_clear(&self->exports);
+    ph_count_index_free(self->counts);
     ph_name_index_free(self->names);
     free(self->estimated_calls.items);
     weighing_clear(&self->weighed);
     ph_profile_free(self->profile);
-    uv_mutex_destroy(&self->summary_lock);
+    uv_mutex_destroy(&self->counts_lock);
     free(self);
 }
 
@@ -193,6 +196,35 @@ static void add_windows(void *closure, const planned_window *windows, size_t cou
     free((void *)whole.items);
 }
 
+static void set_counts(merged *self, ph_count_index *counts)
+{
+    if (self->counts != counts)
+        ph_count_index_free(self->counts);
+    self->counts = counts;
+    self->counts_bytes = counts ? ph_count_index_bytes(counts) : 0;
+    if (counts)
+        self->summary = ph_count_index_summary(counts);
+}
+
+/* An index that nobody uses goes once its updates have cost as much as a new one would. */
+static bool are_counts_worth_updating(const merged *self)
+{
+    return self->counts && ph_count_index_updated_records(self->counts) - self->updated_when_asked <
+                               self->profile->records;
+}
+
+static void add_samples(merged *self, database *db, const coverage *had, const plan *next)
+{
+    bool updates = are_counts_worth_updating(self);
+    if (updates)
+        ph_count_index_watch(self->counts, self->profile);
+    weighing_add(&self->weighed, (window_source){db, add_windows, &(catch_up){self, db, had}}, had,
+                 next, self->profile);
+    self->weighed_bytes = weighing_bytes(&self->weighed);
+    updates = updates && db_ok(db) && ph_count_index_update(self->counts, self->profile);
+    set_counts(self, updates ? self->counts : NULL);
+}
+
 void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
                     unsigned extras)
 {
@@ -204,9 +236,7 @@ void merged_advance(merged *self, database *db, const coverage *had, const plan 
     self->profile->flags = next->extent.flags;
     for (size_t i = 0; i < next->builds.count; i++)
         load_dictionary(self, db, next, next->builds.items[i]->dictionary);
-    weighing_add(&self->weighed, (window_source){db, add_windows, &(catch_up){self, db, had}}, had,
-                 next, self->profile);
-    self->weighed_bytes = weighing_bytes(&self->weighed);
+    add_samples(self, db, had, next);
     merged_note_change(self, db, next);
 }
 
@@ -217,8 +247,10 @@ void merged_note_change(merged *self, database *db, const plan *from)
     if (self->extras & WITH_ESTIMATED_CALLS)
         graphs_estimate_calls(db, &with_graphs, self->profile, &self->estimated_calls);
     free(with_graphs.items);
-    self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
-    self->has_summary = false;
+    if (self->counts)
+        self->left_out = ph_count_index_left_out(self->counts);
+    else
+        self->left_out = db_ok(db) ? ph_profile_left_out(self->profile) : 0;
     ph_name_index_invalidate(self->names);
     export_cache_clear(&self->exports);
 }
@@ -250,17 +282,28 @@ void merged_load_addresses(database *db, const plan *from, address_filter filter
     merged_free(pages);
 }
 
+static ph_status build_counts(merged *self, ph_error *err)
+{
+    set_counts(self, ph_count_index_new(self->profile));
+    self->uncounted_bytes = self->counts_bytes;
+    return self->counts ? PH_OK : ph_fail_memory(err);
+}
+
+const ph_count_index *merged_counts(merged *self, failure *why)
+{
+    uv_mutex_lock(&self->counts_lock);
+    if (self->counts || succeeded(why, METERED(build_counts(self, &why->error)), FAIL_INTERNAL))
+        self->updated_when_asked = ph_count_index_updated_records(self->counts);
+    const ph_count_index *counts = self->counts;
+    uv_mutex_unlock(&self->counts_lock);
+    return counts;
+}
+
 bool merged_summary(merged *self, ph_summary *out, failure *why)
 {
-    uv_mutex_lock(&self->summary_lock);
-    if (!self->has_summary)
-        self->has_summary =
-            succeeded(why, METERED(ph_summary_compute(self->profile, &self->summary, &why->error)),
-                      FAIL_INTERNAL);
-    bool computed = self->has_summary;
-    *out = self->summary;
-    uv_mutex_unlock(&self->summary_lock);
-    return computed;
+    bool has_summary = merged_counts(self, why) != NULL;
+    *out = has_summary ? self->summary : (ph_summary){0};
+    return has_summary;
 }
 
 static void summarise(void *self)
@@ -272,17 +315,17 @@ static void summarise(void *self)
 bool merged_start_summary(merged *self, uv_thread_t *thread)
 {
     enum { BYTES_WORTH_A_THREAD = 1 << 20 };
-    if (self->profile->arena.bytes < BYTES_WORTH_A_THREAD || uv_mutex_trylock(&self->summary_lock))
+    if (self->profile->arena.bytes < BYTES_WORTH_A_THREAD || uv_mutex_trylock(&self->counts_lock))
         return false;
-    bool needed = !self->has_summary;
-    uv_mutex_unlock(&self->summary_lock);
+    bool needed = !self->counts;
+    uv_mutex_unlock(&self->counts_lock);
     return needed && try_to_start_thread(thread, summarise, self);
 }
 
 size_t merged_bytes(const merged *self)
 {
     size_t bytes = ph_profile_bytes(self->profile) + export_cache_bytes(&self->exports) +
-                   ph_name_index_bytes(self->names) + self->weighed_bytes +
+                   ph_name_index_bytes(self->names) + self->weighed_bytes + self->counts_bytes +
                    self->estimated_calls.capacity * sizeof(ph_estimated_call);
     for (size_t i = 0; i < self->dictionaries.count; i++) {
         const ph_id_map *ids = &self->dictionaries.items[i].ids;

@@ -38,9 +38,12 @@ typedef struct merged {
     ph_name_index *names;
     size_t readers; /* under its view's lock */
 
-    uv_mutex_t summary_lock;
-    bool has_summary;
-    ph_summary summary;
+    uv_mutex_t counts_lock;        /* for readers, to use the next three */
+    struct ph_count_index *counts; /* NULL until an answer needs it */
+    ph_summary summary;            /* if there is an index */
+    uint64_t updated_when_asked;   /* the index's updated records at its last use */
+    _Atomic size_t counts_bytes;
+    _Atomic size_t uncounted_bytes; /* of those, what the cache has yet to add to its own */
 } merged;
 
 /* Covers no windows. */
@@ -62,7 +65,7 @@ bool merged_can_advance(const merged *self, database *db, const coverage *had, c
 void merged_advance(merged *self, database *db, const coverage *had, const plan *next,
                     unsigned extras);
 
-/* After samples were added from elsewhere. Runs inside a transaction. */
+/* After samples were added from elsewhere, before the first reader. Runs inside a transaction. */
 void merged_note_change(merged *self, database *db, const plan *from);
 
 /* A zeroed filter wants all. */
@@ -76,7 +79,11 @@ typedef struct {
 void merged_load_addresses(database *db, const plan *from, address_filter filter,
                            ph_addresses *out);
 
-/* Computed once for all readers. */
+/* The index of counts, which is built once for all readers and then follows each push. It is valid
+ * while the selection is leased. NULL after a failure. */
+const struct ph_count_index *merged_counts(merged *self, failure *why);
+
+/* From that index. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);
 
 /* Starts to compute the summary on another thread, if that is worth it. If this returns true, join

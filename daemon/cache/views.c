@@ -3,6 +3,7 @@
 #include "daemon/cache/view_samples.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { MAX_VIEWS = 1024 };
@@ -175,6 +176,8 @@ static void leave(view_cache *cache, view *self)
 /* Lets the next thread occupy the view. */
 static void end_refresh(view_cache *cache, view *self)
 {
+    if (self->current)
+        self->current->uncounted_bytes = 0;
     uint64_t bytes = self->current ? merged_bytes(self->current) : 0;
     uv_mutex_lock(&cache->lock);
     bytes += self->covers.windows.capacity * sizeof(covered_window);
@@ -300,6 +303,15 @@ view_outcome view_acquire(view_cache *cache, database *db, view_order order, lea
     return outcome;
 }
 
+/* For what an answer has built, until the view's next refresh counts everything again. */
+static void count_growth(view_cache *cache, view *self, uint64_t bytes)
+{
+    uv_mutex_lock(&cache->lock);
+    self->bytes += bytes;
+    cache->bytes += bytes;
+    uv_mutex_unlock(&cache->lock);
+}
+
 void view_release(view_cache *cache, lease *held)
 {
     view *self = held->view;
@@ -307,9 +319,12 @@ void view_release(view_cache *cache, lease *held)
     assert(held->merged->readers);
     bool last = --held->merged->readers == 0;
     bool replaced = held->merged != self->current;
+    uint64_t growth = replaced ? 0 : atomic_exchange(&held->merged->uncounted_bytes, 0);
     if (last)
         uv_cond_broadcast(&self->changed);
     uv_mutex_unlock(&self->lock);
+    if (growth)
+        count_growth(cache, self, growth);
     if (last && replaced)
         merged_free(held->merged);
     release_plan(&(shared_plan *){CONTAINER_OF(held->plan, shared_plan, plan)});

@@ -148,8 +148,9 @@ static bool visit_context(const walk *w, const ph_node *record)
     if (own->parent == PH_NONE)
         return true;
     const ph_node *caller = w->profile->contexts.items[own->parent].record;
-    bool belongs_to_caller = caller && ph_context_call_count(w->profile, caller, own->site, record) >
-                                           ph_head_estimate(w->profile, record, NULL);
+    bool belongs_to_caller =
+        caller && ph_context_call_count(w->profile, caller, own->site, record) >
+                      ph_head_estimate(w->profile, record, NULL);
     return belongs_to_caller ||
            offer_instance(w, (ph_path){NULL, own->parent}, caller, own->site, record);
 }

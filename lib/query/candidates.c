@@ -87,7 +87,9 @@ static bool collect_all(collector *c, const ph_subject *caller)
     c->min_count = 1;
     c->record_sizes = calloc(c->profile->names.count + 1, sizeof *c->record_sizes);
     bool complete =
-        c->record_sizes && (c->rows && !caller ? collect_by_bound(c) : ph_edges_visit(c->profile, caller, &c->min_count, collect, c));
+        c->record_sizes &&
+        (c->rows && !caller ? collect_by_bound(c)
+                            : ph_edges_visit(c->profile, caller, &c->min_count, collect, c));
     free(c->record_sizes);
     return complete;
 }
@@ -120,8 +122,9 @@ static bool publish(const collector *c, const ph_subject *subject, ph_call_list 
     return published;
 }
 
-ph_status ph_candidates_rank_indexed(const ph_profile *profile, const ph_count_index *index, const char *caller, size_t top,
-                             ph_call_list *out, ph_error *err)
+ph_status ph_candidates_rank_indexed(const ph_profile *profile, const ph_count_index *index,
+                                     const char *caller, size_t top, ph_call_list *out,
+                                     ph_error *err)
 {
     *out = (ph_call_list){0};
     ph_subject subject;

@@ -114,7 +114,8 @@ static bool add_record(ph_count_index *self, const ph_node *record)
 {
     context_state *context = &self->contexts.items[record->context];
     if (!context->row) {
-        if (self->rows.count == INT32_MAX || !PH_PUSH(&self->rows, (ph_record_row){.record = record}))
+        if (self->rows.count == INT32_MAX ||
+            !PH_PUSH(&self->rows, (ph_record_row){.record = record}))
             return false;
         context->row = self->rows.count & INT32_MAX;
     }
@@ -209,7 +210,8 @@ size_t ph_count_index_bytes(const ph_count_index *self)
            self->rows.capacity * sizeof(ph_record_row) +
            self->functions.capacity * sizeof(function_state) +
            self->contexts.capacity * sizeof(context_state) +
-           (self->changing_functions.capacity + self->changing_contexts.capacity) * sizeof(uint32_t);
+           (self->changing_functions.capacity + self->changing_contexts.capacity) *
+               sizeof(uint32_t);
 }
 
 ph_summary ph_count_index_summary(const ph_count_index *self)

@@ -18,8 +18,8 @@ ph_count_index *ph_count_index_new(const ph_profile *profile);
 void ph_count_index_free(ph_count_index *self);
 
 /* Merges go between these two. After a failed merge, call neither again, and free both the
- * profile and the index. If the second returns false, the index may only be freed: memory has run out, or the
- * profile has changed its kind or outgrown the index. */
+ * profile and the index. If the second returns false, the index may only be freed: memory has run
+ * out, or the profile has changed its kind or outgrown the index. */
 void ph_count_index_watch(ph_count_index *self, ph_profile *profile);
 bool ph_count_index_update(ph_count_index *self, ph_profile *profile);
 

@@ -54,8 +54,8 @@ static bool collect_all(collector *c, const ph_record_rows *rows)
         going = collect(c, &rows->items[i]);
     for (size_t i = 0; !rows && going && i < c->profile->contexts.count; i++) {
         const ph_node *record = ph_profile_record_in_turn(c->profile, i);
-        going = !record ||
-                collect(c, &(ph_record_row){record, record->total, .max_count = ph_max_count_inside(record)});
+        going = !record || collect(c, &(ph_record_row){record, record->total,
+                                                       .max_count = ph_max_count_inside(record)});
     }
     return going;
 }
