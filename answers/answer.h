@@ -14,7 +14,6 @@ enum { DEFAULT_ROWS = 20 };
 typedef struct {
     bool estimated_calls; /* from stored control-flow graphs */
     bool only_heads;      /* of the `function` parameters, and nothing else of the profile */
-    bool early_summary;   /* computed meanwhile, on another thread */
 } answer_needs;
 
 typedef struct {

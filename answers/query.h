@@ -16,6 +16,10 @@ struct function_place;
 typedef struct {
     bool (*summary)(query *q, ph_summary *out);
 
+    /* For a host that gives the library's results faster. */
+    bool (*rank_candidates)(query *q, const char *caller, ph_call_list *out);
+    bool (*list_hot)(query *q, uint64_t hot_threshold, ph_hot_list *out);
+
     /* Around each library call, for a host that limits memory. */
     void (*begin_metering)(void);
     ph_status (*end_metering)(ph_status status);

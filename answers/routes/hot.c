@@ -1,13 +1,18 @@
 /* hot.c: LLVM's hot function list. */
 #include "answers/answer.h"
 
+static bool list_hot(query *q, uint64_t threshold, ph_hot_list *out)
+{
+    if (q->host->list_hot)
+        return q->host->list_hot(q, threshold, out);
+    return query_check(q, ph_hot_list_compute(q->profile, threshold, q->top, out, query_error(q)));
+}
+
 static void run(query *q)
 {
     ph_summary summary;
     ph_hot_list hot = {0};
-    if (query_summary(q, &summary) &&
-        query_check(q, ph_hot_list_compute(q->profile, summary.hot_threshold, q->top, &hot,
-                                           query_error(q)))) {
+    if (query_summary(q, &summary) && list_hot(q, summary.hot_threshold, &hot)) {
         put_count(q->reply, "hot_threshold", summary.hot_threshold);
         put_count(q->reply, "hot_functions", hot.matched);
         put_count(q->reply, "total_samples", hot.total_samples);

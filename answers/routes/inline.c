@@ -6,13 +6,18 @@
 
 #include <stdlib.h>
 
+static bool rank(query *q, const char *caller, ph_call_list *out)
+{
+    if (q->host->rank_candidates)
+        return q->host->rank_candidates(q, caller, out);
+    return query_check(q, ph_candidates_rank(q->profile, caller, q->top, out, query_error(q)));
+}
+
 static void put_candidates(query *q, const char *caller, places *known)
 {
     ph_summary summary;
-    ph_call_list ranked;
-    bool found =
-        query_check(q, ph_candidates_rank(q->profile, caller, q->top, &ranked, query_error(q))) &&
-        query_summary(q, &summary);
+    ph_call_list ranked = {0};
+    bool found = rank(q, caller, &ranked) && query_summary(q, &summary);
     for (size_t i = 0; found && known && i < ranked.count; i++)
         places_want(known, ranked.items[i].caller);
     if (found && places_load(q, known)) {
@@ -71,7 +76,7 @@ static bool check(const parameter_list *given, answer_needs *needs, failure *why
 {
     ph_transform_options options;
     bool read = read_transform_options(given, &options, why);
-    needs->estimated_calls = needs->early_summary = !options.preinline;
+    needs->estimated_calls = !options.preinline;
     return read;
 }
 

@@ -56,9 +56,8 @@ enum {
     WITHOUT_OUTLIERS = EVEN_IF_EMPTY << 1, /* outliers are a refusal, and not a warning */
     WITH_BASE = WITHOUT_OUTLIERS << 1,     /* also merge what the base_ parameters select */
     ONLY_HEADS = WITH_BASE << 1, /* of the `function` parameters, and nothing else of the profile */
-    WITH_EARLY_SUMMARY = ONLY_HEADS << 1, /* compute the summary meanwhile, on another thread */
-    UNMERGED = WITH_EARLY_SUMMARY << 1,   /* no profile: the answer reads the selection itself */
-    WITH_ALL_CONVERSIONS = UNMERGED << 1  /* a failed conversion is a refusal, and not a warning */
+    UNMERGED = ONLY_HEADS << 1,  /* no profile: the answer reads the selection itself */
+    WITH_ALL_CONVERSIONS = UNMERGED << 1 /* a failed conversion is a refusal, and not a warning */
 };
 
 typedef struct {

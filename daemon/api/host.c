@@ -5,12 +5,27 @@
 #include "daemon/cache/merged.h"
 #include "daemon/cache/plan.h"
 #include "daemon/store/sources.h"
+#include "query/count_index.h"
 
 #include <stdlib.h>
 
 static bool cached_summary(query *q, ph_summary *out)
 {
     return merged_summary(served(q)->merged, out, q->why);
+}
+
+static bool rank_candidates(query *q, const char *caller, ph_call_list *out)
+{
+    const ph_count_index *counts = merged_counts(served(q)->merged, q->why);
+    return counts && query_check(q, ph_candidates_rank_indexed(q->profile, counts, caller, q->top,
+                                                               out, query_error(q)));
+}
+
+static bool list_hot(query *q, uint64_t threshold, ph_hot_list *out)
+{
+    const ph_count_index *counts = merged_counts(served(q)->merged, q->why);
+    return counts && query_check(q, ph_hot_list_compute_indexed(q->profile, counts, threshold,
+                                                                q->top, out, query_error(q)));
 }
 
 static json_object *stream_row(query *q, json_object *array)
@@ -58,6 +73,8 @@ static bool has_graph(query *q, uint64_t guid)
 }
 
 const query_host daemon_host = {.summary = cached_summary,
+                                .rank_candidates = rank_candidates,
+                                .list_hot = list_hot,
                                 .begin_metering = meter_begin_refusing,
                                 .end_metering = meter_end_refusing,
                                 .append_row = stream_row,

@@ -175,12 +175,7 @@ view *query_run(api_call *call, const endpoint *answering)
     query *q = &self.q;
     size_t default_top = call->shared ? call->shared->default_top : answering->default_top;
     if (query_begin(q, default_top) && open_selections(&self, call->needs)) {
-        uv_thread_t thread;
-        bool summarising =
-            call->needs & WITH_EARLY_SUMMARY && merged_start_summary(served(q)->merged, &thread);
         answering->answer(q);
-        if (summarising)
-            uv_thread_join(&thread);
     }
     close_selections(&self);
     if (!self.occupied)

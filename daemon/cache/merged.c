@@ -306,22 +306,6 @@ bool merged_summary(merged *self, ph_summary *out, failure *why)
     return has_summary;
 }
 
-static void summarise(void *self)
-{
-    /* A failure shows when the summary is asked for. */
-    merged_summary(self, &(ph_summary){0}, &(failure){0});
-}
-
-bool merged_start_summary(merged *self, uv_thread_t *thread)
-{
-    enum { BYTES_WORTH_A_THREAD = 1 << 20 };
-    if (self->profile->arena.bytes < BYTES_WORTH_A_THREAD || uv_mutex_trylock(&self->counts_lock))
-        return false;
-    bool needed = !self->counts;
-    uv_mutex_unlock(&self->counts_lock);
-    return needed && try_to_start_thread(thread, summarise, self);
-}
-
 size_t merged_bytes(const merged *self)
 {
     size_t bytes = ph_profile_bytes(self->profile) + export_cache_bytes(&self->exports) +

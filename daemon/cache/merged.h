@@ -86,10 +86,6 @@ const struct ph_count_index *merged_counts(merged *self, failure *why);
 /* From that index. */
 bool merged_summary(merged *self, ph_summary *out, failure *why);
 
-/* Starts to compute the summary on another thread, if that is worth it. If this returns true, join
- * the thread while the selection is still leased. */
-bool merged_start_summary(merged *self, uv_thread_t *thread);
-
 size_t merged_bytes(const merged *self);
 
 #endif

@@ -23,7 +23,7 @@ static ph_count_index *merge_watched(ph_profile *into, ph_count_index *index,
 /* Returns how many records the update has read. */
 static uint64_t expect_follows(const char *first, const char *second)
 {
-    ph_profile *profile = profile_of(first);
+    ph_profile *profile = first ? profile_of(first) : ph_profile_new();
     ph_profile *added = profile_of(second);
     ph_count_index *index = ph_count_index_new(profile);
     index = merge_watched(profile, index, &(ph_weighted_profile){added, {1, 1}}, 1);
@@ -68,7 +68,7 @@ Test(count_index, a_saturated_sum_of_contexts_is_computed_again)
 
 Test(count_index, an_index_of_no_records_is_replaced_when_contexts_come)
 {
-    expect_count(expect_follows("", "[f:1 @ g]:5:1\n 1: 9\n[g]:1:1\n 1: 1\n"), 0);
+    expect_count(expect_follows(NULL, "[f:1 @ g]:5:1\n 1: 9\n[g]:1:1\n 1: 1\n"), 0);
 }
 
 Test(count_index, follows_random_merges)

@@ -6,9 +6,8 @@ static void check_parameters(api_call *call)
     answer_needs needs = call->shared->needs;
     if (call->shared->check)
         call->shared->check(&call->req->parameters, &needs, &call->req->why);
-    call->needs = (needs.estimated_calls ? WITH_ESTIMATED_CALLS : 0U) |
-                  (needs.only_heads ? ONLY_HEADS : 0U) |
-                  (needs.early_summary ? WITH_EARLY_SUMMARY : 0U);
+    call->needs =
+        (needs.estimated_calls ? WITH_ESTIMATED_CALLS : 0U) | (needs.only_heads ? ONLY_HEADS : 0U);
 }
 
 static void run_answer(query *q)
