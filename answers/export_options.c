@@ -54,3 +54,12 @@ bool read_export_options(const parameter_list *given, ph_format format, ph_expor
         return fail(why, FAIL_BAD_PARAMETER, "vtables cannot go with --no-vtables");
     return read_version(given, out, why);
 }
+
+ph_export *prepare_export(query *q, const ph_export_options *options)
+{
+    ph_export *prepared;
+    query_check(q, ph_export_prepare(q->profile, options, &prepared, query_error(q)));
+    if (q->why->code == FAIL_UNKNOWN_FUNCTION)
+        q->why->code = FAIL_EMPTY_SELECTION;
+    return prepared;
+}

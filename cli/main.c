@@ -1,6 +1,7 @@
 /* main.c: profhub, the client of profhubd. */
 #include "cli/args/arguments.h"
 #include "cli/args/help.h"
+#include "cli/local/operand.h"
 #include "cli/output/message.h"
 #include "command_list.h"
 
@@ -29,7 +30,8 @@ static ph_exit dispatch(const ph_command *const *commands, const ph_invocation *
         return wants_help ? PH_EXIT_DONE : PH_EXIT_USAGE;
     }
     if (!wants_help)
-        return call->command->run(call);
+        return call->command->reads_files ? ph_run_on_profile_or_file(call)
+                                          : call->command->run(call);
     ph_help_command(stdout, call->command);
     return PH_EXIT_DONE;
 }

@@ -23,6 +23,12 @@ static const ph_option output_option = {"output", "FILE|-",
                                         "The file to write, or `-` for standard output",
                                         .letter = 'o', .group = "output"};
 
+static const ph_option file_option = {
+    "file",
+    .help = "The first argument is a file, a directory or `-`, to read without a daemon. A path "
+            "with a slash needs no `--file`",
+    .group = "input"};
+
 static const ph_option json_option = {"json", .help = "Print JSON instead of text",
                                       .group = "output"};
 
@@ -91,6 +97,8 @@ ph_options ph_command_options(const ph_command *command)
             (!only || ph_option_is_in(&option, only) || strcmp(option.name, only) == 0))
             add_option(&options, option);
     }
+    if (command->reads_files)
+        add_option(&options, file_option);
     if (command->writes_file)
         add_option(&options, output_option);
     add_option(&options, json_option);

@@ -7,6 +7,7 @@
 #define PH_CLI_ARGS_COMMAND_H
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "route_table.h"
 
 #include <stdatomic.h>
@@ -48,6 +49,7 @@ typedef struct {
     const char *takes_only;   /* one option or group of the route, or NULL for all */
     const ph_option *options; /* the local ones; may be NULL */
     bool writes_file;         /* and so takes -o */
+    bool reads_files;         /* in place of a profile, and so takes --file */
     ph_exit (*run)(const ph_invocation *call);
 } ph_command;
 
@@ -56,6 +58,17 @@ typedef struct {
     const char *value; /* "1" for a switch */
 } ph_setting;
 
+/* A request that is answered in this process. */
+typedef struct {
+    const ph_route *route;
+    ph_buffer parameters; /* each name and each value ends with a NUL */
+    ph_buffer body;       /* of the reply */
+    ph_buffer answer;     /* what the daemon sends in the header Profhub-Answer */
+} ph_local_request;
+
+/* Sets the reply, and returns its HTTP status; or reports a failure and returns 0. */
+typedef long ph_responder(const ph_invocation *call, ph_local_request *request);
+
 /* Its strings belong to argv. */
 struct ph_invocation {
     const ph_command *command; /* NULL if none was named */
@@ -63,6 +76,7 @@ struct ph_invocation {
     PH_ARRAY(const char *) operands;
     PH_ARRAY(ph_setting) settings;
     const atomic_bool *cancelled; /* another thread sets this to end the requests; may be NULL */
+    ph_responder *respond;        /* in place of the daemon, or NULL */
 };
 
 /* Accepted by every command, before or after its name. */

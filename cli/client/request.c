@@ -41,6 +41,10 @@ static void put_parameter(ph_buffer *target, bool is_first, const char *name, co
 ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph_route *route)
 {
     *request = (ph_request){.call = call, .route = route};
+    if (call->respond) {
+        request->operands_in_path = 1;
+        return PH_EXIT_DONE;
+    }
     ph_exit status = ph_endpoint_find(call, &request->endpoint);
     if (status != PH_EXIT_DONE)
         return status;
@@ -62,6 +66,7 @@ ph_exit ph_request_init(ph_request *request, const ph_invocation *call, const ph
 
 void ph_request_clear(ph_request *request)
 {
+    ph_buffer_clear(&request->local_parameters);
     free(request->endpoint.name);
     ph_buffer_clear(&request->target);
 }
@@ -69,6 +74,11 @@ void ph_request_clear(ph_request *request)
 void ph_request_add(ph_request *request, const char *name, const char *value)
 {
     assert(ph_route_parameter(request->route, name));
+    if (request->call->respond) {
+        ph_put_bytes(&request->local_parameters, name, strlen(name) + 1);
+        ph_put_bytes(&request->local_parameters, value, strlen(value) + 1);
+        return;
+    }
     put_parameter(&request->target, !request->parameters++, name, value);
 }
 
@@ -118,6 +128,11 @@ void ph_request_add_to(const ph_request *request, ph_transfer *transfer, const c
                        const char *value)
 {
     assert(ph_route_parameter(request->route, name));
+    if (request->call->respond) {
+        ph_put_bytes(&request->local_parameters, name, strlen(name) + 1);
+        ph_put_bytes(&request->local_parameters, value, strlen(value) + 1);
+        return;
+    }
     put_parameter(&transfer->target,
                   transfer->target.size == request->target.size && !request->parameters, name,
                   value);
@@ -155,9 +170,28 @@ static void attach_body_and_headers(const ph_request *request, ph_transfer *tran
     }
 }
 
+static ph_exit respond_here(ph_request *request, ph_receiver receive, void *closure, ph_buffer *answer)
+{
+    must(!request->local_parameters.failed);
+    ph_local_request local = {.route = request->route, .parameters = request->local_parameters};
+    long http_status = request->call->respond(request->call, &local);
+    ph_exit status = PH_EXIT_FAILED;
+    if (http_status > PH_HTTP_OK)
+        status = report_refusal(request, http_status, ph_buffer_text(&local.body));
+    else if (http_status && receive(closure, (const char *)local.body.data, local.body.size))
+        status = PH_EXIT_DONE;
+    if (answer)
+        ph_put_bytes(answer, local.answer.data, local.answer.size);
+    ph_buffer_clear(&local.body);
+    ph_buffer_clear(&local.answer);
+    return status;
+}
+
 ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closure,
                           ph_buffer *answer)
 {
+    if (request->call->respond)
+        return respond_here(request, receive, closure, answer);
     if (request->parameters > MAX_PARAMETERS || request->target.size > MAX_URL)
         return ph_wrong_usage(request->call,
                               "a request holds at most %d functions and options, in %d bytes; "
@@ -170,6 +204,7 @@ ph_exit ph_request_stream(ph_request *request, ph_receiver receive, void *closur
     ph_transfer_run(&transfer, &request->endpoint, request->call->cancelled);
 
     ph_exit status = transfer.result == PH_TRANSFER_COMPLETE ? PH_EXIT_DONE : PH_EXIT_FAILED;
+    request->is_unreachable = transfer.result == PH_TRANSFER_UNREACHABLE;
     request->not_modified = request->known_sha256 && transfer.status == PH_HTTP_NOT_MODIFIED;
     if (transfer.status > PH_HTTP_OK && !request->not_modified) {
         status = report_refusal(request, transfer.status, ph_buffer_text(&transfer.reply));

@@ -116,7 +116,7 @@ const ph_command ph_callees_command = {
     .name = "callees",
     .group = PH_GROUP_QUERY,
     .position = 60,
-    .operands = "PROFILE FUNCTION|CONTEXT",
+    .operands = "PROFILE|FILE FUNCTION|CONTEXT",
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Show what a function calls, and which indirect targets would be promoted",
@@ -126,5 +126,6 @@ const ph_command ph_callees_command = {
         "sample loader or its later promotion pass would turn a target into a direct call, or why "
         "not. `--top` keeps the busiest sites.",
     .route = &ph_route_callees,
+    .reads_files = true,
     .run = run,
 };

@@ -117,6 +117,15 @@ static ph_exit check_base(const ph_invocation *call, const char *file)
     return PH_EXIT_DONE;
 }
 
+static ph_exit check_files(const ph_invocation *call)
+{
+    if (call->operands.count < 2)
+        return ph_wrong_usage(call, "diff needs two files: OLD_FILE NEW_FILE");
+    if (strcmp(call->operands.items[0], "-") == 0 && strcmp(call->operands.items[1], "-") == 0)
+        return ph_wrong_usage(call, "only one of the two files can be standard input");
+    return PH_EXIT_DONE;
+}
+
 static ph_exit ask(ph_request *request, const char *file, json_object **reply)
 {
     ph_buffer content = {0};
@@ -133,10 +142,10 @@ static ph_exit ask(ph_request *request, const char *file, json_object **reply)
 
 static ph_exit run(const ph_invocation *call)
 {
-    const char *file = call->operands.count > 1 ? call->operands.items[1] : NULL;
+    const char *file = call->operands.count > 1 && !call->respond ? call->operands.items[1] : NULL;
     ph_request request = {0};
     json_object *reply = NULL;
-    ph_exit status = check_base(call, file);
+    ph_exit status = call->respond ? check_files(call) : check_base(call, file);
     if (status == PH_EXIT_DONE)
         status = ph_request_init(&request, call, file ? &ph_route_diff_with_file : &ph_route_diff);
     if (status == PH_EXIT_DONE)
@@ -157,14 +166,16 @@ const ph_command ph_diff_command = {
     .name = "diff",
     .group = PH_GROUP_QUERY,
     .position = 110,
-    .operands = "PROFILE [FILE|-]",
+    .operands = "PROFILE [FILE|-] | OLD_FILE NEW_FILE",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "Compare a selection with another, or with a file",
-    .details = "The base of the comparison is FILE, or what the base options select. The base "
-               "inherits no selection option. Shows LLVM's similarity and overlaps, from 0 to 1, "
-               "and the largest changes of share. CHANGE is in percentage points.",
+    .summary = "Compare two selections, a selection with a file, or two files",
+    .details =
+        "The base of the comparison is FILE or OLD_FILE, or what the base options select. The base "
+        "inherits no selection option. Shows LLVM's similarity and overlaps, from 0 to 1, "
+        "and the largest changes of share. CHANGE is in percentage points.",
     .example = "diff app --build v2 --base-build v1",
     .route = &ph_route_diff,
+    .reads_files = true,
     .run = run,
 };

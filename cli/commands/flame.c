@@ -62,7 +62,7 @@ const ph_command ph_flame_command = {
     .name = "flame",
     .group = PH_GROUP_QUERY,
     .position = 120,
-    .operands = "PROFILE -o FILE.svg|-",
+    .operands = "PROFILE|FILE -o FILE.svg|-",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Draw the contexts and inlinees as a flame graph",
@@ -71,5 +71,6 @@ const ph_command ph_flame_command = {
         "frames, and needs no `-o`.",
     .route = &ph_route_flame,
     .writes_file = true,
+    .reads_files = true,
     .run = run,
 };

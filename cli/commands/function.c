@@ -86,7 +86,7 @@ const ph_command ph_function_command = {
     .name = "function",
     .group = PH_GROUP_QUERY,
     .position = 50,
-    .operands = "PROFILE FUNCTION|CONTEXT",
+    .operands = "PROFILE|FILE FUNCTION|CONTEXT",
     .min_operands = 2,
     .max_operands = 2,
     .summary = "Show a function's callers, its contexts and its hottest lines",
@@ -95,5 +95,6 @@ const ph_command ph_function_command = {
         "`file:line` if the build's lines are recorded, and else an offset from the function's "
         "first line, or a probe's number. Any discriminator follows a dot.",
     .route = &ph_route_function,
+    .reads_files = true,
     .run = run,
 };

@@ -96,7 +96,7 @@ const ph_command ph_graph_command = {
     .name = "graph",
     .group = PH_GROUP_QUERY,
     .position = 100,
-    .operands = "PROFILE",
+    .operands = "PROFILE|FILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Show the call graph, and the order in which LLVM inlines",
@@ -105,5 +105,6 @@ const ph_command ph_graph_command = {
         "edges and their functions.",
     .route = &ph_route_graph,
     .options = options,
+    .reads_files = true,
     .run = run,
 };

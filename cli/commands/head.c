@@ -69,7 +69,7 @@ const ph_command ph_head_command = {
     .name = "head",
     .group = PH_GROUP_QUERY,
     .position = 40,
-    .operands = "PROFILE FUNCTION|CONTEXT...",
+    .operands = "PROFILE|FILE FUNCTION|CONTEXT...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Show how often functions are entered: head samples and their estimate",
@@ -80,5 +80,6 @@ const ph_command ph_head_command = {
         "function. A name without samples gets a row whose BASIS is `absent`.",
     .example = "head app main '[main:3 @ foo]'",
     .route = &ph_route_head,
+    .reads_files = true,
     .run = run,
 };

@@ -45,7 +45,7 @@ const ph_command ph_hot_command = {
     .name = "hot",
     .group = PH_GROUP_QUERY,
     .position = 20,
-    .operands = "PROFILE",
+    .operands = "PROFILE|FILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "List the hot functions, as LLVM counts them",
@@ -53,5 +53,6 @@ const ph_command ph_hot_command = {
                "threshold. SHARE is the function's part of all samples.",
     .example = "hot app --since 7d --top 10",
     .route = &ph_route_hot,
+    .reads_files = true,
     .run = run,
 };

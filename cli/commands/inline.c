@@ -75,7 +75,7 @@ const ph_command ph_inline_command = {
     .name = "inline",
     .group = PH_GROUP_QUERY,
     .position = 70,
-    .operands = "PROFILE",
+    .operands = "PROFILE|FILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Rank call sites as candidates for inlining",
@@ -85,5 +85,6 @@ const ph_command ph_inline_command = {
         "`file:line`, line offset or probe in the caller, with any discriminator after a dot.",
     .example = "inline app --caller main",
     .route = &ph_route_inline,
+    .reads_files = true,
     .run = run,
 };

@@ -338,7 +338,7 @@ const ph_command ph_match_command = {
     .name = "match",
     .group = PH_GROUP_BUILD,
     .position = 20,
-    .operands = "PROFILE BINARY...",
+    .operands = "PROFILE|FILE BINARY...",
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .summary = "Check how much of the profile applies to a binary, and why the rest does not",
@@ -349,5 +349,6 @@ const ph_command ph_match_command = {
     .route = &ph_route_export,
     .takes_only = "selection",
     .options = options,
+    .reads_files = true,
     .run = run,
 };

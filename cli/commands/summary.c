@@ -60,7 +60,7 @@ const ph_command ph_summary_command = {
     .name = "summary",
     .group = PH_GROUP_QUERY,
     .position = 30,
-    .operands = "PROFILE",
+    .operands = "PROFILE|FILE",
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Show totals, cutoffs, and the hot and cold thresholds",
@@ -68,5 +68,6 @@ const ph_command ph_summary_command = {
         "Read a cutoff row like this: the COUNTS largest counts, each at least MIN-COUNT, make up "
         "CUTOFF of the total count.",
     .route = &ph_route_summary,
+    .reads_files = true,
     .run = run,
 };

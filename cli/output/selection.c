@@ -33,29 +33,39 @@ static char *describe_amount(json_object *selection)
                       ph_member_text(selection, "samples"));
 }
 
+/* "3 fragments, 500 samples" */
+static char *describe_content(json_object *selection, const char *key, const char *noun)
+{
+    char *left_out = ph_sprintf(", %s left out for another probe checksum",
+                                ph_member_text(selection, "left_out_samples"));
+    char *amount = describe_amount(selection);
+    char *text = ph_sprintf("%s, %s%s", ph_count_label(ph_member_count(selection, key), noun).text,
+                            amount, ph_member_count(selection, "left_out_samples") ? left_out : "");
+    free(amount);
+    free(left_out);
+    return text;
+}
+
 char *ph_reply_describe_selection(json_object *reply)
 {
     json_object *selection = ph_member(reply, "selection");
+    if (ph_member(selection, "files"))
+        return describe_content(selection, "files", "file");
     char *builds = names_or_count(selection, "builds", "build");
     char *workloads = names_or_count(selection, "workloads", "workload");
     char *time =
         ph_sprintf("; %s to %s UTC", ph_minute_label(ph_member_text(selection, "since")).text,
                    ph_minute_label(ph_member_text(selection, "until")).text);
-    char *left_out = ph_sprintf(", %s left out for another probe checksum",
-                                ph_member_text(selection, "left_out_samples"));
     char *decay = ph_sprintf(
         ", half-life %s",
         ph_duration_label(ph_member_count(selection, "half_life_seconds") * 1000000).text);
-    char *amount = describe_amount(selection);
+    char *content = describe_content(selection, "fragments", "fragment");
     char *line =
-        ph_sprintf("%s%s; %s%s%s; %s, %s%s", builds,
+        ph_sprintf("%s%s; %s%s%s; %s", builds,
                    json_object_get_boolean(ph_member(selection, "pinned")) ? " (pinned)" : "",
                    workloads, ph_member(selection, "since") ? time : "",
-                   ph_member(selection, "half_life_seconds") ? decay : "",
-                   ph_count_label(ph_member_count(selection, "fragments"), "fragment").text, amount,
-                   ph_member_count(selection, "left_out_samples") ? left_out : "");
-    free(amount);
-    free(left_out);
+                   ph_member(selection, "half_life_seconds") ? decay : "", content);
+    free(content);
     free(decay);
     free(time);
     free(workloads);

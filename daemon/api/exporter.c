@@ -45,12 +45,7 @@ ph_export *exporter_prepare(query *q)
 {
     ph_export_options options = ((exporter *)served(q)->call->state)->options;
     options.thin = query_is_thin(q, &options.sampled);
-    ph_export *prepared;
-    ph_status status = METERED(ph_export_prepare(q->profile, &options, &prepared, query_error(q)));
-    query_check(q, status);
-    if (status == PH_ENOTFOUND)
-        q->why->code = FAIL_EMPTY_SELECTION;
-    return prepared;
+    return prepare_export(q, &options);
 }
 
 static void put_kept(json_object *reply, const ph_export *prepared)

@@ -170,7 +170,7 @@ view *query_run(api_call *call, const endpoint *answering)
 {
     request *req = call->req;
     open_query self = {
-        .q = {&daemon_host, &self.served, &req->parameters, &req->why, &req->nearest},
+        .q = {&daemon_host, &self.served, &req->parameters, &req->why, .nearest = &req->nearest},
         .served = {call, req, .rows = &(row_writer){.req = req}}};
     query *q = &self.q;
     size_t default_top = call->shared ? call->shared->default_top : answering->default_top;
