@@ -128,11 +128,6 @@ void ph_request_add_to(const ph_request *request, ph_transfer *transfer, const c
                        const char *value)
 {
     assert(ph_route_parameter(request->route, name));
-    if (request->call->respond) {
-        ph_put_bytes(&request->local_parameters, name, strlen(name) + 1);
-        ph_put_bytes(&request->local_parameters, value, strlen(value) + 1);
-        return;
-    }
     put_parameter(&transfer->target,
                   transfer->target.size == request->target.size && !request->parameters, name,
                   value);
@@ -170,7 +165,8 @@ static void attach_body_and_headers(const ph_request *request, ph_transfer *tran
     }
 }
 
-static ph_exit respond_here(ph_request *request, ph_receiver receive, void *closure, ph_buffer *answer)
+static ph_exit respond_here(ph_request *request, ph_receiver receive, void *closure,
+                            ph_buffer *answer)
 {
     must(!request->local_parameters.failed);
     ph_local_request local = {.route = request->route, .parameters = request->local_parameters};

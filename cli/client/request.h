@@ -20,8 +20,8 @@ typedef struct {
     const char *known_sha256;     /* of a file that need not be sent again, or NULL */
     bool not_modified;            /* set once the daemon has said that its reply is that file */
     const char *accepted_refusal; /* an error code that counts as an empty reply, or NULL */
-    bool is_unreachable; /* set once no connection could be made */
-    ph_buffer local_parameters; /* in place of the query, if the call has a responder */
+    bool is_unreachable;          /* set once no connection could be made */
+    ph_buffer local_parameters;   /* in place of the query, if the call has a responder */
 } ph_request;
 
 /* The first operands fill the placeholders of the route's path, such as {profile}. Reports a socket
