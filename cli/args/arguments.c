@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/values.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,29 +58,38 @@ static const ph_option *option_with_code(const grammar *syntax, int code)
     return NULL;
 }
 
+static void forget(ph_invocation *call, const ph_option *option)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < call->settings.count; i++) {
+        if (call->settings.items[i].option != option)
+            call->settings.items[kept++] = call->settings.items[i];
+    }
+    call->settings.count = kept;
+}
+
 static void record(ph_invocation *call, ph_setting setting)
 {
     /* The daemon refuses the repeats of an x-once parameter. */
     const ph_parameter *parameter = setting.option->parameter;
-    bool keeps_all = setting.option->repeatable || (parameter && parameter->once);
-    for (size_t i = 0; i < call->settings.count && !keeps_all; i++) {
-        if (call->settings.items[i].option == setting.option) {
-            call->settings.items[i] = setting;
-            return;
-        }
-    }
+    if (!setting.option->repeatable && !(parameter && parameter->once))
+        forget(call, setting.option);
     PH_APPEND(&call->settings, setting);
+}
+
+static ph_exit ask_for_value(const ph_invocation *call, const ph_option *option)
+{
+    char *value = ph_help_value(option);
+    ph_exit status = ph_wrong_usage(call, "--%s needs a value: %s", option->name, value);
+    free(value);
+    return status;
 }
 
 static ph_exit refuse_option(const ph_invocation *call, const grammar *syntax, const char *word)
 {
     const ph_option *option = option_with_code(syntax, optopt);
-    if (option && ph_option_takes_value(option)) {
-        char *value = ph_help_value(option);
-        ph_exit status = ph_wrong_usage(call, "--%s needs a value: %s", option->name, value);
-        free(value);
-        return status;
-    }
+    if (option && ph_option_takes_value(option))
+        return ask_for_value(call, option);
     if (option)
         return ph_wrong_usage(call, "--%s takes no value", option->name);
     if (optopt)
@@ -110,6 +120,76 @@ static ph_exit parse_options(int argc, char **argv, ph_invocation *call)
     free((void *)syntax.options.items);
     free(syntax.long_options.items);
     ph_buffer_clear(&syntax.letters);
+    return status;
+}
+
+static bool is_called(const ph_option *option, const char *name, size_t length)
+{
+    return (length == 1 && *name == option->letter) ||
+           (strncmp(option->name, name, length) == 0 && !option->name[length]);
+}
+
+static const ph_option *option_called(const ph_invocation *call, const char *name, size_t length)
+{
+    for (const ph_option *option = ph_global_options; option->name; option++) {
+        if (is_called(option, name, length))
+            return option;
+    }
+    for (size_t i = 0; i < call->options.count; i++) {
+        if (is_called(&call->options.items[i], name, length))
+            return &call->options.items[i];
+    }
+    return NULL;
+}
+
+static ph_exit set_switch(ph_invocation *call, const ph_option *option, const char *value)
+{
+    bool is_on;
+    const char *expected = ph_parse_switch(value, &is_on);
+    if (expected)
+        return ph_wrong_usage(call, "--%s must be %s, not '%s'", option->name, expected, value);
+    if (is_on)
+        record(call, (ph_setting){option, "1"});
+    else
+        forget(call, option);
+    return PH_EXIT_DONE;
+}
+
+/* Takes argv[optind], and the next word if that is its value. */
+static ph_exit take_llvm_option(char **argv, ph_invocation *call)
+{
+    const char *word = argv[optind++];
+    const char *name = word + (word[1] == '-' ? 2 : 1);
+    /* A number may follow a letter at once, as in -j8. */
+    size_t length = *name && isdigit((unsigned char)name[1]) ? 1 : strcspn(name, "=");
+    const ph_option *option = option_called(call, name, length);
+    if (!option)
+        return ph_wrong_usage(call, "unknown option '%.*s'", (int)strcspn(word, "="), word);
+    const char *value = name[length] ? name + length + (name[length] == '=') : NULL;
+    if (!ph_option_takes_value(option))
+        return set_switch(call, option, value ? value : "1");
+    if (!value && !argv[optind])
+        return ask_for_value(call, option);
+    record(call, (ph_setting){option, value ? value : argv[optind++]});
+    return PH_EXIT_DONE;
+}
+
+/* In place of parse_options(). getopt_long_only() would take LLVM's -fs-discriminator-pass for -f
+ * with a value. */
+static ph_exit parse_llvm_options(int argc, char **argv, ph_invocation *call)
+{
+    ph_exit status = PH_EXIT_DONE;
+    for (optind = 1; status == PH_EXIT_DONE && optind < argc;) {
+        const char *word = argv[optind];
+        if (strcmp(word, "--") == 0) {
+            optind++;
+            break;
+        }
+        if (word[0] == '-' && word[1])
+            status = take_llvm_option(argv, call);
+        else
+            PH_APPEND(&call->operands, argv[optind++]);
+    }
     return status;
 }
 
@@ -169,7 +249,7 @@ ph_exit ph_arguments_parse(const ph_command *const *commands, int argc, char **a
     optind += strchr(out->command->name, ' ') != NULL;
     argc -= optind;
     argv += optind;
-    status = parse_options(argc, argv, out);
+    status = (out->command->has_llvm_syntax ? parse_llvm_options : parse_options)(argc, argv, out);
     if (status != PH_EXIT_DONE || ph_option_value(out, "help") || ph_option_value(out, "version"))
         return status;
     for (int after_dashes = optind; after_dashes < argc; after_dashes++)

@@ -84,17 +84,29 @@ static void add_option(ph_options *options, ph_option option)
     PH_APPEND(options, option);
 }
 
+static bool is_meant_by(const ph_option *option, const char *name_or_group)
+{
+    return ph_option_is_in(option, name_or_group) || strcmp(option->name, name_or_group) == 0;
+}
+
+static bool takes(const ph_command *command, const ph_option *option)
+{
+    for (const char *const *left_out = command->leaves_out; left_out && *left_out; left_out++) {
+        if (is_meant_by(option, *left_out))
+            return false;
+    }
+    return !command->takes_only || is_meant_by(option, command->takes_only);
+}
+
 ph_options ph_command_options(const ph_command *command)
 {
     assert(command->route);
     ph_options options = {0};
     for (const ph_option *local = command->options; local && local->name; local++)
         add_option(&options, *local);
-    const char *only = command->takes_only;
     for (const ph_parameter *parameter = command->route->parameters; parameter->name; parameter++) {
         ph_option option = option_for(parameter);
-        if (option.name &&
-            (!only || ph_option_is_in(&option, only) || strcmp(option.name, only) == 0))
+        if (option.name && takes(command, &option))
             add_option(&options, option);
     }
     if (command->reads_files)

@@ -45,11 +45,14 @@ typedef struct {
     const char *details; /* one paragraph; may be NULL */
     const char *example; /* what follows "profhub"; may be NULL */
 
-    const ph_route *route;    /* whose query parameters are the command's options */
-    const char *takes_only;   /* one option or group of the route, or NULL for all */
-    const ph_option *options; /* the local ones; may be NULL */
-    bool writes_file;         /* and so takes -o */
-    bool reads_files;         /* in place of a profile, and so takes --file */
+    const ph_route *route;         /* whose query parameters are the command's options */
+    const char *takes_only;        /* one option or group of the route, or NULL for all */
+    const char *const *leaves_out; /* options and groups of the route, ending with NULL; or NULL */
+    const ph_option *options;      /* the local ones; may be NULL */
+    bool writes_file;              /* and so takes -o */
+    bool reads_files;              /* in place of a profile, and so takes --file */
+    /* As in LLVM's tools: one dash or two, no shortened names, and switches may take =false. */
+    bool has_llvm_syntax;
     ph_exit (*run)(const ph_invocation *call);
 } ph_command;
 

@@ -21,8 +21,13 @@ static bool receive(void *file, const char *data, size_t size)
 
 ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file)
 {
+    return ph_output_open_named(call, ph_option_value(call, "output"), is_text, file);
+}
+
+ph_exit ph_output_open_named(const ph_invocation *call, const char *output, bool is_text,
+                             ph_file *file)
+{
     assert(call->command->writes_file);
-    const char *output = ph_option_value(call, "output");
     *file = (ph_file){.fd = -1};
     if (!output || !*output)
         return ph_wrong_usage(call, "%s needs -o FILE, or -o - for standard output",

@@ -20,6 +20,10 @@ typedef struct {
 /* Opens what -o names. Whatever this returns, the caller ends with ph_file_close(). */
 ph_exit ph_output_open(const ph_invocation *call, bool is_text, ph_file *file);
 
+/* The same, for a command that has a default for -o. */
+ph_exit ph_output_open_named(const ph_invocation *call, const char *output, bool is_text,
+                             ph_file *file);
+
 /* Prints the answer with the file's name and size added. */
 void ph_output_print_json(json_object *answer, const ph_file *file);
 

@@ -25,7 +25,7 @@ static const char *read_into_memory(ph_body *body, int fd, size_t known_size)
         size_t wanted = known_size ? known_size - memory->size : STREAM_STEP;
         if (memory->size > MAX_STREAM || !ph_buffer_reserve(memory, wanted)) {
             ph_buffer_clear(memory);
-            return "too large to hold in memory; push it from a regular file";
+            return "too large to hold in memory; save it as a regular file";
         }
         ssize_t got = read(fd, memory->data + memory->size, wanted);
         if (got < 0)

@@ -4,8 +4,16 @@
 
 const char *ph_input_read(const char *name, ph_buffer *out)
 {
-    ph_body body = {0};
+    *out = (ph_buffer){0};
+    return ph_input_read_into(name, out, &(bool){false});
+}
+
+const char *ph_input_read_into(const char *name, ph_buffer *out, bool *is_stream)
+{
+    out->size = 0;
+    ph_body body = {.memory = *out};
     const char *problem = ph_body_load(&body, name);
+    *is_stream = body.is_stream;
     *out = body.memory;
     body.memory = (ph_buffer){0};
     if (!problem && !ph_buffer_reserve(out, body.size - out->size))

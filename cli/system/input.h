@@ -8,4 +8,8 @@
  * *out. */
 const char *ph_input_read(const char *name, ph_buffer *out);
 
+/* The same into a buffer whose memory is used again. Sets *is_stream if the file cannot be read a
+ * second time. */
+const char *ph_input_read_into(const char *name, ph_buffer *out, bool *is_stream);
+
 #endif
