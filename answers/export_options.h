@@ -1,4 +1,4 @@
-/* export_options.h: the parameters that shape an exported file. */
+/* export_options.h: the parameters that shape an exported file, and the steps that they ask for. */
 #ifndef PH_ANSWERS_EXPORT_OPTIONS_H
 #define PH_ANSWERS_EXPORT_OPTIONS_H
 

@@ -4,8 +4,10 @@
 #include "answers/diff.h"
 #include "answers/export_options.h"
 #include "answers/names.h"
-#include "cli/local/load.h"
+#include "cli/merge/inputs.h"
 #include "cli/output/message.h"
+#include "common/cores.h"
+#include "model/profile.h"
 #include "proto/refusal.h"
 
 #include <assert.h>
@@ -13,9 +15,9 @@
 #include <time.h>
 
 typedef struct {
-    ph_loaded_files own;
-    ph_loaded_files base; /* for diff */
-    ph_buffer *file;      /* for export */
+    ph_input_sum own;
+    ph_input_sum base; /* for diff */
+    ph_buffer *file;   /* for export */
 } local_state;
 
 static bool compute_summary(query *q, ph_summary *out)
@@ -81,16 +83,20 @@ static bool read_parameters(const ph_local_request *request, parameter_list *out
            (!answer->check || answer->check(out, &(answer_needs){0}, why));
 }
 
-static bool load_selection(query *q, const char *key, const char *path, ph_loaded_files *out)
+static bool load_selection(query *q, const char *key, const char *path, ph_input_sum *out)
 {
-    if (!ph_load_files(path, out))
+    ph_inputs inputs = {0};
+    bool is_loaded = ph_inputs_add(&inputs, path, 1) &&
+                     ph_inputs_merge(&inputs, ph_core_count(), PH_FAIL_ON_ANY, out);
+    ph_inputs_clear(&inputs);
+    if (!is_loaded)
         return false;
     json_object *selection = put_object(q->reply, key);
     char *printable = ph_printable(path);
     put_text(selection, "profile", printable);
     free(printable);
     put_count(selection, "files", out->files);
-    put_kind_and_flags(selection, true, ph_profile_flags(out->profile));
+    put_kind_and_flags(selection, out->profile->records != 0, ph_profile_flags(out->profile));
     put_count(selection, "samples", ph_profile_samples(out->profile));
     put_count(selection, "left_out_samples", ph_profile_left_out(out->profile));
     return true;

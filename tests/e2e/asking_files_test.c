@@ -238,3 +238,10 @@ Test(asking_files, standard_input)
     expect_contains(result.out, "main\n");
     expect_text(result.err, "");
 }
+
+Test(asking_files, a_file_without_functions_has_no_kind)
+{
+    run_result result = run_here(NULL, "summary", corpus_path("cases/no-functions.afdo"), "--json");
+    expect_field(parse_json(result.out), "/selection/kind", "null");
+    expect_contains(result.err, "the file has no samples");
+}
