@@ -28,27 +28,31 @@ add_executable(profhub main.c loader/loader.c)
 target_link_libraries(profhub PRIVATE profhub_client)
 target_link_options(profhub PRIVATE LINKER:--as-needed)
 
-# profhub loads the library in FILE at its first call, by way of loader/NAME.c.
-function(load_on_first_call name file)
-  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_OBJDUMP} -p ${file}
-    OUTPUT_VARIABLE headers ERROR_QUIET)
-  # A static library has no such name, and costs nothing to load.
-  if(headers MATCHES "SONAME +([^\n]+)")
-    target_sources(profhub PRIVATE loader/${name}.c)
-    set_source_files_properties(loader/${name}.c PROPERTIES
-      COMPILE_DEFINITIONS SONAME="${CMAKE_MATCH_1}")
-    set_property(TARGET profhub APPEND PROPERTY LOADED_LIBRARIES ${file})
+# profhub loads libLIBRARY at its first call, by way of loader/SOURCE.
+function(load_on_first_call library source)
+  set(file ${CORE_DEPS_LINK_LIBRARIES} ${PROTO_DEPS_LINK_LIBRARIES} ${CURL_LINK_LIBRARIES}
+    ${ELF_LINK_LIBRARIES} ${HTTP_SERVER_LINK_LIBRARIES} ${ZYDIS_LIBRARY})
+  list(FILTER file INCLUDE REGEX "/lib${library}[.]so$")
+  # A static library needs no loading.
+  if(NOT file)
+    return()
   endif()
+  list(GET file 0 file)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file}
+    OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX REPLACE ".*SONAME +([^\n]+).*" "\\1" soname "${headers}")
+  target_sources(profhub PRIVATE loader/${source})
+  set_source_files_properties(loader/${source} PROPERTIES COMPILE_DEFINITIONS SONAME="${soname}")
+  set_property(TARGET profhub APPEND PROPERTY LOADED_LIBRARIES ${file})
 endfunction()
 
-foreach(name archive curl dw microhttpd)
-  set(files ${CORE_DEPS_LINK_LIBRARIES} ${CURL_LINK_LIBRARIES} ${ELF_LINK_LIBRARIES}
-    ${HTTP_SERVER_LINK_LIBRARIES})
-  list(FILTER files INCLUDE REGEX "/lib${name}[.]")
-  load_on_first_call(${name} "${files}")
+foreach(library archive curl dw elf microhttpd z zstd)
+  load_on_first_call(${library} ${library}.c)
 endforeach()
+load_on_first_call(pcre2-8 pcre2.c)
+load_on_first_call(protobuf-c protobuf_c.c)
 if(PROFHUB_TRACER)
-  load_on_first_call(zydis ${ZYDIS_LIBRARY})
+  load_on_first_call(Zydis zydis.c)
 endif()
 
 # The daemon runs this one, and looks for it in its own directory.

@@ -1,4 +1,4 @@
-/* startup_test.c: profhub loads its large libraries only for the commands that call them. */
+/* startup_test.c: profhub loads most libraries only for the commands that call them. */
 #include "support/daemon.h"
 
 #include <criterion/criterion.h>
@@ -12,25 +12,27 @@ static const char *libraries_of(const char *const *argv)
     return run(args_join(ARGS("env", "LD_DEBUG=files"), argv)).err;
 }
 
-static void expect_no_large_library(const char *const *argv)
+static void expect_few_libraries(const char *const *argv)
 {
     const char *loaded = run_ok(args_join(ARGS("env", "LD_DEBUG=files"), argv)).err;
     expect_contains(loaded, "file=libc.so");
-    for (const char *const *name = ARGS("curl", "microhttpd", "archive", "dw", "Zydis", "gnutls",
-                                        "ssl", "xml2", "sqlite3");
+    for (const char *const *name =
+             ARGS("curl", "microhttpd", "archive", "dw", "elf", "Zydis", "z.", "zstd", "pcre2",
+                  "protobuf", "gnutls", "ssl", "xml2", "sqlite3");
          *name; name++)
         cr_expect_null(strstr(loaded, format("file=lib%s", *name)),
                        "lib%s was loaded: does cli/loader/ lack one of its functions?", *name);
 }
 
-Test(startup, common_commands_load_no_large_library)
+Test(startup, common_commands_load_few_libraries)
 {
     test_daemon *daemon = daemon_start(NULL);
     const char *file = temp_text("a.prof", fragment);
-    expect_no_large_library(cli_args(daemon, ARGS("push", "app", file)));
-    expect_no_large_library(cli_args(daemon, ARGS("head", "app", "main")));
-    expect_no_large_library(cli_args(daemon, ARGS("hot", "app")));
-    expect_no_large_library(cli_args(daemon, ARGS("export", "app", "-o", temp_path("out"))));
+    expect_few_libraries(cli_args(daemon, ARGS("push", "app", file)));
+    expect_few_libraries(cli_args(daemon, ARGS("head", "app", "main")));
+    expect_few_libraries(cli_args(daemon, ARGS("hot", "app")));
+    expect_few_libraries(cli_args(daemon, ARGS("export", "app", "-o", temp_path("out"))));
+    expect_few_libraries(ARGS(program_path("profhub"), "merge", file, "-o", temp_path("out")));
     daemon_stop(daemon);
 }
 

@@ -13,8 +13,9 @@ static const char *control_field(const char *package, const char *name)
 static void expect_client_to_stand_alone(const char *package)
 {
     const char *needs = control_field(package, "Depends");
-    for (const char *const *name = ARGS("libc6", "libcurl", "libarchive", "libdw", "libmicrohttpd",
-                                        PROFHUB_TRACER ? "libzydis" : NULL);
+    for (const char *const *name =
+             ARGS("libc6", "libcurl", "libarchive", "libdw", "libelf", "zlib1g", "libzstd",
+                  "libpcre2", "libprotobuf-c", "libmicrohttpd", PROFHUB_TRACER ? "libzydis" : NULL);
          *name; name++)
         expect_contains(needs, *name);
     for (const char *const *name = ARGS("llvm", "profhub", "sqlite", "systemd", "perf"); *name;
