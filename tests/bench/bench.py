@@ -18,12 +18,13 @@ from harness import Bench
 from history import month, year
 from isolation import isolation
 from loads import Loads
+from merging import merging, tenfold
 from overhead import collecting
 from peaks import peaks
 from readers import readers
 from releases import across_releases
 from report import Report
-from serving import fresh_answer, growth, latency, memory_budget, merging
+from serving import client_start, fresh_answer, growth, latency, memory_budget
 from stalls import stalls
 from subjects import PAIRS, SUBJECTS
 from variants import VARIANTS
@@ -37,14 +38,14 @@ def gains(bench: Bench) -> None:
         across_releases(bench)
 
 
-PARTS = {"merge": merging, "fresh": fresh_answer, "latency": latency, "growth": growth,
-         "peaks": peaks,
+PARTS = {"merge": merging, "tenfold": tenfold, "fresh": fresh_answer, "start": client_start,
+         "latency": latency, "growth": growth, "peaks": peaks,
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
          "isolation": isolation, "fleet": fleet, "year": year, "stalls": stalls, "views": views,
          "carry": carrying}
 PARTS_ON_REQUEST = {"gain": gains, "overhead": collecting, "addresses": central_conversion}
-RUNS = {"gain": 16, "overhead": 3, "addresses": 1}
+RUNS = {"tenfold": 3, "gain": 16, "overhead": 3, "addresses": 1}
 
 
 def installed_variants() -> list[str]:

@@ -43,7 +43,11 @@ class Bench:
         with self.daemon() as daemon:
             warm(files(load))
             seconds = daemon.run("push", "p", load) + daemon.run("export", "p", "-o", output)
-            return Cost(seconds, daemon.peak_bytes())
+            cost = Cost(seconds, daemon.peak_bytes())
+            selection = daemon.connection.get_json("/v1/profiles/p/summary")["selection"]
+            if selection["fragments"] != len(files(load)):
+                raise RuntimeError(f"only {selection['fragments']} files of {load} have counted")
+            return cost
 
 
 def middle(costs: list[Cost]) -> Cost:

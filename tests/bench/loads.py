@@ -60,6 +60,8 @@ class Loads:
         if name in writers:
             return writers[name]
         shape, size = name.rsplit("-", 1)
+        if size == "tenfold":
+            return lambda out: link_ten_times(self.get(shape), out)
         if shape in ("flat", "cs"):
             return lambda out: generate(out, 20, int(size), int(size) // 5, shape)
         return lambda out: write_wide_function(out, shape, int(size))
@@ -91,6 +93,12 @@ def convert(source: Path, out: Path) -> None:
 
     with ThreadPoolExecutor(max_workers=2) as pool:
         list(pool.map(convert_one, sorted(source.iterdir())))
+
+
+def link_ten_times(source: Path, out: Path) -> None:
+    for path in source.iterdir():
+        for copy in range(10):
+            (out / f"{copy}-{path.name}").hardlink_to(path)
 
 
 def merge_days(source: Path, out: Path) -> None:

@@ -1,6 +1,8 @@
 """Running and measuring profhub and its peer."""
 
 import json
+import os
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -34,6 +36,22 @@ def measure(*command: str | Path) -> Cost:
     return Cost(seconds, int(said.split()[-1]) * 1024)
 
 
+def elapsed(*command: str | Path) -> float:
+    """The time alone, without the millisecond that measuring memory would add."""
+    with tempfile.TemporaryFile("w+") as errors, open(os.devnull, "w") as nowhere:
+        streams = [(os.POSIX_SPAWN_DUP2, nowhere.fileno(), 1),
+                   (os.POSIX_SPAWN_DUP2, errors.fileno(), 2)]
+        program, environment = shutil.which(command[0]) or command[0], dict(os.environ)
+        started = time.perf_counter()
+        child = os.posix_spawn(program, command, environment, file_actions=streams)
+        _, status = os.waitpid(child, 0)
+        seconds = time.perf_counter() - started
+        if status:
+            errors.seek(0)
+            raise RuntimeError(f"{command[0]} failed: {errors.read()}")
+    return seconds
+
+
 class Failure(RuntimeError):
     """A command has failed."""
 
@@ -49,7 +67,7 @@ def run_quietly(*command: str | Path, cwd: Path | None = None) -> str:
 
 def warm(inputs: list[Path]) -> None:
     """Bring files into the page cache, so that neither side is timed on the disk."""
-    for path in inputs:
+    for path in {path.stat().st_ino: path for path in inputs}.values():
         path.read_bytes()
 
 
@@ -133,7 +151,7 @@ class Daemon:
         return [self.programs / "profhub", "--socket", self.socket, *arguments]
 
     def run(self, *arguments: str | Path) -> float:
-        return measure(*self.command(*arguments)).seconds
+        return elapsed(*self.command(*arguments))
 
     def run_afresh(self, *arguments: str | Path) -> float:
         """Run a command on the profile p, which must not find its last export in the cache."""

@@ -1,4 +1,4 @@
-"""Speed and memory of merging, and of the answers that follow it."""
+"""Speed and memory of the daemon and its client."""
 
 import subprocess
 from collections.abc import Callable
@@ -7,31 +7,21 @@ from statistics import median, quantiles
 from urllib.parse import quote
 
 from harness import Bench, files, middle, require_same_profile
-from loads import MissingCorpus
-from programs import PEER, Daemon, measure, peer_merge
+from programs import PEER, Daemon, elapsed, measure, peer_merge
 from report import duration, size
 
 
-def merging(bench: Bench) -> None:
-    report = bench.report
-    for name in ("flat", "flat-extbinary", "cs", "cs-extbinary", "android", "lua", "small"):
-        try:
-            load = bench.loads.get(name)
-        except MissingCorpus as missing:
-            report.row(name, f"skipped: {missing}", *[""] * 5)
-            continue
-        with bench.scratch() as folder:
-            pairs = [(bench.merge(load, folder / "ours"), peer_merge(files(load), folder / "peer"))
-                     for _ in range(bench.runs)]
-            require_same_profile(folder / "ours", folder / "peer")
-        ours, peer = middle([p[0] for p in pairs]), middle([p[1] for p in pairs])
-        leaner = peer.peak_bytes / ours.peak_bytes
-        report.row(name, duration(ours.seconds), duration(peer.seconds),
-                   report.at_least(peer.seconds / ours.seconds, 2 if name == "small" else 6),
-                   size(ours.peak_bytes), size(peer.peak_bytes),
-                   f"{leaner:.1f}" if name == "small" else report.at_least(leaner, 8))
-    report.table("Merging: push and export, against merge", "Load", "profhub", "Peer",
-                 "Times as fast", "Daemon's peak", "Peer's peak", "Times as small")
+def client_start(bench: Bench) -> None:
+    """A whole query of a tiny profile is nearly all the client's start."""
+    with bench.daemon() as daemon:
+        fragment = daemon.socket.with_name("fragment")
+        fragment.write_text("main:9:1\n 1: 9\n")
+        daemon.run("push", "p", fragment)
+        pairs = [(daemon.run("hot", "p"), elapsed("true")) for _ in range(50 * bench.runs)]
+    ours, trivial = median(p[0] for p in pairs), median(p[1] for p in pairs)
+    bench.report.row(f"{ours * 1000:.2f} ms", f"{trivial * 1000:.2f} ms",
+                     bench.report.at_most(ours / trivial, 4))
+    bench.report.table("Starting the client", "profhub hot", "true", "Ratio")
 
 
 def fresh_answer(bench: Bench) -> None:
@@ -52,7 +42,7 @@ def fresh_answer(bench: Bench) -> None:
             daemon.run("export", "p", "-o", updated)
             require_same_profile(updated, merged)
         bench.report.row(name, duration(median(ours)), duration(median(peer)),
-                         bench.report.at_least(median(peer) / median(ours), 30))
+                         bench.report.at_least(median(peer) / median(ours), 100))
     bench.report.table("A fresh answer: one more fragment, then the top 20",
                        "On top of", "profhub push, inline", "Peer merge, show", "Times as fast")
 

@@ -310,6 +310,8 @@ int main(void)
     save_responses();
     save_scripts();
     save_addresses();
+    save_text("lists", "# weights\na.prof\n\n 3,b,c.prof\r\n-");
+    save_text("lists", "\xef\xbb\xbf# old new\ng f\r\nh\tf\nf g\ng other\n");
     save_text("instr", ":ir\n:entry_first\nmain\n7\n2\n1\n90\n1\n0\n1\n2\nemit:60\nparse:30\n");
     save_text("instr", ":csir\n:temporal_prof_traces\n1\n3\n1\nmain,emit\n"
                        "emit\n0x1f\n1\n4\n$2\n0x3\n1\n2\n1\n1\n1\n16:4\n2\n1\n1\n_ZTV3Box:4\n");

@@ -56,6 +56,9 @@ static const fuzz_target targets[] = {
     {"elf", "elf", fuzz_elf, NULL},
     {"script", "script", fuzz_script, NULL},
     {"addresses", "addresses", fuzz_addresses, NULL},
+    {"input-list", "lists", fuzz_input_list, NULL},
+    {"symbol-list", "lists", fuzz_symbol_list, NULL},
+    {"renaming", "lists", fuzz_renaming, NULL},
 };
 
 static const fuzz_target *chosen;

@@ -18,6 +18,9 @@ void fuzz_line_table(ph_cursor input);
 void fuzz_elf(ph_cursor input);
 void fuzz_script(ph_cursor input);
 void fuzz_addresses(ph_cursor input);
+void fuzz_input_list(ph_cursor input);
+void fuzz_symbol_list(ph_cursor input);
+void fuzz_renaming(ph_cursor input);
 
 /* The input is an old file, its new text and another new file, with NULs between them. */
 void fuzz_plan(ph_cursor input);
