@@ -37,7 +37,8 @@ CURLcode curl_easy_getinfo(CURL *curl, CURLINFO info, ...)
     return real(curl, info, out);
 }
 
-/* An option's number tells the type of its value. We set no option that takes a blob. */
+/* An option's number tells the type of its value. We set no option that takes a blob.
+ * NOLINTBEGIN(bugprone-branch-clone): curl_off_t is not long everywhere. */
 #define SET_OPTION(handle, option, rest)                                                           \
     ((option) < CURLOPTTYPE_OBJECTPOINT ? real(handle, option, va_arg(rest, long))                 \
      : (option) < CURLOPTTYPE_OFF_T     ? real(handle, option, va_arg(rest, void *))               \
@@ -62,3 +63,4 @@ CURLMcode curl_multi_setopt(CURLM *multi, CURLMoption option, ...)
     va_end(rest);
     return code;
 }
+/* NOLINTEND(bugprone-branch-clone) */

@@ -30,6 +30,7 @@ static server *serve(kind over)
     static server self;
     self = (server){.endpoint.is_url = over == OVER_TCP, .transfer.method = "POST", .fd = -1};
     self.listener = socket(over == OVER_TCP ? AF_INET : AF_UNIX, SOCK_STREAM, 0);
+    cr_assert_geq(self.listener, 0);
     if (over == OVER_TCP) {
         struct sockaddr_in at = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
         cr_assert_eq(bind(self.listener, (void *)&at, sizeof at), 0);
