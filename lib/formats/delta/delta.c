@@ -2,61 +2,92 @@
 
 #include "formats/delta/tags.h"
 
-static void put_node_header(ph_buffer *out, const ph_node *node)
+#include <endian.h>
+
+/* The helpers for fields have no branch for whether a field is there, or for a length of up to four
+ * bytes, as nothing predicts either. */
+
+enum { SHORT_NUMBER_BITS = 28 };
+
+PH_INLINE uint8_t *store_count(uint8_t *at, uint64_t value)
 {
-    ph_put_varint(out, (uint64_t)node->count << NODE_FLAG_BITS |
-                           (node->checksum ? HAS_CHECKSUM : 0U) | (node->head ? HAS_HEAD : 0U) |
-                           (node->attributes ? HAS_ATTRIBUTES : 0U) |
-                           (node->next_variant ? HAS_NEXT_VARIANT : 0U));
-    if (node->checksum)
-        ph_put_varint(out, node->checksum);
-    ph_put_varint(out, node->total);
-    if (node->head)
-        ph_put_varint(out, node->head);
-    if (node->attributes)
-        ph_put_varint(out, node->attributes);
+    if (value >> SHORT_NUMBER_BITS)
+        return ph_varint_store(at, value);
+    uint32_t bytes = (uint32_t)(value + 3 * (value & 0xfffc000));
+    bytes += bytes & 0x3f803f80;
+    unsigned last = (31 - (unsigned)__builtin_clz(bytes | 1)) & 24;
+    bytes = htole32(bytes | 0x808080U >> (24 - last));
+    memcpy(at, &bytes, sizeof bytes);
+    return at + last / 8 + 1;
 }
 
-/* Without a branch, as nothing predicts which fields an entry has. */
 PH_INLINE uint8_t *store_if(uint8_t *at, bool present, uint64_t value)
 {
     return at + ((ph_varint_store(at, value) - at) & -(ptrdiff_t)present);
 }
 
-static uint64_t put_entries(ph_buffer *out, const ph_node *node)
+PH_INLINE uint8_t *store_node_header(uint8_t *at, const ph_node *node)
 {
+    at = ph_varint_store(at, (uint64_t)node->count << NODE_FLAG_BITS |
+                                 (node->checksum ? HAS_CHECKSUM : 0U) |
+                                 (node->head ? HAS_HEAD : 0U) |
+                                 (node->attributes ? HAS_ATTRIBUTES : 0U) |
+                                 (node->next_variant ? HAS_NEXT_VARIANT : 0U));
+    if (node->checksum)
+        at = ph_varint_store(at, node->checksum);
+    at = store_count(at, node->total);
+    if (node->head)
+        at = store_count(at, node->head);
+    return node->attributes ? ph_varint_store(at, node->attributes) : at;
+}
+
+static uint64_t put_node(ph_buffer *out, const ph_node *node)
+{
+    enum { MOST_BYTES = 5 * PH_VARINT_MAX }; /* of a header or an entry */
+    if (!ph_buffer_reserve(out, MOST_BYTES))
+        return 0;
+    uint8_t *at = store_node_header(out->data + out->size, node);
+    const uint8_t *end = out->data + out->capacity;
     uint64_t lines = 0;
     uint32_t offset = 0;
-    PH_EACH_ENTRY (entry, node) {
-        if (!ph_buffer_reserve(out, 4 * PH_VARINT_MAX))
-            return 0;
-        uint64_t step = ph_location_offset(entry->location) - offset;
-        uint32_t discriminator = ph_location_discriminator(entry->location);
-        offset = ph_location_offset(entry->location);
-
-        uint8_t *at = out->data + out->size;
+    PH_EACH_ENTRY (each, node) {
+        if (end - at < MOST_BYTES) {
+            out->size = (size_t)(at - out->data);
+            if (!ph_buffer_reserve(out, MOST_BYTES))
+                return 0;
+            at = out->data + out->size;
+            end = out->data + out->capacity;
+        }
+        const ph_entry entry = *each;
+        uint64_t step = ph_location_offset(entry.location) - offset;
+        uint32_t discriminator = ph_location_discriminator(entry.location);
+        offset = ph_location_offset(entry.location);
         at = ph_varint_store(at, step << ENTRY_FLAG_BITS |
-                                     (discriminator ? HAS_DISCRIMINATOR : 0U) | entry->kind);
+                                     (discriminator ? HAS_DISCRIMINATOR : 0U) | entry.kind);
         at = store_if(at, discriminator != 0, discriminator);
-        at = store_if(at, entry->kind != PH_LINE, entry->name);
-        if (entry->kind != PH_INLINEE)
-            at = ph_varint_store(at, entry->count);
-        out->size = (size_t)(at - out->data);
-        if (entry->kind == PH_INLINEE)
-            lines = ph_count_add(lines, ph_put_variants(out, entry->inlinee));
-        else
-            lines = ph_count_add(lines, entry->kind == PH_LINE ? entry->count : 0);
+        if (entry.kind == PH_LINE) {
+            at = store_count(at, entry.count);
+            lines = ph_count_add(lines, entry.count);
+        } else if (entry.kind != PH_INLINEE) {
+            at = store_count(store_count(at, entry.name), entry.count);
+        } else {
+            out->size = (size_t)(store_count(at, entry.name) - out->data);
+            lines = ph_count_add(lines, ph_put_variants(out, entry.inlinee));
+            if (out->failed)
+                return 0;
+            at = out->data + out->size;
+            end = out->data + out->capacity;
+        }
     }
+    out->size = (size_t)(at - out->data);
     return lines;
 }
 
 uint64_t ph_put_variants(ph_buffer *out, const ph_node *first)
 {
     uint64_t lines = 0;
-    for (const ph_node *node = first; node; node = node->next_variant) {
-        put_node_header(out, node);
-        lines = ph_count_add(lines, put_entries(out, node));
-    }
+    for (const ph_node *node = first; node; node = node->next_variant)
+        lines = ph_count_add(lines, put_node(out, node));
     return lines;
 }
 
@@ -119,82 +150,148 @@ ph_status ph_read_delta_ids(ph_cursor ids, size_t samples_size, ph_id_list *name
     return is_used_up(&ids) && samples_size == 0 ? PH_OK : PH_EFORMAT;
 }
 
+/* The position is passed around by value, so that it stays in a register. After a failure it is at
+ * the end, where every number is 0. */
 typedef struct {
     ph_profile *profile;
     const ph_id_list *names;
-    ph_cursor in;
+    const uint8_t *end;
     size_t depth;
+    ph_status status;
 } decoder;
 
-static ph_status merge_variants(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context);
+typedef struct {
+    uint64_t value;
+    const uint8_t *after;
+} number;
 
-static ph_status merge_entries(decoder *d, ph_node *node, uint64_t count)
+static const uint8_t *give_up(decoder *d, ph_status status)
 {
-    if (count > ph_cursor_left(&d->in))
-        return PH_EFORMAT;
-    if (!ph_node_reserve(d->profile, node, count))
-        return PH_ENOMEM;
+    d->status = d->status == PH_OK ? status : d->status;
+    return d->end;
+}
+
+static number read_any_number(decoder *d, const uint8_t *at)
+{
+    ph_cursor in = ph_cursor_over(at, (size_t)(d->end - at));
+    uint64_t value = ph_get_varint(&in);
+    return (number){value, in.fault ? give_up(d, PH_EFORMAT) : in.at};
+}
+
+PH_INLINE uint64_t take_any_number(decoder *d, const uint8_t **at)
+{
+    number read = read_any_number(d, *at);
+    *at = read.after;
+    return read.value;
+}
+
+PH_INLINE uint64_t take_count(decoder *d, const uint8_t **at)
+{
+    uint32_t bytes = UINT32_MAX;
+    if (d->end - *at >= (ptrdiff_t)sizeof bytes)
+        memcpy(&bytes, *at, sizeof bytes);
+    bytes = le32toh(bytes);
+    uint32_t last = ~bytes & 0x80808080;
+    if (!last)
+        return take_any_number(d, at);
+    *at += __builtin_ctz(last) / 8 + 1;
+    bytes &= (last - 1) ^ last;
+    bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
+    return (bytes & 0x3fff) | bytes >> 16 << 14;
+}
+
+/* Reads an entry's tag, and its discriminator or 0. */
+PH_INLINE uint64_t take_tag(decoder *d, const uint8_t **at, uint64_t *discriminator)
+{
+    const uint8_t *bytes = *at;
+    if (d->end - bytes >= 2) {
+        uint64_t present = (bytes[0] & HAS_DISCRIMINATOR) / HAS_DISCRIMINATOR;
+        *discriminator = bytes[1] & -present;
+        if ((bytes[0] | *discriminator) < 0x80) {
+            *at += 1 + present;
+            return bytes[0];
+        }
+    }
+    uint64_t tag = take_count(d, at);
+    *discriminator = tag & HAS_DISCRIMINATOR ? take_count(d, at) : 0;
+    return tag;
+}
+
+static const uint8_t *merge_variants(decoder *d, const uint8_t *at, ph_node *parent,
+                                     ph_entry *inlinee, uint32_t context);
+
+PH_INLINE const uint8_t *merge_entries(decoder *d, const uint8_t *at, ph_node *node, uint64_t count)
+{
+    if (count > (size_t)(d->end - at))
+        return give_up(d, PH_EFORMAT);
+    if (count > node->capacity && !ph_node_reserve(d->profile, node, count))
+        return give_up(d, PH_ENOMEM);
     uint32_t hint = 0;
     for (uint32_t offset = 0; count > 0; count--) {
-        uint64_t tag = ph_get_varint(&d->in);
-        uint64_t discriminator = tag & HAS_DISCRIMINATOR ? ph_get_varint(&d->in) : 0;
+        uint64_t discriminator;
+        uint64_t tag = take_tag(d, &at, &discriminator);
         offset += (uint32_t)(tag >> ENTRY_FLAG_BITS);
         ph_entry key = {.location = ph_location_at(offset, (uint32_t)discriminator),
                         .kind = (ph_entry_kind)(tag & KIND_MASK)};
         if (key.kind != PH_LINE) {
-            key.name = d->names ? ph_id_in(d->names, ph_get_varint(&d->in)) : get_id(&d->in);
-            if (key.name == PH_NONE || key.name == PH_SKIPPED)
-                return PH_EFORMAT;
+            uint64_t name = take_count(d, &at);
+            name = d->names ? ph_id_in(d->names, name) : name;
+            if (name >= PH_NONE || name == PH_SKIPPED)
+                return give_up(d, PH_EFORMAT);
+            key.name = (uint32_t)name;
         }
-        ph_entry *entry = ph_node_upsert(d->profile, node, key, &hint);
-        if (!entry)
-            return PH_ENOMEM;
+        ph_entry *entry = node->entries + hint;
+        if (hint < node->sorted && ph_entry_key(entry) == ph_entry_key(&key))
+            hint++;
+        else if (!(entry = ph_node_upsert(d->profile, node, key, &hint)))
+            return give_up(d, PH_ENOMEM);
         if (key.kind != PH_INLINEE) {
-            ph_profile_accumulate(d->profile, &entry->count, ph_get_varint(&d->in));
+            ph_profile_accumulate(d->profile, &entry->count, take_count(d, &at));
             continue;
         }
-        ph_status status = merge_variants(d, node, entry, PH_NONE);
-        if (status != PH_OK)
-            return status;
+        at = merge_variants(d, at, node, entry, PH_NONE);
+        if (d->status != PH_OK)
+            return at;
     }
-    return ph_node_settle(d->profile, node);
+    ph_status status = node->sorted == node->count ? PH_OK : ph_node_settle(d->profile, node);
+    return status == PH_OK ? at : give_up(d, status);
 }
 
 /* Merges into an inlinee of `parent` or, without a parent, into the context's record. */
-static ph_status merge_variants(decoder *d, ph_node *parent, ph_entry *inlinee, uint32_t context)
+static const uint8_t *merge_variants(decoder *d, const uint8_t *at, ph_node *parent,
+                                     ph_entry *inlinee, uint32_t context)
 {
     ph_profile *profile = d->profile;
+    ph_node **slot = parent ? &inlinee->inlinee : &profile->contexts.items[context].record;
     if (++d->depth > PH_DEPTH_CEILING)
-        return PH_EFORMAT;
+        return give_up(d, PH_EFORMAT);
     for (uint64_t tag = HAS_NEXT_VARIANT; tag & HAS_NEXT_VARIANT;) {
-        tag = ph_get_varint(&d->in);
-        uint64_t checksum = tag & HAS_CHECKSUM ? ph_get_varint(&d->in) : 0;
-        ph_node *node = parent ? ph_inlinee_variant(profile, parent, inlinee, checksum)
-                               : ph_record_variant(profile, context, checksum);
+        tag = take_count(d, &at);
+        uint64_t checksum = tag & HAS_CHECKSUM ? take_any_number(d, &at) : 0;
+        ph_node *node = *slot;
+        if (!node || node->checksum != checksum)
+            node = parent ? ph_inlinee_variant(profile, parent, inlinee, checksum)
+                          : ph_record_variant(profile, context, checksum);
         if (!node)
-            return PH_ENOMEM;
-        ph_profile_accumulate(profile, &node->total, ph_get_varint(&d->in));
+            return give_up(d, PH_ENOMEM);
+        ph_profile_accumulate(profile, &node->total, take_count(d, &at));
         if (tag & HAS_HEAD)
-            ph_profile_accumulate(profile, &node->head, ph_get_varint(&d->in));
+            ph_profile_accumulate(profile, &node->head, take_count(d, &at));
         if (tag & HAS_ATTRIBUTES)
-            node->attributes |= (uint32_t)ph_get_varint(&d->in);
-        ph_status status = merge_entries(d, node, tag >> NODE_FLAG_BITS);
-        if (status != PH_OK)
-            return status;
+            node->attributes |= (uint32_t)take_count(d, &at);
+        at = merge_entries(d, at, node, tag >> NODE_FLAG_BITS);
     }
     if (profile->has_variants)
-        ph_variants_put_largest_first(parent ? &inlinee->inlinee
-                                             : &profile->contexts.items[context].record);
+        ph_variants_put_largest_first(slot);
     d->depth--;
-    return PH_OK;
+    return at;
 }
 
 ph_status ph_merge_variants(ph_profile *profile, uint32_t context, const ph_id_list *names,
                             ph_cursor variants)
 {
-    decoder d = {profile, names, variants, 0};
-    ph_status status = merge_variants(&d, NULL, NULL, context);
-    return status == PH_OK && !is_used_up(&d.in) ? PH_EFORMAT : status;
+    decoder d = {profile, names, variants.end, 0, PH_OK};
+    return merge_variants(&d, variants.at, NULL, NULL, context) == d.end ? d.status : PH_EFORMAT;
 }
 
 static bool check_variants(ph_cursor *in, size_t names, size_t levels, uint64_t *total);
