@@ -6,16 +6,15 @@
 
 bool ph_file_key_parse(const char *key, ph_file_key *out)
 {
-    enum { HASH_DIGITS = 32 };
     const char *colon = strrchr(key, ':');
     const char *at = colon ? colon + 1 : key;
     out->id_length = (size_t)(at - key);
     if (strncmp(at, PH_KEY_FILE, strlen(PH_KEY_FILE)) != 0)
         return false;
     at += strlen(PH_KEY_FILE);
-    if (strspn(at, "0123456789abcdef") != HASH_DIGITS || at[HASH_DIGITS] != '-')
+    if (strspn(at, "0123456789abcdef") != PH_KEY_HASH_DIGITS || at[PH_KEY_HASH_DIGITS] != '-')
         return false;
-    at += HASH_DIGITS + 1;
+    at += PH_KEY_HASH_DIGITS + 1;
     out->stem_length = (size_t)(at - key);
     return ph_count_parse(at, strlen(at), &out->copy) && out->copy <= UINT32_MAX;
 }

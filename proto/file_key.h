@@ -14,6 +14,11 @@
 #define PH_KEY_FILE "file-"
 #define PH_KEY_AGAIN "again-"
 
+enum {
+    PH_KEY_HASH_DIGITS = 32,
+    PH_KEY_STEM_BYTES = sizeof PH_KEY_FILE + PH_KEY_HASH_DIGITS /* without an id */
+};
+
 typedef struct {
     size_t id_length;   /* with its colon; 0 without an id */
     size_t stem_length; /* of all that comes before the copy */

@@ -112,7 +112,8 @@ static void conclude(running_call *run, uint64_t in_use)
     bool was_large = run->memory.bytes > SMALL_JOB_BYTES;
     if (call->commit && !call->req->why.code) {
         reservation_settle(&run->memory, in_use);
-        run->write = (write_job){apply_commit, finish_commit, .job.flow = run->job.flow};
+        run->write = (write_job){apply_commit, finish_commit, .job.flow = run->job.flow,
+.may_repeat = run->endpoint->commit_may_repeat};
         writer_submit(call->daemon->writer, &run->write);
     } else {
         reservation_release(&run->memory);

@@ -47,6 +47,12 @@ void db_checkpoint_on_close(database *db, bool allowed)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !allowed, NULL);
 }
 
+void db_configure_library(void)
+{
+    /* Counting its memory takes a global lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 /* Set before other threads start. */
 static const char *exclusive_vfs;
 

@@ -35,6 +35,9 @@ typedef enum {
     DB_WRITE
 } db_mode;
 
+/* Once, before any database is opened. */
+void db_configure_library(void);
+
 /* Opens db->path. Close the database whatever this returns. */
 bool db_open(database *db, db_mode mode);
 

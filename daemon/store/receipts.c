@@ -69,9 +69,29 @@ static bool read_receipt(database *db, const receipt *wanted, const char *key, p
     return true;
 }
 
+/* Most files are new, which one search can tell: their other keys have the same stem, unless they
+ * have an id or were made from a path. */
+static bool is_surely_new(database *db, const receipt *wanted)
+{
+    ph_file_key parts;
+    if (!ph_file_key_parse(wanted->key, &parts) || parts.id_length)
+        return false;
+    char stem[PH_KEY_STEM_BYTES + 1] = "";
+    char past_stem[sizeof stem + 1] = {[PH_KEY_STEM_BYTES] = '~'};
+    memcpy(stem, wanted->key, PH_KEY_STEM_BYTES);
+    memcpy(past_stem, wanted->key, PH_KEY_STEM_BYTES);
+    return !db_number(db,
+                      "SELECT 1 FROM receipts WHERE profile = ? AND key > ? AND key < ?"
+                      " UNION ALL SELECT 1 FROM receipts INDEXED BY receipts_keyed_by_path"
+                      " WHERE " RECEIPT_IS_KEYED_BY_PATH,
+                      wanted->to->profile, stem, past_stem);
+}
+
 bool receipt_find(database *db, const receipt *wanted, push_summary *out, catalog *strings,
                   bool *same_body)
 {
+    if (is_surely_new(db, wanted))
+        return false;
     if (!read_receipt(db, wanted, wanted->key, out, strings, same_body)) {
         char *other = find_under_other_key(db, wanted);
         bool found = other && read_receipt(db, wanted, other, out, strings, same_body);

@@ -41,6 +41,9 @@ typedef struct write_job {
      * was rolled back. */
     void (*finish)(struct write_job *self, const failure *commit_failure);
     job job;
+    /* `apply` may run again once it is undone, and changes windows only through the appender. Such
+     * jobs share a savepoint, which costs a copy of each page that is changed. */
+    bool may_repeat;
     failure undone; /* the writer's */
 } write_job;
 

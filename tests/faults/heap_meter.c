@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,6 +18,12 @@ static size_t heap_in_use(void)
         return sanitizers_count();
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
+}
+
+/* The daemon calls this only to turn off the count that is read below. */
+int sqlite3_config(int option, ...)
+{
+    return option == SQLITE_CONFIG_MEMSTATUS ? SQLITE_OK : SQLITE_ERROR;
 }
 
 /* SQLite's page caches have a limit, but take far longer than a test to reach it. */

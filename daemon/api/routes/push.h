@@ -4,6 +4,7 @@
 
 #include "common/sha256.h"
 #include "daemon/api/endpoint.h"
+#include "daemon/store/receipts.h"
 #include "daemon/writer/writer.h"
 
 #include <profhub/io.h>
@@ -17,7 +18,8 @@ typedef struct {
     ph_buffer digest; /* of its bytes, to tell a retry from another use of the key */
     size_t bytes;
     ph_read_report report;
-    failure why;
+    failure why;     /* it could not be read */
+    failure refusal; /* that, or why it was not stored */
 } push_part;
 
 /* The state of a push request. */
@@ -37,7 +39,11 @@ typedef struct {
     PH_ARRAY(const failure *) refusals; /* of parts of a bundle */
 } push;
 
-/* Stores each fragment that is no repeat. */
+/* Stores each fragment that is no repeat. If that is undone, it may be called again. */
 void commit_push(api_call *call, transaction *batch);
+
+/* Appends one line. */
+void put_push_reply(ph_buffer *out, const char *profile, const push_summary *summary,
+                    bool is_duplicate);
 
 #endif

@@ -2,8 +2,6 @@
 #include "common/memory.h"
 #include "daemon/api/routes/push.h"
 
-#include "common/values.h"
-#include "daemon/api/fragment_list.h"
 #include "daemon/store/addresses.h"
 #include "daemon/store/binaries.h"
 #include "daemon/store/disk_space.h"
@@ -68,56 +66,30 @@ static push_summary summarise(const push_part *self, const append_outcome *outco
                           ph_buffer_text(warnings)};
 }
 
-static json_object *describe(const char *profile, const push_summary *summary, bool is_duplicate)
-{
-    json_object *reply = new_object();
-    put_count(reply, "seq", summary->seq);
-    put_fragment_id(reply, summary->fragment);
-    put_text(reply, "profile", profile);
-    put_text(reply, "build", summary->build);
-    put_text(reply, "workload", summary->workload);
-    put_time(reply, "window", summary->window_start);
-    put_text(reply, "kind", summary->records ? ph_kind_name(summary->kind) : NULL);
-    put_count(reply, "records", summary->records);
-    put_count(reply, "samples", summary->samples);
-    if (summary->method) {
-        put_text(reply, "method", ph_method_name(summary->method));
-        put_count(reply, "observations", summary->amount.observations);
-        put_bool(reply, "estimated", summary->amount.estimated_fragments);
-    }
-    json_object *warnings = put_array(reply, "warnings");
-    for (const char *line = summary->warnings, *end; (end = strchr(line, '\n')); line = end + 1)
-        must(json_object_array_add(
-                 warnings, must_have(json_object_new_string_len(line, (int)(end - line)))) == 0);
-    put_bool(reply, "duplicate", is_duplicate);
-    return reply;
-}
-
-static json_object *repeat_reply(const api_call *call, const parsed_fragment *fragment,
-                                 const push_summary *first)
+static void repeat_reply(const api_call *call, const parsed_fragment *fragment, push_summary first,
+                         ph_buffer *replies)
 {
     const push *self = call->state;
     const ph_destination *to = &fragment->to;
-    json_object *reply = describe(call->req->profile, first, true);
-    json_object *warnings = json_object_object_get(reply, "warnings");
+    ph_buffer warnings = {0};
+    ph_put_string(&warnings, first.warnings);
     /* An age, or no time at all, may well come to another hour on a retry. */
-    if ((self->has_fixed_time && first->window_start != to->window_start) ||
-        strcmp(first->build, to->build) != 0 || strcmp(first->workload, to->workload) != 0 ||
-        first->samples != fragment->total)
-        append_text(warnings, "the fragment was already counted with another build, workload, "
-                              "time or weight, and stays as it was");
-    if (to->method && first->method != to->method) {
-        char *warning = ph_sprintf(
-            "the fragment was already counted with the method '%s', and stays as it was; to "
-            "change that, retract it and push it again",
-            ph_method_name(first->method));
-        append_text(warnings, warning);
-        free(warning);
-    }
-    return reply;
+    if ((self->has_fixed_time && first.window_start != to->window_start) ||
+        strcmp(first.build, to->build) != 0 || strcmp(first.workload, to->workload) != 0 ||
+        first.samples != fragment->total)
+        put_line(&warnings, "the fragment was already counted with another build, workload, "
+                            "time or weight, and stays as it was");
+    if (to->method && first.method != to->method)
+        ph_put_format(&warnings,
+                      "the fragment was already counted with the method '%s', and stays as it was; "
+                      "to change that, retract it and push it again\n",
+                      ph_method_name(first.method));
+    first.warnings = ph_buffer_text(&warnings);
+    put_push_reply(replies, call->req->profile, &first, true);
+    ph_buffer_clear(&warnings);
 }
 
-/* Adds a line to `replies`, or sets the part's failure. */
+/* Adds a line to `replies`, or sets the part's refusal. */
 static void commit_part(const api_call *call, push_part *part, transaction *batch,
                         ph_buffer *replies)
 {
@@ -130,22 +102,21 @@ static void commit_part(const api_call *call, push_part *part, transaction *batc
     catalog strings = {0};
     push_summary first;
     bool is_known = part->key && receipt_find(&target->db, &keyed, &first, &strings, &same_body);
-    json_object *reply = NULL;
     append_outcome outcome;
     if (is_known && same_body) {
-        reply = repeat_reply(call, &part->fragment, &first);
+        repeat_reply(call, &part->fragment, first, replies);
         batch->totals.duplicates++;
     } else if (is_known) {
-        fail(&part->why, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
+        fail(&part->refusal, FAIL_KEY_CONFLICT, "the key '%s' was already used for another body",
              PH_SHOW(part->key));
     } else if (!store_reserve_space(target, part->fragment.samples.size + part->whole.size,
-                                    &part->why)) {
-        batch->disk_full = &part->why;
-    } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->why)) {
+                                    &part->refusal)) {
+        batch->disk_full = &part->refusal;
+    } else if (store_append(target, &batch->run, &part->fragment, &outcome, &part->refusal)) {
         ph_buffer warnings = {0};
         warn_of_missing_binaries(target, &part->fragment, &warnings);
         const push_summary summary = summarise(part, &outcome, &warnings);
-        reply = describe(req->profile, &summary, false);
+        put_push_reply(replies, req->profile, &summary, false);
         if (part->whole.size)
             outbox_add(target, &part->fragment, &part->whole);
         if (part->key)
@@ -155,35 +126,35 @@ static void commit_part(const api_call *call, push_part *part, transaction *batc
         batch->totals.bytes += part->bytes;
         must(PH_PUSH(&batch->results, (push_result){req->profile, req->received, NULL}));
     }
-    if (reply)
-        put_line(replies, json_text(reply));
-    json_object_put(reply);
     catalog_clear(&strings);
-    /* Now, while it is in this core's cache and the loop has better things to do. */
-    ph_profile_free(part->fragment.tables);
-    part->fragment.tables = NULL;
 }
 
 void commit_push(api_call *call, transaction *batch)
 {
     request *req = call->req;
+    push *self = call->state;
+    free(req->reply);
+    req->reply = NULL;
+    req->why.code = FAIL_NONE;
+    req->refused_part_count = self->refusals.count = 0;
     if (!outbox_has_space(&batch->store->state, req->settings, &req->why))
         return;
-    push *self = call->state;
     ph_buffer replies = {0};
     for (size_t i = 0; i < self->parts.count; i++) {
         push_part *part = &self->parts.items[i];
-        if (!part->why.code)
+        failure *why = &part->refusal;
+        *why = part->why;
+        if (!why->code)
             commit_part(call, part, batch, &replies);
-        if (part->why.code && self->is_bundle) {
-            json_object *refusal = new_refusal(&part->why);
+        if (why->code && self->is_bundle) {
+            json_object *refusal = new_refusal(why);
             put_line(&replies, json_text(refusal));
             json_object_put(refusal);
-            part->why = refusal_with_source(&part->why, part->name, self->sender);
-            must(PH_PUSH(&self->refusals, &part->why));
-            must(PH_PUSH(&batch->results, (push_result){req->profile, req->received, &part->why}));
-        } else if (part->why.code) {
-            req->why = part->why;
+            *why = refusal_with_source(why, part->name, self->sender);
+            must(PH_PUSH(&self->refusals, why));
+            must(PH_PUSH(&batch->results, (push_result){req->profile, req->received, why}));
+        } else if (why->code) {
+            req->why = *why;
         }
     }
     req->refused_parts = self->refusals.items;
