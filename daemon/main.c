@@ -142,8 +142,7 @@ static void tune_malloc(const config *settings)
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     /* With a heap for each thread, what the parsers free would be no use to the queries. */
-    mallopt(M_ARENA_MAX, getenv("AR") ? atoi(getenv("AR")) : (int)(settings->workers + 1) / 2);
-if(getenv("MX"))mallopt(M_MXFAST,0);
+    mallopt(M_ARENA_MAX, (int)(settings->workers + 1) / 2);
 }
 
 static bool run(const config *settings, const arguments *given)

@@ -137,13 +137,14 @@ static void open_window(database *db, appender *run, const ph_profile *tables)
             &(extent){.since = to->window_start, .until = to->window_start + PH_HOUR});
 }
 
-void fragment_encode(parsed_fragment *self)
+void fragment_set_samples(parsed_fragment *self, ph_encoded_samples samples)
 {
-    self->total = ph_profile_samples(self->tables);
+    self->samples = samples.bytes;
+    self->records = samples.records;
+    self->total = samples.total;
     self->symbols_hash = hash_of_symbols(&self->tables->symbols);
-    uint64_t lines = ph_put_delta_samples(&self->samples, self->tables, &self->records);
-    self->origin.size = ph_count_max(lines, self->total) / ph_count_max(self->origin.weight, 1);
-    ph_profile_clear_records(self->tables);
+    self->origin.size =
+        ph_count_max(samples.lines, samples.total) / ph_count_max(self->origin.weight, 1);
 }
 
 bool fragment_find_addresses(parsed_fragment *self, failure *why)

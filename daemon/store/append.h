@@ -7,6 +7,7 @@
 #include "daemon/store/fragments.h"
 #include "daemon/store/store.h"
 #include "daemon/store/symbols.h"
+#include "formats/read_encoded.h"
 #include "proto/whole_delta.h"
 
 /* A fragment as a worker leaves it for the writer. */
@@ -24,8 +25,8 @@ typedef struct {
     address_summary addresses;
 } parsed_fragment;
 
-/* Moves the records of `tables` into `samples`, and sets the fields that follow from them. */
-void fragment_encode(parsed_fragment *self);
+/* Takes over the samples that were in `tables`, and sets the fields that follow from both. */
+void fragment_set_samples(parsed_fragment *self, ph_encoded_samples samples);
 
 /* Sets `addresses` in an encoded fragment, or refuses the fragment. */
 bool fragment_find_addresses(parsed_fragment *self, failure *why);

@@ -58,6 +58,7 @@ static ph_status refuse_address_names(ph_reader *reader)
 
 static ph_status read_address_file(ph_reader *reader, ph_cursor file)
 {
+    reader->sink = NULL;
     ph_addresses addresses = {0};
     ph_cursor converted;
     ph_status status = ph_address_file_read(file, &addresses, &converted, reader->err);
@@ -103,7 +104,7 @@ static ph_status read_into_new_profile(ph_reader *reader, const void *data, size
     if (samples->hit_limit)
         status = ph_fail(reader->err, PH_ELIMIT,
                          "the file's samples are over the limit of %zu bytes in memory%s",
-                         samples->limit, reader->limit_note);
+                         memory_limit(&reader->limits), reader->limit_note);
     samples->limit = 0;
     if (!reader->profile->records)
         reader->profile->flags &= ~(unsigned)PH_KIND_FLAGS;
@@ -171,6 +172,7 @@ static ph_status read_archive(ph_reader *reader, const void *data, size_t size)
                        "the file is an archive too, and archives inside archives are not read: "
                        "unpack the outer archive");
     reader->in_archive = true;
+    reader->sink = NULL;
     /* Members may spell a name that others only hash. */
     reader->profile->names.skip_guids = false;
     reader->profile->max_variants = PH_MAX_VARIANTS;
@@ -260,12 +262,13 @@ static bool has_samples(const ph_profile *profile)
 }
 
 static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool takes_addresses,
-                               ph_fragment *out, ph_error *err)
+ ph_record_sink *sink, ph_fragment *out, ph_error *err)
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
     ph_reader reader = new_reader(limits, ph_cursor_left(&file), err ? err : &unwanted);
     reader.takes_addresses = takes_addresses;
+    reader.sink = sink;
     ph_status status = read_into_new_profile(&reader, file.at, ph_cursor_left(&file));
     if (status != PH_OK) {
         ph_profile_free(reader.profile);
@@ -280,13 +283,19 @@ static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool tak
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err)
 {
-    return read_fragment(ph_cursor_over(data, size), limits, false, out, err);
+    return read_fragment(ph_cursor_over(data, size), limits, false, NULL, out, err);
 }
 
 ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
                                           ph_fragment *out, ph_error *err)
 {
-    return read_fragment(ph_cursor_over(data, size), limits, true, out, err);
+    return read_fragment(ph_cursor_over(data, size), limits, true, NULL, out, err);
+}
+
+ph_status ph_fragment_read_to_sink(const void *data, size_t size, const ph_limits *limits,
+                                   ph_record_sink *sink, ph_fragment *out, ph_error *err)
+{
+    return read_fragment(ph_cursor_over(data, size), limits, true, sink, out, err);
 }
 
 ph_status ph_profile_read(ph_profile *profile, const void *data, size_t size,

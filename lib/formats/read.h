@@ -19,4 +19,10 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
                                           ph_fragment *out, ph_error *err);
 
+/* The same, but some records may go to the sink of shared/reader.h, and are then not in the profile
+ * or in the report's `is_empty`. */
+struct ph_record_sink;
+ph_status ph_fragment_read_to_sink(const void *data, size_t size, const ph_limits *limits,
+                                   struct ph_record_sink *sink, ph_fragment *out, ph_error *err);
+
 #endif

@@ -44,14 +44,19 @@ const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t conte
     return at->record;
 }
 
-void ph_profile_clear_records(ph_profile *profile)
+void ph_profile_drop_nodes(ph_profile *profile)
 {
-    for (size_t i = 0; i < profile->names.count; i++)
-        profile->names.items[i].instances = NULL;
     for (size_t i = 0; i < profile->contexts.count; i++)
         profile->contexts.items[i].record = NULL;
     ph_arena_clear(&profile->arena);
     memset((void *)profile->spares, 0, sizeof profile->spares);
+}
+
+void ph_profile_clear_records(ph_profile *profile)
+{
+    for (size_t i = 0; i < profile->names.count; i++)
+        profile->names.items[i].instances = NULL;
+    ph_profile_drop_nodes(profile);
     profile->records = 0;
     profile->saturated = false;
     profile->has_variants = false;

@@ -17,6 +17,9 @@ const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t conte
 /* Drops all samples, and keeps names and contexts under their ids. */
 void ph_profile_clear_records(ph_profile *profile);
 
+/* The part of that which frees the records. The rest must follow before the profile is used. */
+void ph_profile_drop_nodes(ph_profile *profile);
+
 /* Gives a finished record to its context; settle with ph_profile_settle() after the last.
  * Both fail as ph_node_settle() does. */
 ph_status ph_profile_adopt(ph_profile *profile, ph_node *record);

@@ -12,7 +12,7 @@ static failure_code refusal_of(const char *text)
     cr_assert_eq(ph_fragment_read(text, strlen(text), NULL, &read, &why.error), PH_OK, "%s",
                  why.error.message);
     parsed_fragment fragment = {.to.method = PH_METHOD_SOFTWARE, .tables = read.profile};
-    fragment_encode(&fragment);
+    fragment_set_samples(&fragment, ph_encode_samples(fragment.tables));
     fragment_find_addresses(&fragment, &why);
     fragment_clear(&fragment);
     return why.code;

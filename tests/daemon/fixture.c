@@ -50,7 +50,7 @@ static parsed_fragment *fragment_from(blob file, fragment_labels labels)
                                   .fragments = 1,
                                   .tables = read.profile,
                                   .amount.observations = labels.observations};
-    fragment_encode(fragment);
+    fragment_set_samples(fragment, ph_encode_samples(read.profile));
     return keep_with(fragment, clear_fragment);
 }
 

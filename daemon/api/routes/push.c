@@ -6,7 +6,6 @@
 #include "daemon/api/parse_limit.h"
 #include "daemon/runtime/meter.h"
 #include "formats/container/compression.h"
-#include "formats/read.h"
 #include "proto/bundle.h"
 
 #include <nettle/base16.h>
@@ -169,6 +168,42 @@ static uint64_t new_fragment_id(void)
     return id % INT64_MAX + 1;
 }
 
+static bool estimate_amount(const push *self, push_part *part)
+{
+    const ph_profile *profile = part->fragment.tables;
+    ph_amount *amount = &part->fragment.amount;
+    ph_status status = ph_amount_estimate(profile, self->to.method, amount, &part->why.error);
+    amount->observations = ph_count_add(amount->observations, ph_address_records_branches(profile));
+    return succeeded(&part->why, status, FAIL_BAD_FRAGMENT);
+}
+
+/* Also sets the part's tables and report, or else its failure. */
+static bool read_samples(const request *req, const push *self, ph_cursor data, push_part *part,
+                         ph_encoded_samples *out)
+{
+    const ph_limits limits = config_limits(req->settings);
+    bool estimates = self->to.method && !self->has_observations;
+    bool needs_nodes = estimates || self->weight != 1;
+    ph_error *err = &part->why.error;
+    ph_fragment read;
+    parse_limit_begin(req);
+    ph_status status = METERED(
+        needs_nodes ? ph_fragment_read_with_addresses(data.at, part->bytes, &limits, &read, err)
+                    : ph_fragment_read_encoded(data.at, part->bytes, &limits, &read, out, err));
+    succeeded(&part->why, status, FAIL_BAD_FRAGMENT);
+    parse_limit_end(req, &part->why);
+    part->fragment.tables = read.profile;
+    part->report = read.report;
+    if (status != PH_OK || (estimates && !estimate_amount(self, part)))
+        return false;
+    if (needs_nodes) {
+        ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
+        part->report.saturated = ph_profile_saturated(read.profile);
+        *out = ph_encode_samples(read.profile);
+    }
+    return true;
+}
+
 /* A fragment that is refused gets a part all the same, which says why. Takes over the name. */
 static push_part *add_part(request *req, push *self, ph_cursor key, char *name, ph_cursor data)
 {
@@ -184,37 +219,18 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
         part->key = must_have(strndup((const char *)key.at, ph_cursor_left(&key)));
     }
 
-    const config *settings = req->settings;
-    const ph_limits limits = config_limits(settings);
-    ph_fragment read;
-    parse_limit_begin(req);
-    ph_status status = METERED(
-        ph_fragment_read_with_addresses(data.at, part->bytes, &limits, &read, &part->why.error));
-    succeeded(&part->why, status, FAIL_BAD_FRAGMENT);
-    parse_limit_end(req, &part->why);
-    if (part->why.code)
-        return part;
-
     parsed_fragment *fragment = &part->fragment;
-    fragment->tables = read.profile;
-    /* A file without samples must not make its method seem to have enough. */
-    fragment->amount.observations = ph_profile_samples(read.profile) ? self->observations : 0;
-    if (self->to.method && !self->has_observations) {
-        status =
-            ph_amount_estimate(read.profile, self->to.method, &fragment->amount, &part->why.error);
-        fragment->amount.observations =
-            ph_count_add(fragment->amount.observations, ph_address_records_branches(read.profile));
-    }
-    if (!succeeded(&part->why, status, FAIL_BAD_FRAGMENT))
+    ph_encoded_samples samples;
+    if (!read_samples(req, self, data, part, &samples))
         return part;
     fragment->origin =
         (ph_fragment_origin){new_fragment_id(), self->sender, name, .received = req->received,
                              .weight = request_number(req, "weight", 0)};
-    ph_profile_scale(read.profile, (ph_weight){self->weight, 1});
-    part->report = read.report;
-    part->report.saturated = ph_profile_saturated(read.profile);
-    fragment_encode(fragment);
-    if (settings->fleet.role == ROLE_FORWARD)
+    fragment_set_samples(fragment, samples);
+    /* A file without samples must not make its method seem to have enough. */
+    if (self->has_observations && fragment->total)
+        fragment->amount.observations = self->observations;
+    if (req->settings->fleet.role == ROLE_FORWARD)
         encode_for_outbox(part);
     if (fragment->samples.failed || part->whole.failed)
         fail(&part->why, FAIL_BUSY, "out of memory");

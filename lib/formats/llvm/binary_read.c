@@ -174,7 +174,7 @@ uint64_t ph_binary_functions(ph_binary_parser *p)
         record->head = head;
         read_body(p, record, 1);
         if (ph_binary_ok(p))
-            ph_binary_allocated(p, ph_profile_adopt(p->profile, record) == PH_OK);
+            ph_binary_allocated(p, ph_reader_finish_record(p->reader, record) == PH_OK);
     }
     if (p->status == PH_OK)
         ph_binary_allocated(p, ph_profile_settle(p->profile) == PH_OK);

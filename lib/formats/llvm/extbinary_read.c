@@ -263,6 +263,18 @@ static void check_end(const table_reader *table)
                    table->file_size - end);
 }
 
+static bool has_metadata(ph_cursor table, uint64_t rows)
+{
+    bool found = false;
+    for (; rows > 0 && !table.fault; rows--) {
+        uint64_t type = ph_get_u64(&table);
+        ph_get_u64(&table); /* flags */
+        ph_get_u64(&table); /* offset */
+        found |= ph_get_u64(&table) && type == PH_SECTION_METADATA;
+    }
+    return found;
+}
+
 static void read_sections(ph_binary_parser *p)
 {
     table_reader table = {.parser = p, .file_size = (size_t)(p->in.end - p->file)};
@@ -275,6 +287,9 @@ static void read_sections(ph_binary_parser *p)
         ph_binary_fail(p, PH_EFORMAT, "the section table is truncated");
     else
         claim(&table, (extent){0, (size_t)(p->in.at - p->file) + rows * TABLE_ROW_BYTES});
+    /* That section changes records which were read before it. */
+    if (ph_binary_ok(p) && has_metadata(p->in, rows))
+        p->reader->sink = NULL;
     for (; rows > 0 && ph_binary_ok(p); rows--)
         read_table_row(&table);
     if (ph_binary_ok(p) && !table.saw_profiles)

@@ -150,7 +150,7 @@ static ph_status close_until(parser *p, size_t depth)
         if (status == PH_OK && p->open.count == 0) {
             if (!closing.has_checksum && !p->first_without_checksum)
                 p->first_without_checksum = p->header_line;
-            status = ph_profile_adopt(p->profile, closing.node);
+            status = ph_reader_finish_record(p->reader, closing.node);
         }
         if (status != PH_OK)
             return explain_failure(p, status);

@@ -16,6 +16,28 @@ ph_limits ph_limits_resolve(const ph_limits *limits)
     return resolved;
 }
 
+ph_status ph_reader_finish_record(ph_reader *reader, ph_node *record)
+{
+    /* Each round goes through all contexts, so it must be worth that. */
+    enum { LEAST_BYTES = 128 << 10, BYTES_FOR_A_CONTEXT = 96 };
+    ph_profile *profile = reader->profile;
+    ph_arena *nodes = &profile->arena;
+    ph_status status = ph_profile_adopt(profile, record);
+    if (status != PH_OK || !reader->sink ||
+        nodes->bytes < LEAST_BYTES + profile->contexts.count * BYTES_FOR_A_CONTEXT)
+        return status;
+    status = ph_profile_settle(profile);
+    if (status != PH_OK)
+        return status;
+    if (!reader->sink->take(reader->sink, profile))
+        return PH_ENOMEM;
+    size_t limit = nodes->limit;
+    size_t used = nodes->bytes - nodes->bytes_left;
+    ph_profile_drop_nodes(profile);
+    nodes->limit = limit ? ph_count_max(ph_count_less(limit, used), 1) : 0;
+    return PH_OK;
+}
+
 void ph_reader_expect_names(ph_reader *reader, size_t count)
 {
     enum { MAX_RESERVED = 1 << 15 };
