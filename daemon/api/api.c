@@ -113,7 +113,7 @@ static void conclude(running_call *run, uint64_t in_use)
     if (call->commit && !call->req->why.code) {
         reservation_settle(&run->memory, in_use);
         run->write = (write_job){apply_commit, finish_commit, .job.flow = run->job.flow,
-.may_repeat = run->endpoint->commit_may_repeat};
+                                 .may_repeat = run->endpoint->commit_may_repeat};
         writer_submit(call->daemon->writer, &run->write);
     } else {
         reservation_release(&run->memory);

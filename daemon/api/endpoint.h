@@ -67,7 +67,7 @@ typedef struct {
     void (*answer)(struct query *q);
     commit_stage commit;
     bool commit_may_repeat; /* see write_job */
-    bool parses_body; /* `handle` is metered as `answer` is, and the body is freed after it */
+    bool parses_body;       /* `handle` is metered as `answer` is, and the body is freed after it */
     unsigned needs;
     size_t default_top; /* 0 is all rows */
     size_t state_size;

@@ -262,7 +262,7 @@ static bool has_samples(const ph_profile *profile)
 }
 
 static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool takes_addresses,
- ph_record_sink *sink, ph_fragment *out, ph_error *err)
+                               ph_record_sink *sink, ph_fragment *out, ph_error *err)
 {
     *out = (ph_fragment){0};
     ph_error unwanted;

@@ -117,3 +117,12 @@ Test(idempotency, a_repeat_with_other_parameters_is_warned_of)
     expect_text(daemon_text(daemon, "app?build=all"), lex);
     daemon_stop(daemon);
 }
+
+Test(idempotency, both_replies_hold_a_label_with_quotes_as_it_was_given)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    for (int i = 0; i < 2; i++)
+        expect_text(field_text(push_keyed(daemon, "app?build=a%22b%5Cc", lex).json, "/build"),
+                    "a\"b\\c");
+    daemon_stop(daemon);
+}

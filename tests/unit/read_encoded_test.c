@@ -1,4 +1,5 @@
 /* read_encoded_test.c: encoding a file while it is read gives what encoding it afterwards does. */
+#include "common/memory.h"
 #include "formats/read_encoded.h"
 #include "support/expect.h"
 #include "support/files.h"

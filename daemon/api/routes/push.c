@@ -303,6 +303,6 @@ const endpoint push_endpoint = {LANE_PUSH,
                                 .handle = parse,
                                 .parses_body = true,
                                 .commit = commit_push,
-.commit_may_repeat = true,
+                                .commit_may_repeat = true,
                                 .state_size = sizeof(push),
                                 .clear_state = clear_push};

@@ -1,5 +1,5 @@
-/* push_reply.c: the line of JSON for a stored fragment. The writer makes one for each, and a tree of
- * objects would take it longer than storing a small fragment does. */
+/* push_reply.c: the line of JSON for a stored fragment. The writer makes one for each, and a tree
+ * of objects would take it longer than storing a small fragment does. */
 #include "daemon/api/routes/push.h"
 
 #include "common/values.h"

@@ -28,11 +28,10 @@ PH_INLINE uint8_t *store_if(uint8_t *at, bool present, uint64_t value)
 
 PH_INLINE uint8_t *store_node_header(uint8_t *at, const ph_node *node)
 {
-    at = ph_varint_store(at, (uint64_t)node->count << NODE_FLAG_BITS |
-                                 (node->checksum ? HAS_CHECKSUM : 0U) |
-                                 (node->head ? HAS_HEAD : 0U) |
-                                 (node->attributes ? HAS_ATTRIBUTES : 0U) |
-                                 (node->next_variant ? HAS_NEXT_VARIANT : 0U));
+    at = ph_varint_store(
+        at, (uint64_t)node->count << NODE_FLAG_BITS | (node->checksum ? HAS_CHECKSUM : 0U) |
+                (node->head ? HAS_HEAD : 0U) | (node->attributes ? HAS_ATTRIBUTES : 0U) |
+                (node->next_variant ? HAS_NEXT_VARIANT : 0U));
     if (node->checksum)
         at = ph_varint_store(at, node->checksum);
     at = store_count(at, node->total);
