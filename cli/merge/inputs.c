@@ -10,26 +10,28 @@
 #include "common/memory.h"
 #include "export/merge_files.h"
 #include "formats/container/archive.h"
+#include "model/merge.h"
 
 #include <stdlib.h>
 
+/* What reading an input has shown. There may be millions of these. */
 typedef struct {
-    const char *path;
-    uint64_t weight;
-    const char *problem; /* that is known before it is read, or NULL */
-    bool is_member;
-    bool is_archive;
-    ph_buffer content; /* of a member, or of an archive that cannot be read again */
-    size_t size;       /* once it is read */
-} input;
+    size_t size;
+    ph_body *archive; /* NULL for any other file; loaded only if it cannot be read again */
+} finding;
 
-typedef PH_ARRAY(input) input_list;
+typedef struct {
+    const ph_input *files;
+    size_t count;
+    const ph_members *members; /* that the files stand for; NULL in the first round */
+    finding *findings;
+} merge_round;
 
 typedef struct {
     size_t threads;
     ph_failure_mode mode;
     ph_input_sum *sum;
-    input_list *round;
+    const merge_round *round;
     size_t expected; /* files, as far as is known */
     ph_names warnings_shown;
     const char *warning_about;
@@ -53,48 +55,58 @@ void ph_complain_of_file(const char *path, const char *label, const ph_error *wh
 
 bool ph_inputs_add(ph_inputs *inputs, const char *path, uint64_t weight)
 {
-    ph_sources_add(&inputs->sources, path);
+    ph_sources sources = {0};
+    ph_sources_add(&sources, path);
     bool listed = true;
-    while (inputs->weights.count < inputs->sources.files.count) {
-        const ph_source *source = &inputs->sources.files.items[inputs->weights.count];
+    for (size_t i = 0; i < sources.files.count; i++) {
+        const ph_source *source = &sources.files.items[i];
         if (source->problem)
             ph_complain("%s: %s", source->path, source->problem);
         listed &= !source->problem;
-        PH_APPEND(&inputs->weights, weight);
+        size_t size = strlen(source->path) + 1;
+        char *copy = memcpy(must_have(ph_arena_alloc(&inputs->paths, size)), source->path, size);
+        PH_APPEND(&inputs->files, (ph_input){copy, weight});
     }
+    ph_sources_clear(&sources);
     return listed;
 }
 
 void ph_inputs_clear(ph_inputs *inputs)
 {
-    ph_sources_clear(&inputs->sources);
-    free(inputs->weights.items);
+    free(inputs->files.items);
+    ph_arena_clear(&inputs->paths);
     *inputs = (ph_inputs){0};
 }
 
-static const char *read_file(input *file, ph_buffer *content)
+static const char *read_file(const char *path, ph_buffer *content, finding *found)
 {
     bool is_stream;
-    const char *problem = ph_input_read_into(file->path, content, &is_stream);
-    file->is_archive = !problem && ph_is_archive(content->data, content->size);
-    if (file->is_archive && is_stream)
-        ph_put_bytes(&file->content, content->data, content->size);
-    must(!file->content.failed);
-    return file->is_archive ? "the file is an archive" : problem;
+    const char *problem = ph_input_read_into(path, content, &is_stream);
+    if (problem || !ph_is_archive(content->data, content->size))
+        return problem;
+    found->archive = must_have(calloc(1, sizeof *found->archive));
+    if (is_stream) {
+        *found->archive = (ph_body){.size = content->size, .memory = *content};
+        *content = (ph_buffer){0};
+    }
+    return "the file is an archive";
+}
+
+static const char *read_member(const ph_source *member, ph_buffer *content)
+{
+    ph_put_bytes(content, member->content.data, member->content.size);
+    return member->problem;
 }
 
 static ph_status load(void *closure, size_t index, ph_buffer *content, uint64_t *weight,
                       ph_error *err)
 {
-    const merger *m = closure;
-    input *file = &m->round->items[index];
-    const char *problem = file->problem;
-    if (file->is_member)
-        ph_put_bytes(content, file->content.data, file->content.size);
-    else
-        problem = read_file(file, content);
-    file->size = content->size;
-    *weight = file->weight;
+    const merge_round *round = ((const merger *)closure)->round;
+    finding *found = &round->findings[index];
+    const char *problem = round->members ? read_member(round->members->items[index], content)
+                                         : read_file(round->files[index].path, content, found);
+    found->size = content->size;
+    *weight = round->files[index].weight;
     return problem ? ph_fail(err, PH_EIO, "%s", problem) : PH_OK;
 }
 
@@ -110,33 +122,33 @@ static void warn(void *closure, const char *warning)
 static void note_merged(void *closure, size_t index, const ph_read_report *report)
 {
     merger *m = closure;
-    const input *file = &m->round->items[index];
     /* Only the whole sum tells whether counts saturate. */
     ph_read_report own = *report;
     own.saturated = false;
-    m->warning_about = file->path;
+    m->warning_about = m->round->files[index].path;
     ph_read_warnings(&own, warn, m);
     m->sum->files++;
-    m->sum->bytes += file->size;
+    m->sum->bytes += m->round->findings[index].size;
     ph_progress_show(m->sum->files + m->sum->skipped, m->expected, m->sum->bytes);
 }
 
 static bool skip_bad(void *closure, size_t index, ph_status status, const ph_error *why)
 {
     merger *m = closure;
-    if (m->round->items[index].is_archive)
+    if (m->round->findings[index].archive)
         return true;
     /* Of two kinds, which is the bad one would depend on the order of the files. */
     bool skips = m->mode != PH_FAIL_ON_ANY && status != PH_EKIND;
-    ph_complain_of_file(m->round->items[index].path, skips ? "warning: skipped: " : "", why);
+    ph_complain_of_file(m->round->files[index].path, skips ? "warning: skipped: " : "", why);
     m->sum->skipped += skips;
     m->has_complained = !skips;
     return skips;
 }
 
-/* The caller frees the profile, which is NULL after a failure. */
-static ph_profile *merge_round(merger *m, input_list *round)
+/* The caller frees the round's findings, and the profile, which is NULL after a failure. */
+static ph_profile *run_round(merger *m, merge_round *round)
 {
+    round->findings = must_have(calloc(round->count + 1, sizeof *round->findings));
     m->round = round;
     const ph_merge_inputs inputs = {.count = round->count,
                                     .threads = m->threads,
@@ -148,36 +160,32 @@ static ph_profile *merge_round(merger *m, input_list *round)
     ph_error error;
     if (ph_merge_files(&inputs, &profile, &error) != PH_OK && !m->has_complained)
         ph_complain("%s", error.message);
+    m->round = NULL;
     return profile;
 }
 
-/* Takes over the archive's content. False if the file is no longer an archive. */
-static bool unpack(input *archive, ph_members *members)
+static ph_profile *merge_members(merger *m, const ph_members *members, uint64_t weight)
 {
-    ph_body body = {.size = archive->content.size, .memory = archive->content};
-    archive->content = (ph_buffer){0};
-    bool unpacked = (body.size || !ph_body_load(&body, archive->path)) &&
-                    ph_members_add(members, name_of(archive->path), &body);
-    ph_body_clear(&body);
-    if (!unpacked)
-        ph_complain("%s: the file changed while it was being read", archive->path);
-    return unpacked;
+    ph_input *files = must_have(calloc(members->count, sizeof *files));
+    for (size_t i = 0; i < members->count; i++)
+        files[i] = (ph_input){members->items[i]->path, weight};
+    m->expected += members->count - 1;
+    merge_round round = {files, members->count, .members = members};
+    ph_profile *profile = run_round(m, &round);
+    free(round.findings);
+    free(files);
+    return profile;
 }
 
-static bool add_archive(merger *m, input *archive)
+static bool add_archive(merger *m, const ph_input *archive, ph_body *body)
 {
     ph_members members = {0};
-    if (!unpack(archive, &members))
+    if ((!body->size && ph_body_load(body, archive->path)) ||
+        !ph_members_add(&members, name_of(archive->path), body)) {
+        ph_complain("%s: the file changed while it was being read", archive->path);
         return false;
-    input_list round = {0};
-    for (size_t i = 0; i < members.count; i++) {
-        const ph_source *member = members.items[i];
-        PH_APPEND(&round, (input){member->path, archive->weight, member->problem, .is_member = true,
-                                  .content = member->content});
     }
-    m->expected += members.count - 1;
-    ph_profile *part = merge_round(m, &round);
-    free(round.items);
+    ph_profile *part = merge_members(m, &members, archive->weight);
     ph_members_clear(&members);
 
     ph_error error;
@@ -192,19 +200,19 @@ bool ph_inputs_merge(const ph_inputs *inputs, size_t threads, ph_failure_mode mo
                      ph_input_sum *out)
 {
     *out = (ph_input_sum){0};
-    input_list files = {0};
-    for (size_t i = 0; i < inputs->weights.count; i++)
-        PH_APPEND(&files,
-                  (input){inputs->sources.files.items[i].path, .weight = inputs->weights.items[i]});
-    merger m = {threads, mode, out, .expected = files.count};
-    out->profile = merge_round(&m, &files);
+    merge_round first = {inputs->files.items, .count = inputs->files.count};
+    merger m = {threads, mode, out, .expected = first.count};
+    out->profile = run_round(&m, &first);
     bool merged = out->profile;
-    for (size_t i = 0; i < files.count; i++) {
-        if (merged && files.items[i].is_archive)
-            merged = add_archive(&m, &files.items[i]);
-        ph_buffer_clear(&files.items[i].content);
+    for (size_t i = 0; i < first.count; i++) {
+        ph_body *archive = first.findings[i].archive;
+        if (!archive)
+            continue;
+        merged = merged && add_archive(&m, &first.files[i], archive);
+        ph_body_clear(archive);
+        free(archive);
     }
-    free(files.items);
+    free(first.findings);
     ph_names_clear(&m.warnings_shown);
     ph_progress_erase();
     if (merged && mode == PH_FAIL_ON_ALL && !out->files) {

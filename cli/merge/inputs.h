@@ -3,15 +3,22 @@
 #ifndef PH_CLI_MERGE_INPUTS_H
 #define PH_CLI_MERGE_INPUTS_H
 
-#include "cli/merge/lists.h"
-#include "cli/push/sources.h"
+#include "base/arena.h"
+#include "base/array.h"
+
+#include <profhub/profile.h>
 
 typedef enum { PH_FAIL_ON_ANY, PH_FAIL_ON_ALL, PH_FAIL_NEVER } ph_failure_mode;
 
+typedef struct {
+    const char *path;
+    uint64_t weight;
+} ph_input;
+
 /* A zeroed set is empty. */
 typedef struct {
-    ph_sources sources;
-    PH_ARRAY(uint64_t) weights; /* of each source */
+    PH_ARRAY(ph_input) files;
+    ph_arena paths;
 } ph_inputs;
 
 /* Adds a file, or a directory's files as `push` finds them. False for what cannot be listed. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/args/arguments.h"
+#include "cli/merge/lists.h"
 #include "cli/output/message.h"
 #include "cli/system/input.h"
 #include "common/memory.h"
@@ -77,16 +78,16 @@ static bool is_same_file(const char *path, const struct stat *file)
 
 /* Whether the output is among the files, from `first` on, that were found in `directory`. Comparing
  * names first spares a system call for each file. */
-static bool holds_output(const ph_sources *sources, size_t first, const char *directory,
+static bool holds_output(const ph_inputs *inputs, size_t first, const char *directory,
                          const char *output)
 {
     struct stat file;
-    if (strcmp(sources->files.items[first].path, directory) == 0 || stat(output, &file) != 0)
+    if (strcmp(inputs->files.items[first].path, directory) == 0 || stat(output, &file) != 0)
         return false;
     char *target = realpath(output, NULL);
     bool found = false;
-    for (size_t i = first; target && !found && i < sources->files.count; i++) {
-        const char *path = sources->files.items[i].path, *name = basename(path);
+    for (size_t i = first; target && !found && i < inputs->files.count; i++) {
+        const char *path = inputs->files.items[i].path, *name = basename(path);
         found = (strcmp(name, basename(output)) == 0 || strcmp(name, basename(target)) == 0) &&
                 is_same_file(path, &file);
     }
@@ -119,9 +120,9 @@ static ph_exit list_inputs(const ph_invocation *call, const ph_weighted_paths *p
     bool has_file = output && strcmp(output, "-") != 0, listed = true;
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i].path;
-        size_t first = inputs->sources.files.count;
+        size_t first = inputs->files.count;
         listed &= ph_inputs_add(inputs, path, paths->items[i].weight);
-        if (has_file && holds_output(&inputs->sources, first, path, output))
+        if (has_file && holds_output(inputs, first, path, output))
             listed &= accept_old_output(call, output, path);
     }
     return listed ? PH_EXIT_DONE : PH_EXIT_FAILED;

@@ -4,6 +4,7 @@
 
 #include "cli/args/command.h"
 #include "cli/merge/inputs.h"
+#include "transform/rename.h"
 
 typedef struct {
     ph_inputs inputs;
