@@ -36,6 +36,16 @@ static ph_status fail_pattern(const pattern *p, const char *problem, int code, p
                    problem, (const char *)cause);
 }
 
+/* The conversion would take one for its digit. */
+static bool has_back_reference(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        if (at[1] >= '1' && at[1] <= '9')
+            return true;
+    }
+    return false;
+}
+
 static ph_status compile(const char *text, pattern *out, ph_error *err)
 {
     if (!text || !*text)
@@ -43,6 +53,10 @@ static ph_status compile(const char *text, pattern *out, ph_error *err)
     *out = (pattern){.text = text, .guid = ph_guid_of(text, strlen(text))};
     /* Microsoft's mangled names start with a question mark, and no regular expression can. */
     bool is_literal = *text == '?';
+    if (!is_literal && has_back_reference(text))
+        return ph_fail(err, PH_EUNSUPPORTED,
+                       "the regular expression '%s' has a back-reference, which is not supported",
+                       PH_SHOW(text));
     PCRE2_UCHAR *converted = NULL;
     PCRE2_SIZE position;
     int code = is_literal ? 0

@@ -199,6 +199,7 @@ Test(field_files, a_function_filter_that_cannot_work_is_refused)
         {"--function=(a", "--md5", "'(a' is not valid"},
         {"--function=((((a){999}){999}){999}){999}", "--md5", "is not valid"},
         {"--function=(a|aa)+$", "--md5", "takes too much work"},
+        {"--function=(a)\\1", "--md5", "has a back-reference"},
         {"--function=absent", "--md5", "leave no record"},
         {"--no-function=a", "--no-function=b", "given twice"},
     };
