@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { PH_HUGE_PAGE = 2 << 20 };
+
+/* Chunks that one thread's arenas have given back, for its next ones, which then cause no page
+ * faults. A zeroed pool is empty. */
+typedef struct {
+    struct ph_arena_chunk *chunks;
+} ph_arena_pool;
+
 typedef struct {
     struct ph_arena_chunk *chunks;
     char *next;
@@ -12,6 +20,8 @@ typedef struct {
     size_t bytes; /* taken from malloc */
     size_t limit; /* on those; 0 is none */
     bool hit_limit;
+    bool wants_huge_pages; /* once it is large; worth it for random access */
+    ph_arena_pool *pool;   /* optional */
 } ph_arena;
 
 void *ph_arena_alloc_chunk(ph_arena *arena, size_t size);
@@ -33,5 +43,7 @@ void ph_arena_adopt(ph_arena *arena, ph_arena *other);
 
 /* Frees everything and leaves the arena empty, without a limit. */
 void ph_arena_clear(ph_arena *arena);
+
+void ph_arena_pool_clear(ph_arena_pool *pool);
 
 #endif

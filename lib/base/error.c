@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/block.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistr.h>
@@ -56,15 +58,15 @@ ph_excerpt ph_excerpt_of(const char *text, size_t length)
 
 bool ph_text_is_printable(const char *text, size_t length)
 {
-    /* Every name of every fragment passes here, so plain ASCII goes eight bytes at a time. */
-    const uint64_t each_byte = 0x0101010101010101U;
-    size_t at = 0;
-    for (; length >= 8 && at < length; at += 8) {
-        uint64_t word;
-        memcpy(&word, text + (at + 8 <= length ? at : length - 8), 8);
-        if (((word - each_byte * 0x20) | (word + each_byte) | word) & each_byte * 0x80)
-            break;
+    /* Every name of every fragment passes here, so plain ASCII goes a block at a time. */
+    if (length >= PH_BLOCK_SIZE) {
+        unsigned others = ph_block_outside(ph_block_at(text + length - PH_BLOCK_SIZE), ' ', '~');
+        for (size_t at = 0; at + PH_BLOCK_SIZE < length; at += PH_BLOCK_SIZE)
+            others |= ph_block_outside(ph_block_at(text + at), ' ', '~');
+        if (!others)
+            return true;
     }
+    size_t at = 0;
     while (at < length) {
         bool plain = text[at] >= 0x20 && text[at] < 0x7f;
         size_t size = plain ? 1 : ph_printable_prefix(text + at, length - at);

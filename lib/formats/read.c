@@ -99,6 +99,7 @@ static ph_status read_into_new_profile(ph_reader *reader, const void *data, size
         return ph_fail_memory(reader->err);
     reader->profile->names.skip_guids = true;
     ph_arena *samples = &reader->profile->arena;
+    samples->pool = reader->profile->names.spellings.pool = reader->pool;
     samples->limit = memory_limit(&reader->limits);
     ph_status status = read_file(reader, data, size);
     if (samples->hit_limit)
@@ -261,15 +262,16 @@ static bool has_samples(const ph_profile *profile)
     return false;
 }
 
-static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool takes_addresses,
-                               ph_record_sink *sink, ph_fragment *out, ph_error *err)
+ph_status ph_fragment_read_with(const void *data, size_t size, const ph_read_options *options,
+                                ph_fragment *out, ph_error *err)
 {
     *out = (ph_fragment){0};
     ph_error unwanted;
-    ph_reader reader = new_reader(limits, ph_cursor_left(&file), err ? err : &unwanted);
-    reader.takes_addresses = takes_addresses;
-    reader.sink = sink;
-    ph_status status = read_into_new_profile(&reader, file.at, ph_cursor_left(&file));
+    ph_reader reader = new_reader(options->limits, size, err ? err : &unwanted);
+    reader.takes_addresses = options->takes_addresses;
+    reader.sink = options->sink;
+    reader.pool = options->pool;
+    ph_status status = read_into_new_profile(&reader, size ? data : "", size);
     if (status != PH_OK) {
         ph_profile_free(reader.profile);
         return status;
@@ -283,19 +285,14 @@ static ph_status read_fragment(ph_cursor file, const ph_limits *limits, bool tak
 ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limits, ph_fragment *out,
                            ph_error *err)
 {
-    return read_fragment(ph_cursor_over(data, size), limits, false, NULL, out, err);
+    return ph_fragment_read_with(data, size, &(ph_read_options){.limits = limits}, out, err);
 }
 
 ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
                                           ph_fragment *out, ph_error *err)
 {
-    return read_fragment(ph_cursor_over(data, size), limits, true, NULL, out, err);
-}
-
-ph_status ph_fragment_read_to_sink(const void *data, size_t size, const ph_limits *limits,
-                                   ph_record_sink *sink, ph_fragment *out, ph_error *err)
-{
-    return read_fragment(ph_cursor_over(data, size), limits, true, sink, out, err);
+    const ph_read_options options = {limits, .takes_addresses = true};
+    return ph_fragment_read_with(data, size, &options, out, err);
 }
 
 ph_status ph_profile_read(ph_profile *profile, const void *data, size_t size,

@@ -2,6 +2,8 @@
 #ifndef PH_FORMATS_READ_H
 #define PH_FORMATS_READ_H
 
+#include "base/arena.h"
+
 #include <profhub/io.h>
 
 /* One file as it was read. Its spelled names have no GUIDs, so it is only good for merging. */
@@ -19,10 +21,17 @@ ph_status ph_fragment_read(const void *data, size_t size, const ph_limits *limit
 ph_status ph_fragment_read_with_addresses(const void *data, size_t size, const ph_limits *limits,
                                           ph_fragment *out, ph_error *err);
 
-/* The same, but some records may go to the sink of shared/reader.h, and are then not in the profile
- * or in the report's `is_empty`. */
-struct ph_record_sink;
-ph_status ph_fragment_read_to_sink(const void *data, size_t size, const ph_limits *limits,
-                                   struct ph_record_sink *sink, ph_fragment *out, ph_error *err);
+typedef struct {
+    const ph_limits *limits;
+    bool takes_addresses;
+    /* Some records may go to this sink of shared/reader.h, and are then not in the profile or in
+     * the report's `is_empty`. */
+    struct ph_record_sink *sink;
+    ph_arena_pool *pool; /* lends memory until the profile is freed */
+} ph_read_options;
+
+/* Any of the options may be left at 0. */
+ph_status ph_fragment_read_with(const void *data, size_t size, const ph_read_options *options,
+                                ph_fragment *out, ph_error *err);
 
 #endif

@@ -96,7 +96,8 @@ ph_status ph_fragment_read_encoded(const void *data, size_t size, const ph_limit
 {
     *samples = (ph_encoded_samples){0};
     encoder early = {.sink = {take_records}};
-    ph_status status = ph_fragment_read_to_sink(data, size, limits, &early.sink, out, err);
+    const ph_read_options options = {limits, .takes_addresses = true, .sink = &early.sink};
+    ph_status status = ph_fragment_read_with(data, size, &options, out, err);
     if (status == PH_OK)
         status = finish(&early, out, samples, err);
     ph_encoded_samples_clear(&early.samples);

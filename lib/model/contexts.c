@@ -25,22 +25,28 @@ static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_
     return id;
 }
 
+/* Paths are added frame by frame, so a child often follows its parent: no cache miss. */
+static bool follows_parent(const ph_contexts *contexts, const ph_context *key)
+{
+    uint32_t next = key->parent + 1;
+    return next < contexts->count && same(&contexts->items[next], key);
+}
+
 uint32_t ph_contexts_find(const ph_contexts *contexts, uint32_t parent, ph_location site,
                           uint32_t name)
 {
     ph_context key = {.parent = parent, .name = name, .site = site};
-    return find(contexts, &key, hash_of(&key));
+    return follows_parent(contexts, &key) ? parent + 1 : find(contexts, &key, hash_of(&key));
 }
 
 uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location site, uint32_t name)
 {
     ph_context key = {.parent = parent, .name = name, .site = site};
-    /* Paths are added frame by frame, so a child often follows its parent: no cache miss. */
-    uint32_t next = parent + 1;
-    if (next < contexts->count && same(&contexts->items[next], &key))
-        return next;
+    if (follows_parent(contexts, &key))
+        return parent + 1;
     uint32_t hash = hash_of(&key);
-    uint32_t id = find(contexts, &key, hash);
+    /* The newest context has no children. */
+    uint32_t id = parent + 1 == contexts->count ? PH_NONE : find(contexts, &key, hash);
     if (id != PH_NONE)
         return id;
     id = (uint32_t)contexts->count;

@@ -115,26 +115,105 @@ static bool merge_node(merger *m, ph_node *into, const ph_node *from, bool is_ne
     return false;
 }
 
+PH_INLINE bool merge_record(merger *m, uint32_t context, const ph_node *first)
+{
+    ph_node **slot = &m->into->contexts.items[context].record;
+    if (first)
+        ph_profile_announce_merge(m->into, context);
+    for (const ph_node *node = first; node; node = node->next_variant) {
+        ph_node *known = ph_variant_find(*slot, node->checksum);
+        if (known ? !merge_node(m, known, node, false)
+                  : !merge_into_new(m, ph_record_variant(m->into, context, node->checksum), node))
+            return false;
+    }
+    assert(*slot || !first);
+    if (first && (*slot)->next_variant)
+        ph_variants_put_largest_first(slot);
+    return true;
+}
+
 static bool merge_records(merger *m, const ph_profile *from)
 {
     for (uint32_t i = 0; i < from->contexts.count; i++) {
-        uint32_t context = m->map ? m->map->contexts.items[i] : i;
-        ph_node **slot = &m->into->contexts.items[context].record;
-        const ph_node *first = from->contexts.items[i].record;
-        if (first)
-            ph_profile_announce_merge(m->into, context);
-        for (const ph_node *node = first; node; node = node->next_variant) {
-            ph_node *known = ph_variant_find(*slot, node->checksum);
-            if (known
-                    ? !merge_node(m, known, node, false)
-                    : !merge_into_new(m, ph_record_variant(m->into, context, node->checksum), node))
-                return false;
-        }
-        assert(*slot || !first);
-        if (first && (*slot)->next_variant)
-            ph_variants_put_largest_first(slot);
+        if (!merge_record(m, m->map ? m->map->contexts.items[i] : i,
+                          from->contexts.items[i].record))
+            return false;
     }
     return true;
+}
+
+static bool merge_variants_of_pair(merger *m, ph_node_pair pair)
+{
+    ph_node *parent = pair.into->parent;
+    if (!parent)
+        return merge_record(m, pair.into->context, pair.from);
+    const ph_entry *entry = ph_node_find(parent, pair.into->site, PH_INLINEE, pair.into->name);
+    return merge_inlinee(m, parent, (ph_entry *)entry, pair.from);
+}
+
+/* merge_node() without a log or a scale, which leaves inlinees that both nodes have to the queue.
+ */
+PH_INLINE bool merge_pair(merger *m, ph_node_pair pair, ph_node_pairs *queue)
+{
+    ph_node *into = pair.into;
+    const ph_node *from = pair.from;
+    if (into->checksum != from->checksum || into->superseded || into->next_variant ||
+        from->next_variant)
+        return merge_variants_of_pair(m, pair);
+    ph_profile *profile = m->into;
+    const uint32_t *names = m->map->names.items;
+    into->attributes |= from->attributes;
+    ph_profile_accumulate(profile, &into->total, from->total);
+    ph_profile_accumulate(profile, &into->head, from->head);
+    uint32_t hint = 0;
+    PH_EACH_ENTRY (source, from) {
+        ph_entry key = {.location = source->location, .kind = source->kind};
+        if (source->kind != PH_LINE)
+            key.name = names[source->name];
+        ph_entry *entry = ph_node_upsert(profile, into, key, &hint);
+        if (!entry)
+            return false;
+        if (source->kind != PH_INLINEE)
+            ph_profile_accumulate(profile, &entry->count, source->count);
+        else if (entry->inlinee ? !PH_PUSH(queue, (ph_node_pair){entry->inlinee, source->inlinee})
+                                : !merge_inlinee(m, into, entry, source->inlinee))
+            return false;
+    }
+    return into->sorted == into->count || ph_node_settle(profile, into) == PH_OK;
+}
+
+static bool queue_record(merger *m, const ph_profile *from, uint32_t id, ph_node_pairs *queue)
+{
+    uint32_t context = m->map->contexts.items[id];
+    const ph_node_pair pair = {m->into->contexts.items[context].record,
+                               from->contexts.items[id].record};
+    return pair.into ? PH_PUSH(queue, pair) : merge_record(m, context, pair.from);
+}
+
+bool ph_merge_records(ph_profile *into, const ph_profile *from, const ph_id_map *map,
+                      const ph_id_list *contexts, ph_node_pairs *queue)
+{
+    merger m = {.into = into, .map = map};
+    queue->count = 0;
+    /* The time goes to cache misses. Breadth first, the nodes to come are known in time. */
+    for (size_t listed = 0, next = 0, nodes = 0, entries = 0;; next++) {
+        while (listed < contexts->count && queue->count < next + 2 * PH_PREFETCH_LEAD) {
+            if (!queue_record(&m, from, contexts->items[listed++], queue))
+                return false;
+        }
+        if (next == queue->count)
+            return true;
+        for (; nodes < queue->count && nodes < next + 2 * PH_PREFETCH_LEAD; nodes++) {
+            ph_node_prefetch_whole(queue->items[nodes].into);
+            ph_node_prefetch_whole(queue->items[nodes].from);
+        }
+        for (; entries < queue->count && entries < next + PH_PREFETCH_LEAD / 2; entries++) {
+            ph_node_prefetch(NULL, queue->items[entries].into);
+            ph_node_prefetch(NULL, queue->items[entries].from);
+        }
+        if (!merge_pair(&m, queue->items[next], queue))
+            return false;
+    }
 }
 
 bool ph_profile_merge_scaled(ph_profile *into, const ph_profile *from, ph_count_scaler scale,

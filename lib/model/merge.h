@@ -32,6 +32,18 @@ void ph_id_map_clear(ph_id_map *map);
 /* ph_profile_merge() for an `into` that is thrown away after a failure. */
 ph_status ph_profile_merge_without_undo(ph_profile *into, const ph_profile *from, ph_error *err);
 
+typedef struct {
+    ph_node *into;
+    const ph_node *from;
+} ph_node_pair;
+
+typedef PH_ARRAY(ph_node_pair) ph_node_pairs;
+
+/* Adds the records that these contexts of `from` have; `queue` is memory to work in. False when out
+ * of memory, after which `into` may only be freed. */
+bool ph_merge_records(ph_profile *into, const ph_profile *from, const ph_id_map *map,
+                      const ph_id_list *contexts, ph_node_pairs *queue);
+
 typedef uint64_t (*ph_count_scaler)(uint64_t count, ph_weight weight);
 
 /* Adds what `scale` makes of each count of a profile with the same ids, or without `scale` the

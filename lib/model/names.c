@@ -124,13 +124,42 @@ PH_INLINE void prefetch_lookups(const ph_names *names, const ph_name *upcoming, 
     __builtin_prefetch(upcoming[2 * LEAD].text);
 }
 
+static uint32_t import_name(ph_names *names, const ph_names *from, const ph_name *name)
+{
+    return name->text ? intern_by_text(names, *name, !from->skip_guids)
+                      : intern_by_guid(names, name);
+}
+
+size_t ph_names_find_all(const ph_names *names, const ph_names *from, uint32_t *ids)
+{
+    size_t missing = 0;
+    for (size_t i = 0; i < from->count; i++) {
+        const ph_name *name = &from->items[i];
+        prefetch_lookups(names, name, from->count - i);
+        ids[i] = name->text ? find_text(names, name) : ph_names_find_guid(names, name->guid);
+        missing += ids[i] == PH_NONE;
+    }
+    return missing;
+}
+
+bool ph_names_import_missing(ph_names *names, const ph_names *from, uint32_t *ids)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        if (ids[i] != PH_NONE)
+            continue;
+        ids[i] = import_name(names, from, &from->items[i]);
+        if (ids[i] == PH_NONE)
+            return false;
+    }
+    return true;
+}
+
 bool ph_names_import(ph_names *names, const ph_names *from, uint32_t *ids)
 {
     for (size_t i = 0; i < from->count; i++) {
         const ph_name *name = &from->items[i];
         prefetch_lookups(names, name, from->count - i);
-        uint32_t id = name->text ? intern_by_text(names, *name, !from->skip_guids)
-                                 : intern_by_guid(names, name);
+        uint32_t id = import_name(names, from, name);
         if (id == PH_NONE)
             return false;
         if (ids)

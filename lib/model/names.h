@@ -48,6 +48,11 @@ uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, 
  * out of memory. */
 bool ph_names_import(ph_names *names, const ph_names *from, uint32_t *ids);
 
+/* The same in two steps. The first changes nothing, and stores PH_NONE for the names that the table
+ * lacks. It returns how many those are. */
+size_t ph_names_find_all(const ph_names *names, const ph_names *from, uint32_t *ids);
+bool ph_names_import_missing(ph_names *names, const ph_names *from, uint32_t *ids);
+
 uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid);
 
 bool ph_names_reserve(ph_names *names, size_t count);

@@ -8,17 +8,28 @@
 /* Up to this many unsorted entries are put in order without qsort or malloc. */
 enum { SHORT_TAIL = 32 };
 
-static ph_node *new_node(ph_profile *profile, uint32_t name)
+PH_INLINE ph_node *new_node(ph_profile *profile, ph_node *parent, uint32_t name)
 {
     assert(name < profile->names.count || !profile->names.items);
     ph_node *node = ph_arena_alloc(&profile->arena, sizeof *node);
     if (!node)
         return NULL;
-    *node = (ph_node){.name = name};
-    /* A profile that only sums encoded records has no table of names. */
-    if (profile->names.items) {
-        node->next_instance = profile->names.items[name].instances;
-        profile->names.items[name].instances = node;
+    ph_node_prefetch_later_nodes(node);
+    /* GCC would clear a literal of this size with a string instruction, which is slow to start. */
+    memset(node, 0, offsetof(ph_node, next_variant));
+    memset((void *)&node->next_variant, 0, sizeof *node - offsetof(ph_node, next_variant));
+    node->name = name;
+    node->parent = parent;
+    /* A profile that only sums encoded records has no table of names, and nobody looks for the
+     * inlinees of a fragment. */
+    if (!profile->names.items || (parent && profile->names.skip_guids))
+        return node;
+    ph_node **instances = &profile->names.items[name].instances;
+    if (profile->sharers) {
+        node->next_instance = __atomic_exchange_n(instances, node, __ATOMIC_RELAXED);
+    } else {
+        node->next_instance = *instances;
+        *instances = node;
     }
     return node;
 }
@@ -26,7 +37,7 @@ static ph_node *new_node(ph_profile *profile, uint32_t name)
 ph_node *ph_node_new_record(ph_profile *profile, uint32_t context)
 {
     assert(context < profile->contexts.count);
-    ph_node *node = new_node(profile, profile->contexts.items[context].name);
+    ph_node *node = new_node(profile, NULL, profile->contexts.items[context].name);
     if (node)
         node->context = context;
     return node;
@@ -34,11 +45,9 @@ ph_node *ph_node_new_record(ph_profile *profile, uint32_t context)
 
 ph_node *ph_node_new_inlinee(ph_profile *profile, ph_node *parent, ph_location site, uint32_t name)
 {
-    ph_node *node = new_node(profile, name);
-    if (node) {
-        node->parent = parent;
+    ph_node *node = new_node(profile, parent, name);
+    if (node)
         node->site = site;
-    }
     return node;
 }
 
@@ -99,23 +108,26 @@ static int compare_entries(const void *a, const void *b)
     return (ph_entry_key(a) > ph_entry_key(b)) - (ph_entry_key(a) < ph_entry_key(b));
 }
 
-static void sort_entries(ph_entry *entries, uint32_t count)
+static void sort_entries(ph_entry *out, const ph_entry *entries, uint32_t count)
 {
-    if (count > SHORT_TAIL) {
-        qsort(entries, count, sizeof *entries, compare_entries);
-        return;
-    }
-    for (uint32_t i = 1; i < count; i++) {
-        ph_entry entry = entries[i];
+    /* Entries seldom have far to go, so insertion gets a few moves for each before qsort does. */
+    size_t moves_left = (size_t)count * SHORT_TAIL / 2;
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t at = i;
-        for (; at > 0 && ph_entry_key(&entries[at - 1]) > ph_entry_key(&entry); at--)
-            entries[at] = entries[at - 1];
-        entries[at] = entry;
+        for (; at > 0 && ph_entry_key(&out[at - 1]) > ph_entry_key(&entries[i]); at--)
+            out[at] = out[at - 1];
+        out[at] = entries[i];
+        if (i - at > moves_left) {
+            qsort(memcpy(out, entries, count * sizeof *out), count, sizeof *out, compare_entries);
+            return;
+        }
+        moves_left -= i - at;
     }
 }
 
-/* Sorts the unsorted tail into the rest. *unmoved is how many entries stayed where they were. */
-static bool sort_in_tail(ph_node *node, uint32_t *unmoved)
+/* Sorts the unsorted tail into the rest. Sets *distinct to a position before which no entry has a
+ * repeat. */
+static bool sort_in_tail(ph_node *node, uint32_t *distinct)
 {
     uint32_t left = node->count - node->sorted;
     ph_entry short_tail[SHORT_TAIL];
@@ -123,22 +135,20 @@ static bool sort_in_tail(ph_node *node, uint32_t *unmoved)
     if (!tail)
         return false;
     ph_entry *entries = node->entries;
-    memcpy(tail, entries + node->sorted, left * sizeof *tail);
-    sort_entries(tail, left);
+    sort_entries(tail, entries + node->sorted, left);
 
-    uint32_t at = node->sorted;
-    while (left > 0) {
-        if (at > 0 && ph_entry_key(&entries[at - 1]) > ph_entry_key(&tail[left - 1])) {
+    *distinct = node->count;
+    for (uint32_t at = node->sorted; left > 0; left--) {
+        ph_uint128 key = ph_entry_key(&tail[left - 1]);
+        for (; at > 0 && ph_entry_key(&entries[at - 1]) > key; at--)
             entries[at + left - 1] = entries[at - 1];
-            at--;
-        } else {
-            entries[at + left - 1] = tail[left - 1];
-            left--;
-        }
+        entries[at + left - 1] = tail[left - 1];
+        if ((at > 0 && ph_entry_key(&entries[at - 1]) == key) ||
+            (left > 1 && ph_entry_key(&tail[left - 2]) == key))
+            *distinct = at + left - 2;
     }
     if (tail != short_tail)
         free(tail);
-    *unmoved = at;
     return true;
 }
 
@@ -162,13 +172,12 @@ ph_status ph_node_settle(ph_profile *profile, ph_node *node)
     if (node->sorted == node->count)
         return PH_OK;
     assert(node->sorted < node->count && node->count <= node->capacity);
-    uint32_t unmoved;
-    if (!sort_in_tail(node, &unmoved))
+    uint32_t kept;
+    if (!sort_in_tail(node, &kept))
         return PH_ENOMEM;
 
     ph_entry *entries = node->entries;
     ph_status status = PH_OK;
-    uint32_t kept = unmoved ? unmoved - 1 : 0;
     for (uint32_t at = kept, end; at < node->count; at = end) {
         for (end = at + 1; end < node->count; end++) {
             if (ph_entry_key(&entries[at]) != ph_entry_key(&entries[end]))

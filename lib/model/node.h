@@ -77,6 +77,22 @@ PH_INLINE void ph_node_prefetch(const ph_node *later, const ph_node *sooner)
         __builtin_prefetch(&sooner->entries[i]);
 }
 
+PH_INLINE void ph_node_prefetch_whole(const ph_node *node)
+{
+    __builtin_prefetch(node);
+    __builtin_prefetch(&node->next_variant);
+    __builtin_prefetch(&node->absorbed);
+}
+
+/* Nodes and their entries mostly lie in the order in which they were read. The processor's own
+ * prefetching of such a run stops at each page. */
+PH_INLINE void ph_node_prefetch_later_nodes(const ph_node *node)
+{
+    enum { DISTANCE = 2048, CACHE_LINE = 64 };
+    for (uintptr_t i = 0; i < 3; i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)node + DISTANCE + i * CACHE_LINE));
+}
+
 /* Orders entries as a number, which compares without branches. */
 static inline ph_uint128 ph_entry_key(const ph_entry *entry)
 {

@@ -39,6 +39,7 @@ struct ph_profile {
     bool saturated;
     bool has_variants;
     bool hit_max_variants; /* which is why a new variant was refused */
+    unsigned sharers;      /* not 0 while other threads add to the same lists of instances */
     size_t records;
     size_t max_variants;                /* of one instance; 0 is no limit */
     ph_estimated_calls estimated_calls; /* borrowed, and only in a shallow copy for analyses */

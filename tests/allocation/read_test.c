@@ -1,6 +1,7 @@
 /* read_test.c: a read or a merge that runs out of memory leaves the profile as it was. */
 #include "allocation/faults.h"
 #include "base/error.h"
+#include "export/merge_files.h"
 #include "formats/instr/instr.h"
 #include "support/bodies.h"
 #include "support/files.h"
@@ -228,4 +229,60 @@ Test(read, an_instrumentation_profile)
     uint64_t hash = 0;
     cr_expect_gt(fail_each_allocation(&(operation){"instr", &hash, NULL, rewrite_instr, take_hash}),
                  0);
+}
+
+typedef struct {
+    blob files[5];
+    ph_profile *sum;
+} file_merge;
+
+static ph_status load_file(void *closure, size_t input, ph_buffer *content, uint64_t *weight,
+                           ph_error *err)
+{
+    (void)err;
+    const file_merge *m = closure;
+    ph_put_bytes(content, m->files[input].data, m->files[input].size);
+    *weight = input + 1;
+    return PH_OK;
+}
+
+static bool skip_file(void *closure, size_t input, ph_status status, const ph_error *why)
+{
+    (void)closure;
+    (void)input;
+    (void)status;
+    (void)why;
+    return true;
+}
+
+static ph_status merge_files(void *closure, ph_error *err)
+{
+    file_merge *m = closure;
+    const ph_merge_inputs inputs = {PH_LENGTH(m->files), .closure = m, .load = load_file,
+                                    .skip_bad = skip_file};
+    return ph_merge_files(&inputs, &m->sum, err);
+}
+
+static uint64_t take_sum(void *closure, ph_status status)
+{
+    file_merge *m = closure;
+    if ((status != PH_OK && status != PH_ENOMEM) || (status == PH_OK) != (m->sum != NULL))
+        fail_test("the status %d does not go with the result", status);
+    uint64_t hash = m->sum ? fingerprint(m->sum) : 0;
+    ph_profile_free(m->sum);
+    return hash;
+}
+
+Test(merge, files_of_which_one_is_skipped)
+{
+    random_source random = {5};
+    for (unsigned kind = 0; kind < RANDOM_KINDS; kind++) {
+        blob first = random_text(&random, (random_kind)kind);
+        file_merge m = {.files = {body_extbinary(first.data, 0, PH_WRITE_MD5),
+                                  blob_of("f:1:1\n 1: x\n"),
+                                  random_text(&random, (random_kind)kind), first,
+                                  body_with_symbol(first.data, "listed")}};
+        cr_expect_gt(fail_each_allocation(&(operation){"files", &m, NULL, merge_files, take_sum}),
+                     0);
+    }
 }

@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-size_t ph_binary_length(ph_binary_parser *p, size_t item_size)
-{
-    return ph_binary_check_length(p, ph_get_varint(&p->in), item_size);
-}
-
 PH_INLINE ph_location read_location(ph_binary_parser *p)
 {
     uint64_t offset = ph_get_varint(&p->in);
@@ -24,7 +19,7 @@ ph_location ph_binary_location(ph_binary_parser *p)
     return read_location(p);
 }
 
-static uint32_t read_index(ph_binary_parser *p, const ph_id_list *table, const char *what)
+PH_INLINE uint32_t read_index(ph_binary_parser *p, const ph_id_list *table, const char *what)
 {
     uint64_t index = ph_get_varint(&p->in);
     if (index < table->count && !p->in.fault)
@@ -144,8 +139,8 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
         ph_binary_fail(p, PH_ELIMIT, "the depth of nesting is over the limit of %zu",
                        p->reader->limits.max_depth);
     for (; inlinees > 0; inlinees--) {
-        ph_entry entry = {.location = ph_binary_location(p), .kind = PH_INLINEE};
-        entry.name = ph_binary_name(p);
+        ph_entry entry = {.location = read_location(p), .kind = PH_INLINEE};
+        entry.name = read_index(p, &p->ids.names, "name");
         if (p->status != PH_OK)
             return;
         entry.inlinee = ph_node_new_inlinee(p->profile, node, entry.location, entry.name);

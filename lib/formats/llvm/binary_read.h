@@ -5,7 +5,10 @@
 #include "formats/shared/binary_parser.h"
 
 /* Reads a number of items, and checks it as ph_binary_check_length() does. */
-size_t ph_binary_length(ph_binary_parser *p, size_t item_size);
+PH_INLINE size_t ph_binary_length(ph_binary_parser *p, size_t item_size)
+{
+    return ph_binary_check_length(p, ph_get_varint(&p->in), item_size);
+}
 
 ph_location ph_binary_location(ph_binary_parser *p);
 

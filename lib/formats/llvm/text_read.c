@@ -7,9 +7,9 @@
  *    !CFGChecksum: N                   also !Attributes: N and !Flat; last in their function
  */
 #include "formats/llvm/text.h"
+#include "formats/llvm/text_scan.h"
 #include "model/path.h"
 
-#include <endian.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -36,7 +36,6 @@ typedef struct {
     ph_reader *reader;
     ph_profile *profile;
     ph_error *err;
-    const char *text_end;
     size_t line;
     PH_ARRAY(open_function) open;
     PH_ARRAY(last_use) last_uses; /* by name id */
@@ -66,28 +65,6 @@ static const char *skip_blanks(const char *at, const char *end)
     while (at < end && is_blank(*at))
         at++;
     return at;
-}
-
-/* ph_count_scan() for the numbers on every line, whose lengths no branch predictor can guess: up to
- * seven digits are found and converted within one word. */
-PH_INLINE const char *scan_number(const parser *p, const char *at, uint64_t *out)
-{
-    const uint64_t each_byte = 0x0101010101010101U;
-    uint64_t word;
-    if (p->text_end - at < (ptrdiff_t)sizeof word)
-        return ph_count_scan(at, p->text_end, out);
-    memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ each_byte * '0';
-    uint64_t not_digits = (word | (word + each_byte * (0x80 - 10))) & each_byte * 0x80;
-    if (!not_digits || not_digits & 0x80)
-        return ph_count_scan(at, p->text_end, out);
-
-    unsigned digits = (unsigned)__builtin_ctzll(not_digits) / 8;
-    word <<= 64 - 8 * digits;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
-    *out = (word * 10000 + (word >> 32)) & 0xffffffffU;
-    return at + digits;
 }
 
 /* Moves past `word`, in any letter case, and the blanks after it. */
@@ -305,7 +282,7 @@ static ph_status read_named_counts(parser *p, ph_node *node, ph_location locatio
 static ph_status read_body_line(parser *p, ph_node *node, ph_location location, span text)
 {
     uint64_t count;
-    const char *after = scan_number(p, text.at, &count);
+    const char *after = ph_count_scan(text.at, text.end, &count);
     if (!after || (after < text.end && !is_blank(*after)))
         return expected(p, "a count of at most 64 bits", text);
     if (!ph_node_append(p->profile, node, (ph_entry){.location = location, .count = count}))
@@ -343,9 +320,9 @@ static ph_status read_samples(parser *p, ph_node *node, span line)
 {
     uint64_t offset = 0;
     uint64_t discriminator = 0;
-    const char *at = scan_number(p, line.at, &offset);
+    const char *at = ph_count_scan(line.at, line.end, &offset);
     if (at && at < line.end && *at == '.')
-        at = scan_number(p, at + 1, &discriminator);
+        at = ph_count_scan(at + 1, line.end, &discriminator);
     if (!at || at == line.end || *at != ':')
         return expected(p, "'OFFSET:' or 'OFFSET.DISCRIMINATOR:'", line);
     if (offset > PH_MAX_LINE_OFFSET)
@@ -366,8 +343,6 @@ static ph_status read_samples(parser *p, ph_node *node, span line)
 
 static ph_status read_line(parser *p, span line)
 {
-    while (line.end > line.at && is_blank(line.end[-1]))
-        line.end--;
     size_t depth = 0;
     for (; line.at < line.end && *line.at == ' '; line.at++)
         depth++;
@@ -410,18 +385,55 @@ static ph_status finish(parser *p)
     return explain_failure(p, ph_profile_settle(p->profile));
 }
 
+/* Moves past a line, and returns it without the blanks at its end. */
+static span take_line(span *text)
+{
+    const char *newline = memchr(text->at, '\n', length_of(*text));
+    span line = {text->at, newline ? newline : text->end};
+    text->at = newline ? newline + 1 : text->end;
+    while (line.end > line.at && is_blank(line.end[-1]))
+        line.end--;
+    return line;
+}
+
+/* Reads on while the lines are counts of the innermost function, in their usual spelling. */
+static ph_status read_usual_lines(parser *p, span *text)
+{
+    size_t depth = p->open.count;
+    if (!depth || p->open.items[depth - 1].has_metadata)
+        return PH_OK;
+    ph_node *node = p->open.items[depth - 1].node;
+    ph_scanned_line line;
+    while (length_of(*text) >= depth + PH_SCAN_REACH && ph_scan_indentation(text->at, depth) &&
+           ph_scan_line(text->at + depth, &line) && (*line.end == '\n' || *line.end == ' ')) {
+        p->line++;
+        if (!ph_node_append(p->profile, node,
+                            (ph_entry){.location = line.location, .count = line.count}))
+            return ph_fail_memory(p->err);
+        text->at = line.end + 1;
+        if (*line.end == '\n')
+            continue;
+        span targets = take_line(text);
+        targets.at = skip_blanks(targets.at, targets.end);
+        ph_status status = read_named_counts(p, node, line.location, PH_TARGET, targets);
+        if (status != PH_OK)
+            return status;
+    }
+    return PH_OK;
+}
+
 static ph_status read_lines(parser *p, span text)
 {
     ph_status status = PH_OK;
     while (text.at < text.end && status == PH_OK) {
-        const char *newline = memchr(text.at, '\n', length_of(text));
-        span line = {text.at, newline ? newline : text.end};
-        text.at = newline ? newline + 1 : text.end;
+        span line = take_line(&text);
         p->line++;
         /* Not only on the first line, as files get concatenated. */
-        if (*line.at == '\xef' && length_of(line) >= 3 && !memcmp(line.at, "\xef\xbb\xbf", 3))
+        if (length_of(line) >= 3 && !memcmp(line.at, "\xef\xbb\xbf", 3))
             line.at += 3;
         status = read_line(p, line);
+        if (status == PH_OK)
+            status = read_usual_lines(p, &text);
     }
     if (status == PH_OK)
         status = finish(p);
@@ -435,8 +447,7 @@ static ph_status read_lines(parser *p, span text)
 ph_status ph_read_text(ph_reader *reader, const void *data, size_t size)
 {
     const span whole = {data, (const char *)data + size};
-    const parser fresh = {
-        .reader = reader, .profile = reader->profile, .err = reader->err, .text_end = whole.end};
+    const parser fresh = {.reader = reader, .profile = reader->profile, .err = reader->err};
     reader->profile->max_variants = PH_MAX_VARIANTS;
     ph_reader_expect_names(reader, size / TYPICAL_BYTES_PER_NAME);
 

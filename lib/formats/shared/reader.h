@@ -27,6 +27,7 @@ typedef struct {
     const char *limit_note; /* follows max_decompressed in a message, to say if it was lowered */
     size_t decompressed;    /* bytes so far of compressed sections, and of compressed members */
     ph_record_sink *sink;   /* or NULL */
+    ph_arena_pool *pool;    /* or NULL */
     bool in_archive;
     bool takes_addresses;
 } ph_reader;
