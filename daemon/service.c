@@ -55,7 +55,7 @@ static bool serve(service *self, const config *settings, uv_loop_t *loop, failur
     self->views.converter.closure = &self->writer;
     account_init(&self->memory, settings->memory_budget / 4 * 3, shrink_views, &self->views);
     mailbox_open(&self->mailbox, loop);
-    daemon_parts parts = {&self->writer, &self->views, &self->stats, &self->memory};
+    daemon_parts parts = {&self->writer, &self->views, &self->stats, .memory = &self->memory};
     self->server = (server){api_start(&self->api, parts, settings), &self->settings, &self->stats,
                             &self->listener, .mailbox = &self->mailbox};
     service_use_settings(self, settings);

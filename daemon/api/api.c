@@ -68,6 +68,9 @@ static void finish_commit(write_job *task, const failure *commit_failure)
     running_call *run = CONTAINER_OF(task, running_call, write);
     if (commit_failure)
         run->call.req->why = *commit_failure;
+    if (run->endpoint->lane == LANE_PUSH && !run->call.req->why.code)
+        recent_orders_catch_up(run->call.daemon->recent, run->call.req->profile,
+                               milliseconds_now());
     finish(run);
 }
 
@@ -254,7 +257,10 @@ static void *yield_to_queries(void *unused)
 
 http_app api_start(api *self, daemon_parts daemon, const config *settings)
 {
-    *self = (api){.daemon = daemon};
+    *self = (api){daemon,
+                  .recent = {daemon.views, daemon.memory, .queue = &self->pools[LANE_QUERY].queue}};
+    self->daemon.recent = &self->recent;
+    recent_orders_init(&self->recent);
     const job_pool with_reader = {.make_local = new_reader,
                                   .free_local = free_reader,
                                   .may_add_thread = has_store_at_its_path,
@@ -273,4 +279,5 @@ void api_stop(api *self)
 {
     for (size_t i = 0; i < PH_LENGTH(self->pools); i++)
         pool_stop(&self->pools[i]);
+    recent_orders_destroy(&self->recent);
 }

@@ -3,12 +3,14 @@
 #define PROFHUBD_API_API_H
 
 #include "daemon/api/endpoint.h"
+#include "daemon/cache/catch_up.h"
 #include "daemon/config/settings.h"
 #include "daemon/http/app.h"
 #include "daemon/runtime/queue.h"
 
 typedef struct {
     daemon_parts daemon;
+    recent_orders recent;
     job_pool pools[LANE_LOOP];
 } api;
 

@@ -28,6 +28,7 @@ typedef struct {
     struct view_cache *views;
     struct stats *stats;
     struct memory_account *memory;
+    struct recent_orders *recent; /* api_start() sets this */
 } daemon_parts;
 
 struct transaction;

@@ -4,7 +4,7 @@
 #include "daemon/api/outliers.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
-#include "daemon/cache/views.h"
+#include "daemon/cache/catch_up.h"
 #include "daemon/writer/writer.h"
 
 #include <stdlib.h>
@@ -46,6 +46,8 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
     bool needs_few = call->needs & ONLY_HEADS && read_functions(&self->q, &named);
     view_order order = {selection, MIN(call->seq, changed), extras, needs_few ? &named : NULL};
     view_outcome outcome = view_acquire(call->daemon->views, call->db, order, &taken, why);
+    if (outcome == VIEW_LEASED)
+        recent_orders_note(call->daemon->recent, &order, milliseconds_now());
     taken.seq = MAX(taken.seq, call->seq);
     *out = outcome == VIEW_LEASED ? taken : (lease){.seq = taken.seq};
     self->occupied = outcome == VIEW_OCCUPIED ? taken.view : NULL;

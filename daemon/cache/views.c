@@ -303,6 +303,50 @@ view_outcome view_acquire(view_cache *cache, database *db, view_order order, lea
     return outcome;
 }
 
+/* False if the view's samples are lost. */
+static bool update_in_place(acquisition *asked)
+{
+    database *db = asked->db;
+    failure why = {0};
+    asked->cache->plans++;
+    asked->plan = hold_plan(must_have(calloc(1, sizeof *asked->plan)));
+    plan *next = &asked->plan->plan;
+    db_begin_reading(db);
+    asked->seq = catalog_seq(db);
+    bool updates = plan_make(db, asked->order.selection, next, &why) && db_ok(db) &&
+                   plan_can_answer(next, &why) && coverage_leads_to(&asked->view->covers, next) &&
+                   merged_can_advance(asked->view->current, db, &asked->view->covers, next);
+    if (updates)
+        advance(asked);
+    release_plan(&asked->plan);
+    return db_finish(db, &why) || !updates;
+}
+
+static bool is_loaded_and_idle(view *self)
+{
+    uv_mutex_lock(&self->lock);
+    bool is_idle = self->current && !self->current->readers;
+    uv_mutex_unlock(&self->lock);
+    return is_idle;
+}
+
+void view_catch_up(view_cache *cache, database *db, const ph_selection *selection, unsigned extras)
+{
+    acquisition asked = {cache, db, .order = {selection, UINT64_MAX, extras}};
+    ph_put_selection_key(&asked.key, selection);
+    must(!asked.key.failed);
+    enter_by_key(&asked);
+    if (asked.view && !asked.must_wait) {
+        if (is_loaded_and_idle(asked.view) && !update_in_place(&asked))
+            move_out(&asked);
+        else
+            end_refresh(cache, asked.view);
+    }
+    if (asked.view)
+        leave(cache, asked.view);
+    ph_buffer_clear(&asked.key);
+}
+
 /* For what an answer has built, until the view's next refresh counts everything again. */
 static void count_growth(view_cache *cache, view *self, uint64_t bytes)
 {

@@ -59,6 +59,10 @@ typedef enum { VIEW_LEASED, VIEW_FAILED, VIEW_OCCUPIED } view_outcome;
 view_outcome view_acquire(view_cache *cache, database *db, view_order order, lease *out,
                           failure *why);
 
+/* Adds what is new to the selection's view, if it has one that is idle and need not be loaded
+ * again. After a failure the view is gone, and the next question finds the cause. */
+void view_catch_up(view_cache *cache, database *db, const ph_selection *selection, unsigned extras);
+
 /* Queues the job once the view is free. */
 void view_await(view_cache *cache, view *occupied, job *retry, job_queue *queue);
 
