@@ -117,11 +117,24 @@ static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
     return status;
 }
 
+static void announce(const record_batch *self)
+{
+    uint32_t contexts[1024];
+    size_t count = 0;
+    for (size_t i = 0; i < self->pieces.count; i++) {
+        contexts[count++] = self->pieces.items[i].context;
+        if (count == PH_LENGTH(contexts) || i + 1 == self->pieces.count) {
+            ph_profile_announce_merge(self->profile, contexts, count);
+            count = 0;
+        }
+    }
+}
+
 static ph_status merge_pieces(record_batch *self)
 {
     ph_status status = PH_OK;
-    for (size_t i = 0; self->profile->watcher.before_merge && i < self->pieces.count; i++)
-        ph_profile_announce_merge(self->profile, self->pieces.items[i].context);
+    if (self->profile->watcher.before_merge)
+        announce(self);
     if (self->pieces.count) {
         uint32_t *order = order_by_context(self);
         share shares[MAX_THREADS] = {0};

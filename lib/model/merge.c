@@ -119,7 +119,7 @@ PH_INLINE bool merge_record(merger *m, uint32_t context, const ph_node *first)
 {
     ph_node **slot = &m->into->contexts.items[context].record;
     if (first)
-        ph_profile_announce_merge(m->into, context);
+        ph_profile_announce_merge(m->into, &context, 1);
     for (const ph_node *node = first; node; node = node->next_variant) {
         ph_node *known = ph_variant_find(*slot, node->checksum);
         if (known ? !merge_node(m, known, node, false)

@@ -44,6 +44,22 @@ const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t conte
     return at->record;
 }
 
+const ph_node *ph_profile_listed_record(const ph_profile *profile, const uint32_t *context,
+                                        size_t left)
+{
+    const ph_context *all = profile->contexts.items;
+    if (left > 2 * PH_PREFETCH_LEAD)
+        __builtin_prefetch(&all[context[2 * PH_PREFETCH_LEAD]].record);
+    if (left > PH_PREFETCH_LEAD)
+        ph_node_prefetch(all[context[PH_PREFETCH_LEAD]].record,
+                         all[context[PH_PREFETCH_LEAD / 2]].record);
+    if (!(profile->flags & PH_CONTEXTS) && left > 2) {
+        prefetch_inlinees(all[context[2]].record, false);
+        prefetch_inlinees(all[context[1]].record, true);
+    }
+    return all[*context].record;
+}
+
 void ph_profile_drop_nodes(ph_profile *profile)
 {
     for (size_t i = 0; i < profile->contexts.count; i++)

@@ -14,6 +14,10 @@ enum { PH_DEPTH_CEILING = 4096 };
  * on cache misses, so this also starts to fetch the records that come next. */
 const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t context);
 
+/* The same for a loop over a list of contexts. `left` counts the given one and those after it. */
+const ph_node *ph_profile_listed_record(const ph_profile *profile, const uint32_t *context,
+                                        size_t left);
+
 /* Drops all samples, and keeps names and contexts under their ids. */
 void ph_profile_clear_records(ph_profile *profile);
 

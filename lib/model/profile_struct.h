@@ -23,9 +23,10 @@ typedef struct {
 
 typedef PH_ARRAY(ph_estimated_call) ph_estimated_calls;
 
-/* Is told before samples are merged into a context's record, which may not exist yet. */
+/* Is told before samples are merged into the records of some contexts. A record may not exist yet,
+ * and a context may come again. */
 typedef struct {
-    void (*before_merge)(void *closure, uint32_t context);
+    void (*before_merge)(void *closure, const uint32_t *contexts, size_t count);
     void *closure;
 } ph_record_watcher;
 
@@ -49,10 +50,11 @@ struct ph_profile {
 };
 
 /* For code that merges into a profile that may be watched. Only one thread may call it. */
-static inline void ph_profile_announce_merge(const ph_profile *profile, uint32_t context)
+static inline void ph_profile_announce_merge(const ph_profile *profile, const uint32_t *contexts,
+                                             size_t count)
 {
     if (profile->watcher.before_merge)
-        profile->watcher.before_merge(profile->watcher.closure, context);
+        profile->watcher.before_merge(profile->watcher.closure, contexts, count);
 }
 
 static inline void ph_profile_accumulate(ph_profile *profile, uint64_t *sum, uint64_t count)

@@ -165,16 +165,25 @@ void ph_count_index_free(ph_count_index *self)
     free(self);
 }
 
-static void before_merge(void *closure, uint32_t context)
+static bool remove_records(ph_count_index *self, const uint32_t *contexts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const ph_node *record = ph_profile_listed_record(self->profile, &contexts[i], count - i);
+        context_state *context = &self->contexts.items[contexts[i]];
+        if (context->is_changing)
+            continue;
+        context->is_changing = true;
+        if (!PH_PUSH(&self->changing_contexts, contexts[i]) ||
+            (record && !remove_record(self, record)))
+            return false;
+    }
+    return true;
+}
+
+static void before_merge(void *closure, const uint32_t *contexts, size_t count)
 {
     ph_count_index *self = closure;
-    self->failed = self->failed || !cover_new_ids(self);
-    if (self->failed || self->contexts.items[context].is_changing)
-        return;
-    self->contexts.items[context].is_changing = true;
-    const ph_node *record = self->profile->contexts.items[context].record;
-    self->failed =
-        !PH_PUSH(&self->changing_contexts, context) || (record && !remove_record(self, record));
+    self->failed = self->failed || !cover_new_ids(self) || !remove_records(self, contexts, count);
 }
 
 void ph_count_index_watch(ph_count_index *self, ph_profile *profile)
