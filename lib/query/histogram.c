@@ -147,7 +147,7 @@ typedef struct {
     uint64_t occurrences;
 } group_walk;
 
-static bool next_group(group_walk *walk)
+PH_INLINE bool next_group(group_walk *walk)
 {
     if (walk->large_left) {
         const ph_count_group *group = &walk->source->large.items[--walk->large_left];

@@ -1,56 +1,10 @@
 /* cache_test.c: merged selections follow the store, and what a lease holds never changes. */
-#include "daemon/cache/views.h"
-#include "daemon/fixture.h"
+#include "daemon/cached.h"
 #include "daemon/store/upkeep/fold.h"
-#include "support/indexed.h"
 #include "support/random_profile.h"
 #include "support/run.h"
 
 #include <stdlib.h>
-
-#define ONCE "main:1:0\n 1: 1\n"
-#define TWICE "main:2:0\n 1: 2\n"
-
-enum { PLENTY = 1 << 30 };
-
-typedef struct {
-    store *store;
-    database *reader;
-    view_cache views;
-} cached_store;
-
-static void destroy_views(void *views)
-{
-    view_cache_destroy(views);
-}
-
-static cached_store *cached_store_new(uint64_t budget)
-{
-    cached_store *self = keep_new(sizeof *self);
-    self->store = store_new(PLENTY);
-    self->reader = reader_of(self->store);
-    view_cache_init(&self->views, budget);
-    keep_with(&self->views, destroy_views);
-    return self;
-}
-
-static lease acquire(cached_store *self, const char *const *pairs)
-{
-    lease taken;
-    failure why = {0};
-    view_order order = {selection_with(pairs), .seq = self->store->committed.seq};
-    cr_assert_eq(view_acquire(&self->views, self->reader, order, &taken, &why), VIEW_LEASED, "%s",
-                 why.error.message);
-    return taken;
-}
-
-static const char *text_now(cached_store *self, const char *const *pairs)
-{
-    lease taken = acquire(self, pairs);
-    const char *text = text_of_profile(taken.merged->profile);
-    view_release(&self->views, &taken);
-    return text;
-}
 
 Test(cache, a_push_is_added_in_place_unless_a_reader_stays)
 {
@@ -225,77 +179,6 @@ Test(cache, weighted_selections_catch_up_to_the_bytes_of_a_cold_load)
         }
         cr_expect_leq(self->views.loads, PH_LENGTH(selections));
     }
-}
-
-/* Returns how many records the view's index has read since it was built. */
-static uint64_t ask_for_counts(cached_store *self, const char *const *pairs)
-{
-    lease taken = acquire(self, pairs);
-    const ph_count_index *counts = merged_counts(taken.merged, &(failure){0});
-    cr_assert_not_null(counts);
-    expect_index_agrees(taken.merged->profile, counts, "a view");
-    expect_count(taken.merged->left_out, ph_profile_left_out(taken.merged->profile));
-    ph_summary computed;
-    cr_assert_eq(ph_summary_compute(taken.merged->profile, &computed, NULL), PH_OK);
-    expect_count(taken.merged->summary.total_count, computed.total_count);
-    uint64_t read = ph_count_index_updated_records(counts);
-    view_release(&self->views, &taken);
-    return read;
-}
-
-Test(cache, the_index_of_counts_follows_pushes_folds_and_new_windows)
-{
-    enum { STEPS = 20 };
-    const char *const *workloads = ARGS("a", "b", "c");
-    const char *const *weights = ARGS("workload", "a=0.3", "workload", "b=3", "workload", "c");
-    const char *const *selections[] = {ARGS("since", "2024-01-01"), weights,
-                                       args_join(weights, ARGS("half_life", "3h"))};
-    cached_store *self = cached_store_new(PLENTY);
-    random_source source = {17};
-    for (size_t run = 0; run < 2 * RANDOM_KINDS; run++) {
-        const char *build = format("run%zu", run);
-        size_t followed[PH_LENGTH(selections)] = {0};
-        for (size_t step = 0; step < STEPS; step++) {
-            char *text = random_profile(&source, (random_kind)(run / 2),
-                                        run % 2 ? RANDOM_CONFLICTING : RANDOM_AGREEING);
-            store_text(self->store, keep_with(text, free),
-                       (fragment_labels){build, workloads[step % 3], .hour = (int64_t)step / 8});
-            if (random_below(&source, 3) == 0)
-                cr_assert_neq(store_fold_step(self->store, &(fold_job){0},
-                                              random_below(&source, 2) * PLENTY, &(failure){0}),
-                              FOLD_FAILED);
-            for (size_t i = 0; step >= 2 && i < PH_LENGTH(selections); i++) {
-                if (random_below(&source, 4))
-                    followed[i] +=
-                        ask_for_counts(self, args_join(selections[i], ARGS("build", build))) > 0;
-            }
-        }
-        for (size_t i = 0; i < PH_LENGTH(selections); i++)
-            cr_expect_gt(followed[i], 0, "run %zu, selection %zu", run, i);
-    }
-}
-
-Test(cache, only_a_view_that_is_asked_for_counts_pays_for_their_index)
-{
-    cached_store *self = cached_store_new(PLENTY);
-    store_text(self->store, ONCE "f:1:0\n 1: 1\n", (fragment_labels){0});
-    text_now(self, NULL);
-    uint64_t without = view_cache_bytes(&self->views);
-    expect_count(ask_for_counts(self, NULL), 0);
-    uint64_t with = view_cache_bytes(&self->views);
-    cr_expect_gt(with, without);
-    text_now(self, NULL);
-    expect_count(view_cache_bytes(&self->views), with);
-
-    store_text(self->store, ONCE, (fragment_labels){0});
-    expect_count(ask_for_counts(self, NULL), 1);
-    for (int pushes = 1; pushes <= 3; pushes++) {
-        store_text(self->store, ONCE, (fragment_labels){0});
-        lease taken = acquire(self, NULL);
-        cr_expect_eq(taken.merged->counts != NULL, pushes <= 2);
-        view_release(&self->views, &taken);
-    }
-    expect_count(view_cache_bytes(&self->views), without);
 }
 
 Test(cache, weighted_counts_saturate_as_in_a_cold_load)

@@ -43,6 +43,22 @@ Test(views, an_export_that_two_selections_share_describes_each)
     daemon_stop(daemon);
 }
 
+Test(views, a_push_reaches_a_view_that_was_just_asked_before_the_next_question)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app", "main:9:0\n 1: 5 f:5\n 2: 4 g:4\n");
+    expect_text(field_json(daemon_query(daemon, "app/inline?top=1"), "/candidates/0/callee"),
+                "'f'");
+    daemon_push(daemon, "app", "main:2:0\n 2: 2 g:2\n");
+    daemon_await_stat(daemon, "/selection_updates", 1);
+    expect_text(field_json(daemon_query(daemon, "app/inline?top=1"), "/candidates/0/callee"),
+                "'g'");
+    expect_count(field_count(daemon_query(daemon, "app/summary"), "/max_count"), 6);
+    expect_count(field_count(daemon_query(daemon, "app/hot"), "/total_samples"), 11);
+    expect_count(daemon_stat(daemon, "/selection_updates"), 1);
+    daemon_stop(daemon);
+}
+
 Test(views, a_cold_head_reads_its_own_functions_until_loading_is_the_better_deal)
 {
     enum { FUNCTIONS = 20000, MANY = 70 };
