@@ -332,7 +332,7 @@ static bool is_loaded_and_idle(view *self)
 
 void view_catch_up(view_cache *cache, database *db, const ph_selection *selection, unsigned extras)
 {
-    acquisition asked = {cache, db, .order = {selection, UINT64_MAX, extras}};
+    acquisition asked = {cache, db, .order = {selection, UINT64_MAX, .extras = extras}};
     ph_put_selection_key(&asked.key, selection);
     must(!asked.key.failed);
     enter_by_key(&asked);
