@@ -20,6 +20,9 @@
 enum {
     BYTES_IN_FLIGHT = 6 << 20,
     MIN_FILES_IN_FLIGHT = 3,
+    /* So that the daemon has files to parse while it syncs others. */
+    MEDIUM_FILES_IN_FLIGHT = 6,
+    MEDIUM_BYTES_IN_FLIGHT = 24 << 20,
     SMALL_FILE = 32 << 10,
     BUNDLE_BYTES = 256 << 10,
     BUNDLE_FILES = 64,
@@ -64,6 +67,7 @@ static bool has_capacity(const pipeline *line)
     if (line->loaded >= line->plan->jobs)
         return false;
     return line->loaded_bytes < BYTES_IN_FLIGHT ||
+(line->loaded < MEDIUM_FILES_IN_FLIGHT && line->loaded_bytes < MEDIUM_BYTES_IN_FLIGHT) ||
            (line->loaded < MIN_FILES_IN_FLIGHT && line->loaded_bytes <= line->loaded * HUGE_FILE);
 }
 
