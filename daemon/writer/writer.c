@@ -278,6 +278,23 @@ static int64_t work_between_commits(writer *self, fold_schedule *folding)
     return wait_ms;
 }
 
+/* A commit rewrites a dozen pages however little it holds. So where many pushes are still being
+ * parsed, a batch waits a moment for half of them. The other half keeps the parsers busy. */
+static void await_more_pushes(writer *self, job *batch)
+{
+    enum { LONGEST_MILLISECONDS = 10, FEWEST_PUSHES = 8 };
+    uint64_t deadline = milliseconds_now() + LONGEST_MILLISECONDS;
+    uint64_t count = 0;
+    for (job **end = &batch; *end;) {
+        for (; *end; end = &(*end)->next)
+            count++;
+        uint64_t under_way = self->stats->pushes_waiting;
+        uint64_t left = ph_count_less(deadline, milliseconds_now());
+        if (left && under_way >= FEWEST_PUSHES && count < under_way / 2)
+            queue_take_all(&self->queue, (int64_t)left, end);
+    }
+}
+
 static void write_until_closed(void *argument)
 {
     writer *self = argument;
@@ -290,6 +307,7 @@ static void write_until_closed(void *argument)
             return;
         self->step_started = milliseconds_now();
         if (batch) {
+            await_more_pushes(self, batch);
             commit_batch(self, batch);
             schedule.last_push = milliseconds_now();
         }
