@@ -5,38 +5,73 @@
 #include "daemon/runtime/queue.h"
 #include "model/shard.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { MIN_BATCH_BYTES = 8 * 1024 * 1024, BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4 };
+enum { BYTES_WORTH_A_THREAD = 256 * 1024, MAX_THREADS = 4, RUNS_FOR_A_THREAD = 32 };
 
+/* The pieces in order of context. Threads take them in runs, as what a piece costs is not known. */
 typedef struct {
-    ph_profile *profile;
     const record_piece *pieces;
     const uint32_t *order;
     size_t count;
+    size_t run_length;
+    _Atomic size_t taken;
+} round_of_pieces;
+
+typedef struct {
+    round_of_pieces *round;
+    ph_profile *profile;
     uv_thread_t thread;
     ph_status status;
     bool has_thread;
 } share;
 
-static void merge_share(void *argument)
+static const record_piece *piece_at(const round_of_pieces *round, size_t position)
+{
+    return &round->pieces[round->order[position]];
+}
+
+/* The first position from there on where a context starts. */
+static size_t next_boundary(const round_of_pieces *round, size_t at)
+{
+    while (at && at < round->count &&
+           piece_at(round, at)->context == piece_at(round, at - 1)->context)
+        at++;
+    return MIN(at, round->count);
+}
+
+static ph_status merge_run(const round_of_pieces *round, ph_profile *profile, size_t at, size_t end)
 {
     enum { LEAD = 4 };
-    share *self = argument;
     ph_status status = PH_OK;
-    for (size_t i = 0; i < self->count && status == PH_OK; i++) {
-        if (self->count - i > 2 * LEAD) {
-            const record_piece *soon = &self->pieces[self->order[i + LEAD]];
-            __builtin_prefetch(&self->pieces[self->order[i + 2 * LEAD]]);
+    for (; at < end && status == PH_OK; at++) {
+        if (end - at > 2 * LEAD) {
+            const record_piece *soon = piece_at(round, at + LEAD);
+            __builtin_prefetch(piece_at(round, at + 2 * LEAD));
             __builtin_prefetch(soon->variants);
             __builtin_prefetch(soon->variants + soon->size);
-            __builtin_prefetch(self->profile->contexts.items[soon->context].record);
+            __builtin_prefetch(profile->contexts.items[soon->context].record);
         }
-        const record_piece *next = &self->pieces[self->order[i]];
-        status = ph_merge_variants(self->profile, next->context, next->names,
+        const record_piece *next = piece_at(round, at);
+        status = ph_merge_variants(profile, next->context, next->names,
                                    ph_cursor_over(next->variants, next->size));
     }
-    self->status = status;
+    return status;
+}
+
+static void merge_share(void *argument)
+{
+    share *self = argument;
+    round_of_pieces *round = self->round;
+    while (self->status == PH_OK) {
+        size_t first = atomic_fetch_add(&round->taken, round->run_length);
+        if (first >= round->count)
+            return;
+        self->status = merge_run(round, self->profile, next_boundary(round, first),
+                                 next_boundary(round, first + round->run_length));
+    }
 }
 
 /* A counting sort. Returns the pieces' indexes, to free(), or NULL. */
@@ -71,30 +106,16 @@ static size_t threads_for(size_t bytes)
     return threads < MAX_THREADS ? threads : MAX_THREADS;
 }
 
-/* Deals the pieces out in runs of whole contexts, to even out the work. Returns the count. */
-static size_t deal(const record_batch *self, const uint32_t *order, share *shares)
+static ph_status merge_in_order(const record_batch *self, const uint32_t *order)
 {
-    const record_piece *pieces = self->pieces.items;
-    size_t bytes = 0;
-    for (size_t i = 0; i < self->pieces.count; i++)
-        bytes += pieces[i].size;
-    size_t threads = threads_for(bytes);
-
-    size_t at = 0;
-    size_t dealt = 0;
-    for (size_t i = 0; i < threads; i++) {
-        size_t first = at;
-        while (at < self->pieces.count &&
-               (i + 1 == threads || dealt < bytes / threads * (i + 1) ||
-                pieces[order[at]].context == pieces[order[at - 1]].context))
-            dealt += pieces[order[at++]].size;
-        shares[i] = (share){.pieces = pieces, .order = order + first, .count = at - first};
-    }
-    return threads;
-}
-
-static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
-{
+    ph_profile *profile = self->profile;
+    size_t count = threads_for(self->copies.size);
+    size_t runs = count == 1 ? 1 : count * RUNS_FOR_A_THREAD;
+    round_of_pieces round = {self->pieces.items, order, self->pieces.count,
+                             .run_length = self->pieces.count / runs + 1};
+    share shares[MAX_THREADS];
+    for (size_t i = 0; i < MAX_THREADS; i++)
+        shares[i] = (share){&round, .status = PH_OK};
     size_t started = 1;
     for (; started < count && (shares[started].profile = ph_shard_new(profile)); started++) {
         share *next = &shares[started];
@@ -108,8 +129,6 @@ static ph_status merge_shares(ph_profile *profile, share *shares, size_t count)
         if (shares[i].has_thread) {
             uv_thread_join(&shares[i].thread);
             meter_count(shares[i].profile->arena.bytes, 0);
-        } else {
-            merge_share(&shares[i]);
         }
         ph_shard_rejoin(profile, shares[i].profile);
         status = status == PH_OK ? shares[i].status : status;
@@ -137,29 +156,40 @@ static ph_status merge_pieces(record_batch *self)
         announce(self);
     if (self->pieces.count) {
         uint32_t *order = order_by_context(self);
-        share shares[MAX_THREADS] = {0};
-        status = order ? METERED(merge_shares(self->profile, shares, deal(self, order, shares)))
-                       : PH_ENOMEM;
+        status = order ? METERED(merge_in_order(self, order)) : PH_ENOMEM;
         free(order);
     }
     self->pieces.count = 0;
-    ph_arena_clear(&self->copies);
+    self->copies.size = 0;
     return status;
 }
 
-static ph_status merge_if_full(record_batch *self)
+enum { ALIGNMENT = 8 };
+
+/* Merges what the batch has, unless so many more bytes of copies fit. */
+static ph_status make_room(record_batch *self, size_t bytes)
 {
+    enum { FIRST_BYTES = 32 << 10, GROWTH = 16, USUAL_BYTES = 7 << 20 };
+    ph_buffer *copies = &self->copies;
+    if (copies->size + self->pieces.count * sizeof(record_piece) + bytes <= copies->capacity)
+        return PH_OK;
+    ph_status status = merge_pieces(self);
     /* Each round fetches much of the profile from memory, so a larger one is worth longer rounds.
      */
-    size_t most = ph_count_max(MIN_BATCH_BYTES, self->profile->arena.bytes / 4);
-    bool full = self->copies.bytes + self->pieces.count * sizeof(record_piece) >= most;
-    return full ? merge_pieces(self) : PH_OK;
+    size_t most = MAX(USUAL_BYTES, self->profile->arena.bytes / 4);
+    size_t wanted = MAX(MAX(bytes, FIRST_BYTES), MIN(copies->capacity * GROWTH, most));
+    if (status != PH_OK || wanted <= copies->capacity)
+        return status;
+    ph_buffer_clear(copies);
+    return ph_buffer_reserve(copies, wanted) ? PH_OK : PH_ENOMEM;
 }
 
+/* Takes up to ALIGNMENT bytes more than the size. */
 static void *keep(record_batch *self, const void *data, size_t size)
 {
-    void *copy = ph_arena_alloc(&self->copies, size + 1);
-    return copy && size ? memcpy(copy, data, size) : copy;
+    void *copy = self->copies.data + self->copies.size;
+    self->copies.size += roundup(size, (size_t)ALIGNMENT);
+    return size ? memcpy(copy, data, size) : copy;
 }
 
 ph_status batch_add_record(record_batch *self, uint64_t stored_context, ph_cursor variants)
@@ -170,9 +200,12 @@ ph_status batch_add_record(record_batch *self, uint64_t stored_context, ph_curso
     if (context == PH_SKIPPED)
         return PH_OK;
     size_t size = ph_cursor_left(&variants);
+    ph_status status = make_room(self, size + ALIGNMENT);
+    if (status != PH_OK)
+        return status;
     record_piece record = {keep(self, variants.at, size), &self->map->names, (uint32_t)size,
                            context};
-    return record.variants && PH_PUSH(&self->pieces, record) ? merge_if_full(self) : PH_ENOMEM;
+    return PH_PUSH(&self->pieces, record) ? PH_OK : PH_ENOMEM;
 }
 
 ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
@@ -180,17 +213,18 @@ ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
 {
     size_t size = ph_cursor_left(&samples);
     ph_status status = ph_read_delta_ids(ids, size, &self->names, &self->records);
+    size_t names_size = self->names.count * sizeof(uint32_t);
+    if (status == PH_OK)
+        status = make_room(self, names_size + sizeof(ph_id_list) + size + 3 * ALIGNMENT);
     if (status != PH_OK)
         return status;
     /* A name that no sample uses may have been deleted. */
     for (size_t i = 0; i < self->names.count; i++)
         self->names.items[i] = ph_id_in(&self->map->names, self->names.items[i]);
-    ph_id_list copied = {keep(self, self->names.items, self->names.count * sizeof(uint32_t)),
+    ph_id_list copied = {keep(self, self->names.items, names_size),
                          self->names.count, self->names.count};
     const ph_id_list *names = keep(self, &copied, sizeof copied);
     const uint8_t *at = keep(self, samples.at, size);
-    if (!copied.items || !names || !at)
-        return PH_ENOMEM;
     for (size_t i = 0; i < self->records.count; i++) {
         ph_delta_record record = self->records.items[i];
         uint32_t context = ph_id_in(&self->map->contexts, record.context);
@@ -201,12 +235,13 @@ ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
             return PH_ENOMEM;
         at += record.size;
     }
-    return merge_if_full(self);
+    return PH_OK;
 }
 
 ph_status batch_finish(record_batch *self)
 {
     ph_status status = merge_pieces(self);
+    ph_buffer_clear(&self->copies);
     free(self->pieces.items);
     free(self->names.items);
     free(self->records.items);

@@ -20,7 +20,7 @@ typedef struct {
     ph_profile *profile;
     const ph_id_map *map; /* from stored ids to the profile's */
     PH_ARRAY(record_piece) pieces;
-    ph_arena copies;
+    ph_buffer copies; /* one block, so that a reply's large buffers can use its memory afterwards */
     ph_id_list names;
     ph_delta_records records;
 } record_batch;

@@ -120,7 +120,7 @@ static bool is_used_up(const ph_cursor *in)
     return !in->fault && !ph_cursor_left(in);
 }
 
-static uint32_t get_id(ph_cursor *in)
+PH_INLINE uint32_t get_id(ph_cursor *in)
 {
     uint64_t id = ph_get_varint(in);
     return id < PH_NONE ? (uint32_t)id : PH_NONE;
