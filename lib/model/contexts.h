@@ -27,6 +27,14 @@ uint32_t ph_contexts_find(const ph_contexts *contexts, uint32_t parent, ph_locat
 uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location site,
                             uint32_t name);
 
+/* Both set the ids here of another tree's contexts, given the ids here of its names, which may be
+ * PH_NONE for the first. That returns how many it did not find, and the second adds those; it is
+ * false when out of memory. */
+size_t ph_contexts_find_all(const ph_contexts *contexts, const ph_contexts *from,
+                            const uint32_t *names, uint32_t *ids);
+bool ph_contexts_import_missing(ph_contexts *contexts, const ph_contexts *from,
+                                const uint32_t *names, uint32_t *ids);
+
 size_t ph_contexts_bytes(const ph_contexts *contexts);
 void ph_contexts_clear(ph_contexts *contexts);
 

@@ -16,16 +16,10 @@ bool ph_id_map_import(ph_id_map *map, ph_profile *into, const ph_profile *from)
 
     if (!ph_names_import(&into->names, &from->names, map->names.items))
         return false;
-    for (size_t i = 0; i < from->contexts.count; i++) {
-        const ph_context *context = &from->contexts.items[i];
-        uint32_t parent =
-            context->parent == PH_NONE ? PH_NONE : map->contexts.items[context->parent];
-        map->contexts.items[i] = ph_contexts_intern(&into->contexts, parent, context->site,
-                                                    map->names.items[context->name]);
-        if (map->contexts.items[i] == PH_NONE)
-            return false;
-    }
-    return true;
+    const uint32_t *names = map->names.items;
+    uint32_t *ids = map->contexts.items;
+    return !ph_contexts_find_all(&into->contexts, &from->contexts, names, ids) ||
+           ph_contexts_import_missing(&into->contexts, &from->contexts, names, ids);
 }
 
 void ph_id_map_clear(ph_id_map *map)

@@ -72,37 +72,6 @@ static bool resize(ph_id_list *list, size_t count)
 }
 
 /* Returns how many contexts the sum lacks, whose ids are PH_NONE. */
-static size_t find_contexts(const ph_contexts *known, const ph_contexts *from, ph_id_map *map)
-{
-    uint32_t *ids = map->contexts.items;
-    size_t missing = 0;
-    for (size_t i = 0; i < from->count; i++) {
-        const ph_context *context = &from->items[i];
-        uint32_t parent = ph_id_in(&map->contexts, context->parent);
-        ids[i] =
-            parent == PH_NONE && context->parent != PH_NONE
-                ? PH_NONE
-                : ph_contexts_find(known, parent, context->site, map->names.items[context->name]);
-        missing += ids[i] == PH_NONE;
-    }
-    return missing;
-}
-
-static bool add_missing_contexts(ph_contexts *known, const ph_contexts *from, ph_id_map *map)
-{
-    uint32_t *ids = map->contexts.items;
-    for (size_t i = 0; i < from->count; i++) {
-        if (ids[i] != PH_NONE)
-            continue;
-        const ph_context *context = &from->items[i];
-        ids[i] = ph_contexts_intern(known, ph_id_in(&map->contexts, context->parent), context->site,
-                                    map->names.items[context->name]);
-        if (ids[i] == PH_NONE)
-            return false;
-    }
-    return true;
-}
-
 static bool make_room(ph_shared_sum *sum, size_t new_names, size_t new_contexts)
 {
     ph_names *names = &sum->profile->names;
@@ -133,7 +102,7 @@ static bool map_ids(ph_shared_sum *sum, adder *self, const ph_profile *from)
     lock_tables(sum, false);
     size_t names = ph_names_find_all(&into->names, &from->names, map->names.items);
     size_t symbols = ph_names_find_all(&into->symbols, &from->symbols, self->symbols.items);
-    size_t contexts = find_contexts(&into->contexts, &from->contexts, map);
+    size_t contexts = ph_contexts_find_all(&into->contexts, &from->contexts, map->names.items, map->contexts.items);
     pthread_rwlock_unlock(&sum->tables);
     if (!names && !symbols && !contexts)
         return true;
@@ -142,7 +111,7 @@ static bool map_ids(ph_shared_sum *sum, adder *self, const ph_profile *from)
     bool added = make_room(sum, names, contexts) &&
                  ph_names_import_missing(&into->names, &from->names, map->names.items) &&
                  ph_names_import_missing(&into->symbols, &from->symbols, self->symbols.items) &&
-                 add_missing_contexts(&into->contexts, &from->contexts, map);
+                 ph_contexts_import_missing(&into->contexts, &from->contexts, map->names.items, map->contexts.items);
     pthread_rwlock_unlock(&sum->tables);
     return added;
 }
