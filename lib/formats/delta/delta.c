@@ -45,6 +45,7 @@ static uint64_t put_node(ph_buffer *out, const ph_node *node)
     enum { MOST_BYTES = 5 * PH_VARINT_MAX }; /* of a header or an entry */
     if (!ph_buffer_reserve(out, MOST_BYTES))
         return 0;
+    ph_node_prefetch_later_nodes(node);
     uint8_t *at = store_node_header(out->data + out->size, node);
     const uint8_t *end = out->data + out->capacity;
     uint64_t lines = 0;
@@ -273,6 +274,7 @@ static const uint8_t *merge_variants(decoder *d, const uint8_t *at, ph_node *par
                           : ph_record_variant(profile, context, checksum);
         if (!node)
             return give_up(d, PH_ENOMEM);
+        ph_node_prefetch_later_nodes(node);
         ph_profile_accumulate(profile, &node->total, take_count(d, &at));
         if (tag & HAS_HEAD)
             ph_profile_accumulate(profile, &node->head, take_count(d, &at));
