@@ -178,7 +178,7 @@ static ph_status make_room(record_batch *self, size_t bytes)
      */
     size_t most = MAX(USUAL_BYTES, self->profile->arena.bytes / 4);
     size_t wanted = MAX(MAX(bytes, FIRST_BYTES), MIN(copies->capacity * GROWTH, most));
-    if (status != PH_OK || wanted <= copies->capacity)
+    if (status != PH_OK || (bytes <= copies->capacity && wanted < 2 * copies->capacity))
         return status;
     ph_buffer_clear(copies);
     return ph_buffer_reserve(copies, wanted) ? PH_OK : PH_ENOMEM;
