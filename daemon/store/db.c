@@ -61,6 +61,12 @@ void db_keep_log_index_in_memory(void)
     exclusive_vfs = "unix-excl";
 }
 
+void db_size_cache(database *db, db_mode mode)
+{
+    /* What readers fetch is cached in views, so they need few pages of their own. */
+    db_script(db, mode == DB_WRITE ? "PRAGMA cache_size = -4096" : "PRAGMA cache_size = -256");
+}
+
 bool db_open(database *db, db_mode mode)
 {
     bool writable = mode == DB_WRITE;
@@ -76,8 +82,7 @@ bool db_open(database *db, db_mode mode)
         db_checkpoint_on_close(db, false);
         row_checks_define_function(db);
     }
-    /* What readers fetch is cached in views, so they need few pages of their own. */
-    db_script(db, writable ? "PRAGMA cache_size = -4096" : "PRAGMA cache_size = -256");
+    db_size_cache(db, mode);
     return db_ok(db);
 }
 

@@ -53,6 +53,9 @@ void db_open_early(database *db, const char *path);
 void db_close(database *db);
 void db_checkpoint_on_close(database *db, bool allowed);
 
+/* Again after the page size has changed, as SQLite would keep the number of pages. */
+void db_size_cache(database *db, db_mode mode);
+
 /* A read transaction opens the connection if need be. */
 void db_begin_reading(database *db);
 void db_begin_writing(database *db);

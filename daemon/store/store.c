@@ -56,6 +56,7 @@ static void repair_state(database *db)
 static bool read_state(store *self, failure *why)
 {
     database *db = &self->db;
+    db_size_cache(db, DB_WRITE);
     /* Savepoints then need no free space on any disk. */
     db_script(db, "PRAGMA temp_store = MEMORY");
     row_checks_add_views(db);
