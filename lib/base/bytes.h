@@ -4,6 +4,7 @@
 #ifndef PH_BASE_BYTES_H
 #define PH_BASE_BYTES_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -100,6 +101,24 @@ PH_INLINE uint64_t ph_get_varint(ph_cursor *cursor)
     uint64_t more = at[0] >> 7;
     cursor->at = at + 1 + more;
     return (at[0] & 0x7fU) | ((uint64_t)at[1] << 7 & -more);
+}
+
+enum { PH_SHORT_VARINT_MAX = 4 };
+
+/* Reads a number of at most so many bytes, all of which must be there. False for a longer one. */
+PH_INLINE bool ph_take_short_varint(const uint8_t **at, uint64_t *out)
+{
+    uint32_t word;
+    memcpy(&word, *at, sizeof word);
+    word = le32toh(word);
+    uint32_t ends = ~word & 0x80808080U;
+    if (!ends)
+        return false;
+    *at += __builtin_ctz(ends) / 8 + 1;
+    word &= ends ^ (ends - 1);
+    word = (word & 0x007f007fU) | (word & 0x7f007f00U) >> 1;
+    *out = (word & 0xffffU) | word >> 16 << 14;
+    return true;
 }
 
 uint64_t ph_get_u64(ph_cursor *cursor);

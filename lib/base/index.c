@@ -22,7 +22,10 @@ bool ph_index_reserve(ph_index *index, size_t count)
         return true;
     if (count > UINT32_MAX / 4)
         return false;
-    ph_index grown = {.capacity = 256, .count = index->count};
+    /* A small index grows in larger steps, as each of a fragment's is built and soon freed. */
+    ph_index grown = {.capacity = index->capacity < 8192 ? 4 * index->capacity : 0,
+                      .count = index->count};
+    grown.capacity = grown.capacity ? grown.capacity : 256;
     while (grown.capacity < count * 2)
         grown.capacity *= 2;
     grown.slots = malloc(ph_index_bytes(&grown));

@@ -48,6 +48,17 @@ static inline const ph_slot *ph_index_home(const ph_index *index, uint32_t hash)
 bool ph_index_reserve(ph_index *index, size_t count);
 bool ph_index_add(ph_index *index, uint32_t hash, uint32_t id);
 
+/* ph_index_add() after a search that has found no more, and so has ended at the slot to fill. */
+static inline bool ph_index_add_missing(ph_index *index, ph_index_search search, uint32_t id)
+{
+    if (!search.step || index->count >= index->capacity / 2)
+        return ph_index_add(index, search.hash, id);
+    index->slots[(search.hash + search.step - 1) & (index->capacity - 1)] =
+        (ph_slot){search.hash, id};
+    index->count++;
+    return true;
+}
+
 /* Removes the ids from `count` up, without allocating. */
 void ph_index_truncate(ph_index *index, uint32_t count);
 

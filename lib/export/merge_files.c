@@ -51,6 +51,11 @@ struct merge {
     ph_error error;
 };
 
+static size_t number_of(const worker *self)
+{
+    return (size_t)(self - self->shared->workers);
+}
+
 static bool has_work(const merge *m)
 {
     return m->status == PH_OK && m->started < m->inputs->count;
@@ -71,6 +76,25 @@ static ph_status check_kind(merge *m, size_t input, const ph_profile *fragment, 
     return status;
 }
 
+/* Most names are in the sum already, and need neither a copy nor a check. */
+static ph_status read_input(worker *self, bool borrows_names, ph_fragment *out, ph_error *why)
+{
+    merge *m = self->shared;
+    const ph_read_options options = {m->inputs->limits, .pool = &self->pool,
+                                     .borrows_names = borrows_names};
+    ph_status status =
+        ph_fragment_read_with(self->content.data, self->content.size, &options, out, why);
+    if (status != PH_OK)
+        return status;
+    status = ph_shared_sum_look_up(m->sum, number_of(self), out->profile);
+    if (status == PH_OK)
+        return PH_OK;
+    ph_profile_free(out->profile);
+    if (status == PH_ENOMEM)
+        return ph_fail_memory(why);
+    return ph_fail(why, PH_EFORMAT, "a name is not printable");
+}
+
 static ph_status add_input(worker *self, size_t input, ph_read_report *report, ph_error *why)
 {
     merge *m = self->shared;
@@ -81,10 +105,12 @@ static ph_status add_input(worker *self, size_t input, ph_read_report *report, p
     ph_status status = inputs->load(inputs->closure, input, content, &weight, why);
     if (content->failed)
         return ph_fail_memory(why);
-    const ph_read_options options = {inputs->limits, .pool = &self->pool};
+    if (status != PH_OK)
+        return status;
     ph_fragment read;
-    if (status == PH_OK)
-        status = ph_fragment_read_with(content->data, content->size, &options, &read, why);
+    status = read_input(self, true, &read, why);
+    if (status != PH_OK && status != PH_ENOMEM)
+        status = read_input(self, false, &read, why);
     if (status != PH_OK)
         return status;
 
@@ -93,7 +119,7 @@ static ph_status add_input(worker *self, size_t input, ph_read_report *report, p
     *report = read.report;
     report->saturated = read.profile->saturated;
     status = check_kind(m, input, read.profile, why);
-    if (status == PH_OK && !ph_shared_sum_add(m->sum, (size_t)(self - m->workers), read.profile))
+    if (status == PH_OK && !ph_shared_sum_add(m->sum, number_of(self), read.profile))
         status = ph_fail_memory(why);
     ph_profile_free(read.profile);
     return status;
@@ -154,7 +180,7 @@ static void allow_workers(merge *m, size_t count)
 static void fit_workers_to_memory(merge *m, worker *self)
 {
     enum { ALWAYS_ALLOWED = 3, MIN_BUDGET = 16 << 20 };
-    size_t sum_bytes = ph_shared_sum_bytes(m->sum, (size_t)(self - m->workers));
+    size_t sum_bytes = ph_shared_sum_bytes(m->sum, number_of(self));
     m->sum_bytes += sum_bytes - self->sum_bytes;
     self->sum_bytes = sum_bytes;
     m->largest_input = ph_count_max(m->largest_input, self->input_bytes);
@@ -175,7 +201,7 @@ static void *work(void *closure)
     merge *m = self->shared;
     pthread_mutex_lock(&m->lock);
     while (has_work(m)) {
-        if ((size_t)(self - m->workers) >= m->allowed) {
+        if (number_of(self) >= m->allowed) {
             release_memory(self);
             pthread_cond_wait(&m->work_changed, &m->lock);
             continue;

@@ -271,6 +271,8 @@ ph_status ph_fragment_read_with(const void *data, size_t size, const ph_read_opt
     reader.takes_addresses = options->takes_addresses;
     reader.sink = options->sink;
     reader.pool = options->pool;
+    reader.borrows_names =
+        options->borrows_names && !ph_compression_name(data, size) && !ph_is_archive(data, size);
     ph_status status = read_into_new_profile(&reader, size ? data : "", size);
     if (status != PH_OK) {
         ph_profile_free(reader.profile);

@@ -28,6 +28,9 @@ typedef struct {
      * the report's `is_empty`. */
     struct ph_record_sink *sink;
     ph_arena_pool *pool; /* lends memory until the profile is freed */
+    /* Names may point into the file, without a NUL. The caller must check that they are printable,
+     * and after any failure read again without this, to learn the file's first fault. */
+    bool borrows_names;
 } ph_read_options;
 
 /* Any of the options may be left at 0. */

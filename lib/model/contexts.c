@@ -1,6 +1,7 @@
 #include "model/contexts.h"
 
 #include "base/array.h"
+#include "base/bytes.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -16,12 +17,11 @@ static bool same(const ph_context *a, const ph_context *b)
     return a->parent == b->parent && a->name == b->name && a->site == b->site;
 }
 
-static uint32_t find(const ph_contexts *contexts, const ph_context *key, uint32_t hash)
+PH_INLINE uint32_t find(const ph_contexts *contexts, const ph_context *key, ph_index_search *search)
 {
-    ph_index_search search = {.hash = hash};
     uint32_t id;
     do
-        id = ph_index_next(&contexts->index, &search);
+        id = ph_index_next(&contexts->index, search);
     while (id != PH_NONE && !same(&contexts->items[id], key));
     return id;
 }
@@ -37,7 +37,9 @@ uint32_t ph_contexts_find(const ph_contexts *contexts, uint32_t parent, ph_locat
                           uint32_t name)
 {
     ph_context key = {.parent = parent, .name = name, .site = site};
-    return follows_parent(contexts, &key) ? parent + 1 : find(contexts, &key, hash_of(&key));
+    return follows_parent(contexts, &key)
+               ? parent + 1
+               : find(contexts, &key, &(ph_index_search){.hash = hash_of(&key)});
 }
 
 uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location site, uint32_t name)
@@ -45,14 +47,15 @@ uint32_t ph_contexts_intern(ph_contexts *contexts, uint32_t parent, ph_location 
     ph_context key = {.parent = parent, .name = name, .site = site};
     if (follows_parent(contexts, &key))
         return parent + 1;
-    uint32_t hash = hash_of(&key);
+    ph_index_search search = {.hash = hash_of(&key)};
     /* The newest context has no children. */
-    uint32_t id = parent + 1 == contexts->count ? PH_NONE : find(contexts, &key, hash);
+    uint32_t id = parent + 1 == contexts->count ? PH_NONE : find(contexts, &key, &search);
     if (id != PH_NONE)
         return id;
     id = (uint32_t)contexts->count;
     assert(parent == PH_NONE || parent < id);
-    return PH_PUSH(contexts, key) && ph_index_add(&contexts->index, hash, id) ? id : PH_NONE;
+    return PH_PUSH(contexts, key) && ph_index_add_missing(&contexts->index, search, id) ? id
+                                                                                        : PH_NONE;
 }
 
 static ph_context translated(const ph_context *context, const uint32_t *names, const uint32_t *ids)
@@ -65,24 +68,33 @@ enum { BLOCK = 256 };
 
 /* Lookups that do not wait for each other, so that their cache misses overlap. */
 static void find_together(const ph_contexts *contexts, const ph_contexts *from,
-                          const uint32_t *names, uint32_t *ids, const uint32_t *wanted, size_t count)
+                          const uint32_t *names, uint32_t *ids, uint32_t *wanted, size_t count)
 {
     uint32_t hashes[BLOCK];
-    for (size_t i = 0; i < count; i++) {
-        const ph_context key = translated(&from->items[wanted[i]], names, ids);
-        hashes[i] = hash_of(&key);
-        __builtin_prefetch(ph_index_home(&contexts->index, hashes[i]));
-    }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t id = ph_index_next(&contexts->index, &(ph_index_search){.hash = hashes[i]});
-        if (id != PH_NONE)
-            __builtin_prefetch(&contexts->items[id]);
-    }
+    size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         const ph_context *context = &from->items[wanted[i]];
         const ph_context key = translated(context, names, ids);
         bool lacks_parent = context->parent != PH_NONE && key.parent == PH_NONE;
-        ids[wanted[i]] = lacks_parent ? PH_NONE : find(contexts, &key, hashes[i]);
+        if (lacks_parent || follows_parent(contexts, &key)) {
+            ids[wanted[i]] = lacks_parent ? PH_NONE : key.parent + 1;
+            continue;
+        }
+        hashes[left] = hash_of(&key);
+        __builtin_prefetch(ph_index_home(&contexts->index, hashes[left]));
+        wanted[left++] = wanted[i];
+    }
+    for (size_t i = 0; i < left; i++) {
+        uint32_t id = ph_index_next(&contexts->index, &(ph_index_search){.hash = hashes[i]});
+        if (id != PH_NONE) {
+            __builtin_prefetch(&contexts->items[id]);
+            /* Its record is wanted next, and perhaps the child that follows it. */
+            __builtin_prefetch(&contexts->items[id + (id + 1 < contexts->count)].record);
+        }
+    }
+    for (size_t i = 0; i < left; i++) {
+        const ph_context key = translated(&from->items[wanted[i]], names, ids);
+        ids[wanted[i]] = find(contexts, &key, &(ph_index_search){.hash = hashes[i]});
     }
 }
 

@@ -161,9 +161,9 @@ PH_INLINE bool merge_pair(merger *m, ph_node_pair pair, ph_node_pairs *queue)
     ph_profile_accumulate(profile, &into->head, from->head);
     uint32_t hint = 0;
     PH_EACH_ENTRY (source, from) {
-        ph_entry key = {.location = source->location, .kind = source->kind};
-        if (source->kind != PH_LINE)
-            key.name = names[source->name];
+        /* Without a branch, as nothing predicts an entry's kind. */
+        uint32_t name = names[source->name] & -(uint32_t)(source->kind != PH_LINE);
+        ph_entry key = {.location = source->location, .name = name, .kind = source->kind};
         ph_entry *entry = ph_node_upsert(profile, into, key, &hint);
         if (!entry)
             return false;
@@ -198,8 +198,8 @@ bool ph_merge_records(ph_profile *into, const ph_profile *from, const ph_id_map 
         if (next == queue->count)
             return true;
         for (; nodes < queue->count && nodes < next + 2 * PH_PREFETCH_LEAD; nodes++) {
-            ph_node_prefetch_whole(queue->items[nodes].into);
-            ph_node_prefetch_whole(queue->items[nodes].from);
+            ph_node_prefetch(queue->items[nodes].into, NULL);
+            ph_node_prefetch(queue->items[nodes].from, NULL);
         }
         for (; entries < queue->count && entries < next + PH_PREFETCH_LEAD / 2; entries++) {
             ph_node_prefetch(NULL, queue->items[entries].into);

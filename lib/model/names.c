@@ -13,11 +13,10 @@ uint64_t ph_guid_of(const char *text, size_t length)
     return ph_get_u64(&first_half);
 }
 
-static uint32_t find_text(const ph_names *names, const ph_name *key)
+PH_INLINE uint32_t search_text(const ph_names *names, const ph_name *key, ph_index_search *search)
 {
-    ph_index_search search = {.hash = key->hash};
     uint32_t id;
-    while ((id = ph_index_next(&names->by_text, &search)) != PH_NONE) {
+    while ((id = ph_index_next(&names->by_text, search)) != PH_NONE) {
         const ph_name *name = &names->items[id];
         if (name->length == key->length && memcmp(name->text, key->text, key->length) == 0)
             break;
@@ -35,73 +34,84 @@ uint32_t ph_names_find_guid(const ph_names *names, uint64_t guid)
     return id;
 }
 
-static bool spell(ph_names *names, uint32_t id, const ph_name *key)
+PH_INLINE bool spell(ph_names *names, uint32_t id, const ph_name *key, ph_index_search search)
 {
-    char *copy = ph_arena_alloc(&names->spellings, (size_t)key->length + 1);
-    if (!copy)
-        return false;
-    memcpy(copy, key->text, key->length);
-    copy[key->length] = '\0';
+    const char *text = key->text;
+    if (!ph_names_borrow(names, text)) {
+        char *copy = ph_arena_alloc(&names->spellings, (size_t)key->length + 1);
+        if (!copy)
+            return false;
+        copy[key->length] = '\0';
+        text = memcpy(copy, text, key->length);
+    }
     ph_name *name = &names->items[id];
-    name->text = copy;
+    name->text = text;
     name->length = key->length;
     name->hash = key->hash;
-    return names->skip_lookups || ph_index_add(&names->by_text, key->hash, id);
+    return names->skip_lookups || ph_index_add_missing(&names->by_text, search, id);
 }
 
-static uint32_t append(ph_names *names, const ph_name *key)
+PH_INLINE uint32_t append(ph_names *names, const ph_name *key, ph_index_search search)
 {
     uint32_t id = (uint32_t)names->count;
     bool added = PH_PUSH(names, (ph_name){.guid = key->guid});
-    return added && (!key->text || spell(names, id, key)) ? id : PH_NONE;
+    return added && (!key->text || spell(names, id, key, search)) ? id : PH_NONE;
+}
+
+/* Unlike ph_name_compare(), this needs no NUL. */
+static bool is_smaller(const ph_name *a, const ph_name *b)
+{
+    int order = memcmp(a->text, b->text, a->length < b->length ? a->length : b->length);
+    return order ? order < 0 : a->length < b->length;
 }
 
 static uint32_t intern_by_guid(ph_names *names, const ph_name *key)
 {
+    const ph_index_search not_begun = {.hash = key->hash};
     uint32_t id = ph_names_find_guid(names, key->guid);
     if (id == PH_NONE) {
-        id = append(names, key);
+        id = append(names, key, not_begun);
         bool added = id != PH_NONE && ph_index_add(&names->by_guid, ph_hash_pair(key->guid, 0), id);
         return added ? id : PH_NONE;
     }
     /* Should two spellings collide, the smaller wins, whichever came first. */
     const ph_name *known = &names->items[id];
-    if (!key->text || (known->text && ph_name_compare(known, key) <= 0))
+    if (!key->text || (known->text && !is_smaller(key, known)))
         return id;
     if (names->old_spellings && !PH_PUSH(names->old_spellings, *known))
         return PH_NONE;
     names->respelled++;
-    return spell(names, id, key) ? id : PH_NONE;
+    return spell(names, id, key, not_begun) ? id : PH_NONE;
 }
 
-static uint32_t intern_by_text(ph_names *names, ph_name key, bool has_guid)
+static uint32_t intern_by_hashing(ph_names *names, const char *text, uint32_t length, uint32_t hash)
 {
-    uint32_t id = find_text(names, &key);
-    if (id != PH_NONE)
-        return id;
-    if (names->skip_guids)
-        return append(names, &key);
-    if (!has_guid)
-        key.guid = ph_guid_of(key.text, key.length);
+    const ph_name key = {text, length, hash, .guid = ph_guid_of(text, length)};
     return intern_by_guid(names, &key);
 }
 
-static ph_name key_of(const char *text, size_t length, uint64_t guid)
+PH_INLINE uint32_t intern_by_text(ph_names *names, const ph_name *key, bool has_guid)
 {
-    return (ph_name){.text = text,
-                     .guid = guid,
-                     .length = (uint32_t)length,
-                     .hash = text ? ph_hash_bytes(text, length) : 0};
+    ph_index_search search = {.hash = key->hash};
+    uint32_t id = search_text(names, key, &search);
+    if (id != PH_NONE)
+        return id;
+    if (names->skip_guids)
+        return append(names, key, search);
+    return has_guid ? intern_by_guid(names, key)
+                    : intern_by_hashing(names, key->text, key->length, key->hash);
 }
 
 uint32_t ph_names_intern(ph_names *names, const char *text, size_t length)
 {
-    return intern_by_text(names, key_of(text, length, 0), false);
+    const ph_name key = {text, .length = (uint32_t)length, .hash = ph_hash_bytes(text, length)};
+    return intern_by_text(names, &key, false);
 }
 
 uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, size_t length)
 {
-    ph_name key = key_of(text, length, guid);
+    const ph_name key = {text, .guid = guid, .length = (uint32_t)length,
+                         .hash = text ? ph_hash_bytes(text, length) : 0};
     return intern_by_guid(names, &key);
 }
 
@@ -109,7 +119,7 @@ uint32_t ph_names_intern_guid(ph_names *names, uint64_t guid, const char *text, 
  * ahead of the next. */
 PH_INLINE void prefetch_lookups(const ph_names *names, const ph_name *upcoming, size_t count)
 {
-    enum { LEAD = 4 };
+    enum { LEAD = 6 };
     if (count <= 3 * LEAD || !names->by_text.count)
         return;
     __builtin_prefetch(ph_index_home(&names->by_text, upcoming[3 * LEAD].hash));
@@ -119,6 +129,7 @@ PH_INLINE void prefetch_lookups(const ph_names *names, const ph_name *upcoming, 
     id = ph_index_home(&names->by_text, upcoming[LEAD].hash)->id;
     if (id != PH_NONE) {
         __builtin_prefetch(names->items[id].text);
+        __builtin_prefetch(names->items[id].text + names->items[id].length / 2);
         __builtin_prefetch(names->items[id].text + names->items[id].length);
     }
     __builtin_prefetch(upcoming[2 * LEAD].text);
@@ -126,7 +137,7 @@ PH_INLINE void prefetch_lookups(const ph_names *names, const ph_name *upcoming, 
 
 static uint32_t import_name(ph_names *names, const ph_names *from, const ph_name *name)
 {
-    return name->text ? intern_by_text(names, *name, !from->skip_guids)
+    return name->text ? intern_by_text(names, name, !from->skip_guids)
                       : intern_by_guid(names, name);
 }
 
@@ -136,7 +147,8 @@ size_t ph_names_find_all(const ph_names *names, const ph_names *from, uint32_t *
     for (size_t i = 0; i < from->count; i++) {
         const ph_name *name = &from->items[i];
         prefetch_lookups(names, name, from->count - i);
-        ids[i] = name->text ? find_text(names, name) : ph_names_find_guid(names, name->guid);
+        ids[i] = name->text ? search_text(names, name, &(ph_index_search){.hash = name->hash})
+                            : ph_names_find_guid(names, name->guid);
         missing += ids[i] == PH_NONE;
     }
     return missing;

@@ -12,10 +12,10 @@
 
 typedef struct {
     const char *text; /* NUL-terminated; NULL while only the GUID is known */
-    uint64_t guid;
-    struct ph_node *instances; /* every node of this function, linked by next_instance */
     uint32_t length;
     uint32_t hash;
+    uint64_t guid;
+    struct ph_node *instances; /* every node of this function, linked by next_instance */
 } ph_name;
 
 typedef PH_ARRAY(ph_name) ph_name_list;
@@ -35,7 +35,15 @@ typedef struct {
     /* With skip_guids: a spelling that comes again gets a new id. That spares a file's own table of
      * names, which has no repeats to speak of, its lookups; merging joins any that it has. */
     bool skip_lookups;
+    /* With skip_guids: spellings that lie in these bytes are not copied, and may lack their NUL. */
+    ph_cursor borrowed;
 } ph_names;
+
+static inline bool ph_names_borrow(const ph_names *names, const char *text)
+{
+    return (uintptr_t)text - (uintptr_t)names->borrowed.at <
+           (uintptr_t)names->borrowed.end - (uintptr_t)names->borrowed.at;
+}
 
 uint64_t ph_guid_of(const char *text, size_t length);
 

@@ -108,21 +108,28 @@ static int compare_entries(const void *a, const void *b)
     return (ph_entry_key(a) > ph_entry_key(b)) - (ph_entry_key(a) < ph_entry_key(b));
 }
 
-static void sort_entries(ph_entry *out, const ph_entry *entries, uint32_t count)
+bool ph_entries_sort(ph_entry *entries, size_t sorted, size_t count)
 {
     /* Entries seldom have far to go, so insertion gets a few moves for each before qsort does. */
-    size_t moves_left = (size_t)count * SHORT_TAIL / 2;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t at = i;
-        for (; at > 0 && ph_entry_key(&out[at - 1]) > ph_entry_key(&entries[i]); at--)
-            out[at] = out[at - 1];
-        out[at] = entries[i];
+    size_t moves_left = count * SHORT_TAIL / 2;
+    bool distinct = true;
+    for (size_t i = sorted; i < count; i++) {
+        ph_uint128 key = ph_entry_key(&entries[i]);
+        if (ph_entry_key(&entries[i - 1]) < key)
+            continue;
+        ph_entry entry = entries[i];
+        size_t at = i;
+        for (; at > 0 && ph_entry_key(&entries[at - 1]) > key; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+        distinct &= at == 0 || ph_entry_key(&entries[at - 1]) != key;
         if (i - at > moves_left) {
-            qsort(memcpy(out, entries, count * sizeof *out), count, sizeof *out, compare_entries);
-            return;
+            qsort(entries, count, sizeof *entries, compare_entries);
+            return false;
         }
         moves_left -= i - at;
     }
+    return distinct;
 }
 
 /* Sorts the unsorted tail into the rest. Sets *distinct to a position before which no entry has a
@@ -135,7 +142,8 @@ static bool sort_in_tail(ph_node *node, uint32_t *distinct)
     if (!tail)
         return false;
     ph_entry *entries = node->entries;
-    sort_entries(tail, entries + node->sorted, left);
+    memcpy(tail, entries + node->sorted, left * sizeof *tail);
+    ph_entries_sort(tail, 1, left);
 
     *distinct = node->count;
     for (uint32_t at = node->sorted; left > 0; left--) {

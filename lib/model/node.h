@@ -37,20 +37,20 @@ struct ph_node {
     uint32_t count;
     uint32_t sorted; /* entries before this are in order and distinct */
     uint32_t capacity;
-    uint32_t name;
+    uint32_t attributes;
     uint64_t total;
     uint64_t head;
     uint64_t checksum;
     ph_node *next_variant;
-    ph_node *parent; /* what it is inlined into; NULL for a record */
+    uint32_t name;
+    bool superseded; /* another variant is in use instead */
+    bool absorbed;   /* a repeat, whose samples went to another node */
     union {
         ph_location site; /* of an inlinee */
         uint32_t context; /* of a record */
     };
+    ph_node *parent; /* what it is inlined into; NULL for a record */
     ph_node *next_instance;
-    uint32_t attributes;
-    bool superseded; /* another variant is in use instead */
-    bool absorbed;   /* a repeat, whose samples went to another node */
 };
 
 /* `entry` is declared here, and so cannot be in parentheses. */
@@ -72,16 +72,25 @@ enum { PH_PREFETCH_LEAD = 8 };
 PH_INLINE void ph_node_prefetch(const ph_node *later, const ph_node *sooner)
 {
     enum { MOST_ENTRIES = 48 };
-    __builtin_prefetch(later);
+    if (later) {
+        __builtin_prefetch(later);
+        __builtin_prefetch(&later->context); /* walks seldom read the fields after this */
+    }
     for (uint32_t i = 0; sooner && i < sooner->count && i < MOST_ENTRIES; i += 2)
         __builtin_prefetch(&sooner->entries[i]);
 }
 
-PH_INLINE void ph_node_prefetch_whole(const ph_node *node)
+/* The same for the inlinees of the nodes that come two steps and one step later. */
+PH_INLINE void ph_node_prefetch_inlinees(const ph_node *later, const ph_node *sooner)
 {
-    __builtin_prefetch(node);
-    __builtin_prefetch(&node->next_variant);
-    __builtin_prefetch(&node->absorbed);
+    for (uint32_t i = 0; later && i < later->count; i++) {
+        const ph_entry *entry = &later->entries[i];
+        __builtin_prefetch(entry->kind == PH_INLINEE ? entry->inlinee : later);
+    }
+    for (uint32_t i = 0; sooner && i < sooner->count; i++) {
+        const ph_entry *entry = &sooner->entries[i];
+        __builtin_prefetch((entry->kind == PH_INLINEE ? entry->inlinee : sooner)->entries);
+    }
 }
 
 /* Nodes and their entries mostly lie in the order in which they were read. The processor's own
@@ -105,6 +114,15 @@ ph_node *ph_node_new_inlinee(ph_profile *profile, ph_node *parent, ph_location s
 
 bool ph_node_reserve(ph_profile *profile, ph_node *node, size_t capacity);
 
+/* Field by field: a wide copy would stall on the narrow stores that made the entry. */
+PH_INLINE void ph_entry_store(ph_entry *place, ph_entry entry)
+{
+    place->location = entry.location;
+    place->name = entry.name;
+    place->kind = entry.kind;
+    place->count = entry.count;
+}
+
 /* Returns the stored entry, which moves with the node's next append. */
 PH_INLINE ph_entry *ph_node_append(ph_profile *profile, ph_node *node, ph_entry entry)
 {
@@ -115,11 +133,7 @@ PH_INLINE ph_entry *ph_node_append(ph_profile *profile, ph_node *node, ph_entry 
     if (node->sorted == at)
         node->sorted += at == 0 || ph_entry_key(stored - 1) < ph_entry_key(&entry);
     node->count++;
-    /* Field by field: a wide copy would stall on the narrow stores that made the entry. */
-    stored->location = entry.location;
-    stored->name = entry.name;
-    stored->kind = entry.kind;
-    stored->count = entry.count;
+    ph_entry_store(stored, entry);
     return stored;
 }
 
@@ -151,6 +165,10 @@ PH_INLINE ph_entry *ph_node_upsert(ph_profile *profile, ph_node *node, ph_entry 
     *hint = at + found;
     return found ? &entries[at] : ph_node_append(profile, node, entry);
 }
+
+/* Sorts entries of which the first `sorted` > 0 are in order and distinct. Returns true only if all
+ * are distinct. */
+bool ph_entries_sort(ph_entry *entries, size_t sorted, size_t count);
 
 /* Settles a node whose inlinees are settled. Fails with PH_ENOMEM, or with PH_ELIMIT past the
  * profile's max_variants; neither has a message. */

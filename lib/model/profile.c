@@ -22,25 +22,13 @@ void ph_profile_free(ph_profile *profile)
     free(profile);
 }
 
-PH_INLINE void prefetch_inlinees(const ph_node *node, bool entries)
-{
-    if (!node)
-        return;
-    PH_EACH_ENTRY (entry, node) {
-        const ph_node *inlinee = entry->kind == PH_INLINEE ? entry->inlinee : node;
-        __builtin_prefetch(entries ? (const void *)inlinee->entries : inlinee);
-    }
-}
-
 const ph_node *ph_profile_record_in_turn(const ph_profile *profile, size_t context)
 {
     const ph_context *at = &profile->contexts.items[context];
     if (context + PH_PREFETCH_LEAD < profile->contexts.count)
         ph_node_prefetch(at[PH_PREFETCH_LEAD].record, at[PH_PREFETCH_LEAD / 2].record);
-    if (!(profile->flags & PH_CONTEXTS) && context + 2 < profile->contexts.count) {
-        prefetch_inlinees(at[2].record, false);
-        prefetch_inlinees(at[1].record, true);
-    }
+    if (!(profile->flags & PH_CONTEXTS) && context + 2 < profile->contexts.count)
+        ph_node_prefetch_inlinees(at[2].record, at[1].record);
     return at->record;
 }
 
@@ -53,10 +41,8 @@ const ph_node *ph_profile_listed_record(const ph_profile *profile, const uint32_
     if (left > PH_PREFETCH_LEAD)
         ph_node_prefetch(all[context[PH_PREFETCH_LEAD]].record,
                          all[context[PH_PREFETCH_LEAD / 2]].record);
-    if (!(profile->flags & PH_CONTEXTS) && left > 2) {
-        prefetch_inlinees(all[context[2]].record, false);
-        prefetch_inlinees(all[context[1]].record, true);
-    }
+    if (!(profile->flags & PH_CONTEXTS) && left > 2)
+        ph_node_prefetch_inlinees(all[context[2]].record, all[context[1]].record);
     return all[*context].record;
 }
 

@@ -7,6 +7,7 @@
  * - A stripe's lock guards the records of the contexts whose ids fall in the stripe. */
 #include "model/shared_sum.h"
 
+#include "base/error.h"
 #include "model/merge.h"
 #include "model/shard.h"
 
@@ -19,6 +20,9 @@ typedef struct {
     ph_profile *shard;
     ph_id_map map;
     ph_id_list symbols;
+    size_t new_names; /* these three at most, as other threads may add the same meanwhile */
+    size_t new_symbols;
+    size_t new_contexts;
     ph_id_list by_stripe[STRIPES]; /* the fragment's contexts that have a record */
     ph_node_pairs queue;
 } adder;
@@ -71,7 +75,6 @@ static bool resize(ph_id_list *list, size_t count)
     return PH_RESERVE(list, count);
 }
 
-/* Returns how many contexts the sum lacks, whose ids are PH_NONE. */
 static bool make_room(ph_shared_sum *sum, size_t new_names, size_t new_contexts)
 {
     ph_names *names = &sum->profile->names;
@@ -91,27 +94,47 @@ static bool make_room(ph_shared_sum *sum, size_t new_names, size_t new_contexts)
     return made;
 }
 
-static bool map_ids(ph_shared_sum *sum, adder *self, const ph_profile *from)
+static bool are_new_names_printable(const ph_names *from, const uint32_t *ids)
 {
-    ph_profile *into = sum->profile;
+    for (size_t i = 0; i < from->count; i++) {
+        if (ids[i] == PH_NONE && !ph_text_is_printable(from->items[i].text, from->items[i].length))
+            return false;
+    }
+    return true;
+}
+
+ph_status ph_shared_sum_look_up(ph_shared_sum *sum, size_t thread, const ph_profile *fragment)
+{
+    const ph_profile *known = sum->profile;
+    adder *self = &sum->adders[thread];
     ph_id_map *map = &self->map;
-    if (!resize(&map->names, from->names.count) || !resize(&map->contexts, from->contexts.count) ||
-        !resize(&self->symbols, from->symbols.count))
-        return false;
+    if (!resize(&map->names, fragment->names.count) ||
+        !resize(&map->contexts, fragment->contexts.count) ||
+        !resize(&self->symbols, fragment->symbols.count))
+        return PH_ENOMEM;
 
     lock_tables(sum, false);
-    size_t names = ph_names_find_all(&into->names, &from->names, map->names.items);
-    size_t symbols = ph_names_find_all(&into->symbols, &from->symbols, self->symbols.items);
-    size_t contexts = ph_contexts_find_all(&into->contexts, &from->contexts, map->names.items, map->contexts.items);
+    self->new_names = ph_names_find_all(&known->names, &fragment->names, map->names.items);
+    self->new_symbols = ph_names_find_all(&known->symbols, &fragment->symbols, self->symbols.items);
+    self->new_contexts = ph_contexts_find_all(&known->contexts, &fragment->contexts,
+                                              map->names.items, map->contexts.items);
     pthread_rwlock_unlock(&sum->tables);
-    if (!names && !symbols && !contexts)
-        return true;
+    return !self->new_names || are_new_names_printable(&fragment->names, map->names.items)
+               ? PH_OK
+               : PH_EFORMAT;
+}
 
+static bool add_missing(ph_shared_sum *sum, adder *self, const ph_profile *from)
+{
+    if (!self->new_names && !self->new_symbols && !self->new_contexts)
+        return true;
+    ph_profile *into = sum->profile;
     lock_tables(sum, true);
-    bool added = make_room(sum, names, contexts) &&
-                 ph_names_import_missing(&into->names, &from->names, map->names.items) &&
+    bool added = make_room(sum, self->new_names, self->new_contexts) &&
+                 ph_names_import_missing(&into->names, &from->names, self->map.names.items) &&
                  ph_names_import_missing(&into->symbols, &from->symbols, self->symbols.items) &&
-                 ph_contexts_import_missing(&into->contexts, &from->contexts, map->names.items, map->contexts.items);
+                 ph_contexts_import_missing(&into->contexts, &from->contexts, self->map.names.items,
+                                            self->map.contexts.items);
     pthread_rwlock_unlock(&sum->tables);
     return added;
 }
@@ -147,7 +170,7 @@ static bool merge_stripes(ph_shared_sum *sum, adder *self, const ph_profile *fro
 bool ph_shared_sum_add(ph_shared_sum *sum, size_t thread, const ph_profile *fragment)
 {
     adder *self = &sum->adders[thread];
-    if (!map_ids(sum, self, fragment) || !sort_by_stripe(self, &fragment->contexts))
+    if (!add_missing(sum, self, fragment) || !sort_by_stripe(self, &fragment->contexts))
         return false;
     self->shard->flags |= fragment->flags;
     self->shard->saturated |= fragment->saturated;

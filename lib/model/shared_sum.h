@@ -9,6 +9,10 @@ typedef struct ph_shared_sum ph_shared_sum;
 /* For threads that are numbered from 0. Returns NULL when out of memory. */
 ph_shared_sum *ph_shared_sum_new(size_t threads);
 
+/* Adding takes two steps. The first changes nothing in the sum. It fails with PH_ENOMEM, or with
+ * PH_EFORMAT if a name that the sum lacks is not printable; neither has a message. */
+ph_status ph_shared_sum_look_up(ph_shared_sum *sum, size_t thread, const ph_profile *fragment);
+
 /* The caller sees to it that all fragments are of one kind. False when out of memory, after which
  * the sum's profile may only be freed. */
 bool ph_shared_sum_add(ph_shared_sum *sum, size_t thread, const ph_profile *fragment);

@@ -5,7 +5,9 @@
 #include "export/merge_files.h"
 #include "model/profile.h"
 #include "support/bodies.h"
+#include "support/files.h"
 #include "support/random_profile.h"
+#include "support/run.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -232,6 +234,45 @@ Test(merge_files, a_skipped_input_adds_no_samples_spellings_flags_or_symbols)
     cr_assert_eq(merge(&self, 2, &sum, NULL), PH_OK);
     cr_expect_str_eq(self.reports, "+xxx");
     expect_same(describe(sum), describe(profile_of_blob(hashed)));
+}
+
+Test(merge_files, a_bad_name_is_refused_with_its_place_and_sets_no_kind)
+{
+    blob binary = converted("[fa]:1:1\n 1: 1\n", PH_FORMAT_EXTBINARY, 0);
+    char *name = memmem(binary.data, binary.size, "fa", 3);
+    cr_assert(name);
+    name[1] = '\x01';
+    const blob files[] = {blob_of("[f]:1:1\n 1: 1 g\x01:1\n"),
+                          blob_of("f:1:1\n 1: 1 g\x01:1\n 2: x\n"), binary, body_gzip(binary)};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        ph_error expected = expect_refused(files[i], NULL, PH_EFORMAT, "control characters");
+        job self = {{{.file = files[i]}, {.file = blob_of("f:1:1\n 1: 1\n")}}, .count = 2};
+        ph_profile *sum;
+        ph_error err;
+        cr_expect_eq(merge(&self, 2, &sum, &err), PH_EFORMAT);
+        cr_expect_str_eq(err.message, expected.message);
+        cr_expect(err.line == expected.line && err.offset == expected.offset);
+
+        self.bad_to_skip = 1;
+        cr_assert_eq(merge(&self, 2, &sum, NULL), PH_OK);
+        expect_profile(sum, "f:1:1\n 1: 1\n");
+        ph_profile_free(sum);
+    }
+}
+
+Test(merge_files, an_archive_and_each_format_without_contexts)
+{
+    temp_text("a", line_sample);
+    temp_file("b", converted(vtable_sample, PH_FORMAT_EXTBINARY, PH_WRITE_MD5));
+    run_result tar = run_ok(ARGS("tar", "-C", temp_dir(), "-c", "a", "b"));
+    job self = {{{{tar.out, tar.out_size}, .weight = 3},
+                 {converted(line_sample, PH_FORMAT_EXTBINARY, PH_WRITE_COMPRESSED), .weight = 1}},
+                .count = 2};
+    for (size_t i = 0; i <= PH_FORMAT_GCOV; i++)
+        self.inputs[self.count++] = (input){converted(line_sample, (ph_format)i, 0), .weight = 2};
+    ph_profile *sum;
+    cr_assert_eq(merge(&self, 3, &sum, NULL), PH_OK);
+    expect_same(describe(sum), describe(merge_one_by_one(&self)));
 }
 
 Test(merge_files, no_inputs_give_an_empty_profile)

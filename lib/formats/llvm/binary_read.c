@@ -29,9 +29,14 @@ PH_INLINE uint32_t read_index(ph_binary_parser *p, const ph_id_list *table, cons
     return PH_NONE;
 }
 
-uint32_t ph_binary_name(ph_binary_parser *p)
+PH_INLINE uint32_t read_name(ph_binary_parser *p)
 {
     return read_index(p, &p->ids.names, "name");
+}
+
+uint32_t ph_binary_name(ph_binary_parser *p)
+{
+    return read_name(p);
 }
 
 uint32_t ph_binary_record_context(ph_binary_parser *p)
@@ -95,42 +100,69 @@ void ph_binary_name_table(ph_binary_parser *p, uint32_t flags)
         p->profile->flags |= PH_UNIQUE_HASHES;
 }
 
-static void read_named_counts(ph_binary_parser *p, ph_node *node, ph_location location,
-                              ph_entry_kind kind)
+/* False after any failure. */
+PH_INLINE bool add_entry(ph_binary_parser *p, ph_entry entry)
+{
+    return p->status == PH_OK && ph_binary_allocated(p, ph_draft_add(&p->draft, p->profile, entry));
+}
+
+PH_INLINE void read_named_counts(ph_binary_parser *p, ph_location location, ph_entry_kind kind)
 {
     for (size_t n = ph_binary_length(p, 2); n > 0; n--) {
-        ph_entry entry = {.location = location, .name = ph_binary_name(p), .kind = kind};
+        ph_entry entry = {.location = location, .name = read_name(p), .kind = kind};
         entry.count = ph_get_varint(&p->in);
-        if (!ph_binary_append(p, node, entry))
+        if (!add_entry(p, entry))
             return;
     }
 }
 
-static void read_lines(ph_binary_parser *p, ph_node *node)
+/* Reads a valid line of short numbers, from bytes that are known to be there. */
+PH_INLINE bool read_short_line(const uint8_t **cursor, ph_entry *line)
 {
-    size_t lines = ph_binary_length(p, 4);
-    ph_binary_allocated(
-        p, ph_node_reserve(p->profile, node, lines + lines / 2)); /* targets and inlinees */
-    for (; lines > 0; lines--) {
-        ph_entry line = {.location = read_location(p), .kind = PH_LINE};
-        if (ph_location_offset(line.location) > PH_MAX_LINE_OFFSET)
-            ph_binary_fail(p, PH_EFORMAT, "the line offset %" PRIu32 " is over %d",
-                           ph_location_offset(line.location), PH_MAX_LINE_OFFSET);
-        line.count = ph_get_varint(&p->in);
-        if (!ph_binary_append(p, node, line))
+    const uint8_t *at = *cursor;
+    uint64_t offset;
+    uint64_t discriminator;
+    if (!((at[0] | at[1]) & 0x80)) {
+        offset = *at++;
+        discriminator = *at++;
+    } else if (!ph_take_short_varint(&at, &offset) || offset > PH_MAX_LINE_OFFSET ||
+               !ph_take_short_varint(&at, &discriminator)) {
+        return false;
+    }
+    if (!ph_take_short_varint(&at, &line->count))
+        return false;
+    line->location = ph_location_at((uint32_t)offset, (uint32_t)discriminator);
+    *cursor = at;
+    return true;
+}
+
+static void read_lines(ph_binary_parser *p)
+{
+    for (size_t lines = ph_binary_length(p, 4); lines > 0; lines--) {
+        ph_entry line = {.kind = PH_LINE};
+        if (ph_cursor_left(&p->in) < 3 * PH_SHORT_VARINT_MAX ||
+            !read_short_line(&p->in.at, &line)) {
+            line.location = ph_binary_location(p);
+            if (ph_location_offset(line.location) > PH_MAX_LINE_OFFSET)
+                ph_binary_fail(p, PH_EFORMAT, "the line offset %" PRIu32 " is over %d",
+                               ph_location_offset(line.location), PH_MAX_LINE_OFFSET);
+            line.count = ph_get_varint(&p->in);
+        }
+        if (!add_entry(p, line))
             return;
         if (ph_cursor_left(&p->in) && *p->in.at == 0)
             p->in.at++;
         else
-            read_named_counts(p, node, line.location, PH_TARGET);
+            read_named_counts(p, line.location, PH_TARGET);
     }
 }
 
 /* Reads a body from its total on. */
 static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
 {
+    ph_draft_mark mark = ph_draft_begin(&p->draft);
     node->total = ph_get_varint(&p->in);
-    read_lines(p, node);
+    read_lines(p);
 
     size_t inlinees = ph_binary_length(p, 6);
     if (inlinees && p->profile->flags & PH_CONTEXTS)
@@ -140,19 +172,19 @@ static void read_body(ph_binary_parser *p, ph_node *node, size_t depth)
                        p->reader->limits.max_depth);
     for (; inlinees > 0; inlinees--) {
         ph_entry entry = {.location = read_location(p), .kind = PH_INLINEE};
-        entry.name = read_index(p, &p->ids.names, "name");
+        entry.name = read_name(p);
         if (p->status != PH_OK)
             return;
         entry.inlinee = ph_node_new_inlinee(p->profile, node, entry.location, entry.name);
-        if (!ph_binary_allocated(p, entry.inlinee != NULL) || !ph_binary_append(p, node, entry))
+        if (!ph_binary_allocated(p, entry.inlinee != NULL) || !add_entry(p, entry))
             return;
         read_body(p, entry.inlinee, depth + 1);
     }
 
     for (size_t n = p->has_vtables ? ph_binary_length(p, 3) : 0; n > 0 && ph_binary_ok(p); n--)
-        read_named_counts(p, node, ph_binary_location(p), PH_VTABLE);
+        read_named_counts(p, ph_binary_location(p), PH_VTABLE);
     if (p->status == PH_OK)
-        ph_binary_allocated(p, ph_node_settle(p->profile, node) == PH_OK);
+        ph_binary_allocated(p, ph_draft_end(&p->draft, mark, p->profile, node) == PH_OK);
 }
 
 uint64_t ph_binary_functions(ph_binary_parser *p)
@@ -210,6 +242,8 @@ ph_status ph_binary_read_file(ph_reader *reader, const void *data, size_t size, 
                           .in = ph_cursor_over(data, size),
                           .file = data,
                           .part = "header"};
+    if (reader->borrows_names)
+        p.profile->names.borrowed = p.in;
     int found = (int)(ph_get_varint(&p.in) & 0xff);
     uint64_t version = ph_get_varint(&p.in);
     if (version != PH_BINARY_VERSION)
@@ -227,6 +261,7 @@ ph_status ph_binary_read_file(ph_reader *reader, const void *data, size_t size, 
     else
         ph_binary_fail(&p, PH_EFORMAT, "unknown binary encoding %d", found);
     ph_id_map_clear(&p.ids);
+    ph_draft_clear(&p.draft);
     return p.status;
 }
 

@@ -56,8 +56,6 @@ static void put_named_counts(ph_writer *w, ph_buffer *out, const ph_node *node,
     while (end != ph_node_end(node) && end->kind == kind && end->location == location)
         end++;
     ph_put_varint(out, (uint64_t)(end - first));
-    if (end == first)
-        return;
     size_t base = ph_writer_sort_entries(w, first, end, kind);
     for (size_t i = base; i < w->sorted_entries.count; i++) {
         ph_put_varint(out, w->name_ranks[w->sorted_entries.items[i]->name]);
@@ -86,18 +84,28 @@ static void put_vtables(ph_writer *w, ph_buffer *out, const ph_node *node)
     }
 }
 
+static void put_lines(ph_writer *w, ph_buffer *out, const ph_node *node)
+{
+    PH_EACH_ENTRY (line, node) {
+        if (line->kind != PH_LINE || !ph_buffer_reserve(out, 4 * PH_VARINT_MAX))
+            continue;
+        bool has_targets = line + 1 != line_end && line[1].kind == PH_TARGET;
+        uint8_t *at = ph_varint_store(out->data + out->size, ph_location_offset(line->location));
+        at = ph_varint_store(at, ph_location_discriminator(line->location));
+        at = ph_varint_store(at, line->count);
+        *at = 0;
+        out->size = (size_t)(at - out->data) + !has_targets;
+        if (has_targets)
+            put_named_counts(w, out, node, line + 1, PH_TARGET, line->location);
+    }
+}
+
 static void put_body(ph_writer *w, ph_buffer *out, const ph_node *node, uint32_t index)
 {
     ph_put_varint(out, index);
     ph_put_varint(out, node->total);
     ph_put_varint(out, ph_node_count_kind(node, PH_LINE));
-    PH_EACH_ENTRY (line, node) {
-        if (line->kind == PH_LINE) {
-            ph_put_binary_location(out, line->location);
-            ph_put_varint(out, line->count);
-            put_named_counts(w, out, node, line + 1, PH_TARGET, line->location);
-        }
-    }
+    put_lines(w, out, node);
 
     size_t base = ph_writer_sort_entries(w, node->entries, ph_node_end(node), PH_INLINEE);
     ph_put_varint(out, w->sorted_entries.count - base);

@@ -3,6 +3,7 @@
 #include "formats/llvm/binary.h"
 #include "formats/llvm/binary_write.h"
 #include "formats/llvm/extbinary.h"
+#include "model/name_order.h"
 
 #include <stdlib.h>
 
@@ -68,7 +69,8 @@ static void fill_names(ph_writer *w, section *names)
     bool unique = w->profile->flags & PH_UNIQUE_HASHES;
     for (size_t i = 0; i < w->names.count && !unique; i++) {
         const char *text = w->profile->names.items[w->names.items[i]].text;
-        unique = text && strstr(text, ".__uniq.");
+        const char *dot = text ? strchr(text, '.') : NULL;
+        unique = dot && strstr(dot, ".__uniq.");
     }
     bool hashed = w->options & PH_WRITE_MD5 || w->has_hashed_names;
     flag_if(names, hashed, PH_NAMES_MD5 | PH_NAMES_FIXED);
@@ -91,8 +93,12 @@ static void fill_contexts(ph_writer *w, section *contexts)
 {
     size_t count = w->profile->flags & PH_CONTEXTS ? w->contexts.count : 0;
     ph_put_varint(&contexts->content, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + PH_PREFETCH_LEAD < count)
+            __builtin_prefetch(
+                &w->profile->contexts.items[w->contexts.items[i + PH_PREFETCH_LEAD]]);
         put_frames(w, &contexts->content, w->contexts.items[i], 0, 1);
+    }
 }
 
 typedef struct {
@@ -128,21 +134,18 @@ static void fill_functions(ph_writer *w, section *profiles, section *offsets)
     free(table);
 }
 
-static int compare_strings(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void fill_symbols(ph_writer *w, section *symbols)
 {
-    PH_ARRAY(const char *) sorted = {0};
-    for (size_t i = 0; i < w->profile->symbols.count; i++)
-        w->failed |= !PH_PUSH(&sorted, w->profile->symbols.items[i].text);
-    PH_SORT(&sorted, compare_strings, NULL);
-    for (size_t i = 0; i < sorted.count; i++)
-        ph_put_bytes(&symbols->content, sorted.items[i], strlen(sorted.items[i]) + 1);
-    free((void *)sorted.items);
+    const ph_names *names = &w->profile->symbols;
+    ph_id_list sorted = {0};
+    for (uint32_t id = 0; id < names->count; id++)
+        w->failed |= !PH_PUSH(&sorted, id);
+    w->failed |= !ph_names_sort(names, sorted.items, sorted.count);
+    for (size_t i = 0; i < sorted.count; i++) {
+        const ph_name *name = &names->items[sorted.items[i]];
+        ph_put_bytes(&symbols->content, name->text, (size_t)name->length + 1);
+    }
+    free(sorted.items);
 }
 
 static void put_node_metadata(ph_writer *w, section *metadata, const ph_node *node, uint32_t index)

@@ -8,12 +8,13 @@
  */
 #include "formats/llvm/text.h"
 #include "formats/llvm/text_scan.h"
+#include "model/draft.h"
 #include "model/path.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-enum { TYPICAL_BYTES_PER_NAME = 128 };
+enum { TYPICAL_BYTES_PER_NAME = 96 };
 
 typedef struct {
     const char *at;
@@ -22,6 +23,7 @@ typedef struct {
 
 typedef struct {
     ph_node *node;
+    ph_draft_mark mark;
     bool has_metadata;
     bool has_checksum;
 } open_function;
@@ -29,7 +31,7 @@ typedef struct {
 /* Where a name last stood as a call target or vtable, to notice it twice on a line. */
 typedef struct {
     size_t line;
-    uint32_t entry;
+    size_t entry; /* among the draft's counts */
 } last_use;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     ph_error *err;
     size_t line;
     PH_ARRAY(open_function) open;
+    ph_draft draft;
     PH_ARRAY(last_use) last_uses; /* by name id */
     size_t header_line;
     size_t first_without_checksum; /* a header's line, or 0 */
@@ -123,7 +126,7 @@ static ph_status close_until(parser *p, size_t depth)
 {
     while (p->open.count > depth) {
         open_function closing = p->open.items[--p->open.count];
-        ph_status status = ph_node_settle(p->profile, closing.node);
+        ph_status status = ph_draft_end(&p->draft, closing.mark, p->profile, closing.node);
         if (status == PH_OK && p->open.count == 0) {
             if (!closing.has_checksum && !p->first_without_checksum)
                 p->first_without_checksum = p->header_line;
@@ -137,7 +140,7 @@ static ph_status close_until(parser *p, size_t depth)
 
 static ph_status open_node(parser *p, ph_node *node, uint64_t total, uint64_t head)
 {
-    if (!node || !PH_PUSH(&p->open, (open_function){.node = node}))
+    if (!node || !PH_PUSH(&p->open, (open_function){.node = node, ph_draft_begin(&p->draft)}))
         return ph_fail_memory(p->err);
     node->total = total;
     node->head = head;
@@ -248,8 +251,7 @@ static last_use *last_use_of(parser *p, uint32_t name)
 }
 
 /* Reads the call targets or vtables that fill the rest of a line. */
-static ph_status read_named_counts(parser *p, ph_node *node, ph_location location,
-                                   ph_entry_kind kind, span text)
+static ph_status read_named_counts(parser *p, ph_location location, ph_entry_kind kind, span text)
 {
     while (text.at < text.end) {
         span name;
@@ -266,11 +268,11 @@ static ph_status read_named_counts(parser *p, ph_node *node, ph_location locatio
             return ph_fail_memory(p->err);
 
         if (seen->line != p->line) {
-            *seen = (last_use){p->line, node->count};
-            if (!ph_node_append(p->profile, node, entry))
+            *seen = (last_use){p->line, p->draft.counts.count};
+            if (!ph_draft_add(&p->draft, p->profile, entry))
                 return ph_fail_memory(p->err);
         } else if (entry.kind == PH_TARGET) {
-            node->entries[seen->entry].count = entry.count; /* as in LLVM, the last wins */
+            p->draft.counts.items[seen->entry].count = entry.count; /* as in LLVM, the last wins */
         } else {
             return ph_fail(p->err, PH_EFORMAT, "the vtable '%s' is listed twice",
                            ph_excerpt_of(name.at, length_of(name)).text);
@@ -279,18 +281,18 @@ static ph_status read_named_counts(parser *p, ph_node *node, ph_location locatio
     return PH_OK;
 }
 
-static ph_status read_body_line(parser *p, ph_node *node, ph_location location, span text)
+static ph_status read_body_line(parser *p, ph_location location, span text)
 {
     uint64_t count;
     const char *after = ph_count_scan(text.at, text.end, &count);
     if (!after || (after < text.end && !is_blank(*after)))
         return expected(p, "a count of at most 64 bits", text);
-    if (!ph_node_append(p->profile, node, (ph_entry){.location = location, .count = count}))
+    if (!ph_draft_add(&p->draft, p->profile, (ph_entry){.location = location, .count = count}))
         return ph_fail_memory(p->err);
     if (after == text.end)
         return PH_OK;
     text.at = skip_blanks(after, text.end);
-    return read_named_counts(p, node, location, PH_TARGET, text);
+    return read_named_counts(p, location, PH_TARGET, text);
 }
 
 static ph_status read_inlinee(parser *p, ph_node *node, ph_location location, span text)
@@ -311,7 +313,7 @@ static ph_status read_inlinee(parser *p, ph_node *node, ph_location location, sp
     if (status != PH_OK)
         return status;
     entry.inlinee = ph_node_new_inlinee(p->profile, node, location, entry.name);
-    if (!entry.inlinee || !ph_node_append(p->profile, node, entry))
+    if (!entry.inlinee || !ph_draft_add(&p->draft, p->profile, entry))
         return ph_fail_memory(p->err);
     return open_node(p, entry.inlinee, total, 0);
 }
@@ -333,10 +335,10 @@ static ph_status read_samples(parser *p, ph_node *node, span line)
     ph_location location = ph_location_at((uint32_t)offset, (uint32_t)discriminator);
     span rest = {skip_blanks(at + 1, line.end), line.end};
     if (rest.at < rest.end && is_digit(*rest.at))
-        return read_body_line(p, node, location, rest);
+        return read_body_line(p, location, rest);
     if (length_of(rest) > strlen("vtables ") && !memcmp(rest.at, "vtables ", strlen("vtables "))) {
         rest.at = skip_blanks(rest.at + strlen("vtables "), rest.end);
-        return read_named_counts(p, node, location, PH_VTABLE, rest);
+        return read_named_counts(p, location, PH_VTABLE, rest);
     }
     return read_inlinee(p, node, location, rest);
 }
@@ -402,20 +404,19 @@ static ph_status read_usual_lines(parser *p, span *text)
     size_t depth = p->open.count;
     if (!depth || p->open.items[depth - 1].has_metadata)
         return PH_OK;
-    ph_node *node = p->open.items[depth - 1].node;
     ph_scanned_line line;
     while (length_of(*text) >= depth + PH_SCAN_REACH && ph_scan_indentation(text->at, depth) &&
            ph_scan_line(text->at + depth, &line) && (*line.end == '\n' || *line.end == ' ')) {
         p->line++;
-        if (!ph_node_append(p->profile, node,
-                            (ph_entry){.location = line.location, .count = line.count}))
+        if (!ph_draft_add(&p->draft, p->profile,
+                          (ph_entry){.location = line.location, .count = line.count}))
             return ph_fail_memory(p->err);
         text->at = line.end + 1;
         if (*line.end == '\n')
             continue;
         span targets = take_line(text);
         targets.at = skip_blanks(targets.at, targets.end);
-        ph_status status = read_named_counts(p, node, line.location, PH_TARGET, targets);
+        ph_status status = read_named_counts(p, line.location, PH_TARGET, targets);
         if (status != PH_OK)
             return status;
     }
@@ -440,6 +441,7 @@ static ph_status read_lines(parser *p, span text)
     if (status != PH_OK)
         p->err->line = p->line;
     free(p->open.items);
+    ph_draft_clear(&p->draft);
     free(p->last_uses.items);
     return status;
 }
@@ -449,6 +451,8 @@ ph_status ph_read_text(ph_reader *reader, const void *data, size_t size)
     const span whole = {data, (const char *)data + size};
     const parser fresh = {.reader = reader, .profile = reader->profile, .err = reader->err};
     reader->profile->max_variants = PH_MAX_VARIANTS;
+    if (reader->borrows_names)
+        reader->profile->names.borrowed = ph_cursor_over(data, size);
     ph_reader_expect_names(reader, size / TYPICAL_BYTES_PER_NAME);
 
     parser p = fresh;

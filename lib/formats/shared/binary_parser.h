@@ -3,6 +3,7 @@
 #define PH_FORMATS_SHARED_BINARY_PARSER_H
 
 #include "formats/shared/reader.h"
+#include "model/draft.h"
 #include "model/merge.h"
 
 /* The first failure is kept in `status` and ends the cursor, so that later reads give 0 and loops
@@ -16,6 +17,7 @@ typedef struct {
     const char *part;      /* what is being read, for messages */
     const uint8_t *packed; /* while `in` is decompressed data: its section in the file */
     ph_id_map ids;         /* from the file's tables */
+    ph_draft draft;
     bool has_vtables;
 } ph_binary_parser;
 

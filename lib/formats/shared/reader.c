@@ -56,7 +56,7 @@ ph_status ph_reader_intern(ph_reader *reader, ph_names *names, const char *text,
     *id = ph_names_intern(names, text, length);
     if (*id == PH_NONE)
         return ph_fail_memory(reader->err);
-    if (*id == known && !ph_text_is_printable(text, length))
+    if (*id == known && !ph_names_borrow(names, text) && !ph_text_is_printable(text, length))
         return ph_fail(reader->err, PH_EFORMAT,
                        "the name '%s' is not UTF-8 without control characters",
                        ph_excerpt_of(text, length).text);

@@ -28,6 +28,7 @@ typedef struct {
     size_t decompressed;    /* bytes so far of compressed sections, and of compressed members */
     ph_record_sink *sink;   /* or NULL */
     ph_arena_pool *pool;    /* or NULL */
+    bool borrows_names;     /* if the format's reader is fit for that; see ph_read_options */
     bool in_archive;
     bool takes_addresses;
 } ph_reader;

@@ -1,5 +1,8 @@
 #include "formats/shared/writer.h"
 
+#include "base/radix_sort.h"
+#include "model/name_order.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -40,12 +43,6 @@ static void scan_records(ph_writer *w, uint32_t *below)
     }
 }
 
-static int compare_names(const void *a, const void *b, void *names)
-{
-    const ph_name *items = names;
-    return ph_name_compare(&items[*(const uint32_t *)a], &items[*(const uint32_t *)b]);
-}
-
 static bool order_names(ph_writer *w)
 {
     const ph_names *names = &w->profile->names;
@@ -54,46 +51,37 @@ static bool order_names(ph_writer *w)
             return false;
         w->has_hashed_names |= w->roles[id] && !names->items[id].text;
     }
-    PH_SORT(&w->names, compare_names, names->items);
+    if (!ph_names_sort(names, w->names.items, w->names.count))
+        return false;
     for (uint32_t rank = 0; rank < w->names.count; rank++)
         w->name_ranks[w->names.items[rank]] = rank;
     return true;
 }
 
-/* Sorting these by value, without following pointers, is what keeps large exports quick. */
-typedef struct {
-    uint64_t first;
-    uint64_t second;
-    uint32_t third;
-    uint32_t context;
-} sort_key;
-
-typedef PH_ARRAY(sort_key) sort_keys;
-
-static int compare_keys(const void *left, const void *right, void *unused)
+/* By parent, with the roots first; then by call site; then by name. */
+static bool sort_siblings(ph_writer *w, const uint32_t *below, ph_keyed_ids *keys)
 {
-    (void)unused;
-    const sort_key *a = left;
-    const sort_key *b = right;
-    if (a->first != b->first)
-        return ph_compare(a->first, b->first);
-    return a->second != b->second ? ph_compare(a->second, b->second)
-                                  : ph_compare(a->third, b->third);
+    const ph_context *contexts = w->profile->contexts.items;
+    for (uint32_t id = 0; id < w->profile->contexts.count; id++) {
+        if (below[id] && !PH_PUSH(keys, (ph_keyed_id){w->name_ranks[contexts[id].name], id}))
+            return false;
+    }
+    if (!ph_radix_sort(keys->items, keys->count))
+        return false;
+    for (size_t i = 0; i < keys->count; i++)
+        keys->items[i].key = contexts[keys->items[i].id].site;
+    if (!ph_radix_sort(keys->items, keys->count))
+        return false;
+    for (size_t i = 0; i < keys->count; i++)
+        keys->items[i].key = (uint32_t)(contexts[keys->items[i].id].parent + 1);
+    return ph_radix_sort(keys->items, keys->count);
 }
 
 /* Frame-by-frame order is the tree's pre-order, with siblings by call site and name. */
-static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
+static bool order_contexts(ph_writer *w, const uint32_t *below, ph_keyed_ids *keys)
 {
     const ph_contexts *contexts = &w->profile->contexts;
-    for (uint32_t id = 0; id < contexts->count; id++) {
-        const ph_context *context = &contexts->items[id];
-        uint64_t siblings = context->parent == PH_NONE ? 0 : (uint64_t)context->parent + 1;
-        if (below[id] &&
-            !PH_PUSH(keys, (sort_key){siblings, context->site, w->name_ranks[context->name], id}))
-            return false;
-    }
-    PH_SORT(keys, compare_keys, NULL);
-    if (!PH_RESERVE(&w->contexts, w->profile->records))
+    if (!sort_siblings(w, below, keys) || !PH_RESERVE(&w->contexts, w->profile->records))
         return false;
     w->contexts.count = w->profile->records;
 
@@ -101,9 +89,9 @@ static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
      * children. */
     uint32_t next = 0;
     for (size_t i = 0; i < keys->count; i++) {
-        uint32_t id = keys->items[i].context;
+        uint32_t id = keys->items[i].id;
         uint32_t parent = contexts->items[id].parent;
-        if (i > 0 && keys->items[i].first != keys->items[i - 1].first)
+        if (i > 0 && keys->items[i].key != keys->items[i - 1].key)
             next = w->context_ranks[parent] + (contexts->items[parent].record != NULL);
         w->context_ranks[id] = next;
         if (contexts->items[id].record)
@@ -113,20 +101,19 @@ static bool order_contexts(ph_writer *w, uint32_t *below, sort_keys *keys)
     return true;
 }
 
-static bool order_records(ph_writer *w, sort_keys *keys)
+static bool order_records(ph_writer *w, ph_keyed_ids *keys)
 {
     const ph_context *contexts = w->profile->contexts.items;
-    keys->count = 0;
-    for (uint32_t rank = 0; rank < w->contexts.count; rank++) {
+    size_t count = w->contexts.count;
+    for (size_t rank = 0; rank < count; rank++) {
         uint32_t id = w->contexts.items[rank];
-        if (!PH_PUSH(keys, (sort_key){~contexts[id].record->total, rank, 0, id}))
-            return false;
+        keys->items[rank] = (ph_keyed_id){~contexts[id].record->total, id};
     }
-    PH_SORT(keys, compare_keys, NULL);
-    for (size_t i = 0; i < keys->count; i++) {
-        if (!PH_PUSH(&w->records, contexts[keys->items[i].context].record))
-            return false;
-    }
+    if (!ph_radix_sort(keys->items, count) || !PH_RESERVE(&w->records, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        w->records.items[i] = contexts[keys->items[i].id].record;
+    w->records.count = count;
     return true;
 }
 
@@ -136,7 +123,7 @@ ph_status ph_writer_prepare(ph_writer *w)
     w->name_ranks = calloc(w->profile->names.count + 1, sizeof *w->name_ranks);
     w->context_ranks = calloc(w->profile->contexts.count + 1, sizeof *w->context_ranks);
     uint32_t *below = calloc(w->profile->contexts.count + 1, sizeof *below);
-    sort_keys keys = {0};
+    ph_keyed_ids keys = {0};
     bool ordered = w->roles && w->name_ranks && w->context_ranks && below;
     if (ordered) {
         scan_records(w, below);
@@ -171,6 +158,24 @@ static int compare_entries(const void *left, const void *right, void *name_ranks
     return ph_compare(ranks[a->name], ranks[b->name]);
 }
 
+static void sort_entries(const ph_entry **entries, size_t count, uint32_t *name_ranks)
+{
+    enum { FEW = 16 };
+    if (count > FEW) {
+        ph_sort((void *)entries, count, sizeof *entries, compare_entries, name_ranks);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const ph_entry *entry = entries[i];
+        size_t at = i;
+        for (; at > 0 && compare_entries((const void *)&entries[at - 1], (const void *)&entry,
+                                         name_ranks) > 0;
+             at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+}
+
 size_t ph_writer_sort_entries(ph_writer *w, const ph_entry *first, const ph_entry *end,
                               ph_entry_kind kind)
 {
@@ -185,8 +190,7 @@ size_t ph_writer_sort_entries(ph_writer *w, const ph_entry *first, const ph_entr
         w->failed |= !PH_PUSH(&w->sorted_entries, entry);
     }
     if (shares_a_location)
-        ph_sort((void *)(w->sorted_entries.items + base), w->sorted_entries.count - base,
-                sizeof *w->sorted_entries.items, compare_entries, w->name_ranks);
+        sort_entries(w->sorted_entries.items + base, w->sorted_entries.count - base, w->name_ranks);
     return base;
 }
 
@@ -205,6 +209,8 @@ const ph_node *ph_writer_record(const ph_writer *w, size_t i)
     const ph_node *const *at = &w->records.items[i];
     if (i + PH_PREFETCH_LEAD < w->records.count)
         ph_node_prefetch(at[PH_PREFETCH_LEAD], at[PH_PREFETCH_LEAD / 2]);
+    if (!(w->profile->flags & PH_CONTEXTS) && i + 2 < w->records.count)
+        ph_node_prefetch_inlinees(at[2], at[1]);
     return *at;
 }
 
