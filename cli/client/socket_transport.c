@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     struct sockaddr_un address;
     PH_ARRAY(connection *) connections;
-    PH_ARRAY(struct pollfd) polled; /* one for each connection */
+    PH_ARRAY(struct pollfd) polled; /* room for each connection */
     char block[BLOCK_SIZE];
 } socket_transport;
 
@@ -192,7 +192,7 @@ static void start(void *state, ph_transfer *transfer)
         send_some(transport, self);
 }
 
-static void serve(socket_transport *transport, connection *self, short events)
+static void serve(socket_transport *transport, connection *self, int events)
 {
     if (self->stage == IDLE || self->stage == ENDED)
         return;
@@ -225,27 +225,35 @@ static ph_transfer *take_ended(socket_transport *transport)
     return NULL;
 }
 
+static bool awaits_events(const connection *self)
+{
+    return self->stage == SENDING || self->stage == AWAITING_CONTINUE || self->stage == RECEIVING;
+}
+
 static ph_transfer *advance(void *state, int wait_ms)
 {
     socket_transport *transport = state;
     ph_transfer *ended = take_ended(transport);
     if (ended)
         return ended;
+    /* poll() refuses more entries than the limit on open files, even unused ones. */
     struct pollfd *polled = transport->polled.items;
+    size_t count = 0;
     for (size_t i = 0; i < transport->connections.count; i++) {
         const connection *self = transport->connections.items[i];
-        polled[i] = (struct pollfd){
-            .fd = self->stage == IDLE || self->stage == CONNECTING ? -1 : self->fd,
-            .events = self->stage == SENDING ? POLLIN | POLLOUT : POLLIN,
-        };
+        if (awaits_events(self))
+            polled[count++] = (struct pollfd){
+                .fd = self->fd, .events = self->stage == SENDING ? POLLIN | POLLOUT : POLLIN};
         /* No event tells that the daemon's backlog has room again. */
         if (self->stage == CONNECTING)
             wait_ms = MIN(wait_ms, FULL_BACKLOG_RETRY_MS);
     }
-    if (poll(polled, transport->polled.count, wait_ms) < 0 && errno == EINTR)
+    if (poll(polled, count, wait_ms) < 0 && errno == EINTR)
         return NULL;
-    for (size_t i = 0; i < transport->connections.count; i++)
-        serve(transport, transport->connections.items[i], polled[i].revents);
+    for (size_t i = 0; i < transport->connections.count; i++) {
+        connection *self = transport->connections.items[i];
+        serve(transport, self, awaits_events(self) ? (polled++)->revents : 0);
+    }
     return take_ended(transport);
 }
 

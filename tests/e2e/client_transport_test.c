@@ -9,6 +9,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -252,4 +253,30 @@ Test(client_transport, waits_while_the_backlog_of_the_socket_is_full)
     expect_contains(accept_request(self), "GET /second ");
     stop(self);
     ph_transfer_clear(&second);
+}
+
+Test(client_transport, goes_on_after_more_transfers_than_files_may_be_open)
+{
+    enum { MAX_FILES = 64 };
+    server *self = serve(OVER_SOCKET);
+    start_request(self);
+    struct rlimit before;
+    cr_assert_eq(getrlimit(RLIMIT_NOFILE, &before), 0);
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_FILES, before.rlim_max}), 0);
+    ph_transfer others[MAX_FILES] = {0};
+    for (size_t i = 0; i < MAX_FILES; i++) {
+        others[i].method = "GET";
+        ph_transport_start(self->transport, &others[i]);
+    }
+    while (ph_transport_advance(self->transport, 0))
+        continue;
+    say(self, OK);
+    const ph_transfer *ended = ph_transport_advance(self->transport, 0);
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &before), 0);
+    cr_expect_eq(ended, &self->transfer);
+    cr_expect_eq(self->transfer.result, PH_TRANSFER_COMPLETE);
+    cr_expect_eq(others[MAX_FILES - 1].result, PH_TRANSFER_FAILED);
+    stop(self);
+    for (size_t i = 0; i < MAX_FILES; i++)
+        ph_transfer_clear(&others[i]);
 }
