@@ -69,6 +69,7 @@ ph_exit ph_endpoint_find(const ph_invocation *call, ph_endpoint *out)
     if (url || (!socket && !variable("PROFHUB_SOCKET") && (url = variable("PROFHUB_URL"))))
         return use_url(call, url, out);
     out->name = socket ? must_have(strdup(socket)) : default_socket();
+    out->is_default = !socket && !variable("PROFHUB_SOCKET");
     if (!out->name || !*out->name)
         return ph_wrong_usage(call, "name the daemon's socket with --socket or $PROFHUB_SOCKET");
     if (strlen(out->name) <= MAX_SOCKET_PATH)

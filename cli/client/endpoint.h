@@ -12,6 +12,7 @@ typedef struct {
     char *name; /* a socket's path, or a URL without a slash at its end */
     bool is_url;
     bool was_chosen; /* with an option */
+    bool is_default; /* neither an option nor a variable names it */
     ph_token token;  /* may be empty */
     const char *ca_file;
 } ph_endpoint;

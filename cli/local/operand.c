@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const ph_option *option_for_a_store(const ph_invocation *call)
 {
@@ -49,9 +50,16 @@ static bool is_program(const char *path, const struct stat *info)
     return is_elf || info->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
-/* Asks without a word. Returns the reason if the profile cannot be had, or else NULL. A daemon at a
- * URL that does not answer is out of order, and not absent. */
-static const char *why_profile_is_absent(const ph_invocation *call)
+typedef enum { DAEMON_DECIDES, DAEMON_IS_DOWN, NO_DAEMON, NO_PROFILE } probe_result;
+
+/* A daemon that the user has named, or whose socket is there, may well have the profile. */
+static bool expects_daemon(const ph_endpoint *endpoint)
+{
+    return !endpoint->is_default || access(endpoint->name, F_OK) == 0 || errno != ENOENT;
+}
+
+/* Prints nothing. */
+static probe_result probe_profile(const ph_invocation *call)
 {
     ph_invocation probe = {.command = call->command, .operands = call->operands};
     for (size_t i = 0; i < call->settings.count; i++) {
@@ -61,20 +69,20 @@ static const char *why_profile_is_absent(const ph_invocation *call)
     ph_buffer complaint = {0}, reply = {0};
     ph_buffer *outer = ph_complaints_divert(&complaint);
     ph_request request;
-    const char *reason = NULL;
+    probe_result result = DAEMON_DECIDES;
     if (ph_request_init(&request, &probe, &ph_route_list_builds) == PH_EXIT_DONE) {
         request.accepted_refusal = "unknown_profile";
         if (ph_request_stream(&request, ph_collect, &reply, NULL) == PH_EXIT_DONE && !reply.size)
-            reason = "the daemon has no profile of that name";
-        else if (request.is_unreachable && !request.endpoint.is_url)
-            reason = "no daemon was reached";
+            result = NO_PROFILE;
+        else if (request.is_unreachable)
+            result = expects_daemon(&request.endpoint) ? DAEMON_IS_DOWN : NO_DAEMON;
     }
     ph_complaints_divert(outer);
     ph_request_clear(&request);
     ph_buffer_clear(&reply);
     ph_buffer_clear(&complaint);
     free(probe.settings.items);
-    return reason;
+    return result;
 }
 
 /* For a name that is also that of a file or directory here. */
@@ -83,13 +91,15 @@ static ph_exit run_on_either(const ph_invocation *call, bool looks_like_a_file)
     const char *name = call->operands.items[0];
     bool names_a_daemon = ph_option_value(call, "socket") || ph_option_value(call, "url");
     bool may_read = looks_like_a_file && !names_a_daemon && !option_for_a_store(call);
-    const char *reason = may_read ? why_profile_is_absent(call) : NULL;
-    if (reason) {
-        ph_complain("reading %s as a file, since %s", name, reason);
+    probe_result found = may_read ? probe_profile(call) : DAEMON_DECIDES;
+    if (found == NO_DAEMON || found == NO_PROFILE) {
+        ph_complain("reading %s as a file, since %s", name,
+                    found == NO_DAEMON ? "no daemon is running"
+                                       : "the daemon has no profile of that name");
         return run_on_files(call);
     }
     ph_exit status = call->command->run(call);
-    if (status == PH_EXIT_FAILED && !may_read && why_profile_is_absent(call))
+    if (status == PH_EXIT_FAILED && (may_read ? found : probe_profile(call)) != DAEMON_DECIDES)
         ph_complain("to read %s from the disk instead, add --file", name);
     return status;
 }

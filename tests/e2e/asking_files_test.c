@@ -189,10 +189,6 @@ Test(asking_files, a_bad_file_is_named)
 Test(asking_files, a_profile_comes_before_a_file_of_its_name)
 {
     temp_text("app.prof", one_function);
-    run_result alone = run_here(NULL, "hot", "app.prof");
-    expect_contains(alone.out, "app.prof: 1 file, 30 samples\n");
-    expect_contains(alone.err, "reading app.prof as a file, since no daemon");
-
     test_daemon *daemon = daemon_start(NULL);
     run_result unknown = run_here(daemon, "hot", "app.prof", "--json");
     expect_field(parse_json(unknown.out), "/selection/files", "1");
@@ -210,6 +206,27 @@ Test(asking_files, a_profile_comes_before_a_file_of_its_name)
     expect_text(by_path.err, "");
     expect_contains(run_here(daemon, "hot", "--file", "app.prof").out, "main\n");
     daemon_stop(daemon);
+}
+
+Test(asking_files, a_file_is_read_without_a_daemon_but_not_for_one_that_is_down)
+{
+    temp_text("app.prof", one_function);
+    run_result named = run_here(NULL, "hot", "app.prof");
+    expect_failure(named, 1, "no daemon is listening");
+    expect_contains(named.err, "add --file");
+
+    if (file_exists("/run/profhub.sock"))
+        cr_skip_test("the default socket would be the machine's");
+    const char *const *command =
+        ARGS("env", "-C", temp_dir(),
+             "PROFHUB_SOCKET=", "PROFHUB_URL=", format("XDG_RUNTIME_DIR=%s", temp_dir()),
+             program_path("profhub"), "hot", "app.prof");
+    run_result alone = run(command);
+    expect_contains(alone.out, "app.prof: 1 file, 30 samples\n");
+    expect_contains(alone.err, "reading app.prof as a file, since no daemon");
+    /* As a daemon that was killed leaves it. */
+    cr_assert_eq(mknod(temp_path("profhub.sock"), S_IFSOCK | 0600, 0), 0);
+    expect_failure(run(command), 1, "no daemon is listening");
 }
 
 Test(asking_files, what_a_build_leaves_is_not_read_for_a_missing_profile)
