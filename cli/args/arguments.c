@@ -70,9 +70,7 @@ static void forget(ph_invocation *call, const ph_option *option)
 
 static void record(ph_invocation *call, ph_setting setting)
 {
-    /* The daemon refuses the repeats of an x-once parameter. */
-    const ph_parameter *parameter = setting.option->parameter;
-    if (!setting.option->repeatable && !(parameter && parameter->once))
+    if (!setting.option->repeatable && !setting.option->once)
         forget(call, setting.option);
     PH_APPEND(&call->settings, setting);
 }

@@ -74,6 +74,7 @@ static ph_option option_for(const ph_parameter *parameter)
                        .group = parameter->group,
                        .letter = parameter->letter,
                        .repeatable = parameter->repeatable,
+                       .once = parameter->once,
                        .parameter = parameter};
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     const char *group;          /* of options that several commands share, or NULL */
     char letter;
     bool repeatable;               /* otherwise the last use counts */
+    bool once;                     /* repeats are kept, for the command or the daemon to refuse */
     const ph_parameter *parameter; /* that carries it to the daemon; NULL for a local option */
 } ph_option;
 

@@ -44,6 +44,21 @@ static bool read_list(const char *path, list_kind kind, ph_weighted_paths *paths
     return status == PH_OK;
 }
 
+/* llvm-profdata passes over all but the last list without a word, and so may lose inputs. */
+static ph_exit check_repeats(const ph_invocation *call, list_kind kind)
+{
+    const char *name = list_options[kind];
+    size_t uses = 0;
+    for (size_t i = 0; i < call->settings.count; i++)
+        uses += strcmp(call->settings.items[i].option->name, name) == 0;
+    if (uses > 1 && !ph_option_value(call, "sample"))
+        return ph_wrong_usage(call, "--%s can be given only once; join the lists in one file",
+                              name);
+    if (uses > 1)
+        ph_complain("warning: only the last --%s counts", name);
+    return PH_EXIT_DONE;
+}
+
 static ph_exit add_arguments(const ph_invocation *call, ph_weighted_paths *paths)
 {
     for (size_t i = 0; i < call->operands.count; i++)
@@ -136,6 +151,8 @@ ph_exit ph_named_files_read(const ph_invocation *call, ph_named_files *out)
     for (list_kind kind = 0; kind < LIST_COUNT && status == PH_EXIT_DONE; kind++) {
         /* Again each time, since the list of inputs may name it too. */
         status = check_standard_input(call, &paths);
+        if (status == PH_EXIT_DONE)
+            status = check_repeats(call, kind);
         const char *path = list_path(call, kind);
         if (status == PH_EXIT_DONE && path && !read_list(path, kind, &paths, out))
             status = PH_EXIT_FAILED;

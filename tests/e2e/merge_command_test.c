@@ -202,6 +202,18 @@ Test(merge_command, renames_within_contexts_probes_vtables_and_hashes, .init = s
     expect_text(merged_text("hashed", "-r", "renames"), "h:3:1\n 1: 3\n");
 }
 
+Test(merge_command, drops_no_list_silently, .init = start)
+{
+    temp_text("twice", "2,one\n");
+    temp_text("thrice", "3,one\n");
+    for (const char *const *option = ARGS("-f", "-r", "-prof-sym-list"); *option; option++)
+        expect_refusal(merge("one", *option, "/dev/null", *option, "/dev/null", "-o", "out"), 2,
+                       "can be given only once");
+    run_result result = run_ok(merge_args("-sample", "-text", "-f", "twice", "-f", "thrice"));
+    expect_text(result.out, one_times(3));
+    expect_contains(result.err, "only the last --input-files counts");
+}
+
 Test(merge_command, reads_lists_as_editors_save_them, .init = start)
 {
     temp_text("a file, with a comma", ONE);
