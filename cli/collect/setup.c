@@ -32,9 +32,23 @@ static const ph_binary *first_without_debug_info(const ph_binaries *binaries)
     return NULL;
 }
 
+static const ph_binary *first_unreadable(const ph_binaries *binaries)
+{
+    for (size_t i = 0; i < binaries->count; i++) {
+        if (binaries->items[i].why_unreadable)
+            return &binaries->items[i];
+    }
+    return NULL;
+}
+
 /* Returns NULL if it can, or else a sentence to free(). */
 static char *why_host_cannot_convert(ph_collection *c, const ph_binary *stripped)
 {
+    const ph_binary *unreadable = first_unreadable(&c->binaries);
+    if (unreadable) {
+        ph_complain("%s", unreadable->why_unreadable);
+        return ph_sprintf("the debug info of %s cannot be used", unreadable->name);
+    }
     if (stripped)
         return ph_sprintf("no debug info was found for %s", stripped->name);
     c->profgen = ph_find_llvm_tool("llvm-profgen");
@@ -44,16 +58,19 @@ static char *why_host_cannot_convert(ph_collection *c, const ph_binary *stripped
 /* `why` is NULL if the user has asked for it. */
 static bool can_send_addresses(const ph_collection *c, const ph_binary *stripped, const char *why)
 {
-    const char *remedy = stripped ? "compile it with -g, or add --binary with its debug file"
-                                  : "install LLVM's tools (the package llvm or llvm-VERSION)";
+    const ph_binary *unreadable = first_unreadable(&c->binaries);
+    const char *remedy = unreadable ? "put its whole debug info on this host"
+                         : stripped ? "compile it with -g, or add --binary with its debug file"
+                                    : "install LLVM's tools (the package llvm or llvm-VERSION)";
     if (c->plan.wants_stacks) {
         ph_complain("--contexts needs the samples converted on this host, and %s; %s", why, remedy);
         return false;
     }
-    if (stripped && ph_option_value(c->call, "source")) {
-        ph_complain("--source needs debug info, and none was found for %s; give --source to "
+    if ((stripped || unreadable) && ph_option_value(c->call, "source")) {
+        ph_complain("--source needs debug info, and none %s for %s; give --source to "
                     "'profhub push-binary' where the program is built",
-                    stripped->name);
+                    stripped ? "was found" : "can be used",
+                    (stripped ? stripped : unreadable)->name);
         return false;
     }
     const ph_binary *nameless = ph_binaries_first_without_id(&c->binaries);

@@ -116,6 +116,7 @@ static void clear_binary(ph_binary *binary)
     free(binary->real_path);
     free(binary->debug_path);
     free(binary->dwp_path);
+    free(binary->why_unreadable);
     free(binary->build_id);
     free(binary->segments.items);
 }
@@ -166,7 +167,9 @@ static bool load_all(ph_binaries *binaries, const ph_binary_file *given, size_t 
             clear_binary(&binary);
             continue;
         }
-        loaded = binary.lacks_debug_info || ph_binary_read_units(&binary, &packages);
+        if (!binary.lacks_debug_info)
+            loaded = needs_debug_info ? ph_binary_read_units(&binary, &packages)
+                                      : ph_binary_try_units(&binary, &packages);
         PH_APPEND(binaries, binary);
         loaded = loaded && agree_on_probes(binaries->items, &binary);
     }

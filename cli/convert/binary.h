@@ -20,6 +20,7 @@ typedef struct {
     char *debug_path;      /* of a separate debug file, or NULL */
     char *dwp_path;        /* of the DWARF package of its split units, or NULL */
     bool lacks_debug_info; /* so its probes and discriminators are not known either */
+    char *why_unreadable;  /* if llvm-profgen cannot read the debug info here; else NULL */
     char *build_id;        /* in hex; empty if it has none */
     bool has_probes;       /* the same for all of a ph_binaries */
     ph_discriminators discriminators;
@@ -43,7 +44,8 @@ typedef struct {
     const char *path; /* NULL, unless the name does not open the file */
 } ph_binary_file;
 
-/* As ph_binaries_load(), but it also takes a binary whose debug info is not found. */
+/* As ph_binaries_load(), but it also takes a binary whose debug info is not found, or cannot be
+ * read on this host. */
 bool ph_binaries_load_as_they_are(ph_binaries *binaries, const ph_binary_file *given, size_t count);
 
 /* A stripped file and its debug file make one binary, whether both are named or one is found from

@@ -119,22 +119,47 @@ static bool check_start_lines(const ph_binary *binary, const ph_debug_info *info
     return !info->lacks_start_lines;
 }
 
-bool ph_binary_read_units(ph_binary *binary, const ph_package_names *given)
+static bool read_units(ph_binary *binary, const ph_package_names *given, ph_debug_info *info)
 {
     ph_elf_file file;
-    ph_debug_info info = {0};
     bool is_usable =
         ph_elf_file_open(&file, binary->debug_path ? binary->debug_path : binary->real_path) &&
         !refuse_supplement(binary, file.elf);
     if (is_usable)
         ph_zstd_sections_expand(&file);
-    is_usable =
-        is_usable && read_info(binary, file.elf, given, &info) && check_start_lines(binary, &info);
+    is_usable = is_usable && read_info(binary, file.elf, given, info);
     ph_elf_file_close(&file);
-    binary->discriminators = info.discriminators;
-    binary->has_units = info.has_units;
-    binary->has_split_units = info.has_split_units;
-    binary->missing_units = info.missing_units;
+    binary->discriminators = info->discriminators;
+    binary->has_units = info->has_units;
+    binary->has_split_units = info->has_split_units;
+    binary->missing_units = info->missing_units;
+    return is_usable;
+}
+
+bool ph_binary_read_units(ph_binary *binary, const ph_package_names *given)
+{
+    ph_debug_info info = {0};
+    bool is_usable = read_units(binary, given, &info) && check_start_lines(binary, &info);
+    free(info.unit_without_start_lines);
+    return is_usable;
+}
+
+bool ph_binary_try_units(ph_binary *binary, const ph_package_names *given)
+{
+    ph_debug_info info = {0};
+    ph_buffer complaint = {0};
+    ph_buffer *outer = ph_complaints_divert(&complaint);
+    bool was_read = read_units(binary, given, &info);
+    ph_complaints_divert(outer);
+    if (!was_read)
+        binary->why_unreadable = must_have(strdup(ph_buffer_text(&complaint)));
+    else if (info.lacks_dwo_files)
+        binary->why_unreadable =
+            ph_sprintf("%s was compiled with -gsplit-dwarf, and neither its .dwo files nor a DWARF "
+                       "package were found",
+                       binary->name);
+    bool is_usable = binary->why_unreadable || check_start_lines(binary, &info);
+    ph_buffer_clear(&complaint);
     free(info.unit_without_start_lines);
     return is_usable;
 }

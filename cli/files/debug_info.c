@@ -6,6 +6,7 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static uint64_t code_size(Dwarf_Die *unit)
 {
@@ -53,11 +54,22 @@ static bool find_other_half(ph_unit_reader *r, ph_dwarf_package *package)
            (package ? ph_package_unit(package, id, &r->unit) : r->unit.addr != NULL);
 }
 
+static bool has_dwo_file(Dwarf_Die *skeleton)
+{
+    const char *name = ph_dwarf_text(skeleton, DW_AT_dwo_name);
+    name = *name ? name : ph_dwarf_text(skeleton, DW_AT_GNU_dwo_name);
+    const char *directory = *name == '/' ? "" : ph_dwarf_text(skeleton, DW_AT_comp_dir);
+    char *path = ph_sprintf("%s%s%s", directory, *directory ? "/" : "", name);
+    bool exists = access(path, R_OK) == 0;
+    free(path);
+    return exists;
+}
+
 ph_debug_info ph_debug_info_read(Elf *elf, ph_dwarf_package *package)
 {
     ph_debug_info info = {0};
     uint64_t by_encoding[PH_DISCRIMINATORS_HIERARCHICAL + 1] = {0};
-    uint64_t with_lines = 0, without_lines = 0, largest = 0, found = 0, missing = 0;
+    uint64_t with_lines = 0, without_lines = 0, largest = 0, found = 0, missing = 0, absent = 0;
     ph_unit_reader r = ph_units_open(elf);
     uint8_t type;
     while (r.dwarf &&
@@ -68,6 +80,7 @@ ph_debug_info ph_debug_info_read(Elf *elf, ph_dwarf_package *package)
         r.unit = r.skeleton;
         if (type == DW_UT_skeleton && !find_other_half(&r, package)) {
             missing = ph_count_add(missing, size);
+            absent = ph_count_add(absent, package || has_dwo_file(&r.skeleton) ? 0 : size);
             continue;
         }
         found = ph_count_add(found, size);
@@ -94,6 +107,7 @@ ph_debug_info ph_debug_info_read(Elf *elf, ph_dwarf_package *package)
     }
     info.has_units = found > 0;
     info.missing_units = missing > found ? PH_MOST_UNITS : missing ? PH_SOME_UNITS : PH_NO_UNITS;
+    info.lacks_dwo_files = absent > ph_count_add(found, missing - absent);
     dwarf_end(r.dwarf);
     info.lacks_start_lines = without_lines > with_lines;
     return info;

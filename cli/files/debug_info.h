@@ -28,6 +28,7 @@ typedef struct {
     const char *missing_flag;       /* for that unit's compiler */
     bool has_units;                 /* that can be read, and have code */
     ph_missing_units missing_units;
+    bool lacks_dwo_files; /* for most of the code. LLVM reads some of those that libdw cannot */
     bool has_split_units; /* whose other halves were found */
 } ph_debug_info;
 

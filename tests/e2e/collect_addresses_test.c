@@ -169,7 +169,9 @@ Test(collect_addresses, a_deleted_program_is_found_through_its_process)
     unlink(d.program);
     run_result result = collect_from_server(daemon, server, NULL);
     expect_contains(result.out, format("in %s, build %s", d.program, build_id_of(d.whole_program)));
-    expect_contains(result.out, format("in %s; to profile one that you compile", d.library));
+    /* Some samples may fall in the C library too. */
+    expect_contains(result.out, format("in %s", d.library));
+    expect_contains(result.out, "; to profile one that you compile");
     d.program = d.whole_program;
     expect_contains(expect_waiting(daemon, d, result, "timer"), "work:");
     daemon_stop(daemon);
@@ -203,6 +205,51 @@ Test(collect_addresses, a_command_is_looked_up_and_no_missing_tool_stops_it)
     expect_contains(result.err, "as llvm-profgen is not in PATH");
     expect_contains(result.err, format("in %s, build %s", program, build_id_of(program)));
     cr_expect_null(strstr(result.err, "install"), "%s", result.err);
+    daemon_stop(daemon);
+}
+
+static void expect_addresses_sent(const test_daemon *daemon, const char *program, const char *cause)
+{
+    const char *const *collect = ARGS("collect", "app", "--method", "timer");
+    const char *const *command = ARGS("--", program, "60", "0");
+    run_result result = run_ok(cli_args(daemon, args_join(collect, command)));
+    expect_contains(result.err, cause);
+    expect_contains(result.err, "sending addresses for the daemon to convert");
+    result = run_ok(cli_args(daemon, args_join(args_join(collect, ARGS("--addresses")), command)));
+    cr_expect_null(strstr(result.err, cause), "%s", result.err);
+    expect_contains(result.err, "profhub push-binary app");
+    expect_failure(cli(daemon, "collect", "app", "--source", temp_dir(), "--", program),
+                   "--source needs debug info");
+}
+
+Test(collect_addresses, debug_info_that_cannot_be_read_here_counts_as_missing)
+{
+    require_sampling();
+    require_tool("llvm-dwp-22");
+    test_daemon *daemon = daemon_start(NULL);
+    const char *split = sampled_build("split", ARGS("-g", "-gsplit-dwarf"));
+    const char *other = sampled_build("other", ARGS("-g", "-gsplit-dwarf", "-O0"));
+    run_ok(ARGS("llvm-dwp-22", "-e", other, "-o", temp_path("stale")));
+    run_ok(ARGS("find", temp_dir(), "-name", "*.dwo", "-delete"));
+    expect_addresses_sent(daemon, split, "neither its .dwo files nor a DWARF package");
+    run_ok(ARGS("mv", temp_path("stale"), format("%s.dwp", split)));
+    expect_addresses_sent(daemon, split, "is of another build");
+    run_ok(ARGS("objcopy",
+                format("--add-section=.gnu_debugaltlink=%s", temp_text("link", "common")), other));
+    expect_addresses_sent(daemon, other, "dwz has moved");
+    daemon_stop(daemon);
+}
+
+/* libdw does not find them there, but LLVM does. */
+Test(collect_addresses, split_units_in_object_files_are_converted_here)
+{
+    require_sampling();
+    const char *object = sampled_build("single.o", ARGS("-c", "-g", "-gsplit-dwarf=single"));
+    const char *program = temp_path("single");
+    run_ok(ARGS("clang-22", "-Wl,--build-id", object, "-o", program));
+    test_daemon *daemon = daemon_start(NULL);
+    cli_ok(daemon, "collect", "app", "--method", "timer", "--", program, "60", "0");
+    expect_contains(daemon_text(daemon, "app"), "spin:");
     daemon_stop(daemon);
 }
 
