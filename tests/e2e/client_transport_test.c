@@ -8,6 +8,7 @@
 #include <criterion/criterion.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -263,7 +264,8 @@ Test(client_transport, goes_on_after_more_transfers_than_files_may_be_open)
     struct rlimit before;
     cr_assert_eq(getrlimit(RLIMIT_NOFILE, &before), 0);
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_FILES, before.rlim_max}), 0);
-    ph_transfer others[MAX_FILES] = {0};
+    ph_transfer *others = calloc(MAX_FILES, sizeof *others);
+    cr_assert_not_null(others);
     for (size_t i = 0; i < MAX_FILES; i++) {
         others[i].method = "GET";
         ph_transport_start(self->transport, &others[i]);
@@ -279,4 +281,5 @@ Test(client_transport, goes_on_after_more_transfers_than_files_may_be_open)
     stop(self);
     for (size_t i = 0; i < MAX_FILES; i++)
         ph_transfer_clear(&others[i]);
+    free(others);
 }
