@@ -5,16 +5,9 @@
 
 #include "cli/files/dwarf_package.h"
 #include "cli/files/elf_file.h"
-#include "cli/output/message.h"
 #include "tests/unit/samples.h"
 
 #include <stdlib.h>
-
-/* In place of the client's, which prints. */
-void ph_complain(const char *format, ...)
-{
-    (void)format;
-}
 
 static void note(void *presence, const ph_sighting *sighting)
 {

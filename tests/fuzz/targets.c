@@ -2,6 +2,7 @@
  * with the folder of their seeds. */
 #include "targets.h"
 
+#include "cli/output/message.h"
 #include "formats/container/archive.h"
 #include "formats/container/compression.h"
 #include "formats/table.h"
@@ -83,6 +84,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         fprintf(stderr, "there is no fuzz target '%s'\n", name);
     if (!chosen)
         exit(name ? EXIT_FAILURE : EXIT_SUCCESS);
+    static ph_buffer last_complaint;
+    ph_complaints_divert(&last_complaint);
     return 0;
 }
 
