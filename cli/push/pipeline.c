@@ -67,7 +67,7 @@ static bool has_capacity(const pipeline *line)
     if (line->loaded >= line->plan->jobs)
         return false;
     return line->loaded_bytes < BYTES_IN_FLIGHT ||
-(line->loaded < MEDIUM_FILES_IN_FLIGHT && line->loaded_bytes < MEDIUM_BYTES_IN_FLIGHT) ||
+           (line->loaded < MEDIUM_FILES_IN_FLIGHT && line->loaded_bytes < MEDIUM_BYTES_IN_FLIGHT) ||
            (line->loaded < MIN_FILES_IN_FLIGHT && line->loaded_bytes <= line->loaded * HUGE_FILE);
 }
 

@@ -221,8 +221,8 @@ ph_status batch_add_delta(record_batch *self, ph_cursor ids, ph_cursor samples,
     /* A name that no sample uses may have been deleted. */
     for (size_t i = 0; i < self->names.count; i++)
         self->names.items[i] = ph_id_in(&self->map->names, self->names.items[i]);
-    ph_id_list copied = {keep(self, self->names.items, names_size),
-                         self->names.count, self->names.count};
+    ph_id_list copied = {keep(self, self->names.items, names_size), self->names.count,
+                         self->names.count};
     const ph_id_list *names = keep(self, &copied, sizeof copied);
     const uint8_t *at = keep(self, samples.at, size);
     for (size_t i = 0; i < self->records.count; i++) {
