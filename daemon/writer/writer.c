@@ -115,40 +115,6 @@ static void note_commit(writer *self, const transaction *batch, uint64_t started
         health_note_failure(&self->health, batch->disk_full, milliseconds_now());
 }
 
-static write_job *task_of(job *item)
-{
-    return CONTAINER_OF(item, write_job, job);
-}
-
-/* Applies the jobs before `end` under one savepoint. If that is undone, each is applied alone. */
-static void apply_together(job *first, const job *end, transaction *batch)
-{
-    const transaction before = *batch;
-    savepoint start = store_save(batch->store);
-    for (job *item = first; item != end; item = item->next) {
-        task_of(item)->apply(task_of(item), batch);
-        task_of(item)->undone.code = FAIL_NONE;
-    }
-    appender_finish(batch->store, &batch->run);
-    if (store_release(batch->store, start, &task_of(first)->undone))
-        return;
-    batch->totals = before.totals;
-    batch->results.count = before.results.count;
-    batch->disk_full = before.disk_full;
-    for (job *item = first; first->next != end && item != end; item = item->next)
-        apply_together(item, item->next, batch);
-}
-
-static void apply_all(job *first, transaction *batch)
-{
-    for (job *end; first; first = end) {
-        end = first->next;
-        while (end && task_of(first)->may_repeat && task_of(end)->may_repeat)
-            end = end->next;
-        apply_together(first, end, batch);
-    }
-}
-
 static void commit_batch(writer *self, job *first)
 {
     uint64_t started = uv_hrtime();
@@ -157,7 +123,7 @@ static void commit_batch(writer *self, job *first)
     self->store.max_binary_bytes = (*self->settings)->limits.binaries;
     self->store.expired_by = refused_as_expired_by(*self->settings, time(NULL));
     store_begin(&self->store);
-    apply_all(first, &batch);
+    transaction_apply(&batch, first);
 
     failure why;
     bool committed = store_commit(&self->store, &why);
@@ -170,7 +136,7 @@ static void commit_batch(writer *self, job *first)
     }
     free(batch.results.items);
     while (first) {
-        write_job *task = task_of(first);
+        write_job *task = CONTAINER_OF(first, write_job, job);
         first = first->next;
         task->finish(task, !committed ? &why : task->undone.code ? &task->undone : NULL);
     }

@@ -47,6 +47,9 @@ typedef struct write_job {
     failure undone; /* the writer's */
 } write_job;
 
+/* Applies a list of write jobs inside the open transaction, and sets `undone` in each. */
+void transaction_apply(transaction *batch, job *first);
+
 typedef struct writer {
     job_queue queue;
     _Atomic uint64_t seq;

@@ -9,9 +9,9 @@
 typedef struct {
     write_job job;
     const parsed_fragment *fragment;
-    bool fails; /* after it has written */
     uint64_t seq;
     failure_code outcome;
+    bool fails; /* after it has written */
 } append_job;
 
 static void append(write_job *task, transaction *batch)
