@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sqlite3.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,10 +21,19 @@ static size_t heap_in_use(void)
     return heap.uordblks + heap.hblkhd;
 }
 
-/* The daemon calls this only to turn off the count that is read below. */
+/* Keeps the count that is read below, which the daemon turns off. The other calls are SQLite's
+ * own, and have one pointer each. */
 int sqlite3_config(int option, ...)
 {
-    return option == SQLITE_CONFIG_MEMSTATUS ? SQLITE_OK : SQLITE_ERROR;
+    if (option == SQLITE_CONFIG_MEMSTATUS)
+        return SQLITE_OK;
+    va_list arguments;
+    va_start(arguments, option);
+    void *methods = va_arg(arguments, void *);
+    va_end(arguments);
+    int (*real)(int, ...);
+    *(void **)&real = dlsym(RTLD_NEXT, "sqlite3_config");
+    return real(option, methods);
 }
 
 /* SQLite's page caches have a limit, but take far longer than a test to reach it. */
