@@ -18,11 +18,20 @@ struct ph_arena_chunk {
     char data[];
 };
 
+/* NULL if no chunks of this capacity are kept. */
+static struct ph_arena_chunk **kept_in(ph_arena_pool *pool, size_t capacity)
+{
+    if (pool && capacity == MAX_CHUNK)
+        return &pool->chunks;
+    return pool && capacity == 2 * PH_HUGE_PAGE ? &pool->huge_chunks : NULL;
+}
+
 static struct ph_arena_chunk *new_chunk(ph_arena_pool *pool, size_t capacity)
 {
-    struct ph_arena_chunk *chunk = pool && capacity == MAX_CHUNK ? pool->chunks : NULL;
+    struct ph_arena_chunk **kept = kept_in(pool, capacity);
+    struct ph_arena_chunk *chunk = kept ? *kept : NULL;
     if (chunk)
-        pool->chunks = chunk->next;
+        *kept = chunk->next;
     else if ((chunk = malloc(sizeof *chunk + capacity)))
         chunk->capacity = capacity;
     return chunk;
@@ -74,9 +83,10 @@ void ph_arena_clear(ph_arena *arena)
     ph_arena_pool *pool = arena->pool;
     for (struct ph_arena_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
-        if (pool && chunk->capacity == MAX_CHUNK) {
-            chunk->next = pool->chunks;
-            pool->chunks = chunk;
+        struct ph_arena_chunk **kept = kept_in(pool, chunk->capacity);
+        if (kept) {
+            chunk->next = *kept;
+            *kept = chunk;
         } else {
             free(chunk);
         }
@@ -87,5 +97,6 @@ void ph_arena_clear(ph_arena *arena)
 void ph_arena_pool_clear(ph_arena_pool *pool)
 {
     ph_arena_clear(&(ph_arena){.chunks = pool->chunks});
-    pool->chunks = NULL;
+    ph_arena_clear(&(ph_arena){.chunks = pool->huge_chunks});
+    *pool = (ph_arena_pool){0};
 }

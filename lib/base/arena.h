@@ -11,6 +11,7 @@ enum { PH_HUGE_PAGE = 2 << 20 };
  * faults. A zeroed pool is empty. */
 typedef struct {
     struct ph_arena_chunk *chunks;
+    struct ph_arena_chunk *huge_chunks;
 } ph_arena_pool;
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     size_t bytes; /* taken from malloc */
     size_t limit; /* on those; 0 is none */
     bool hit_limit;
-    bool wants_huge_pages; /* once it is large; worth it for random access */
+    bool wants_huge_pages; /* once it is large; for random access, or with a pool */
     ph_arena_pool *pool;   /* optional */
 } ph_arena;
 

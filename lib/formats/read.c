@@ -100,6 +100,7 @@ static ph_status read_into_new_profile(ph_reader *reader, const void *data, size
     reader->profile->names.skip_guids = true;
     ph_arena *samples = &reader->profile->arena;
     samples->pool = reader->profile->names.spellings.pool = reader->pool;
+    samples->wants_huge_pages = reader->pool != NULL;
     samples->limit = memory_limit(&reader->limits);
     ph_status status = read_file(reader, data, size);
     if (samples->hit_limit)

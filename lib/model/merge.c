@@ -68,6 +68,7 @@ PH_INLINE bool merge_inlinee(merger *m, ph_node *parent, ph_entry *entry, const 
                                     from))
             return false;
     }
+    assert(entry->inlinee);
     if (entry->inlinee->next_variant)
         ph_variants_put_largest_first(&entry->inlinee);
     return true;

@@ -286,10 +286,7 @@ Test(merge_files, no_inputs_give_an_empty_profile)
 Test(merge_files, large_inputs_with_a_small_sum_are_read_by_few_threads)
 {
     enum { SIZE = 4 << 20 };
-    char *text = keep_with(malloc(SIZE), free);
-    memset(text, '#', SIZE);
-    memcpy(text, line_sample,
-           strlen(line_sample)); /* NOLINT(bugprone-not-null-terminated-result) */
+    const char *text = format("%s#%*s", line_sample, SIZE, "");
     job self = {.count = MAX_INPUTS};
     for (size_t i = 0; i < self.count; i++)
         self.inputs[i].file = (blob){text, SIZE};

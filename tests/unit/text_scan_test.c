@@ -83,6 +83,17 @@ static blob outcome_of(const char *text)
     return outcome;
 }
 
+Test(text_scan, a_header_of_any_length_has_its_numbers)
+{
+    for (int length = 1; length <= 20; length++) {
+        for (int digits = 1; digits <= 19; digits++) {
+            const char *text = format("%.*s:%.*s:%.*s\n", length, "f1234567890123456789", digits,
+                                      "9876543210987654321", 20 - digits, "1023456789102345678");
+            expect_reads_as(blob_of(text), text);
+        }
+    }
+}
+
 /* The general code reads a line that comes after the byte order mark of a joined file. */
 Test(text_scan, a_line_is_read_as_the_general_code_reads_it)
 {

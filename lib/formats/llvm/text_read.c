@@ -105,10 +105,12 @@ static ph_status intern(parser *p, span name, uint32_t *id)
 /* Cuts ":NUMBER" off the end. */
 static bool take_last_number(span *text, uint64_t *out)
 {
-    const char *digits = text->end;
+    unsigned scanned = length_of(*text) >= PH_BLOCK_SIZE ? ph_scan_last_number(text->end, out) : 0;
+    const char *digits = text->end - scanned;
     while (digits > text->at && is_digit(digits[-1]))
         digits--;
-    if (digits == text->at || digits[-1] != ':' || !ph_count_scan(digits, text->end, out))
+    if (digits == text->at || digits[-1] != ':' ||
+        (!scanned && !ph_count_scan(digits, text->end, out)))
         return false;
     text->end = digits - 1;
     return true;

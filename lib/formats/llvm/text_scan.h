@@ -1,4 +1,4 @@
-/* text_scan.h: the start of a line of samples in its usual spelling, found a block at a time.
+/* text_scan.h: the numbers of a line in their usual spelling, found a block at a time.
  *
  * Nothing predicts the lengths of its numbers, so there is no
  * branch on those. Whatever is not found here is left to the general code of text_read.c. */
@@ -17,6 +17,29 @@ typedef struct {
     const char *end; /* of the count */
 } ph_scanned_line;
 
+/* Of eight bytes of text in little-endian order, each a digit or 0. */
+PH_INLINE uint32_t ph_value_of_digits(uint64_t word)
+{
+    word &= 0x0f0f0f0f0f0f0f0fU;
+    word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ffU;
+    word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffffU;
+    return (uint32_t)((word * (UINT64_C(10000) << 32 | 1)) >> 32);
+}
+
+/* Of the PH_BLOCK_SIZE bytes before `end`: how many digits they end in, if one to eight, or else 0.
+ */
+PH_INLINE unsigned ph_scan_last_number(const char *end, uint64_t *out)
+{
+    unsigned stops = ph_block_outside(ph_block_at(end - PH_BLOCK_SIZE), '0', '9');
+    unsigned digits = (unsigned)__builtin_clz(stops << PH_BLOCK_SIZE | 1);
+    if (digits - 1 >= 8)
+        return 0;
+    uint64_t word;
+    memcpy(&word, end - sizeof word, sizeof word);
+    *out = ph_value_of_digits(le64toh(word) & UINT64_MAX << (64 - 8 * digits));
+    return digits;
+}
+
 /* Skips some bytes, and then moves past a number of one to eight digits. `stops` has a bit for each
  * byte from *at on that is no digit. */
 PH_INLINE bool ph_scan_number(const char **at, uint32_t *stops, size_t skipped, uint32_t *out)
@@ -27,10 +50,7 @@ PH_INLINE bool ph_scan_number(const char **at, uint32_t *stops, size_t skipped, 
         return false;
     uint64_t word;
     memcpy(&word, *at + skipped, sizeof word);
-    word = (le64toh(word) & 0x0f0f0f0f0f0f0f0fU) << (64 - 8 * digits);
-    word = (word * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ffU;
-    word = (word * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffffU;
-    *out = (uint32_t)((word * (UINT64_C(10000) << 32 | 1)) >> 32);
+    *out = ph_value_of_digits(le64toh(word) << (64 - 8 * digits));
     *at += skipped + digits;
     *stops = later >> digits;
     return true;

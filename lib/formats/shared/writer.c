@@ -105,6 +105,7 @@ static bool order_records(ph_writer *w, ph_keyed_ids *keys)
 {
     const ph_context *contexts = w->profile->contexts.items;
     size_t count = w->contexts.count;
+    assert(count <= keys->count);
     for (size_t rank = 0; rank < count; rank++) {
         uint32_t id = w->contexts.items[rank];
         keys->items[rank] = (ph_keyed_id){~contexts[id].record->total, id};
