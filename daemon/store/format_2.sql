@@ -206,12 +206,13 @@ DELETE FROM receipts
 
 -- A reply that cannot be read gets the seq 0, which `verify` reports.
 UPDATE receipts SET reply = '{}' WHERE NOT json_valid(reply);
+-- Keys come in no order. With a rowid only their index is written all over, and not the wide rows.
 CREATE TABLE new_receipts (
   profile TEXT NOT NULL, key TEXT NOT NULL, digest BLOB NOT NULL, time INTEGER NOT NULL,
   series INTEGER NOT NULL, hour INTEGER NOT NULL, seq INTEGER NOT NULL, fragment INTEGER NOT NULL,
   build TEXT NOT NULL, workload TEXT NOT NULL, method INTEGER NOT NULL, kind INTEGER NOT NULL,
   records INTEGER NOT NULL, samples INTEGER NOT NULL, observations INTEGER NOT NULL,
-  estimated INTEGER NOT NULL, warnings TEXT NOT NULL, PRIMARY KEY (profile, key)) WITHOUT ROWID;
+  estimated INTEGER NOT NULL, warnings TEXT NOT NULL, PRIMARY KEY (profile, key));
 INSERT INTO new_receipts
   SELECT profile, key, digest, time, series, hour, ifnull(json_extract(reply, '$.seq'), 0), 0,
     ifnull(json_extract(reply, '$.build'), ''), ifnull(json_extract(reply, '$.workload'), ''), 0,

@@ -4,6 +4,7 @@
 #include "daemon/store/sql.h"
 #include "proto/file_key.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A join, as "series IN (...)" would make a temporary table for each fragment. */
@@ -70,21 +71,24 @@ static bool read_receipt(database *db, const receipt *wanted, const char *key, p
 }
 
 /* Most files are new, which one search can tell: their other keys have the same stem, unless they
- * have an id or were made from a path. */
+ * have an id or were made from a path. A copy of a file needs a second search, to pass over the
+ * keys of the other copies. */
 static bool is_surely_new(database *db, const receipt *wanted)
 {
     ph_file_key parts;
     if (!ph_file_key_parse(wanted->key, &parts) || parts.id_length)
         return false;
-    char stem[PH_KEY_STEM_BYTES + 1] = "";
-    char past_stem[sizeof stem + 1] = {[PH_KEY_STEM_BYTES] = '~'};
-    memcpy(stem, wanted->key, PH_KEY_STEM_BYTES);
-    memcpy(past_stem, wanted->key, PH_KEY_STEM_BYTES);
+    char first[PH_KEY_STEM_BYTES + sizeof PH_KEY_AGAIN];
+    char last[PH_KEY_STEM_BYTES + sizeof "~"];
+    snprintf(first, sizeof first, "%.*s%s", PH_KEY_STEM_BYTES, wanted->key,
+             parts.copy ? PH_KEY_AGAIN : "");
+    snprintf(last, sizeof last, "%.*s~", PH_KEY_STEM_BYTES, wanted->key);
     return !db_number(db,
-                      "SELECT 1 FROM receipts WHERE profile = ? AND key > ? AND key < ?"
+                      "SELECT 1 FROM receipts WHERE profile = ?1 AND key > ?2 AND key < ?3"
+                      " UNION ALL SELECT 1 FROM receipts WHERE ?4 AND profile = ?1 AND key = ?5"
                       " UNION ALL SELECT 1 FROM receipts INDEXED BY receipts_keyed_by_path"
                       " WHERE " RECEIPT_IS_KEYED_BY_PATH,
-                      wanted->to->profile, stem, past_stem);
+                      wanted->to->profile, first, last, parts.copy, wanted->key);
 }
 
 bool receipt_find(database *db, const receipt *wanted, push_summary *out, catalog *strings,
