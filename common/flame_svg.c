@@ -3,6 +3,8 @@
  *   data-span    the frame's start and width in samples, as "START SAMPLES"
  *   data-labels  what may be written in the frame, longest first, a line each; by default its name
  *   data-symbol  the function's name in the profile, percent-encoded
+ *   data-merged  how many siblings a merged frame stands for
+ *   data-matched how many of its samples the search found, and data-matches if it found the name
  *
  * Users' text is only ever character data or an attribute's value. */
 #include "common/flame_svg.h"
@@ -11,6 +13,7 @@
 #include "common/memory.h"
 #include "model/names.h"
 #include "query/demangle.h"
+#include "query/labels.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -21,20 +24,21 @@
 
 enum { LEGEND_HEIGHT = 24, ROW_HEIGHT = 20, LETTER_WIDTH = 7 }; /* in pixels */
 
-enum { SHADES = 4, MAX_LABELS = 3, MIN_LABEL_LENGTH = 4, MAX_LABEL_LENGTH = 200 };
+enum { SHADES = 4, MIN_LABEL_LENGTH = 4, MAX_LABEL_LENGTH = 200 };
 
 typedef struct {
-    uint64_t depth, start, samples, self;
-    bool inlined;
+    uint64_t depth, start, samples, self, merged, matched;
+    bool inlined, matches;
     const char *symbol; /* NULL for a merged frame */
     const char *name;   /* in full, for the tooltip */
-    char *short_name;   /* owned */
+    ph_labels labels;
 } flame_frame;
 
 typedef struct {
     ph_buffer out;
     ph_flame_svg_options options;
     PH_ARRAY(flame_frame) frames;
+    const char *search;     /* or NULL */
     uint64_t total_samples; /* of the selection */
     uint64_t shown_samples; /* across the picture */
     uint64_t height;
@@ -84,39 +88,6 @@ static double percent(uint64_t part, uint64_t whole)
     return 100 * (double)part / (double)whole;
 }
 
-static bool ends_with(const char *text, size_t length, const char *end)
-{
-    return length >= strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;
-}
-
-/* Whether a '<' after these bytes starts template arguments. It may instead be part of operator<<,
- * or start a Rust type as in <T as Trait>::f. */
-static bool opens_arguments(const char *before, size_t length)
-{
-    if (!length || ends_with(before, length, "operator") || ends_with(before, length, "operator<"))
-        return false;
-    char last = before[length - 1];
-    return isalnum((unsigned char)last) || last == '_' || last == ']' ||
-           memmem(before, length, "operator", strlen("operator"));
-}
-
-static void strip_template_arguments_and_abi_tags(char *name)
-{
-    char *kept = name;
-    size_t open = 0;
-    for (const char *at = name; *at; at++) {
-        if (*at == '<' && (open || opens_arguments(name, (size_t)(kept - name))))
-            open++;
-        else if (open)
-            open -= *at == '>';
-        else if (strncmp(at, "[abi:", strlen("[abi:")) == 0 && strchr(at, ']'))
-            at = strchr(at, ']');
-        else
-            *kept++ = *at;
-    }
-    *kept = '\0';
-}
-
 static uint64_t count_in(json_object *object, const char *key)
 {
     return json_object_get_uint64(json_object_object_get(object, key));
@@ -129,34 +100,23 @@ static flame_frame read_frame(json_object *json)
         .start = count_in(json, "start"),
         .samples = count_in(json, "samples"),
         .self = count_in(json, "self"),
+        .merged = count_in(json, "merged"),
+        .matched = count_in(json, "matched"),
+        .matches = json_object_get_boolean(json_object_object_get(json, "matches")),
         .inlined = json_object_get_boolean(json_object_object_get(json, "inlined")),
         .symbol = json_object_get_string(json_object_object_get(json, "name")),
         .name = json_object_get_string(json_object_object_get(json, "demangled")),
     };
+    char *bare = NULL;
     if (!frame.symbol)
-        frame.short_name = ph_sprintf("%" PRIu64 " more", count_in(json, "merged"));
-    else if (frame.name && (frame.short_name = ph_demangle(frame.symbol, false)))
-        strip_template_arguments_and_abi_tags(frame.short_name);
-    else
-        frame.short_name = must_have(strdup(frame.symbol));
+        bare = ph_sprintf("%" PRIu64 " more", frame.merged);
+    else if (frame.name)
+        bare = ph_demangle(frame.symbol, false);
+    must(ph_labels_list(bare ? bare : frame.symbol, &frame.labels));
+    free(bare);
     if (!frame.name)
-        frame.name = frame.short_name;
+        frame.name = frame.symbol ? frame.symbol : frame.labels.items[0];
     return frame;
-}
-
-/* "a::b::c::f", "c::f" and "f": the end of a name is what tells it from its neighbours. */
-static size_t list_labels(const flame_frame *frame, const char *labels[MAX_LABELS])
-{
-    const char *with_class = frame->short_name, *alone = frame->short_name;
-    for (const char *colons; (colons = strstr(alone, "::")) && colons[2]; alone = colons + 2)
-        with_class = alone;
-    size_t count = 0;
-    labels[count++] = frame->short_name;
-    if (with_class != frame->short_name)
-        labels[count++] = with_class;
-    if (alone != with_class)
-        labels[count++] = alone;
-    return count;
 }
 
 static size_t length_of(const char *text)
@@ -171,8 +131,8 @@ static void put_visible_label(drawing *self, const flame_frame *frame, size_t ma
     if (pixels < (MIN_LABEL_LENGTH + 1) * LETTER_WIDTH)
         return;
     size_t letters = MIN((size_t)pixels / LETTER_WIDTH - 1, max_length);
-    const char *labels[MAX_LABELS];
-    size_t count = list_labels(frame, labels), chosen = 0;
+    char *const *labels = frame->labels.items;
+    size_t count = frame->labels.count, chosen = 0;
     while (chosen + 1 < count && length_of(labels[chosen]) > letters)
         chosen++;
     ph_put_string(&self->out, "<text>");
@@ -182,8 +142,8 @@ static void put_visible_label(drawing *self, const flame_frame *frame, size_t ma
 
 static void put_labels_attribute(ph_buffer *out, const flame_frame *frame, size_t max_length)
 {
-    const char *labels[MAX_LABELS];
-    size_t count = list_labels(frame, labels);
+    char *const *labels = frame->labels.items;
+    size_t count = frame->labels.count;
     if (count == 1 && strcmp(labels[0], frame->name) == 0)
         return;
     for (size_t i = 0; i < count; i++) {
@@ -235,7 +195,7 @@ static void put_frame(drawing *self, const flame_frame *frame)
     ph_buffer *out = &self->out;
     const char *kind = !frame->symbol ? "merged" : frame->inlined ? "inlined" : "called";
     /* A function has one shade, wherever it appears. */
-    uint64_t shade = ph_guid_of(frame->short_name, strlen(frame->short_name)) % SHADES;
+    uint64_t shade = ph_guid_of(frame->labels.items[0], strlen(frame->labels.items[0])) % SHADES;
     size_t max_label_length = MIN(self->options.max_name_length, MAX_LABEL_LENGTH);
     ph_put_format(
         out,
@@ -247,6 +207,11 @@ static void put_frame(drawing *self, const flame_frame *frame)
     put_labels_attribute(out, frame, max_label_length);
     if (self->options.with_symbols && frame->symbol)
         put_symbol_attribute(out, frame->symbol);
+    if (frame->merged)
+        ph_put_format(out, " data-merged=\"%" PRIu64 "\"", frame->merged);
+    if (frame->matched)
+        ph_put_format(out, " data-matched=\"%" PRIu64 "\"%s", frame->matched,
+                      frame->matches ? " data-matches=\"\"" : "");
     ph_put_string(out, ">");
     put_tooltip(self, frame);
     ph_put_string(out, "<rect width=\"100%\" height=\"100%\"/>");
@@ -276,8 +241,10 @@ static bool put_picture(drawing *self)
     out->size = 0;
     ph_put_format(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"100%%\" "
-                  "height=\"%" PRIu64 "\" data-path-length=\"%zu\">\n",
+                  "height=\"%" PRIu64 "\" data-path-length=\"%zu\" data-search=\"",
                   self->height, self->options.path_length);
+    ph_put_xml_text(out, self->search ? self->search : "", MAX_LABEL_LENGTH);
+    ph_put_string(out, "\">\n");
     if (self->frames.count)
         put_legend(out);
     else
@@ -292,6 +259,7 @@ static bool put_picture(drawing *self)
 char *ph_flame_svg(json_object *reply, ph_flame_svg_options options, uint64_t *height)
 {
     drawing self = {.options = options,
+                    .search = json_object_get_string(json_object_object_get(reply, "search")),
                     .total_samples = count_in(reply, "total_samples"),
                     .height = LEGEND_HEIGHT};
     json_object *frames = json_object_object_get(reply, "frames");
@@ -306,7 +274,7 @@ char *ph_flame_svg(json_object *reply, ph_flame_svg_options options, uint64_t *h
     while (!put_picture(&self) && self.options.max_name_length > 1)
         self.options.max_name_length = self.options.max_name_length * 3 / 4;
     for (size_t i = 0; i < count; i++)
-        free(self.frames.items[i].short_name);
+        ph_labels_clear(&self.frames.items[i].labels);
     free(self.frames.items);
     if (height)
         *height = self.height;

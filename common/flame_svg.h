@@ -13,7 +13,7 @@
 enum { PH_FLAME_SVG_WIDTH = 1176 };
 
 typedef struct {
-    size_t path_length;     /* how many names the request gave as `under` */
+    size_t path_length;     /* the request's `under`, and one more for `narrowest` */
     size_t max_bytes;       /* names are cut until the element fits */
     size_t max_name_length; /* in characters */
     bool with_symbols;      /* adds each frame's exact name, for links and further requests */

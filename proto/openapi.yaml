@@ -828,6 +828,10 @@ paths:
         - $ref: "#/components/parameters/profile"
         - {name: under, in: query, x-value: FUNCTION, schema: {type: array, items: {type: string}},
            description: "Only the subtree of one frame. Name each function on the path to the frame, outermost first"}
+        - {name: narrowest, in: query, schema: {type: integer, minimum: 1},
+           description: "Open a merged frame: only the N narrowest frames at the top, or right below `under`"}
+        - {name: search, in: query, x-value: TEXT, schema: {type: string},
+           description: "Highlight the functions whose names hold this text, and count their samples in merged frames too"}
         - {name: format, in: query, x-client: none, schema: {enum: [json, svg], default: json},
            description: "`svg` gives the frames as the web page shows them, without its stylesheet and script"}
         - $ref: "#/components/parameters/lookup"
@@ -839,7 +843,7 @@ paths:
         - $ref: "#/components/parameters/half_life"
       responses:
         "200":
-          description: At most 5,000 frames in preorder. Those of `under` have the subtree's width
+          description: At most 5,000 frames in preorder. Those of `under` and `narrowest` have the subtree's width
           content:
             image/svg+xml: {schema: {type: string}}
             application/json:
@@ -848,6 +852,7 @@ paths:
                   - $ref: "#/components/schemas/Answer"
                   - properties:
                       total_samples: {type: integer, description: Of the whole selection}
+                      search: {type: string, description: As it was given}
                       frames:
                         type: array
                         items:
@@ -860,6 +865,42 @@ paths:
                             self: {type: integer, description: The samples that the frame's children do not cover}
                             inlined: {type: boolean}
                             merged: {type: integer, description: "How many narrow siblings were merged into this frame, or 0"}
+                            matches: {type: boolean, description: "With `search`: whether the name holds the text"}
+                            matched: {type: integer, description: "With `search`: the frame's samples that have a match on their path"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/profiles/{profile}/names:
+    get:
+      operationId: names
+      x-rights: [query]
+      summary: The functions whose names hold some text
+      parameters:
+        - $ref: "#/components/parameters/profile"
+        - {name: search, in: query, required: true, schema: {type: string},
+           description: "A part of a demangled name, in any case. `…` stands for any text"}
+        - $ref: "#/components/parameters/demangle"
+        - $ref: "#/components/parameters/top"
+        - $ref: "#/components/parameters/build"
+        - $ref: "#/components/parameters/workload"
+        - $ref: "#/components/parameters/method"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/half_life"
+      responses:
+        "200":
+          description: Whole matches first, and then the most samples first
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Answer"
+                  - properties:
+                      total_functions: {type: integer, description: "How many, before `top`"}
+                      functions:
+                        type: array
+                        items:
+                          properties:
+                            function: {type: string}
+                            total_samples: {type: integer, description: In all contexts}
         default: {$ref: "#/components/responses/Error"}
   /v1/profiles/{profile}/graph:
     get:

@@ -1,6 +1,7 @@
 // Shows the view that the URL names.
 import { ApiError, forgetToken, hasToken, openSession } from "./api.js";
 import { fill } from "./dom.js";
+import { FLAME_PARAMETERS } from "./flame_card.js";
 import { PageState, urlParameters } from "./state.js";
 import { buildsView } from "./view_builds.js";
 import { compareView } from "./view_compare.js";
@@ -51,7 +52,7 @@ function replaceView(children) {
 function show() {
   if (!hasToken()) return askForToken("");
   const withoutZoom = urlParameters();
-  withoutZoom.delete("under");
+  for (const name of FLAME_PARAMETERS) withoutZoom.delete(name);
   if (withoutZoom.toString() === shownWithoutZoom) return void dispatchEvent(new Event("zoom"));
   closeView();
   shownWithoutZoom = withoutZoom.toString();

@@ -1,6 +1,7 @@
 // The page's flame graph. A zoom fetches a new picture, in which fewer frames are merged.
 import { ApiError, getSvg } from "./api.js";
 import { el } from "./dom.js";
+import { TYPING_MILLISECONDS } from "./find.js";
 import { card, loadInto, notice } from "./panels.js";
 import { urlParameters } from "./state.js";
 import { sentence } from "./units.js";
@@ -18,30 +19,59 @@ function explainZoom(state, error) {
   return [notice(problem, el("a", { href: state.link("profile") }, "Zoom out"))];
 }
 
-/**
- * The card follows `under` in the URL by itself, so that a zoom reloads nothing else.
- * @param {PageState} state
- */
+/** What the card follows in the URL by itself, so that a zoom or a search reloads nothing else. */
+export const FLAME_PARAMETERS = ["under", "narrowest", "search"];
+
+/** @param {PageState} state */
 export function flameCard(state) {
   const graph = new FlameGraph({
-    zoom: (under) => (location.hash = state.link("profile", { under })),
+    zoom(under, narrowest) {
+      const search = urlParameters().get("search");
+      location.hash = state.link("profile", { under, narrowest, search });
+    },
+    search,
     functionUrl: (symbol) => state.link("function", { function: symbol }),
   });
   const body = el("div");
   let loading = new AbortController();
 
   /** @param {AbortSignal} signal */
-  async function load(signal) {
+  async function fetchPicture(signal) {
+    const url = urlParameters();
     const parameters = {
       ...state.selection,
-      under: urlParameters().getAll("under"),
+      ...Object.fromEntries(FLAME_PARAMETERS.map((name) => [name, url.getAll(name)])),
       format: "svg",
     };
+    const picture = await getSvg(["profiles", state.profile, "flame"], parameters, signal);
+    graph.show(picture, url.get("search")?.trim() ?? "");
+  }
+
+  /** @param {AbortSignal} signal */
+  const load = (signal) =>
+    fetchPicture(signal).then(
+      () => [graph.element],
+      (error) => explainZoom(state, error),
+    );
+
+  /**
+   * The daemon searches, as only it can see into merged frames. The graph stays in the page
+   * meanwhile, so that the field keeps the focus.
+   * @param {string} text
+   */
+  async function search(text) {
+    const url = urlParameters();
+    if (text) url.set("search", text);
+    else url.delete("search");
+    history.replaceState(history.state, "", `#${url}`);
+    loading.abort();
+    const { signal } = (loading = new AbortController());
+    await new Promise((resolve) => setTimeout(resolve, TYPING_MILLISECONDS));
     try {
-      graph.show(await getSvg(["profiles", state.profile, "flame"], parameters, signal));
-      return [graph.element];
-    } catch (error) {
-      return explainZoom(state, error);
+      await fetchPicture(signal);
+      body.removeAttribute("aria-busy"); // if this took the place of a zoom
+    } catch {
+      if (!signal.aborted) draw();
     }
   }
 
@@ -56,6 +86,7 @@ export function flameCard(state) {
   }
 
   addEventListener("zoom", draw, { signal: state.signal });
+  addEventListener("keydown", (event) => graph.onPageKey(event), { signal: state.signal });
   state.signal.addEventListener("abort", () => loading.abort());
   draw();
   return card("Flame graph", "callers are on top, and a frame is as wide as its samples", body);

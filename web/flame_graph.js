@@ -9,7 +9,9 @@
  * @property {string} facts the rest of its tooltip
  * @property {string[]} labels longest first
  * @property {string} symbol empty in a file, and for a merged frame
- * @property {boolean} isMerged
+ * @property {number} merged how many siblings it stands for, or 0
+ * @property {boolean} matches whether the picture's own search found its name
+ * @property {number} matched how many of its samples that search found
  * @property {number} start
  * @property {number} samples
  * @property {number} y
@@ -19,7 +21,8 @@
 /**
  * What only the page can do. Without it, a zoom enlarges the frames that the picture already has.
  * @typedef {object} FlameHost
- * @property {(path: string[]) => void} zoom fetches the picture under a path of symbols, to show()
+ * @property {(under: string[], narrowest: number | null) => void} zoom fetches a picture, to show()
+ * @property {(text: string) => void} search fetches the picture with this text's matches, to show()
  * @property {(symbol: string) => string} functionUrl
  */
 
@@ -76,21 +79,31 @@ class FlameGraph {
   #selected;
   /** @type {FlameFrame | undefined} the frame under the pointer, or else the selected frame */
   #described;
+  /** @type {MouseEvent | undefined} the pointer's last move, until it leaves or an arrow key moves */
+  #pointer;
+  /** The text whose matches the picture came with. */
+  #searched = "";
 
   /** @param {FlameHost} [host] */
   constructor(host) {
     this.#host = host;
-    this.#viewport.addEventListener("click", (event) => this.#zoomInto(this.#frameAt(event)));
-    this.#viewport.addEventListener("mousemove", (event) => this.#describe(this.#frameAt(event)));
-    this.#viewport.addEventListener("mouseleave", () => this.#describe(undefined));
+    this.#viewport.addEventListener("click", ({ target }) => this.#zoomInto(this.#frameOf(target)));
+    this.#viewport.addEventListener("mousemove", (event) => this.#point(event));
+    this.#viewport.addEventListener("mouseleave", () => this.#point(undefined));
+    this.#viewport.addEventListener("scroll", () => this.#describe());
     this.#reset.addEventListener("click", () => this.#zoom(undefined));
-    this.#search.addEventListener("input", () => this.#highlight());
+    this.#search.addEventListener("input", () => this.#onSearch());
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.element.tabIndex = -1; // so that the keys still work after a click beside the frames
   }
 
-  /** @param {SVGElement} picture replaces the one that is shown */
-  show(picture) {
+  /**
+   * @param {SVGElement} picture replaces the one that is shown
+   * @param {string} searched what the picture was asked to search for
+   */
+  show(picture, searched) {
+    this.#searched = searched;
+    if (this.#search.value.trim() !== searched) this.#search.value = searched;
     this.#viewport.replaceChildren(picture);
     this.#frames = FlameGraph.#readFrames(picture);
     this.#subtree = this.#zoomed = this.#frames[Number(picture.dataset.pathLength) - 1];
@@ -105,6 +118,16 @@ class FlameGraph {
     this.#viewport.focus({ preventScroll: true });
   }
 
+  /**
+   * The O key works while the pointer is on a frame, wherever on the page the focus is.
+   * @param {KeyboardEvent} event
+   */
+  onPageKey(event) {
+    const isTyping = event.target instanceof Element && event.target.matches("input, select");
+    if (this.#pointer && !isTyping && !event.defaultPrevented && event.key.toLowerCase() === "o")
+      this.#onKey(event);
+  }
+
   /** @param {SVGElement} picture */
   static #readFrames(picture) {
     /** @type {FlameFrame[]} */
@@ -116,11 +139,16 @@ class FlameGraph {
       const [start, samples] = (element.dataset.span ?? "").split(" ").map(Number);
       const labels = (element.dataset.labels ?? name).split("\n");
       const symbol = decodeURIComponent(element.dataset.symbol ?? "");
-      const isMerged = element.classList.contains("merged");
+      const merged = Number(element.dataset.merged ?? 0);
+      const found = {
+        matches: "matches" in element.dataset,
+        matched: Number(element.dataset.matched ?? 0),
+      };
       const y = Number(element.getAttribute("y"));
       let parent = frames.at(-1);
       while (parent && parent.y >= y) parent = parent.parent;
-      frames.push({ element, name, facts, labels, symbol, isMerged, start, samples, y, parent });
+      const place = { start, samples, y, parent };
+      frames.push({ element, name, facts, labels, symbol, merged, ...found, ...place });
     }
     return frames;
   }
@@ -149,8 +177,8 @@ class FlameGraph {
       `${[...labels[labels.length - 1]].slice(0, letters - 1).join("")}…`;
   }
 
-  /** @param {Event} event */
-  #frameAt({ target }) {
+  /** @param {EventTarget | null} target */
+  #frameOf(target) {
     const element = target instanceof Element && target.closest(".frame");
     return this.#frames.find((frame) => frame.element === element);
   }
@@ -163,16 +191,17 @@ class FlameGraph {
     return this.#frames.filter((frame) => path.has(frame) || below.has(frame));
   }
 
-  #samplesAcross() {
-    const topRow = this.#frames.filter((frame) => !frame.parent);
-    return this.#zoomed?.samples ?? topRow.reduce((sum, frame) => sum + frame.samples, 0);
+  /** @param {"samples" | "matched"} count */
+  #across(count) {
+    const widest = this.#zoomed ? [this.#zoomed] : this.#frames.filter((frame) => !frame.parent);
+    return widest.reduce((sum, frame) => sum + frame[count], 0);
   }
 
   /** Stretches the zoomed frame across the picture, and fits the labels to their frames. */
   #layOut() {
     const zoomed = this.#zoomed;
     const visible = new Set(this.#visibleFrames());
-    const across = this.#samplesAcross();
+    const across = this.#across("samples");
     const pixels = this.#viewport.clientWidth;
     for (const frame of this.#frames) {
       const { element } = frame;
@@ -186,12 +215,17 @@ class FlameGraph {
     }
     this.#reset.toggleAttribute("disabled", zoomed === (this.#host ? undefined : this.#subtree));
     this.#scrollToSelected();
+    this.#describe();
   }
 
   /** @param {FlameFrame | undefined} frame or undefined, to zoom out */
   #zoom(frame) {
     this.focus();
-    if (this.#host) return this.#host.zoom(FlameGraph.#pathTo(frame).map(({ symbol }) => symbol));
+    if (this.#host) {
+      const named = FlameGraph.#pathTo(frame).filter(({ merged }) => !merged);
+      const under = named.map(({ symbol }) => symbol);
+      return this.#host.zoom(under, frame?.merged || null);
+    }
     this.#zoomed = frame ?? this.#subtree;
     this.#select(this.#zoomed);
     this.#layOut();
@@ -199,11 +233,11 @@ class FlameGraph {
   }
 
   /**
-   * A merged frame has nothing below it, so it stands for its caller.
+   * A file has nothing below a merged frame, which there stands for its caller.
    * @param {FlameFrame} [frame]
    */
   #zoomInto(frame) {
-    if (frame) this.#zoom(frame.isMerged ? frame.parent : frame);
+    if (frame) this.#zoom(frame.merged && !this.#host ? frame.parent : frame);
   }
 
   /** @param {FlameFrame | undefined} frame */
@@ -211,7 +245,7 @@ class FlameGraph {
     this.#selected?.element.classList.remove("selected");
     this.#selected = frame;
     frame?.element.classList.add("selected");
-    this.#describe(frame, true);
+    this.#describe(true);
   }
 
   #scrollToSelected() {
@@ -221,8 +255,17 @@ class FlameGraph {
       this.#viewport.scrollTo(0, y - clientHeight / 4);
   }
 
-  /** @param {FlameFrame | undefined} frame by default, the selected frame */
-  #describe(frame = this.#selected, always = false) {
+  /** @param {MouseEvent | undefined} event */
+  #point(event) {
+    this.#pointer = event;
+    this.#describe();
+  }
+
+  /** Looks under the pointer each time, as a zoom or a scroll moves the frames and not the pointer. */
+  #describe(always = false) {
+    const at = this.#pointer;
+    const pointedAt = at && this.#frameOf(document.elementFromPoint(at.clientX, at.clientY));
+    const frame = pointedAt ?? this.#selected;
     if (frame === this.#described && !always) return;
     this.#described = frame;
     const { html } = FlameGraph;
@@ -237,23 +280,66 @@ class FlameGraph {
     this.#details.replaceChildren(html("p", {}, frame.facts), name);
   }
 
-  /** Marks the frames whose names hold the search text, and shows their share of the picture. */
-  #highlight() {
-    const wanted = this.#search.value.trim().toLowerCase();
-    const across = this.#samplesAcross();
-    const counted = new Set(); // a match below another match adds nothing to the share
-    let samples = 0;
+  #open() {
+    this.#describe();
+    this.#details.querySelector("a")?.click();
+  }
+
+  #onSearch() {
+    this.#host?.search(this.#search.value.trim());
+    this.#highlight();
+  }
+
+  /**
+   * What a file can tell by itself. It cannot see into merged frames, or names that were cut.
+   * @param {string} wanted in lower case
+   */
+  #searchDrawnFrames(wanted) {
+    const across = this.#across("samples");
+    const [found, unsure] = [new Set(), new Set()]; // each with the frames below it
+    let [least, most] = [0, 0];
     for (const frame of this.#visibleFrames()) {
-      const names = wanted && !frame.isMerged ? [frame.name, frame.labels[0]] : [];
-      const matches = names.some((name) => name.toLowerCase().includes(wanted));
+      const { name, labels, merged, parent } = frame;
+      const matches = !merged && [name, ...labels].some((n) => n.toLowerCase().includes(wanted));
+      const mayMatch = matches || name.endsWith("…") || (merged && frame !== this.#subtree);
+      const samples = Math.min(frame.samples, across);
       frame.element.classList.toggle("match", matches);
-      if (matches && !counted.has(frame.parent)) samples += Math.min(frame.samples, across);
-      if (matches || counted.has(frame.parent)) counted.add(frame);
+      if (matches && !found.has(parent)) least += samples;
+      if (mayMatch && !unsure.has(parent)) most += samples;
+      if (matches || found.has(parent)) found.add(frame);
+      if (mayMatch || unsure.has(parent)) unsure.add(frame);
     }
-    const percent = (100 * samples) / across;
-    const share = `${percent < 0.05 ? "<0.1" : percent.toFixed(1)}%`;
-    const found = `${share} of ${this.#zoomed ? "this zoom" : "the picture"} matches`;
-    this.#matched.textContent = wanted && (samples ? found : "No frame matches");
+    return [least, most];
+  }
+
+  /** @param {number} least @param {number} most samples that match */
+  #sayShare(least, most) {
+    const [from, to] = [least, most].map((samples) => {
+      const percent = (100 * samples) / this.#across("samples");
+      return `${samples && percent < 0.05 ? "<0.1" : percent.toFixed(1)}%`;
+    });
+    const matches = `of ${this.#zoomed ? "this zoom" : "the picture"} matches`;
+    if (!most) return "No frame matches";
+    if (from === to) return `${from} ${matches}`;
+    return `Between ${from} and ${to} ${matches}. For the exact share, run profhub flame --search.`;
+  }
+
+  /** Marks the frames that match, and the merged frames that hold a match. Shows their share. */
+  #highlight() {
+    const wanted = this.#search.value.trim();
+    const isKnown = wanted === this.#searched;
+    for (const { element, merged, matches, matched, parent } of this.#frames) {
+      const isWithinMatch = !!merged && FlameGraph.#pathTo(parent).some((above) => above.matches);
+      element.classList.toggle("match", isKnown && matches);
+      element.classList.toggle("holds-match", isKnown && !!merged && !!matched && !isWithinMatch);
+    }
+    if (!wanted) this.#matched.textContent = "";
+    else if (!isKnown && this.#host) this.#matched.textContent = "Searching…";
+    else {
+      const exact = this.#across("matched");
+      const [least, most] = isKnown ? [exact, exact] : this.#searchDrawnFrames(wanted.toLowerCase());
+      this.#matched.textContent = this.#sayShare(least, most);
+    }
   }
 
   /** @param {string} key one of the arrow keys */
@@ -270,6 +356,7 @@ class FlameGraph {
           ArrowRight: row[row.indexOf(from) + 1],
         }[key];
     this.focus();
+    this.#pointer = undefined;
     this.#select(to ?? from);
     this.#scrollToSelected();
   }
@@ -281,13 +368,13 @@ class FlameGraph {
     if (target === this.#search) {
       if (key !== "Escape") return;
       this.#search.value = "";
-      this.#highlight();
+      this.#onSearch();
       this.focus();
     } else if (key.startsWith("Arrow")) this.#move(key);
     else if (key === "Enter" && target === this.#viewport) this.#zoomInto(this.#selected);
     else if (key === "Escape") this.#zoom(undefined);
     else if (key === "/") this.#search.focus();
-    else if (key.toLowerCase() === "o") this.#details.querySelector("a")?.click();
+    else if (key.toLowerCase() === "o") this.#open();
     else return;
     event.preventDefault();
   }

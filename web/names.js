@@ -1,46 +1,16 @@
 // Functions and contexts, shortened so that the part that tells them apart stays visible.
 import { el } from "./dom.js";
+import { groupsOf, shortenTogether, tellingCallers } from "./short_names.js";
 
 /**
  * @typedef {import("./replies.js").Answer} Answer
  * @typedef {import("./state.js").PageState} PageState
  */
 
-const LONGEST_PLAIN_NAME = 48;
-const LONGEST_CALLER = 36;
-
-/**
- * Hides template arguments and parameters, as in `std::map<…>::find(…)`.
- * @param {string} name
- */
-function elideBrackets(name) {
-  const pieces = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|\(\)|[^]/g;
-  let short = "";
-  let depth = 0;
-  for (const [piece] of name.matchAll(pieces)) {
-    if (piece === "<" || piece === "(") short += depth++ ? "" : `${piece}…`;
-    else if (piece === ">" || piece === ")") short += --depth ? "" : piece;
-    else if (!depth) short += piece;
-  }
-  return depth ? name : short;
-}
+const KEYS_OF_SUBJECTS = ["context", "function", "caller", "callee"];
 
 /** @param {string} name */
-export const abbreviate = (name) =>
-  name.length <= LONGEST_PLAIN_NAME ? name : elideBrackets(name);
-
-/**
- * The fullest form that fits, or else the function without its scope.
- * @param {string} name @param {number} letters
- */
-function shortenTo(name, letters) {
-  if (name.length <= letters) return name;
-  const short = elideBrackets(name);
-  if (short.length <= letters) return short;
-  const scopes = short.replace(/<…>|\(…?\)( const)?$/g, "").split("::");
-  const withClass = scopes.slice(-2).join("::");
-  return withClass.length <= letters ? withClass : scopes[scopes.length - 1];
-}
+export const abbreviate = (name) => shortenTogether([name]).get(name) ?? name;
 
 /**
  * A context's frames from the outermost, or a name alone.
@@ -48,17 +18,6 @@ function shortenTo(name, letters) {
  */
 export const framesOf = (subject) =>
   /^\[.+\]$/.test(subject) ? subject.slice(1, -1).split(" @ ") : [subject];
-
-/**
- * The callers in a context, the nearest first.
- * @param {string} context
- */
-const callersIn = (context) =>
-  framesOf(context)
-    .slice(0, -1)
-    .map((frame) => shortenTo(frame, LONGEST_CALLER))
-    .reverse()
-    .join(" ← ");
 
 /**
  * A line above its function's first has an offset that wraps at 2^16 or 2^32: 65501 is -35.
@@ -90,6 +49,60 @@ export function displayName(answer, subject) {
   return name.replace(/:([\d.]+) @ /g, (_, site) => `:${signedLocation(answer, site)} @ `);
 }
 
+/** @param {unknown} value a reply, or a part of one @returns {string[]} */
+const subjectsIn = (value) =>
+  Object.entries(value ?? {}).flatMap(([key, member]) => {
+    if (typeof member === "object") return key === "demangled" ? [] : subjectsIn(member);
+    return KEYS_OF_SUBJECTS.includes(key) ? [String(member)] : [];
+  });
+
+/**
+ * Some symbols demangle alike, such as a class's destructors, or static functions of two files.
+ * @param {string} subject @param {string[]} alike
+ */
+const tellingSymbols = (subject, alike) =>
+  framesOf(subject)
+    .filter((frame, i) => alike.some((other) => framesOf(other)[i] !== frame))
+    .join(", ");
+
+/**
+ * Labels all functions and contexts of a reply, no two alike.
+ * @param {Answer} answer
+ * @returns {Map<string, {leaf: string, callers: string, symbols: string}>}
+ */
+function labelAll(answer) {
+  const alike = groupsOf([...new Set(subjectsIn(answer))], (one) => displayName(answer, one));
+  const chains = alike.map(([subject]) => framesOf(displayName(answer, subject)).reverse());
+  const short = shortenTogether(chains.flat());
+  const labels = new Map();
+  const rows = alike.map((subjects, i) => ({ subjects, chain: chains[i] }));
+  for (const ofOneFunction of groupsOf(rows, ({ chain }) => chain[0])) {
+    const others = ofOneFunction.map(({ chain }) => chain);
+    for (const { subjects, chain } of ofOneFunction) {
+      const leaf = short.get(chain[0]);
+      const callers = tellingCallers(chain, others)
+        .map((frame) => short.get(frame) ?? frame)
+        .join(" ← ");
+      for (const subject of subjects)
+        labels.set(subject, { leaf, callers, symbols: tellingSymbols(subject, subjects) });
+    }
+  }
+  return labels;
+}
+
+/** @type {WeakMap<Answer, ReturnType<typeof labelAll>>} */
+const labelsByAnswer = new WeakMap();
+
+/** @param {Answer} answer @param {string} subject */
+function labelOf(answer, subject) {
+  const labels = labelsByAnswer.get(answer) ?? labelAll(answer);
+  labelsByAnswer.set(answer, labels);
+  return labels.get(subject) ?? { leaf: displayName(answer, subject), callers: "", symbols: "" };
+}
+
+/** @param {string} text */
+const faintLine = (text) => el("span", { class: "name line faint" }, text);
+
 /**
  * A link to a function, or to a context with its callers on a second line.
  * @param {PageState} state @param {Answer} answer @param {string} subject
@@ -97,8 +110,7 @@ export function displayName(answer, subject) {
  */
 export function subjectLink(state, answer, subject, callSite) {
   const title = displayName(answer, subject);
-  const leaf = abbreviate(framesOf(title).at(-1) ?? "");
-  const callers = callersIn(title);
+  const { leaf, callers, symbols } = labelOf(answer, subject);
   const href = state.link("function", { function: subject });
   const site =
     callSite !== undefined &&
@@ -107,7 +119,8 @@ export function subjectLink(state, answer, subject, callSite) {
     "div",
     { title },
     el("a", { class: "name line", href }, leaf, site),
-    callers && el("span", { class: "name line faint" }, `← ${callers}`),
+    callers && faintLine(`← ${callers}`),
+    symbols && faintLine(symbols),
   );
 }
 
@@ -117,11 +130,12 @@ export function subjectLink(state, answer, subject, callSite) {
  */
 export function callersLink(state, answer, context) {
   const title = displayName(answer, context);
-  const callers = callersIn(title);
+  const { callers, symbols } = labelOf(answer, context);
   const href = state.link("function", { function: context });
   return el(
     "a",
     { class: "name line", href, title },
     callers || "(no caller: the top-level record)",
+    symbols && faintLine(symbols),
   );
 }

@@ -96,10 +96,13 @@ export function table(rows, columns) {
     el(
       "tr",
       {},
-      columns.map(([, style, cell]) => el("td", { class: style }, cell(row))),
+      columns.map(([title, style, cell]) =>
+        el("td", { class: style, "data-title": title }, cell(row)),
+      ),
     ),
   );
-  const whole = el("table", {}, el("thead", {}, el("tr", {}, titles)), el("tbody", {}, lines));
+  const head = el("thead", {}, el("tr", {}, titles));
+  const whole = el("table", { class: "rows" }, head, el("tbody", {}, lines));
   return el("div", { class: "scroller" }, whole);
 }
 

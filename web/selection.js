@@ -1,6 +1,7 @@
 // What every view of a profile has at its top: the tabs, the selection and the export.
 import { get } from "./api.js";
 import { el, fill, form, labelled } from "./dom.js";
+import { findForm } from "./find.js";
 import { explainError } from "./panels.js";
 import { count, counted, minute, sentence } from "./units.js";
 
@@ -19,11 +20,7 @@ export function profileTitle(state) {
         label,
       ),
   );
-  const hint = "Go to a function";
-  const name = el("input", { id: "find", type: "search", placeholder: hint, "aria-label": hint });
-  const find = form([name], () => {
-    if (name.value.trim()) location.hash = state.link("function", { function: name.value.trim() });
-  });
+  const find = findForm(state);
   const heading = el("h1", {}, state.profile);
   return el("div", { class: "title" }, heading, el("nav", { "aria-label": "Views" }, tabs), find);
 }

@@ -19,7 +19,7 @@ static bool read_path(query *q, ph_id_list *under)
     return true;
 }
 
-static void put_frames(query *q, const ph_flame *flame, bool to_draw)
+static void put_frames(query *q, const ph_flame *flame, bool to_draw, bool was_searched)
 {
     json_object *frames = put_array(q->reply, "frames");
     size_t demangled_bytes = 0;
@@ -44,6 +44,10 @@ static void put_frames(query *q, const ph_flame *flame, bool to_draw)
         put_count(out, "self", frame->self);
         put_bool(out, "inlined", frame->inlined);
         put_count(out, "merged", frame->merged);
+        if (was_searched) {
+            put_bool(out, "matches", frame->matches);
+            put_count(out, "matched", frame->matched);
+        }
     }
 }
 
@@ -61,18 +65,21 @@ static void run(query *q)
     enum { AS_JSON, AS_SVG };
     static const char *const formats[] = {[AS_JSON] = "json", [AS_SVG] = "svg", NULL};
     size_t format = AS_JSON;
-    ph_id_list under = {0};
+    ph_flame_options options = {.narrowest = parameter_number(q->parameters, "narrowest", 0),
+                                .search = parameter_value(q->parameters, "search")};
     ph_flame flame = {0};
     if (parameter_choice(q->parameters, "format", formats, &format, q->why) &&
-        read_path(q, &under) &&
-        query_check(q, ph_flame_build(q->profile, &under, &flame, query_error(q)))) {
+        read_path(q, &options.under) &&
+        query_check(q, ph_flame_build(q->profile, &options, &flame, query_error(q)))) {
         put_count(q->reply, "total_samples", flame.total_samples);
-        put_frames(q, &flame, format == AS_SVG);
+        if (options.search)
+            put_text(q->reply, "search", options.search);
+        put_frames(q, &flame, format == AS_SVG, options.search != NULL);
         if (format == AS_SVG)
-            reply_with_picture(q, under.count);
+            reply_with_picture(q, options.under.count + (options.narrowest != 0));
     }
     free(flame.frames.items);
-    free(under.items);
+    free(options.under.items);
 }
 
 const route_answer flame_answer = {.run = run};

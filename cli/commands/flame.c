@@ -11,7 +11,7 @@
 
 static size_t path_length(const ph_invocation *call)
 {
-    size_t length = 0;
+    size_t length = ph_option_value(call, "narrowest") != NULL;
     for (size_t i = 0; i < call->settings.count; i++)
         length += strcmp(call->settings.items[i].option->name, "under") == 0;
     return length;

@@ -9,7 +9,7 @@
     return FlameGraph.html("p", { id: text.id }, text.textContent ?? "");
   });
   graph.element.prepend(...heading);
-  graph.show(picture);
+  graph.show(picture, picture.dataset.search ?? "");
 
   const viewport = document.createElementNS(file.namespaceURI, "foreignObject");
   for (const element of [file, viewport]) {

@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+#define BETWEEN_FRAMES " @ "
 
 static bool locations_are_probes;
 
@@ -79,4 +82,42 @@ char *ph_readable_name(const char *spelled)
         must_have(ph_demangle_subject(is_context ? ph_buffer_text(&context) : spelled));
     ph_buffer_clear(&context);
     return readable;
+}
+
+static size_t frame_length(const char *frame)
+{
+    const char *end = strstr(frame, BETWEEN_FRAMES);
+    return end ? (size_t)(end - frame) : strlen(frame);
+}
+
+/* The empty string after the last frame. */
+static const char *next_frame(const char *frame)
+{
+    frame += frame_length(frame);
+    return *frame ? frame + strlen(BETWEEN_FRAMES) : frame;
+}
+
+void ph_widen_to_differing_frames(const char *a, const char *b, size_t *first, size_t *last)
+{
+    for (size_t i = 0; *a || *b; i++, a = next_frame(a), b = next_frame(b)) {
+        if (frame_length(a) == frame_length(b) && memcmp(a, b, frame_length(a)) == 0)
+            continue;
+        *first = MIN(*first, i);
+        *last = MAX(*last, i);
+    }
+}
+
+char *ph_spelled_frames(const char *spelled, size_t first, size_t last)
+{
+    bool is_context = spelled[0] == '[';
+    const char *start = spelled + is_context;
+    for (size_t i = 0; i < first; i++)
+        start = next_frame(start);
+    const char *end = start;
+    for (size_t i = first; i < last; i++)
+        end = next_frame(end);
+    end += frame_length(end);
+    if (is_context && !*end && end > start)
+        end--;
+    return must_have(strndup(start, (size_t)(end - start)));
 }

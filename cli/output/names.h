@@ -23,4 +23,11 @@ char *ph_readable_location(json_object *object);
  */
 char *ph_readable_name(const char *spelled);
 
+/* Widens a range of frames, which count from 0 at the outermost, to hold those in which two spelled
+ * contexts differ. A function is one frame. */
+void ph_widen_to_differing_frames(const char *a, const char *b, size_t *first, size_t *last);
+
+/* That range of a context, as it is spelled. Returns a string to free(). */
+char *ph_spelled_frames(const char *spelled, size_t first, size_t last);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/output/table.h"
 
+#include "base/count.h"
 #include "cli/output/json.h"
 #include "cli/output/message.h"
 #include "cli/output/names.h"
@@ -47,7 +48,9 @@ void ph_cell_estimate(ph_table *table, json_object *object, const char *key)
 
 void ph_cell_name(ph_table *table, json_object *object, const char *key)
 {
-    char *name = ph_readable_name(ph_member_text(object, key));
+    const char *spelled = ph_member_text(object, key);
+    PH_APPEND(&table->names, (ph_named_cell){table->cells.count, must_have(strdup(spelled))});
+    char *name = ph_readable_name(spelled);
     ph_cell(table, name);
     free(name);
 }
@@ -57,6 +60,42 @@ void ph_cell_location(ph_table *table, json_object *object)
     char *location = ph_readable_location(object);
     ph_cell(table, location);
     free(location);
+}
+
+static int compare_as_read(const void *left, const void *right, void *closure)
+{
+    const ph_table *table = closure;
+    size_t a = ((const ph_named_cell *)left)->cell, b = ((const ph_named_cell *)right)->cell;
+    int order = ph_compare(a % table->column_count, b % table->column_count);
+    return order ? order : strcmp(table->cells.items[a], table->cells.items[b]);
+}
+
+static void add_telling_symbols(ph_table *table, const ph_named_cell *alike, size_t count)
+{
+    size_t first = SIZE_MAX, last = 0;
+    for (size_t i = 1; i < count; i++)
+        ph_widen_to_differing_frames(alike[0].spelled, alike[i].spelled, &first, &last);
+    for (size_t i = 0; first <= last && i < count; i++) {
+        char **cell = &table->cells.items[alike[i].cell];
+        char *symbols = ph_spelled_frames(alike[i].spelled, first, last);
+        char *printable = ph_printable(symbols);
+        char *told = ph_sprintf("%s [%s]", *cell, printable);
+        free(*cell);
+        *cell = told;
+        free(printable);
+        free(symbols);
+    }
+}
+
+static void tell_names_apart(ph_table *table)
+{
+    PH_SORT(&table->names, compare_as_read, table);
+    const ph_named_cell *names = table->names.items;
+    for (size_t first = 0, end = 0; first < table->names.count; first = end) {
+        while (end < table->names.count && !compare_as_read(&names[first], &names[end], table))
+            end++;
+        add_telling_symbols(table, names + first, end - first);
+    }
 }
 
 static int width_of(const char *text)
@@ -91,6 +130,7 @@ static void print_row(const ph_table *table, char *const *cells, const int *widt
 void ph_table_finish(ph_table *table)
 {
     assert(table->cells.count % table->column_count == 0);
+    tell_names_apart(table);
     size_t columns = table->column_count;
     int *widths = must_have(calloc(columns, sizeof *widths));
     for (size_t i = 0; i < table->cells.count; i++) {
@@ -112,5 +152,8 @@ void ph_table_clear(ph_table *table)
     for (size_t i = 0; i < table->cells.count; i++)
         free(table->cells.items[i]);
     free((void *)table->cells.items);
+    for (size_t i = 0; i < table->names.count; i++)
+        free(table->names.items[i].spelled);
+    free(table->names.items);
     *table = (ph_table){0};
 }

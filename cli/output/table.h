@@ -13,11 +13,17 @@ typedef struct {
     ph_alignment alignment;
 } ph_column;
 
+typedef struct {
+    size_t cell;
+    char *spelled;
+} ph_named_cell;
+
 /* Cells fill it row by row. */
 typedef struct {
     const ph_column *columns;
     size_t column_count;
     PH_ARRAY(char *) cells;
+    PH_ARRAY(ph_named_cell) names;
     bool has_estimates;
 } ph_table;
 
@@ -32,7 +38,8 @@ void ph_cell_member(ph_table *table, json_object *object, const char *key);
 /* A count, after a ~ if the object is "estimated". */
 void ph_cell_estimate(ph_table *table, json_object *object, const char *key);
 
-/* A member that names a function or context, demangled. */
+/* A member that names a function or context, demangled. Where different names of a column come to
+ * read alike, each is followed by the symbols in which it differs. */
 void ph_cell_name(ph_table *table, json_object *object, const char *key);
 
 /* The object's location, as ph_readable_location() has it. */

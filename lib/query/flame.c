@@ -1,12 +1,13 @@
 #include "query/flame.h"
 
 #include "base/error.h"
+#include "query/name_search.h"
 
 #include <stdlib.h>
 
 enum {
     ROOT = 0,
-    FINEST = 5000, /* a frame below 1/FINEST of the picture is always merged */
+    FINEST = 5000, /* a frame below 1/FINEST of the picture is merged */
     MAX_NAME_BYTES = 4 << 20
 };
 
@@ -16,8 +17,12 @@ typedef struct {
     ph_uint128 inlined_votes;
     ph_uint128 votes;
     uint64_t width;
+    uint64_t matched;
     uint32_t first_child;
     uint32_t next_sibling;
+    bool matches;
+    bool is_within_match; /* it or one of its callers matches */
+    bool is_always_drawn;
 } branch;
 
 typedef struct {
@@ -126,13 +131,40 @@ static void set_widths(tree *self)
         share_out(self, id);
 }
 
+static bool mark_matches(tree *self, const char *search)
+{
+    const ph_names *names = &self->profile->names;
+    const ph_context *paths = self->paths.items;
+    branch *all = self->branches.items;
+    struct {
+        bool is_known;
+        ph_name_match match;
+    } *by_name = calloc(names->count + 1, sizeof *by_name);
+    bool ok = by_name != NULL;
+    for (size_t id = ROOT + 1; ok && id < self->branches.count; id++) {
+        uint32_t name = paths[id].name;
+        if (!by_name[name].is_known)
+            ok = ph_name_search_one(&names->items[name], search, &by_name[name].match);
+        by_name[name].is_known = true;
+        all[id].matches = by_name[name].match != PH_MATCH_NONE;
+        all[id].is_within_match = all[id].matches || all[paths[id].parent].is_within_match;
+    }
+    free(by_name);
+    for (size_t id = self->branches.count - 1; id > ROOT; id--) {
+        if (all[id].is_within_match)
+            all[id].matched = all[id].width;
+        all[paths[id].parent].matched += all[id].matched;
+    }
+    return ok;
+}
+
 typedef struct {
     ph_flame_frame frame;
     uint32_t branch; /* PH_NONE for a merged frame */
 } pending_frame;
 
 typedef struct {
-    const tree *tree;
+    tree *tree;
     ph_flame *out;
     PH_ARRAY(pending_frame) stack;
     uint32_t top; /* the branch at the end of the path */
@@ -144,6 +176,8 @@ static ph_flame_frame frame_of(const tree *self, uint32_t id, uint32_t depth)
 {
     const branch *sum = &self->branches.items[id];
     return (ph_flame_frame){.samples = sum->width,
+                            .matched = sum->matched,
+                            .matches = sum->matches,
                             .name = self->paths.items[id].name,
                             .depth = depth,
                             .inlined = depth && sum->inlined_votes * 2 > sum->votes};
@@ -170,8 +204,10 @@ static bool stack_children(layout *self, uint32_t parent, uint32_t depth, uint64
     for (uint32_t id = all[parent].first_child; id != PH_NONE; id = all[id].next_sibling) {
         if (!all[id].width)
             continue;
-        if ((ph_uint128)all[id].width * self->resolution < all[self->top].width ||
+        bool is_narrow = (ph_uint128)all[id].width * self->resolution < all[self->top].width;
+        if ((is_narrow && !(all[id].is_always_drawn && self->resolution)) ||
             depth - self->path_length >= PH_FLAME_MAX_LEVELS) {
+            rest.matched += all[id].matched;
             rest.merged++;
             rest.self = rest.samples += all[id].width;
         } else if (!PH_PUSH(&self->stack, (pending_frame){frame_of(self->tree, id, depth), id})) {
@@ -241,21 +277,75 @@ static ph_status follow_path(layout *self, const ph_id_list *under, ph_error *er
         if (!PH_PUSH(&self->out->frames, frame_of(source, self->top, depth)))
             return PH_ENOMEM;
     }
-    for (; self->path_length < under->count; self->path_length++)
-        self->out->frames.items[self->path_length].samples =
-            source->branches.items[self->top].width;
     return PH_OK;
+}
+
+static int compare_widest_first(const void *left, const void *right, void *closure)
+{
+    const tree *self = closure;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = ph_compare(self->branches.items[b].width, self->branches.items[a].width);
+    return order ? order
+                 : compare_names(self, self->paths.items[a].name, self->paths.items[b].name);
+}
+
+/* Moves these children of the path's end to a branch of their own, which becomes its end. That
+ * branch is not in `paths`. */
+static bool open_merged_frame(layout *self, const uint32_t *children, size_t count)
+{
+    branch *all = self->tree->branches.items;
+    branch group = {.first_child = PH_NONE, .next_sibling = PH_NONE};
+    for (size_t i = 0; i < count; i++) {
+        group.width += all[children[i]].width;
+        group.matched += all[children[i]].matched;
+        all[children[i]].next_sibling = group.first_child;
+        group.first_child = children[i];
+    }
+    self->top = (uint32_t)self->tree->branches.count;
+    ph_flame_frame frame = {
+        .name = PH_NONE, .depth = (uint32_t)self->out->frames.count, .merged = (uint32_t)count};
+    return PH_PUSH(&self->tree->branches, group) && PH_PUSH(&self->out->frames, frame);
+}
+
+/* The widest are always drawn, so that opening one merged frame after another reaches them all. */
+static ph_status choose_first_row(layout *self, uint64_t narrowest, ph_error *err)
+{
+    branch *all = self->tree->branches.items;
+    ph_id_list row = {0};
+    bool ok = true;
+    for (uint32_t id = all[self->top].first_child; ok && id != PH_NONE; id = all[id].next_sibling)
+        ok = !all[id].width || PH_PUSH(&row, id);
+    PH_SORT(&row, compare_widest_first, self->tree);
+    size_t first = narrowest && narrowest < row.count ? row.count - narrowest : 0;
+    for (size_t i = first; i < row.count && i < first + PH_FLAME_FIRST_ROW; i++)
+        all[row.items[i]].is_always_drawn = true;
+    if (ok && narrowest && row.count)
+        ok = open_merged_frame(self, row.items + first, row.count - first);
+    free(row.items);
+    if (ok && narrowest && !row.count)
+        return ph_fail(err, PH_ENOTFOUND, "there are no frames below this path");
+    return ok ? PH_OK : PH_ENOMEM;
+}
+
+static void narrow_path_to_its_end(layout *self)
+{
+    const branch *end = &self->tree->branches.items[self->top];
+    for (; self->path_length < self->out->frames.count; self->path_length++) {
+        self->out->frames.items[self->path_length].samples = end->width;
+        self->out->frames.items[self->path_length].matched = end->matched;
+    }
 }
 
 static ph_status lay_out_within_limits(layout *self)
 {
     ph_status status;
+    narrow_path_to_its_end(self);
     while ((status = lay_out(self)) == PH_ELIMIT)
         self->resolution = self->resolution * 3 / 4;
     return status;
 }
 
-ph_status ph_flame_build(const ph_profile *profile, const ph_id_list *under, ph_flame *out,
+ph_status ph_flame_build(const ph_profile *profile, const ph_flame_options *options, ph_flame *out,
                          ph_error *err)
 {
     *out = (ph_flame){0};
@@ -265,8 +355,11 @@ ph_status ph_flame_build(const ph_profile *profile, const ph_id_list *under, ph_
     if (add_records(&whole)) {
         set_widths(&whole);
         out->total_samples = whole.branches.items[ROOT].width;
-        status = follow_path(&picture, under, err);
+        if (!options->search || mark_matches(&whole, options->search))
+            status = follow_path(&picture, &options->under, err);
     }
+    if (status == PH_OK)
+        status = choose_first_row(&picture, options->narrowest, err);
     if (status == PH_OK)
         status = lay_out_within_limits(&picture);
     free(picture.stack.items);

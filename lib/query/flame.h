@@ -11,6 +11,7 @@
 
 enum {
     PH_FLAME_MAX_FRAMES = 5000,
+    PH_FLAME_FIRST_ROW = 100, /* so many frames right below the path are drawn, however narrow */
     PH_FLAME_MAX_LEVELS = 256 /* of named frames below the path */
 };
 
@@ -18,10 +19,12 @@ typedef struct {
     uint64_t start;
     uint64_t samples; /* never 0 */
     uint64_t self;
-    uint32_t name; /* PH_NONE for a merged frame */
+    uint64_t matched; /* its samples whose path has a name that the search finds, drawn or not */
+    uint32_t name;    /* PH_NONE for a merged frame */
     uint32_t depth;
     uint32_t merged; /* how many siblings it stands for, or 0 */
     bool inlined;    /* by most of its samples, where call sites differ */
+    bool matches;    /* the search finds its own name */
 } ph_flame_frame;
 
 typedef struct {
@@ -30,10 +33,15 @@ typedef struct {
     PH_ARRAY(ph_flame_frame) frames;
 } ph_flame;
 
-/* `under` is a path of name ids from the top, and may be empty. Its frames come first, as wide as
- * the last of them, and then that one's subtree. PH_ENOTFOUND if the path has no samples.
- * Either way, the caller frees out->frames.items. */
-ph_status ph_flame_build(const ph_profile *profile, const ph_id_list *under, ph_flame *out,
+typedef struct {
+    ph_id_list under;   /* a path of name ids from the top; may be empty */
+    uint64_t narrowest; /* if not 0, the path goes on into a merged frame of so many children */
+    const char *search; /* as in name_search.h, or NULL */
+} ph_flame_options;
+
+/* The frames of the path come first, as wide as the last of them, and then that one's subtree.
+ * PH_ENOTFOUND if the path has no samples. Either way, the caller frees out->frames.items. */
+ph_status ph_flame_build(const ph_profile *profile, const ph_flame_options *options, ph_flame *out,
                          ph_error *err);
 
 #endif

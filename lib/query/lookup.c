@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "query/name_index.h"
+#include "query/name_search.h"
 #include "query/nearest.h"
 
 #include <stdio.h>
@@ -83,6 +84,24 @@ static ph_name_fit find_demangled(finder *f, const char *wanted, ph_id_list *fit
     return fit;
 }
 
+/* For a name as the web page shortens it, in a table or in a frame of the flame graph. */
+static void find_shortened(finder *f, const char *wanted, ph_id_list *fitting)
+{
+    const ph_usage *usage = usage_of(f);
+    ph_found_names found = {0};
+    f->out_of_memory |= usage && !ph_name_search(f->profile, usage, wanted, &found);
+    for (size_t i = 0; i < found.count && found.items[i].match == found.items[0].match; i++) {
+        const ph_found_name *next = &found.items[i];
+        const ph_name *name = &f->profile->names.items[next->name];
+        /* A mangled clone has the labels of its function. */
+        bool fits = name->text && (next->match == PH_MATCH_LABEL
+                                       ? name->text[0] != '_' || !ph_name_is_clone(name)
+                                       : next->match == PH_MATCH_NAME && strstr(wanted, "…"));
+        f->out_of_memory |= fits && !PH_PUSH(fitting, next->name);
+    }
+    free(found.items);
+}
+
 static bool warn_of_completion(ph_string_list *warnings, const char *wanted, const char *name)
 {
     char **items =
@@ -125,6 +144,9 @@ static uint32_t find_function(finder *f, const char *wanted)
         return name;
     ph_id_list fitting = {0};
     ph_name_fit fit = find_demangled(f, wanted, &fitting);
+    if (!fitting.count && f->options.mode == PH_LOOKUP_COMPLETE &&
+        !(f->options.flags & PH_LOOKUP_NO_SEARCH))
+        find_shortened(f, wanted, &fitting);
     if (fitting.count == 1)
         name = fitting.items[0];
     else

@@ -125,7 +125,7 @@ static bool visit_scopes(const char *readable, ph_name_fit fit, spelling_visitor
     return allocated;
 }
 
-static bool is_clone(const ph_name *name)
+bool ph_name_is_clone(const ph_name *name)
 {
     /* Rust's older mangling has dots inside the name. */
     bool ends_mangled = strncmp(name->text, "_ZN", 3) == 0 && name->text[name->length - 1] == 'E';
@@ -141,7 +141,7 @@ static bool visit_spellings(const ph_name *name, spelling_visitor visit, void *c
     if (!ph_try_demangle(name->text, true, &whole))
         return false;
     bool allocated = true;
-    if (is_clone(name)) {
+    if (ph_name_is_clone(name)) {
         /* A clone can be told from its function only where the demangler shows the suffix. */
         if (whole && strstr(whole, " [clone "))
             allocated = visit_scopes(whole, PH_FIT_WHOLE, visit, closure);

@@ -15,6 +15,9 @@ typedef enum {
     PH_FIT_NONE
 } ph_name_fit;
 
+/* Whether a spelled name is that of a part or copy of a function, such as f.cold.1. */
+bool ph_name_is_clone(const ph_name *name);
+
 /* Lasts until the profile changes. NULL when out of memory. */
 const ph_usage *ph_name_index_usage(ph_name_index *index, const ph_profile *profile);
 

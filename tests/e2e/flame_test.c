@@ -124,6 +124,37 @@ Test(flame, under_shows_what_was_merged)
     daemon_stop(daemon);
 }
 
+Test(flame, merged_frames_are_searched_and_can_be_opened)
+{
+    test_daemon *daemon = daemon_start(NULL);
+    daemon_push(daemon, "app",
+                "[main:1 @ hot]:900000:0\n 1: 1\n[main:2 @ cold]:10:0\n 1: 1\n"
+                "[main:3 @ tiny]:1:0\n 1: 1\n[main:2 @ cold:1 @ _Z4Leafi]:5:0\n 1: 1\n"
+                "[main:2 @ cold:1 @ _Z4Leafi:1 @ _Z4Leafi]:2:0\n 1: 1\n");
+    json_object *found = daemon_query(daemon, "app/flame?search=leaf(i");
+    expect_field(found, "/frames/0/matched", "7");
+    expect_field(found, "/frames/1/matched", "0");
+    expect_field(found, "/frames/2/matched", "7");
+    expect_field(found, "/frames/2/matches", "false");
+    expect_field(daemon_query(daemon, "app/flame?search=MAIN"), "/frames/2/matched", "18");
+    expect_text(outline(daemon, "app/flame?under=main&narrowest=2"),
+                "0 main 0 18 0\n1 +2 0 18 0\n2 cold 0 17 10\n3 _Z4Leafi 0 7 5\n"
+                "4 _Z4Leafi 0 2 2\n2 tiny 17 1 1\n");
+    expect_text(outline(daemon, "app/flame?under=main&narrowest=1"),
+                "0 main 0 1 0\n1 +1 0 1 0\n2 tiny 0 1 1\n");
+    expect_error(daemon_get(daemon, "/v1/profiles/app/flame?under=main&under=hot&narrowest=1"), 404,
+                 "unknown_function", "no frames below");
+
+    line_writer *equal = lines_open();
+    for (size_t i = 0; i < 6000; i++)
+        lines_print(equal, "f%04zu:1:0\n 1: 1\n", i);
+    daemon_push(daemon, "equal", lines_take(equal));
+    json_object *opened = daemon_query(daemon, "equal/flame?narrowest=5900");
+    expect_field(opened, "/frames/1/name", "'f0100'");
+    expect_field(opened, "/frames/101/merged", "5800");
+    daemon_stop(daemon);
+}
+
 static const char *drawn_frames(const test_daemon *daemon, const char *profile)
 {
     const char *frames = strstr(cli_ok(daemon, "flame", profile, "-o", "-").out, "<g ");
@@ -217,11 +248,11 @@ Test(flame, names_stay_text_in_the_picture)
     daemon_push(daemon, "cxx",
                 "_ZN1a1bIiEltIcEEbv:10:0\n 1: 10\n_ZN1a1cINS_1bIiEEE1dEv:20:0\n 1: 1\n");
     expect_contains(in_picture(daemon, "cxx", FIRST_TITLE), "a::c<a::b<int> >::d()");
-    expect_contains(drawn_frames(daemon, "cxx"), ">a::c::d</text>");
-    expect_contains(drawn_frames(daemon, "cxx"), ">a::b::operator&lt;");
+    expect_contains(drawn_frames(daemon, "cxx"), ">a::c&lt;a::b&lt;int&gt; &gt;::d</text>");
+    expect_contains(drawn_frames(daemon, "cxx"), "&#10;a::b::operator&lt;");
 
     daemon_push(daemon, "shift", "_ZN1alsINS_1bEEEvT_:10:0\n 1: 10\n");
-    expect_contains(drawn_frames(daemon, "shift"), ">a::operator&lt;&lt; </text>");
+    expect_contains(drawn_frames(daemon, "shift"), "&#10;a::operator&lt;&lt; &#10;");
 
     daemon_push(daemon, "idle", "main:0:0\n 1: 0\n");
     expect_contains(in_picture(daemon, "idle", "string(/)"), "This selection has no samples.");

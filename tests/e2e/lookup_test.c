@@ -214,3 +214,38 @@ Test(locations, a_line_above_the_function_is_shown_as_a_negative_offset)
     expect_contains(cli_ok(daemon, "function", "probes", "big").out, "  40000\n");
     daemon_stop(daemon);
 }
+
+Test(lookup, a_table_tells_apart_names_that_demangle_alike)
+{
+    test_daemon *daemon = start_with("_ZN1SD0Ev:30:1\n 1: 10\n_ZN1SD2Ev:20:1\n 1: 10\n"
+                                     "_Z1fv:10:1\n 1: 10\n");
+    const char *table = cli_ok(daemon, "hot", "app").out;
+    expect_contains(table, " S::~S() [_ZN1SD0Ev]\n");
+    expect_contains(table, " S::~S() [_ZN1SD2Ev]\n");
+    expect_contains(table, " f()\n");
+    daemon_push(daemon, "cs",
+                "[main:1 @ _Z1fi:2 @ g]:30:1\n 1: 10\n[main:1 @ _Z1fd:2 @ g]:20:1\n 1: 10\n"
+                "[main:2 @ _Z1fi]:30:1\n 1: 10\n[main:2 @ _Z1fd]:20:1\n 1: 10\n");
+    table = cli_ok(daemon, "hot", "cs").out;
+    expect_contains(table, " [main:1 @ f:2 @ g] [_Z1fd:2]\n");
+    expect_contains(table, " [main:2 @ f] [_Z1fi]\n");
+    daemon_stop(daemon);
+}
+
+Test(lookup, a_person_may_give_a_name_as_the_page_shortens_it)
+{
+    test_daemon *daemon = start_with("_ZN1a1cINS_1bIiEEE1dEi:30:1\n 1: 30\n"
+                                     "cmd/x/ssa.(*Func).grow:20:2\n 1: 20\n"
+                                     "_ZN1a1cIiE1dEi.cold.1:40:3\n 1: 10\n");
+    static const char *const names[][2] = {
+        {"a::c<…>::d(…)", "1"}, {"c::d", "1"}, {"…/ssa.(*Func).grow", "2"}, {"(*Func).grow", "2"}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *query = format("app/head?function=%s&lookup=complete", url_escape(names[i][0]));
+        expect_field(daemon_query(daemon, query), "/functions/0/head_samples", names[i][1]);
+        expect_text(head_of(daemon, "app", names[i][0]), "absent");
+    }
+    json_object *found = daemon_query(daemon, "app/names?search=C::D&top=1");
+    expect_field(found, "/total_functions", "2");
+    expect_field(found, "/functions", "[{'function':'_ZN1a1cIiE1dEi.cold.1','total_samples':40}]");
+    daemon_stop(daemon);
+}

@@ -1,0 +1,157 @@
+"""Searches real profiles, and reads their names, at full width and on a phone.
+
+tests/e2e/browser_test.c pushes the profiles."""
+import json
+import sys
+from pathlib import Path
+from urllib.parse import urlencode
+
+from chromium import Tab
+from walk import expect_to_fit, within
+
+WIDTHS = (390, 1280)
+SEARCH = ".flame-tools input"
+
+
+def resize(tab: Tab, width: int) -> None:
+    tab.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1,
+             mobile=False)
+
+
+def visit(tab: Tab, view: str, profile: str, **more: str) -> None:
+    tab.value(f"location.hash = '{urlencode({'view': view, 'profile': profile, **more})}'")
+    tab.wait_until(f"document.title.endsWith('{profile} · {view} · profhub')")
+
+
+def type_into(tab: Tab, selector: str, text: str) -> None:
+    tab.click(selector)
+    tab.value("document.activeElement.select()")
+    tab.call("Input.insertText", text=text)
+
+
+def expect_readable_rows(tab: Tab, card: str) -> list[str]:
+    """No text is cut off or out of view, and no two rows have the same names."""
+    rows = f"[...document.querySelectorAll({json.dumps(within(card, 'tbody tr'))})]"
+    tab.find(within(card))
+    for width in WIDTHS:
+        resize(tab, width)
+        expect_to_fit(tab)
+        tab.wait_until(f"{rows}.flatMap(row => [...row.querySelectorAll('td, .line')])"
+                       ".every(e => e.scrollWidth <= e.clientWidth + 1)")
+    names: list[str] = tab.value(
+        f"{rows}.map(row => [...row.querySelectorAll('.line')].map(e => e.innerText).join(' '))")
+    if len(set(names)) < len(names):
+        sys.exit(f"rows of {card} read alike: {names}")
+    return names
+
+
+def search_go(tab: Tab) -> None:
+    """`go tool pprof -focus` gives the same share."""
+    visit(tab, "profile", "go")
+    expect_readable_rows(tab, "Hot functions")
+    type_into(tab, SEARCH, "runtime.mallocgc")
+    tab.find(".flame-tools", "9.9% of the picture matches")
+    tab.wait_until("document.activeElement.type == 'search' && location.hash.includes('mallocgc')")
+    tab.wait_until("![...document.querySelectorAll('.frame text')]"
+                   ".some(e => /^cmd.*…$/.test(e.textContent))")
+
+
+def open_narrow_frames(tab: Tab, function: str) -> None:
+    """The function is hot, but too narrow for the first picture."""
+    resize(tab, 390)
+    visit(tab, "profile", "libart", search=function)
+    expect_to_fit(tab)
+    tab.find(".flame-tools", "% of the picture matches")
+    tab.wait_until("!document.querySelector('.frame.match')")
+    tab.click(".frame.holds-match[y='24']")
+    tab.find(".frame.match", function)
+    tab.find(".flame-tools", "% of this zoom matches")
+
+
+def tell_names_apart(tab: Tab) -> None:
+    visit(tab, "compare", "libbinder", build="new", base_build="old")
+    expect_readable_rows(tab, "Functions")
+    expect_readable_rows(tab, "Inline candidates")
+    visit(tab, "profile", "keystore")
+    if any(name.startswith("<…>") for name in expect_readable_rows(tab, "Hot functions")):
+        sys.exit("a Rust name has lost its type")
+
+
+def go_to_functions(tab: Tab) -> None:
+    visit(tab, "profile", "alike")
+    names = expect_readable_rows(tab, "Hot functions")
+    if names != ["art::JNI<true>::NewStringUTF(…)", "art::JNI<false>::NewStringUTF(…)",
+                 "shapes::Registry<…>::add(shapes::Circle const&)",
+                 "shapes::Registry<…>::add(shapes::Square const&)",
+                 "Shape::~Shape() _ZN5ShapeD0Ev", "Shape::~Shape() _ZN5ShapeD2Ev"]:
+        sys.exit(f"the rows read {names}")
+    for width, name, whole in zip(WIDTHS, names[1:], ("JNI<false>", "Circle")):
+        resize(tab, width)
+        tab.enter("#find", name)
+        tab.find("main .name.whole", whole)
+        type_into(tab, "#find", "~shap")
+        tab.find(".completions", "_ZN5ShapeD2Ev")
+        tab.wait_until("document.querySelector('.completions').getBoundingClientRect().left >= 0")
+        if width == 390:
+            tab.click(".completions li:nth-child(2) a")
+        else:
+            for key in ("ArrowDown", "ArrowDown", "Enter"):
+                tab.press(key)
+        tab.wait_until("document.title.startsWith('_ZN5ShapeD2Ev')")
+
+
+def open_what_is_pointed_at(tab: Tab, width: int) -> None:
+    """Without the focus, and after a zoom has put another frame under a pointer that rests."""
+    resize(tab, width)
+    visit(tab, "profile", "alike")
+    tab.point_at(".frame", "JNI<false>")
+    tab.press("o")
+    tab.find("h2.subject", "JNI<false>")
+    visit(tab, "profile", "alike")
+    tab.click(".frame", "JNI<true>")
+    tab.find(".flame[data-path-length='1']")
+    middle = tab.point_at(".frame", "JNI<true>")
+    tab.press("Escape")
+    tab.find(".flame[data-path-length='0']")
+    name = tab.value(f"document.elementFromPoint({middle['x']}, {middle['y']})"
+                     ".closest('.frame').dataset.symbol")
+    tab.press("o")
+    tab.wait_until(f"document.title.startsWith('{name}')")
+
+
+def read_a_refusal(tab: Tab) -> None:
+    resize(tab, 390)
+    tab.click("nav a", "Ingest")
+    tab.find(within("Recent refusals"), "line 2")
+    expect_to_fit(tab)
+
+
+def search_the_file(tab: Tab, file: Path) -> None:
+    """It was drawn with --search main, and has a merged frame."""
+    tab.call("Page.navigate", url=file.as_uri())
+    tab.find(".flame-tools", "60.0% of the picture matches")
+    type_into(tab, SEARCH, "other")
+    tab.find(".flame-tools", "Between 30.0% and 40.0% of the picture matches")
+
+
+def main(link: str, narrow_function: str, flame_file: str) -> None:
+    tab = Tab()
+    try:
+        tab.call("Page.navigate", url=link)
+        tab.find("td a", "alike")
+        search_go(tab)
+        open_narrow_frames(tab, narrow_function)
+        tell_names_apart(tab)
+        go_to_functions(tab)
+        for width in WIDTHS:
+            open_what_is_pointed_at(tab, width)
+        read_a_refusal(tab)
+        search_the_file(tab, Path(flame_file))
+        if tab.errors:
+            sys.exit("the console shows:\n" + "\n".join(tab.errors))
+    finally:
+        tab.close()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

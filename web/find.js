@@ -1,0 +1,83 @@
+// "Go to a function", which lists the functions that fit while the user types.
+import { el, fill, form } from "./dom.js";
+import { subjectLink } from "./names.js";
+import { count, sentence } from "./units.js";
+
+/** @typedef {import("./state.js").PageState} PageState */
+/** @typedef {import("./replies.js").Answer &
+ *            {total_functions: number, functions: {function: string}[]}} Reply */
+
+const COMPLETIONS = 10;
+
+/** How long typing must pause before the daemon is asked. */
+export const TYPING_MILLISECONDS = 150;
+
+/** @param {string} text */
+const remark = (text) => el("li", { class: "faint" }, text);
+
+/** @param {PageState} state @param {string} search @param {AbortSignal} signal */
+async function completions(state, search, signal) {
+  /** @type {Reply} */
+  const reply = await state.query("names", { search, top: COMPLETIONS, demangle: 1 }, signal);
+  const more = reply.total_functions - reply.functions.length;
+  return [
+    ...reply.functions.map((row) => el("li", {}, subjectLink(state, reply, row.function))),
+    more > 0 && remark(`${count(more)} more. Keep typing.`),
+    !reply.total_functions && remark("No function's name holds this text."),
+  ];
+}
+
+/** @param {PageState} state */
+export function findForm(state) {
+  const hint = "Go to a function";
+  const name = el("input", {
+    id: "find",
+    type: "search",
+    autocomplete: "off",
+    placeholder: hint,
+    "aria-label": hint,
+  });
+  const list = el("ul", { class: "completions", "aria-label": "Functions that fit" });
+  let typing = new AbortController();
+
+  function close() {
+    typing.abort();
+    fill(list, []);
+  }
+
+  async function complete() {
+    const search = name.value.trim();
+    if (!search) return close();
+    typing.abort();
+    const { signal } = (typing = new AbortController());
+    await new Promise((resolve) => setTimeout(resolve, TYPING_MILLISECONDS));
+    const rows = await completions(state, search, signal).catch((error) => [
+      remark(sentence(error.message)),
+    ]);
+    if (!signal.aborted) fill(list, rows);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const stops = [name, ...list.querySelectorAll("a")];
+    const at = stops.findIndex((stop) => stop === event.target);
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Escape: 0 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    stops[to]?.focus();
+    if (event.key === "Escape") close();
+  }
+
+  const whole = form([name, list], () => {
+    close();
+    if (name.value.trim()) location.hash = state.link("function", { function: name.value.trim() });
+  });
+  whole.className = "find";
+  name.addEventListener("input", complete);
+  whole.addEventListener("keydown", onKey);
+  // The list shows while the form has the focus, which a click on a link must not take away.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+  list.addEventListener("click", close);
+  state.signal.addEventListener("abort", close);
+  return whole;
+}
