@@ -79,7 +79,7 @@ class FlameGraph {
   #selected;
   /** @type {FlameFrame | undefined} the frame under the pointer, or else the selected frame */
   #described;
-  /** @type {MouseEvent | undefined} the pointer's last move, until it leaves or an arrow key moves */
+  /** @type {MouseEvent | undefined} the pointer's last move; an arrow key forgets it */
   #pointer;
   /** The text whose matches the picture came with. */
   #searched = "";
@@ -261,7 +261,7 @@ class FlameGraph {
     this.#describe();
   }
 
-  /** Looks under the pointer each time, as a zoom or a scroll moves the frames and not the pointer. */
+  /** Looks under the pointer each time, as a zoom or a scroll moves other frames there. */
   #describe(always = false) {
     const at = this.#pointer;
     const pointedAt = at && this.#frameOf(document.elementFromPoint(at.clientX, at.clientY));
@@ -292,9 +292,10 @@ class FlameGraph {
 
   /**
    * What a file can tell by itself. It cannot see into merged frames, or names that were cut.
-   * @param {string} wanted in lower case
+   * @param {string} text
    */
-  #searchDrawnFrames(wanted) {
+  #searchDrawnFrames(text) {
+    const wanted = text.toLowerCase();
     const across = this.#across("samples");
     const [found, unsure] = [new Set(), new Set()]; // each with the frames below it
     let [least, most] = [0, 0];
@@ -337,7 +338,7 @@ class FlameGraph {
     else if (!isKnown && this.#host) this.#matched.textContent = "Searching…";
     else {
       const exact = this.#across("matched");
-      const [least, most] = isKnown ? [exact, exact] : this.#searchDrawnFrames(wanted.toLowerCase());
+      const [least, most] = isKnown ? [exact, exact] : this.#searchDrawnFrames(wanted);
       this.#matched.textContent = this.#sayShare(least, most);
     }
   }

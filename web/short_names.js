@@ -8,8 +8,7 @@
 const LONGEST_PLAIN_NAME = 48;
 const LONGEST_PLAIN_BRACKETS = 8;
 const NEAREST_CALLERS = 2;
-const TOKENS =
-  /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|->|\w+|[^]/g;
+const TOKENS = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?|\(\))|\(anonymous namespace\)|->|\w+|[^]/g;
 
 /**
  * Hides what is in the outermost brackets. The type in Rust's `<Type as Trait>::f` and in Go's
@@ -47,7 +46,9 @@ const hiddenIn = (pieces) => pieces.flatMap((piece) => (typeof piece === "string
 
 /** @param {Piece[]} pieces */
 const spell = (pieces) =>
-  pieces.map((piece) => (typeof piece === "string" ? piece : `${piece.open}…${piece.close}`)).join("");
+  pieces
+    .map((piece) => (typeof piece === "string" ? piece : `${piece.open}…${piece.close}`))
+    .join("");
 
 /**
  * @template Item

@@ -46,7 +46,7 @@ def expect_readable_rows(tab: Tab, card: str) -> list[str]:
 
 
 def search_go(tab: Tab) -> None:
-    """`go tool pprof -focus` gives the same share."""
+    """Most of the function's samples are in merged frames."""
     visit(tab, "profile", "go")
     expect_readable_rows(tab, "Hot functions")
     type_into(tab, SEARCH, "runtime.mallocgc")

@@ -1,5 +1,6 @@
 /* browser_test.c: the web page and a flame graph's file in Chromium, which tests/browser/
  * drives. */
+#include "base/array.h"
 #include "support/annotated.h"
 #include "support/lines.h"
 #include "support/sanitizers.h"
@@ -84,8 +85,8 @@ Test(browser, searches_whole_profiles_and_tells_names_apart)
     expect_count(daemon_try_push(daemon, "alike", blob_of("f:1:1\n 1: many\n"), NULL).status, 400);
 
     process *web = web_start(daemon, NULL);
-    run_ok(ARGS("python3", "-B", source_path("tests/browser/search.py"), web_link(web, 0), "NARROW",
-                file_with_merged_frame(daemon)));
+    run_ok(ARGS("python3", "-B", source_path("tests/browser/search.py"), web_link(web, 0),
+                "GcVisitedArenaPool::GcVisitedArenaPool", file_with_merged_frame(daemon)));
     web_stop(web);
     daemon_stop(daemon);
 }
