@@ -40,13 +40,16 @@ export function findForm(state) {
   const list = el("ul", { class: "completions", "aria-label": "Functions that fit" });
   let typing = new AbortController();
 
+  /** Without the offset that follows the name of a caller in a table. */
+  const typed = () => name.value.trim().replace(/:-?[\d.]+$/, "");
+
   function close() {
     typing.abort();
     fill(list, []);
   }
 
   async function complete() {
-    const search = name.value.trim();
+    const search = typed();
     if (!search) return close();
     typing.abort();
     const { signal } = (typing = new AbortController());
@@ -70,7 +73,7 @@ export function findForm(state) {
 
   const whole = form([name, list], () => {
     close();
-    if (name.value.trim()) location.hash = state.link("function", { function: name.value.trim() });
+    if (typed()) location.hash = state.link("function", { function: typed() });
   });
   whole.className = "find";
   name.addEventListener("input", complete);

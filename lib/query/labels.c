@@ -28,14 +28,18 @@ static void strip_template_arguments_and_abi_tags(char *name)
     char *kept = name;
     size_t open = 0;
     for (const char *at = name; *at; at++) {
-        if (*at == '<' && (open || opens_arguments(name, (size_t)(kept - name))))
+        if (!open && strncmp(at, "::<", strlen("::<")) == 0 && kept > name) {
+            open = 1; /* Rust's f::<T> */
+            at += strlen("::");
+        } else if (*at == '<' && (open || opens_arguments(name, (size_t)(kept - name)))) {
             open++;
-        else if (open)
-            open -= *at == '>';
-        else if (strncmp(at, "[abi:", strlen("[abi:")) == 0 && strchr(at, ']'))
+        } else if (open) {
+            open -= *at == '>' && at[-1] != '-';
+        } else if (strncmp(at, "[abi:", strlen("[abi:")) == 0 && strchr(at, ']')) {
             at = strchr(at, ']');
-        else
+        } else {
             *kept++ = *at;
+        }
     }
     *kept = '\0';
 }

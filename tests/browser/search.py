@@ -87,7 +87,7 @@ def go_to_functions(tab: Tab) -> None:
         sys.exit(f"the rows read {names}")
     for width, name, whole in zip(WIDTHS, names[1:], ("JNI<false>", "Circle")):
         resize(tab, width)
-        tab.enter("#find", name)
+        tab.enter("#find", f"{name}:2.1" if width == 390 else name)
         tab.find("main .name.whole", whole)
         type_into(tab, "#find", "~shap")
         tab.find(".completions", "_ZN5ShapeD2Ev")

@@ -29,6 +29,7 @@ Test(name_search, labels_keep_the_end_of_a_name)
     expect_text(labels_of("a::B<true>::f"), "a::B<true>::f|a::B::f|B::f|f|");
     expect_text(labels_of("<a::B<T> as c::D>::f"),
                 "<a::B<T> as c::D>::f|<a::B as c::D>::f|B::f|f|");
+    expect_text(labels_of("a::f::<fn() -> b::T>"), "a::f::<fn() -> b::T>|a::f|f|");
     expect_text(labels_of("cmd/x/ssa.(*B).f"), "cmd/x/ssa.(*B).f|ssa.(*B).f|(*B).f|f|");
     expect_text(labels_of("a/b.F[c/d.T]"), "a/b.F[c/d.T]|b.F[c/d.T]|F[c/d.T]|");
     expect_text(labels_of("parse.cold.1"), "parse.cold.1|");
