@@ -1,6 +1,7 @@
 /* name_search_test.c: the short forms of names, and finding names by them. */
 #include "query/labels.h"
 #include "query/name_search.h"
+#include "support/expect.h"
 #include "support/lines.h"
 
 #include <criterion/criterion.h>
