@@ -42,6 +42,7 @@ static void put_origin(ph_buffer *out, const ph_fragment_origin *origin)
     ph_put_varint(out, (uint64_t)origin->received);
     ph_put_varint(out, origin->weight);
     ph_put_varint(out, origin->size);
+    ph_put_u64(out, origin->key);
 }
 
 void ph_put_delta_header(ph_buffer *out, const ph_whole_delta *delta)
@@ -145,6 +146,7 @@ static bool read_origin(ph_cursor *in, ph_fragment_origin *out)
     out->received = (int64_t)received;
     out->weight = ph_get_varint(in);
     out->size = ph_get_varint(in);
+    out->key = ph_get_u64(in);
     return out->id && out->id <= INT64_MAX && received / PH_HOUR <= UINT32_MAX;
 }
 

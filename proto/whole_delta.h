@@ -1,14 +1,14 @@
 /* whole_delta.h: samples with all that another store needs to take them.
  *
  *   whole = profile build workload hour fragments flags [milliseconds]
- *           [method observations estimated-fragments] [id sender file-name received weight size]
- *           n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples
- *   name  = spelling | "" guid
+ *           [method observations estimated-fragments] [id sender file-name received weight size
+ * key] n name*n  m {parent+1 site name-index}*m  k symbol*k  r {context size}*r  samples name  =
+ * spelling | "" guid
  *
  * Texts end with NUL, a GUID is eight bytes, and `samples` is as in delta.h. Bit 13 of the flags
  * says that milliseconds follow: the time in that hour of the earliest fragment, which else is 0.
  * Bit 14 says that the method and amount follow; without it the method is unknown.
- * Bit 15 says that the origin follows, with an id of eight bytes; 0.1.0 sent none.
+ * Bit 15 says that the origin follows, with an id and key of eight bytes; 0.1.0 sent none.
  */
 #ifndef PH_PROTO_WHOLE_DELTA_H
 #define PH_PROTO_WHOLE_DELTA_H
@@ -36,6 +36,7 @@ typedef struct {
     int64_t received;
     uint64_t weight; /* 0 unless the push gave one */
     uint64_t size; /* the sum of its line counts, or its total if that is more, before the weight */
+    uint64_t key;  /* the same for all pushes of it through forwarders; or 0 */
 } ph_fragment_origin;
 
 typedef struct {

@@ -62,7 +62,7 @@ static void visit_fleet(const api_call *call, metric_visitor visit, void *closur
          .value = now->skipped}},
         {AGGREGATOR, {"fleet_discarded", COUNTER, "Fragments left out as already stored, retracted or dropped.",
          .value = now->discarded}},
-        {AGGREGATOR, {"fleet_set_aside", GAUGE, "Messages that could not be merged, and are kept.",
+        {AGGREGATOR, {"fleet_set_aside", GAUGE, "Messages that could not be merged, and fragments of another kind than their build.",
          .value = now->set_aside}},
         {AGGREGATOR, {"fleet_missing", GAUGE, "Gaps in the numbers of the deltas merged.",
          .value = now->missing}},

@@ -5,7 +5,7 @@
 #include "daemon/store/catalog.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/inbox.h"
-#include "daemon/store/tombstones.h"
+#include "daemon/store/upkeep/admit.h"
 #include "daemon/store/upkeep/fleet_commands.h"
 #include "proto/delta_batch.h"
 
@@ -28,6 +28,7 @@ typedef struct {
     ph_fleet_command command; /* or this, with a profile */
     int64_t published;        /* by the broker's clock, or 0 */
     uint64_t discarded;
+    bool is_of_other_kind;
     outcome outcome;
     failure why;
 } message_in;
@@ -102,37 +103,20 @@ static outcome examine(fleet *owner, message_in *item)
     return unpack(item, settings) ? MERGED : SET_ASIDE;
 }
 
-static bool append(transaction *batch, message_in *item, const ph_whole_delta *delta, int64_t now)
+static admission append(transaction *batch, message_in *item, ph_whole_delta *delta, int64_t now)
 {
-    database *db = &batch->store->db;
     /* Version 0.1.0 sends no origin. The broker's time is the same for all replicas. */
-    const ph_fragment_origin unknown = {.received = item->published ? item->published : now,
-                                        .size = delta->total};
-    parsed_fragment fragment = {
-        .to = delta->to,
-        .origin = delta->origin.id ? delta->origin : unknown,
-        .received = now,
-        .fragments = delta->fragments,
-        .tables = delta->tables,
-        .samples = {(uint8_t *)delta->samples.at, .size = ph_cursor_left(&delta->samples)},
-        .records = delta->records,
-        .total = delta->total,
-        .amount = delta->amount,
-        .symbols_hash = hash_of_symbols(&delta->tables->symbols)};
-    if (inbox_has_fragment(db, fragment.origin.id) ||
-        tombstones_cover(db, &delta->to, &fragment.origin)) {
+    if (!delta->origin.id)
+        delta->origin = (ph_fragment_origin){.received = item->published ? item->published : now,
+                                             .size = delta->total};
+    admission result = store_admit(batch->store, &batch->run, delta, now, &item->why);
+    if (result == DISCARDED)
         item->discarded += delta->fragments;
-        return true;
+    if (result == ADMITTED) {
+        must(PH_PUSH(&batch->results, (push_result){delta->to.profile, now, NULL}));
+        batch->totals.fragments += delta->fragments;
     }
-    bool appended =
-        fragment_find_addresses(&fragment, &item->why) &&
-        store_append(batch->store, &batch->run, &fragment, &(append_outcome){0}, &item->why);
-    free(fragment.addresses.binaries.items);
-    if (!appended)
-        return false;
-    must(PH_PUSH(&batch->results, (push_result){delta->to.profile, now, NULL}));
-    batch->totals.fragments += delta->fragments;
-    return true;
+    return result;
 }
 
 /* Damage that it meets undoes only this message. If some of its fragments are refused, the others
@@ -144,9 +128,15 @@ static bool merge(transaction *batch, message_in *item, int64_t now)
     uint64_t removed_before = target->state.removed_fragments;
     savepoint start = store_save(target);
     bool merged = true;
-    for (size_t i = 0; i < item->samples.deltas.count; i++)
-        merged &= append(batch, item, &item->samples.deltas.items[i], now);
+    const ph_whole_delta *misfit = NULL; /* a delta's fragments have one build and kind */
+    for (size_t i = 0; i < item->samples.deltas.count; i++) {
+        ph_whole_delta *delta = &item->samples.deltas.items[i];
+        admission result = append(batch, item, delta, now);
+        merged &= result != REFUSED;
+        misfit = result == OF_OTHER_KIND ? delta : misfit;
+    }
     appender_finish(target, &batch->run);
+    item->is_of_other_kind = misfit && !store_choose_kind(target, misfit, now, &item->why);
     if (item->command.profile)
         store_apply_command(target, &item->command, now);
     if (merged)
@@ -202,11 +192,11 @@ static void conclude(intake *self, const message_in *item)
     counted->duplicates += item->outcome == REPEAT;
     counted->skipped += item->outcome == NOT_OWNED;
     counted->discarded += item->discarded;
-    /* A build that is gone may come back as another kind, and a fragment may now be covered. */
+    /* A removal may have made room for a series, and a fragment may now be covered. */
     self->may_take_set_aside |= item->outcome == MERGED &&
                                 (item->command.retracted.count || item->command.drop.targets.count);
     self->has_new_pieces |= item->outcome == PIECE;
-    if (item->outcome == SET_ASIDE)
+    if (item->outcome == SET_ASIDE || item->is_of_other_kind)
         fleet_note_set_aside(self->fleet, item->profile, item->envelope.host, &item->why);
 }
 

@@ -111,15 +111,28 @@ CREATE TABLE pin_changes (
   profile TEXT PRIMARY KEY, time_ms INTEGER NOT NULL, origin INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE unremoved (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL);
 
+-- An aggregator's copies, and fragments of another kind than their build: see uncounted.h.
+CREATE TABLE uncounted (
+  number INTEGER PRIMARY KEY, profile TEXT NOT NULL, build TEXT NOT NULL, workload TEXT NOT NULL,
+  method INTEGER NOT NULL, collected_ms INTEGER NOT NULL, id INTEGER NOT NULL, key INTEGER NOT NULL,
+  received INTEGER NOT NULL, kind INTEGER NOT NULL, is_copy INTEGER NOT NULL, time INTEGER NOT NULL,
+  delta BLOB NOT NULL, row_check INTEGER);
+CREATE INDEX uncounted_by_build ON uncounted (profile, is_copy, build, kind);
+CREATE INDEX uncounted_by_id ON uncounted (id);
+CREATE INDEX uncounted_by_key ON uncounted (key);
+CREATE INDEX uncounted_by_time ON uncounted (is_copy, time);
+
 -- A delta of format 1 gets a row that stands for no fragment, so that it can be folded.
 CREATE TABLE fragments (
   seq INTEGER PRIMARY KEY, window INTEGER NOT NULL, id INTEGER NOT NULL, sender TEXT, name TEXT,
   received INTEGER NOT NULL, weight INTEGER NOT NULL, size INTEGER NOT NULL,
   collected_ms INTEGER NOT NULL, count INTEGER NOT NULL, samples INTEGER NOT NULL,
   observations INTEGER NOT NULL, estimated_fragments INTEGER NOT NULL, flags INTEGER NOT NULL,
-  discriminators INTEGER NOT NULL, symbol_list INTEGER NOT NULL, bytes INTEGER NOT NULL);
+  discriminators INTEGER NOT NULL, symbol_list INTEGER NOT NULL, bytes INTEGER NOT NULL,
+  key INTEGER NOT NULL);
 INSERT INTO fragments
-  SELECT seq, window, 0, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, length(ids) + length(samples)
+  SELECT seq, window, 0, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, length(ids) + length(samples),
+    0
   FROM journal;
 CREATE INDEX fragments_by_window ON fragments (window);
 CREATE INDEX fragments_with_symbols ON fragments (window, symbol_list) WHERE symbol_list != 0;

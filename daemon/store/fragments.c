@@ -2,7 +2,7 @@
 
 #include "daemon/store/sql.h"
 
-#define VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17"
+#define VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18"
 
 void fragment_row_add(database *db, const fragment_row *row)
 {
@@ -11,7 +11,7 @@ void fragment_row_add(database *db, const fragment_row *row)
            row->window, origin->id, origin->sender, origin->name, origin->received, origin->weight,
            origin->size, row->collected_ms, row->count, row->samples, row->amount.observations,
            row->amount.estimated_fragments, row->flags, row->discriminators, row->symbol_list,
-           row->bytes);
+           row->bytes, origin->key);
 }
 
 static const char *text_or_null(const db_rows *row, int column)
@@ -24,15 +24,16 @@ void fragments_visit(database *db, int64_t window, fragment_visitor visit, void 
     SCOPED db_rows *row = db_query(
         db,
         "SELECT seq, id, sender, name, received, weight, size, collected_ms, count, samples,"
-        " observations, estimated_fragments, flags, discriminators, symbol_list, bytes, sound"
-        " FROM checked_fragments WHERE window = ? ORDER BY seq",
+        " observations, estimated_fragments, flags, discriminators, symbol_list, bytes, key,"
+        " sound FROM checked_fragments WHERE window = ? ORDER BY seq",
         window);
     for (bool wanted = true; wanted && db_next(row);) {
         const fragment_row found = {.seq = column_count(row, 0),
                                     .window = window,
                                     .origin = {column_count(row, 1), text_or_null(row, 2),
                                                text_or_null(row, 3), column_integer(row, 4),
-                                               column_count(row, 5), column_count(row, 6)},
+                                               column_count(row, 5), column_count(row, 6),
+                                               column_count(row, 16)},
                                     .collected_ms = column_integer(row, 7),
                                     .count = column_count(row, 8),
                                     .samples = column_count(row, 9),
@@ -41,7 +42,7 @@ void fragments_visit(database *db, int64_t window, fragment_visitor visit, void 
                                     .discriminators = (unsigned)column_integer(row, 13),
                                     .symbol_list = column_integer(row, 14),
                                     .bytes = column_count(row, 15),
-                                    .is_sound = column_integer(row, 16)};
+                                    .is_sound = column_integer(row, 17)};
         wanted = visit(closure, &found);
     }
 }

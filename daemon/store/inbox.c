@@ -41,6 +41,8 @@ void inbox_discard_damaged(store *self)
     database *db = &self->db;
     discard(self, DELETE_DAMAGED("pieces", "origin, number, start, length"), "pieces", lost);
     discard(self, DELETE_DAMAGED("set_aside", "id"), "set_aside", lost);
+    discard(self, DELETE_DAMAGED("uncounted", "number"), "uncounted",
+            "a copy, or a fragment of another kind than its build, is lost");
     bool lost_ids = discard(self, DELETE_DAMAGED("received", "origin, first"), "received",
                             "deltas that a forwarder of version 0.1.0 sends again may count twice");
     uint64_t identity = inbox_identity(db); /* which is as good as any, even if it has changed */
@@ -76,14 +78,15 @@ bool inbox_has(database *db, const ph_delta_id *id)
 
 void inbox_index_fragments(database *db)
 {
-    db_script(db, "CREATE INDEX IF NOT EXISTS fragments_by_id ON fragments (id)");
+    db_script(db, "CREATE INDEX IF NOT EXISTS fragments_by_id ON fragments (id);"
+                  "CREATE INDEX IF NOT EXISTS fragments_by_key ON fragments (key) WHERE key != 0");
 }
 
 bool inbox_has_fragment(database *db, uint64_t id)
 {
     return id && db_number(db,
                            "SELECT 1 FROM fragments f CROSS JOIN windows w ON w.id = f.window"
-                           " WHERE f.id = ?",
+                           " WHERE f.id = ?1 UNION ALL SELECT 1 FROM uncounted WHERE id = ?1",
                            id);
 }
 
@@ -217,7 +220,8 @@ inbox_counts inbox_count(database *db)
 {
     return (inbox_counts){db_number(db, "SELECT missing FROM inbox"),
                           db_number(db, "SELECT count(*) FROM pieces"),
-                          db_number(db, "SELECT count(*) FROM set_aside")};
+                          db_number(db, "SELECT (SELECT count(*) FROM set_aside) + count(*)"
+                                        " FROM uncounted WHERE is_copy = 0")};
 }
 
 size_t inbox_forget(database *db, int64_t before)
@@ -229,6 +233,12 @@ size_t inbox_forget(database *db, int64_t before)
         return db_changes(db);
     db_run(db,
            "DELETE FROM set_aside WHERE id IN (SELECT id FROM set_aside WHERE time < ? LIMIT 16)",
+           before);
+    if (db_changes(db))
+        return db_changes(db);
+    db_run(db,
+           "DELETE FROM uncounted WHERE number IN"
+           " (SELECT number FROM uncounted WHERE is_copy = 0 AND time < ? LIMIT 16)",
            before);
     return db_changes(db);
 }

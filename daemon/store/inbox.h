@@ -23,7 +23,8 @@ uint64_t inbox_identity(database *db);
 
 bool inbox_has(database *db, const ph_delta_id *id);
 
-/* Makes fragments quick to find by their ids. Other daemons do without, as it slows each append. */
+/* Makes fragments quick to find by their ids and keys. Other daemons do without, as it slows each
+ * append. */
 void inbox_index_fragments(database *db);
 bool inbox_has_fragment(database *db, uint64_t id);
 
@@ -50,7 +51,7 @@ bool inbox_read_aside(database *db, int64_t *row, char **subject, ph_buffer *mes
 typedef struct {
     uint64_t missing;
     uint64_t pieces;
-    uint64_t set_aside;
+    uint64_t set_aside; /* messages, and fragments of another kind than their build */
 } inbox_counts;
 
 /* SQL for what `missing` must be. */
@@ -60,7 +61,7 @@ typedef struct {
 
 inbox_counts inbox_count(database *db);
 
-/* Deletes some pieces and messages set aside before that time, and returns how many. */
+/* Deletes some pieces, messages and fragments set aside before that time, and returns how many. */
 size_t inbox_forget(database *db, int64_t before);
 
 #endif

@@ -35,17 +35,12 @@ int64_t symbols_store(database *db, int64_t build, uint64_t hash, const ph_names
     return id;
 }
 
-void symbols_load(database *db, int64_t build, ph_names *into)
+static const char what[] = "a symbol list";
+
+static void load_lists(database *db, db_rows *query, ph_names *into)
 {
-    static const char what[] = "a symbol list";
     ph_buffer plain = {0};
-    if (db_number(db,
-                  "SELECT symbol_lists != (SELECT count(*) FROM symbol_lists WHERE build = ?1)"
-                  " FROM builds WHERE id = ?1",
-                  build))
-        db_check_decoded(db, PH_EFORMAT, what);
-    SCOPED db_rows *row =
-        db_query(db, "SELECT names, sound FROM checked_symbol_lists WHERE build = ?", build);
+    SCOPED db_rows *row = query;
     while (db_next(row) && db_check_sound(db, column_integer(row, 1), what)) {
         ph_cursor stored = column_bytes(row, 0);
         store_decompress(db, &stored, &plain, what);
@@ -57,6 +52,24 @@ void symbols_load(database *db, int64_t build, ph_names *into)
         }
     }
     ph_buffer_clear(&plain);
+}
+
+void symbols_load(database *db, int64_t build, ph_names *into)
+{
+    if (db_number(db,
+                  "SELECT symbol_lists != (SELECT count(*) FROM symbol_lists WHERE build = ?1)"
+                  " FROM builds WHERE id = ?1",
+                  build))
+        db_check_decoded(db, PH_EFORMAT, what);
+    load_lists(db,
+               db_query(db, "SELECT names, sound FROM checked_symbol_lists WHERE build = ?", build),
+               into);
+}
+
+void symbols_load_list(database *db, int64_t list, ph_names *into)
+{
+    load_lists(db, db_query(db, "SELECT names, sound FROM checked_symbol_lists WHERE id = ?", list),
+               into);
 }
 
 bool symbols_forget_unused(database *db, int64_t build)

@@ -15,6 +15,9 @@ int64_t symbols_store(database *db, int64_t build, uint64_t hash, const ph_names
 /* Adds all of the build's symbols. */
 void symbols_load(database *db, int64_t build, ph_names *into);
 
+/* Adds those of one list, which may be 0. */
+void symbols_load_list(database *db, int64_t list, ph_names *into);
+
 /* Deletes the lists that no fragment of the build has any more. Returns whether there were any. */
 bool symbols_forget_unused(database *db, int64_t build);
 

@@ -348,7 +348,6 @@ Test(fleet_faults, bad_deltas_are_set_aside_and_the_rest_go_on)
         expect_contains(process_err(aggregator->process).data, *cause);
 
     cli_ok(aggregator, "drop", "app", "--build", "all", "--local", "--yes");
-    daemon_restart(aggregator);
     daemon_await_stat(aggregator, "/fleet_set_aside", 3);
     expect_text(daemon_text(aggregator, "app"), daemon_text(other_kind, "app"));
     daemon_stop(aggregator);

@@ -110,7 +110,7 @@ static void save_delta(ph_profile *profile, size_t sample)
     save("delta", &seed);
     ph_batch_writer batch = {0};
     for (uint64_t id = 1; id <= 2; id++) {
-        delta.origin = (ph_fragment_origin){id, "host", "a.prof", 3600, 2, 9};
+        delta.origin = (ph_fragment_origin){id, "host", "a.prof", 3600, 2, 9, 5};
         ph_batch_add(&batch, &delta);
     }
     ph_put_batch(&seed, &batch);

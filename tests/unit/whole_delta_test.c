@@ -100,7 +100,7 @@ static blob batch_of(const blob *bodies, size_t count, ph_buffer *alone)
         ph_whole_delta delta = {{"app", "1.0", "batch", 7200, 7200000, PH_METHOD_UNKNOWN},
                                 1,
                                 .tables = read.profile,
-                                .origin = {i + 1, i ? "host" : NULL, "a.prof", 7300, i, 12}};
+                                .origin = {i + 1, i ? "host" : NULL, "a.prof", 7300, i, 12, 3 * i}};
         ph_buffer samples = {0};
         ph_put_delta_samples(&samples, read.profile, &delta.records);
         delta.samples = ph_cursor_over(samples.data, samples.size);

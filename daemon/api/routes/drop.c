@@ -3,6 +3,8 @@
 #include "daemon/api/endpoint.h"
 #include "daemon/api/fleet_reach.h"
 #include "daemon/api/selection.h"
+#include "daemon/store/uncounted.h"
+#include "daemon/store/upkeep/admit.h"
 #include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/store/upkeep/remove.h"
 #include "daemon/store/upkeep/unused_binaries.h"
@@ -129,12 +131,16 @@ static void commit_drop(api_call *call, transaction *batch)
         reply_with(req, &chosen, target->state.seq, true);
     } else if (plan_drop(req, &target->db, &chosen) && names_exact_builds(req, &chosen.catalog) &&
                send_drop(req, target, &chosen)) {
-        for (size_t i = 0; i < chosen.windows.count; i++)
-            store_remove_window(target, chosen.windows.items[i].window->id, BY_DROP);
+        for (size_t i = 0; i < chosen.windows.count; i++) {
+            int64_t window = chosen.windows.items[i].window->id;
+            uncounted_remove_copies_of_window(&target->db, req->profile, window, NULL);
+            store_remove_window(target, window, BY_DROP);
+        }
         if (names_whole_builds(req))
             drop_binaries(req, target);
         if (ends_pin(&chosen))
             catalog_pin(&target->db, req->profile, NULL);
+        store_review_uncounted(target, req->profile, req->received);
         batch->removes = true;
         reply_with(req, &chosen, target->state.seq, true);
     }

@@ -7,6 +7,7 @@
 #include "daemon/runtime/meter.h"
 #include "formats/container/compression.h"
 #include "proto/bundle.h"
+#include "proto/file_key.h"
 
 #include <nettle/base16.h>
 #include <nettle/base64.h>
@@ -168,6 +169,27 @@ static uint64_t new_fragment_id(void)
     return id % INT64_MAX + 1;
 }
 
+/* A key that the user chose holds in the whole fleet, but only for its body, as no forwarder can
+ * refuse another. A key that is only a file's hash holds for its sender: equal files of two hosts
+ * are two recordings. */
+static uint64_t key_in_fleet(const request *req, const push *self, const push_part *part)
+{
+    ph_buffer fields = {0};
+    ph_put_text(&fields, self->to.profile);
+    ph_put_text(&fields, self->to.build);
+    ph_put_text(&fields, self->to.workload);
+    ph_put_text(&fields, part->key);
+    ph_file_key file;
+    if (!ph_file_key_parse(part->key, &file))
+        ph_put_bytes(&fields, part->digest.data, part->digest.size);
+    else if (!file.id_length)
+        ph_put_text(&fields, self->sender ? self->sender : req->settings->fleet.name);
+    must(!fields.failed);
+    uint64_t hash = XXH3_64bits(fields.data, fields.size);
+    ph_buffer_clear(&fields);
+    return hash % INT64_MAX + 1;
+}
+
 static bool estimate_amount(const push *self, push_part *part)
 {
     const ph_profile *profile = part->fragment.tables;
@@ -230,8 +252,10 @@ static push_part *add_part(request *req, push *self, ph_cursor key, char *name, 
     /* A file without samples must not make its method seem to have enough. */
     if (self->has_observations && fragment->total)
         fragment->amount.observations = self->observations;
-    if (req->settings->fleet.role == ROLE_FORWARD)
+    if (req->settings->fleet.role == ROLE_FORWARD) {
+        fragment->origin.key = part->key ? key_in_fleet(req, self, part) : 0;
         encode_for_outbox(part);
+    }
     if (fragment->samples.failed || part->whole.failed)
         fail(&part->why, FAIL_BUSY, "out of memory");
     else

@@ -8,6 +8,8 @@
 #include "daemon/api/fleet_reach.h"
 #include "daemon/api/fragment_list.h"
 #include "daemon/api/selection.h"
+#include "daemon/store/uncounted.h"
+#include "daemon/store/upkeep/admit.h"
 #include "daemon/store/upkeep/fleet_commands.h"
 #include "daemon/writer/writer.h"
 
@@ -172,16 +174,15 @@ static bool are_all_still_there(request *req, database *db, fragment_addresses *
     return true;
 }
 
-static void send_retraction(const request *req, const retraction *self, store *target)
+static void send_retraction(const request *req, const retraction *self, store *target,
+                            ph_fleet_command *command)
 {
-    ph_fleet_command command = {.profile = req->profile};
     for (size_t i = 0; i < self->addresses.count; i++)
-        PH_APPEND(&command.retracted, self->addresses.items[i].id);
+        PH_APPEND(&command->retracted, self->addresses.items[i].id);
     /* A forwarder cannot know whether other hosts still have samples of the pinned build. */
     if (reach_of(req) == REACH_REPLICAS && ends_pin(self))
-        command_change_pin(&target->db, &command, NULL, req->received_ms);
-    store_send_command(target, &command, req->received);
-    ph_fleet_command_clear(&command);
+        command_change_pin(&target->db, command, NULL, req->received_ms);
+    store_send_command(target, command, req->received);
 }
 
 static void commit_retraction(api_call *call, transaction *batch)
@@ -191,9 +192,15 @@ static void commit_retraction(api_call *call, transaction *batch)
     store *target = batch->store;
     if (!are_all_still_there(req, &target->db, &self->addresses))
         return;
+    ph_fleet_command command = {.profile = req->profile};
+    for (size_t i = 0; i < self->addresses.count; i++)
+        uncounted_remove_copies_of_fragment(&target->db, req->profile, self->addresses.items[i].id,
+                                            &command.retracted);
     store_retract_fragments(target, req->profile, &self->addresses);
     if (reach_of(req) != REACH_LOCAL)
-        send_retraction(req, self, target);
+        send_retraction(req, self, target, &command);
+    ph_fleet_command_clear(&command);
+    store_review_uncounted(target, req->profile, req->received);
     batch->removes = true;
     reply_with(req, self, target->state.seq, true);
 }

@@ -374,6 +374,7 @@ const store_check store_checks[] = {
      .fault = "its series is not one of that profile"},
 
     {"unsealed fragment", "SELECT id, delta FROM unsealed", .examine = examine_unsealed},
+    {"uncounted fragment", "SELECT number, delta FROM uncounted", .examine = examine_unsealed},
     {"outbox row", "SELECT id, delta FROM outbox", .examine = examine_sealed},
     {"outbox row", "SELECT id FROM sent EXCEPT SELECT id FROM outbox",
      .fault = "it is missing, but listed as sent"},

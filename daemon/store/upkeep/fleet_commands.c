@@ -8,6 +8,8 @@
 #include "daemon/store/sources.h"
 #include "daemon/store/sql.h"
 #include "daemon/store/tombstones.h"
+#include "daemon/store/uncounted.h"
+#include "daemon/store/upkeep/admit.h"
 #include "daemon/store/upkeep/remove.h"
 
 #include <stdlib.h>
@@ -38,6 +40,7 @@ static bool add_unless_dropped(void *closure, const fragment_row *row)
 void command_cover_window(database *db, ph_fleet_command *command, int64_t window)
 {
     fragments_visit(db, window, add_unless_dropped, command);
+    uncounted_remove_copies_of_window(db, command->profile, window, &command->retracted);
 }
 
 /* Returns whether it is the latest. */
@@ -213,6 +216,8 @@ void store_apply_command(store *self, const ph_fleet_command *command, int64_t n
             remove_covered(self, command, list.items[i], now);
     }
     free(list.items);
+    if (command->retracted.count || command->drop.targets.count)
+        store_review_uncounted(self, command->profile, now);
     if (command->source.time_ms)
         store_source_map(self, command->profile, &command->source);
     if (command->binary.time_ms)
@@ -227,5 +232,5 @@ bool store_forget_commands(store *self, int64_t before)
 {
     db_run(&self->db, "DELETE FROM unremoved WHERE time < ?", before);
     self->damage_notes += db_changes(&self->db);
-    return tombstones_forget(&self->db, before);
+    return tombstones_forget(&self->db, before) || uncounted_forget_copies(&self->db, before);
 }

@@ -13,7 +13,7 @@
 void command_change_pin(database *db, ph_fleet_command *command, const char *build, int64_t now_ms);
 
 /* Before a window is removed: adds the ids of those of its fragments that the command's drop, if
- * it has one, leaves out by their times. */
+ * it has one, leaves out by their times, and of their copies. */
 void command_cover_window(database *db, ph_fleet_command *command, int64_t window);
 
 /* For a command that has been carried out here: remembers it, and puts it into the outbox. */

@@ -37,7 +37,9 @@ static void note_removal(store *self, uint64_t build, const extent *window, uint
     static const char *const causes[] = {[BY_DROP] = "drop",
                                          [BY_RETENTION] = "retention",
                                          [BY_EXPIRE] = "expire",
-                                         [BY_RETRACT] = "retract"};
+                                         [BY_RETRACT] = "retract",
+                                         [BY_REPLACEMENT] =
+                                             "an earlier copy or a more common kind"};
     const char *cause = causes[why];
     removal *entry = self->removals.items;
     const removal *end = entry + self->removals.count;
@@ -81,7 +83,8 @@ static void settle_build(store *self, uint64_t build, removal_cause cause)
     database *db = &self->db;
     uint64_t dictionary = db_number(db, "SELECT dictionary FROM builds WHERE id = ?", build);
     db_run(db, "UPDATE dictionaries SET unswept_seq = ? WHERE id = ?", self->state.seq, dictionary);
-    if (!db_number(db, "SELECT EXISTS (SELECT 1 FROM series WHERE build = ?)", build)) {
+    if (cause != BY_REPLACEMENT &&
+        !db_number(db, "SELECT EXISTS (SELECT 1 FROM series WHERE build = ?)", build)) {
         if (cause == BY_RETRACT)
             binaries_keep_of_build(db, build);
         else

@@ -12,7 +12,8 @@ void store_retire_window(store *self, int64_t window);
 /* Returns the id for a window that does not exist yet. Its chunks are listed for deletion. */
 int64_t store_reserve_window(store *self);
 
-typedef enum { BY_DROP, BY_RETENTION, BY_EXPIRE, BY_RETRACT } removal_cause;
+/* The last is for fragments that make way for others, so their build stays even if it is empty. */
+typedef enum { BY_DROP, BY_RETENTION, BY_EXPIRE, BY_RETRACT, BY_REPLACEMENT } removal_cause;
 
 /* With its keys, and its series and build if it was their last. The log tells of the removal once
  * it is committed. */
