@@ -47,6 +47,7 @@ def expect_readable_rows(tab: Tab, card: str) -> list[str]:
 
 def search_go(tab: Tab) -> None:
     """Most of the function's samples are in merged frames."""
+    resize(tab, 390)
     visit(tab, "profile", "go")
     expect_readable_rows(tab, "Hot functions")
     type_into(tab, SEARCH, "runtime.mallocgc")
@@ -58,8 +59,8 @@ def search_go(tab: Tab) -> None:
 
 def open_narrow_frames(tab: Tab, function: str) -> None:
     """The function is hot, but too narrow for the first picture."""
-    resize(tab, 390)
     visit(tab, "profile", "libart", search=function)
+    resize(tab, 390)
     expect_to_fit(tab)
     tab.find(".flame-tools", "% of the picture matches")
     tab.wait_until("!document.querySelector('.frame.match')")
