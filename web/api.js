@@ -1,4 +1,4 @@
-// Requests to the daemon. The token is kept for this tab and origin only, and is never a cookie.
+// Requests to the daemon. The token is kept in the tab's storage, and is never a cookie.
 
 const TOKEN_KEY = "profhub-token";
 const SOURCE_KEY = "profhub-has-source";
@@ -28,7 +28,24 @@ export const requestToken = (problem) =>
 /** Whether the page comes from `profhub web --source`. */
 export const hasSource = () => sessionStorage.getItem(SOURCE_KEY) === "true";
 
-export const forgetToken = () => sessionStorage.removeItem(TOKEN_KEY);
+export function forgetToken() {
+  sessionStorage.removeItem(TOKEN_KEY);
+  sessionStorage.removeItem(SOURCE_KEY);
+}
+
+/** @typedef {{token: string, has_source: boolean}} Session what `profhub web` gives for a link */
+
+/** @param {Session} session */
+export function storeSession({ token, has_source }) {
+  storeToken(token);
+  sessionStorage.setItem(SOURCE_KEY, String(has_source));
+}
+
+/** @returns {Session | null} null also for a token that was typed in */
+export function session() {
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  return token && sessionStorage.getItem(SOURCE_KEY) ? { token, has_source: hasSource() } : null;
+}
 
 /**
  * JSON.parse() would round integers above 2^53, so long ones become strings.
@@ -105,9 +122,7 @@ async function send(method, url, token, type, signal) {
  * @param {string} once
  */
 export async function openSession(once) {
-  const { token, has_source } = (await send("POST", "session", once, "json")).response;
-  storeToken(token);
-  sessionStorage.setItem(SOURCE_KEY, String(has_source));
+  storeSession((await send("POST", "session", once, "json")).response);
 }
 
 /** @param {string} url @param {XMLHttpRequestResponseType} type @param {AbortSignal} [signal] */

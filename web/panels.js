@@ -24,6 +24,10 @@ const ADVICE = {
 /** @param {Child[]} children */
 export const notice = (...children) => el("div", { class: "notice" }, children);
 
+/** @param {string[]} warnings as the daemon words them */
+export const problems = (warnings) =>
+  warnings.map((warning) => el("p", { class: "problem" }, sentence(warning)));
+
 /** @param {string} title @param {string} hint @param {Child[]} children */
 export function card(title, hint, ...children) {
   const head = [el("h2", {}, title), el("span", { class: "faint" }, hint)];
@@ -118,20 +122,26 @@ export function table(rows, columns) {
  */
 export function ranking(state, first, query, draw, whenEmpty) {
   const body = el("div");
+  const index = state.rankings++;
+  /** @param {number} top */
+  const loadRows = (top) => loadInto(state, body, async () => show(await query(top), top));
   /** @param {Reply} reply @param {number} top @returns {Child[]} */
   function show(reply, top) {
     const { rows, total } = draw(reply, top);
     if (total === 0) return [notice(whenEmpty)];
     if (total !== null && total <= top) return [rows];
     const more = button("Show more", async () => {
-      await loadInto(state, body, async () => show(await query(4 * top), 4 * top));
+      state.place.rows[index] = 4 * top;
+      await loadRows(4 * top);
       const firstNew = body.querySelectorAll("tbody tr")[top]?.querySelector("a");
       (firstNew ?? body.querySelector("button"))?.focus({ preventScroll: true });
     });
     const shown = total === null ? `The first ${count(top)}` : `${count(top)} of ${count(total)}`;
     return [rows, el("div", { class: "foot" }, more, shown)];
   }
-  return fill(body, show(first, FIRST_ROWS));
+  fill(body, show(first, FIRST_ROWS));
+  if (state.place.rows[index]) loadRows(state.place.rows[index]);
+  return body;
 }
 
 /** @param {Record<string, string>} values by their labels */

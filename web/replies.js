@@ -6,13 +6,26 @@
  * @typedef {{since: string, until: string, samples: Count}} Window
  * @typedef {Window & {name: string, fragments: Count, last_push: string, windows?: Window[]}}
  *   History the samples of a profile, build or workload over time
- * @typedef {History & {kind: string | null, flags: string[], workloads: History[]}} Build
+ * @typedef {History & {methods: History[]}} Workload
+ * @typedef {History & {kind: string | null, flags: string[], workloads: Workload[]}} Build
+ * @typedef {{profile: string, build: string, binary: string, samples: Count, command: string}}
+ *   Waiting
+ * @typedef {{builds: Build[], default_build: string, pinned: boolean, warnings: string[],
+ *            waiting?: Waiting[]}} BuildList
+ */
+
+/**
+ * @typedef {{id: string, sender: string | null, name: string | null, time: string, build: string,
+ *            workload: string, method: string, samples: Count, weight: Count | null}} Fragment
+ * @typedef {{total: number, unlisted: number, fragments: Fragment[]}} Fragments
  */
 
 /**
  * @typedef {object} Selection
  * @property {string[]} builds
+ * @property {boolean} pinned
  * @property {string[]} workloads
+ * @property {{name: string}[]} methods
  * @property {string | null} since
  * @property {string | null} until
  * @property {string | null} kind
@@ -115,6 +128,15 @@
  * @property {Count} store_bytes
  * @property {Count} disk_free_bytes
  * @property {number} healthy
+ * @property {string[]} [warnings]
+ * @property {Waiting[]} [waiting]
+ * @property {number} [fleet_connected] in a fleet, as are the next two
+ * @property {string | null} [fleet_problem]
+ * @property {number} [fleet_lag_seconds]
+ * @property {Count} [outbox_deltas] on a forwarder
+ * @property {Count} [fleet_backlog] on an aggregator, as are the next two
+ * @property {Count} [fleet_missing]
+ * @property {Count} [fleet_set_aside]
  * @property {{name: string, recent_refusals: Refusal[]}[]} profiles
  */
 

@@ -2,23 +2,26 @@
 import { get } from "./api.js";
 import { el, fill, form, labelled } from "./dom.js";
 import { findForm } from "./find.js";
-import { explainError } from "./panels.js";
-import { count, counted, minute, sentence } from "./units.js";
+import { explainError, problems } from "./panels.js";
+import { load } from "./state.js";
+import { count, counted, minute } from "./units.js";
 
 /**
  * @typedef {import("./state.js").PageState} PageState
  * @typedef {import("./api.js").Parameters} Parameters
+ * @typedef {import("./replies.js").Answer} Answer
  */
+
+const TABS = { profile: "Overview", builds: "Builds", fragments: "Fragments", compare: "Compare" };
 
 /** @param {PageState} state */
 export function profileTitle(state) {
-  const tabs = Object.entries({ profile: "Overview", builds: "Builds", compare: "Compare" }).map(
-    ([view, label]) =>
-      el(
-        "a",
-        { href: state.link(view), ...(view === state.view && { "aria-current": "page" }) },
-        label,
-      ),
+  const tabs = Object.entries(TABS).map(([view, label]) =>
+    el(
+      "a",
+      { href: state.link(view), ...(view === state.view && { "aria-current": "page" }) },
+      label,
+    ),
   );
   const find = findForm(state);
   const heading = el("h1", {}, state.profile);
@@ -27,12 +30,14 @@ export function profileTitle(state) {
 
 /**
  * A menu whose value is a list in JSON, as a URL may name several builds or workloads.
+ * A choice is applied at once.
  * @param {string} id @param {string[]} chosen
  * @param {string} byDefault the label of the empty choice
  * @param {Promise<string[]>} names
  */
 export function menu(id, chosen, byDefault, names) {
   const select = el("select", { id });
+  select.addEventListener("change", () => select.form?.requestSubmit());
   /** @param {string[][]} choices */
   function offer(choices) {
     const value = select.value || JSON.stringify(chosen);
@@ -46,32 +51,34 @@ export function menu(id, chosen, byDefault, names) {
     select.value = value;
   }
   offer([chosen]);
-  // The view itself reports a failure.
-  names.then((all) => offer([[], ...all.map((name) => [name]), chosen])).catch(() => {});
+  names.then((all) => offer([[], ...all.map((name) => [name]), chosen]));
   return select;
 }
 
 /**
  * @param {PageState} state
- * @param {Promise<import("./replies.js").Build[]>} builds
  * @param {Parameters} kept what the view has in the URL beside the selection
  * @param {HTMLSelectElement} [base] a menu for base_build
  */
-export function selectionForm(state, builds, kept, base) {
-  const { selection } = state;
+export function selectionForm(state, kept, base) {
+  const { chosen } = state;
+  const builds = state.list.success.then((list) => list.builds);
   const buildNames = builds.then((all) => [...all.map(({ name }) => name), "all"]);
   const workloadNames = builds.then((all) =>
     all.flatMap(({ workloads }) => workloads.map(({ name }) => name)).sort(),
   );
-  const build = menu("build", selection.build, "newest", buildNames);
-  const workload = menu("workload", selection.workload, "all", workloadNames);
+  const build = menu("build", chosen.build, "default", buildNames);
+  state.resolution.success.then(({ selection }) => {
+    if (!chosen.build.length) build.options[0].text = `default (${selection.builds[0]})`;
+  });
+  const workload = menu("workload", chosen.workload, "all", workloadNames);
   const methods = Promise.resolve(["hardware", "software", "timer", "unknown", "all"]);
-  const method = menu("method", selection.method, "best", methods);
+  const method = menu("method", chosen.method, "best", methods);
   const [since, until, halfLife] = [
     ["since", "7d, or a date"],
     ["until", "now"],
     ["half_life", "none"],
-  ].map(([id, placeholder]) => el("input", { id, placeholder, value: selection[id][0] ?? "" }));
+  ].map(([id, placeholder]) => el("input", { id, placeholder, value: chosen[id][0] ?? "" }));
   const controls = [
     base ? labelled("Base build", base) : null,
     labelled("Build", build),
@@ -83,9 +90,9 @@ export function selectionForm(state, builds, kept, base) {
     el("button", { id: "apply", class: "primary" }, "Apply"),
   ];
   return form(controls, () => {
-    location.hash = state.link(state.view, {
+    const link = state.link(state.view, {
       ...kept,
-      base_build: base ? JSON.parse(base.value) : null,
+      ...(base && { base_build: JSON.parse(base.value) }),
       build: JSON.parse(build.value),
       workload: JSON.parse(workload.value),
       method: JSON.parse(method.value),
@@ -93,6 +100,7 @@ export function selectionForm(state, builds, kept, base) {
       until: until.value.trim(),
       half_life: halfLife.value.trim(),
     });
+    load(link);
   });
 }
 
@@ -100,32 +108,52 @@ export function selectionForm(state, builds, kept, base) {
 const SUFFIXES = { extbinary: "prof", text: "txt", binary: "prof", gcov: "afdo", pprof: "pgo" };
 
 /**
+ * @param {PageState} state @param {Parameters} parameters
+ * @returns {Promise<{file: Blob, answer: Answer}>}
+ */
+async function fetchExport(state, parameters) {
+  const path = ["profiles", state.profile, "export"];
+  const reply = await get(path, { ...state.selection, ...parameters }, "blob");
+  const answer = JSON.parse(reply.getResponseHeader("Profhub-Answer") ?? "");
+  return { file: reply.response, answer };
+}
+
+/**
  * @param {PageState} state @param {string} format
- * @returns {Promise<import("./replies.js").Answer>} whose warnings say what the format left out
+ * @returns {Promise<Answer>} whose warnings say what the format left out
  */
 async function download(state, format) {
-  const path = ["profiles", state.profile, "export"];
-  const reply = await get(path, { ...state.selection, format }, "blob");
-  const href = URL.createObjectURL(reply.response);
-  el("a", { href, download: `${state.profile}.${SUFFIXES[format]}` }).click();
+  const { builds } = (await state.resolution.get()).selection;
+  // Naming the build would turn off the check for an outlier that made its build the default.
+  const { build } = state.chosen;
+  let { file, answer } = await fetchExport(state, { format, build });
+  if (!build.length && answer.selection.builds[0] !== builds[0])
+    ({ file, answer } = await fetchExport(state, { format }));
+  const label = builds.length > 3 ? `${builds.length}-builds` : builds.join("+");
+  const href = URL.createObjectURL(file);
+  el("a", { href, download: `${state.profile}-${label}.${SUFFIXES[format]}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60e3);
-  return JSON.parse(reply.getResponseHeader("Profhub-Answer") ?? '{"warnings": []}');
+  return answer;
 }
 
 /**
  * @param {PageState} state
- * @param {HTMLElement} problems shows a failure, or what the format could not hold
+ * @param {HTMLFormElement} selection from selectionForm()
+ * @param {HTMLElement} outcome shows a failure, or what the format could not hold
  */
-export function exportForm(state, problems) {
+export function exportForm(state, selection, outcome) {
   const formats = Object.keys(SUFFIXES).map((name) => el("option", {}, name));
   const format = el("select", { id: "format" }, formats);
   const start = el("button", { id: "export" }, "Export");
   return form([labelled("Format", format), start], async () => {
     if (start.textContent !== "Export") return;
+    const fields = Array.from(selection.querySelectorAll("input"));
+    if (fields.some((field) => field.value !== field.defaultValue))
+      return void fill(outcome, problems(["the selection has changed: press Apply, then export"]));
     start.textContent = "Exporting…";
     await download(state, format.value).then(
-      (answer) => fill(problems, warnings(answer)),
-      (error) => fill(problems, explainError(state, error)),
+      (answer) => fill(outcome, problems(answer.warnings)),
+      (error) => fill(outcome, explainError(state, error)),
     );
     start.textContent = "Export";
   });
@@ -139,7 +167,7 @@ const listed = (noun, names) =>
  * One line that says which samples a reply covers.
  * @param {import("./replies.js").Selection} selection
  */
-export function coverage(selection) {
+function coverage(selection) {
   const { builds, workloads, since, until, kind, fragments, sampled, left_out_samples } = selection;
   const parts = [
     listed("build", builds),
@@ -153,6 +181,32 @@ export function coverage(selection) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @param {import("./replies.js").Answer} answer */
-export const warnings = (answer) =>
-  answer.warnings.map((warning) => el("p", { class: "problem" }, sentence(warning)));
+/** @param {string} build @param {boolean} pinned */
+export function whyDefault(build, pinned) {
+  const reason = pinned
+    ? "it is pinned"
+    : "it is the newest with at least a fifth of the busiest build's recent samples";
+  return `Build ${build} is the default, as ${reason}.`;
+}
+
+/**
+ * What an answer covers and why, and the warnings about it.
+ * @param {PageState} state @param {Answer} answer
+ * @param {import("./replies.js").Selection} [base] what it is compared with
+ */
+export async function coverageNotes(state, answer, base) {
+  const { selection, warnings } = await state.resolution.get();
+  const hasChoice = !state.chosen.build.length && (await state.list.get()).builds.length > 1;
+  const lines = [
+    `Covers ${coverage(answer.selection)}`,
+    base && `Against ${coverage(base)}`,
+    hasChoice && whyDefault(selection.builds[0], selection.pinned),
+  ];
+  const paragraphs = lines.map((line) => (line ? el("p", {}, line) : null));
+  return el(
+    "div",
+    { class: "stack tight" },
+    el("div", { class: "faint whole", id: "coverage" }, paragraphs),
+    problems([...new Set([...warnings, ...answer.warnings])]),
+  );
+}

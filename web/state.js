@@ -1,50 +1,146 @@
 // The view, the selection and the zoom, which are all kept in the URL after its "#".
 import { getJson, encode } from "./api.js";
 
-/** @typedef {import("./api.js").Parameters} Parameters */
+/**
+ * @typedef {import("./api.js").Parameters} Parameters
+ * @typedef {import("./replies.js").Answer} Answer
+ * @typedef {import("./replies.js").BuildList} BuildList
+ */
 
 const SELECTION = ["build", "workload", "method", "since", "until", "half_life"];
+const DAY = 86400e3;
 
 export const urlParameters = () => new URLSearchParams(location.hash.slice(1));
 
 /** @param {Parameters} parameters */
 export const linkTo = (parameters) => `#${encode(parameters)}`;
 
+/** Loads the view in the URL again. */
+export const refresh = () => dispatchEvent(new Event("refresh"));
+
+/**
+ * Loads a view, even the one that is shown.
+ * @param {string} link
+ */
+export function load(link) {
+  if (link !== `#${urlParameters()}`) history.pushState(null, "", link);
+  refresh();
+}
+
+/**
+ * A date is its midnight, so from a date until that date would be no time at all.
+ * @param {Record<string, string[]>} chosen
+ */
+function withWholeDay(chosen) {
+  const [date = ""] = chosen.since;
+  const start = /^\d{4}-\d\d-\d\d$/.test(date) && date === chosen.until[0] && Date.parse(date);
+  return start ? { ...chosen, until: [new Date(start + DAY).toISOString().slice(0, 10)] } : chosen;
+}
+
+/**
+ * A request that is shared by its callers, and repeated only after it has failed.
+ * @template Reply
+ */
+class SharedRequest {
+  /** @type {Promise<Reply> | null} */
+  #pending = null;
+  /** @type {(reply: Reply) => void} */
+  #succeed = () => {};
+  /** @type {Promise<Reply>} starts no request, and outlasts failures */
+  success = new Promise((resolve) => (this.#succeed = resolve));
+  #send;
+
+  /** @param {() => Promise<Reply>} send */
+  constructor(send) {
+    this.#send = send;
+  }
+
+  get() {
+    if (!this.#pending) {
+      this.#pending = this.#send();
+      this.#pending.then(this.#succeed, () => (this.#pending = null));
+    }
+    return this.#pending;
+  }
+}
+
 export class PageState {
-  /** @param {AbortSignal} signal aborts when the user leaves this view */
-  constructor(signal) {
+  /** How many rankings the view has made, which tells them apart in `place`. */
+  rankings = 0;
+  /** The builds as they were when the view was loaded. */
+  list = new SharedRequest(() => this.fetchBuilds());
+  /** What the selection came to, with the daemon's warnings about its defaults. */
+  resolution = new SharedRequest(() => this.#resolve());
+
+  /**
+   * @param {AbortSignal} signal aborts when the user leaves this view
+   * @param {import("./place.js").Place} place
+   */
+  constructor(signal, place) {
     this.signal = signal;
+    this.place = place;
     this.parameters = urlParameters();
     this.view = this.parameters.get("view") ?? "profiles";
     this.profile = this.parameters.get("profile") ?? "";
-    this.selection = Object.fromEntries(
-      SELECTION.map((name) => [name, this.parameters.getAll(name)]),
-    );
+    /** The selection in the URL. */
+    this.chosen = Object.fromEntries(SELECTION.map((name) => [name, this.parameters.getAll(name)]));
+    /** The selection for requests. Once it is resolved, it names the default build and method. */
+    this.selection = withWholeDay(this.chosen);
   }
 
   /**
-   * A link to a view of the same selection.
+   * A link to a view of the same selection. A function is opened in the build that showed it.
    * @param {string} view @param {Parameters} changes
    */
   link(view, changes = {}) {
-    return linkTo({ view, profile: this.profile, ...this.selection, ...changes });
+    const { build } = view === "function" ? this.selection : this.chosen;
+    const base_build = this.parameters.getAll("base_build");
+    return linkTo({ view, profile: this.profile, ...this.chosen, build, base_build, ...changes });
   }
 
   /**
-   * Gets one of the profile's routes, such as "hot", for this selection.
+   * A state whose links lead to other builds.
+   * @param {string[]} build
+   */
+  inBuilds(build) {
+    const other = new PageState(this.signal, this.place);
+    other.selection = { ...this.selection, build };
+    return other;
+  }
+
+  /**
+   * Gets one of the profile's routes, such as "hot", for the resolved selection.
    * @param {string} route @param {Parameters} parameters
    */
-  query(route, parameters = {}, signal = this.signal) {
+  async query(route, parameters = {}, signal = this.signal) {
+    await this.resolution.get();
     return getJson(["profiles", this.profile, route], { ...this.selection, ...parameters }, signal);
   }
 
-  /** @returns {Promise<import("./replies.js").Build[]>} the newest first */
-  async builds(withWindows = false) {
+  /** @returns {Promise<BuildList>} the newest build first */
+  async fetchBuilds(withWindows = false) {
     const windows = withWindows ? 1 : null;
-    /** @type {{builds: import("./replies.js").Build[]}} */
-    const { builds } = await getJson(["profiles", this.profile], { windows }, this.signal);
-    return builds.sort(
+    /** @type {BuildList} */
+    const list = await getJson(["profiles", this.profile], { windows }, this.signal);
+    list.builds.sort(
       (a, b) => b.since.localeCompare(a.since) || b.last_push.localeCompare(a.last_push),
     );
+    return list;
+  }
+
+  /** A push can change the defaults, so they are asked for once and then named in each request. */
+  async #resolve() {
+    // The list comes first, so that no push can be missing from the figures and yet be in the list.
+    await this.list.get();
+    const path = ["profiles", this.profile, "summary"];
+    /** @type {Answer} */
+    const answer = await getJson(path, { ...this.selection, top: 1 }, this.signal);
+    const { build, method } = this.chosen;
+    this.selection = {
+      ...this.selection,
+      build: build.length ? build : answer.selection.builds,
+      method: method.length ? method : answer.selection.methods.map(({ name }) => name),
+    };
+    return answer;
   }
 }

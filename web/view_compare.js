@@ -1,41 +1,51 @@
 // Two builds, side by side.
 import { el } from "./dom.js";
+import { freshnessBar } from "./freshness.js";
 import { subjectLink } from "./names.js";
 import { FIRST_ROWS, card, statList, lazyCards, notice, ranking, table } from "./panels.js";
-import { coverage, menu, profileTitle, selectionForm, warnings } from "./selection.js";
+import { coverageNotes, menu, profileTitle, selectionForm } from "./selection.js";
 import { count, percent } from "./units.js";
 
 /**
  * @typedef {import("./state.js").PageState} PageState
- * @typedef {import("./replies.js").Build} Build
+ * @typedef {import("./replies.js").Change} Change
  */
 /** @typedef {import("./replies.js").Answer & import("./replies.js").Diff &
  *            {base_selection: import("./replies.js").Selection}} Reply */
 
-/** @type {import("./panels.js").Column<import("./replies.js").Change>[]} */
+/**
+ * In percentage points, with as many decimals as it takes to show a small change.
+ * @param {Change} change
+ */
+function changeLabel({ share, base_share }) {
+  const points = 100 * Math.abs(share - base_share);
+  const sign = share > base_share ? "+" : "−";
+  const size = points < 0.01 ? points.toPrecision(1) : points.toFixed(2);
+  const label = points < 0.00005 ? "<0.0001 pp" : `${sign}${size} pp`;
+  const style = share === base_share ? "" : share > base_share ? "increase" : "decrease";
+  return el("span", { class: style }, label);
+}
+
+/** @type {import("./panels.js").Column<Change>[]} */
 const CHANGE_COLUMNS = [
   ["Base count", "number", (row) => count(row.base_count)],
   ["Count", "number", (row) => count(row.count)],
   ["Base share", "number", (row) => percent(row.base_share)],
   ["Share", "number", (row) => percent(row.share)],
-  [
-    "Change",
-    "number",
-    ({ share, base_share }) => {
-      const points = (100 * Math.abs(share - base_share)).toFixed(2);
-      return el(
-        "span",
-        { class: share > base_share ? "increase" : "decrease" },
-        `${share > base_share ? "+" : "−"}${points} pp`,
-      );
-    },
-  ],
+  ["Change", "number", changeLabel],
 ];
+
+/**
+ * What only the base has can only be opened in the base.
+ * @param {PageState} state @param {Reply} reply @param {Change} row
+ */
+const sideOf = (state, reply, row) =>
+  Number(row.count) ? state : state.inBuilds(reply.base_selection.builds);
 
 /** @param {PageState} state @param {Reply} reply */
 function functionRows(state, reply) {
   const rows = table(reply.functions, [
-    ["Function", "wide", ({ context }) => subjectLink(state, reply, context)],
+    ["Function", "wide", (row) => subjectLink(sideOf(state, reply, row), reply, row.context)],
     ...CHANGE_COLUMNS,
   ]);
   return { rows, total: reply.changed_functions };
@@ -44,38 +54,42 @@ function functionRows(state, reply) {
 /** @param {PageState} state @param {Reply} reply */
 function candidateRows(state, reply) {
   const rows = table(reply.candidates, [
-    ["Callee", "half", ({ callee }) => subjectLink(state, reply, callee)],
-    ["Call site", "half", (call) => subjectLink(state, reply, call.caller, call)],
+    ["Callee", "half", (row) => subjectLink(sideOf(state, reply, row), reply, row.callee)],
+    ["Call site", "half", (row) => subjectLink(sideOf(state, reply, row), reply, row.caller, row)],
     ...CHANGE_COLUMNS,
   ]);
   return { rows, total: reply.changed_candidates };
 }
 
 /**
- * The build before those selected, if there is one.
- * @param {PageState} state @param {Build[]} builds
+ * The build before those selected, or else the nearest after them. Empty if there is no other.
+ * @param {PageState} state
  */
-async function previousBuild(state, builds) {
-  /** @type {import("./replies.js").Answer} */
-  const { selection } = await state.query("summary", { top: 1 });
-  const names = builds.map(({ name }) => name);
-  const last = names.reduce((found, name, i) => (selection.builds.includes(name) ? i : found), 0);
-  return names.slice(last + 1, last + 2);
+async function defaultBase(state) {
+  const { builds } = (await state.resolution.get()).selection;
+  const names = (await state.list.get()).builds.map(({ name }) => name);
+  const last = names.reduce((found, name, i) => (builds.includes(name) ? i : found), 0);
+  const others = names.filter((name) => !builds.includes(name));
+  return last + 1 < names.length ? [names[last + 1]] : others.slice(-1);
 }
 
-/** @param {PageState} state @param {Build[]} builds @param {string[]} chosen */
-async function comparison(state, builds, chosen) {
-  const base_build = chosen.length ? chosen : await previousBuild(state, builds);
-  if (!base_build.length) {
-    const command = el("code", {}, "profhub push PROFILE FILE --build NAME");
-    const advice = notice("Choose a base build above, or push another build with ", command, ".");
-    return [card("There is no earlier build to compare with", "", advice)];
-  }
-  const { workload, method, since, until, half_life } = state.selection;
+/** @param {PageState} state */
+async function noBaseCard(state) {
+  if ((await state.list.get()).builds.length > 1)
+    return card("Every build is selected", "", notice("Choose one build, or a base, above."));
+  const command = el("code", {}, "profhub push PROFILE FILE --build NAME");
+  return card("The profile has only one build", "", notice("Push another with ", command, "."));
+}
+
+/** @param {PageState} state @param {string[]} chosen */
+async function comparison(state, chosen) {
+  const base_build = chosen.length ? chosen : await defaultBase(state);
+  if (!base_build.length) return [await noBaseCard(state)];
+  const { workload, since, until, half_life } = state.selection;
   const base = {
     base_build,
     base_workload: workload,
-    base_method: method,
+    base_method: state.chosen.method,
     base_since: since,
     base_until: until,
     base_half_life: half_life,
@@ -83,15 +97,13 @@ async function comparison(state, builds, chosen) {
   /** @param {number} top @returns {Promise<Reply>} */
   const query = (top) => state.query("diff", { ...base, top, demangle: 1 });
   const first = await query(FIRST_ROWS);
-  const same = "Nothing changed. Choose two different builds above.";
+  base.base_method = first.base_selection.methods.map(({ name }) => name);
+  const isSame = first.selection.builds.join() === first.base_selection.builds.join();
+  const same = "Both sides are the same. Choose two different builds above.";
+  const noFunctions = isSame ? same : "Each function has the same share in both builds.";
+  const noCalls = isSame ? same : "No calls were sampled, or each has the same share in both.";
   return [
-    el(
-      "div",
-      { class: "faint whole", id: "coverage" },
-      el("p", {}, `Covers ${coverage(first.selection)}`),
-      el("p", {}, `Against ${coverage(first.base_selection)}`),
-    ),
-    ...warnings(first),
+    await coverageNotes(state, first, first.base_selection),
     card(
       "Overlap",
       "as llvm-profdata overlap measures it",
@@ -106,24 +118,24 @@ async function comparison(state, builds, chosen) {
     card(
       "Functions",
       "the largest changes in the share of samples first; pp is percentage points",
-      ranking(state, first, query, (reply) => functionRows(state, reply), same),
+      ranking(state, first, query, (reply) => functionRows(state, reply), noFunctions),
     ),
     card(
       "Inline candidates",
       "the largest changes in the share of all calls first",
-      ranking(state, first, query, (reply) => candidateRows(state, reply), same),
+      ranking(state, first, query, (reply) => candidateRows(state, reply), noCalls),
     ),
   ];
 }
 
 /** @param {PageState} state */
 export function compareView(state) {
-  const builds = state.builds();
   const chosen = state.parameters.getAll("base_build");
-  const names = builds.then((all) => all.map(({ name }) => name));
+  const names = state.list.success.then(({ builds }) => builds.map(({ name }) => name));
   return [
     profileTitle(state),
-    selectionForm(state, builds, {}, menu("base_build", chosen, "previous build", names)),
-    lazyCards(state, async () => comparison(state, await state.builds(), chosen)),
+    selectionForm(state, {}, menu("base_build", chosen, "nearest build", names)),
+    lazyCards(state, () => comparison(state, chosen)),
+    freshnessBar(state),
   ];
 }

@@ -1,5 +1,6 @@
 // One function, or one context of it.
 import { el } from "./dom.js";
+import { freshnessBar } from "./freshness.js";
 import {
   abbreviate,
   callersLink,
@@ -20,7 +21,7 @@ import {
   table,
   tags,
 } from "./panels.js";
-import { coverage, profileTitle, selectionForm, warnings } from "./selection.js";
+import { coverageNotes, profileTitle, selectionForm } from "./selection.js";
 import { sourceCards } from "./source_card.js";
 import { count, percent, share } from "./units.js";
 
@@ -37,7 +38,7 @@ const BASES = {
 };
 
 /** @param {PageState} state @param {Report} report */
-function heading(state, report) {
+async function heading(state, report) {
   const whole = displayName(report, report.function);
   const name = abbreviate(framesOf(whole).at(-1) ?? "");
   const leaf = framesOf(report.function).at(-1) ?? "";
@@ -52,8 +53,7 @@ function heading(state, report) {
     el("h2", { class: "name subject" }, name),
     whole !== name && el("p", { class: "name whole faint" }, whole),
     leaf !== report.function && el("p", {}, "This is one context of the function. ", everywhere),
-    el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(report.selection)}`),
-    warnings(report),
+    await coverageNotes(state, report),
   );
 }
 
@@ -203,7 +203,7 @@ async function details(state, subject) {
     : "as offsets from the function's first line";
   const lineHint = hasProbes ? "by probe" : unit;
   return [
-    heading(state, report),
+    await heading(state, report),
     el("div", { class: "columns" }, headCards(heads.functions[0])),
     sourceCards(state, report),
     el(
@@ -227,7 +227,8 @@ export function functionView(state) {
   const subject = state.parameters.get("function");
   return [
     profileTitle(state),
-    selectionForm(state, state.builds(), { function: subject }),
+    selectionForm(state, { function: subject }),
     lazyCards(state, () => details(state, subject)),
+    freshnessBar(state),
   ];
 }

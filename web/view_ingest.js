@@ -1,8 +1,9 @@
-// The daemon's statistics and recent refusals, refreshed every two seconds.
-import { getJson } from "./api.js";
+// The daemon's problems, statistics and recent refusals, refreshed every two seconds.
+import { ApiError, getJson } from "./api.js";
 import { el, fill } from "./dom.js";
-import { card, explainError, statList, notice, table } from "./panels.js";
+import { card, explainError, statList, notice, problems, table } from "./panels.js";
 import { count, duration, size } from "./units.js";
+import { waitingCard } from "./waiting_card.js";
 
 /**
  * @typedef {import("./replies.js").Stats} Stats
@@ -10,7 +11,35 @@ import { count, duration, size } from "./units.js";
  */
 
 const REFRESH_MILLISECONDS = 2000;
+const LATE_MILLISECONDS = 2000;
 const MAX_REFUSALS = 50;
+
+/** @param {Stats} stats */
+function problemsCard(stats) {
+  const found = [
+    stats.healthy ? "" : "the daemon cannot store pushes now. Its log and /healthz say why",
+    stats.fleet_problem ?? "",
+    ...(stats.warnings ?? []),
+  ].filter(Boolean);
+  return found.length > 0 && card("Problems", "", notice(...problems([...new Set(found)])));
+}
+
+/** @param {Stats} stats */
+function fleetCard(stats) {
+  if (stats.fleet_connected === undefined) return null;
+  const ofRole = Object.entries({
+    "Waiting to be sent": stats.outbox_deltas,
+    "Waiting to be merged": stats.fleet_backlog,
+    "Missing deltas": stats.fleet_missing,
+    "Set aside": stats.fleet_set_aside,
+  }).flatMap(([label, value]) => (value === undefined ? [] : [[label, count(value)]]));
+  const values = {
+    Broker: stats.fleet_connected ? "connected" : "not connected",
+    Lag: stats.fleet_lag_seconds ? duration(stats.fleet_lag_seconds) : "none",
+    ...Object.fromEntries(ofRole),
+  };
+  return card("Fleet", "", statList(values));
+}
 
 /** @param {StatsSample} now @param {StatsSample | undefined} before */
 function statCards({ stats, at }, before) {
@@ -21,9 +50,7 @@ function statCards({ stats, at }, before) {
       : "–";
   /** @param {{p50: number, p99: number}} latency */
   const both = ({ p50, p99 }) => (p99 ? `${duration(p50 / 1e6)} / ${duration(p99 / 1e6)}` : "–");
-  const unhealthy = "The daemon cannot store pushes now. Its log and /healthz say why.";
   return [
-    !stats.healthy && el("p", { class: "problem" }, unhealthy),
     card(
       "Now",
       `refreshed every ${duration(REFRESH_MILLISECONDS / 1000)}`,
@@ -35,6 +62,7 @@ function statCards({ stats, at }, before) {
         "Query time, median / p99": both(stats.query_latency_us),
       }),
     ),
+    fleetCard(stats),
     el(
       "div",
       { class: "columns" },
@@ -63,7 +91,7 @@ function statCards({ stats, at }, before) {
 }
 
 /** @param {Stats} stats */
-function refusalsCard({ profiles }) {
+function refusalsCard({ profiles, refusals: total }) {
   const refusals = profiles
     .flatMap(({ name, recent_refusals }) =>
       recent_refusals.map((refusal) => ({ ...refusal, name })),
@@ -71,37 +99,67 @@ function refusalsCard({ profiles }) {
     .sort((a, b) => b.time.localeCompare(a.time))
     .slice(0, MAX_REFUSALS);
   const rows = table(refusals, [
-    ["Time (UTC)", "", ({ time }) => time.replace("T", " ").replace("Z", "")],
-    ["Profile", "", ({ name }) => el("span", { class: "label", title: name }, name)],
-    ["Reply", "", ({ status, code }) => `${status} ${code}`],
-    ["Cause", "prose", ({ line, message }) => (line ? `line ${line}: ${message}` : message)],
+    ["Time (UTC)", "", ({ time }) => time.split(/[TZ]/, 2).map((part) => el("p", {}, part))],
+    [
+      "Profile, reply and cause",
+      "prose",
+      ({ name, status, code, line, message }) => [
+        el("p", { class: "faint" }, `${name} · ${status} ${code}`),
+        line ? `line ${line}: ${message}` : message,
+      ],
+    ],
   ]);
-  const none = notice("No push has been refused since the daemon started.");
-  return card("Recent refusals", "a refused push stores nothing", refusals.length ? rows : none);
+  const shown = `${refusals.length} of ${count(total)}. Only each profile's last five are kept.`;
+  return card(
+    "Recent refusals",
+    "a refused push stores nothing",
+    refusals.length > 0 && rows,
+    Number(total) > refusals.length && el("div", { class: "foot" }, shown),
+    !Number(total) && notice("No push has been refused since the daemon started."),
+  );
+}
+
+/**
+ * Leaves an element alone while it is the same, so that its text can be selected.
+ * @param {HTMLElement} parent @param {import("./dom.js").Child[]} children
+ */
+function update(parent, children) {
+  const latest = fill(/** @type {HTMLElement} */ (parent.cloneNode()), children);
+  if (!latest.isEqualNode(parent)) fill(parent, Array.from(latest.children));
 }
 
 /**
  * @param {import("./state.js").PageState} state
- * @param {HTMLElement} live
- * @param {HTMLElement} refused
+ * @param {HTMLElement[]} parts the problems, the figures and the lists
  */
-async function pollStats(state, live, refused) {
+async function pollStats(state, [top, live, lists]) {
   /** @type {StatsSample | undefined} */
   let before;
+  /** @param {string} hint @param {import("./dom.js").Child[]} why */
+  function withdraw(hint, why) {
+    before = undefined;
+    update(top, [card("No statistics", hint, notice(...why))]);
+    fill(live, []).removeAttribute("aria-busy");
+    fill(lists, []);
+  }
   while (!state.signal.aborted) {
+    // A late request is not repeated: each one would hold a connection to a daemon that is stuck.
+    const time = new Date().toISOString().slice(11, 19);
+    const silence = `The daemon has not replied since ${time} UTC.`;
+    const late = setTimeout(withdraw, LATE_MILLISECONDS, "the page keeps waiting", [silence]);
     try {
       const now = { stats: await getJson(["stats"], {}, state.signal), at: performance.now() };
-      fill(live, statCards(now, before));
-      // Left alone while it is the same, so that its text can be selected.
-      const latest = refusalsCard(now.stats);
-      if (!latest.isEqualNode(refused.firstChild)) fill(refused, [latest]);
+      update(top, [problemsCard(now.stats)]);
+      fill(live, statCards(now, before)).removeAttribute("aria-busy");
+      update(lists, [waitingCard(now.stats.waiting), refusalsCard(now.stats)]);
       before = now;
     } catch (error) {
-      fill(live, [
-        card("No statistics", "the page keeps retrying", notice(...explainError(state, error))),
-      ]);
+      const isRefused = error instanceof ApiError && error.code === "forbidden";
+      withdraw(isRefused ? "" : "the page keeps retrying", explainError(state, error));
+      if (isRefused) return;
+    } finally {
+      clearTimeout(late);
     }
-    live.removeAttribute("aria-busy");
     await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
   }
 }
@@ -109,7 +167,7 @@ async function pollStats(state, live, refused) {
 /** @param {import("./state.js").PageState} state */
 export function ingestView(state) {
   const live = el("div", { class: "stack", "aria-busy": "true" }, notice("Loading…"));
-  const refused = el("div");
-  pollStats(state, live, refused);
-  return [el("h1", {}, "Ingest"), live, refused];
+  const parts = [el("div", { class: "stack" }), live, el("div", { class: "stack" })];
+  pollStats(state, parts);
+  return [el("h1", {}, "Ingest"), ...parts];
 }

@@ -1,9 +1,10 @@
 // A selection: its flame graph, hot functions and inline candidates.
 import { el } from "./dom.js";
 import { flameCard } from "./flame_card.js";
+import { freshnessBar } from "./freshness.js";
 import { subjectLink } from "./names.js";
 import { FIRST_ROWS, callCount, card, lazyCards, meter, ranking, table, tags } from "./panels.js";
-import { coverage, exportForm, profileTitle, selectionForm, warnings } from "./selection.js";
+import { coverageNotes, exportForm, profileTitle, selectionForm } from "./selection.js";
 import { count, percent, share } from "./units.js";
 
 /** @typedef {import("./state.js").PageState} PageState */
@@ -55,8 +56,7 @@ async function overview(state) {
     "No calls were sampled. Call counts need a profile that was collected with branch records.",
   );
   return [
-    el("p", { class: "faint whole", id: "coverage" }, `Covers ${coverage(hot.selection)}`),
-    ...warnings(hot),
+    await coverageNotes(state, hot),
     flameCard(state),
     card(
       "Hot functions",
@@ -73,12 +73,13 @@ async function overview(state) {
 
 /** @param {PageState} state */
 export function profileView(state) {
-  const problems = el("div", { class: "stack tight", "aria-live": "polite" });
-  const forms = [selectionForm(state, state.builds(), {}), exportForm(state, problems)];
-  const toolbar = el("div", { class: "toolbar" }, forms);
+  const outcome = el("div", { class: "stack tight", "aria-live": "polite" });
+  const selection = selectionForm(state, {});
+  const toolbar = el("div", { class: "toolbar" }, selection, exportForm(state, selection, outcome));
   return [
     profileTitle(state),
-    el("div", { class: "stack tight" }, toolbar, problems),
+    el("div", { class: "stack tight" }, toolbar, outcome),
     lazyCards(state, () => overview(state)),
+    freshnessBar(state),
   ];
 }

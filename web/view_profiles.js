@@ -1,25 +1,27 @@
 // All profiles.
 import { getJson } from "./api.js";
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 import { card, lazyCards, notice, table } from "./panels.js";
-import { linkTo } from "./state.js";
+import { linkTo, refresh } from "./state.js";
 import { historyColumns, scaleFor, span } from "./timeline.js";
 import { counted } from "./units.js";
+import { waitingCard } from "./waiting_card.js";
 
 /** @param {import("./state.js").PageState} state */
 async function list(state) {
-  /** @type {{profiles: import("./replies.js").History[]}} */
-  const { profiles } = await getJson(["profiles"], { windows: 1 }, state.signal);
+  /** @type {{profiles: import("./replies.js").History[],
+   *          waiting?: import("./replies.js").Waiting[]}} */
+  const { profiles, waiting } = await getJson(["profiles"], { windows: 1 }, state.signal);
   if (!profiles.length) {
-    const command = el("code", {}, "profhub push PROFILE FILE");
+    const collect = el("code", {}, "profhub collect PROFILE -- COMMAND");
+    const push = el("code", {}, "profhub push PROFILE FILE");
     const hint = "a token that is limited to some profiles lists only those profiles";
-    return [
-      card(
-        "No profiles yet",
-        hint,
-        notice("Push a profile with ", command, ", and reload this page."),
-      ),
-    ];
+    const advice = notice(
+      el("p", {}, "To sample a program, run ", collect, "."),
+      el("p", {}, "If you already have a profile in a file, run ", push, "."),
+      button("Refresh", refresh),
+    );
+    return [card("No profiles yet", hint, advice)];
   }
   const scale = scaleFor(profiles, 72);
   /** @param {string} profile */
@@ -33,7 +35,7 @@ async function list(state) {
     ["Profile", "", ({ name }) => link(name)],
     ...historyColumns(scale),
   ]);
-  return [card(counted(profiles.length, "profile"), span(scale), rows)];
+  return [card(counted(profiles.length, "profile"), span(scale), rows), waitingCard(waiting)];
 }
 
 /** @param {import("./state.js").PageState} state */

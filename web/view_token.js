@@ -26,8 +26,8 @@ export function tokenView(problem, proceed) {
       el(
         "p",
         {},
-        "The token needs the query right, and is kept until this tab is closed. The daemon's " +
-          "operator can find it in one of the files named by the setting ",
+        "The token needs the query right, and is kept until you sign out or close this tab. " +
+          "The daemon's operator can find it in one of the files named by the setting ",
         el("code", {}, "tcp.tokens"),
         ".",
       ),

@@ -63,15 +63,22 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, unsigned st
     return queued;
 }
 
+/* Frees `text`. */
+static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned status,
+                                 const char *type, char *text)
+{
+    struct MHD_Response *response =
+        must_have(MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE));
+    MHD_add_response_header(response, "Content-Type", type);
+    return send_reply(connection, status, response);
+}
+
 static enum MHD_Result send_json(struct MHD_Connection *connection, unsigned status,
                                  json_object *reply)
 {
     char *text = ph_sprintf("%s\n", json_text(reply));
     json_object_put(reply);
-    struct MHD_Response *response =
-        must_have(MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(response, "Content-Type", "application/json");
-    return send_reply(connection, status, response);
+    return send_text(connection, status, "application/json", text);
 }
 
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *code,
@@ -101,6 +108,15 @@ static enum MHD_Result open_session(ph_gateway *self, struct MHD_Connection *con
     return send_json(connection, MHD_HTTP_OK, reply);
 }
 
+/* The page comes from the daemon, so without the daemon no script can explain an error. */
+static enum MHD_Result explain_missing_page(struct MHD_Connection *connection, const char *why)
+{
+    return send_text(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "text/plain; charset=utf-8",
+                     ph_sprintf("profhub cannot reach its daemon: %s\n\n"
+                                "Reload this page when the daemon runs again.\n",
+                                why));
+}
+
 static enum MHD_Result pass_on(ph_gateway *self, struct MHD_Connection *connection,
                                const char *target)
 {
@@ -109,7 +125,9 @@ static enum MHD_Result pass_on(ph_gateway *self, struct MHD_Connection *connecti
     struct MHD_Response *response = ph_relay(self->daemon, target, &self->stopping, &status, &why);
     if (response)
         return send_reply(connection, status, response);
-    enum MHD_Result queued = refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "busy", why);
+    enum MHD_Result queued = strcmp(target, "/") == 0
+                                 ? explain_missing_page(connection, why)
+                                 : refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "busy", why);
     free(why);
     return queued;
 }

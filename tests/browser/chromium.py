@@ -43,8 +43,12 @@ class Tab:
         self.replies = open(replies, "rb", buffering=0)
         self.unread = b""
         self.last_id = 0
+        self.open_another("about:blank")
+
+    def open_another(self, url: str) -> None:
+        """Commands go to the new tab, until `session` is set back."""
         self.session: dict[str, str] = {}
-        target = self.call("Target.createTarget", url="about:blank")
+        target = self.call("Target.createTarget", url=url)
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         self.call("Runtime.enable")
         self.call("Log.enable")
@@ -86,10 +90,11 @@ class Tab:
             raise RuntimeError(f"{expression}: {reply['result'].get('description')}")
         return reply["result"].get("value")
 
-    def wait_until(self, condition: str) -> None:
-        """Also waits until nothing on the page is loading."""
+    def wait_until(self, condition: str, while_loading: bool = False) -> None:
+        """By default, also waits until nothing on the page is loading."""
+        loaded = "true" if while_loading else "!document.querySelector('[aria-busy]')"
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self.value(f"!!({condition}) && !document.querySelector('[aria-busy]')"):
+        while not self.value(f"!!({condition}) && {loaded}"):
             if time.monotonic() > deadline:
                 shown = self.value("(document.body ?? document.querySelector('div'))?.innerText")
                 raise TimeoutError(f"never {condition}, in:\n{shown}\n{self.errors}")

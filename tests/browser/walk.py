@@ -97,7 +97,7 @@ def change_the_selection(tab: Tab, downloads: Path) -> None:
     tab.value("document.getElementById('format').value = 'text'")
     tab.click("#export")
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (downloads / "app.txt").exists() and time.monotonic() < deadline:
+    while not (downloads / "app-v1.txt").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     tab.value("document.getElementById('format').value = 'gcov'")
     tab.click("#export")

@@ -2,6 +2,7 @@
  * drives. */
 #include "base/array.h"
 #include "support/annotated.h"
+#include "support/brokers.h"
 #include "support/lines.h"
 #include "support/sanitizers.h"
 #include "support/web.h"
@@ -40,7 +41,7 @@ Test(browser, walks_through_every_view)
     process *web = web_start(daemon, NULL);
     run_ok(ARGS("python3", "-B", source_path("tests/browser/walk.py"), web_link(web, 0),
                 daemon_url(daemon), QUERY_TOKEN, temp_dir(), flame_file));
-    expect_text(file_read(temp_path("app.txt")).data, daemon_text(daemon, "app?build=v1"));
+    expect_text(file_read(temp_path("app-v1.txt")).data, daemon_text(daemon, "app?build=v1"));
     web_stop(web);
     daemon_stop(daemon);
 }
@@ -105,3 +106,57 @@ Test(browser, shows_the_annotated_source)
     web_stop(without);
     daemon_stop(daemon);
 }
+
+/* An outlier, samples that wait, refusals, and a removal that retention will hold back. */
+static void push_problems(const test_daemon *daemon)
+{
+    daemon_push(daemon, "huge?build=v2&sender=faulty-host", "main:900000000:1\n 1: 900000000\n");
+    for (unsigned i = 1; i <= 20; i++)
+        daemon_push(daemon, "huge", format("main:%u:1\n 1: %u\n", i, i));
+    daemon_push(daemon, "waits?build=v1&method=timer",
+                "profhub addresses 1\nbinary 41d7a90be3c2f856 libcodec.so\nS 2210 12\nend\n");
+    for (unsigned i = 0; i < 7; i++)
+        expect_count(daemon_try_push(daemon, "huge", blob_of("f:1:1\n 1: many\n"), NULL).status,
+                     400);
+    daemon_push(daemon, "held?time=200d", older);
+}
+
+Test(browser, keeps_its_state_and_tells_of_changes_and_outages)
+{
+    require_tool("chromium");
+    require_tool("python3");
+    temp_text("token", QUERY_TOKEN);
+    const char *tcp = "tcp:\n  listen: 127.0.0.1:0\n"
+                      "  tokens: [{file: token, rights: query, profiles: [other]}]\n";
+    test_daemon *daemon = daemon_start(format("%shistory: {check_every: 500ms}\n", tcp));
+    push_problems(daemon);
+    daemon_reload(daemon, format("%shistory: {check_every: 500ms, retention: 30d}\n", tcp));
+    daemon_await_stat(daemon, "/held_windows", 1);
+
+    process *web = web_start(daemon, NULL);
+    run_ok(args_join(ARGS("python3", "-B", source_path("tests/browser/state.py"), web_link(web, 0),
+                          daemon_url(daemon), QUERY_TOKEN,
+                          format("%d", process_id(daemon->process)), temp_dir()),
+                     cli_args(daemon, NULL)));
+    web_stop(web);
+    daemon_stop(daemon);
+}
+
+#if PROFHUB_FLEET
+Test(browser, shows_the_problems_of_a_fleet)
+{
+    require_tool("chromium");
+    require_tool("python3");
+    brokers *nats = brokers_start(1, "");
+    test_daemon *daemon = forwarder_start(nats, "");
+    daemon_await_stat(daemon, "/fleet_connected", 1);
+    broker_kill(nats, 0);
+    daemon_await_stat(daemon, "/fleet_connected", 0);
+    daemon_push(daemon, "app", older);
+
+    process *web = web_start(daemon, NULL);
+    run_ok(ARGS("python3", "-B", source_path("tests/browser/forwarder.py"), web_link(web, 0)));
+    web_stop(web);
+    daemon_stop(daemon);
+}
+#endif
