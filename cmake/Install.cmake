@@ -66,5 +66,6 @@ endforeach()
 # Laid out as in the sources, so that the links between the pages hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN ".*" EXCLUDE)
-install(FILES config/profhub.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR}/config)
+install(FILES config/profhub.yaml config/nats-server.conf
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/config)
 install(FILES proto/openapi.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR}/proto)

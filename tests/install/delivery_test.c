@@ -76,6 +76,8 @@ Test(delivery, from_the_deb)
     expect_text(file_read(temp_path("root/DEBIAN/conffiles")).data, "/etc/profhub/profhub.yaml\n");
     expect_same(file_read(temp_path("root/etc/profhub/profhub.yaml")),
                 file_read(source_path("config/system.yaml")));
+    expect_same(file_read(temp_path("root/usr/share/doc/profhub/config/nats-server.conf")),
+                file_read(source_path("config/nats-server.conf")));
     expect_contains(file_read(temp_path("root/usr/lib/systemd/system/profhub.service")).data,
                     "ExecStart=\"/usr/bin/profhubd\" --config \"/etc/profhub/profhub.yaml\"\n");
 

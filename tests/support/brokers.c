@@ -21,27 +21,47 @@ void broker_kill(brokers *self, size_t which)
     process_wait(self->processes[which]);
 }
 
+static const char *replaced(const char *text, const char *example, const char *value)
+{
+    const char *at = strstr(text, example);
+    if (!at)
+        fail_test("config/nats-server.conf lacks %s", example);
+    return format("%.*s%s%s", (int)(at - text), text, value, at + strlen(example));
+}
+
+/* The file that profhub ships, edited as its comments say. */
+static const char *configuration(const char *name, unsigned port, const unsigned *route_ports,
+                                 size_t which, size_t count)
+{
+    const char *text = file_read(source_path("config/nats-server.conf")).data;
+    text = replaced(text, "nats-1", name);
+    text = replaced(text, "/var/lib/nats", temp_path(name));
+    text = replaced(text, "10.0.0.1:4222", format("127.0.0.1:%u", port));
+    if (count == 1)
+        return format("%.*s", (int)(strstr(text, "\ncluster {") - text), text);
+    text = replaced(text, "10.0.0.1:6222", format("127.0.0.1:%u", route_ports[which]));
+    for (size_t i = 0; i < MAX_BROKERS; i++)
+        text = replaced(text, format("10.0.0.%zu:6222", i + 1),
+                        format("127.0.0.1:%u", route_ports[i]));
+    return text;
+}
+
 brokers *brokers_start(size_t count, const char *settings)
 {
     require_tool("nats-server");
     brokers *self = keep_new(sizeof *self);
     self->count = count;
-    unsigned route_ports[MAX_BROKERS];
-    const char *routes = "";
-    for (size_t i = 0; i < count; i++) {
+    unsigned route_ports[MAX_BROKERS] = {0};
+    for (size_t i = 0; i < count; i++)
         route_ports[i] = reserve_port();
-        routes = format("%s \"nats://127.0.0.1:%u\",", routes, route_ports[i]);
-    }
     for (size_t i = 0; i < count; i++) {
         unsigned port = reserve_port();
         const char *name = format("broker%zu", i);
-        const char *cluster = format("cluster {name: test, listen: \"127.0.0.1:%u\", routes: [%s]}",
-                                     route_ports[i], routes);
-        const char *file = temp_text(format("%s.conf", name),
-                                     format("server_name: %s\nlisten: \"127.0.0.1:%u\"\n%s\n%s\n",
-                                            name, port, count > 1 ? cluster : "", settings));
+        const char *file =
+            temp_text(format("%s.conf", name),
+                      format("%s\n%s\n", configuration(name, port, route_ports, i, count), settings));
         self->urls[i] = format("nats://localhost:%u", port);
-        self->argv[i] = ARGS_KEPT("nats-server", "-js", "-sd", temp_path(name), "-c", file);
+        self->argv[i] = ARGS_KEPT("nats-server", "-c", file);
         broker_launch(self, i);
     }
     return self;

@@ -17,7 +17,7 @@ typedef struct {
     process *processes[MAX_BROKERS];
 } brokers;
 
-/* One, or a cluster. `settings` are more lines for each one's configuration file. */
+/* One, or a cluster of three, from config/nats-server.conf. `settings` are more lines for it. */
 brokers *brokers_start(size_t count, const char *settings);
 void broker_kill(brokers *self, size_t which);
 void broker_launch(brokers *self, size_t which);
