@@ -6,7 +6,7 @@
 #include "daemon/runtime/log.h"
 #include "daemon/store/inbox.h"
 
-enum { FETCH_MESSAGES = 32, WAIT_MILLISECONDS = 500, CHECK_MILLISECONDS = 1000 };
+enum { CHECK_MILLISECONDS = 1000 };
 
 typedef struct {
     fleet *fleet;
@@ -18,17 +18,10 @@ typedef struct {
     failure refusal; /* the store's, for as long as the messages may be waiting to come again */
 } aggregator;
 
-/* Takes what is there; or, if it `waits`, waits for one message. */
-static bool fetch(aggregator *self, bool waits, bool *any, failure *why)
+static bool fetch(aggregator *self, bool *any, failure *why)
 {
-    natsSubscription *subscription = self->consumer.subscription;
     natsMsgList list = {0};
-    jsFetchRequest at_once = {.Batch = FETCH_MESSAGES, .NoWait = true};
-    natsStatus status =
-        waits ? natsSubscription_Fetch(&list, subscription, 1, WAIT_MILLISECONDS, NULL)
-              : natsSubscription_FetchRequest(&list, subscription, &at_once);
-    bool fetched = status == NATS_TIMEOUT || status == NATS_NOT_FOUND ||
-                   broker_did(status, "fetch deltas", why);
+    bool fetched = consumer_fetch(&self->consumer, &list, why);
     *any = list.Count > 0;
     for (int i = 0; i < list.Count; i++) {
         intake_add(&self->intake, list.Msgs[i]);
@@ -42,12 +35,12 @@ static bool fetch(aggregator *self, bool waits, bool *any, failure *why)
 static bool take_messages(aggregator *self, failure *why)
 {
     bool any;
-    bool fetched = fetch(self, true, &any, why);
+    bool fetched = fetch(self, &any, why);
     if (any || !self->fleet->stats->backlog)
         self->refusal = (failure){0};
-    while (fetched && any && !self->fleet->stop_time && milliseconds_now() < self->next_check) {
+    while (fetched && self->consumer.waiting && !self->fleet->stop_time && milliseconds_now() < self->next_check) {
         intake_submit(&self->intake);
-        fetched = fetch(self, false, &any, why);
+        fetched = fetch(self, &any, why);
     }
     if (intake_finish(&self->intake, why))
         return fetched;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { CONNECT_MILLISECONDS = 2000, REPLY_MILLISECONDS = 4000, PING_MILLISECONDS = 10000 };
+enum { CONNECT_MILLISECONDS = 2000, PING_MILLISECONDS = 10000 };
 
 bool broker_did(natsStatus status, const char *doing, failure *why)
 {
@@ -112,7 +112,7 @@ static bool adopt_stream(broker *self, const jsStreamConfig *found, failure *why
     /* Aggregators free space only in a stream that is half full. */
     int64_t limits[] = {natsConnection_GetMaxPayload(self->connection), found->MaxMsgSize,
                         found->MaxBytes / 4};
-    self->largest_message = 1 << 20;
+    self->largest_message = MOST_MESSAGE_BYTES;
     for (size_t i = 0; i < PH_LENGTH(limits); i++) {
         if (limits[i] > 0 && (size_t)limits[i] < self->largest_message)
             self->largest_message = (size_t)limits[i];

@@ -8,6 +8,8 @@
 
 #include <nats/nats.h>
 
+enum { REPLY_MILLISECONDS = 4000, MOST_MESSAGE_BYTES = 1 << 20 };
+
 /* A zeroed broker is closed. It does not reconnect by itself, since both roles have to know when
  * the other side may have lost something. */
 typedef struct {

@@ -13,12 +13,18 @@ typedef struct {
     broker broker;
     char name[96];
     natsSubscription *subscription;
+    uint64_t waiting;    /* messages on the broker behind the last that was fetched */
+    int64_t fetch_bytes; /* the most that one fetch asks for */
 } consumer;
 
 /* Goes on where it was, unless the store or the stream has lost its end or the patterns have
  * changed: then it reads the whole stream again. After a failure it is closed. */
 bool consumer_open(consumer *self, fleet *owner, failure *why);
 void consumer_close(consumer *self);
+
+/* Takes as many messages as the link carries in about a second. If none was waiting, it waits a
+ * moment for one. The caller destroys the list, which may be empty. */
+bool consumer_fetch(consumer *self, natsMsgList *list, failure *why);
 
 /* The messages that it has not acknowledged. */
 bool consumer_backlog(const consumer *self, uint64_t *count, failure *why);

@@ -17,6 +17,7 @@ from gain import speed_up
 from harness import Bench
 from history import month, year
 from isolation import isolation
+from link import slow_link
 from loads import Loads
 from merging import merging, tenfold
 from overhead import collecting
@@ -43,7 +44,7 @@ PARTS = {"merge": merging, "tenfold": tenfold, "fresh": fresh_answer, "start": c
          "memory": memory_budget, "preinline": preinliner, "scaling": scaling,
          "blocks": frequencies, "month": month, "bombs": refusals, "readers": readers,
          "isolation": isolation, "fleet": fleet, "year": year, "stalls": stalls, "views": views,
-         "carry": carrying}
+         "carry": carrying, "link": slow_link}
 PARTS_ON_REQUEST = {"gain": gains, "overhead": collecting, "addresses": central_conversion}
 RUNS = {"tenfold": 3, "gain": 16, "overhead": 3, "addresses": 1}
 

@@ -26,8 +26,12 @@ def broker(folder: Path) -> Iterator[tuple[str, int]]:
         held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         held.bind(("127.0.0.1", 0))
         port = held.getsockname()[1]
-        with subprocess.Popen(["nats-server", "-js", "-sd", folder, "-a", "127.0.0.1", "-p",
-                               str(port)], stderr=subprocess.PIPE, text=True) as server:
+        shipped = (Path(__file__).resolve().parents[2] / "config/nats-server.conf").read_text()
+        single = shipped[:shipped.index("\ncluster {")].replace("/var/lib/nats", str(folder))
+        settings = folder / "nats-server.conf"
+        settings.write_text(single.replace("10.0.0.1:4222", f"127.0.0.1:{port}"))
+        with subprocess.Popen(["nats-server", "-c", settings], stderr=subprocess.PIPE,
+                              text=True) as server:
             assert server.stderr
             if not any("Server is ready" in line for line in server.stderr):
                 raise RuntimeError("nats-server did not start")
