@@ -20,9 +20,11 @@ bool put_problems(json_object *reply, const api_call *call)
     expiry held = writer_held_removal(call->daemon->writer);
     if (held.windows)
         append_text(warnings, describe_hold(held).message);
-    failure unsent = stats_fleet_problem(call->daemon->stats, SENDING_COMMANDS);
-    if (unsent.code)
-        append_text(warnings, unsent.error.message);
+    for (fleet_task task = SENDING_COMMANDS; task < FLEET_TASKS; task++) {
+        failure problem = stats_fleet_problem(call->daemon->stats, task);
+        if (problem.code)
+            append_text(warnings, problem.error.message);
+    }
     ph_error warning;
     if (series_are_near_limit(writer_state(call->daemon->writer).series, call->req->settings,
                               &warning))

@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "daemon/fleet/consumer.h"
 #include "daemon/fleet/intake.h"
+#include "daemon/fleet/unowned.h"
 #include "daemon/runtime/log.h"
 #include "daemon/store/inbox.h"
 
@@ -66,7 +67,8 @@ static bool check_broker(aggregator *self, failure *why)
     counted->backlog = waiting;
     if (!waiting)
         counted->behind_since = 0;
-    trim_stream(&self->consumer, &self->trim_problem);
+    trim_stream(&self->consumer, self->fleet, &self->trim_problem);
+    return_unowned(&self->consumer, self->fleet, &self->trim_problem);
     /* A broker that is slow to answer must leave most of the time for reading. */
     uint64_t now = milliseconds_now();
     self->next_check = now + ph_count_max(CHECK_MILLISECONDS, 2 * (now - started));

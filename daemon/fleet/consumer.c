@@ -125,6 +125,7 @@ void consumer_close(consumer *self)
 {
     natsSubscription_Destroy(self->subscription);
     broker_close(&self->broker);
+    free(self->returned.subject);
     *self = (consumer){0};
 }
 

@@ -8,6 +8,13 @@
 #include "daemon/fleet/broker.h"
 #include "daemon/fleet/thread.h"
 
+/* Messages that were kept for lack of an owner, and are in the stream again: see unowned.h. */
+typedef struct {
+    char *subject; /* NULL if there are none */
+    int64_t last_row;
+    uint64_t sequence; /* of that row's message */
+} returned_run;
+
 /* A zeroed consumer is closed. */
 typedef struct {
     broker broker;
@@ -15,6 +22,7 @@ typedef struct {
     natsSubscription *subscription;
     uint64_t waiting;    /* messages on the broker behind the last that was fetched */
     int64_t fetch_bytes; /* the most that one fetch asks for */
+    returned_run returned;
 } consumer;
 
 /* Goes on where it was, unless the store or the stream has lost its end or the patterns have
@@ -29,8 +37,14 @@ bool consumer_fetch(consumer *self, natsMsgList *list, failure *why);
 /* The messages that it has not acknowledged. */
 bool consumer_backlog(const consumer *self, uint64_t *count, failure *why);
 
+/* All consumers, and then the stream with its subjects. Both are NULL unless the list is whole. */
+natsStatus list_readers(const consumer *self, jsConsumerInfoList **readers, jsStreamInfo **info);
+
+/* Of the aggregators that store the subject's profile, the one that has read least; or NULL. */
+const jsConsumerInfo *slowest_owner(const jsConsumerInfoList *readers, const char *subject);
+
 /* In a stream that is over half full, removes the older half of what all aggregators have read.
  * What prevents that goes into `trim_problem`, and is no reason to stop reading. */
-void trim_stream(const consumer *self, failure *trim_problem);
+void trim_stream(const consumer *self, fleet *owner, failure *trim_problem);
 
 #endif

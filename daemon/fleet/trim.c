@@ -1,5 +1,6 @@
 /* trim.c: freeing space in the stream, which by itself discards nothing. */
 #include "daemon/fleet/consumer.h"
+#include "daemon/fleet/unowned.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -21,20 +22,37 @@ static bool owns(const jsConsumerInfo *reader, const char *profile)
     return found;
 }
 
-/* To pass over a delta is not to read it. */
-static void find_unowned(const jsStreamStateSubjects *subjects, const jsConsumerInfoList *readers,
-                         failure *trim_problem)
+const jsConsumerInfo *slowest_owner(const jsConsumerInfoList *readers, const char *subject)
 {
-    for (int s = 0; subjects && s < subjects->Count && !trim_problem->code; s++) {
-        char *profile = profile_of_subject(subjects->List[s].Subject);
-        bool owned = false;
-        for (int r = 0; r < readers->Count && !owned; r++)
-            owned = owns(readers->List[r], profile);
-        if (!owned)
-            fail(trim_problem, FAIL_BUSY,
-                 "the stream is filling up: no aggregator owns the profile '%s'", PH_SHOW(profile));
-        free(profile);
+    char *profile = profile_of_subject(subject);
+    const jsConsumerInfo *slowest = NULL;
+    for (int i = 0; i < readers->Count; i++) {
+        const jsConsumerInfo *reader = readers->List[i];
+        if (owns(reader, profile) && (!slowest || reader->AckFloor.Stream < slowest->AckFloor.Stream))
+            slowest = reader;
     }
+    free(profile);
+    return slowest;
+}
+
+natsStatus list_readers(const consumer *self, jsConsumerInfoList **readers, jsStreamInfo **info)
+{
+    const broker *at = &self->broker;
+    *readers = NULL;
+    *info = NULL;
+    /* In this order, so that the subjects cover all that the consumers have passed. */
+    natsStatus status = js_Consumers(readers, at->streams, at->settings->stream, NULL, NULL);
+    if (status == NATS_OK)
+        status = js_GetStreamInfo(info, at->streams, at->settings->stream,
+                                  &(jsOptions){.Stream.Info.SubjectsFilter = ">"}, NULL);
+    /* A cluster leaves out of the list those consumers that did not answer in time. */
+    if (status != NATS_OK || !(*readers)->Count || (*readers)->Count != (*info)->State.Consumers) {
+        jsStreamInfo_Destroy(*info);
+        jsConsumerInfoList_Destroy(*readers);
+        *readers = NULL;
+        *info = NULL;
+    }
+    return status;
 }
 
 /* Whether it is what is left of this daemon from before it got a new store. */
@@ -60,7 +78,7 @@ static bool remove_predecessors(const consumer *self, const jsConsumerInfoList *
     return removed;
 }
 
-static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *readers,
+static natsStatus purge_read(const consumer *self, fleet *owner, const jsConsumerInfoList *readers,
                              const jsStreamState *state, failure *trim_problem)
 {
     const jsConsumerInfo *slowest = readers->List[0];
@@ -74,28 +92,26 @@ static natsStatus purge_read(const consumer *self, const jsConsumerInfoList *rea
                  PH_SHOW(slowest->Name));
         return NATS_OK;
     }
+    uint64_t end = read + 1 - (read - state->FirstSeq) / 2;
+    /* To pass over a delta is not to read it. */
+    for (int i = 0; state->Subjects && i < state->Subjects->Count; i++) {
+        const char *subject = state->Subjects->List[i].Subject;
+        if (!slowest_owner(readers, subject) &&
+            !keep_unowned(self, owner, subject, state->FirstSeq, end, trim_problem))
+            return NATS_OK;
+    }
     /* Never by subject: nats-server 2.9 would move other consumers past what they have not read. */
-    jsOptions options = {.Stream.Purge.Sequence = read + 1 - (read - state->FirstSeq) / 2};
+    jsOptions options = {.Stream.Purge.Sequence = end};
     return js_PurgeStream(self->broker.streams, self->broker.settings->stream, &options, NULL);
 }
 
-static natsStatus trim(const consumer *self, failure *trim_problem)
+static natsStatus trim(const consumer *self, fleet *owner, failure *trim_problem)
 {
-    const broker *at = &self->broker;
-    jsConsumerInfoList *readers = NULL;
-    jsStreamInfo *info = NULL;
-    /* In this order, so that the subjects cover all that the consumers have passed. */
-    natsStatus status = js_Consumers(&readers, at->streams, at->settings->stream, NULL, NULL);
-    if (status == NATS_OK)
-        status = js_GetStreamInfo(&info, at->streams, at->settings->stream,
-                                  &(jsOptions){.Stream.Info.SubjectsFilter = ">"}, NULL);
-    /* A cluster leaves out of the list those consumers that did not answer in time. */
-    if (status == NATS_OK && readers->Count == info->State.Consumers && readers->Count &&
-        !remove_predecessors(self, readers)) {
-        find_unowned(info->State.Subjects, readers, trim_problem);
-        status =
-            trim_problem->code ? NATS_OK : purge_read(self, readers, &info->State, trim_problem);
-    }
+    jsConsumerInfoList *readers;
+    jsStreamInfo *info;
+    natsStatus status = list_readers(self, &readers, &info);
+    if (readers && !remove_predecessors(self, readers))
+        status = purge_read(self, owner, readers, &info->State, trim_problem);
     jsStreamInfo_Destroy(info);
     jsConsumerInfoList_Destroy(readers);
     return status;
@@ -110,14 +126,14 @@ static bool is_half_full(const jsStreamInfo *stream, const fleet_config *setting
            (limits->MaxMsgs > 0 && stream->State.Msgs > (uint64_t)limits->MaxMsgs / 2);
 }
 
-void trim_stream(const consumer *self, failure *trim_problem)
+void trim_stream(const consumer *self, fleet *owner, failure *trim_problem)
 {
     const broker *at = &self->broker;
     *trim_problem = (failure){0};
     jsStreamInfo *info = NULL;
     natsStatus status = js_GetStreamInfo(&info, at->streams, at->settings->stream, NULL, NULL);
     if (status == NATS_OK && is_half_full(info, at->settings))
-        status = trim(self, trim_problem);
+        status = trim(self, owner, trim_problem);
     jsStreamInfo_Destroy(info);
     broker_did(status, "free space in the stream", trim_problem);
 }

@@ -46,8 +46,8 @@ typedef struct {
     _Atomic int64_t behind_since; /* the time of the oldest that waits, or 0 */
 } fleet_stats;
 
-/* The second is an aggregator's alone. */
-typedef enum { MOVING_DELTAS, SENDING_COMMANDS, FLEET_TASKS } fleet_task;
+/* All but the first are an aggregator's alone. */
+typedef enum { MOVING_DELTAS, SENDING_COMMANDS, KEEPING_UNOWNED, FLEET_TASKS } fleet_task;
 
 typedef struct stats {
     uint64_t started;

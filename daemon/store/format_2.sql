@@ -107,6 +107,12 @@ CREATE TABLE dropped (
   methods INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL,
   received_before INTEGER NOT NULL, time INTEGER NOT NULL);
 CREATE INDEX dropped_by_profile ON dropped (profile, received_before);
+-- Messages of a profile that no aggregator owns: see unowned.h.
+CREATE TABLE unowned (
+  id INTEGER PRIMARY KEY, subject TEXT NOT NULL, digest INTEGER NOT NULL,
+  message BLOB NOT NULL, UNIQUE (digest, subject));
+CREATE INDEX unowned_by_subject ON unowned (subject);
+
 CREATE TABLE pin_changes (
   profile TEXT PRIMARY KEY, time_ms INTEGER NOT NULL, origin INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE unremoved (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL);

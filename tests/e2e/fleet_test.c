@@ -112,15 +112,10 @@ Test(fleet, a_full_stream_refuses_until_its_deltas_are_read)
     daemon_await_log(host, "maximum bytes exceeded");
     cr_expect_eq(brokers_stream(nats)->Config->Discard, js_DiscardNew);
 
-    test_daemon *other = aggregator_start(nats, "name: other, profiles: other");
-    daemon_await_log(other, "no aggregator owns the profile 'app'");
-    expect_count(brokers_stream(nats)->State.FirstSeq, 1);
-
     test_daemon *owner = aggregator_start(nats, "name: owner");
     daemon_await_fragments(owner, "app", FRAGMENTS);
     expect_same_answer(owner, host, "app/export");
     daemon_stop(owner);
-    daemon_stop(other);
     daemon_stop(host);
 }
 

@@ -1,5 +1,7 @@
 /* fleet_trim_test.c: aggregators free space in the stream, and never with what one has not read. */
+#include "support/bodies.h"
 #include "support/brokers.h"
+#include "support/store.h"
 
 #include <criterion/criterion.h>
 
@@ -90,4 +92,37 @@ Test(fleet_trim, a_copied_replica_has_its_own_consumer_however_like_the_name)
     expect_count((uint64_t)brokers_stream(nats)->State.Consumers, 2);
     daemon_stop(copy);
     daemon_stop(first);
+}
+
+Test(fleet_trim, a_profile_without_an_owner_holds_up_no_other_and_loses_nothing)
+{
+    brokers *nats = brokers_start(1, "max_payload: 8192");
+    test_daemon *host = forwarder_start(nats, "");
+    limit_messages(nats);
+    test_daemon *keeper = aggregator_start(nats, "name: keeper, profiles: app");
+    daemon_push_blob(host, "a.pp", body_of_functions(4000)); /* in pieces */
+    daemon_push(host, "a.pp?workload=second", "main:7:1\n 1: 7\n");
+    daemon_await_stat(host, "/outbox_deltas", 0);
+    uint64_t last_unowned = brokers_stream(nats)->State.LastSeq;
+    cr_expect_gt(last_unowned, 2);
+    push_deltas(host, MOST_MESSAGES);
+    daemon_await_fragments(keeper, "app", MOST_MESSAGES);
+    for (unsigned tries = 0; brokers_stream(nats)->State.FirstSeq <= last_unowned;)
+        wait_a_little(&tries, "the stream to be trimmed");
+    daemon_await_log(keeper, "no aggregator owns the profile 'a.pp'");
+    expect_error(daemon_get(keeper, "/v1/profiles/a.pp"), 404, "unknown_profile", "are: app");
+    expect_contains(daemon_get(keeper, "/healthz").body.data, "owns the profile 'a.pp'");
+    const char *pushed = daemon_text(host, "a.pp");
+    daemon_stop(host);
+
+    daemon_kill(keeper);
+    test_daemon *owner = aggregator_start(nats, "name: owner, profiles: a.pp");
+    daemon_launch(keeper);
+    daemon_await_fragments(owner, "a.pp", 2);
+    expect_text(daemon_text(owner, "a.pp"), pushed);
+    for (unsigned tries = 0; *store_sql(keeper->database, "SELECT id FROM unowned");)
+        wait_a_little(&tries, "the kept messages to be deleted");
+    expect_field(daemon_get(keeper, "/healthz").json, "/status", "'ok'");
+    daemon_stop(owner);
+    daemon_stop(keeper);
 }
