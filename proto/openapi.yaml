@@ -1181,6 +1181,8 @@ paths:
            description: Write a profile even if the selection has no functions}
         - {name: allow_outliers, in: query, x-group: export, schema: {type: boolean},
            description: Write a profile even if a few huge fragments have most of its samples}
+        - {name: allow_partial, in: query, x-group: export, schema: {type: boolean},
+           description: Write a profile even if this aggregator lacks some of its deltas}
         - {name: layout, in: query, x-group: export, schema: {enum: [keep, flat, nested], default: keep},
            description: "Keep the contexts as they are, flatten them, or nest them as inlinees"}
         - {name: infer_callers, in: query, x-group: export, schema: {type: boolean},

@@ -92,7 +92,8 @@ static const ph_option options[] = {
 };
 
 /* What only a store knows: its windows, binaries, methods and single fragments. */
-static const char *const left_out[] = {"selection", "binary", "raw-counts", "allow-outliers", NULL};
+static const char *const left_out[] = {"selection",      "binary",        "raw-counts",
+                                       "allow-outliers", "allow-partial", NULL};
 
 const ph_command ph_merge_command = {
     .name = "merge",

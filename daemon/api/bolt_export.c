@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "daemon/api/outliers.h"
 #include "daemon/api/selection.h"
+#include "daemon/api/wholeness.h"
 #include "daemon/cache/merged.h"
 #include "daemon/store/addresses.h"
 
@@ -13,7 +14,8 @@
 void bolt_export_read_options(api_call *call)
 {
     request *req = call->req;
-    call->needs = UNMERGED | (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS);
+    call->needs = UNMERGED | (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS) |
+                  (request_switch(req, "allow_partial") ? 0U : WITHOUT_GAPS);
     for (size_t i = 0; i < req->parameters.count && !req->why.code; i++) {
         const parameter *given = &req->parameters.items[i];
         const ph_parameter *known = ph_route_parameter(req->route, given->name);
@@ -23,7 +25,8 @@ void bolt_export_read_options(api_call *call)
                                ? NULL
                                : "a build id in lower-case hex");
         else if (strcmp(known->group, "selection") != 0 && strcmp(known->name, "format") != 0 &&
-                 strcmp(known->name, "allow_outliers") != 0)
+                 strcmp(known->name, "allow_outliers") != 0 &&
+                 strcmp(known->name, "allow_partial") != 0)
             fail(&req->why, FAIL_BAD_PARAMETER, "%s is only for the other formats, not for bolt",
                  given->name);
     }
@@ -162,8 +165,8 @@ exported_file *bolt_export_record(query *q)
     const ph_binary_addresses *binary = NULL;
     served(q)->plan = &covered;
     if (read_call_selection(served(q)->call, &selection) &&
-        load(q, &selection, &covered, &addresses) && outliers_check(q, &selection, &covered) &&
-        query_rule_out_outliers(q))
+        load(q, &selection, &covered, &addresses) && wholeness_check(q, &selection) &&
+        outliers_check(q, &selection, &covered) && query_rule_out_outliers(q))
         binary = choose_binary(q, &addresses);
     exported_file *file = binary ? record(q, binary) : NULL;
     served(q)->plan = NULL;

@@ -55,7 +55,8 @@ typedef struct api_call {
 enum {
     EVEN_IF_EMPTY = ALL_EXTRAS + 1,        /* an empty selection is a warning */
     WITHOUT_OUTLIERS = EVEN_IF_EMPTY << 1, /* outliers are a refusal, and not a warning */
-    WITH_BASE = WITHOUT_OUTLIERS << 1,     /* also merge what the base_ parameters select */
+    WITHOUT_GAPS = WITHOUT_OUTLIERS << 1,  /* and so are deltas that an aggregator lacks */
+    WITH_BASE = WITHOUT_GAPS << 1,         /* also merge what the base_ parameters select */
     ONLY_HEADS = WITH_BASE << 1, /* of the `function` parameters, and nothing else of the profile */
     UNMERGED = ONLY_HEADS << 1,  /* no profile: the answer reads the selection itself */
     WITH_ALL_CONVERSIONS = UNMERGED << 1 /* a failed conversion is a refusal, and not a warning */

@@ -33,7 +33,8 @@ void exporter_read_options(api_call *call)
     call->needs = WITH_ALL_CONVERSIONS |
                   (options->write_options & PH_WRITE_SYMBOL_LIST ? WITH_SYMBOLS : 0U) |
                   (options->allow_empty ? EVEN_IF_EMPTY : 0U) |
-                  (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS);
+                  (request_switch(req, "allow_outliers") ? 0U : WITHOUT_OUTLIERS) |
+                  (request_switch(req, "allow_partial") ? 0U : WITHOUT_GAPS);
 }
 
 void exporter_clear(void *state)

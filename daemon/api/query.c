@@ -4,6 +4,7 @@
 #include "daemon/api/outliers.h"
 #include "daemon/api/rows.h"
 #include "daemon/api/selection.h"
+#include "daemon/api/wholeness.h"
 #include "daemon/cache/catch_up.h"
 #include "daemon/writer/writer.h"
 
@@ -56,7 +57,8 @@ static bool take_lease(open_query *self, const ph_selection *selection, unsigned
         fail_unknown_profile(call->req, call->db, selection->profile);
         db_finish(call->db, why);
     }
-    return outcome == VIEW_LEASED && outliers_check(&self->q, selection, out->plan);
+    return outcome == VIEW_LEASED && wholeness_check(&self->q, selection) &&
+           outliers_check(&self->q, selection, out->plan);
 }
 
 static void describe(query *q, const char *key, const char *profile, const lease *held)
@@ -146,6 +148,9 @@ static bool open_base(open_query *self, const ph_selection *selection)
 
 static bool open_selections(open_query *self, unsigned needs)
 {
+    const char *cut_off = cut_off_warning(self->served.call);
+    if (cut_off)
+        query_warn(&self->q, cut_off);
     if (needs & UNMERGED)
         return true;
     if (!(needs & WITH_BASE))

@@ -2,6 +2,7 @@
 
 #include "base/count.h"
 #include "daemon/fleet/consumer.h"
+#include "daemon/fleet/gaps.h"
 #include "daemon/fleet/intake.h"
 #include "daemon/fleet/unowned.h"
 #include "daemon/runtime/log.h"
@@ -9,10 +10,14 @@
 
 enum { CHECK_MILLISECONDS = 1000 };
 
+/* In a busy fleet, a few messages are always waiting. */
+enum { SMALL_BACKLOG = 64 };
+
 typedef struct {
     fleet *fleet;
     consumer consumer;
     intake intake;
+    gap_requests gaps;
     bool has_resumed;
     uint64_t next_check;
     failure trim_problem;
@@ -39,7 +44,8 @@ static bool take_messages(aggregator *self, failure *why)
     bool fetched = fetch(self, &any, why);
     if (any || !self->fleet->stats->backlog)
         self->refusal = (failure){0};
-    while (fetched && self->consumer.waiting && !self->fleet->stop_time && milliseconds_now() < self->next_check) {
+    while (fetched && self->consumer.waiting && !self->fleet->stop_time &&
+           milliseconds_now() < self->next_check) {
         intake_submit(&self->intake);
         fetched = fetch(self, &any, why);
     }
@@ -59,7 +65,8 @@ static bool check_broker(aggregator *self, failure *why)
     db_begin_reading(db);
     inbox_counts stored = inbox_count(db);
     uint64_t waiting;
-    if (!db_finish(db, why) || !consumer_backlog(&self->consumer, &waiting, why))
+    if (!db_finish(db, why) || !consumer_backlog(&self->consumer, &waiting, why) ||
+        !gaps_check(&self->gaps, self->fleet, &self->consumer.broker, waiting < SMALL_BACKLOG, why))
         return false;
     counted->missing = stored.missing;
     counted->pieces = stored.pieces;

@@ -44,10 +44,9 @@ static uint64_t waiting_behind(const natsMsgList *list)
 
 bool consumer_fetch(consumer *self, natsMsgList *list, failure *why)
 {
-    natsStatus status =
-        self->waiting
-            ? fetch_waiting(self, list)
-            : natsSubscription_Fetch(list, self->subscription, 1, WAIT_MILLISECONDS, NULL);
+    natsStatus status = self->waiting ? fetch_waiting(self, list)
+                                      : natsSubscription_Fetch(list, self->subscription, 1,
+                                                               WAIT_MILLISECONDS, NULL);
     self->waiting = waiting_behind(list);
     /* A message may still be on its way. The answer to a ping comes after it. */
     if (status == NATS_TIMEOUT || status == NATS_NOT_FOUND)

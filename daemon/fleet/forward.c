@@ -1,6 +1,7 @@
 #include "daemon/fleet/forward.h"
 
 #include "daemon/fleet/broker.h"
+#include "daemon/fleet/gaps.h"
 #include "daemon/fleet/seal.h"
 #include "daemon/store/outbox.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     fleet *fleet;
     const fleet_config *settings;
     broker broker;
+    natsSubscription *requests; /* for deltas that an aggregator lacks */
     sealer sealer;
     uint64_t seal_time; /* in milliseconds; 0 while nothing waits */
 
@@ -174,7 +176,8 @@ static bool find_unsynced(forwarder *self, failure *why)
 static bool stay_connected(forwarder *self, failure *why)
 {
     bool is_up = self->broker.connection ? broker_is_up(&self->broker, why)
-                                         : broker_open(&self->broker, self->settings, why);
+                                         : broker_open(&self->broker, self->settings, why) &&
+                                               gaps_listen(&self->broker, &self->requests, why);
     self->fleet->stats->connected = is_up;
     if (!is_up || (!self->steady_since && !find_unsynced(self, why))) {
         self->steady_since = 0;
@@ -203,13 +206,32 @@ static bool send_next(forwarder *self, failure *why)
     return !has_more_to_send(self) || send_new(self, why);
 }
 
+/* Those that come while it repeats are dropped, as that may answer them. */
+static bool take_requests(forwarder *self, failure *why)
+{
+    int64_t after, last;
+    bool taken = gaps_take_requests(self->requests, &self->fleet->reader, &after, &last, why);
+    if (taken && self->repeat_after >= self->repeat_last) {
+        self->repeat_after = after;
+        self->repeat_last = last;
+    }
+    return taken;
+}
+
+static void disconnect(forwarder *self)
+{
+    natsSubscription_Destroy(self->requests);
+    self->requests = NULL;
+    broker_close(&self->broker);
+}
+
 static bool send_some(forwarder *self, failure *why)
 {
-    bool sent = stay_connected(self, why) && send_next(self, why);
+    bool sent = stay_connected(self, why) && take_requests(self, why) && send_next(self, why);
     if (!sent) {
         if (self->broker.connection && !broker_is_up(&self->broker, &(failure){0}))
             self->steady_since = 0;
-        broker_close(&self->broker);
+        disconnect(self);
     }
     return sent;
 }
@@ -267,7 +289,7 @@ void forward_until_stopped(void *argument)
         else if (!has_more_to_send(&self))
             fleet_pause(owner, tick);
     }
-    broker_close(&self.broker);
+    disconnect(&self);
     sealer_clear(&self.sealer);
     nats_ReleaseThreadMemory();
 }

@@ -2,6 +2,7 @@
 
 #include "common/values.h"
 #include "daemon/fleet/broker.h"
+#include "daemon/store/arrivals.h"
 #include "daemon/store/catalog.h"
 #include "daemon/store/disk_space.h"
 #include "daemon/store/inbox.h"
@@ -154,6 +155,9 @@ static bool merge(transaction *batch, message_in *item, int64_t now)
 static void commit_message(transaction *batch, message_in *item, int64_t now)
 {
     database *db = &batch->store->db;
+    /* The other pieces follow the first, before any later delta. */
+    if (item->envelope.host && !item->envelope.start)
+        arrivals_note(db, item->profile, &item->envelope, now);
     if ((item->outcome == PIECE || item->outcome == MERGED) && inbox_has(db, &item->envelope.id))
         item->outcome = REPEAT;
     if (item->outcome == MERGED && !merge(batch, item, now))

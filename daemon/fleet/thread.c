@@ -3,6 +3,14 @@
 #include "common/random.h"
 #include "daemon/runtime/log.h"
 
+void fleet_warn(fleet *self, fleet_task task, const failure *problem)
+{
+    failure before = stats_fleet_problem(self->writer->stats, task);
+    if (problem->code && strcmp(problem->error.message, before.error.message) != 0)
+        log_at(LEVEL_WARNING, "%s", problem->error.message);
+    stats_set_fleet_problem(self->writer->stats, task, problem);
+}
+
 void fleet_report(fleet *self, const failure *problem)
 {
     failure explained = {0};
@@ -16,12 +24,9 @@ void fleet_report(fleet *self, const failure *problem)
                  problem->error.message, self->settings->fleet.stream);
         problem = &explained;
     }
-    failure before = stats_fleet_problem(self->writer->stats, self->task);
-    if (problem->code && strcmp(problem->error.message, before.error.message) != 0)
-        log_at(LEVEL_WARNING, "%s", problem->error.message);
-    else if (!problem->code && before.code)
+    if (!problem->code && stats_fleet_problem(self->writer->stats, self->task).code)
         log_at(LEVEL_INFO, "%s flow again", self->task == SENDING_COMMANDS ? "commands" : "deltas");
-    stats_set_fleet_problem(self->writer->stats, self->task, problem);
+    fleet_warn(self, self->task, problem);
 }
 
 void fleet_note_set_aside(fleet *self, const char *profile, const char *host, const failure *why)

@@ -24,6 +24,9 @@ typedef struct fleet {
 /* Logs a problem that is new. A zeroed failure says that there is none any more. */
 void fleet_report(fleet *self, const failure *problem);
 
+/* The same for what does not hold up the thread's own task. */
+void fleet_warn(fleet *self, fleet_task task, const failure *problem);
+
 /* `host` may be NULL. */
 void fleet_note_set_aside(fleet *self, const char *profile, const char *host, const failure *why);
 

@@ -28,7 +28,8 @@ const jsConsumerInfo *slowest_owner(const jsConsumerInfoList *readers, const cha
     const jsConsumerInfo *slowest = NULL;
     for (int i = 0; i < readers->Count; i++) {
         const jsConsumerInfo *reader = readers->List[i];
-        if (owns(reader, profile) && (!slowest || reader->AckFloor.Stream < slowest->AckFloor.Stream))
+        if (owns(reader, profile) &&
+            (!slowest || reader->AckFloor.Stream < slowest->AckFloor.Stream))
             slowest = reader;
     }
     free(profile);

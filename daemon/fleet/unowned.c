@@ -25,8 +25,9 @@ static void commit_keeping(write_job *self, transaction *batch)
         return;
     for (size_t i = 0; i < run->count; i++) {
         const natsMsg *message = run->messages[i];
-        unowned_keep(&batch->store->db, natsMsg_GetSubject(message),
-                     ph_cursor_over(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)));
+        unowned_keep(
+            &batch->store->db, natsMsg_GetSubject(message),
+            ph_cursor_over(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)));
     }
 }
 
@@ -156,16 +157,14 @@ static char *next_subject(database *db, char *subject, failure *problem)
 
 static void report(fleet *owner, const char *subject)
 {
-    failure now = {0}, before = stats_fleet_problem(owner->writer->stats, KEEPING_UNOWNED);
+    failure now = {0};
     char *profile = subject ? profile_of_subject(subject) : NULL;
     if (profile)
         fail(&now, FAIL_BUSY,
              "no aggregator owns the profile '%s', so this one keeps its messages: add the "
              "profile to an aggregator's fleet.profiles",
              PH_SHOW(profile));
-    if (profile && strcmp(now.error.message, before.error.message) != 0)
-        log_at(LEVEL_WARNING, "%s", now.error.message);
-    stats_set_fleet_problem(owner->writer->stats, KEEPING_UNOWNED, &now);
+    fleet_warn(owner, KEEPING_UNOWNED, &now);
     free(profile);
 }
 
@@ -174,7 +173,9 @@ void return_unowned(consumer *self, fleet *owner, failure *problem)
     char *subject = next_subject(&owner->reader, NULL, problem);
     jsConsumerInfoList *readers = NULL;
     jsStreamInfo *info = NULL;
-    if (subject && !(broker_did(list_readers(self, &readers, &info), "list the aggregators", problem) && readers)) {
+    if (subject &&
+        !(broker_did(list_readers(self, &readers, &info), "list the aggregators", problem) &&
+          readers)) {
         free(subject);
         return;
     }

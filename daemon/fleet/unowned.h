@@ -1,7 +1,8 @@
 /* unowned.h: keeping the messages of a profile that no aggregator owns, until one does.
  *
  * The aggregator that trims the stream first commits such messages to its own store. Once their
- * profile has an owner, it publishes them again, and deletes them when all owners have read them. */
+ * profile has an owner, it publishes them again, and deletes them when all owners have read them.
+ */
 #ifndef PROFHUBD_FLEET_UNOWNED_H
 #define PROFHUBD_FLEET_UNOWNED_H
 

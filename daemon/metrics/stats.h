@@ -47,7 +47,13 @@ typedef struct {
 } fleet_stats;
 
 /* All but the first are an aggregator's alone. */
-typedef enum { MOVING_DELTAS, SENDING_COMMANDS, KEEPING_UNOWNED, FLEET_TASKS } fleet_task;
+typedef enum {
+    MOVING_DELTAS,
+    SENDING_COMMANDS,
+    KEEPING_UNOWNED,
+    FILLING_GAPS,
+    FLEET_TASKS
+} fleet_task;
 
 typedef struct stats {
     uint64_t started;

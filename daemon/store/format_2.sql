@@ -107,6 +107,13 @@ CREATE TABLE dropped (
   methods INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL,
   received_before INTEGER NOT NULL, time INTEGER NOT NULL);
 CREATE INDEX dropped_by_profile ON dropped (profile, received_before);
+-- Ranges of the numbers of deltas: see arrivals.h. Format 1 did not note their profiles.
+CREATE TABLE arrivals (
+  origin BLOB NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, profile TEXT NOT NULL,
+  host TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (origin, first)) WITHOUT ROWID;
+INSERT INTO arrivals SELECT origin, first, last, '', '', 0 FROM received;
+CREATE INDEX arrivals_after_gaps ON arrivals (profile) WHERE first > 1;
+
 -- Messages of a profile that no aggregator owns: see unowned.h.
 CREATE TABLE unowned (
   id INTEGER PRIMARY KEY, subject TEXT NOT NULL, digest INTEGER NOT NULL,

@@ -39,6 +39,8 @@ void inbox_discard_damaged(store *self)
 {
     static const char lost[] = "a delta is missing until 'profhub resend' is run on its forwarder";
     database *db = &self->db;
+    discard(self, DELETE_DAMAGED("arrivals", "origin, first"), "arrivals",
+            "some deltas may be asked for again");
     discard(self, DELETE_DAMAGED("unowned", "id"), "unowned", lost);
     discard(self, DELETE_DAMAGED("pieces", "origin, number, start, length"), "pieces", lost);
     discard(self, DELETE_DAMAGED("set_aside", "id"), "set_aside", lost);

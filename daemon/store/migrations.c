@@ -92,7 +92,7 @@ static void to_format_2(database *db)
         "symbol_lists", "graphs",       "receipts", "pins",        "snapshots", "pending_deletes",
         "unsealed",     "outbox",       "sent",     "inbox",       "received",  "pieces",
         "set_aside",    "retracted",    "dropped",  "pin_changes", "unremoved", "unindexed",
-        "unowned"};
+        "unowned",      "arrivals"};
     db_check(db, sqlite3_create_function(db->handle, "count_at", 1, SQLITE_UTF8, NULL, count_at,
                                          NULL, NULL));
     db_script(db, (const char *)ph_embedded_format_2_sql);

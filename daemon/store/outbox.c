@@ -127,6 +127,16 @@ int64_t outbox_read_after(database *db, int64_t row, sealed_delta *out)
     return column_integer(found, 0);
 }
 
+outbox_rows outbox_find_sent(database *db, const uint8_t *origin, uint64_t first, uint64_t last)
+{
+    SCOPED db_rows *row = db_query(db,
+                                   "SELECT min(id), max(id) FROM checked_outbox WHERE origin = ?"
+                                   " AND number BETWEEN ? AND ? AND sound AND id <= " LAST_SENT,
+                                   db_blob(origin, PH_ORIGIN_SIZE), first, last);
+    return db_next(row) ? (outbox_rows){column_integer(row, 0), column_integer(row, 1)}
+                        : (outbox_rows){0};
+}
+
 int64_t outbox_last_sent(database *db)
 {
     return (int64_t)db_number(db, "SELECT " LAST_SENT);

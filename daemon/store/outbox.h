@@ -54,6 +54,14 @@ void outbox_seal(store *self, int64_t last, const sealed_delta *delta);
 /* Reads the first row after that one, and returns its id; or 0. */
 int64_t outbox_read_after(database *db, int64_t row, sealed_delta *out);
 
+typedef struct {
+    int64_t first;
+    int64_t last; /* 0 if there are none */
+} outbox_rows;
+
+/* Where the sound deltas of that origin with those numbers are, of those that were sent. */
+outbox_rows outbox_find_sent(database *db, const uint8_t *origin, uint64_t first, uint64_t last);
+
 /* The row up to which all are sent. */
 int64_t outbox_last_sent(database *db);
 

@@ -7,8 +7,8 @@
 void unowned_keep(database *db, const char *subject, ph_cursor message)
 {
     uint64_t digest = XXH3_64bits(message.at, ph_cursor_left(&message));
-    db_run(db, "INSERT OR IGNORE INTO unowned (subject, digest, message) VALUES (?, ?, ?)",
-           subject, digest, message);
+    db_run(db, "INSERT OR IGNORE INTO unowned (subject, digest, message) VALUES (?, ?, ?)", subject,
+           digest, message);
 }
 
 char *unowned_subject_after(database *db, const char *subject)

@@ -369,7 +369,8 @@ Test(fleet_commands, damaged_rows_of_the_outbox_are_reported_and_hold_up_no_othe
     daemon_configure(host, fleet_settings(nats, "forward", "interval: 20ms"));
     test_daemon *aggregator = aggregator_start(nats, "");
     fleet_settle(nats, DAEMONS(host), DAEMONS(aggregator));
-    expect_text(daemon_text(aggregator, "app"), format("%s%s", first, third));
+    expect_error(daemon_get(aggregator, "/v1/profiles/app/export"), 503, "busy", "at least 1 of");
+    expect_text(daemon_text(aggregator, "app?allow_partial=true"), format("%s%s", first, third));
     expect_count(daemon_get(aggregator, "/v1/profiles/sealed").status, 404);
     expect_count(daemon_stat(aggregator, "/fleet_set_aside"), 0);
     daemon_await_log(host, "for the profile 'sealed', does not match its checksum and is not sent");

@@ -291,6 +291,8 @@ Test(fleet_faults, pieces_may_come_in_any_order_and_more_than_once)
         daemon_push_blob(host, "app", body_of_functions(2000 + i));
         daemon_await_stat(host, "/outbox_deltas", 0);
     }
+    const char *pushed = daemon_text(host, "app");
+    daemon_stop(host); /* or it would send what is missing */
     size_t count = brokers_stream(nats)->State.Msgs;
     cr_assert(count > 2 * DELTAS && count <= MOST);
     blob messages[MOST];
@@ -313,11 +315,10 @@ Test(fleet_faults, pieces_may_come_in_any_order_and_more_than_once)
     daemon_launch(aggregator);
     brokers_publish(nats, "PROFHUB.app", messages[count / 2]);
     daemon_await_fragments(aggregator, "app", DELTAS);
-    expect_text(daemon_text(aggregator, "app"), daemon_text(host, "app"));
+    expect_text(daemon_text(aggregator, "app"), pushed);
     daemon_await_stat(aggregator, "/fleet_missing", 0);
     daemon_await_stat(aggregator, "/fleet_pieces", 0);
     daemon_stop(aggregator);
-    daemon_stop(host);
 }
 
 Test(fleet_faults, bad_deltas_are_set_aside_and_the_rest_go_on)

@@ -57,9 +57,9 @@ brokers *brokers_start(size_t count, const char *settings)
     for (size_t i = 0; i < count; i++) {
         unsigned port = reserve_port();
         const char *name = format("broker%zu", i);
-        const char *file =
-            temp_text(format("%s.conf", name),
-                      format("%s\n%s\n", configuration(name, port, route_ports, i, count), settings));
+        const char *file = temp_text(
+            format("%s.conf", name),
+            format("%s\n%s\n", configuration(name, port, route_ports, i, count), settings));
         self->urls[i] = format("nats://localhost:%u", port);
         self->argv[i] = ARGS_KEPT("nats-server", "-c", file);
         broker_launch(self, i);
