@@ -11,6 +11,9 @@ PATIENCE_SECONDS = 100
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--disable-extensions", "--disable-dev-shm-usage", "--remote-debugging-pipe",
+         # Even without a window, Chromium would spend a second on drawing its own controls.
+         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+         "InitialWebUI",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 KEY_CODES = {"Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39,
              "ArrowDown": 40, "o": 79, "/": 191}
@@ -94,11 +97,13 @@ class Tab:
         """By default, also waits until nothing on the page is loading."""
         loaded = "true" if while_loading else "!document.querySelector('[aria-busy]')"
         deadline = time.monotonic() + PATIENCE_SECONDS
+        pause = 0.05
         while not self.value(f"!!({condition}) && {loaded}"):
             if time.monotonic() > deadline:
                 shown = self.value("(document.body ?? document.querySelector('div'))?.innerText")
                 raise TimeoutError(f"never {condition}, in:\n{shown}\n{self.errors}")
-            time.sleep(0.05)
+            time.sleep(pause)
+            pause = min(1.5 * pause, 0.4)
 
     def find(self, selector: str, text: str = "") -> str:
         """Waits for an element that holds the text, and returns an expression for it."""
