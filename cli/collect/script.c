@@ -18,8 +18,6 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef struct {
     uint64_t printed;
     bool names_file;
@@ -313,7 +311,7 @@ bool ph_script_read(ph_recording *script, FILE *text)
             line[--length] = '\0';
         char *at = line;
         if (!number++)
-            skip(&at, BYTE_ORDER_MARK);
+            skip(&at, PH_BYTE_ORDER_MARK);
         /* The header quotes the command, which may have several lines. */
         in_header ^= strcmp(at, "# ========") == 0;
         /* Such a file is one line, which could pass for a comment or a single event. */

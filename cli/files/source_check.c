@@ -5,9 +5,7 @@
 
 #include <ctype.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-enum { MARK_SIZE = sizeof BYTE_ORDER_MARK - 1 };
+enum { MARK_SIZE = sizeof PH_BYTE_ORDER_MARK - 1 };
 
 static bool has_md5(const uint8_t *data, size_t size, const uint8_t *md5)
 {
@@ -20,8 +18,8 @@ static bool has_md5(const uint8_t *data, size_t size, const uint8_t *md5)
 static bool variant_has_md5(const ph_buffer *text, const char *line_end, const uint8_t *md5)
 {
     ph_buffer variant = {0};
-    ph_put_string(&variant, BYTE_ORDER_MARK);
-    bool is_marked = text->size >= MARK_SIZE && !memcmp(text->data, BYTE_ORDER_MARK, MARK_SIZE);
+    ph_put_string(&variant, PH_BYTE_ORDER_MARK);
+    bool is_marked = text->size >= MARK_SIZE && !memcmp(text->data, PH_BYTE_ORDER_MARK, MARK_SIZE);
     for (size_t i = is_marked ? MARK_SIZE : 0; i < text->size; i++) {
         const uint8_t *at = text->data + i;
         if (line_end && *at == '\n')

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t\v\f\r"
 
 /* The longest name that a profile's readers take. */
@@ -31,8 +30,8 @@ static ph_status parse_line(const char *line, size_t length, entry_parser parse,
     if (length > MAX_LINE)
         return ph_fail(err, PH_EFORMAT, "the line is over the limit of %d bytes", MAX_LINE);
     char *copy = must_have(strndup(line, length));
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    char *entry = trim(copy + (strncmp(copy, BYTE_ORDER_MARK, mark) == 0 ? mark : 0));
+    size_t mark = strlen(PH_BYTE_ORDER_MARK);
+    char *entry = trim(copy + (strncmp(copy, PH_BYTE_ORDER_MARK, mark) == 0 ? mark : 0));
     ph_status status = PH_OK;
     if (strchr(entry, '\r'))
         status = ph_fail(err, PH_EFORMAT, "lines end with CR alone: save the file with LF or CRLF");

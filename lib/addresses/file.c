@@ -51,7 +51,7 @@ static span trimmed(span text)
 static span without_byte_order_mark(const void *data, size_t size)
 {
     span text = {data, (const char *)data + size};
-    text.at += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text.at += starts_with(text, PH_BYTE_ORDER_MARK) ? strlen(PH_BYTE_ORDER_MARK) : 0;
     return text;
 }
 

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UNKNOWN_TARGET "** External Symbol **"
 
 /* ANY_BASE is C's notation: 0x for hexadecimal, and a leading 0 for octal. */
@@ -51,11 +50,11 @@ static void refuse_line(parser *p, const char *expected)
  * order mark counts as one: left in a name, it would be lost once that name comes first. */
 static char *trim(char *start, char *end)
 {
-    const size_t mark = strlen(BYTE_ORDER_MARK);
+    const size_t mark = strlen(PH_BYTE_ORDER_MARK);
     while (start < end) {
         if (isspace((unsigned char)*start))
             start++;
-        else if ((size_t)(end - start) >= mark && memcmp(start, BYTE_ORDER_MARK, mark) == 0)
+        else if ((size_t)(end - start) >= mark && memcmp(start, PH_BYTE_ORDER_MARK, mark) == 0)
             start += mark;
         else
             break;
